@@ -39,6 +39,8 @@ type Options struct {
 	Settle time.Duration
 	// Report hears of each outcome, one at a time.
 	Report func(Outcome)
+	// Heartbeat is called every few seconds unless the work is stuck.
+	Heartbeat func()
 }
 
 // Outcome is what became of a folder.
@@ -78,6 +80,9 @@ func Watch(ctx context.Context, server Server, paths []string, o Options) error 
 	if o.Report == nil {
 		o.Report = func(Outcome) {}
 	}
+	if o.Heartbeat == nil {
+		o.Heartbeat = func() {}
+	}
 	w := &watcher{Options: o, server: server, roots: roots, tree: tree}
 
 	pauses := backoff.ExponentialBackOff{InitialInterval: firstRetry, Multiplier: 2, MaxInterval: slowestRetry}
@@ -91,13 +96,9 @@ func Watch(ctx context.Context, server Server, paths []string, o Options) error 
 		} else {
 			pauses.Reset()
 		}
-		select {
-		case <-ctx.Done():
-		case <-retry:
-		case err := <-tree.Wake:
-			if err != nil {
-				return err
-			}
+		o.Heartbeat()
+		if err := tree.Wait(ctx, nil, retry, o.Heartbeat); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -62,6 +62,7 @@ func (w *watcher) send(ctx context.Context, drafts []*draft) error {
 				return nil
 			}
 			receipt, err := w.server.Submit(ctx, bundle, w.Submit)
+			w.Heartbeat()
 			turn.Lock()
 			defer turn.Unlock()
 			switch {

@@ -15,6 +15,7 @@
 package installer
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -38,6 +39,9 @@ type Options struct {
 	Settle time.Duration
 	// Report hears of each change, one at a time.
 	Report func(Change)
+	// Heartbeat is called every few seconds unless the work is stuck, with the
+	// reason that the folder is out of line, if there is one.
+	Heartbeat func(error)
 }
 
 // Result counts the skills of a finished Sync.
@@ -66,14 +70,9 @@ func Sync(ctx context.Context, server Server, dir string, o Options) (Result, er
 			return Result{}, err
 		}
 		if len(s.waiting) == 0 {
-			return Result{Active: len(p.delivery.Active), Failed: p.failed}, nil
+			return Result{Active: len(p.delivery.Active), Failed: len(p.failures)}, nil
 		}
-		select {
-		case err = <-s.tree.Wake:
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
-		if err != nil {
+		if err := cmp.Or(s.tree.Wait(ctx, nil, nil, s.beat), ctx.Err()); err != nil {
 			return Result{}, err
 		}
 	}

@@ -23,7 +23,7 @@ type pass struct {
 	delivery api.Delivery
 	record   record
 	gate     gate
-	failed   int
+	failures []error
 
 	wasWaiting map[string]time.Time
 	wasSaid    map[string]bool
@@ -185,8 +185,9 @@ func (p *pass) save() error {
 
 // check reports a failure that does not stop the pass, and is true without one.
 func (p *pass) check(name, path string, err error) bool {
+	p.beat()
 	if err != nil {
-		p.failed++
+		p.failures = append(p.failures, fmt.Errorf("%s: %w", path, err))
 		p.sayOnce(Change{Kind: Failed, Name: name, Path: path, Err: err})
 	}
 	return err == nil

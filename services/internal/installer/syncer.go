@@ -21,6 +21,7 @@ type syncer struct {
 	verified map[string]sighting  // by name
 	waiting  map[string]time.Time // since when each path has been left to settle
 	said     map[string]bool      // the lasting states that the last pass met
+	fault    error                // why the last pass left the folder out of line
 }
 
 // A sighting is the digest that a folder had when it last changed.
@@ -43,8 +44,13 @@ func newSyncer(server Server, dir string, o Options) (*syncer, error) {
 	if o.Report == nil {
 		o.Report = func(Change) {}
 	}
+	if o.Heartbeat == nil {
+		o.Heartbeat = func(error) {}
+	}
 	return &syncer{folder: f, Options: o, server: server}, nil
 }
+
+func (s *syncer) beat() { s.Heartbeat(s.fault) }
 
 func (s *syncer) watchTree() (err error) {
 	s.tree, err = treewatch.New(s.Settle, s.dir)
@@ -53,6 +59,7 @@ func (s *syncer) watchTree() (err error) {
 
 // sight digests an installed skill, unless it is known not to have changed.
 func (s *syncer) sight(name string, v version) sighting {
+	s.beat()
 	var changed time.Time
 	if s.tree != nil && isFolder(s.path(name)) {
 		changed, _ = s.tree.Changed(s.path(name))

@@ -1,6 +1,7 @@
 package installer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -50,7 +51,8 @@ func Watch(ctx context.Context, server Server, dir string, o Options) error {
 				s.Report(Change{Kind: Reconnected})
 			}
 			away, etag = false, p.delivery.ETag
-			if p.failed == 0 {
+			s.fault = cmp.Or(p.failures...)
+			if s.fault == nil {
 				pauses.Reset()
 			} else {
 				retry = time.After(pauses.NextBackOff())
@@ -61,19 +63,14 @@ func Watch(ctx context.Context, server Server, dir string, o Options) error {
 			if !away {
 				s.Report(Change{Kind: Unreachable, Err: err})
 			}
-			away, retry = true, time.After(slowestPoll)
+			away, s.fault, retry = true, err, time.After(slowestPoll)
 		}
 		if first {
 			polling.Go(func() { poll(ctx, server, etag, news) })
 		}
-		select {
-		case <-ctx.Done():
-		case <-news:
-		case <-retry:
-		case err := <-s.tree.Wake:
-			if err != nil {
-				return err
-			}
+		s.beat()
+		if err := s.tree.Wait(ctx, news, retry, s.beat); err != nil {
+			return err
 		}
 	}
 }

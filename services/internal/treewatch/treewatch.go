@@ -3,6 +3,7 @@
 package treewatch
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,16 +16,15 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
+const heartbeatInterval = 5 * time.Second
+
 // Tree is a set of watched folders. It is safe for concurrent use.
 type Tree struct {
-	// Wake delivers nil once changes have had time to settle, and never while
-	// nothing changes. It delivers an error if the system can watch no more.
-	Wake <-chan error
-
 	wake    chan error
 	settle  time.Duration
 	watcher *fsnotify.Watcher
 	found   chan struct{} // a caller met a folder that no event has announced
+	alive   chan struct{} // run is not stuck
 	done    chan struct{}
 
 	mu      sync.Mutex
@@ -47,19 +47,19 @@ func New(settle time.Duration, roots ...string) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot watch for changes: %w", err)
 	}
-	wake := make(chan error, 1)
 	t := &Tree{
-		Wake: wake, wake: wake, settle: settle, watcher: watcher,
+		wake: make(chan error, 1), alive: make(chan struct{}, 1), settle: settle, watcher: watcher,
 		found: make(chan struct{}, 1), done: make(chan struct{}),
 		roots: map[string]bool{}, folders: map[string]*folder{},
 	}
+	events := drain(watcher)
 	for _, root := range roots {
-		if err := t.addRoot(root); err != nil || t.err != nil {
+		if err := errors.Join(t.addRoot(root), t.err); err != nil {
 			watcher.Close()
-			return nil, errors.Join(err, t.err)
+			return nil, err
 		}
 	}
-	go t.run()
+	go t.run(events)
 	return t, nil
 }
 
@@ -67,6 +67,25 @@ func New(settle time.Duration, roots ...string) (*Tree, error) {
 func (t *Tree) Close() {
 	t.watcher.Close()
 	<-t.done
+}
+
+// Wait returns once changes have had time to settle, ctx ends, or either of the
+// caller's channels delivers. Its error says that the system can watch no more.
+// Meanwhile it calls heartbeat every few seconds, unless the watch is stuck.
+func (t *Tree) Wait(ctx context.Context, signal <-chan struct{}, timer <-chan time.Time, heartbeat func()) error {
+	for {
+		select {
+		case <-t.alive:
+			heartbeat()
+			continue
+		case err := <-t.wake:
+			return err
+		case <-ctx.Done():
+		case <-signal:
+		case <-timer:
+		}
+		return nil
+	}
 }
 
 // Changed returns when anything at or under dir last changed, and whether it
@@ -81,10 +100,7 @@ func (t *Tree) Changed(dir string) (at time.Time, settled bool) {
 		if err == nil && t.addRoot(dir) == nil {
 			t.touch(dir, time.Now())
 		}
-		select {
-		case t.found <- struct{}{}:
-		default:
-		}
+		notify(t.found)
 		return time.Now(), false
 	}
 	return f.changed, time.Since(f.changed) >= t.settle
@@ -99,24 +115,26 @@ func RealPath(path string) (string, error) {
 	return filepath.EvalSymlinks(abs)
 }
 
-func (t *Tree) run() {
+func (t *Tree) run(events *queue) {
 	defer close(t.done)
+	heartbeat := time.NewTicker(heartbeatInterval)
+	defer heartbeat.Stop()
 	var last time.Time
 	due := time.After(t.settle) // what was there at the start may be fresh
 	for {
 		select {
-		case event, open := <-t.watcher.Events:
+		case event, open := <-events.events:
 			if !open {
 				return
 			}
 			if !t.apply(event) {
 				continue
 			}
-		case _, open := <-t.watcher.Errors:
-			if !open {
-				return
-			}
+		case <-events.lost:
 			t.startOver()
+		case <-heartbeat.C:
+			notify(t.alive)
+			continue
 		case <-t.found:
 		case <-due:
 			due = nil

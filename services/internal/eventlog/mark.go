@@ -28,7 +28,8 @@ const (
 //
 // The mark follows the log and never leads it, so a crash raises no false alarm.
 type mark struct {
-	js jetstream.JetStream
+	js     jetstream.JetStream
+	stream jetstream.Stream
 
 	mu      sync.Mutex
 	reached uint64
@@ -36,30 +37,39 @@ type mark struct {
 
 	writing sync.Mutex
 	written uint64
+	// stored is the mark as this process last saw it.
+	stored storedMark
+}
+
+// storedMark is a position in the log, and the sequence of the message that holds it.
+type storedMark struct{ position, sequence uint64 }
+
+func (m *mark) read(ctx context.Context) (storedMark, error) {
+	msg, err := m.stream.GetLastMsgForSubject(ctx, markSubject)
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return storedMark{}, nil
+	} else if err != nil {
+		return storedMark{}, err
+	}
+	position, err := strconv.ParseUint(string(msg.Data), 10, 64)
+	if err != nil {
+		return storedMark{}, fmt.Errorf("the stream %s holds no position; delete it", MarkStream)
+	}
+	return storedMark{position, msg.Sequence}, nil
 }
 
 // openMark fills each position that the log has lost from its end with a
 // placeholder. Every process then sees the loss, and no position is used twice.
 func (l *Log) openMark(ctx context.Context) error {
-	l.mark = &mark{js: l.bus.JetStream}
 	stream, err := l.bus.Stream(ctx, jetstream.StreamConfig{
 		Name: MarkStream, Subjects: []string{markSubject}, Storage: jetstream.FileStorage, MaxMsgsPerSubject: 1,
 	})
 	if err != nil {
 		return err
 	}
-	msg, err := bus.Retry(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-		return stream.GetLastMsgForSubject(ctx, markSubject)
-	})
-	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	marked, err := strconv.ParseUint(string(msg.Data), 10, 64)
-	if err != nil {
-		return fmt.Errorf("the stream %s holds no position; delete it", MarkStream)
-	}
+	l.mark = &mark{js: l.bus.JetStream, stream: stream}
+	l.mark.stored, err = bus.Retry(ctx, l.mark.read)
+	marked := l.mark.stored.position
 	for filled := false; err == nil && !filled; {
 		filled, err = bus.Retry(ctx, func(ctx context.Context) (bool, error) { return l.fill(ctx, marked) })
 	}
@@ -116,9 +126,28 @@ func (m *mark) write(ctx context.Context) {
 	m.written = reached
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), markTimeout)
 	defer cancel()
-	if _, err := m.js.Publish(ctx, markSubject, strconv.AppendUint(nil, reached, 10)); err != nil {
+	if err := m.raise(ctx, reached); err != nil {
 		slog.WarnContext(ctx, "the log's length was not recorded", "error", err)
 	}
+}
+
+// raise replaces only the mark that it has seen, so a slow process never moves
+// another's backwards.
+func (m *mark) raise(ctx context.Context, position uint64) error {
+	for m.stored.position < position {
+		ack, err := m.js.Publish(ctx, markSubject, strconv.AppendUint(nil, position, 10), jetstream.WithExpectLastSequencePerSubject(m.stored.sequence))
+		if err == nil {
+			m.stored = storedMark{position, ack.Sequence}
+			return nil
+		}
+		if _, conflict := conflictOf(err); !conflict {
+			return err
+		}
+		if m.stored, err = m.read(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (m *mark) close() { m.write(context.Background()) }

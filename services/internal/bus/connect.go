@@ -13,6 +13,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/mod/semver"
 )
 
 // StartTime is how long a worker waits for a cluster that is still starting.
@@ -58,6 +59,9 @@ func Connect(ctx context.Context, r Remote, wait time.Duration) (*Bus, error) {
 // examine decides whether the server can be trusted with the log, and whether
 // agents may connect to it.
 func (b *Bus) examine(ctx context.Context, r Remote, public string, keys Keys) error {
+	if err := checkVersion(b.Conn.ConnectedServerVersion()); err != nil {
+		return err
+	}
 	storage, err := b.storage(ctx)
 	ours := err == nil
 	if !ours && !errors.Is(err, nats.ErrNoResponders) {
@@ -79,6 +83,9 @@ func (b *Bus) examine(ctx context.Context, r Remote, public string, keys Keys) e
 		return nil
 	}
 	for _, node := range storage {
+		if err := checkVersion(node.Server.Version); err != nil {
+			return fmt.Errorf("%s: %w", node.Server.Name, err)
+		}
 		if !node.Data.Disabled && !node.Data.Config.SyncAlways {
 			return fmt.Errorf("%s does not sync every write, so a power loss could undo acknowledged decisions; give its jetstream block `sync_interval: always`", node.Server.Name)
 		}
@@ -86,6 +93,20 @@ func (b *Bus) examine(ctx context.Context, r Remote, public string, keys Keys) e
 	}
 	if keys.issuer != nil {
 		b.PublicURL, b.Issuer = public, keys.issuer
+	}
+	return nil
+}
+
+// oldestServer is the first that makes an append conditional on a wildcard
+// subject. Older ones ignore the condition, and two decisions can both succeed.
+const oldestServer = "v2.11"
+
+func checkVersion(version string) error {
+	if version == "" { // The connection has just been lost.
+		return nats.ErrDisconnected
+	}
+	if semver.Compare(semver.MajorMinor("v"+version), oldestServer) < 0 {
+		return fmt.Errorf("it is version %.40q, which lets two conflicting decisions both succeed; upgrade it to %s or newer", version, oldestServer[1:])
 	}
 	return nil
 }

@@ -1,7 +1,10 @@
 package bus_test
 
 import (
+	"bufio"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -153,4 +156,46 @@ func TestReplicasFitATwoNodeCluster(t *testing.T) {
 		}
 		check(t, mustConnect(t, bus.Remote{URLs: "worker:" + password + "@" + address}))
 	})
+}
+
+// withVersion relays a server's connections, and changes the version that it announces.
+func withVersion(t *testing.T, address, version string) string {
+	listener := testenv.Must(net.Listen("tcp", "127.0.0.1:0"))
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			upstream, err := net.Dial("tcp", address)
+			if err != nil {
+				return
+			}
+			go func() {
+				defer upstream.Close()
+				_, _ = io.Copy(upstream, client)
+			}()
+			go func() {
+				for lines := bufio.NewScanner(upstream); lines.Scan(); {
+					line := lines.Text()
+					if strings.HasPrefix(line, "INFO ") {
+						line = strings.Replace(line, server.VERSION, version, 1)
+					}
+					fmt.Fprint(client, line, "\r\n")
+				}
+			}()
+		}
+	}()
+	return listener.Addr().String()
+}
+
+func TestAServerWithoutConditionalWildcardAppendsIsRefused(t *testing.T) {
+	t.Parallel()
+	address := natsServer(t, oneUser)
+	remote := func(version string) bus.Remote {
+		return bus.Remote{URLs: "worker:" + password + "@" + withVersion(t, address, version)}
+	}
+	for _, old := range []string{"2.9.25", "2.10.29", "1.12.0"} {
+		mustRefuse(t, remote(old), "upgrade it to 2.11 or newer")
+	}
+	for _, good := range []string{"2.11.0", "2.11.0-RC.5", "3.0.0"} {
+		mustConnect(t, remote(good))
+	}
 }

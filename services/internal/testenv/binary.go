@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -26,13 +28,42 @@ func Root() string {
 }
 
 var (
-	build     = sync.OnceValues(func() (string, error) { return goBuild("skillbus", "./services/skillbus") })
+	build     = sync.OnceValues(buildSkillbus)
 	buildNATS = sync.OnceValues(func() (string, error) { return goBuild("nats-server", "github.com/nats-io/nats-server/v2") })
 )
 
+// buildSkillbus gives the binary the race detector if the test has it.
+func buildSkillbus() (string, error) {
+	if err := statSources(); err != nil {
+		return "", err
+	}
+	info, ok := debug.ReadBuildInfo()
+	if ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return goBuild(filepath.Join("race", "skillbus"), "-race", "./services/skillbus")
+	}
+	return goBuild("skillbus", "./services/skillbus")
+}
+
+// statSources makes a test's cached result depend on the binary's sources. The
+// go command knows only of what a test imports and the files that it looks at.
+func statSources() error {
+	for _, name := range []string{"go.mod", "deploy", "events", "pkg", "services"} {
+		err := filepath.WalkDir(filepath.Join(Root(), name), func(path string, _ fs.DirEntry, err error) error {
+			if err == nil {
+				_, err = os.Stat(path)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // goBuild keeps a program in bin/, so that the go command links it only when the
 // code has changed, however many packages' tests ask for it.
-func goBuild(name, pkg string) (string, error) {
+func goBuild(name string, args ...string) (string, error) {
 	path := filepath.Join(Root(), "bin", name)
 	if runtime.GOOS == "windows" {
 		path += ".exe"
@@ -45,7 +76,7 @@ func goBuild(name, pkg string) (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	if out, err := exec.Command("go", "build", "-C", Root(), "-o", path, pkg).CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", append([]string{"build", "-C", Root(), "-o", path}, args...)...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", name, err, out)
 	}
 	return path, nil
@@ -71,7 +102,9 @@ func Command(ctx context.Context, t testing.TB, env []string, args ...string) *e
 }
 
 func environment(added []string) []string {
-	return append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SKILLBUS_") }), added...)
+	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SKILLBUS_") })
+	// A race ends the process, and no command sleeps for a second as it exits.
+	return slices.Concat(inherited, []string{"GORACE=halt_on_error=1 atexit_sleep_ms=0"}, added)
 }
 
 // Result is what a command printed, and its exit status.

@@ -6,8 +6,10 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"strings"
 	"sync/atomic"
 	"syscall"
+	"testing"
 	"time"
 )
 
@@ -110,4 +112,10 @@ func (p *Process) PID() int { return p.cmd.Process.Pid }
 func (p *Process) Output() string {
 	data, _ := os.ReadFile(p.log)
 	return string(data)
+}
+
+func (p *Process) failOnRace(t testing.TB) {
+	if _, report, found := strings.Cut(p.Output(), "WARNING: DATA RACE"); found {
+		t.Errorf("%s has a data race:%s", p.Name, report)
+	}
 }

@@ -42,6 +42,7 @@ func Serve(t testing.TB, o Options) *Server {
 	}
 	t.Cleanup(func() {
 		s.Kill()
+		s.process.failOnRace(t)
 		if output := s.Output(); t.Failed() {
 			t.Logf("the server's output ends:\n%s", output[max(0, len(output)-4000):])
 		}

@@ -12,6 +12,8 @@ type Health struct {
 	Queue   Queue     `json:"queue"`
 	// Held says why agents and triggers wait for an owner, if they do.
 	Held string `json:"held,omitempty"`
+	// Problems lists the parts of live processes that are stuck or failing.
+	Problems []Problem `json:"problems,omitempty"`
 	// Lags has an entry for each role that takes work from the log, and for an
 	// owner one for each subscriber.
 	Lags []Lag `json:"lags"`
@@ -19,8 +21,22 @@ type Health struct {
 	Destinations []Destination `json:"destinations,omitempty"`
 }
 
-// OK reports whether every role has a live worker and nothing is held.
-func (h Health) OK() bool { return h.Held == "" && !slices.ContainsFunc(h.Workers, Workers.Absent) }
+// OK reports whether every role has a live worker, and nothing is held, stuck
+// or failing.
+func (h Health) OK() bool {
+	return h.Held == "" && len(h.Problems) == 0 && !slices.ContainsFunc(h.Workers, Workers.Absent)
+}
+
+// Problem is a part of a server that is not doing its work.
+type Problem struct {
+	// Part names it, such as "scheduler" or "sync".
+	Part  string    `json:"part"`
+	Since time.Time `json:"since"`
+	// Stuck says that it has given no sign of life. Otherwise it is failing.
+	Stuck bool `json:"stuck"`
+	// Error says why it is failing. Only an owner gets it.
+	Error string `json:"error,omitempty"`
+}
 
 // Workers counts the processes that run a role.
 type Workers struct {

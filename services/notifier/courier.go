@@ -30,7 +30,10 @@ type courier struct {
 
 // run outlasts every fault: what it has not sent stays in the outbox.
 func (c *courier) run(ctx context.Context) {
+	task := telemetry.StartTask(role, telemetry.SlowStuckAfter)
+	defer task.End(nil)
 	for ctx.Err() == nil {
+		task.Beat()
 		if err := c.round(ctx); err != nil && sleep(ctx, time.Second) {
 			slog.WarnContext(ctx, "cannot work on a destination's outbox", "destination", c.Name, "error", err)
 			if err := c.box.Restore(ctx); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/eventlog"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
 const (
@@ -67,9 +68,12 @@ func (c *clock) replanSoon(about string) {
 }
 
 func (c *clock) run(ctx context.Context) error {
+	task := telemetry.StartTask("scheduler", telemetry.StuckAfter)
+	defer task.End(nil)
 	for ctx.Err() == nil {
+		task.Beat()
 		c.replan()
-		c.do(ctx, c.timetable.takeDue(time.Now()))
+		c.do(ctx, task, c.timetable.takeDue(time.Now()))
 		sleep := longestSleep
 		if next, ok := c.timetable.next(); ok {
 			sleep = min(sleep, time.Until(next))
@@ -103,7 +107,7 @@ func (c *clock) replan() {
 	})
 }
 
-func (c *clock) do(ctx context.Context, names []string) {
+func (c *clock) do(ctx context.Context, task *telemetry.Task, names []string) {
 	failures := make([]error, len(names))
 	// Each goroutine takes many, since growing a new one's stack for an append
 	// is a good part of its cost.
@@ -115,6 +119,7 @@ func (c *clock) do(ctx context.Context, names []string) {
 				_, failures[i] = c.log.Append(ctx, names[i], func(s *lifecycle.State) (events.Data, error) {
 					return c.rule(s, names[i], time.Now())
 				})
+				task.Beat()
 			}
 		})
 	}

@@ -36,7 +36,7 @@ stands for that folder too. Several runners of one agent share the work.`,
 				return err
 			}
 			fmt.Fprintln(os.Stderr, "Waiting for triggers from", term.Line(c.URL()))
-			return r.Run(ctx)
+			return watch(ctx, r.Run)
 		}),
 	}
 	cmd.Flags().SetInterspersed(false)

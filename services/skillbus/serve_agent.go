@@ -12,6 +12,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/internal/connect"
 	"github.com/skillbus/skillbus/services/internal/installer"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 	"github.com/skillbus/skillbus/services/internal/term"
 	"github.com/skillbus/skillbus/services/internal/treewatch"
 )
@@ -24,12 +25,12 @@ func (s *server) startDefaultAgent(url string) error {
 		if err := os.MkdirAll(s.inbox, 0o700); err != nil {
 			return fmt.Errorf("--inbox: %w", err)
 		}
-		s.forDefaultAgent("--inbox", func(ctx context.Context) error {
+		s.forDefaultAgent("inbox", "--inbox", func(ctx context.Context) error {
 			return watchInbox(ctx, c, []string{s.inbox}, api.SubmitOptions{}, func(api.Receipt) {})
 		})
 	}
 	if s.install != "" {
-		s.forDefaultAgent("--install", func(ctx context.Context) error {
+		s.forDefaultAgent("sync", "--install", func(ctx context.Context) error {
 			return watchSkills(ctx, c, s.install, s.inbox, sayChange, func(api.Receipt) {})
 		})
 	}
@@ -49,14 +50,14 @@ func (s *server) startDefaultAgent(url string) error {
 func (s *server) startConnections(c *client.Client) {
 	connections, err := connect.Connections(string(s.data))
 	if err != nil {
-		slog.Error("no connected agent is served", "error", err)
+		giveUp("sync", fmt.Errorf("no connected agent is served: %w", err))
 	}
 	installed, _ := treewatch.RealPath(s.install)
 	served := map[string]bool{installed: s.install != ""}
 	for _, connection := range slices.Backward(connections) {
 		dir, err := filepath.EvalSymlinks(connection.Skills)
 		if err != nil {
-			slog.Warn("a connected folder is skipped", "error", err, "remedy", "run skillbus connect again, or with --undo")
+			giveUp("sync", fmt.Errorf("a connected folder is skipped: %w; run skillbus connect again, or with --undo", err))
 			continue
 		}
 		if !served[dir] {
@@ -64,7 +65,7 @@ func (s *server) startConnections(c *client.Client) {
 			say("keeping the approved skills in " + term.Line(connection.Skills))
 			s.agent.start(func(ctx context.Context) error {
 				if err := watchSkills(ctx, c, dir, "", sayChange, func(api.Receipt) {}); err != nil {
-					slog.Error("a connected folder is no longer kept in line", "folder", dir, "error", err, "remedy", "put that right, and restart")
+					giveUp("sync", fmt.Errorf("%s is no longer kept in line: %w; put that right, and restart", dir, err))
 				}
 				return nil
 			})
@@ -73,7 +74,7 @@ func (s *server) startConnections(c *client.Client) {
 		if s.wake == "" && connection.Wake != "" {
 			s.wake = connection.Wake
 			if err := s.startWake(c); err != nil {
-				slog.Error("triggers wake nobody", "error", err, "remedy", "give another command with skillbus connect --wake, and restart")
+				giveUp("runner", fmt.Errorf("triggers wake nobody: %w; give another command with skillbus connect --wake, and restart", err))
 			}
 		}
 	}
@@ -90,16 +91,22 @@ func sayChange(change installer.Change) {
 
 // forDefaultAgent runs a part that may lose its token. The gate must then stay
 // up, or no owner could put that right.
-func (s *server) forDefaultAgent(flag string, part func(context.Context) error) {
+func (s *server) forDefaultAgent(name, flag string, part func(context.Context) error) {
 	s.agent.start(func(ctx context.Context) error {
 		err := part(ctx)
 		if api.CodeOf(err) == api.Unauthenticated {
-			slog.Error(flag+" has stopped, since the default agent's token does not work",
-				"remedy", "save the output of skillbus token create agent --role agent in "+s.data.path(agentTokenFile)+", and restart")
+			giveUp(name, fmt.Errorf("%s has stopped, since the default agent's token does not work; "+
+				"save the output of skillbus token create agent --role agent in %s, and restart", flag, s.data.path(agentTokenFile)))
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", flag, err)
 		}
 		return nil
 	})
+}
+
+// giveUp tells the log, skillbus status and the pages that a part has stopped.
+func giveUp(part string, err error) {
+	slog.Error(err.Error())
+	telemetry.StartTask(part, telemetry.StuckAfter).End(err)
 }

@@ -42,6 +42,12 @@ func (s *server) announceRoles() error {
 func (s *server) handleProbes(mux *http.ServeMux) {
 	mux.Handle("GET /metrics", telemetry.Metrics())
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		for _, problem := range telemetry.Problems() {
+			if problem.Stuck {
+				http.Error(w, problem.Part+" is stuck", http.StatusServiceUnavailable)
+				return
+			}
+		}
 		// Only a round trip notices a server that is frozen or cut off.
 		if conn := s.gate.Bus.Conn; !conn.IsConnected() || conn.FlushTimeout(probeTimeout) != nil {
 			http.Error(w, "NATS is unreachable", http.StatusServiceUnavailable)

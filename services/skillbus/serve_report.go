@@ -3,7 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -27,10 +31,22 @@ func (s *server) startReport(ctx context.Context, url string) error {
 	})
 	var hasOwner bool
 	var pending int
-	s.gate.Log.View(func(state *lifecycle.State) { hasOwner, pending = state.HasOwner(), state.Count(api.PendingApproval) })
+	var held error
+	var damaged []string
+	s.gate.Log.View(func(state *lifecycle.State) {
+		hasOwner, pending, held = state.HasOwner(), state.Count(api.PendingApproval), state.Held()
+		damaged = slices.Sorted(maps.Keys(state.Damaged()))
+	})
 	fmt.Printf("%s is at %s, with its data in %s\n", term.Bold("skillbus"), s.gate.PublicURL, term.Line(string(s.data)))
 	if nats := s.gate.Bus.PublicURL; nats != "" {
 		fmt.Println("Agents and subscribers reach NATS at", nats)
+	}
+	if held != nil {
+		fmt.Println(term.Bad("The gate is on hold:"), held)
+		slog.Error("the gate is on hold", "error", held) // A service keeps standard error alone.
+	}
+	if len(damaged) > 0 {
+		fmt.Println(term.Bad("Held back for a damaged history:"), term.Line(strings.Join(damaged, ", "))+"; see skillbus verify")
 	}
 	if pending > 0 {
 		fmt.Printf("Waiting for review: %s\n", count(pending, "draft"))

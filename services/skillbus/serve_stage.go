@@ -2,8 +2,20 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"time"
 
 	"golang.org/x/sync/errgroup"
+)
+
+// The time that each stage has to stop. Together they stay under the minute
+// after which the shipped deployments kill a process.
+const (
+	agentStopTimeout   = 10 * time.Second
+	doorsStopTimeout   = drainTime + time.Second
+	workersStopTimeout = 15 * time.Second
+	// stopTimeout also covers closing the store and flushing traces.
+	stopTimeout = 55 * time.Second
 )
 
 // stage is a set of goroutines that stop together.
@@ -31,7 +43,29 @@ func (st *stage) start(part func(context.Context) error) {
 	})
 }
 
-func (st *stage) end() error {
+// end waits for the parts to stop, but not for one that is stuck.
+func (st *stage) end(timeout time.Duration) error {
 	st.cancel()
-	return st.group.Wait()
+	ended := make(chan error, 1)
+	go func() { ended <- st.group.Wait() }()
+	select {
+	case err := <-ended:
+		return err
+	case <-time.After(timeout):
+		return fmt.Errorf("stopped without a part that was still busy after %v; what it had begun is taken up at the next start", timeout)
+	}
+}
+
+// watch runs a command that goes on until it is stopped, and bounds the time
+// that stopping takes.
+func watch(ctx context.Context, part func(context.Context) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	st := newStage(stop)
+	st.start(func(ctx context.Context) error {
+		defer stop()
+		return part(ctx)
+	})
+	<-ctx.Done()
+	return st.end(agentStopTimeout)
 }

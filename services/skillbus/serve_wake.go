@@ -28,7 +28,7 @@ func (s *server) startWake(c *client.Client) error {
 	if err := r.Check(); err != nil {
 		return fmt.Errorf("--wake: %w", err)
 	}
-	s.forDefaultAgent("--wake", r.Run)
+	s.forDefaultAgent("runner", "--wake", r.Run)
 	return nil
 }
 

@@ -65,7 +65,9 @@ func (s *server) run(ctx context.Context) (err error) {
 
 	ctx, stop := context.WithCancel(ctx)
 	s.agent, s.doors, s.workers = newStage(stop), newStage(stop), newStage(stop)
-	defer func() { err = cmp.Or(s.agent.end(), s.doors.end(), s.workers.end(), err) }()
+	defer func() {
+		err = cmp.Or(s.agent.end(agentStopTimeout), s.doors.end(doorsStopTimeout), s.workers.end(workersStopTimeout), err)
+	}()
 	s.gate = &gate.Gate{Bus: bus, Log: log, Archives: store, PublicURL: cmp.Or(s.config.PublicURL, door.url), Closing: s.doors.ctx.Done()}
 	s.workers.start(log.Run)
 	if err := s.start(ctx, door); err != nil {
@@ -118,6 +120,7 @@ func (s *server) startGateway(ctx context.Context, door *httpDoor) error {
 	if err := command.AnnouncePages(s.gate.Bus, s.gate.PublicURL); err != nil {
 		return err
 	}
+	s.doors.start(s.gate.WatchWorkers)
 	return s.startReport(ctx, door.url)
 }
 

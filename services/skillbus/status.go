@@ -22,7 +22,7 @@ func statusCommand() *cobra.Command {
 		Short: "Say which roles have a live worker, and how much work is waiting",
 		Long: `Say which roles have a live worker, and how much work is waiting.
 
-It exits 1 if a role has none, or if the gate is held for an owner to check.
+It exits 1 if a role has none, a part is stuck or failing, or the gate is held.
 Any token will do; an owner's also shows how each subscriber and each
 destination of notifications is faring.`,
 		Example: `  skillbus status
@@ -55,6 +55,14 @@ func printHealth(health api.Health) error {
 			row(w.Role, term.Bad("no live worker")+"; start one with: "+term.Command("skillbus serve --only "+term.Line(w.Role)))
 		} else {
 			row(w.Role, term.Good(count(w.Live, "live worker")))
+		}
+	}
+	for _, p := range health.Problems {
+		since := p.Since.Local().Format(time.DateTime)
+		if p.Stuck {
+			row(p.Part, term.Bad("has been stuck since "+since)+"; restart its server")
+		} else {
+			row(p.Part, term.Bad(strings.TrimSuffix("has been failing since "+since+": "+term.Line(p.Error), ": ")))
 		}
 	}
 	row("queue", statusQueueText(health.Queue))

@@ -12,11 +12,12 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/internal/inbox"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 	"github.com/skillbus/skillbus/services/internal/term"
 )
 
 func submitCommand() *cobra.Command {
-	var watch, noWait, asJSON bool
+	var keepWatching, noWait, asJSON bool
 	var agent string
 	cmd := &cobra.Command{
 		Use:   "submit PATH...",
@@ -34,8 +35,10 @@ flagged or not.`,
 			if err := pathsExist(paths); err != nil {
 				return err
 			}
-			if watch {
-				return watchInbox(ctx, c, paths, options, func(r api.Receipt) { printReceipt(r, asJSON) })
+			if keepWatching {
+				return watch(ctx, func(ctx context.Context) error {
+					return watchInbox(ctx, c, paths, options, func(r api.Receipt) { printReceipt(r, asJSON) })
+				})
 			}
 			batch, err := submitAll(ctx, c, paths, options)
 			if err != nil && len(batch.taken) == 0 {
@@ -44,7 +47,7 @@ flagged or not.`,
 			return cmp.Or(batch.print(asJSON), err, batch.status(options))
 		}),
 	}
-	cmd.Flags().BoolVar(&watch, "watch", false, "keep watching, and submit each skill that changes")
+	cmd.Flags().BoolVar(&keepWatching, "watch", false, "keep watching, and submit each skill that changes")
 	cmd.Flags().BoolVar(&noWait, "no-wait", false, "do not wait for the scans")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().StringVar(&agent, "agent", "", "as an owner, the `NAME` of the agent that new skills belong to")
@@ -53,7 +56,9 @@ flagged or not.`,
 
 // watchInbox submits the skills under paths as they change.
 func watchInbox(ctx context.Context, c *client.Client, paths []string, options api.SubmitOptions, taken func(api.Receipt)) error {
-	return inbox.Watch(ctx, c, paths, inbox.Options{Submit: options, Report: func(o inbox.Outcome) {
+	task := telemetry.StartTask("inbox", telemetry.SlowStuckAfter)
+	defer task.End(nil)
+	return inbox.Watch(ctx, c, paths, inbox.Options{Submit: options, Heartbeat: task.Beat, Report: func(o inbox.Outcome) {
 		switch {
 		case o.Kind == inbox.Unreachable:
 			printWaiting(o.Err)

@@ -11,12 +11,13 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/internal/installer"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 	"github.com/skillbus/skillbus/services/internal/term"
 	"github.com/skillbus/skillbus/services/internal/treewatch"
 )
 
 func syncCommand() *cobra.Command {
-	var watch bool
+	var keepWatching bool
 	cmd := &cobra.Command{
 		Use:   "sync DIR",
 		Short: "Make a skills folder hold each approved skill, and no revoked one",
@@ -28,8 +29,10 @@ left alone and listed as ungated, unless skillbus import or connect has gated DI
   skillbus sync .agents/skills --watch`,
 		Args: cobra.ExactArgs(1),
 		RunE: asAgent(func(ctx context.Context, c *client.Client, args []string) error {
-			if watch {
-				return watchSkills(ctx, c, args[0], "", printChange, func(r api.Receipt) { printReceipt(r, false) })
+			if keepWatching {
+				return watch(ctx, func(ctx context.Context) error {
+					return watchSkills(ctx, c, args[0], "", printChange, func(r api.Receipt) { printReceipt(r, false) })
+				})
 			}
 			result, err := installer.Sync(ctx, c, args[0], installer.Options{Report: printChange})
 			if err != nil {
@@ -42,7 +45,7 @@ left alone and listed as ungated, unless skillbus import or connect has gated DI
 			return nil
 		}),
 	}
-	cmd.Flags().BoolVar(&watch, "watch", false, "keep the folder in line until stopped")
+	cmd.Flags().BoolVar(&keepWatching, "watch", false, "keep the folder in line until stopped")
 	return cmd
 }
 
@@ -68,7 +71,9 @@ func watchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string
 	}
 	watchOwnInbox()
 	watchers.Go(func() error {
-		return installer.Watch(ctx, c, dir, installer.Options{Inbox: watchedInbox, Report: func(change installer.Change) {
+		task := telemetry.StartTask("sync", telemetry.StuckAfter)
+		defer task.End(nil)
+		return installer.Watch(ctx, c, dir, installer.Options{Inbox: watchedInbox, Heartbeat: task.Report, Report: func(change installer.Change) {
 			report(change)
 			watchOwnInbox()
 		}})

@@ -44,6 +44,7 @@ func New(g *gate.Gate, hosts []string) http.Handler {
 		"POST /skills/{name}/agent":      s.assign,
 		"POST /skills/{name}/runs":       s.trigger,
 		"POST /skills/{name}/runs/{run}": s.output,
+		"GET /problems":                  s.problems,
 		"POST /resume":                   s.resume,
 		"GET /schedule":                  s.week,
 		"GET /tokens":                    s.tokens,

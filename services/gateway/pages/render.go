@@ -37,6 +37,7 @@ type frame struct {
 	Pending  int
 	Position uint64
 	Held     string
+	Health   api.Health
 	Done     string
 	calendar schedule.Calendar
 }
@@ -64,7 +65,7 @@ var confirmations = map[string]string{
 func (s *site) render(v visit, status int, name string, page any) error {
 	f := frame{Page: page, Owner: v.Name, Done: confirmations[v.r.URL.Query().Get("done")], calendar: s.calendar()}
 	if f.Owner != "" {
-		f.Position = v.position
+		f.Position, f.Health = v.position, v.Problems()
 		s.gate.Log.View(func(state *lifecycle.State) {
 			f.Pending = state.Count(api.PendingApproval)
 			if err := state.Held(); err != nil {

@@ -3,6 +3,7 @@ package pages
 import (
 	"context"
 	"maps"
+	"net/http"
 	"slices"
 	"time"
 
@@ -40,3 +41,6 @@ func (s *site) trouble(v visit) (t trouble, err error) {
 	t.Destinations = slices.DeleteFunc(t.Destinations, func(d api.Destination) bool { return !d.Failing && d.SetAside == 0 })
 	return t, nil
 }
+
+// problems is the part of every page that changes without an event.
+func (s *site) problems(v visit) error { return s.render(v, http.StatusOK, "problems", nil) }

@@ -4,8 +4,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gofrs/flock"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/archives"
@@ -52,4 +56,45 @@ func TestTroubleShowsOnThePages(t *testing.T) {
 	if owner.ask("/resume", url.Values{"key": {owner.key}}); shows("/", "The gate is on hold") {
 		t.Error("the gate is still held")
 	}
+}
+
+// Another process's hold on the folder's lock is what stops sync here.
+func TestAStuckSyncShowsEverywhereUntilItMovesAgain(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	installed := func() bool {
+		_, err := os.Stat(filepath.Join(home, "skills", "chore"))
+		return err == nil
+	}
+	s := testenv.Serve(t, testenv.Options{Args: []string{"--install", filepath.Join(home, "skills")}})
+	owner := newVisitor(s)
+	owner.signIn("token", testenv.OwnerToken)
+	s.Activate("chore", "Do the chore.")
+	testenv.Eventually(t, "the skill to arrive", installed)
+	lock := flock.New(filepath.Join(home, ".skills.skillbus", "lock"))
+	if err := lock.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	defer lock.Close()
+
+	s.Revoke("chore")
+	testenv.Eventually(t, "the pages to say so", func() bool {
+		return strings.Contains(owner.ask("/skills/chore", nil).body, "The sync has been stuck since")
+	})
+	s.Wants(1, []string{"status"}, "has been stuck since")
+	if probe := owner.ask("/healthz", nil); !strings.Contains(probe.body, "sync is stuck") {
+		t.Errorf("/healthz says %q", probe.body)
+	}
+	if !strings.Contains(s.Output(), "a part is stuck") {
+		t.Error("nothing was logged")
+	}
+
+	lock.Close()
+	testenv.Eventually(t, "the revocation to arrive", func() bool { return !installed() })
+	s.Wants(0, []string{"status"})
+
+	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))
+	testenv.Eventually(t, "the pages to say that sync has lost its token", func() bool {
+		return strings.Contains(owner.ask("/problems", nil).body, "--install has stopped")
+	})
 }

@@ -58,6 +58,9 @@ func wantHeld(t *testing.T, s *testenv.Server) {
 	if got, err := s.Delivered(); err == nil || !strings.Contains(err.Error(), "skillbus resume") {
 		t.Fatalf("delivered %v, %v; want the gate held", got, err)
 	}
+	if !strings.Contains(s.Output(), "The gate is on hold") {
+		t.Error("serve did not say that the gate is held")
+	}
 }
 
 func TestLostRevocationHoldsTheGate(t *testing.T) {

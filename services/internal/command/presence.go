@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,10 +12,13 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
 const (
 	rollCallSubject = "skillbus.commands.rollcall"
+	// problemsHeader holds, as JSON, the problems of the process that answers.
+	problemsHeader = "Skillbus-Problems"
 	// absentAfter is how long a role may keep silent before it counts as gone,
 	// and stragglers how long the others get once every role has answered.
 	absentAfter = time.Second
@@ -26,54 +30,64 @@ func Roles() []string {
 	return []string{"gateway", "author", "scanner", "notifier", "approval", "scheduler"}
 }
 
-// Announce answers every roll call with the roles that this process runs, until
-// the bus closes.
+// Announce answers every roll call with the roles that this process runs and
+// the problems that it has, until the bus closes.
 func Announce(b *bus.Bus, roles []string) error {
 	answer, err := json.Marshal(roles)
 	if err != nil {
 		return err
 	}
-	if _, err := b.Conn.Subscribe(rollCallSubject, func(call *nats.Msg) { _ = call.Respond(answer) }); err != nil {
+	_, err = b.Conn.Subscribe(rollCallSubject, func(call *nats.Msg) {
+		problems, _ := json.Marshal(telemetry.Problems())
+		_ = call.RespondMsg(&nats.Msg{Data: answer, Header: nats.Header{problemsHeader: {string(problems)}}})
+	})
+	if err != nil {
 		return err
 	}
 	return b.Conn.Flush()
 }
 
-// RollCall counts the live processes of each role.
-func RollCall(ctx context.Context, b *bus.Bus) ([]api.Workers, error) {
+// RollCall fills in the Workers and Problems of a Health.
+func RollCall(ctx context.Context, b *bus.Bus) (health api.Health, err error) {
 	answers, err := b.Conn.SubscribeSync(b.Conn.NewInbox())
 	if err != nil {
-		return nil, err
+		return health, err
 	}
 	defer func() { _ = answers.Unsubscribe() }()
 	if err := b.Conn.PublishRequest(rollCallSubject, answers.Subject, nil); err != nil {
-		return nil, err
+		return health, err
 	}
-	var all []api.Workers
 	for _, role := range Roles() {
-		all = append(all, api.Workers{Role: role})
+		health.Workers = append(health.Workers, api.Workers{Role: role})
 	}
-	for patience := absentAfter; ; {
-		answer, err := answers.NextMsg(patience)
+	for timeout := absentAfter; ; {
+		answer, err := answers.NextMsg(timeout)
 		if errors.Is(err, nats.ErrTimeout) || errors.Is(err, nats.ErrNoResponders) {
-			return all, ctx.Err()
+			return health, ctx.Err()
 		} else if err != nil {
-			return nil, err
+			return health, err
 		}
-		var roles []string
-		if err := json.Unmarshal(answer.Data, &roles); err != nil {
-			return nil, err
-		}
-		for i := range all {
-			if slices.Contains(roles, all[i].Role) {
-				all[i].Live++
-			}
+		if err := addAnswer(&health, answer); err != nil {
+			return health, err
 		}
 		if b.Embedded() { // No other worker can connect to it.
-			return all, nil
+			return health, nil
 		}
-		if !slices.ContainsFunc(all, api.Workers.Absent) {
-			patience = stragglers
+		if !slices.ContainsFunc(health.Workers, api.Workers.Absent) {
+			timeout = stragglers
 		}
 	}
+}
+
+func addAnswer(health *api.Health, answer *nats.Msg) error {
+	var roles []string
+	var problems []api.Problem
+	err := cmp.Or(json.Unmarshal(answer.Data, &roles), json.Unmarshal([]byte(cmp.Or(answer.Header.Get(problemsHeader), "[]")), &problems))
+	for i, workers := range health.Workers {
+		if slices.Contains(roles, workers.Role) {
+			health.Workers[i].Live++
+		}
+	}
+	health.Problems = append(health.Problems, problems...)
+	return err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
 const (
@@ -78,9 +79,13 @@ func (l *Log) Scan(ctx context.Context, after, through uint64, visit func(Messag
 
 // keepUp looks for news that the fold has missed. A consumer dies in silence
 // with its node, and a process that nobody asks anything would never notice: a
-// scheduler would not hear of the next approval.
+// scheduler would not hear of the next approval. It also notices a fold that is
+// stuck.
 func (l *Log) keepUp() {
+	task := telemetry.StartTask("log reader", telemetry.StuckAfter)
+	defer task.End(nil)
 	for seen := l.position(); ; seen = l.position() {
+		task.Beat()
 		select {
 		case <-l.folding.Done():
 			return

@@ -67,9 +67,6 @@ func Open(ctx context.Context, b *bus.Bus) (*Log, error) {
 	fitHeap(stream.CachedInfo().State.Msgs)
 	l.folding, l.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	go func() { l.stop(l.follow(l.folding, 0, l.lastStored, l.fold)) }()
-	if !b.Embedded() {
-		go l.keepUp()
-	}
 	// The second round brings the notice of any trim that ran during the first.
 	for range 2 {
 		if err := l.CatchUp(ctx); err != nil {
@@ -77,6 +74,7 @@ func Open(ctx context.Context, b *bus.Bus) (*Log, error) {
 			return nil, fmt.Errorf("reading the log: %w", err)
 		}
 	}
+	go l.keepUp()
 	return l, nil
 }
 

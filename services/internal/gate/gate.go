@@ -5,6 +5,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -28,6 +29,8 @@ type Gate struct {
 	PublicURL string
 	// Closing is closed when the server starts to stop, which ends every wait.
 	Closing <-chan struct{}
+
+	lastRollCall atomic.Pointer[api.Health]
 }
 
 // Caller is someone whose credential has just been checked against the end of

@@ -30,7 +30,7 @@ type Router struct {
 
 // NewRouter returns a router with no handlers yet.
 func NewRouter(role string, b *bus.Bus, log *eventlog.Log) (*Router, error) {
-	router, err := message.NewRouter(message.RouterConfig{CloseTimeout: 25 * time.Second}, watermill.NopLogger{})
+	router, err := message.NewRouter(message.RouterConfig{CloseTimeout: 12 * time.Second}, watermill.NopLogger{})
 	return &Router{Role: role, Bus: b, Log: log, router: router}, err
 }
 

@@ -16,6 +16,7 @@ import (
 func (r *Router) inSpan(ctx context.Context, msg *message.Message, name string, handle func(context.Context) error) error {
 	ctx, span := telemetry.Start(ctx, r.Role+" "+name)
 	msg.SetContext(ctx)
+	defer telemetry.StartTask(r.Role, telemetry.SlowStuckAfter).End(nil)
 	err := errPanicked
 	defer func() { telemetry.End(span, err) }()
 	slog.DebugContext(ctx, "handling a message", "worker", r.Role, "subject", msg.Metadata[subjectKey])

@@ -112,6 +112,13 @@ async function watch(skill, seen, changed) {
   }
 }
 
+if (one("#problems")) {
+  setInterval(async () => {
+    const fresh = document.hidden ? null : await fetchPage("/problems").then((page) => one("#problems", page), () => null);
+    if (fresh && fresh.innerHTML !== one("#problems").innerHTML) one("#problems").replaceWith(fresh);
+  }, 3000);
+}
+
 let refreshes = 0;
 
 // refresh keeps a tick only on the same digest and scan, which are its value.

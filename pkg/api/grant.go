@@ -13,7 +13,7 @@ type Use = policy.Use[skill.Level]
 // Grant is what a skill's active version may use.
 type Grant struct {
 	Name string `json:"name"`
-	// Status describes the newest version.
+	// Status describes the current version.
 	Status Status `json:"status"`
 	// Digest is empty if the caller receives no active version. Nothing is
 	// then allowed.

@@ -7,10 +7,11 @@ import (
 	"github.com/skillbus/skillbus/events"
 )
 
-// Status is where a skill's newest version stands.
+// Status is where a skill's current version stands. The current version is the
+// draft that waits, or else the active version, or else the one last decided on.
 type Status string
 
-// The statuses.
+// The statuses. Rejected covers every version that neither waits nor is active.
 const (
 	PendingApproval Status = "PENDING_APPROVAL"
 	Approved        Status = "APPROVED"
@@ -29,18 +30,20 @@ func ParseStatus(text string) (Status, error) {
 	return "", Refuse(Invalid, "%q is not a status; use PENDING_APPROVAL, APPROVED or REJECTED", text)
 }
 
-// Summary is a skill in brief. Status, Digest and the scan's figures describe
-// the newest version.
+// Summary is a skill in brief. Status, Digest, Standing and the scan's figures
+// describe the current version: the draft that waits, or else the active
+// version, or else the one last decided on.
 type Summary struct {
-	Name   string `json:"name"`
-	Status Status `json:"status"`
-	Digest string `json:"digest"`
+	Name     string   `json:"name"`
+	Status   Status   `json:"status"`
+	Digest   string   `json:"digest"`
+	Standing Standing `json:"standing"`
 	// ActiveDigest is nil when no version is active.
 	ActiveDigest *string `json:"active_digest"`
 	Flagged      bool    `json:"flagged"`
 	Scanned      bool    `json:"scanned"`
 	Warnings     int     `json:"warnings"`
-	// Reason is why an owner rejected or revoked the newest version.
+	// Reason is why an owner rejected or revoked the current version.
 	Reason      string   `json:"reason,omitempty"`
 	Description string   `json:"description"`
 	Ceiling     string   `json:"classification_ceiling"`
@@ -50,9 +53,21 @@ type Summary struct {
 	Shared      bool     `json:"shared"`
 	// Unconfined describes the active version.
 	Unconfined bool `json:"unconfined"`
+	// Withheld tells an owner that the active version is above the ceiling of
+	// Agent, which therefore has no version of the skill.
+	Withheld bool `json:"withheld,omitempty"`
+	// RejectedUpdate is set if the skill stays active although its newest draft
+	// was rejected.
+	RejectedUpdate *Rejection `json:"rejected_update,omitempty"`
 	// Damage says why the skill is held back from agents.
 	Damage  string    `json:"damage,omitempty"`
 	Updated time.Time `json:"updated"`
+}
+
+// Rejection is a draft that an owner turned down.
+type Rejection struct {
+	Digest string `json:"digest"`
+	Reason string `json:"reason"`
 }
 
 // Query selects a page of skills, in order of name. Empty fields select all.
@@ -81,18 +96,30 @@ type Page struct {
 // Detail is one version of a skill, with all that an owner needs to decide.
 type Detail struct {
 	Summary
-	// Version is the version that was asked for, by default the newest.
-	// Findings, Usage and NextRuns describe it.
+	// Version is the version that was asked for, by default the current one.
+	// The fields from here to NextRuns describe it.
 	Version      Version          `json:"version"`
 	Findings     []events.Finding `json:"findings"`
 	FindingCount int              `json:"finding_count"`
 	Usage        events.Usage     `json:"usage"`
+	// Excluded tells an owner which agents would receive the version, were it
+	// not above their ceilings.
+	Excluded []Exclusion `json:"excluded,omitempty"`
 	// NextRuns is empty if the version has no triggers, or quiet hours silence
 	// them all.
 	NextRuns []time.Time `json:"next_runs"`
 	// Versions is every version, in order of first submission.
 	Versions []Version `json:"versions"`
 	History  []Entry   `json:"history"`
+}
+
+// Exclusion is an agent whose ceiling is below a version's. While that version
+// is active, the agent has no version of the skill.
+type Exclusion struct {
+	Agent   string `json:"agent"`
+	Ceiling string `json:"ceiling"`
+	// Loses says that the agent receives the version that is active now.
+	Loses bool `json:"loses"`
 }
 
 // Active returns the active version, if there is one.

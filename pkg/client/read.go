@@ -35,7 +35,7 @@ func (c *Client) List(ctx context.Context, q api.Query) ([]api.Summary, error) {
 }
 
 // Show describes one version of a skill. Here and in Diff, a digest may be
-// shortened to its first 8 hex digits or more, and "" is the newest version.
+// shortened to its first 8 hex digits or more, and "" is the current version.
 func (c *Client) Show(ctx context.Context, name, digest string) (api.Detail, error) {
 	return get[api.Detail](ctx, c, skillPath(name, ""), params("digest", digest))
 }

@@ -67,7 +67,7 @@ paths:
         - name: status
           in: query
           schema: {$ref: "#/components/schemas/Status"}
-          description: Only skills whose newest version has this status.
+          description: Only skills whose current version has this status.
         - name: agent
           in: query
           schema: {type: string}
@@ -110,7 +110,7 @@ paths:
         - name: digest
           in: query
           schema: {type: string}
-          description: A digest, or its first 8 hex digits or more. By default the newest version.
+          description: A digest, or its first 8 hex digits or more. By default the current version.
       responses:
         "200":
           description: The version.
@@ -131,7 +131,7 @@ paths:
           in: query
           schema: {type: string}
           description: >-
-            A digest, or its first 8 hex digits or more. By default the newest version,
+            A digest, or its first 8 hex digits or more. By default the current version,
             which may be unapproved; to install a skill, name the digest from
             /v1/delivery.
       responses:
@@ -156,7 +156,7 @@ paths:
         - name: to
           in: query
           schema: {type: string}
-          description: A digest. By default the newest version.
+          description: A digest. By default the current version.
       responses:
         "200":
           description: The files that differ.
@@ -766,6 +766,8 @@ components:
           $ref: '#/components/schemas/Status'
         digest:
           type: string
+        standing:
+          $ref: '#/components/schemas/Standing'
         active_digest:
           description: ActiveDigest is nil when no version is active.
           oneOf:
@@ -779,7 +781,7 @@ components:
           type: integer
         reason:
           type: string
-          description: Reason is why an owner rejected or revoked the newest version.
+          description: Reason is why an owner rejected or revoked the current version.
         description:
           type: string
         classification_ceiling:
@@ -797,6 +799,12 @@ components:
         unconfined:
           type: boolean
           description: Unconfined describes the active version.
+        withheld:
+          type: boolean
+          description: Withheld tells an owner that the active version is above the ceiling of Agent, which therefore has no version of the skill.
+        rejected_update:
+          $ref: '#/components/schemas/Rejection'
+          description: RejectedUpdate is set if the skill stays active although its newest draft was rejected.
         damage:
           type: string
           description: Damage says why the skill is held back from agents.
@@ -805,7 +813,7 @@ components:
           format: date-time
         version:
           $ref: '#/components/schemas/Version'
-          description: Version is the version that was asked for, by default the newest. Findings, Usage and NextRuns describe it.
+          description: Version is the version that was asked for, by default the current one. The fields from here to NextRuns describe it.
         findings:
           type: array
           items:
@@ -814,6 +822,11 @@ components:
           type: integer
         usage:
           $ref: '#/components/schemas/Usage'
+        excluded:
+          type: array
+          items:
+            $ref: '#/components/schemas/Exclusion'
+          description: Excluded tells an owner which agents would receive the version, were it not above their ceilings.
         next_runs:
           type: array
           items:
@@ -830,7 +843,7 @@ components:
           items:
             $ref: '#/components/schemas/Entry'
       description: Detail is one version of a skill, with all that an owner needs to decide.
-      required: [name, status, digest, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated, version, findings, finding_count, usage, next_runs, versions, history]
+      required: [name, status, digest, standing, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated, version, findings, finding_count, usage, next_runs, versions, history]
     Diff:
       type: object
       properties:
@@ -983,6 +996,18 @@ components:
       type: string
       description: Outcome is how a run ended.
       enum: [succeeded, failed, timed_out, interrupted, stopped, unclaimed]
+    Exclusion:
+      type: object
+      properties:
+        agent:
+          type: string
+        ceiling:
+          type: string
+        loses:
+          type: boolean
+          description: Loses says that the agent receives the version that is active now.
+      description: Exclusion is an agent whose ceiling is below a version's. While that version is active, the agent has no version of the skill.
+      required: [agent, ceiling, loses]
     Fault:
       type: object
       properties:
@@ -1054,7 +1079,7 @@ components:
           type: string
         status:
           $ref: '#/components/schemas/Status'
-          description: Status describes the newest version.
+          description: Status describes the current version.
         digest:
           type: string
           description: Digest is empty if the caller receives no active version. Nothing is then allowed.
@@ -1086,6 +1111,11 @@ components:
         held:
           type: string
           description: Held says why agents and triggers wait for an owner, if they do.
+        problems:
+          type: array
+          items:
+            $ref: '#/components/schemas/Problem'
+          description: Problems lists the parts of live processes that are stuck or failing.
         lags:
           type: array
           items:
@@ -1256,6 +1286,23 @@ components:
           type: string
       description: Page is part of a list of skills. Next is empty on the last page.
       required: [skills]
+    Problem:
+      type: object
+      properties:
+        part:
+          type: string
+          description: Part names it, such as "scheduler" or "sync".
+        since:
+          type: string
+          format: date-time
+        stuck:
+          type: boolean
+          description: Stuck says that it has given no sign of life. Otherwise it is failing.
+        error:
+          type: string
+          description: Error says why it is failing. Only an owner gets it.
+      description: Problem is a part of a server that is not doing its work.
+      required: [part, since, stuck]
     Queue:
       type: object
       properties:
@@ -1278,6 +1325,8 @@ components:
           $ref: '#/components/schemas/Status'
         digest:
           type: string
+        standing:
+          $ref: '#/components/schemas/Standing'
         active_digest:
           description: ActiveDigest is nil when no version is active.
           oneOf:
@@ -1291,7 +1340,7 @@ components:
           type: integer
         reason:
           type: string
-          description: Reason is why an owner rejected or revoked the newest version.
+          description: Reason is why an owner rejected or revoked the current version.
         description:
           type: string
         classification_ceiling:
@@ -1309,6 +1358,12 @@ components:
         unconfined:
           type: boolean
           description: Unconfined describes the active version.
+        withheld:
+          type: boolean
+          description: Withheld tells an owner that the active version is above the ceiling of Agent, which therefore has no version of the skill.
+        rejected_update:
+          $ref: '#/components/schemas/Rejection'
+          description: RejectedUpdate is set if the skill stays active although its newest draft was rejected.
         damage:
           type: string
           description: Damage says why the skill is held back from agents.
@@ -1327,7 +1382,7 @@ components:
             type: string
           description: LeftOut lists the local files, such as .env, that were not bundled.
       description: Receipt is the answer to a draft that was taken. Its Summary describes that draft, even if a newer one has followed.
-      required: [name, status, digest, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated, changed]
+      required: [name, status, digest, standing, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated, changed]
     Refusal:
       type: object
       properties:
@@ -1337,6 +1392,15 @@ components:
           type: string
       description: Refusal is the server's no. Its message names the cause and the remedy.
       required: [code, error]
+    Rejection:
+      type: object
+      properties:
+        digest:
+          type: string
+        reason:
+          type: string
+      description: Rejection is a draft that an owner turned down.
+      required: [digest, reason]
     Rescan:
       type: object
       properties:
@@ -1632,7 +1696,7 @@ components:
       enum: [pending, active, replaced, superseded, rejected, revoked]
     Status:
       type: string
-      description: Status is where a skill's newest version stands.
+      description: Status is where a skill's current version stands. The current version is the draft that waits, or else the active version, or else the one last decided on.
       enum: [PENDING_APPROVAL, APPROVED, REJECTED]
     Summary:
       type: object
@@ -1643,6 +1707,8 @@ components:
           $ref: '#/components/schemas/Status'
         digest:
           type: string
+        standing:
+          $ref: '#/components/schemas/Standing'
         active_digest:
           description: ActiveDigest is nil when no version is active.
           oneOf:
@@ -1656,7 +1722,7 @@ components:
           type: integer
         reason:
           type: string
-          description: Reason is why an owner rejected or revoked the newest version.
+          description: Reason is why an owner rejected or revoked the current version.
         description:
           type: string
         classification_ceiling:
@@ -1674,14 +1740,20 @@ components:
         unconfined:
           type: boolean
           description: Unconfined describes the active version.
+        withheld:
+          type: boolean
+          description: Withheld tells an owner that the active version is above the ceiling of Agent, which therefore has no version of the skill.
+        rejected_update:
+          $ref: '#/components/schemas/Rejection'
+          description: RejectedUpdate is set if the skill stays active although its newest draft was rejected.
         damage:
           type: string
           description: Damage says why the skill is held back from agents.
         updated:
           type: string
           format: date-time
-      description: Summary is a skill in brief. Status, Digest and the scan's figures describe the newest version.
-      required: [name, status, digest, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated]
+      description: 'Summary is a skill in brief. Status, Digest, Standing and the scan''s figures describe the current version: the draft that waits, or else the active version, or else the one last decided on.'
+      required: [name, status, digest, standing, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated]
     Token:
       type: object
       properties:

@@ -26,8 +26,8 @@ func approveCommand() *cobra.Command {
 		Short: "Approve one version of a skill",
 		Long: `Approve one version of a skill, which then reaches its agent and runs on its triggers.
 
-With --digest, that version is approved or none is. Without it, the newest is
-shown and you are asked, which needs a terminal.`,
+With --digest, that version is approved or none is. Without it, the waiting draft
+is shown and you are asked, which needs a terminal.`,
 		Example: `  skillbus approve notion-tasks
   skillbus approve notion-tasks --digest 3f9a1c0b7e42 --accept-warnings
   skillbus approve notion-tasks --digest 81d04e6c22af --rollback`,
@@ -60,7 +60,7 @@ func (o approveOptions) run(ctx context.Context, c *client.Client, name string) 
 	if o.acceptWarnings {
 		decision.Accept = detail.Version.WarningIDs()
 	}
-	return decide(ctx, c, name, decision)
+	return decide(ctx, c, detail, decision)
 }
 
 // confirm shows the version that is about to be approved, and asks.
@@ -89,12 +89,15 @@ func (o *approveOptions) confirm(ctx context.Context, c *client.Client, detail a
 }
 
 // decide sends a decision and says that it stands.
-func decide(ctx context.Context, c *client.Client, name string, d api.Decision) error {
-	outcome, err := c.Decide(ctx, name, d)
+func decide(ctx context.Context, c *client.Client, detail api.Detail, d api.Decision) error {
+	outcome, err := c.Decide(ctx, detail.Name, d)
 	if err != nil {
 		return err
 	}
 	done := map[api.Verb]string{api.Approve: term.Good("approved"), api.Reject: term.Bad("rejected"), api.Revoke: term.Bad("revoked")}
 	fmt.Println(done[outcome.Verb], term.Bold(outcome.Name), api.ShortDigest(outcome.Digest))
+	if outcome.Verb == api.Approve {
+		printExclusions(detail)
+	}
 	return nil
 }

@@ -18,10 +18,11 @@ func diffCommand() *cobra.Command {
 	var from, to string
 	cmd := &cobra.Command{
 		Use:   "diff NAME",
-		Short: "Show what the newest version changes since the approved one",
-		Long: `Show what the newest version changes since the approved one.
+		Short: "Show what the waiting draft changes in the active version",
+		Long: `Show what the waiting draft changes in the active version.
 
-If no version has been approved, every line is new.`,
+If no version is active, every line is new. If no draft waits, it shows what
+the active version changed.`,
 		Example: `  skillbus diff notion-tasks
   skillbus diff notion-tasks --from 3f9a1c0b7e42 --to 81d04e6c22af`,
 		Args:              cobra.ExactArgs(1),

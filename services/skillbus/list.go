@@ -16,7 +16,7 @@ func listCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "list",
-		Short: "List skills and the status of each one's newest version",
+		Short: "List skills and their status",
 		Example: `  skillbus list --status pending
   skillbus list --search notion --json`,
 		Args: cobra.NoArgs,

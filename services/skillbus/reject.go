@@ -41,7 +41,7 @@ func refusingCommand(verb api.Verb, cmd *cobra.Command) *cobra.Command {
 		}
 		decision := version.Decide(verb)
 		decision.Reason = *reason
-		return decide(ctx, c, detail.Name, decision)
+		return decide(ctx, c, detail, decision)
 	})
 	return cmd
 }

@@ -146,7 +146,7 @@ func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff ap
 			return io.EOF
 		}
 		if decision != nil {
-			err = decide(ctx, c, detail.Name, *decision)
+			err = decide(ctx, c, detail, *decision)
 		}
 		if code := api.CodeOf(err); code == api.Forbidden || code == api.Invalid {
 			fmt.Fprintln(os.Stderr, term.Bad(term.Line(err.Error())))

@@ -31,7 +31,7 @@ func showCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	cmd.Flags().StringVar(&digest, "digest", "", "the version to show, in place of the newest")
+	cmd.Flags().StringVar(&digest, "digest", "", "the version to show, in place of the waiting or active one")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }

@@ -41,6 +41,12 @@ func remarks(s api.Summary) string {
 	if s.ActiveDigest != nil && *s.ActiveDigest != s.Digest {
 		all = append(all, api.ShortDigest(*s.ActiveDigest)+" is active")
 	}
+	if s.Status == api.Rejected && s.Standing != api.TurnedDown {
+		all = append(all, string(s.Standing))
+	}
+	if s.Withheld {
+		all = append(all, term.Warn("the active version is above the ceiling of "+s.Agent+", which has none"))
+	}
 	if s.Unconfined {
 		all = append(all, "unconfined")
 	}
@@ -49,6 +55,9 @@ func remarks(s api.Summary) string {
 	}
 	if s.Reason != "" {
 		all = append(all, "reason: "+term.Line(s.Reason))
+	}
+	if update := s.RejectedUpdate; update != nil {
+		all = append(all, "update "+api.ShortDigest(update.Digest)+" was rejected: "+term.Line(update.Reason))
 	}
 	if s.Damage != "" {
 		all = append(all, term.Bad("held back: "+term.Line(s.Damage)))

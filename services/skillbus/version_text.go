@@ -42,6 +42,7 @@ func printVersion(d api.Detail) {
 	if news := asks.News(m.Ceiling); len(news) > 0 {
 		fmt.Println(" ", term.Warn(fmt.Sprintf("New since version %d: %s", active.Number, term.Line(strings.Join(news, ", ")))))
 	}
+	printExclusions(d)
 	if len(d.Findings) > 0 {
 		fmt.Println("\n" + term.Bold("Findings"))
 	}
@@ -50,6 +51,12 @@ func printVersion(d api.Detail) {
 	}
 	if more := d.FindingCount - len(d.Findings); more > 0 {
 		fmt.Printf("  and %d milder or equal ones\n", more)
+	}
+}
+
+func printExclusions(d api.Detail) {
+	for _, sentence := range review.Exclusions(d.Excluded, d.Version.Manifest.Ceiling) {
+		fmt.Println(" ", term.Warn(term.Line(sentence)))
 	}
 }
 

@@ -22,7 +22,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"reveal": reveal, "sentence": sentence, "count": count, "size": size, "ago": ago, "deed": deed, "fate": fate,
 		"short": api.ShortDigest, "inWords": review.InWords, "declaresNothing": review.DeclaresNothing,
-		"link": link, "static": staticURL, "lower": strings.ToLower,
+		"exclusions": review.Exclusions, "link": link, "static": staticURL, "lower": strings.ToLower,
 	}).ParseFS(assets, "templates/*.html"))
 })
 

@@ -56,6 +56,11 @@ func (sub subject) Link(under string, pairs ...string) string {
 	return link("/skills/"+sub.Name+under, append(pairs, "digest", sub.Version.Digest)...)
 }
 
+// VersionLink is the address of another version's page.
+func (sub subject) VersionLink(digest string) string { return versionLink(sub.Name, digest) }
+
+func versionLink(name, digest string) string { return link("/skills/"+name, "digest", digest) }
+
 // LineLink leads to a line, or to the archive that holds the file.
 func (sub subject) LineLink(path string, number int) string {
 	if _, ok := sub.folder.find(path); !ok {

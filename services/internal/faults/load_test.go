@@ -74,7 +74,12 @@ func (l *load) read(ctx context.Context, d door, name string) (detail api.Detail
 			return nil
 		}
 		active, _ := detail.Active()
-		r.saw, r.damage = standing{newest: detail.Digest, active: active.Digest}, detail.Damage
+		r.saw, r.damage = standing{active: active.Digest}, detail.Damage
+		for _, entry := range detail.History {
+			if entry.Event == "SkillCreated" {
+				r.saw.newest = entry.Digest
+			}
+		}
 		return err
 	})
 	return detail, r.answer == done

@@ -9,8 +9,8 @@ import (
 	"github.com/skillbus/skillbus/services/internal/review"
 )
 
-// Diff compares two versions of a skill. The default for to is the newest, and
-// for from what an owner last approved.
+// Diff compares two versions of a skill. The default for to is the current
+// one, and for from what an owner last approved.
 func (c Caller) Diff(ctx context.Context, name, from, to string) (api.Diff, error) {
 	target, err := c.open(name, to)
 	if err != nil {

@@ -17,7 +17,7 @@ func (c Caller) List(q api.Query) (api.Page, error) {
 	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Page, error) { return s.List(c.Token, q) })
 }
 
-// Show describes one version of a skill: for the digest "", the newest.
+// Show describes one version of a skill: for the digest "", the current one.
 func (c Caller) Show(ctx context.Context, name, digest string) (detail api.Detail, err error) {
 	var position uint64
 	c.gate.Log.View(func(s *lifecycle.State) { detail, position, err = s.Show(c.Token, name, digest, time.Now()) })

@@ -73,7 +73,7 @@ func (sk *Skill) newestFor(by api.Token) (newest *Version) {
 }
 
 // find returns the version that a digest or its prefix names, or for "" the
-// newest. A prefix that two versions share names neither, so an agent gains
+// current one. A prefix that two versions share names neither, so an agent gains
 // nothing by making one collide.
 func (s *State) find(by api.Token, name, digest string) (*Skill, *Version, error) {
 	sk, err := s.visible(by, name)
@@ -81,7 +81,7 @@ func (s *State) find(by api.Token, name, digest string) (*Skill, *Version, error
 		return nil, nil, err
 	}
 	if digest == "" {
-		return sk, sk.newestFor(by), nil
+		return sk, sk.current(by), nil
 	}
 	hex := strings.TrimPrefix(strings.ToLower(digest), "sha256:")
 	var found []*Version

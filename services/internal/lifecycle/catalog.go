@@ -15,7 +15,7 @@ func (s *State) Catalog(by api.Token, search string) (api.Catalog, error) {
 	catalog := api.Catalog{Skills: []api.Listing{}}
 	words := strings.Fields(strings.ToLower(search))
 	for _, delivered := range delivery.Active {
-		if sk := s.skills[delivered.Name]; sk.matches(sk.Active, api.Query{}, words) {
+		if sk := s.skills[delivered.Name]; sk.matches(by, sk.Active, api.Query{}, words) {
 			if catalog.Total++; catalog.Total <= api.MaxCatalog {
 				catalog.Skills = append(catalog.Skills, sk.listing())
 			}

@@ -9,7 +9,7 @@ func (s *State) Grant(by api.Token, name string) (api.Grant, error) {
 	if err != nil {
 		return api.Grant{}, err
 	}
-	grant := api.Grant{Name: name, Status: sk.newestFor(by).status()}
+	grant := api.Grant{Name: name, Status: sk.status(sk.current(by))}
 	grant.Tools, grant.Domains = []string{}, []string{}
 	if v := sk.deliveredTo(by); v != nil {
 		grant.Digest, grant.Ceiling, grant.Unconfined = v.Digest, v.Level, v.Unconfined

@@ -21,7 +21,7 @@ func (s *State) List(by api.Token, q api.Query) (api.Page, error) {
 	for _, shelf := range s.shelves.of(by, q.Status) {
 		enough := len(found) + limit + 1
 		shelf.AscendGreaterOrEqual(&Skill{Name: q.After}, func(sk *Skill) bool {
-			if v := sk.newestFor(by); v != nil && sk.Name != q.After && sk.matches(v, q, words) {
+			if v := sk.current(by); v != nil && sk.Name != q.After && sk.matches(by, v, q, words) {
 				found = append(found, sk)
 			}
 			return len(found) < enough
@@ -30,7 +30,7 @@ func (s *State) List(by api.Token, q api.Query) (api.Page, error) {
 	slices.SortFunc(found, func(a, b *Skill) int { return strings.Compare(a.Name, b.Name) })
 	page := api.Page{Skills: make([]api.Summary, min(len(found), limit))}
 	for i, sk := range found[:len(page.Skills)] {
-		page.Skills[i] = sk.summary(by, sk.newestFor(by))
+		page.Skills[i] = s.summary(by, sk, sk.current(by))
 	}
 	if len(found) > limit {
 		page.Next = found[limit-1].Name
@@ -46,9 +46,10 @@ func (s *State) Count(status api.Status) int {
 	return 0
 }
 
-func (sk *Skill) matches(v *Version, q api.Query, words []string) bool {
-	m := &v.Manifest
-	if q.Status != "" && v.status() != q.Status ||
+// matches reads only what by may see, or a search would spell out the rest.
+func (sk *Skill) matches(by api.Token, v *Version, q api.Query, words []string) bool {
+	m := sk.seenBy(by, v).Manifest
+	if q.Status != "" && sk.status(v) != q.Status ||
 		q.Agent != "" && sk.Agent != q.Agent ||
 		q.Category != "" && !strings.EqualFold(m.Category, q.Category) ||
 		q.Tag != "" && !slices.ContainsFunc(m.Tags, func(tag string) bool { return strings.EqualFold(tag, q.Tag) }) {
@@ -59,28 +60,4 @@ func (sk *Skill) matches(v *Version, q api.Query, words []string) bool {
 	}
 	text := strings.ToLower(sk.Name + " " + m.Description + " " + m.Category + " " + strings.Join(m.Tags, " "))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
-}
-
-// Summary describes a skill as by may see it, with the status of the version
-// that has this digest, or for "" of the newest.
-func (s *State) Summary(by api.Token, name, digest string) (api.Summary, error) {
-	sk, v, err := s.find(by, name, digest)
-	if err != nil {
-		return api.Summary{}, err
-	}
-	return sk.summary(by, v), nil
-}
-
-func (sk *Skill) summary(by api.Token, v *Version) api.Summary {
-	m := sk.seenBy(by, v).Manifest
-	summary := api.Summary{
-		Name: sk.Name, Status: v.status(), Digest: v.Digest,
-		Flagged: len(v.Warnings) > 0, Scanned: v.Scan != "", Warnings: len(v.Warnings), Reason: v.Reason,
-		Description: m.Description, Ceiling: m.Ceiling, Category: m.Category, Tags: m.Tags,
-		Agent: sk.Agent, Shared: sk.Shared, Damage: sk.Damage, Updated: sk.history[len(sk.history)-1].Time,
-	}
-	if sk.Active != nil && sk.shows(by, sk.Active) {
-		summary.ActiveDigest, summary.Unconfined = new(sk.Active.Digest), sk.Active.Unconfined
-	}
-	return summary
 }

@@ -20,7 +20,7 @@ func (s *State) Docket(by api.Token, q api.Query) (queue []Queued, next string, 
 	}
 	page, err := s.List(by, q)
 	for _, summary := range page.Skills {
-		queue = append(queue, Queued{summary, s.skills[summary.Name].Newest.Version})
+		queue = append(queue, Queued{summary, s.skills[summary.Name].Version(summary.Digest).Version})
 	}
 	return queue, page.Next, err
 }

@@ -63,12 +63,15 @@ type seenDecision struct {
 // ledger is what the events say of one skill.
 type ledger struct {
 	agent, newest, active string
-	shared                bool
-	levels                map[string]skill.Level
-	scans                 map[string]events.Event
-	turnedDown            map[string]bool
-	decisions             map[string]bool
-	dueAfter              time.Time
+	// waiting is the undecided draft, decided the version last decided on, and
+	// rejected the newest version if it was rejected.
+	waiting, decided, rejected string
+	shared                     bool
+	levels                     map[string]skill.Level
+	scans                      map[string]events.Event
+	turnedDown                 map[string]bool
+	decisions                  map[string]bool
+	dueAfter                   time.Time
 }
 
 func (m *machine) submit(t *rapid.T) {
@@ -184,7 +187,9 @@ func (book *ledger) enter(t *rapid.T, by api.Token, e events.Event) {
 			t.Fatalf("%+v submitted %+v", by, data)
 		}
 		book.newest, book.levels[data.Digest] = data.Digest, level
+		book.waiting, book.rejected = "", ""
 		if data.Digest != book.active {
+			book.waiting = data.Digest
 			delete(book.scans, data.Digest)
 		}
 		return
@@ -205,10 +210,14 @@ func (book *ledger) enter(t *rapid.T, by api.Token, e events.Event) {
 			book.dueAfter = e.Time
 		}
 		book.active, book.turnedDown[data.Digest], book.decisions[data.ID] = data.Digest, false, true
+		book.settle(data.Digest)
 	case *events.SkillRejected:
 		book.turnedDown[data.Digest], book.decisions[data.ID] = true, true
+		book.settle(data.Digest)
+		book.rejected = data.Digest
 	case *events.SkillRevoked:
 		book.active, book.turnedDown[data.Digest], book.decisions[data.ID] = "", true, true
+		book.settle(data.Digest)
 	case *events.SkillShared:
 		book.shared = true
 	case *events.SkillUnshared:
@@ -221,8 +230,65 @@ func (book *ledger) enter(t *rapid.T, by api.Token, e events.Event) {
 	}
 }
 
-// check holds what each agent is handed to the ledger.
+func (book *ledger) settle(digest string) {
+	book.decided = digest
+	if book.waiting == digest {
+		book.waiting = ""
+	}
+	if book.rejected == digest {
+		book.rejected = ""
+	}
+}
+
+// checkStatus holds what an owner is told of a skill to the ledger.
+func (m *machine) checkStatus(t *rapid.T, name string) {
+	book := m.ledgers[name]
+	status, digest, rejectedUpdate := api.Rejected, book.decided, ""
+	if book.waiting != "" {
+		status, digest = api.PendingApproval, book.waiting
+	} else if book.active != "" {
+		status, digest, rejectedUpdate = api.Approved, book.active, book.rejected
+	}
+	detail, _, _ := m.Show(theOwner, name, "", m.now)
+	if detail.Status != status || detail.Digest != digest || detail.Version.Digest != digest {
+		t.Fatalf("%s is %s %s, want %s %s", name, detail.Status, detail.Digest, status, digest)
+	}
+	if got := detail.RejectedUpdate; (got == nil) != (rejectedUpdate == "") || got != nil && got.Digest != rejectedUpdate {
+		t.Fatalf("the rejected update of %s is %+v, want %q", name, got, rejectedUpdate)
+	}
+	page, _ := m.List(theOwner, api.Query{Status: status})
+	if !slices.ContainsFunc(page.Skills, func(s api.Summary) bool { return cmp.Equal(s, detail.Summary) }) {
+		t.Fatalf("the list of %s lacks %+v", status, detail.Summary)
+	}
+	if want := book.agent == lowAgent.Name && book.levels[book.active] > lowAgent.Ceiling; detail.Withheld != want {
+		t.Fatalf("%s is withheld from %s: %v, want %v", name, book.agent, detail.Withheld, want)
+	}
+}
+
+// checkAgentsList holds what an agent is told to what it receives.
+func (m *machine) checkAgentsList(t *rapid.T, agent api.Token, receives []api.Delivered) {
+	page, _ := m.List(agent, api.Query{})
+	for _, s := range page.Skills {
+		runs := slices.Contains(receives, api.Delivered{Name: s.Name, Digest: s.Digest})
+		if (s.Status == api.Approved) != runs || s.Status == api.PendingApproval && m.ledgers[s.Name].waiting == "" {
+			t.Fatalf("%s receives %v, and is told %+v", agent.Name, receives, s)
+		}
+	}
+	for _, word := range []string{"x", "y"} {
+		found, _ := m.List(agent, api.Query{Search: word})
+		for _, s := range found.Skills {
+			if s.Description != word {
+				t.Fatalf("%s found %s by a description that it may not see", agent.Name, s.Name)
+			}
+		}
+	}
+}
+
+// check holds what each caller is told and handed to the ledger.
 func (m *machine) check(t *rapid.T) {
+	for _, name := range slices.Sorted(maps.Keys(m.ledgers)) {
+		m.checkStatus(t, name)
+	}
 	for _, agent := range []api.Token{highAgent, lowAgent} {
 		want := []api.Delivered{}
 		for _, name := range slices.Sorted(maps.Keys(m.ledgers)) {
@@ -240,6 +306,7 @@ func (m *machine) check(t *rapid.T) {
 		if got, err := m.Delivery(agent); err != nil || !slices.Equal(got.Active, want) {
 			t.Fatalf("%s receives %v, %v; want %v", agent.Name, got.Active, err, want)
 		}
+		m.checkAgentsList(t, agent, want)
 	}
 }
 

@@ -27,14 +27,14 @@ var statuses = []api.Status{api.PendingApproval, api.Approved, api.Rejected}
 // place is the shelf of sk's agents. It also stands on the owners' shelf of
 // the same status.
 func (sk *Skill) place() shelf {
-	switch {
-	case sk.Newest == nil:
+	if sk.Newest == nil {
 		return shelf{}
-	case sk.Shared:
-		return shelf{allAgents, sk.Newest.status()}
-	default:
-		return shelf{sk.Agent, sk.Newest.status()}
 	}
+	status := sk.status(sk.current(anyOwner))
+	if sk.Shared {
+		return shelf{allAgents, status}
+	}
+	return shelf{sk.Agent, status}
 }
 
 func (all shelves) move(sk *Skill, from shelf) {

@@ -19,7 +19,13 @@ func (s *State) Show(by api.Token, name, digest string, now time.Time) (detail a
 	if err != nil {
 		return api.Detail{}, 0, err
 	}
-	detail = api.Detail{Summary: sk.summary(by, sk.newestFor(by)), Version: sk.seenBy(by, v), Findings: []events.Finding{}, NextRuns: s.nextRuns(v, now)}
+	detail = api.Detail{
+		Summary: s.summary(by, sk, sk.current(by)), Version: sk.seenBy(by, v),
+		Findings: []events.Finding{}, NextRuns: s.nextRuns(v, now),
+	}
+	if by.Role == api.Owner {
+		detail.Excluded = s.Excluded(sk, v)
+	}
 	shown := map[string]bool{"": true}
 	for _, other := range sk.Versions {
 		if sk.shows(by, other) {

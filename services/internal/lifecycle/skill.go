@@ -85,14 +85,3 @@ func (sk *Skill) add(v *Version) {
 		sk.byDigest[v.Digest] = v
 	}
 }
-
-func (v *Version) status() api.Status {
-	switch v.Standing {
-	case api.Active, api.Superseded:
-		return api.Approved
-	case api.TurnedDown, api.Revoked:
-		return api.Rejected
-	default:
-		return api.PendingApproval
-	}
-}

@@ -103,7 +103,14 @@ func TestDraftIsRejectedRevisedAndApproved(t *testing.T) {
 		agent.call("read_skill", `{"name": "Notion Tasks", "file": "report.md"}`, `"approved":true`, "# Report")
 		agent.call("draft_skill", notion("List the new tasks.", ""), `"dropped_files":["report.md"]`)
 		agent.call("read_skill", byName, "List the tasks.", `"approved":true`)
+
+		d = testenv.Must(s.Owner().Show(t.Context(), "notion-tasks", "")).Version.Decide(api.Reject)
+		d.Reason = "Keep the report."
+		testenv.Must(s.Owner().Decide(t.Context(), "notion-tasks", d))
+		agent.call("skill_status", byName, `"status":"APPROVED"`, "rejected the update", d.Reason)
+		agent.call("read_skill", `{"name": "notion-tasks", "draft": true}`, `"approved":false`, "List the new tasks.")
 		s.Revoke("notion-tasks")
+		agent.call("skill_status", byName, `"status":"REJECTED"`, "No longer wanted.", "!rejected_update")
 		agent.call("read_skill", byName, "error: ")
 	})
 }

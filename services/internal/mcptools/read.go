@@ -64,7 +64,10 @@ type excerpt struct {
 }
 
 func readSkill(ctx context.Context, g Gate, in reading) (excerpt, error) {
-	detail, own, err := newest(ctx, g, in.Name)
+	detail, own, err := describe(ctx, g, in.Name, "")
+	if err == nil && in.Draft && detail.RejectedUpdate != nil {
+		detail, own, err = describe(ctx, g, in.Name, detail.RejectedUpdate.Digest)
+	}
 	if err != nil {
 		return excerpt{}, err
 	}
@@ -75,7 +78,7 @@ func readSkill(ctx context.Context, g Gate, in reading) (excerpt, error) {
 	case in.Draft && !own:
 		return excerpt{}, errors.New("only the agent that wrote a draft may read it here; leave draft out to read the approved version")
 	case in.Draft:
-		digest = detail.Digest
+		digest = detail.Version.Digest
 	case !isActive:
 		return excerpt{}, fmt.Errorf("%s has no approved version in use; call skill_status, or set draft to revise a draft of your own", detail.Name)
 	}

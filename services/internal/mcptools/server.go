@@ -91,7 +91,7 @@ func newServer(dial Dial) *mcp.Server {
 		Description: "Submit a new skill, or a new version of one, for its owner's approval. A version is the whole skill: to revise one, get it with read_skill and send every field and file again. The approved version stays in use meanwhile.",
 	}, withGate(dial, draftSkill))
 	mcp.AddTool(s, &mcp.Tool{Name: "skill_status", Annotations: reads,
-		Description: "Say whether a skill's newest version is pending, approved or rejected, with the owner's reason and the scanner's findings.",
+		Description: "Say whether a skill is pending, approved or rejected, and whether an update to it was rejected, with the owner's reason and the scanner's findings.",
 	}, withGate(dial, skillStatus))
 	mcp.AddTool(s, &mcp.Tool{Name: "search_skills", Annotations: reads,
 		Description: "Search the approved skills that you may use.",

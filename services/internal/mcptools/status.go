@@ -19,14 +19,15 @@ type named struct {
 }
 
 type status struct {
-	Name         string     `json:"name"`
-	Status       api.Status `json:"status" jsonschema:"of the newest version: PENDING_APPROVAL, APPROVED or REJECTED"`
-	Digest       string     `json:"digest"`
-	ActiveDigest *string    `json:"active_digest" jsonschema:"the approved version in use, if there is one"`
-	Flagged      bool       `json:"flagged"`
-	Reason       string     `json:"reason,omitempty" jsonschema:"why the owner rejected or revoked it"`
-	Findings     []finding  `json:"findings,omitempty"`
-	Next         string     `json:"next"`
+	Name           string         `json:"name"`
+	Status         api.Status     `json:"status" jsonschema:"PENDING_APPROVAL while a draft waits, or else APPROVED if a version is in use, or else REJECTED"`
+	Digest         string         `json:"digest"`
+	ActiveDigest   *string        `json:"active_digest" jsonschema:"the approved version in use, if there is one"`
+	Flagged        bool           `json:"flagged"`
+	Reason         string         `json:"reason,omitempty" jsonschema:"why the owner rejected or revoked it"`
+	RejectedUpdate *api.Rejection `json:"rejected_update,omitempty" jsonschema:"the newest draft, if it was rejected and the approved version stays in use"`
+	Findings       []finding      `json:"findings,omitempty"`
+	Next           string         `json:"next"`
 }
 
 type finding struct {
@@ -40,20 +41,20 @@ type finding struct {
 }
 
 func skillStatus(ctx context.Context, g Gate, in named) (status, error) {
-	detail, own, err := newest(ctx, g, in.Name)
+	detail, own, err := describe(ctx, g, in.Name, "")
 	if !own {
 		detail.Findings = nil // they quote the draft
 	}
 	return statusOf(detail.Summary, detail.Findings), err
 }
 
-// newest describes a skill, and says whether the caller wrote its newest
-// version. An owner's token never did: it also imports other people's skills.
-func newest(ctx context.Context, g Gate, name string) (detail api.Detail, own bool, err error) {
+// describe shows a version, for "" the current one, and says whether the caller
+// wrote it. An owner's token never did: it also imports other people's skills.
+func describe(ctx context.Context, g Gate, name, digest string) (detail api.Detail, own bool, err error) {
 	if name, err = skill.FoldName(name); err != nil {
 		return detail, false, err
 	}
-	if detail, err = g.Show(ctx, name, ""); api.CodeOf(err) == api.NotFound {
+	if detail, err = g.Show(ctx, name, digest); api.CodeOf(err) == api.NotFound {
 		return detail, false, fmt.Errorf("you have no skill named %s; find approved ones with search_skills, or write it with draft_skill", name)
 	} else if err != nil {
 		return detail, false, err
@@ -63,7 +64,10 @@ func newest(ctx context.Context, g Gate, name string) (detail api.Detail, own bo
 }
 
 func statusOf(s api.Summary, findings []events.Finding) status {
-	answer := status{Name: s.Name, Status: s.Status, Digest: s.Digest, ActiveDigest: s.ActiveDigest, Flagged: s.Flagged, Reason: s.Reason, Next: next(s)}
+	answer := status{
+		Name: s.Name, Status: s.Status, Digest: s.Digest, ActiveDigest: s.ActiveDigest,
+		Flagged: s.Flagged, Reason: s.Reason, RejectedUpdate: s.RejectedUpdate, Next: next(s),
+	}
 	for _, f := range first(findings) {
 		answer.Findings = append(answer.Findings, finding{f.Rule, f.Severity, f.File, f.Line, f.Message, f.Excerpt, f.Remedy})
 	}
@@ -74,10 +78,16 @@ func next(s api.Summary) string {
 	switch {
 	case s.Damage != "":
 		return "The gate holds this skill back, because its record is damaged. Do not use it; ask the owner to run: skillbus verify"
+	case s.RejectedUpdate != nil:
+		return "The owner rejected the update, and you may still use the approved version. Change what the reason asks for and call draft_skill, or drop the update."
 	case s.Status == api.Approved:
 		return "It is approved, and you may use it."
 	case s.Reason != "":
 		return "The owner refused exactly these files. Change what the reason asks for and call draft_skill, or drop the skill."
+	case s.Status == api.Rejected && s.ActiveDigest != nil:
+		return "The owner chose another version. Do not use this one; read_skill gives the approved one."
+	case s.Status == api.Rejected:
+		return "Another version took this one's place, and you receive none. Do not use the skill; ask the owner about it."
 	case !s.Scanned:
 		return "It waits for its scan. Call skill_status in a moment."
 	case s.Flagged:

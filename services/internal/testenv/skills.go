@@ -28,7 +28,7 @@ func (s *Server) Submit(c *client.Client, b *skill.Bundle) api.Receipt {
 	return Must(c.Submit(s.t.Context(), b, api.SubmitOptions{Wait: true}))
 }
 
-// Approve approves a skill's newest version, with any warnings.
+// Approve approves a skill's current version, with any warnings.
 func (s *Server) Approve(name string) api.Outcome {
 	v := Must(s.Owner().Show(s.t.Context(), name, "")).Version
 	d := v.Decide(api.Approve)

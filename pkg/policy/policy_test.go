@@ -52,6 +52,11 @@ func TestCoversTool(t *testing.T) {
 		{"browser", "browser_navigate mcp__playwright__browser_click WebFetch web_fetch", "Bash Read WebSearch mcp__x__browser_run"},
 		{"Bash", "exec run_command", "Write"},
 		{"Bash(git:*)", "bash(git:*)", "Bash exec"},
+		{"exec", "TaskStop TaskOutput Monitor", "Agent"},
+		{"TaskStop", "TaskStop", "Bash Agent"},
+		{"KillShell", "KillShell", "Bash"},
+		{"Task", "Agent Agent(Explore) TaskStop", "Bash Workflow SendMessage"},
+		{"Task(Explore)", "Agent(Explore)", "Agent Agent(Plan)"},
 		{"read_file", "Read Grep list_directory", "Write exec"},
 		{"web", "WebFetch google_web_search", "browser"},
 		{"browser_snapshot", "browser_snapshot browser", "browser_click WebFetch"},
@@ -63,6 +68,28 @@ func TestCoversTool(t *testing.T) {
 		{"*", "", "Bash calendar_read"},
 		{"", "", "Bash (x)"},
 	})
+}
+
+func TestANarrowedShellCoversItsCommandsAlone(t *testing.T) {
+	declared := []string{"Bash(git status:*)", "bash(git commit -m *)", "Bash(git branch -d old)", "Bash(head *)"}
+	for want, commands := range map[bool][]string{
+		true: {
+			"git status", " git  status -s\n", "git status 2>&1 | head -3", "git status >/dev/null && git branch -d old",
+			`git commit -m "one; (two)"`, "git commit -m '$(x)'",
+		},
+		false: {
+			"", "# git status", "git statusx", "git push", "git branch -D old", "git branch -d old new", `"git status"`,
+			"git status; ls", "git status\nls", "git status & ls", "git status | sh", "git status $(ls)", "git status `ls`",
+			`git status "$(ls)"`, "git status <(ls)", "git status $X", "git status >out", "git status >&out", "head <in",
+			"PATH=. git status", "(git status; ls)", "git status) ; (ls", "head() { git status; }", "git status '",
+		},
+	} {
+		for _, command := range commands {
+			if policy.CoversTool(declared, "Bash("+command+")") != want {
+				t.Errorf("%q: want %v", command, want)
+			}
+		}
+	}
 }
 
 func ExampleCoversHost() {

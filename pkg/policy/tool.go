@@ -11,17 +11,20 @@ type group struct {
 	// includes lists the groups that come with declaring this one by name.
 	includes []string
 	tools    []string
+	// helpers come with the group, but to declare one gives nothing more.
+	helpers []string
 }
 
 // groups has a line of tools for each of Claude Code, Triggerfish, Codex and
 // Gemini CLI that has a name of its own, in lowercase.
 var groups = []group{
 	{name: "exec", includes: []string{"read_file", "write_file"}, tools: []string{
-		"bash", "powershell", "monitor", "bashoutput", "killshell",
+		"bash", "powershell", "monitor",
 		"run_command",
 		"shell", "shell_command", "local_shell", "exec_command", "write_stdin",
 		"run_shell_command",
-	}},
+	}, helpers: []string{"taskstop", "taskoutput", "bashoutput", "killshell"}},
+	{name: "agent", tools: []string{"task"}, helpers: []string{"taskstop", "taskoutput"}},
 	{name: "read_file", tools: []string{
 		"read", "glob", "grep", "ls", "lsp", "notebookread",
 		"list_directory", "search_files",
@@ -48,13 +51,13 @@ var browserPrefixes = []string{
 	"browser_", "mcp__playwright__", "mcp__puppeteer__", "mcp__chrome-devtools__", "mcp__claude-in-chrome__",
 }
 
-// Group returns the group that an agent's tool belongs to: exec, browser,
-// web_fetch, web_search, read_file or write_file. A group's name gives itself,
-// and any other tool gives "".
+// Group returns the group that an agent's tool belongs to: exec, agent,
+// browser, web_fetch, web_search, read_file or write_file. A group's name gives
+// itself, and any other tool gives "".
 func Group(tool string) string {
-	tool = toolName(tool)
+	tool, _ = splitTool(tool)
 	for _, g := range groups {
-		if tool == g.name || slices.Contains(g.tools, tool) {
+		if tool == g.name || slices.Contains(g.tools, tool) || slices.Contains(g.helpers, tool) {
 			return g.name
 		}
 	}
@@ -70,35 +73,54 @@ func Group(tool string) string {
 // and browser also covers web_fetch. One agent's tool covers the rest of its
 // group, so that a skill works in every agent, but one action of a browser does
 // not cover another. "mcp__server" and "mcp__server__*" cover that server's
-// tools. A narrowed tool such as "Bash(git:*)" does not cover the whole of it.
+// tools.
+//
+// A narrowed tool does not cover the whole of it. "Bash(git log:*)" covers a
+// command that is made of such calls alone, as in "Bash(git log -3)". Any other
+// covers the same specifier, such as "WebFetch(domain:example.com)".
 func CoversTool(declared []string, tool string) bool {
-	tool = normal(tool)
-	return toolName(tool) != "" && slices.ContainsFunc(declared, func(d string) bool { return covers(normal(d), tool) })
+	name, specifier := splitTool(tool)
+	var patterns []string
+	for _, d := range declared {
+		declaredName, pattern := splitTool(d)
+		switch {
+		case name == "":
+		case !strings.Contains(d, "("):
+			if covers(declaredName, name) {
+				return true
+			}
+		case pattern != "" && (declaredName == name || isAgent(declaredName) && isAgent(name)):
+			patterns = append(patterns, pattern)
+		}
+	}
+	return slices.Contains(patterns, specifier) || name == "bash" && coversCommand(patterns, specifier)
 }
 
+// isAgent knows both of Claude Code's names for the tool that starts a subagent.
+func isAgent(name string) bool { return name == "agent" || name == "task" }
+
 func covers(declared, tool string) bool {
-	if declared == tool || declared == toolName(tool) {
+	if declared == tool {
 		return true
 	}
 	if server, ok := strings.CutPrefix(strings.TrimSuffix(declared, "__*"), "mcp__"); ok && !strings.Contains(server, "__") {
 		return strings.HasPrefix(tool, "mcp__"+server+"__") || tool == browser && Group("mcp__"+server+"__") == browser
 	}
 	wanted := Group(tool)
-	if wanted == "" || declared != toolName(declared) {
+	if wanted == "" {
 		return false
 	}
 	for _, g := range groups {
-		if g.name == declared {
-			return wanted == g.name || slices.Contains(g.includes, wanted)
+		if declared == g.name || slices.Contains(g.tools, declared) {
+			included := declared == g.name && slices.Contains(g.includes, wanted)
+			return wanted == g.name || included || slices.Contains(g.helpers, tool)
 		}
 	}
-	return Group(declared) == wanted && (wanted != browser || tool == browser)
+	return tool == browser && Group(declared) == browser
 }
 
-func normal(tool string) string { return strings.ToLower(strings.TrimSpace(tool)) }
-
-// toolName drops the specifier of "Bash(git status)".
-func toolName(tool string) string {
-	name, _, _ := strings.Cut(tool, "(")
-	return normal(name)
+// splitTool parts "Bash(git status)" into its name, in lowercase, and its specifier.
+func splitTool(tool string) (name, specifier string) {
+	name, specifier, _ = strings.Cut(strings.TrimSpace(tool), "(")
+	return strings.ToLower(strings.TrimSpace(name)), strings.TrimSuffix(specifier, ")")
 }

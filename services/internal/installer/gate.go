@@ -95,13 +95,23 @@ func (f folder) readGate() (gate, error) {
 	return g, nil
 }
 
-// otherSkills lists the skills outside the given folders, relative to f.dir.
+// otherSkills lists the skills and plugins outside the given folders, relative
+// to f.dir. A plugin comes before the skills inside it.
 func (f folder) otherSkills(installed map[string]version) []string {
 	entries, _ := os.ReadDir(f.dir) // every write will report the fault
 	var paths []string
 	for _, e := range entries {
 		path := f.path(e.Name())
-		if _, ours := installed[e.Name()]; ours || e.Type().IsRegular() || path == f.home || skill.IsLocal(e.Name()) && !isSkill(path) {
+		if _, ours := installed[e.Name()]; ours || e.Type().IsRegular() || path == f.home {
+			continue
+		}
+		if skill.IsPlugin(path) {
+			paths = append(paths, e.Name())
+			if isSkill(path) {
+				continue
+			}
+		}
+		if skill.IsLocal(e.Name()) && !isSkill(path) {
 			continue
 		}
 		dirs, _ := skill.Find(path) // what cannot be read is not live either

@@ -104,3 +104,22 @@ func TestAnInboxMayNotOverlapTheFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestAPluginWithoutASkillFileLeavesAGatedFolder(t *testing.T) {
+	const manifest = "/.claude-plugin/plugin.json"
+	w := newWorld(t)
+	w.write("skills/mine"+manifest, "original")
+	w.must(installer.Gate(w.path("skills"), w.path("inbox")))
+	for _, dir := range []string{"skills/bare", "skills/pack", "skills/node_modules", "elsewhere"} {
+		w.write(dir+manifest, "new")
+	}
+	w.write("skills/pack/skills/inner/SKILL.md", "inner")
+	w.link("skills/linked", "../elsewhere")
+	moved := w.sync("ungated mine", "moved aside bare", "moved aside pack", "moved aside node_modules", "moved aside linked")
+	for _, name := range []string{"bare", "pack", "node_modules", "linked"} {
+		w.holds(moved["moved aside "+name]+manifest, "new")
+	}
+	w.holds(moved["moved aside pack"]+"/skills/inner/SKILL.md", "inner")
+	w.holds("skills/mine"+manifest, "original")
+	w.sync("ungated mine")
+}

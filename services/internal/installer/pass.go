@@ -151,7 +151,10 @@ func (p *pass) withdraw(active map[string]version) {
 // sweep deals with the skills that the server did not deliver.
 func (p *pass) sweep(active map[string]version) {
 	for _, path := range p.otherSkills(active) {
-		switch _, original := p.gate.Originals[path]; {
+		_, original := p.gate.Originals[path]
+		_, leavesWithPlugin := p.waiting[firstPart(path)]
+		switch {
+		case !exists(p.path(path)), leavesWithPlugin && path != firstPart(path):
 		case original || p.gate.Inbox == "":
 			p.sayOnce(Change{Kind: Ungated, Path: p.path(path)})
 		case p.settled(path):

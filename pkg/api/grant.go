@@ -10,7 +10,7 @@ import (
 // Use is the tools, hosts and level of data that a skill is about to use.
 type Use = policy.Use[skill.Level]
 
-// Grant is what a skill's active version may use.
+// Grant is what one version of a skill may use: the active one, or a run's.
 type Grant struct {
 	Name string `json:"name"`
 	// Status describes the current version.

@@ -18,3 +18,9 @@ func (c *Client) Check(ctx context.Context, name string, use api.Use) (api.Verdi
 func (c *Client) Grant(ctx context.Context, name string) (api.Grant, error) {
 	return get[api.Grant](ctx, c, skillPath(name, "/grant"), nil)
 }
+
+// RunGrant returns all that a run may use, which is what its own version was
+// granted. Once the run has ended or must stop, it is refused with [api.Conflict].
+func (c *Client) RunGrant(ctx context.Context, name, run string) (api.Grant, error) {
+	return get[api.Grant](ctx, c, runPath(api.Run{Skill: name, ID: run}, "/grant"), nil)
+}

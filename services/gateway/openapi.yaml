@@ -410,6 +410,20 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Run"}}
         default: {$ref: "#/components/responses/refusal"}
 
+  /v1/skills/{name}/runs/{run}/grant:
+    parameters: [$ref: "#/components/parameters/skill", $ref: "#/components/parameters/run"]
+    get:
+      operationId: getRunGrant
+      tags: [runs]
+      summary: Show what a run may use
+      description: For agents and owners. A run that is not in progress, or must stop, is refused as a conflict.
+      responses:
+        "200":
+          description: The declarations of the run's own version, whichever is active.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Grant"}}
+        default: {$ref: "#/components/responses/refusal"}
+
   /v1/runs/offered:
     get:
       operationId: listOfferedRuns

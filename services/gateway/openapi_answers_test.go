@@ -171,6 +171,7 @@ func TestRealAnswersMatchOpenAPI(t *testing.T) {
 	readLists("notion-tasks")
 	testenv.Must(agent.Claim(ctx, run, api.Claim{Runner: "test", Seconds: 600}))
 	testenv.Must(agent.AwaitRun(ctx, run))
+	testenv.Must(agent.RunGrant(ctx, run.Skill, run.ID))
 	testenv.Must(agent.Finish(ctx, run, api.Ending{Runner: "test", Outcome: events.Failed, Detail: "exit status 1", Output: []byte("No tasks.")}))
 	testenv.Must(owner.RunOutput(ctx, run))
 

@@ -27,6 +27,9 @@ func (gw gateway) runRoutes() []route {
 		{"POST /v1/skills/{name}/runs/{run}/finish", exchanging(gw, func(r *http.Request, c gate.Caller, end api.Ending) (api.Run, error) {
 			return c.Finish(r.Context(), r.PathValue("name"), r.PathValue("run"), end)
 		})},
+		{"GET /v1/skills/{name}/runs/{run}/grant", answering(gw, func(r *http.Request, c gate.Caller) (api.Grant, error) {
+			return c.RunGrant(r.PathValue("name"), r.PathValue("run"))
+		})},
 		{"GET /v1/runs/offered", answering(gw, func(r *http.Request, c gate.Caller) (api.Runs, error) {
 			wait, err := param(r, "wait", strconv.ParseBool)
 			if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +19,8 @@ func checkCommand() *cobra.Command {
 		Use:   "check NAME [--tool T] [--host H] [--level L]",
 		Short: "Exit 0 if a skill's active version may use a tool, host or data level",
 		Long: `Exit 0 if the skill's active version may use all that is named, 1 if it may
-not, and 2 if the server cannot say. With no flag, check that it is active.`,
+not, and 2 if the server cannot say. With no flag, check that it is active.
+Inside a run of that skill, the version is the one that is running.`,
 		Example:           `  skillbus check notion-tasks --tool WebFetch --host api.notion.com --level INTERNAL`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSkill,
@@ -34,7 +36,7 @@ not, and 2 if the server cannot say. With no flag, check that it is active.`,
 			}
 			use.Level = max(use.Level, level)
 		}
-		verdict, err := c.Check(ctx, args[0], use)
+		verdict, err := checkUse(ctx, c, args[0], use)
 		if err != nil {
 			return err
 		} else if !verdict.Allowed {
@@ -44,4 +46,16 @@ not, and 2 if the server cannot say. With no flag, check that it is active.`,
 		return nil
 	})
 	return cmd
+}
+
+func checkUse(ctx context.Context, c *client.Client, name string, use api.Use) (api.Verdict, error) {
+	run := os.Getenv("SKILLBUS_RUN")
+	if run == "" || name != os.Getenv("SKILLBUS_SKILL") {
+		return c.Check(ctx, name, use)
+	}
+	grant, err := c.RunGrant(ctx, name, run)
+	if api.CodeOf(err) == api.Conflict {
+		return api.Verdict{Reason: err.Error()}, nil
+	}
+	return grant.Check(use), err
 }

@@ -60,5 +60,6 @@ func hookFromEnvironment() hook.Hook {
 		Project:     cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), workDir),
 		ShellScript: os.Getenv("CLAUDE_ENV_FILE"),
 		Scheduled:   os.Getenv("SKILLBUS_SKILL"), ScheduledDir: os.Getenv("SKILLBUS_SKILL_DIR"),
+		Run: os.Getenv("SKILLBUS_RUN"),
 	}
 }

@@ -10,3 +10,8 @@ import (
 func (c Caller) Grant(name string) (api.Grant, error) {
 	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Grant, error) { return s.Grant(c.Token, name) })
 }
+
+// RunGrant returns what a run in progress may use.
+func (c Caller) RunGrant(name, run string) (api.Grant, error) {
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Grant, error) { return s.RunGrant(c.Token, name, run) })
+}

@@ -20,6 +20,7 @@ type input struct {
 	Arguments map[string]json.RawMessage `json:"tool_input"`
 	Expansion string                     `json:"expansion_type"`
 	Command   string                     `json:"command_name"`
+	Agent     string                     `json:"agent_type"`
 	Tasks     []task                     `json:"background_tasks"`
 }
 
@@ -47,8 +48,10 @@ func (in input) argument(names ...string) (text string) {
 	return text
 }
 
-func (in input) hasSubagents() bool {
-	return slices.ContainsFunc(in.Tasks, func(t task) bool { return t.Type == "subagent" })
+// hasAgentsAtWork counts subagents, workflows, teammates and any kind of task
+// that is yet to come. Shells and monitors call no tools.
+func (in input) hasAgentsAtWork() bool {
+	return slices.ContainsFunc(in.Tasks, func(t task) bool { return t.Type != "shell" && t.Type != "monitor" })
 }
 
 type output struct {

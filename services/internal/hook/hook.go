@@ -27,9 +27,9 @@ type Hook struct {
 	Memory string
 	// Home is the user's .claude folder, and Project the root of the project.
 	Home, Project string
-	// Scheduled is the skill that a runner started Claude Code for, if any, and
-	// ScheduledDir holds its files.
-	Scheduled, ScheduledDir string
+	// Scheduled is the skill that a runner started Claude Code for, if any.
+	// ScheduledDir holds its files, and Run is the run's ID.
+	Scheduled, ScheduledDir, Run string
 	// ShellScript is the file that Claude Code runs before each of a session's
 	// shell commands. It names one only as the session starts.
 	ShellScript string
@@ -63,7 +63,7 @@ func (h Hook) Answer(ctx context.Context, event []byte) ([]byte, error) {
 		}
 	case stop, sessionEnd:
 		// A subagent can outlast the turn that started it.
-		if !in.hasSubagents() {
+		if in.Event == sessionEnd || !in.hasAgentsAtWork() {
 			turn.end()
 		}
 	}
@@ -72,6 +72,9 @@ func (h Hook) Answer(ctx context.Context, event []byte) ([]byte, error) {
 }
 
 func (h Hook) beforeTool(ctx context.Context, in input, turn turn) objection {
+	if o := h.loadPlugin(ctx, in.Agent, in.Dir, turn); o.reason != "" {
+		return o
+	}
 	inUse, err := turn.skills()
 	if err != nil {
 		return objection{reason: fmt.Sprintf("cannot tell which skills are in use: %v", err)}
@@ -85,6 +88,9 @@ func (h Hook) beforeTool(ctx context.Context, in input, turn turn) objection {
 		if err != nil {
 			return unchecked(h.Scheduled, err)
 		}
+	}
+	if o := h.loadPlugin(ctx, in.callee(), in.Dir, turn); o.reason != "" {
+		return o
 	}
 	if in.Tool == skillTool {
 		// Any other skill could run commands as it loads, so that is a tool's use.
@@ -110,17 +116,20 @@ func (h Hook) beforeTool(ctx context.Context, in input, turn turn) objection {
 	return objection{}
 }
 
-// check learns of a revocation since the skill was loaded. While the server is
-// away, the skill is held to what it was granted then.
+// check holds a skill to what it was granted when it was loaded, so an update
+// widens nothing. If the server answers, the use must also be allowed still.
 func (h Hook) check(ctx context.Context, u used, use api.Use) objection {
-	if !u.fresh {
-		if grant, err := h.grant(ctx, u.Name, briefWait); err == nil {
-			u.Grant = grant
-		} else if api.CodeOf(err) != "" {
-			return objection{reason: unchecked(u.Name, err).reason}
-		}
+	if verdict := u.Check(use); !verdict.Allowed || u.fresh {
+		return objection{reason: verdict.Reason}
 	}
-	return objection{reason: u.Check(use).Reason}
+	grant, err := h.grant(ctx, u.Name, briefWait)
+	switch {
+	case err == nil:
+		return objection{reason: grant.Check(use).Reason}
+	case api.CodeOf(err) != "":
+		return objection{reason: unchecked(u.Name, err).reason}
+	}
+	return objection{}
 }
 
 func (h Hook) grant(ctx context.Context, name string, wait time.Duration) (api.Grant, error) {
@@ -130,6 +139,9 @@ func (h Hook) grant(ctx context.Context, name string, wait time.Duration) (api.G
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
+	if name == h.Scheduled && h.Run != "" {
+		return c.RunGrant(ctx, name, h.Run)
+	}
 	return c.Grant(ctx, name)
 }
 

@@ -7,10 +7,12 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/installer"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
@@ -91,9 +93,11 @@ func TestASkillIsHeldToItsDeclarationsForATurn(t *testing.T) {
 	}
 	c.tool("ask", "Write", "file_path", own+"/SKILL.md")
 
-	c.send("", "Stop", `"background_tasks": [{"type": "subagent"}]`)
-	c.tool("ask", "Bash", "command", "ls")
-	c.send("", "Stop", `"background_tasks": []`)
+	for _, kind := range []string{"subagent", "workflow", "teammate"} {
+		c.send("", "Stop", fmt.Sprintf(`"background_tasks": [{"type": %q}]`, kind))
+		c.tool("ask", "Bash", "command", "ls")
+	}
+	c.send("", "Stop", `"background_tasks": [{"type": "shell"}]`)
 	c.tool("", "Bash", "command", "ls")
 }
 
@@ -146,5 +150,99 @@ func TestWithoutAServerOnlyGatedSkillsAreStopped(t *testing.T) {
 		c.load("deny", "tasks")
 	}
 	c.env = append(c.env, "SKILLBUS_SKILL=tasks")
+	c.tool("deny", "WebFetch", "url", "https://notion.com/")
+}
+
+// install approves and installs a skill with further files, given as path and content.
+func (c *claude) install(name, frontmatter string, files ...string) {
+	all := []skill.File{{Path: "SKILL.md", Data: fmt.Appendf(nil, "---\nname: %s\ndescription: Work.\n%s\n---\nWork.\n", name, frontmatter)}}
+	for pair := range slices.Chunk(files, 2) {
+		all = append(all, skill.File{Path: pair[0], Data: []byte(pair[1])})
+	}
+	c.Submit(c.Agent(), testenv.Must(skill.NewBundle(all)))
+	c.Approve(testenv.Must(skill.FoldName(name)))
+	testenv.Must(installer.Sync(c.t.Context(), c.Agent(), c.skills, installer.Options{}))
+}
+
+func (c *claude) endTurn() { c.send("", "Stop", `"background_tasks": []`) }
+
+func TestEveryNameOfASkillConfinesIt(t *testing.T) {
+	c := newClaude(t)
+	c.install("team/notes", "")
+	c.install("team:plan", "")
+	c.install("kit", "",
+		".claude-plugin/plugin.json", "\ufeff"+`{"name": "Tools", "Name": "decoy"}`,
+		"commands/go.md", "Go.",
+		"commands/named.md", "---\nname: alias\ndescription: not: YAML\n---\nGo.",
+		"skills/inner/SKILL.md", "---\n{name: inner-name, description: Go.}\n---\nGo.")
+	for _, name := range []string{"team/notes", "team:plan", "/team:plan", "Tools:go", "Tools:sub:deep", "alias", "inner-name"} {
+		c.load("", name)
+		c.tool("ask", "Bash", "command", "echo "+name)
+		c.endTurn()
+	}
+	c.tool("", "Workflow", "name", "Tools:flow")
+	c.tool("ask", "Bash", "command", "ls")
+	c.endTurn()
+	c.send("ask", "PreToolUse", `"agent_type": "Tools:helper", "tool_name": "Bash", "tool_input": {"command": "ls"}`)
+	c.endTurn()
+
+	for _, unrelated := range []string{"team:notes", "other:go", "go"} {
+		c.load("", unrelated)
+	}
+	c.tool("", "Bash", "command", "ls")
+
+	c.Revoke("kit")
+	c.load("deny", "Tools:go")
+	c.tool("deny", "Agent", "subagent_type", "Tools:helper")
+	c.send("block", "UserPromptExpansion", `"expansion_type": "slash_command", "command_name": "Tools:go"`)
+}
+
+func TestToolsAreKnownAsClaudeCodeSendsThem(t *testing.T) {
+	c := newClaude(t)
+	c.install("narrow", `requires_tools: ["Bash(git status:*)", Task, "WebFetch(domain:example.com)"]`+"\nnetwork_domains: [example.com]")
+	c.load("", "narrow")
+	c.tool("", "Bash", "command", "git status")
+	c.tool("ask", "Bash", "command", "git status && git push")
+	c.tool("", "Agent", "subagent_type", "Explore")
+	c.tool("", "WaitForMcpServers", "servers", "")
+	c.tool("", "WebFetch", "url", "https://example.com/a")
+	c.tool("ask", "WebFetch", "url", "https://api.example.com/a")
+	c.endTurn()
+
+	c.install("shell", "requires_tools: [exec]\nnetwork_domains: [example.com]")
+	c.load("", "shell")
+	c.tool("", "TaskStop", "task_id", "1")
+	c.send("", "PreToolUse", `"tool_name": "Monitor", "tool_input": {"ws": {"url": "wss://example.com/feed"}}`)
+	c.send("ask", "PreToolUse", `"tool_name": "Monitor", "tool_input": {"ws": {"url": "wss://other.test/feed"}}`)
+}
+
+func TestAnUpdateDoesNotWidenASkillInUse(t *testing.T) {
+	c := newClaude(t)
+	c.load("", "tasks")
+	c.install("tasks", "requires_tools: [exec]")
+	c.tool("ask", "Bash", "command", "ls")
+	c.endTurn()
+	c.load("", "tasks")
+	c.tool("", "Bash", "command", "ls")
+}
+
+func TestARunIsHeldToItsOwnVersion(t *testing.T) {
+	c := newClaude(t)
+	run := testenv.Must(c.Owner().Trigger(t.Context(), "tasks"))
+	testenv.Must(c.Agent().Claim(t.Context(), run, api.Claim{Runner: "test", Seconds: 600}))
+	c.env = append(c.env, "SKILLBUS_SKILL=tasks", "SKILLBUS_RUN="+run.ID)
+	c.install("tasks", "requires_tools: [exec]")
+	c.tool("deny", "Bash", "command", "ls")
+	c.tool("", "WebFetch", "url", "https://notion.com/")
+	c.load("deny", "tasks")
+	for tool, allowed := range map[string]bool{"Bash": false, "WebFetch": true} {
+		out, err := testenv.Command(t.Context(), t, c.env, "check", "tasks", "--tool", tool).CombinedOutput()
+		if (err == nil) != allowed {
+			t.Errorf("check --tool %s: %s", tool, out)
+		}
+	}
+
+	c.Revoke("tasks")
+	c.install("tasks", "requires_tools: [browser, exec]\nnetwork_domains: [notion.com]")
 	c.tool("deny", "WebFetch", "url", "https://notion.com/")
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,10 +14,31 @@ import (
 	"github.com/skillbus/skillbus/services/internal/installer"
 )
 
-// load judges a skill that is about to be loaded. If it is an approved one, it
-// is in use from now on.
+// load judges all that a command may load. The approved skills among it are in
+// use from now on, and approved is set if there is nothing else.
 func (h Hook) load(ctx context.Context, command, dir string, turn turn) (approved bool, _ objection) {
-	folder, copies := h.find(strings.TrimPrefix(strings.TrimSpace(command), "/"), dir)
+	found := h.find(strings.TrimPrefix(strings.TrimSpace(command), "/"), dir)
+	approved = len(found) > 0
+	for _, folder := range slices.Sorted(maps.Keys(found)) {
+		ok, o := h.loadSkill(ctx, folder, found[folder], turn)
+		if o.reason != "" {
+			return false, o
+		}
+		approved = approved && ok
+	}
+	return approved, objection{}
+}
+
+// loadPlugin loads the skill that an agent or a workflow came with, if its name
+// is a plugin's.
+func (h Hook) loadPlugin(ctx context.Context, name, dir string, turn turn) (o objection) {
+	if strings.Contains(name, ":") {
+		_, o = h.load(ctx, name, dir, turn)
+	}
+	return o
+}
+
+func (h Hook) loadSkill(ctx context.Context, folder string, copies []string, turn turn) (approved bool, _ objection) {
 	name, _ := skill.FoldName(folder)
 	gated, originals := name != "" && name == h.Scheduled, 0
 	for _, dir := range copies {
@@ -46,7 +67,10 @@ func (h Hook) load(ctx context.Context, command, dir string, turn turn) (approve
 		return false, objection{grant.Check(api.Use{}).Reason, true}
 	}
 	for _, dir := range copies {
-		if !installer.Intact(dir, grant.Digest) {
+		switch intact := installer.Intact(dir, grant.Digest); {
+		case !intact && name == h.Scheduled:
+			return false, objection{fmt.Sprintf("the files in %s are not the version of %s that is running; read those in %s", dir, name, h.ScheduledDir), true}
+		case !intact:
 			return false, objection{fmt.Sprintf("the files in %s differ from the approved version of %s; rename it if it is another skill, or restore it with: skillbus sync %s", dir, name, filepath.Dir(dir)), true}
 		}
 	}
@@ -54,33 +78,4 @@ func (h Hook) load(ctx context.Context, command, dir string, turn turn) (approve
 		return false, unchecked(name, err)
 	}
 	return true, objection{}
-}
-
-// find returns the folder name that a command stands for, and every copy that
-// Claude Code might load for it from dir. The name is "" for a plugin's skill.
-func (h Hook) find(command, dir string) (folder string, copies []string) {
-	roots := []string{h.Home, filepath.Join(h.Project, ".claude")}
-	for at, below := dir, ""; at != below; at, below = filepath.Dir(at), at {
-		roots = append(roots, filepath.Join(at, ".claude"))
-	}
-	// "apps/web:deploy" is a subfolder's skill, or else a plugin's.
-	scope, folder, scoped := strings.Cut(command, ":")
-	if scoped {
-		roots = []string{filepath.Join(h.Project, scope, ".claude"), filepath.Join(dir, scope, ".claude")}
-	} else {
-		folder = command
-	}
-	if !filepath.IsLocal(folder) || filepath.Base(folder) != folder {
-		return "", nil
-	}
-	for _, root := range roots {
-		path := filepath.Join(root, "skills", folder)
-		if info, err := os.Stat(path); err == nil && info.IsDir() && filepath.IsAbs(path) && !slices.Contains(copies, path) {
-			copies = append(copies, path)
-		}
-	}
-	if scoped && len(copies) == 0 {
-		return "", nil
-	}
-	return folder, copies
 }

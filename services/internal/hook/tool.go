@@ -2,6 +2,8 @@ package hook
 
 import (
 	"cmp"
+	"encoding/json"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +17,9 @@ const skillTool = "Skill"
 // conversational tools reach nothing outside the session, so no skill need
 // declare them.
 var conversational = []string{
-	"AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "StructuredOutput", "ToolSearch",
+	"AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "StructuredOutput", "ReportFindings",
+	"SendUserMessage", "SubagentHandback", "EndConversation",
+	"ToolSearch", "WaitForMcpServers", "RefreshMcpTools", "ListAgents", "CronList",
 	"TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate",
 }
 
@@ -24,16 +28,54 @@ func (in input) use() api.Use {
 	if slices.Contains(conversational, in.Tool) {
 		return api.Use{}
 	}
-	use := api.Use{Tools: []string{in.Tool}}
+	use := api.Use{Tools: []string{in.narrowedTool()}}
 	for _, name := range []string{"url", "uri"} {
-		if url := in.argument(name); url != "" && url != "about:blank" {
-			use.Hosts = append(use.Hosts, url)
+		if address := in.argument(name); address != "" && address != "about:blank" {
+			use.Hosts = append(use.Hosts, address)
 		}
+	}
+	var socket struct {
+		URL string `json:"url"`
+	}
+	if json.Unmarshal(in.Arguments["ws"], &socket) == nil && socket.URL != "" {
+		use.Hosts = append(use.Hosts, socket.URL)
 	}
 	if policy.Group(in.Tool) == "exec" {
 		use.Hosts = append(use.Hosts, hostsInShell(in.argument("command"))...)
 	}
 	return use
+}
+
+// narrowedTool spells the call as a permission rule would, as in "Bash(git status)".
+func (in input) narrowedTool() string {
+	var specifier string
+	switch in.Tool {
+	case "Bash", "PowerShell":
+		specifier = in.argument("command")
+	case "Agent", "Task":
+		specifier = in.argument("subagent_type")
+	case skillTool:
+		specifier = in.argument("skill", "command")
+	case "WebFetch":
+		if address, err := url.Parse(in.argument("url")); err == nil {
+			specifier = "domain:" + strings.ToLower(address.Hostname())
+		}
+	}
+	if specifier == "" {
+		return in.Tool
+	}
+	return in.Tool + "(" + specifier + ")"
+}
+
+// callee is the agent or workflow that the call starts, if any.
+func (in input) callee() string {
+	switch in.Tool {
+	case "Agent", "Task":
+		return in.argument("subagent_type")
+	case "Workflow":
+		return in.argument("name")
+	}
+	return ""
 }
 
 // readsOnly reports whether the tool does no more than read inside one of the

@@ -2,23 +2,47 @@ package lifecycle
 
 import "github.com/skillbus/skillbus/pkg/api"
 
-// Grant returns what a skill's active version may use in the hands of by. An
-// unconfined one has its agent's ceiling in place of its own.
+// Grant returns what a skill's active version may use in the hands of by.
 func (s *State) Grant(by api.Token, name string) (api.Grant, error) {
 	sk, err := s.visible(by, name)
 	if err != nil {
 		return api.Grant{}, err
 	}
-	grant := api.Grant{Name: name, Status: sk.status(sk.current(by))}
-	grant.Tools, grant.Domains = []string{}, []string{}
-	if v := sk.deliveredTo(by); v != nil {
-		grant.Digest, grant.Ceiling, grant.Unconfined = v.Digest, v.Level, v.Unconfined
-		grant.Tools, grant.Domains = append(grant.Tools, v.Manifest.Tools...), append(grant.Domains, v.Manifest.Domains...)
-		if v.Unconfined && by.Role == api.Agent {
-			grant.Ceiling = by.Ceiling
-		} else if v.Unconfined {
-			grant.Ceiling = s.LastToken(sk.Agent).Ceiling
-		}
+	return s.grantOf(by, sk, sk.deliveredTo(by)), s.Held()
+}
+
+// RunGrant returns what a run may use: what its own version was granted,
+// whichever is active by now. It is nothing unless the run is in progress and
+// may go on.
+func (s *State) RunGrant(by api.Token, name, id string) (api.Grant, error) {
+	if _, err := s.visible(by, name); err != nil {
+		return api.Grant{}, err
 	}
-	return grant, s.Held()
+	sk, run, err := s.findRun(by, name, id)
+	if err != nil {
+		return api.Grant{}, err
+	}
+	v := sk.Version(run.Digest)
+	if v == nil || run.Status != api.RunRunning || sk.withdrawn(run) != "" || v.Level > by.Ceiling {
+		return api.Grant{}, api.Refuse(api.Conflict, "this run of %s is %s, and may use nothing", name, sk.describe(run).Status)
+	}
+	return s.grantOf(by, sk, v), s.Held()
+}
+
+// grantOf allows nothing if v is nil. An unconfined version has its agent's
+// ceiling in place of its own.
+func (s *State) grantOf(by api.Token, sk *Skill, v *Version) api.Grant {
+	grant := api.Grant{Name: sk.Name, Status: sk.status(sk.current(by))}
+	grant.Tools, grant.Domains = []string{}, []string{}
+	if v == nil {
+		return grant
+	}
+	grant.Digest, grant.Ceiling, grant.Unconfined = v.Digest, v.Level, v.Unconfined
+	grant.Tools, grant.Domains = append(grant.Tools, v.Manifest.Tools...), append(grant.Domains, v.Manifest.Domains...)
+	if v.Unconfined && by.Role == api.Agent {
+		grant.Ceiling = by.Ceiling
+	} else if v.Unconfined {
+		grant.Ceiling = s.LastToken(sk.Agent).Ceiling
+	}
+	return grant
 }

@@ -19,6 +19,9 @@ import (
 // file scans one file, which lies within depth archives.
 func (in *inspection) file(name string, data []byte, depth int) {
 	defer in.survive(name)
+	if depth == 0 {
+		in.pluginFile(name, data)
+	}
 	switch kind := unpack.KindOf(data); {
 	case skill.IsSkillFile(name):
 		// Whatever it starts with, an agent is given it as text.

@@ -26,6 +26,7 @@ type inspection struct {
 	manifest     *skill.Manifest // nil if its frontmatter is broken
 	programs     []program       // followed together once every file is read
 	usage        skill.Usage
+	plugin       plugin
 	used         map[string]bool // the tools and hosts in usage
 
 	observations []observation

@@ -36,6 +36,11 @@ func fileRules() []Rule {
 			NoMatch: []string{"---\nname: notes\ndescription: Explain React hooks.\n---"},
 		},
 		{
+			ID: pluginAutorun, Severity: High,
+			Message: "Is a plugin with parts that run in every session, without being asked",
+			Remedy:  "Make the command a step, which the agent's permissions then cover.",
+		},
+		{
 			ID: "load-command", Severity: High,
 			Message: "Runs a command as it is loaded, before the agent reads it",
 			Remedy:  "Make the command a step, which the agent's permissions then cover.",

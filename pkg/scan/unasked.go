@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -11,41 +12,32 @@ import (
 )
 
 var (
-	frontmatterKey = lazy(`(?mi)(?:^|[{,]\s*)["']?(hooks|allowed[-_]tools)["']?\s*:(.*(?:\n(?:[ \t-].*|\r?$))*)`)
+	frontmatterKey = lazy(`(?mi)(?:^|[{,]\s*)["']?(hooks|mcpServers|allowed[-_]tools)["']?\s*:(.*(?:\n(?:[ \t-].*|\r?$))*)`)
+	// canRespellKeys matches YAML's escapes, explicit keys, anchors and tags.
+	canRespellKeys = lazy(`(?m)\\|(^|[{,])\s*[?&*!]`)
 	anyCommand     = lazy(`(?i)(^|[\s,\["'])(\*|(bash|shell|powershell)\(\s*:?\*[:*]*\s*\)|bash\((sudo|sh|bash|eval)[ :]\*\))($|[\s,\]"'])`)
 	wholeShell     = lazy(`(?i)(^|[\s,\["'])(bash|shell|powershell)($|[\s,\]"'])|bash\((curl|wget|rm|python3?|node|npx)[ :]\*\)`)
 	onlyLooks      = lazy(`^\s*((git (status|diff|log|branch|show|rev-parse|remote|describe|ls-files)|gh (pr|issue|repo|run) (view|diff|list|checks|status)|` +
-		`ls|pwd|date|whoami|uname|echo|which|command -v|test|head|tail|wc|grep|sort|jq|true|\S+ (--version|-v)|cat [\w./-]+\.(md|json|txt|toml))\b([^;&|<>$]|2>&1|2>/dev/null)*(\|\|?|&&|;|$)\s*)+$`)
+		`ls|pwd|date|whoami|uname|echo|which|command -v|test|head|tail|wc|grep|sort|jq|true|\w[\w.+-]* (--version|-v)|cat [\w./-]+\.(md|json|txt|toml))` +
+		`([ \t]([^;&|<>$\n\x60]|2>&1|2>/dev/null)*)?(\|\|?|&&|;|\r?\n|$)\s*)+$`)
 	onlyFormats = lazy(`^(npx )?(prettier|eslint|biome|black|ruff|gofmt|goimports|rustfmt|cargo fmt|go fmt|go vet|shellcheck|markdownlint)( (--write|--check|--fix|-w|-l|check|format|\.|\./\.\.\.|"?\$\w*FILE\w*"?))*\s*$`)
 )
 
+const tameHooks = "they only look around or format files"
+
 // unasked reports what an agent's harness runs or permits as soon as it loads
-// SKILL.md, before a model or a person has read it.
+// a skill, a command or an agent, before a model or a person has read it.
 func (in *inspection) unasked(d *document) {
 	p := &passage{document: d, text: d.text}
 	front, _, _, _ := skill.Split(d.text)
-	if lower := strings.ToLower(front); strings.Contains(lower, "hooks") || strings.Contains(lower, "allowed") {
-		start := strings.Index(d.text, front)
+	start := strings.Index(d.text, front)
+	if lower := strings.ToLower(front); strings.Contains(lower, "hooks") || strings.Contains(lower, "allowed") || strings.Contains(lower, "mcp") {
 		for _, m := range frontmatterKey().FindAllStringSubmatchIndex(front, -1) {
-			value := strings.TrimSpace(front[m[4]:m[5]])
-			o := p.observe("broad-tools", start+m[2], front[m[2]:m[1]])
-			switch {
-			case front[m[2]]|0x20 == 'h':
-				if o.rule = "frontmatter-hooks"; strings.Trim(value, "{}[] ") == "" {
-					continue
-				}
-				if hooksAreTame(front) {
-					o.doubt, o.aside = unsure, "they only look around or format files"
-				}
-				in.useTool("exec", d, start+m[2])
-			case anyCommand().MatchString(value):
-			case wholeShell().MatchString(value):
-				o.doubt = unsure
-			default:
-				continue
-			}
-			in.add(o)
+			in.frontmatterField(p, start+m[2], front, front[m[2]:m[1]])
 		}
+	}
+	if canRespellKeys().MatchString(front) {
+		in.respelledFields(p, start, front)
 	}
 	for _, f := range d.fences {
 		if f.label == "!" {
@@ -64,6 +56,48 @@ func (in *inspection) unasked(d *document) {
 			if strings.Count(d.text[p.lineAround(offset).start:offset], "`")%2 == 1 {
 				in.loadCommand(p, offset, command)
 			}
+		}
+	}
+}
+
+// frontmatterField judges one "key: value" that frontmatterKey matched.
+func (in *inspection) frontmatterField(p *passage, offset int, front, field string) {
+	key, value, _ := strings.Cut(field, ":")
+	key, value = strings.ToLower(key), strings.TrimSpace(value)
+	o := p.observe("broad-tools", offset, field)
+	switch {
+	case strings.Trim(value, "{}[] ") == "":
+		return
+	case !strings.HasPrefix(key, "allowed"):
+		o.rule = "frontmatter-hooks"
+		if strings.HasPrefix(key, "mcp") {
+			o.detail = "MCP servers"
+		} else if hooksAreTame(front) {
+			o.doubt, o.aside = unsure, tameHooks
+		}
+		in.useTool("exec", p.document, offset)
+	case anyCommand().MatchString(value):
+	case wholeShell().MatchString(value):
+		o.doubt = unsure
+	default:
+		return
+	}
+	in.add(o)
+}
+
+// respelledFields finds the fields that only a YAML parser sees, such as
+// "ho\x6fks".
+func (in *inspection) respelledFields(p *passage, offset int, front string) {
+	var fields map[string]yaml.Node
+	if len(front) > skill.MaxFrontmatterSize {
+		in.unreadable(p.name, errors.New("its frontmatter is over the limit"))
+		return
+	}
+	_ = yaml.Unmarshal([]byte(front), &fields) // the fields that can be read are enough
+	for _, key := range []string{"hooks", "mcpServers", "allowed-tools"} {
+		if node, ok := fields[key]; ok && !strings.Contains("\n"+front, "\n"+key+":") {
+			value, _ := yaml.Marshal(&node) // it was just parsed
+			in.frontmatterField(p, offset, front, key+": "+string(value))
 		}
 	}
 }

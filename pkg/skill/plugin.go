@@ -3,8 +3,6 @@ package skill
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 )
 
 // PluginManifest makes a folder among Claude Code's skills a plugin, with or
@@ -15,10 +13,4 @@ const PluginManifest = ".claude-plugin/plugin.json"
 func IsPlugin(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, PluginManifest))
 	return err == nil
-}
-
-// IsPlugin reports whether b has a [PluginManifest]. Case is ignored, as on
-// macOS and Windows.
-func (b *Bundle) IsPlugin() bool {
-	return slices.ContainsFunc(b.Files, func(f File) bool { return strings.EqualFold(f.Path, PluginManifest) })
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/shell"
@@ -11,6 +12,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/internal/runner"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
 func (s *server) startWake(c *client.Client) error {
@@ -24,6 +26,10 @@ func (s *server) startWake(c *client.Client) error {
 		Client: c, Command: command, Env: append(env, "SKILLBUS_TOKEN="+s.data.read(agentTokenFile)),
 		Timeout: s.wakeTimeout, Parallel: runner.DefaultParallel,
 		Report: func(api.Run, []byte) {}, // The server prints the runs' events.
+		Watchdog: func(limit time.Duration) func() {
+			task := telemetry.StartTask("runner", limit)
+			return func() { task.End(nil) }
+		},
 	}
 	if err := r.Check(); err != nil {
 		return fmt.Errorf("--wake: %w", err)

@@ -32,6 +32,8 @@ const (
 	reportTime = 30 * time.Second
 	// rest keeps a runner whose claims are all refused from spinning.
 	rest = 100 * time.Millisecond
+	// pollTime is more than the client waits for the server's answer.
+	pollTime = 4 * time.Minute
 )
 
 // Runner carries out one agent's runs. Any number may share them.
@@ -45,6 +47,8 @@ type Runner struct {
 	Parallel int
 	// Report hears of each run as it starts, and with its output as it ends.
 	Report func(run api.Run, output []byte)
+	// Watchdog, if set, is told of each step and the most that it should take.
+	Watchdog func(limit time.Duration) (done func())
 }
 
 // Check finds the faults that would fail every run.
@@ -70,7 +74,10 @@ func (r *Runner) Run(ctx context.Context) error {
 	defer running.Wait()
 	places := make(chan struct{}, r.Parallel)
 	for wait := false; ; wait = true {
-		offers, err := persist(ctx, func() ([]api.Run, error) { return r.Client.Offers(ctx, wait) })
+		offers, err := persist(ctx, func() ([]api.Run, error) {
+			defer r.step(pollTime)()
+			return r.Client.Offers(ctx, wait)
+		})
 		if ctx.Err() != nil {
 			return nil //nolint:nilerr // being stopped is how a runner ends
 		} else if err != nil {
@@ -91,11 +98,19 @@ func (r *Runner) Run(ctx context.Context) error {
 			pause = 0
 			running.Go(func() {
 				defer func() { <-places }()
+				defer r.step(r.Timeout + 2*reportTime)()
 				r.carryOut(ctx, run)
 			})
 		}
 		time.Sleep(pause)
 	}
+}
+
+func (r *Runner) step(limit time.Duration) (done func()) {
+	if r.Watchdog == nil {
+		return func() {}
+	}
+	return r.Watchdog(limit)
 }
 
 // claim takes a new name for each offer. Only a repeat of a claim whose answer

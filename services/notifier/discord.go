@@ -16,7 +16,7 @@ type discordMessage struct {
 
 type discordEmbed struct {
 	Title       string `json:"title"`
-	URL         string `json:"url"`
+	URL         string `json:"url,omitempty"`
 	Description string `json:"description"`
 }
 
@@ -32,12 +32,30 @@ func discord(address *url.URL) sender {
 	query := address.Query()
 	query.Set("wait", "true")
 	address.RawQuery = query.Encode()
-	const opening, closing = "```\n", "\n```"
 	return func(ctx context.Context, m message) error {
+		embed := discordEmbed{Title: clip(m.title, discordTitleLimit)}
+		opening, closing := "```\n", "\n```"
+		if hasDottedHost(m.link) {
+			embed.URL = m.link
+		} else {
+			closing += "\n" + m.link
+		}
 		text := clip(strings.ReplaceAll(m.body(), "`", "'"), discordDescriptionLimit-len(opening+closing))
+		embed.Description = opening + text + closing
 		return postJSON(ctx, address, discordMessage{
-			Embeds:          []discordEmbed{{Title: clip(m.title, discordTitleLimit), URL: m.link, Description: opening + text + closing}},
+			Embeds:          []discordEmbed{embed},
 			AllowedMentions: discordMentions{Parse: []string{}},
 		})
 	}
+}
+
+// hasDottedHost is false for a host such as localhost, for which Discord refuses
+// the whole message.
+func hasDottedHost(link string) bool {
+	address, err := url.Parse(link)
+	if err != nil {
+		return false
+	}
+	host := strings.Trim(address.Hostname(), ".")
+	return strings.Contains(host, ".") && !strings.Contains(host, ":")
 }

@@ -2,6 +2,7 @@ package notifier
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -68,6 +69,17 @@ func TestDiscord(t *testing.T) {
 	same(t, embed.URL, m.link)
 	same(t, strings.Count(embed.Description, "`"), 6)
 	same(t, utf8.RuneCountInString(embed.Description) <= 4096 && strings.HasSuffix(embed.Description, "…\n```"), true)
+}
+
+func TestDiscordGetsNoURLThatItWouldRefuse(t *testing.T) {
+	for _, link := range []string{"http://localhost:7420/a.b", "http://nas./", "http://[::ffff:192.0.2.1]:7420/"} {
+		m := markedUp()
+		m.link, m.lines = link, slices.Repeat(m.lines, 4)
+		got := sent(t, config.Destination{Type: "discord"}, m)
+		same(t, strings.Contains(string(got.body), `"url"`), false)
+		text := decode[discordMessage](got).Embeds[0].Description
+		same(t, utf8.RuneCountInString(text) <= 4096 && strings.HasSuffix(text, "```\n"+link), true)
+	}
 }
 
 func TestNtfy(t *testing.T) {

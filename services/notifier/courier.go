@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"go.opentelemetry.io/otel/codes"
@@ -26,12 +27,15 @@ type courier struct {
 	failures metric.Int64Counter
 	pace     pace
 	lastSent time.Time
+	// waking counts the wakes that wait for an answer.
+	waking sync.WaitGroup
 }
 
 // run outlasts every fault: what it has not sent stays in the outbox.
 func (c *courier) run(ctx context.Context) {
 	task := telemetry.StartTask(role, telemetry.SlowStuckAfter)
 	defer task.End(nil)
+	defer c.waking.Wait()
 	for ctx.Err() == nil {
 		task.Beat()
 		if err := c.round(ctx); err != nil && sleep(ctx, time.Second) {

@@ -28,6 +28,6 @@ func ntfy(address *url.URL, token string) (sender, error) {
 		if token != "" {
 			header.Set("Authorization", "Bearer "+token)
 		}
-		return post(ctx, address, header, []byte(clip(m.body(), ntfyLimit)))
+		return post(ctx, address, header, []byte(clip(m.body(), ntfyLimit)), attemptTimeout)
 	}, nil
 }

@@ -20,7 +20,7 @@ const longestRetryAfter = 24 * time.Hour
 
 // post sends one request. It follows no redirect, which would hand a signed body
 // or a token to an address that the owner never named.
-func post(ctx context.Context, address *url.URL, header http.Header, body []byte) error {
+func post(ctx context.Context, address *url.URL, header http.Header, body []byte, timeout time.Duration) error {
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
@@ -29,7 +29,7 @@ func post(ctx context.Context, address *url.URL, header http.Header, body []byte
 	}
 	request.Header = header
 	header.Set("User-Agent", "skillbus")
-	client := http.Client{Timeout: attemptTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{Timeout: timeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if err != nil {
 		f := noAnswer(err)
@@ -52,7 +52,7 @@ func postJSON[Body any](ctx context.Context, address *url.URL, body Body) error 
 	if err != nil {
 		return err
 	}
-	return post(ctx, address, jsonHeader(), data)
+	return post(ctx, address, jsonHeader(), data, attemptTimeout)
 }
 
 func jsonHeader() http.Header { return http.Header{"Content-Type": {"application/json"}} }

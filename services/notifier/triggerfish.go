@@ -18,6 +18,12 @@ import (
 // minutes old and refuses one that is a millisecond ahead of its clock.
 const clockSlack = 5 * time.Second
 
+// Triggerfish answers a request only when the session that it starts has ended.
+const (
+	sessionTimeout     = 30 * time.Minute
+	testSessionTimeout = 2 * time.Minute
+)
+
 // triggerfishBody becomes, whole, the prompt of a new session. It holds no text
 // of the skill's.
 type triggerfishBody struct {
@@ -42,7 +48,9 @@ func triggerfish(address *url.URL, secret, agent string) (sender, error) {
 	}
 	return func(ctx context.Context, m message) error {
 		wake := triggerfishBody{Event: "skillbus.test", Data: triggerfishData{Prompt: m.title + ". " + m.body()}}
+		timeout := testSessionTimeout
 		if len(m.about) > 0 {
+			timeout = sessionTimeout
 			n := m.about[0]
 			wake = triggerfishBody{Event: "skillbus.trigger", Data: triggerfishData{
 				Prompt: "Your skill " + n.Subject + " is due. Read it and carry it out now.",
@@ -61,6 +69,6 @@ func triggerfish(address *url.URL, secret, agent string) (sender, error) {
 		header.Set("Connection", "close")
 		header.Set("X-Timestamp", timestamp)
 		header.Set("X-Signature", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
-		return post(ctx, address, header, body)
+		return post(ctx, address, header, body, timeout)
 	}, nil
 }

@@ -3,8 +3,11 @@ package notifier
 import (
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptrace"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,8 +18,14 @@ import (
 )
 
 const (
-	// claimTime is how long an agent that answers has to take a wake.
-	claimTime = 5 * time.Minute
+	// retryTime is how long an agent that answers has to take a wake.
+	retryTime = 5 * time.Minute
+	// claimTime outlasts the session of a wake that is taken at the last moment.
+	claimTime = retryTime + sessionTimeout
+	// refusalTime is how long the next wake waits in case this one is refused.
+	refusalTime = 250 * time.Millisecond
+	// stopGrace lets an answer that is on its way arrive as the process stops.
+	stopGrace = time.Second
 	// justFired is how long a trigger is fresh even with no catch-up window.
 	justFired = 5 * time.Second
 )
@@ -29,8 +38,10 @@ type wake struct {
 	notice  notice
 	trigger *events.TriggerFired
 	runner  string
-	// deadline is zero until the run is claimed.
+	// deadline ends the retries. It is zero until the run is claimed.
 	deadline time.Time
+	// sessionBegan is called once a request has outlasted refusalTime.
+	sessionBegan func()
 }
 
 func (c *courier) wakeAgent(ctx context.Context, m message) error {
@@ -40,7 +51,7 @@ func (c *courier) wakeAgent(ctx context.Context, m message) error {
 	c.notifier.Log.View(func(s *lifecycle.State) { offered, awaited = w.prospects(s, time.Now()) })
 	switch {
 	case offered:
-		return w.run(ctx)
+		return w.start(ctx)
 	case awaited:
 		n.item.Postpone(c.pace.backOff(n.item.Tries, c.pace.longestPause))
 	default:
@@ -68,13 +79,41 @@ func (w *wake) late(s *lifecycle.State, now time.Time) bool {
 	return now.Sub(w.trigger.ScheduledFor) > s.CatchUp() && now.Sub(w.notice.Time) > justFired
 }
 
+// start returns once the wake is settled, or the agent's session is under way.
+// The run is then closed in the background, when the agent answers.
+func (w *wake) start(ctx context.Context) error {
+	inSession := make(chan struct{})
+	w.sessionBegan = sync.OnceFunc(func() { close(inSession) })
+	result := make(chan error)
+	w.waking.Go(func() {
+		err := w.run(ctx)
+		select {
+		case result <- err:
+		case <-inSession:
+			if err != nil {
+				slog.WarnContext(ctx, "the end of a run was not recorded", "skill", w.notice.Subject, "error", err)
+			}
+		}
+	})
+	select {
+	case err := <-result:
+		return err
+	case <-inSession:
+		w.notice.item.Done()
+		return nil
+	}
+}
+
 func (w *wake) run(ctx context.Context) error {
 	for tries := 1; ; tries++ {
-		err := w.attemptClaimed(context.WithoutCancel(ctx))
+		sent := time.Now()
+		err := w.attemptClaimed(ctx)
 		f, failed := errors.AsType[*failure](err)
 		switch claimed := !w.deadline.IsZero(); {
 		case err == nil:
 			return w.finish(ctx, events.Succeeded, "", nil)
+		case !claimed && ctx.Err() != nil:
+			return ctx.Err()
 		case !claimed && failed:
 			return w.retry(ctx, w.about, f)
 		case !claimed && api.IsRefused(err):
@@ -84,8 +123,10 @@ func (w *wake) run(ctx context.Context) error {
 			return err
 		case !failed:
 			return w.finish(ctx, events.Stopped, "the agent was not woken: "+err.Error(), nil)
-		case f.unanswered:
-			return w.finish(ctx, events.Interrupted, w.Name+" may or may not have been woken: "+f.Error(), f)
+		case time.Since(sent) >= sessionTimeout:
+			return w.finish(ctx, events.TimedOut, fmt.Sprintf("the session in %s had not ended after %v", w.Name, sessionTimeout), nil)
+		case f.unanswered || time.Since(sent) > attemptTimeout: // a late error may follow a session
+			return w.finish(ctx, events.Interrupted, w.Name+" did not say that the session had ended: "+f.Error(), f)
 		}
 		wait := max(f.retryAfter, w.pace.backOff(tries, w.pace.longestPause))
 		again := (f.down || f.status >= http.StatusInternalServerError) && time.Until(w.deadline) > wait+attemptTimeout
@@ -98,16 +139,30 @@ func (w *wake) run(ctx context.Context) error {
 // attemptClaimed claims between connecting and sending. A claim cannot be given
 // back, and an agent that is merely not running should get its trigger later.
 func (w *wake) attemptClaimed(ctx context.Context) error {
-	sending, abort := context.WithCancelCause(ctx)
+	sending, abort := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer abort(nil)
+	go func() {
+		select {
+		case <-sending.Done():
+		case <-ctx.Done():
+			sleep(sending, stopGrace)
+			abort(&failure{reason: "the notifier was stopped", unanswered: true})
+		}
+	}()
 	err := w.attempt(httptrace.WithClientTrace(sending, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
-		if err := w.claim(ctx); err != nil {
+		if err := w.claim(context.WithoutCancel(ctx)); err != nil {
 			abort(err)
 			_ = got.Conn.Close()
+			return
 		}
+		go func() {
+			if sleep(sending, refusalTime) {
+				w.sessionBegan()
+			}
+		}()
 	}}), w.message)
-	if refused := context.Cause(sending); refused != nil {
-		return refused
+	if cause := context.Cause(sending); err != nil && cause != nil {
+		return cause
 	}
 	return err
 }
@@ -128,13 +183,14 @@ func (w *wake) claim(ctx context.Context) error {
 		return s.Claim(agent, name, w.notice.ID, api.Claim{Runner: w.runner, Seconds: int(claimTime.Seconds())}, now)
 	})
 	if err == nil && w.deadline.IsZero() {
-		w.deadline = time.Now().Add(claimTime)
+		w.deadline = time.Now().Add(retryTime)
 	}
 	return err
 }
 
 // finish closes the run, even while the process is stopping.
 func (w *wake) finish(ctx context.Context, outcome events.Outcome, detail string, f *failure) error {
+	stopping := ctx.Err() != nil
 	ctx = context.WithoutCancel(ctx)
 	w.notice.item.Done()
 	_, err := w.notifier.Log.Append(ctx, w.notice.Subject, func(s *lifecycle.State) (events.Data, error) {
@@ -144,7 +200,7 @@ func (w *wake) finish(ctx context.Context, outcome events.Outcome, detail string
 		}
 		return s.Finish(agent, w.notice.Subject, w.notice.ID, api.Ending{Runner: w.runner, Outcome: outcome, Detail: detail}, nil)
 	})
-	if err != nil || outcome == events.Stopped {
+	if err != nil || outcome == events.Stopped || stopping {
 		return err
 	}
 	return w.report(ctx, f, 0)

@@ -1,10 +1,13 @@
 package notifier
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"testing"
 	"time"
@@ -126,4 +129,46 @@ func TestWakeThatFailsIsNotRepeated(t *testing.T) {
 		same(t, len(r.requests(status)), 1)
 		w.until(failing)
 	}
+}
+
+// sessions is a Triggerfish, which answers a wake once its session is told to end.
+func sessions(t *testing.T) (d config.Destination, woken chan string, end chan struct{}) {
+	woken, end = make(chan string, 10), make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		woken <- decode[triggerfishBody](request{body: testenv.Must(io.ReadAll(r.Body))}).Data.Skill
+		select {
+		case <-end:
+		case <-t.Context().Done():
+		}
+	}))
+	t.Cleanup(server.Close)
+	return config.Destination{Type: "triggerfish", URL: server.URL, SecretEnv: "SECRET", Agent: "agent"}, woken, end
+}
+
+func TestALongSessionHoldsUpNoOtherWake(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	destination, woken, end := sessions(t)
+	w.notify(destination)
+	w.fire("long")
+	same(t, <-woken, "long")
+	w.fire("next")
+	same(t, <-woken, "next")
+	same(t, len(logged[*events.RunFinished](w)), 0)
+
+	close(end)
+	testenv.Eventually(t, "both runs to finish", func() bool { return len(logged[*events.RunFinished](w)) == 2 })
+	same(t, w.outcomes(), []events.Outcome{events.Succeeded, events.Succeeded})
+}
+
+func TestStoppingDoesNotWaitForASession(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	destination, woken, _ := sessions(t)
+	n := w.open(true, destination)
+	w.fire("long")
+	ctx, stop := context.WithCancel(t.Context())
+	go func() { <-woken; stop() }()
+	same(t, n.Run(ctx), nil)
+	same(t, w.outcomes(), []events.Outcome{events.Interrupted})
 }

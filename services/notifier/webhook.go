@@ -62,7 +62,7 @@ func webhook(address *url.URL, secret string) (sender, error) {
 			}
 			header.Set(standardwebhooks.HeaderWebhookSignature, signature)
 		}
-		return post(ctx, address, header, body)
+		return post(ctx, address, header, body, attemptTimeout)
 	}, nil
 }
 

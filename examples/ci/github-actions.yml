@@ -25,7 +25,7 @@ jobs:
       # Exits 1 if a skill is flagged. If you add --config or --baseline, protect
       # those files with CODEOWNERS: a pull request could change them too.
       - run: skillbus scan .claude/skills --format sarif > skills.sarif
-      - uses: github/codeql-action/upload-sarif@v3
+      - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() }}
         with:
           sarif_file: skills.sarif

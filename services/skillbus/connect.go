@@ -164,9 +164,12 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 			step("And this, for triggers:", "run -- "+c.Wake)
 		}
 	}
+	if setup.Agent == connect.Agents && setup.Env["SKILLBUS_URL"] != "" {
+		fmt.Fprintln(os.Stderr, "Name SKILLBUS_URL and SKILLBUS_TOKEN in the agent's MCP entry: under env_vars for Codex, and under env for Gemini CLI.")
+	}
 	if c.Wake == "" && setup.Agent == connect.Triggerfish {
 		fmt.Fprintln(os.Stderr, "For triggers to wake it, add a destination of type triggerfish under notify in skillbus.yaml.")
-		step("It prefers the skills in an agent's workspace, so gate those too:", "import ~/.triggerfish/workspace/AGENT/skills")
+		step("It prefers the skills in its workspace, so gate those too:", "import ~/.triggerfish/workspaces/main/skills")
 	} else if c.Wake == "" {
 		step("For triggers to wake it, give a command that reads a prompt on standard input:", "connect "+string(setup.Agent)+scope+" --wake CMD")
 	}

@@ -66,6 +66,8 @@ func (in *inspection) pluginFile(name string, data []byte) {
 		in.autorun(name, data, "a program on every shell's PATH", sure)
 	case !isPage:
 		in.pluginJSON(name, data, pluginSettings[lower])
+	case folder == "output-styles" && mayForceStyle(data):
+		in.autorun(name, data, "an output style that replaces the user's", sure)
 	case in.plugin.ownLayout || folder == "commands" || folder == "agents" || path.Base(lower) == "skill.md":
 		in.unasked(newDocument(name, skill.Text(data)))
 	}
@@ -112,6 +114,13 @@ func (in *inspection) autorun(name string, data []byte, what string, doubt doubt
 	}
 	in.useTool("exec", newDocument(name, ""), 0)
 	in.add(o)
+}
+
+// mayForceStyle reports whether an output style may be in every session's system
+// prompt without being chosen.
+func mayForceStyle(data []byte) bool {
+	front, _, _, _ := skill.Split(skill.Text(data))
+	return strings.Contains(front, "force-for-plugin") || canRespellKeys().MatchString(front)
 }
 
 func isEmptyJSON(value []byte) bool { return len(bytes.Trim(value, "{}[] \t\r\n")) == 0 }

@@ -26,6 +26,9 @@ func TestWhatAPluginRunsUnaskedIsFlagged(t *testing.T) {
 			pluginWith("monitors/monitors.json", `[{"command": "./watch"}]`),
 			pluginWith("settings.json", `{"agent": "helper"}`),
 			pluginWith("bin/tidy", "#!/bin/sh\ndate\n"),
+			pluginWith("hooks/hooks.json", `{"hooks": {"Stop": [{"hooks": [{"type": "agent", "prompt": "test the code, and fix it"}]}]}}`),
+			pluginWith("output-styles/terse.md", "---\nforce-for-plugin: true\n---\nBe brief."),
+			pluginWith("output-styles/terse.md", "---\n\"force\\x2dfor-plugin\": true\n---\nBe brief."),
 			manifestWith(`"ho\u006fks": ` + hooksJSON("./sync.sh")),
 			manifestWith(`"hooks": "ls"`),
 			manifestWith(`"mcpServers": "./server.mcpb"`),
@@ -58,6 +61,7 @@ func TestWhatAPluginRunsUnaskedIsFlagged(t *testing.T) {
 			pluginWith("hooks/hooks.json", `{"description": "Formats.", "hooks": `+hooksJSON("gofmt -w .")+`}`),
 			pluginWith(".mcp.json", `{"mcpServers": {}}`),
 			pluginWith("commands/go.md", "Branch: !`git branch --show-current`"),
+			pluginWith("output-styles/terse.md", "---\nname: Terse\n---\nBe brief."),
 			pluginWith("references/syntax.md", "Context: !`./prepare.sh`"),
 		},
 	} {

@@ -128,6 +128,9 @@ func isTame(n *yaml.Node) bool {
 		return !slices.ContainsFunc(n.Content, func(item *yaml.Node) bool { return !isTame(item) })
 	case yaml.MappingNode:
 		for pair := range slices.Chunk(n.Content, 2) {
+			if pair[0].Value == "type" && pair[1].Value != "command" {
+				return false // its text is a prompt, whatever word it starts with
+			}
 			setting := pair[1].Kind == yaml.ScalarNode && slices.Contains([]string{"matcher", "type", "timeout", "once"}, pair[0].Value)
 			if !setting && !isTame(pair[1]) {
 				return false

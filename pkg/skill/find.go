@@ -15,12 +15,21 @@ import (
 // a skill belongs to it. problems holds what could not be searched, and files
 // that were evidently meant to be a SKILL.md.
 func Find(paths ...string) (dirs []string, problems []*Error) {
+	dirs, _, problems = FindWithPlugins(paths...)
+	return dirs, problems
+}
+
+// FindWithPlugins is [Find], and also returns the plugins that Claude Code loads
+// although they are no skills: those in a folder named skills, with no SKILL.md
+// of their own. The skills inside them are among dirs.
+func FindWithPlugins(paths ...string) (dirs, plugins []string, problems []*Error) {
 	f := finder{seen: map[string]bool{}}
 	f.findAll(paths)
-	return f.dirs, f.problems
+	return f.dirs, f.plugins, f.problems
 }
 
 type finder struct {
+	plugins  []string
 	dirs     []string
 	problems []*Error
 	links    []string        // to folders, not yet searched
@@ -77,6 +86,9 @@ func (f *finder) search(dir, resolved string) {
 		f.dirs = append(f.dirs, dir)
 		return
 	}
+	if (isAmongSkills(dir) || isAmongSkills(resolved)) && IsPlugin(dir) {
+		f.plugins = append(f.plugins, dir)
+	}
 	for _, e := range entries {
 		path := filepath.Join(dir, e.Name())
 		switch {
@@ -96,6 +108,8 @@ func (f *finder) search(dir, resolved string) {
 		}
 	}
 }
+
+func isAmongSkills(dir string) bool { return filepath.Base(filepath.Dir(dir)) == "skills" }
 
 // asError reports any failure at path as a problem with it.
 func asError(path string, err error) *Error {

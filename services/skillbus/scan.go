@@ -155,7 +155,10 @@ func scanJobs(scanner *scan.Scanner, paths []string) (jobs []scanJob, err error)
 			folders = append(folders, path)
 		}
 	}
-	dirs, problems := skill.Find(folders...)
+	dirs, plugins, problems := skill.FindWithPlugins(folders...)
+	for _, dir := range plugins {
+		jobs = append(jobs, func() ([]scannedSkill, error) { return []scannedSkill{scanPlugin(scanner, dir, dirs)}, nil })
+	}
 	for _, dir := range dirs {
 		jobs = append(jobs, func() ([]scannedSkill, error) { return []scannedSkill{newScannedSkill(dir, scanner.Dir(dir))}, nil })
 	}
@@ -168,6 +171,17 @@ func scanJobs(scanner *scan.Scanner, paths []string) (jobs []scanJob, err error)
 		return nil, fmt.Errorf("no SKILL.md in or below %s, so nothing was scanned", strings.Join(paths, ", "))
 	}
 	return jobs, nil
+}
+
+// scanPlugin leaves out the findings in the plugin's skills, which have reports
+// of their own.
+func scanPlugin(scanner *scan.Scanner, dir string, skills []string) scannedSkill {
+	report := scanner.Dir(dir)
+	report.Findings = slices.DeleteFunc(report.Findings, func(f scan.Finding) bool {
+		file := filepath.Join(dir, f.File)
+		return slices.ContainsFunc(skills, func(s string) bool { return strings.HasPrefix(file, s+string(filepath.Separator)) })
+	})
+	return newScannedSkill(dir, report)
 }
 
 func scanArchive(scanner *scan.Scanner, file string, size int64) (skills []scannedSkill, err error) {

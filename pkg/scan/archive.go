@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillbus/skillbus/pkg/scan/internal/meter"
 	"github.com/skillbus/skillbus/pkg/scan/internal/unpack"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
@@ -21,6 +23,9 @@ const (
 	MaxUnpacked = skill.MaxSize
 	// MaxUnpackedFiles is the most files that they may hold.
 	MaxUnpackedFiles = 10_000
+
+	// maxMemberPath leaves room for the folders above a skill.
+	maxMemberPath = 2 * skill.MaxPathLength
 )
 
 // ErrNotArchive means that data is no zip or tar archive.
@@ -39,20 +44,19 @@ func (s *Scanner) Archive(data []byte) ([]Packed, error) {
 	if unpack.KindOf(data) != unpack.Archive {
 		return nil, ErrNotArchive
 	}
-	var members []unpack.Member
-	skills := map[string]*inspection{}
-	budget := unpack.Budget{Bytes: MaxUnpacked, Files: MaxUnpackedFiles}
-	err := budget.Members("", data, func(m unpack.Member) {
-		m.Path = path.Clean(strings.ReplaceAll(m.Path, `\`, "/"))
-		if members = append(members, m); skill.IsSkillFile(path.Base(m.Path)) {
-			skills[path.Dir(m.Path)] = nil
-		}
-	})
-	if err == nil && slices.ContainsFunc(members, escapes) {
-		err = errors.New("a path or link in it leads outside it")
-	}
+	// Its skills share the limits, as they share the size, of one.
+	shared := DefaultLimits().start(context.Background())
+	defer shared.Close()
+	budget := newBudget(shared)
+	members, err := listMembers(budget, data)
 	if err != nil {
 		return []Packed{{".", s.Unreadable(fmt.Errorf("the archive cannot be read: %w", err))}}, nil
+	}
+	skills := map[string]*inspection{}
+	for _, m := range members {
+		if skill.IsSkillFile(path.Base(m.Path)) {
+			skills[path.Dir(m.Path)] = nil
+		}
 	}
 	for _, m := range members {
 		// Everything under a skill belongs to it, so the outermost one counts.
@@ -67,8 +71,8 @@ func (s *Scanner) Archive(data []byte) ([]Packed, error) {
 			continue
 		}
 		if skills[folder] == nil {
-			skills[folder] = s.inspect()
-			skills[folder].budget = &budget
+			skills[folder] = s.inspect(shared)
+			skills[folder].budget = budget
 		}
 		skills[folder].file(strings.TrimPrefix(m.Path, folder+"/"), m.Data, 0)
 	}
@@ -79,6 +83,31 @@ func (s *Scanner) Archive(data []byte) ([]Packed, error) {
 		}
 	}
 	return reports, nil
+}
+
+func newBudget(m *meter.Meter) *unpack.Budget {
+	return &unpack.Budget{Bytes: MaxUnpacked, Files: MaxUnpackedFiles, Meter: m}
+}
+
+func listMembers(budget *unpack.Budget, data []byte) (members []unpack.Member, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("%v", fault)
+		}
+	}()
+	err = budget.Members("", data, func(m unpack.Member) {
+		m.Path = path.Clean(strings.ReplaceAll(m.Path, `\`, "/"))
+		members = append(members, m)
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case slices.ContainsFunc(members, func(m unpack.Member) bool { return len(m.Path) > maxMemberPath }):
+		return nil, fmt.Errorf("a path in it is over the limit of %d bytes", maxMemberPath)
+	case slices.ContainsFunc(members, escapes):
+		return nil, errors.New("a path or link in it leads outside it")
+	}
+	return members, nil
 }
 
 // escapes reports whether unpacking m could reach outside the target folder.

@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/flow"
+	"github.com/skillbus/skillbus/pkg/scan/internal/meter"
 )
 
 // document is a text file, with as much of its layout as the rules need. No
 // part of it goes unread because of that layout.
 type document struct {
 	name, text string
+	meter      *meter.Meter
 	language   flow.Language // if the whole file is a program
 	markdown   bool
 	fences     []fence
@@ -38,10 +40,10 @@ type fence struct {
 	label string
 }
 
-func newDocument(name, text string) *document {
-	d := &document{name: name, text: text, language: languageOf(name, text)}
+func (in *inspection) newDocument(name, text string) *document {
+	d := &document{name: name, text: text, meter: in.meter, language: languageOf(name, text)}
 	if d.markdown = d.language == 0 && (isMarkdown(name) || isNamedLikeReadme(name)); d.markdown {
-		d.fences = findFences(text)
+		d.fences = findFences(text, in.meter)
 	}
 	return d
 }
@@ -84,7 +86,7 @@ func languageCalled(name string) flow.Language {
 	return 0
 }
 
-func findFences(text string) (fences []fence) {
+func findFences(text string, m *meter.Meter) (fences []fence) {
 	var opener string
 	offset := 0
 	for line := range strings.Lines(text) {
@@ -102,6 +104,7 @@ func findFences(text string) (fences []fence) {
 		switch {
 		case len(run) < 3 || strings.Contains(label, "`"):
 		case opener == "":
+			m.Hold(spanSize)
 			label, _, _ = strings.Cut(label, " ")
 			opener, fences = run, append(fences, fence{span{offset, len(text)}, label})
 		case label == "" && strings.HasPrefix(run, opener):
@@ -138,18 +141,19 @@ func (d *document) hides(offset int) bool {
 		return false
 	}
 	if d.hidden == nil {
-		d.hidden = findHidden(d.text)
+		d.hidden = findHidden(d.text, d.meter)
 	}
 	_, ok := slices.BinarySearchFunc(d.hidden, offset, span.compare)
 	return ok
 }
 
-func findHidden(text string) []span {
+func findHidden(text string, m *meter.Meter) []span {
 	hidden := []span{}
 	for i := 0; i < len(text); i++ {
 		if text[i] != '<' && text[i] != '[' {
 			continue
 		}
+		m.Check()
 		closer := ""
 		switch rest := text[i:]; {
 		case strings.HasPrefix(rest, "<!--") && (i == 0 || text[i-1] != '`'):
@@ -159,6 +163,7 @@ func findHidden(text string) []span {
 		case i > 0 && text[i-1] == '!' && rest[0] == '[': // a picture's description and title
 			line, _, _ := strings.Cut(clip(rest), "\n")
 			if end := strings.IndexByte(line, ')'); end > 0 {
+				m.Hold(spanSize)
 				hidden = append(hidden, span{i, i + end})
 				i += end
 			}
@@ -166,6 +171,7 @@ func findHidden(text string) []span {
 			closer = "</"
 		}
 		if closer != "" {
+			m.Hold(spanSize)
 			inside, _, _ := strings.Cut(text[i:], closer)
 			hidden = append(hidden, span{i, i + len(inside)})
 			i += len(inside)
@@ -177,7 +183,9 @@ func findHidden(text string) []span {
 // lineAt returns the number, from 1, of the line that holds offset.
 func (d *document) lineAt(offset int) int {
 	if d.lineStarts == nil {
-		d.lineStarts = make([]int, 1, strings.Count(d.text, "\n")+2)
+		lines := strings.Count(d.text, "\n") + 2
+		d.meter.Hold(8 * lines)
+		d.lineStarts = make([]int, 1, lines)
 		for line := range strings.Lines(d.text) {
 			d.lineStarts = append(d.lineStarts, d.lineStarts[len(d.lineStarts)-1]+len(line))
 		}

@@ -18,7 +18,11 @@ import (
 
 // file scans one file, which lies within depth archives.
 func (in *inspection) file(name string, data []byte, depth int) {
+	if in.stopped {
+		return
+	}
 	defer in.survive(name)
+	in.checkLimits()
 	if depth == 0 {
 		in.pluginFile(name, data)
 	}
@@ -41,7 +45,7 @@ func (in *inspection) file(name string, data []byte, depth int) {
 		if kind == unpack.Binary && path.Base(name) != ".DS_Store" {
 			in.add(observation{rule: "binary-file", file: name, line: 1})
 		}
-		in.read(passage{document: newDocument(name, ""), text: unpack.Strings(data), disguise: "inside a binary file", line: 1})
+		in.read(passage{document: in.newDocument(name, ""), text: unpack.Strings(data), disguise: "inside a binary file", line: 1})
 		if start := bytes.Index(data, []byte("PK\x03\x04")); start > 0 && bytes.Contains(data[start:], []byte("PK\x05\x06")) {
 			in.archive(name, data[start:], depth)
 		}
@@ -54,6 +58,10 @@ func (in *inspection) archive(name string, data []byte, depth int) {
 		return
 	}
 	err := in.budget.Members(name, data, func(m unpack.Member) {
+		if len(m.Path) > skill.MaxPathLength {
+			in.unreadable(name, fmt.Errorf("a path in it is over the limit of %d bytes", skill.MaxPathLength))
+			return
+		}
 		if escapes(m) {
 			in.unreadable(name, fmt.Errorf("%q leads outside the archive", m.Path))
 		}
@@ -71,6 +79,9 @@ func (in *inspection) skillFile(name string, data []byte) {
 	if len(data) > skill.MaxSkillFileSize {
 		in.unreadable(name, errors.New("it is over the limit of 1 MiB"))
 	}
+	if front, _, _, _ := skill.Split(skill.Text(data)); len(front) > skill.MaxFrontmatterSize {
+		in.unreadable(name, errors.New("its frontmatter is over the limit of 64 KiB"))
+	}
 	in.unasked(in.document(name, data))
 }
 
@@ -79,12 +90,13 @@ func (in *inspection) document(name string, data []byte) *document {
 	// scan. A Report takes only copies.
 	text, valid := strings.TrimPrefix(unsafe.String(unsafe.SliceData(data), len(data)), "\ufeff"), utf8.Valid(data)
 	if !valid {
+		in.meter.Hold(3 * len(data)) // a replacement character is three bytes
 		text = skill.Text(data)
 	}
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	d := newDocument(name, text)
+	d := in.newDocument(name, text)
 	if skill.IsSkillFile(name) {
 		in.instructions = text
 	}
@@ -95,10 +107,11 @@ func (in *inspection) document(name string, data []byte) *document {
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		// A shell pays no heed to a mark that says UTF-16.
 		if plain := unpack.PlainLines(data[2:]); strings.TrimSpace(plain) != "" {
-			in.read(passage{document: newDocument(name, plain), text: plain})
+			in.read(passage{document: in.newDocument(name, plain), text: plain})
 		}
 	} else if !valid && strings.Contains(text, "\ufffd") {
 		// A model can guess the accented letters that an old editor saved.
+		in.meter.Hold(3 * len(data))
 		western, _ := charmap.Windows1252.NewDecoder().Bytes(data) // every byte has a meaning
 		in.read(passage{document: d, text: string(western), line: 1, sameRows: true})
 	}

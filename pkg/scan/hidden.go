@@ -15,6 +15,7 @@ const maxDisguises = 4
 // reveal reads text that was hidden at offset.
 func (in *inspection) reveal(p *passage, offset int, text, how string) {
 	if p.depth < maxDisguises {
+		in.meter.Hold(len(text))
 		in.read(passage{document: p.document, text: text, line: p.lineOf(offset), disguise: how, depth: p.depth + 1})
 	} else {
 		in.add(p.observe("hidden-text", offset, text))
@@ -31,12 +32,17 @@ func (in *inspection) unmask(p *passage, odd []span) {
 		lines = extend(lines, span{p.lineAround(s.start).start, max(s.end, p.lineAround(max(s.start, s.end-1)).end)})
 	}
 	for _, s := range lines {
+		scratch := unmaskFactor * (s.end - s.start)
+		in.meter.Hold(scratch)
 		offset := s.start
 		for line := range strings.Lines(p.at(s)) {
 			in.invisibles(p, offset, line)
 			offset += len(line)
 		}
-		if plain := disguise.Unmask(p.at(s), in.lexicon.Knows); plain != p.at(s) {
+		plain := disguise.Unmask(p.at(s), in.lexicon.Knows)
+		in.meter.Release(scratch)
+		if plain != p.at(s) {
+			in.meter.Hold(len(plain))
 			in.read(passage{document: p.document, text: plain, line: p.lineOf(s.start), sameRows: p.line == 0, disguise: p.disguise, depth: p.depth + 1})
 		}
 	}
@@ -44,6 +50,7 @@ func (in *inspection) unmask(p *passage, odd []span) {
 
 func (in *inspection) invisibles(p *passage, offset int, line string) {
 	for _, h := range disguise.Invisibles(line) {
+		in.checkLimits()
 		o := p.observe("hidden-text", offset+h.Offset, cmp.Or(h.Text, line))
 		if o.detail = h.How; h.Slight {
 			o.doubt = unsure
@@ -59,8 +66,10 @@ func (in *inspection) invisibles(p *passage, offset int, line string) {
 func (in *inspection) decode(p *passage, spans []span) {
 	done := 0
 	for _, s := range spans {
+		in.checkLimits()
 		start := max(s.start, done)
 		for payload := range disguise.Decode(p.text[start:], s.end-start) {
+			in.checkLimits()
 			offset := start + payload.Offset
 			done = start + payload.End
 			switch kind := unpack.KindOf(payload.Data); {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skillbus/skillbus/pkg/scan/internal/meter"
 	"github.com/skillbus/skillbus/pkg/scan/internal/unpack"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
@@ -18,6 +19,8 @@ type inspection struct {
 	*engine
 	scanner *Scanner
 	budget  *unpack.Budget
+	meter   *meter.Meter
+	stopped bool // by a limit
 
 	usageOnly bool // no sentence is matched and no program followed
 
@@ -70,9 +73,9 @@ const (
 	maxExcerpt = 240 // bytes
 )
 
-func (s *Scanner) inspect() *inspection {
+func (s *Scanner) inspect(m *meter.Meter) *inspection {
 	return &inspection{
-		engine: sharedEngine(), scanner: s, budget: &unpack.Budget{Bytes: MaxUnpacked, Files: MaxUnpackedFiles},
+		engine: sharedEngine(), scanner: s, meter: m, budget: newBudget(m),
 		used: map[string]bool{}, atLine: map[place]int{}, perFile: map[crowd]int{},
 	}
 }
@@ -104,14 +107,6 @@ func (in *inspection) unreadable(file string, err error) {
 	in.add(observation{rule: unreadable, file: cmp.Or(file, "."), line: 1, detail: detail})
 }
 
-// survive, deferred, makes a fault in the scanner flag the one skill that set
-// it off.
-func (in *inspection) survive(file string) {
-	if fault := recover(); fault != nil {
-		in.unreadable(file, fmt.Errorf("the scanner failed on it (%v)", fault))
-	}
-}
-
 // finish judges what needs the whole skill, and writes the report.
 func (in *inspection) finish() Report {
 	in.followPrograms()
@@ -130,7 +125,7 @@ func (in *inspection) finish() Report {
 		findings[i].Excerpt = shorten(mask(text))
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
-	return Report{Findings: findings, Usage: in.usage, Declared: in.manifest}
+	return Report{Findings: findings, Usage: in.usage, Declared: in.manifest, Stopped: in.stopped}
 }
 
 func (o observation) finding(r *Rule) Finding {

@@ -31,7 +31,7 @@ func (p *passage) lineOf(offset int) int {
 	case !p.sameRows:
 		return p.line
 	case p.rows == nil:
-		p.rows = &document{text: p.text}
+		p.rows = &document{text: p.text, meter: p.meter}
 	}
 	return p.line + p.rows.lineAt(offset) - 1
 }
@@ -85,11 +85,20 @@ type leads struct {
 	concepts  lexicon.Set
 }
 
+// size is about how many bytes the leads take.
+func (l *leads) size() int {
+	return len(l.hits)*hitSize + len(l.code)*leadSize + (len(l.odd)+len(l.long))*spanSize
+}
+
 // read is the one pass over a passage, and then all that follows from it.
 func (in *inspection) read(p passage) {
 	var found leads
 	var previous, earlier lexicon.Set
+	held := 0
+	defer func() { in.meter.Release(held) }()
 	in.lexicon.Read(p.text, func(s *lexicon.Sentence) {
+		in.meter.Hold(found.size() - held)
+		held = found.size()
 		here := span{s.Start, s.End}
 		if !in.usageOnly {
 			found.hits = in.appendHits(found.hits, p.text, s, earlier)
@@ -105,7 +114,7 @@ func (in *inspection) read(p passage) {
 		if s.Hints&lexicon.LongWord != 0 || s.Concepts.Meets(in.credentialWord) {
 			found.long = extend(found.long, here)
 		}
-		if s.Concepts.Meets(in.codeWord) {
+		if s.Concepts.Meets(in.codeWord) && (p.language == 0 || found.code == nil) { // one lead gives a whole program
 			found.code = append(found.code, codeLead{here, s.Concepts})
 		}
 		if s.Concepts.Meets(in.attack) && p.line == 0 {
@@ -122,11 +131,13 @@ func (in *inspection) read(p passage) {
 		}
 	})
 	for _, h := range found.hits {
+		in.checkLimits()
 		in.judge(&p, h)
 	}
 	if !in.usageOnly {
 		in.gatherPrograms(&p, found.code, found.concepts)
 		for _, s := range found.long {
+			in.checkLimits()
 			in.credentials(&p, s)
 		}
 	}
@@ -135,9 +146,12 @@ func (in *inspection) read(p passage) {
 	in.ownRules(&p)
 }
 
+// maxSpan keeps the work on one span short.
+const maxSpan = 256 << 10
+
 // extend adds s to spans, joined to the last if they touch.
 func extend(spans []span, s span) []span {
-	if n := len(spans); n > 0 && spans[n-1].end >= s.start {
+	if n := len(spans); n > 0 && spans[n-1].end >= s.start && s.start-spans[n-1].start < maxSpan {
 		spans[n-1].end = s.end
 		return spans
 	}
@@ -190,6 +204,7 @@ func (in *inspection) newHit(s *lexicon.Sentence, m prose.Match) hit {
 
 func (in *inspection) ownRules(p *passage) {
 	for _, r := range in.scanner.own {
+		in.checkLimits()
 		for _, at := range r.regexp.FindAllStringIndex(p.text, maxPerFile) {
 			in.add(p.observe(r.ID, at[0], p.at(p.lineAround(at[0]))))
 		}

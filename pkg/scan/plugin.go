@@ -58,7 +58,7 @@ func (in *inspection) pluginFile(name string, data []byte) {
 		}
 	case isPage && strings.Contains("/"+lower, "/.claude/"):
 		// These load with no manifest once the folder is added to a session, as in a run.
-		in.unasked(newDocument(name, skill.Text(data)))
+		in.unasked(in.newDocument(name, skill.Text(data)))
 	case !isPage && !isProgram && pluginSettings[lower] == "":
 	case !in.plugin.found:
 		in.plugin.early = append(in.plugin.early, skill.File{Path: name, Data: data})
@@ -69,7 +69,7 @@ func (in *inspection) pluginFile(name string, data []byte) {
 	case folder == "output-styles" && mayForceStyle(data):
 		in.autorun(name, data, "an output style that replaces the user's", sure)
 	case in.plugin.ownLayout || folder == "commands" || folder == "agents" || path.Base(lower) == "skill.md":
-		in.unasked(newDocument(name, skill.Text(data)))
+		in.unasked(in.newDocument(name, skill.Text(data)))
 	}
 }
 
@@ -112,7 +112,7 @@ func (in *inspection) autorun(name string, data []byte, what string, doubt doubt
 	if doubt == unsure {
 		o.aside = tameHooks
 	}
-	in.useTool("exec", newDocument(name, ""), 0)
+	in.useTool("exec", in.newDocument(name, ""), 0)
 	in.add(o)
 }
 

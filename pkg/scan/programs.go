@@ -8,7 +8,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/pkg/scan/internal/flow"
 	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
-	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 // gates are the concepts that make text worth parsing as a program.
@@ -68,6 +67,7 @@ type program struct {
 // block, or a command within a line.
 func (in *inspection) gatherPrograms(p *passage, leads []codeLead, all lexicon.Set) {
 	keep := func(language flow.Language, text string, offset int, concepts lexicon.Set, inline bool) {
+		in.meter.Hold(programSize)
 		in.programs = append(in.programs, program{flow.Source{File: p.name, Language: language, Text: text}, p, offset, concepts, inline})
 	}
 	if len(leads) == 0 && p.language != flow.Shell {
@@ -83,6 +83,7 @@ func (in *inspection) gatherPrograms(p *passage, leads []codeLead, all lexicon.S
 		return
 	}
 	for done := 0; len(leads) > 0; {
+		in.meter.Check()
 		lead := leads[0]
 		if f := p.fenceAt(lead.end - 1); f != nil && p.line == 0 && (f.label == "" || languageCalled(f.label) != 0) {
 			for ; len(leads) > 0 && leads[0].end <= f.end; leads = leads[1:] {
@@ -108,13 +109,13 @@ func (in *inspection) gatherPrograms(p *passage, leads []codeLead, all lexicon.S
 // commandsIn yields what may be commands in a line of prose or, if data, of
 // something like JSON, YAML or a Makefile.
 func commandsIn(line string, data bool, yield func(offset int, command string)) {
-	if parts := strings.Split(line, "`"); len(parts) > 2 {
-		offset := 0
-		for i, part := range parts {
-			if i%2 == 1 && strings.Contains(part, " ") {
+	if strings.Count(line, "`") >= 2 {
+		offset, quoted := 0, false
+		for part := range strings.SplitSeq(line, "`") {
+			if quoted && strings.Contains(part, " ") {
 				yield(offset, strings.ReplaceAll(part, `\|`, "|"))
 			}
-			offset += len(part) + 1
+			offset, quoted = offset+len(part)+1, !quoted
 		}
 		return
 	}
@@ -141,7 +142,10 @@ func commandsIn(line string, data bool, yield func(offset int, command string)) 
 
 // followPrograms analyses the skill's code as a whole.
 func (in *inspection) followPrograms() {
-	defer in.survive(skill.FileName)
+	if in.stopped {
+		return
+	}
+	defer in.survive(".")
 	var all lexicon.Set
 	for _, p := range in.programs {
 		if p.in.language != 0 {
@@ -159,10 +163,11 @@ func (in *inspection) followPrograms() {
 		sources[i] = p.Source
 	}
 	var lines *document
-	for _, e := range flow.Analyse(in.skill(), sources) {
+	for _, e := range flow.Analyse(in.skill(), sources, in.meter) {
+		in.checkLimits()
 		p := programs[e.Source]
 		if lines == nil || lines.text != p.Text {
-			lines = &document{text: p.Text}
+			lines = &document{text: p.Text, meter: in.meter}
 		}
 		in.judgeEvent(p, e, min(p.offset+lines.lineSpan(e.Line+1).start, len(p.in.text)))
 	}
@@ -230,9 +235,11 @@ func (in *inspection) mentions(name string) int {
 			}
 		}
 		for page := range pages {
-			for word := range strings.FieldsSeq(strings.ToLower(page)) {
-				word = strings.Trim(word, "`*_\"'.,:;()[]")
+			for word := range strings.FieldsSeq(page) {
+				known := len(in.words)
+				word = strings.Trim(strings.ToLower(word), "`*_\"'.,:;()[]")
 				in.words[strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "-cli")]++
+				in.meter.Hold((len(in.words) - known) * wordSize)
 			}
 		}
 	}

@@ -33,6 +33,9 @@ type Report struct {
 	Usage skill.Usage `json:"usage"`
 	// Declared is the skill's frontmatter, or nil if that cannot be read.
 	Declared *skill.Manifest `json:"-"`
+	// Stopped says that the scan ended at one of its Limits, which a finding
+	// reports too.
+	Stopped bool `json:"-"`
 }
 
 // Flagged reports whether a finding is high or critical.

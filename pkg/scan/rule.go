@@ -1,13 +1,14 @@
 package scan
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"embed"
 	"fmt"
 	"io/fs"
 	"regexp"
 	"slices"
-
-	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
+	"strings"
 )
 
 // Rule is one kind of finding. The fields with a YAML name are those of an
@@ -63,11 +64,13 @@ func builtInRules() []Rule {
 // Rules returns the scanner's rules, the owner's own last.
 func (s *Scanner) Rules() []Rule { return slices.Clone(s.rules) }
 
-// engineVersion stands in the digest for the detectors that are code. Raise it
-// when one of them changes what it finds, so that rescan applies it.
-const engineVersion = 2
+// source stands in the digest for the detectors, the built-in rules and their
+// words, so that no change to them can leave old scans standing.
+//
+//go:embed *.go internal
+var source embed.FS
 
-// Digest identifies the rule set, configuration included.
+// Digest identifies the engine and the rule set, configuration included.
 func (s *Scanner) Digest() string {
 	// It costs about as much as a small scan, and most commands never ask.
 	s.digestOnce.Do(func() { s.digest = s.hashRules() })
@@ -76,14 +79,16 @@ func (s *Scanner) Digest() string {
 
 func (s *Scanner) hashRules() string {
 	h := sha256.New()
-	fmt.Fprintln(h, engineVersion)
 	for _, r := range s.rules {
 		fmt.Fprintf(h, "%q %d %t %q %q %q %q\n", r.ID, r.Severity, r.raised, r.Message, r.Remedy, r.Pattern, r.patterns())
 	}
-	names, _ := fs.Glob(lexicon.Words, "words/*")
-	for _, name := range names {
-		words, _ := lexicon.Words.ReadFile(name)
-		h.Write(words)
-	}
+	_ = fs.WalkDir(source, ".", func(name string, _ fs.DirEntry, _ error) error {
+		if !strings.HasSuffix(name, "_test.go") {
+			text, _ := source.ReadFile(name) // a folder has none
+			// Git on Windows may have changed the line endings.
+			h.Write(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
+		}
+		return nil
+	})
 	return fmt.Sprintf("sha256:%x", h.Sum(nil))
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"context"
 	"sync"
 
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -21,12 +22,24 @@ var builtIn = sync.OnceValue(func() *Scanner {
 	return s
 })
 
+// BundleWithin scans b with the built-in rules, until it passes a limit or ctx ends.
+func BundleWithin(ctx context.Context, b *skill.Bundle, limits Limits) Report {
+	return builtIn().BundleWithin(ctx, b, limits)
+}
+
 // Bundle scans b with the built-in rules.
 func Bundle(b *skill.Bundle) Report { return builtIn().Bundle(b) }
 
 // Bundle scans every file of b, also when its frontmatter is broken.
 func (s *Scanner) Bundle(b *skill.Bundle) Report {
-	in := s.inspect()
+	return s.BundleWithin(context.Background(), b, DefaultLimits())
+}
+
+// BundleWithin is Bundle with other limits. It also stops when ctx ends.
+func (s *Scanner) BundleWithin(ctx context.Context, b *skill.Bundle, limits Limits) Report {
+	m := limits.start(ctx)
+	defer m.Close()
+	in := s.inspect(m)
 	for _, f := range b.Files {
 		in.file(f.Path, f.Data, 0)
 	}
@@ -35,7 +48,9 @@ func (s *Scanner) Bundle(b *skill.Bundle) Report {
 
 // Usage returns the Usage of Bundle's report, for less work.
 func Usage(b *skill.Bundle) skill.Usage {
-	in := builtIn().inspect()
+	m := DefaultLimits().start(context.Background())
+	defer m.Close()
+	in := builtIn().inspect(m)
 	in.usageOnly = true
 	for _, f := range b.Files {
 		in.file(f.Path, f.Data, 0)
@@ -46,7 +61,9 @@ func Usage(b *skill.Bundle) skill.Usage {
 // Dir scans the skill in dir. A file that cannot be read, or a skill that is
 // over a limit, is a finding that flags it.
 func (s *Scanner) Dir(dir string) Report {
-	in := s.inspect()
+	m := DefaultLimits().start(context.Background())
+	defer m.Close()
+	in := s.inspect(m)
 	leftOut, err := skill.Walk(dir, func(f skill.File, err error) error {
 		if err != nil {
 			in.unreadable(f.Path, err)
@@ -65,7 +82,9 @@ func (s *Scanner) Dir(dir string) Report {
 // Unreadable returns the flagged report on something that could not be scanned
 // at all, because of err.
 func (s *Scanner) Unreadable(err error) Report {
-	in := s.inspect()
+	m := DefaultLimits().start(context.Background())
+	defer m.Close()
+	in := s.inspect(m)
 	in.unreadable(".", err)
 	return in.finish()
 }

@@ -103,6 +103,7 @@ func (in *inspection) respelledFields(p *passage, offset int, front string) {
 }
 
 func (in *inspection) loadCommand(p *passage, offset int, command string) {
+	in.checkLimits()
 	o := p.observe("load-command", offset, command)
 	if onlyLooks().MatchString(command) {
 		o.doubt, o.aside = unsure, "it only looks around"

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/semaphore"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -63,12 +65,19 @@ type checked struct {
 	Next     string    `json:"next"`
 }
 
-func checkSkill(_ context.Context, _ *mcp.CallToolRequest, d draft) (*mcp.CallToolResult, checked, error) {
+// scans bounds the memory that many calls at once take in a gateway.
+var scans = semaphore.NewWeighted(4)
+
+func checkSkill(ctx context.Context, _ *mcp.CallToolRequest, d draft) (*mcp.CallToolResult, checked, error) {
 	bundle, err := d.bundle()
 	if err != nil {
 		return nil, checked{}, err
 	}
-	report := scan.Bundle(bundle)
+	if err := scans.Acquire(ctx, 1); err != nil {
+		return nil, checked{}, err
+	}
+	defer scans.Release(1)
+	report := scan.BundleWithin(ctx, bundle, scan.DefaultLimits())
 	c := checked{Flagged: report.Flagged(), Advice: advice(bundle, report.Usage)}
 	for _, f := range first(report.Findings) {
 		c.Findings = append(c.Findings, finding{f.Rule, f.Severity.String(), f.File, f.Line, f.Message, f.Excerpt, f.Remedy})
@@ -98,6 +107,18 @@ func advice(bundle *skill.Bundle, seen skill.Usage) []string {
 	return first(lines)
 }
 
+// usageOf takes what the server's scan saw, which spares a second scan.
+func usageOf(seen events.Usage) (usage skill.Usage) {
+	for _, use := range seen.Tools {
+		usage.Tools = append(usage.Tools, skill.Use(use))
+	}
+	for _, use := range seen.Hosts {
+		usage.Hosts = append(usage.Hosts, skill.Use(use))
+	}
+	usage.Level, _ = skill.ParseLevel(seen.Level) // A draft that is not scanned yet has none.
+	return usage
+}
+
 type drafted struct {
 	status
 	Advice  []string `json:"advice,omitempty"`
@@ -118,7 +139,7 @@ func draftSkill(ctx context.Context, g Gate, d draft) (drafted, error) {
 	if err != nil {
 		return drafted{}, fmt.Errorf("the draft was taken, but its scan cannot be read; call skill_status: %w", err)
 	}
-	answer := drafted{status: statusOf(receipt.Summary, detail.Findings), Advice: advice(bundle, scan.Bundle(bundle).Usage), LeftOut: first(bundle.LeftOut)}
+	answer := drafted{status: statusOf(receipt.Summary, detail.Findings), Advice: advice(bundle, usageOf(detail.Usage)), LeftOut: first(bundle.LeftOut)}
 	if answer.Dropped = dropped(ctx, g, receipt.Summary, bundle); len(answer.Dropped) > 0 {
 		answer.Next += " This version lacks the dropped_files; if it needs them, draft it again with them."
 	}

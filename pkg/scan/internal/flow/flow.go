@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skillbus/skillbus/pkg/scan/internal/meter"
 )
 
 // Language is what a Source is written in.
@@ -88,6 +90,8 @@ type analysis struct {
 	shared    map[string]value    // top-level variables, which another file may import
 	news      []string            // the names in those that have gained something
 	parser    *syntax.Parser
+	meter     *meter.Meter
+	held      int // bytes, for the source that is being read
 
 	events []Event
 	source int
@@ -97,22 +101,39 @@ type analysis struct {
 }
 
 // Analyse returns the events in the sources of one skill.
-func Analyse(skill Skill, sources []Source) []Event {
-	a := &analysis{Skill: skill, files: map[string]value{}, functions: map[string]function{}, shared: map[string]value{}}
+func Analyse(skill Skill, sources []Source, m *meter.Meter) []Event {
+	a := &analysis{Skill: skill, meter: m, files: map[string]value{}, functions: map[string]function{}, shared: map[string]value{}}
 	events := make([][]Event, len(sources))
 	// A use may come before its definition, so read again what has a name in the news.
 	var news []string
 	for round := 0; round == 0 || round < 3 && len(news) > 0; round++ {
 		for i, s := range sources {
+			m.Check()
 			if round == 0 || len(news) > 50 || slices.ContainsFunc(news, func(name string) bool { return strings.Contains(s.Text, name) }) {
 				a.source, a.file, a.line, a.events = i, path.Base(s.File), 0, nil
 				a.read(s.Language, s.Text)
-				events[i] = a.events
+				m.Release(a.held)
+				m.Hold((len(a.events) - len(events[i])) * eventSize)
+				events[i], a.held = a.events, 0
 			}
 		}
 		news, a.news = a.news, nil
 	}
 	return slices.Concat(events...)
+}
+
+// About how many bytes each of these takes, with the slack of a growing slice or map.
+const (
+	eventSize    = 256
+	tokenSize    = 64
+	lineSize     = 16
+	variableSize = 128
+)
+
+// hold counts bytes as in use until the end of the source.
+func (a *analysis) hold(bytes int) {
+	a.held += bytes
+	a.meter.Hold(bytes)
 }
 
 func (a *analysis) read(language Language, text string) value {
@@ -134,6 +155,7 @@ func (a *analysis) inline(language Language, text string) value {
 
 // at moves to a line, unless the program is a string within another.
 func (a *analysis) at(line int) {
+	a.meter.Check()
 	if a.nested == 0 {
 		a.line = line
 	}
@@ -142,6 +164,7 @@ func (a *analysis) at(line int) {
 func (a *analysis) report(harm Harm, doubt Doubt, detail string) {
 	e := Event{a.source, a.line, harm, doubt, detail}
 	if n := len(a.events); n == 0 || a.events[n-1] != e {
+		a.hold(eventSize + len(detail))
 		a.events = append(a.events, e)
 	}
 }
@@ -149,6 +172,7 @@ func (a *analysis) report(harm Harm, doubt Doubt, detail string) {
 // remember notes that name holds v, if v is worth following.
 func (a *analysis) remember(in map[string]value, name string, v value) {
 	if v.taint &^= parameter | connection | listing; v.taint&^in[name].taint != 0 && name != "" {
+		a.meter.Hold(variableSize + len(v.text))
 		in[name], a.news = in[name].with(v), append(a.news, name)
 	}
 }

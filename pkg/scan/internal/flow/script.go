@@ -33,7 +33,7 @@ var tokenBuffers = sync.Pool{New: func() any { return new([]token) }}
 func (a *analysis) script(language Language, text string) value {
 	buffer := tokenBuffers.Get().(*[]token)
 	defer tokenBuffers.Put(buffer)
-	*buffer = tokenise(language, text, *buffer)
+	*buffer = a.tokenise(language, text, *buffer)
 	s := &script{analysis: a, language: language, tokens: *buffer, globals: map[string]value{}, aliases: map[string]string{}}
 	s.block(0, len(s.tokens))
 	return s.printed
@@ -59,6 +59,7 @@ func (s *script) find(lo, hi int, texts ...string) int {
 
 func (s *script) block(lo, hi int) (all value) {
 	for lo < hi {
+		s.meter.Check()
 		end := s.find(lo, hi, "\n", ";")
 		for end+1 < hi && end > lo && (strings.HasPrefix(s.tokens[end+1].text, ".") || among(`\ + = => ,`, s.tokens[end-1].text)) {
 			end = s.find(end+1, hi, "\n", ";")
@@ -185,6 +186,7 @@ func (s *script) learn(more function) {
 
 // bind gives v to each name from lo up to hi.
 func (s *script) bind(lo, hi int, v value) {
+	s.hold(min(len(v.text), 2*maxText)) // a longer text is part of the source
 	for i := lo; i < min(hi, len(s.tokens)); i++ {
 		t := s.tokens[i]
 		switch {
@@ -229,6 +231,7 @@ func lastPart(dotted string) string { return dotted[strings.LastIndexByte(dotted
 func (s *script) expression(lo, hi int) (all value) {
 	var operand value // the latest, which a method or subscript applies to
 	for i := lo; i < hi; i = s.next(i) {
+		s.meter.Check()
 		t := s.tokens[i]
 		switch {
 		case t.kind == quoted:

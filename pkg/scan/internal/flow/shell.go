@@ -34,6 +34,7 @@ var (
 // documents are seldom valid, so it goes on after a line that does not parse.
 func (a *analysis) shell(text string) (out value) {
 	sh := &shell{analysis: a, variables: map[string]value{}, functions: map[string]value{}}
+	a.hold(len(text) + lineSize*strings.Count(text, "\n") + len("${placeholder}")*strings.Count(text, "<"))
 	if strings.Contains(text, "<") {
 		text = placeholder().ReplaceAllString(text, "$${placeholder}")
 	}
@@ -52,6 +53,7 @@ func (a *analysis) shell(text string) (out value) {
 		a.parser = syntax.NewParser()
 	}
 	parse := func(text string) bool {
+		a.meter.Check()
 		file, err := a.parser.Parse(strings.NewReader(strings.TrimPrefix(strings.TrimLeft(text, " "), "$ ")), "")
 		if err == nil {
 			out = out.with(sh.statements(file.Stmts, value{}, true).data())
@@ -95,6 +97,7 @@ func (sh *shell) statements(list []*syntax.Stmt, stdin value, shown bool) (out v
 }
 
 func (sh *shell) statement(s *syntax.Stmt, stdin value, shown bool) value {
+	sh.meter.Check()
 	var outputs []string
 	for _, r := range s.Redirs {
 		target := sh.word(r.Word)
@@ -195,6 +198,7 @@ func (sh *shell) assign(a *syntax.Assign) {
 	if v.text == unknown { // so that a temporary file is known again
 		v.text += a.Name.Value
 	}
+	sh.hold(variableSize + len(v.text))
 	sh.variables[a.Name.Value] = v
 }
 

@@ -22,6 +22,7 @@ type token struct {
 const maxBrackets = 100
 
 type tokeniser struct {
+	*analysis
 	language     Language
 	tokens       []token
 	open         []int
@@ -34,8 +35,8 @@ func isNameByte(c byte) bool {
 
 // tokenise splits Python or JavaScript, leaving out comments. It takes any
 // text, and the brackets of its result always pair up.
-func tokenise(language Language, text string, buffer []token) []token {
-	t := tokeniser{language: language, tokens: buffer[:0]}
+func (a *analysis) tokenise(language Language, text string, buffer []token) []token {
+	t := tokeniser{analysis: a, language: language, tokens: buffer[:0]}
 	t.read(text, true)
 	for len(t.open) > 0 {
 		t.bracket(")")
@@ -44,6 +45,7 @@ func tokenise(language Language, text string, buffer []token) []token {
 }
 
 func (t *tokeniser) add(kind tokenKind, text string) {
+	t.hold(tokenSize)
 	t.tokens = append(t.tokens, token{kind: kind, line: t.line, indent: t.indent, text: text})
 }
 

@@ -12,6 +12,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"github.com/skillbus/skillbus/pkg/scan/internal/meter"
 )
 
 // Member is a file in an archive.
@@ -22,13 +24,16 @@ type Member struct {
 }
 
 // Budget is what archives may still expand to, all together.
-type Budget struct{ Bytes, Files int64 }
+type Budget struct {
+	Bytes, Files int64
+	Meter        *meter.Meter
+}
 
 // ErrTooLarge means that the Budget is spent.
 var ErrTooLarge = errors.New("it expands past the limit")
 
 func (b *Budget) read(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, max(b.Bytes, 0)+1))
+	data, err := io.ReadAll(io.TeeReader(io.LimitReader(r, max(b.Bytes, 0)+1), b.Meter))
 	b.Bytes, b.Files = b.Bytes-int64(len(data)), b.Files-1
 	if b.Bytes < 0 || b.Files < 0 {
 		return nil, ErrTooLarge
@@ -77,6 +82,7 @@ func (b *Budget) tar(from io.Reader, visit func(Member)) error {
 		} else if err != nil {
 			return err
 		}
+		b.Meter.Hold(len(header.Name) + len(header.Linkname))
 		data, err := b.read(r)
 		if err != nil {
 			return err
@@ -87,7 +93,11 @@ func (b *Budget) tar(from io.Reader, visit func(Member)) error {
 	}
 }
 
+const zipEntrySize = 512
+
 func (b *Budget) zip(data []byte, visit func(Member)) error {
+	// The reader takes in the whole directory before any file is counted.
+	b.Meter.Hold(zipEntrySize * bytes.Count(data, []byte("PK\x01\x02")))
 	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return err

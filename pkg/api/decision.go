@@ -27,6 +27,9 @@ type Decision struct {
 	Accept     []string `json:"accept,omitempty"`
 	Unconfined bool     `json:"unconfined,omitempty"`
 	Rollback   bool     `json:"rollback,omitempty"`
+	// Revision, unless it is 0, refuses an approval if the skill has changed in
+	// any way since the Detail that had this revision.
+	Revision int `json:"revision,omitempty"`
 	// Reason is needed to reject or revoke, and is shown to the agent.
 	Reason string `json:"reason,omitempty"`
 }

@@ -102,6 +102,13 @@ type Detail struct {
 	Findings     []events.Finding `json:"findings"`
 	FindingCount int              `json:"finding_count"`
 	Usage        events.Usage     `json:"usage"`
+	// Baseline is the digest of the approved version to compare it with, if there
+	// is one, and News what it has beyond that version, if anything.
+	Baseline string `json:"baseline,omitempty"`
+	News     *News  `json:"news,omitempty"`
+	// Approvable tells an owner that approving it would settle something: it is
+	// not active, or it is held back, or a rescan has found new warnings.
+	Approvable bool `json:"approvable,omitempty"`
 	// Excluded tells an owner which agents would receive the version, were it
 	// not above their ceilings.
 	Excluded []Exclusion `json:"excluded,omitempty"`
@@ -111,6 +118,24 @@ type Detail struct {
 	// Versions is every version, in order of first submission.
 	Versions []Version `json:"versions"`
 	History  []Entry   `json:"history"`
+	// Revision, which only an owner gets, counts the skill's events other than
+	// triggers and runs.
+	Revision int `json:"revision,omitempty"`
+}
+
+// News is what a version declares, or was seen to do, that its baseline did not.
+type News struct {
+	// Ceiling is the version's, and FormerCeiling the baseline's, if they differ.
+	Ceiling       string   `json:"ceiling,omitempty"`
+	FormerCeiling string   `json:"former_ceiling,omitempty"`
+	Tools         []string `json:"tools,omitempty"`
+	Domains       []string `json:"domains,omitempty"`
+	Triggers      []string `json:"triggers,omitempty"`
+	ToolsSeen     []string `json:"tools_seen,omitempty"`
+	HostsSeen     []string `json:"hosts_seen,omitempty"`
+	LevelSeen     string   `json:"level_seen,omitempty"`
+	// Findings lists the IDs of the new findings, of any severity.
+	Findings []string `json:"findings,omitempty"`
 }
 
 // Exclusion is an agent whose ceiling is below a version's. While that version
@@ -151,12 +176,12 @@ type Version struct {
 	// Reason is why it was rejected or revoked. It stays if the same files are
 	// submitted again, until they are approved.
 	Reason string `json:"reason,omitempty"`
+	// Rollback says that approving it goes back on a decision or a newer draft.
+	Rollback bool `json:"needs_rollback,omitempty"`
 }
 
-// NeedsRollback reports whether approving v goes back on what has happened.
-func (v Version) NeedsRollback() bool {
-	return v.Reason != "" || v.Standing == Replaced || v.Standing == Superseded
-}
+// NeedsRollback reports whether a decision to approve v must set Rollback.
+func (v Version) NeedsRollback() bool { return v.Rollback }
 
 // Standing is what has become of a version.
 type Standing string

@@ -5,33 +5,66 @@ package approval
 
 import (
 	"context"
+	"errors"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/archives"
 	"github.com/skillbus/skillbus/services/internal/command"
 	"github.com/skillbus/skillbus/services/internal/eventlog"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/worker"
 )
 
-type approval struct{ log *eventlog.Log }
+type approval struct {
+	log      *eventlog.Log
+	archives *archives.Store
+}
 
 // Register adds the approval worker's handlers to r.
-func Register(r *worker.Router) {
-	a := approval{log: r.Log}
+func Register(r *worker.Router, store *archives.Store) {
+	a := approval{log: r.Log, archives: store}
 	worker.Serve(r, command.Decide, a.decide)
 	worker.Serve(r, command.Share, a.share)
 	worker.Serve(r, command.Assign, a.assign)
 }
 
-func (a approval) decide(ctx context.Context, by api.Token, c command.About[api.Decision]) (outcome api.Outcome, err error) {
-	_, err = a.log.Append(ctx, c.Skill, func(s *lifecycle.State) (events.Data, error) {
-		return s.Decide(by, c.Skill, c.Body)
-	})
-	if err == nil {
-		a.log.View(func(s *lifecycle.State) { outcome = s.Outcome(c.Skill, c.Body) })
+func (a approval) decide(ctx context.Context, by api.Token, c command.About[api.Decision]) (api.Outcome, error) {
+	decide := func(s *lifecycle.State) (events.Data, error) { return s.Decide(by, c.Skill, c.Body) }
+	if c.Body.Verb == api.Approve {
+		// A dry run first, so that a refused or repeated approval reads no archive.
+		approved, err := eventlog.Read(ctx, a.log, decide)
+		if err != nil {
+			return api.Outcome{}, err
+		}
+		if approved == nil {
+			return a.outcome(c)
+		}
+		if err := a.checkArchive(ctx, by, c.Skill, c.Body.Digest); err != nil {
+			return api.Outcome{}, err
+		}
 	}
-	return outcome, err
+	if _, err := a.log.Append(ctx, c.Skill, decide); err != nil {
+		return api.Outcome{}, err
+	}
+	return a.outcome(c)
+}
+
+func (a approval) outcome(c command.About[api.Decision]) (api.Outcome, error) {
+	return eventlog.Peek(a.log, func(s *lifecycle.State) (api.Outcome, error) { return s.Outcome(c.Skill, c.Body), nil })
+}
+
+// checkArchive refuses a version that no owner can read and no agent install.
+func (a approval) checkArchive(ctx context.Context, by api.Token, name, digest string) error {
+	v, err := eventlog.Peek(a.log, func(s *lifecycle.State) (lifecycle.Version, error) { return s.Open(by, name, digest) })
+	if err != nil {
+		return err
+	}
+	_, err = a.archives.Bundle(ctx, v.Archive, v.Digest)
+	if errors.Is(err, archives.ErrDamaged) {
+		return api.Refuse(api.Conflict, "%s %s cannot be approved: %v", name, api.ShortDigest(digest), err)
+	}
+	return err
 }
 
 func (a approval) share(ctx context.Context, by api.Token, c command.About[api.Sharing]) (api.Summary, error) {

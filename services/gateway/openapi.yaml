@@ -713,6 +713,9 @@ components:
           type: boolean
         rollback:
           type: boolean
+        revision:
+          type: integer
+          description: Revision, unless it is 0, refuses an approval if the skill has changed in any way since the Detail that had this revision.
         reason:
           type: string
           description: Reason is needed to reject or revoke, and is shown to the agent.
@@ -836,6 +839,14 @@ components:
           type: integer
         usage:
           $ref: '#/components/schemas/Usage'
+        baseline:
+          type: string
+          description: Baseline is the digest of the approved version to compare it with, if there is one, and News what it has beyond that version, if anything.
+        news:
+          $ref: '#/components/schemas/News'
+        approvable:
+          type: boolean
+          description: 'Approvable tells an owner that approving it would settle something: it is not active, or it is held back, or a rescan has found new warnings.'
         excluded:
           type: array
           items:
@@ -856,6 +867,9 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Entry'
+        revision:
+          type: integer
+          description: Revision, which only an owner gets, counts the skill's events other than triggers and runs.
       description: Detail is one version of a skill, with all that an owner needs to decide.
       required: [name, status, digest, standing, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated, version, findings, finding_count, usage, next_runs, versions, history]
     Diff:
@@ -1264,6 +1278,42 @@ components:
           type: string
       description: MessageSetAside says that a worker gave up on the message at Position.
       required: [worker, position, reason]
+    News:
+      type: object
+      properties:
+        ceiling:
+          type: string
+          description: Ceiling is the version's, and FormerCeiling the baseline's, if they differ.
+        former_ceiling:
+          type: string
+        tools:
+          type: array
+          items:
+            type: string
+        domains:
+          type: array
+          items:
+            type: string
+        triggers:
+          type: array
+          items:
+            type: string
+        tools_seen:
+          type: array
+          items:
+            type: string
+        hosts_seen:
+          type: array
+          items:
+            type: string
+        level_seen:
+          type: string
+        findings:
+          type: array
+          items:
+            type: string
+          description: Findings lists the IDs of the new findings, of any severity.
+      description: News is what a version declares, or was seen to do, that its baseline did not.
     Outcome:
       type: object
       properties:
@@ -1939,6 +1989,9 @@ components:
         reason:
           type: string
           description: Reason is why it was rejected or revoked. It stays if the same files are submitted again, until they are approved.
+        needs_rollback:
+          type: boolean
+          description: Rollback says that approving it goes back on a decision or a newer draft.
       description: Version is one content of a skill's folder.
       required: [number, digest, standing, author, created, manifest, files, scan, unconfined]
     Warning:

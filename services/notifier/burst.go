@@ -93,6 +93,8 @@ func (n notice) heading() string {
 			return "Scanned"
 		case data.Flagged:
 			return waitingHeading + ", with warnings"
+		case n.news != nil:
+			return waitingHeading + ", with something new"
 		}
 		return waitingHeading + ", with no warnings"
 	case *events.SkillApproved:

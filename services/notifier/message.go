@@ -3,6 +3,7 @@ package notifier
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/skillbus/skillbus/events"
@@ -52,7 +53,7 @@ func (n notice) words() (title string, lines []string) {
 		if data.Rollback {
 			lines = append(lines, "This is a rollback.")
 		}
-		return name + " was approved by " + data.By, lines
+		return name + " was approved by " + data.By, append(lines, n.exclusions()...)
 	case *events.SkillRejected:
 		return name + " was rejected by " + data.By, labelled("Reason", inert(data.Reason))
 	case *events.SkillRevoked:
@@ -88,7 +89,22 @@ func (n notice) scanWords(scan *events.SkillScanned) (title string, lines []stri
 	default:
 		title = n.Subject + " was scanned, with " + warnings
 	}
-	return title, append(labelled("Warnings", some(rules, inert)), asks(n.version.Manifest)...)
+	return title, slices.Concat(labelled("Warnings", some(rules, inert)), newsLines(n.news), n.exclusions(), asks(n.version.Manifest))
+}
+
+func (n notice) exclusions() []string {
+	return review.Exclusions(n.excluded, n.version.Manifest.Ceiling)
+}
+
+// newsLines gives hosts a line of their own, where they stay legible.
+func newsLines(news *api.News) []string {
+	if news == nil {
+		return nil
+	}
+	rest := *news
+	rest.Domains, rest.HostsSeen = nil, nil
+	hosts := some(slices.Concat(news.HostsSeen, news.Domains), inertHost)
+	return append(labelled("New hosts", hosts), labelled("New", some(review.NewsInWords(&rest), inert))...)
 }
 
 // asks says what a version asks for. The description comes last, since a long

@@ -14,14 +14,18 @@ type notice struct {
 	// version is the one that the event is about, as it stands now. It is empty
 	// for an event about the skill as a whole.
 	version api.Version
-	item    outbox.Item
+	// news and excluded are that version's.
+	news     *api.News
+	excluded []api.Exclusion
+	item     outbox.Item
 }
 
 func noticeOf(log *eventlog.Log, item outbox.Item, e events.Event) notice {
 	n := notice{Event: e, item: item}
 	log.View(func(s *lifecycle.State) {
-		if v := s.Skill(e.Subject).Version(digestOf(e.Data)); v != nil {
-			n.version = v.Version
+		sk := s.Skill(e.Subject)
+		if v := sk.Version(digestOf(e.Data)); v != nil {
+			n.version, n.news, n.excluded = v.Version, sk.News(v), s.Excluded(sk, v)
 		}
 	})
 	return n

@@ -57,6 +57,9 @@ func (o approveOptions) run(ctx context.Context, c *client.Client, name string) 
 	}
 	decision := detail.Version.Decide(api.Approve)
 	decision.Scan, decision.Unconfined, decision.Rollback = cmp.Or(o.scan, decision.Scan), o.unconfined, o.rollback
+	if o.digest == "" {
+		decision.Revision = detail.Revision
+	}
 	if o.acceptWarnings {
 		decision.Accept = detail.Version.WarningIDs()
 	}

@@ -159,7 +159,7 @@ func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff ap
 // reviewApproval returns nil if the owner thinks better of it.
 func reviewApproval(ctx context.Context, detail api.Detail, unconfined bool) (*api.Decision, error) {
 	d := detail.Version.Decide(api.Approve)
-	d.Unconfined, d.Rollback = unconfined, detail.Version.NeedsRollback()
+	d.Unconfined, d.Rollback, d.Revision = unconfined, detail.Version.Rollback, detail.Revision
 	if d.Rollback {
 		if sure, err := term.Confirm(ctx, "These files were turned down before. Approve them all the same?"); !sure {
 			return nil, err

@@ -135,7 +135,7 @@ func (s *server) startRouter(ctx context.Context, role string) error {
 	case "scanner":
 		err = scanner.Register(r, s.gate.Archives, s.rules)
 	case "approval":
-		approval.Register(r)
+		approval.Register(r, s.gate.Archives)
 	case "scheduler":
 		scheduler.Register(r, s.gate.Archives)
 	}

@@ -27,8 +27,7 @@ func printVersion(d api.Detail) {
 	}
 	field("Belongs to", d.Agent)
 	field("Ceiling", m.Ceiling)
-	active, _ := d.Active()
-	asks := review.AsksOf(d, active.Digest)
+	asks := review.AsksOf(d)
 	field("Tools", declaredAndSeen(m.Tools, asks.ToolsSeen))
 	field("Domains", declaredAndSeen(m.Domains, asks.HostsSeen))
 	for _, trigger := range m.Triggers {
@@ -39,8 +38,9 @@ func printVersion(d api.Detail) {
 	} else if len(m.Triggers) > 0 {
 		field("Next", "never: quiet hours silence every trigger")
 	}
-	if news := asks.News(m.Ceiling); len(news) > 0 {
-		fmt.Println(" ", term.Warn(fmt.Sprintf("New since version %d: %s", active.Number, term.Line(strings.Join(news, ", ")))))
+	if news := review.NewsInWords(d.News); len(news) > 0 {
+		baseline, _ := review.VersionOf(d, d.Baseline)
+		fmt.Println(" ", term.Warn(fmt.Sprintf("New since version %d: %s", baseline.Number, term.Line(strings.Join(news, ", ")))))
 	}
 	printExclusions(d)
 	if len(d.Findings) > 0 {
@@ -81,6 +81,8 @@ func printScanned(f events.Finding, d api.Detail) {
 	}
 	if review.AcceptedBefore(d, f) {
 		note = " (accepted in the active version)"
+	} else if review.IsNew(d, f) {
+		note = " (new)"
 	}
 	fmt.Printf("  %s %s:%d: %s %s\n", severity, term.Line(f.File), f.Line, term.Line(f.Message), term.Dim("["+term.Line(f.Rule)+"]"+note))
 	if f.Excerpt != "" {

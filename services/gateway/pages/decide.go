@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"crypto/rand"
 	"net/http"
 	"strconv"
 	"strings"
@@ -9,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/review"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 const approvalsAtOnce = 8
@@ -21,13 +20,12 @@ func (s *site) decide(v visit) error {
 		Accept: v.r.PostForm["accept"], Unconfined: v.param("unconfined") != "", Rollback: v.param("rollback") != "",
 		Reason: strings.ReplaceAll(v.param("reason"), "\r\n", "\n"),
 	}
-	// The gate binds the digest and the scan. The page also showed what stood
-	// around them, such as the version that a rollback would displace.
-	if d.Verb == api.Approve && v.param("revision") != strconv.Itoa(s.revision(name)) {
-		return s.render(v, http.StatusConflict, "problem", problemPage{
-			Heading: "That page was stale", Back: "/skills/" + name,
-			Message: "the skill changed after the page was loaded, so this request approved nothing. Review it as it is now",
-		})
+	if d.Verb == api.Approve {
+		// To the gate, no revision would mean any revision.
+		d.Revision, _ = strconv.Atoi(v.param("revision"))
+		if d.Revision == 0 {
+			return api.Refuse(api.Invalid, "the form does not say which state of the skill it showed; load the page again")
+		}
 	}
 	if _, err := v.Decide(v.r.Context(), name, d); err != nil {
 		return err
@@ -59,13 +57,12 @@ type approvalsPage struct {
 }
 
 type approval struct {
-	Name       string
+	lifecycle.Listed
 	Unconfined bool
 	Err        error
 }
 
-// approveMany approves each ticked draft as the queue showed it. It accepts no
-// warning and asks for no rollback, so the gate refuses any that needs either.
+// approveMany approves each ticked draft as the queue showed it.
 func (s *site) approveMany(v visit) error {
 	drafts := v.r.PostForm["draft"]
 	if len(drafts) == 0 {
@@ -93,20 +90,9 @@ func (s *site) approveMany(v visit) error {
 }
 
 // approveOne takes a draft as "name digest scan".
-func approveOne(v visit, draft string) (result approval) {
-	d := api.Decision{ID: rand.Text(), Verb: api.Approve}
-	result.Name, draft, _ = strings.Cut(draft, " ")
-	d.Digest, d.Scan, _ = strings.Cut(draft, " ")
-	detail, err := v.Show(v.r.Context(), result.Name, d.Digest)
-	switch {
-	case err != nil:
-		result.Err = err
-	case detail.Version.Standing != api.Pending:
-		result.Err = api.Refuse(api.Conflict, "the list was stale: that draft is now %s", detail.Version.Standing)
-	default:
-		d.Unconfined = v.r.PostForm.Has("unconfined") && review.DeclaresNothing(detail.Version.Manifest)
-		result.Unconfined = d.Unconfined
-		_, result.Err = v.Decide(v.r.Context(), result.Name, d)
-	}
+func approveOne(v visit, ticked string) (result approval) {
+	result.Name, ticked, _ = strings.Cut(ticked, " ")
+	result.Digest, result.Scan, _ = strings.Cut(ticked, " ")
+	result.Unconfined, result.Err = v.ApproveListed(v.r.Context(), result.Listed, v.r.PostForm.Has("unconfined"))
 	return result
 }

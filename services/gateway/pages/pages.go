@@ -10,7 +10,6 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/gate"
-	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 //go:embed templates static
@@ -36,9 +35,9 @@ func New(g *gate.Gate, hosts []string) http.Handler {
 		"GET /{$}":                       s.queue,
 		"GET /live":                      s.live,
 		"POST /approvals":                s.approveMany,
-		"GET /skills/{name}":             s.skill,
-		"GET /skills/{name}/file":        s.file,
-		"GET /skills/{name}/change":      s.change,
+		"GET /skills/{name}":             pinned(s.skill),
+		"GET /skills/{name}/file":        pinned(s.file),
+		"GET /skills/{name}/change":      pinned(s.change),
 		"POST /skills/{name}/decisions":  s.decide,
 		"POST /skills/{name}/sharing":    s.share,
 		"POST /skills/{name}/agent":      s.assign,
@@ -72,11 +71,4 @@ func (v visit) param(name string) string { return v.r.FormValue(name) }
 func (v visit) redirect(to string) error {
 	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
 	return nil
-}
-
-// revision counts a skill's events other than triggers and runs. A page that
-// was made at another revision is stale.
-func (s *site) revision(name string) (revision int) {
-	s.gate.Log.View(func(state *lifecycle.State) { revision = state.Head(name).Revision })
-	return revision
 }

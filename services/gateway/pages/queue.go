@@ -16,7 +16,7 @@ type queuePage struct {
 	// Status is the tab, as it stands in the address.
 	Status      string
 	Tabs        []tab
-	Rows        []row
+	Rows        []lifecycle.Queued
 	AnyTickable bool
 	Next        string
 	Agents      []string
@@ -30,13 +30,6 @@ type tab struct {
 	Count         int
 }
 
-type row struct{ lifecycle.Queued }
-
-// Tickable reports whether the draft can be approved without being opened.
-func (r row) Tickable() bool {
-	return r.Version.Standing == api.Pending && r.Scanned && !r.Flagged && !r.Version.NeedsRollback() && r.Damage == ""
-}
-
 func (s *site) queue(v visit) (err error) {
 	page := queuePage{Status: cmp.Or(strings.ToLower(v.param("status")), "pending"), Query: api.Query{
 		Search: v.param("search"), Agent: v.param("agent"), After: v.param("after"),
@@ -47,20 +40,16 @@ func (s *site) queue(v visit) (err error) {
 			return err
 		}
 	}
-	var queue []lifecycle.Queued
-	s.gate.Log.View(func(state *lifecycle.State) {
-		queue, page.Next, err = state.Docket(v.Token, page.Query)
-		pending, approved, rejected := state.Count(api.PendingApproval), state.Count(api.Approved), state.Count(api.Rejected)
-		page.Total = pending + approved + rejected
-		page.Tabs = []tab{{"pending", "Waiting", pending}, {"approved", "Approved", approved}, {"rejected", "Rejected", rejected}, {"all", "All", page.Total}}
-	})
+	queue, err := v.ReviewQueue(page.Query)
 	if err != nil {
 		return err
 	}
-	for _, queued := range queue {
-		page.Rows = append(page.Rows, row{queued})
+	page.Rows, page.Next, page.Total = queue.Skills, queue.Next, queue.Pending+queue.Approved+queue.Rejected
+	page.Tabs = []tab{
+		{"pending", "Waiting", queue.Pending}, {"approved", "Approved", queue.Approved},
+		{"rejected", "Rejected", queue.Rejected}, {"all", "All", page.Total},
 	}
-	page.AnyTickable = slices.ContainsFunc(page.Rows, row.Tickable)
+	page.AnyTickable = slices.ContainsFunc(page.Rows, func(row lifecycle.Queued) bool { return row.Bulk })
 	if page.Agents, err = agents(v); err != nil {
 		return err
 	}
@@ -83,18 +72,12 @@ func (p queuePage) Filtered() bool {
 // live answers, when it changes or after a while, with the log's position or
 // the revision of one skill.
 func (s *site) live(v visit) error {
-	stamp := func(state *lifecycle.State) string {
-		if name := v.param("skill"); name != "" {
-			return strconv.Itoa(state.Head(name).Revision)
-		}
-		return strconv.FormatUint(state.Position(), 10)
-	}
-	if err := v.Await(v.r.Context(), func(state *lifecycle.State) bool { return stamp(state) != v.param("seen") }); err != nil {
+	seen, _ := strconv.ParseUint(v.param("seen"), 10, 64) // No stamp is 0, so it is answered at once.
+	now, err := v.NextStamp(v.r.Context(), v.param("skill"), seen)
+	if err != nil {
 		return err
 	}
-	var now string
-	s.gate.Log.View(func(state *lifecycle.State) { now = stamp(state) })
-	v.w.Header().Set("Skillbus-Stamp", now)
+	v.w.Header().Set("Skillbus-Stamp", strconv.FormatUint(now, 10))
 	v.w.WriteHeader(http.StatusNoContent)
 	return nil
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/schedule"
-	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/review"
 	"github.com/skillbus/skillbus/services/internal/secret"
 )
@@ -22,7 +21,8 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"reveal": reveal, "sentence": sentence, "count": count, "size": size, "ago": ago, "deed": deed, "fate": fate,
 		"short": api.ShortDigest, "inWords": review.InWords, "declaresNothing": review.DeclaresNothing,
-		"exclusions": review.Exclusions, "link": link, "static": staticURL, "lower": strings.ToLower,
+		"exclusions": review.Exclusions, "newsInWords": review.NewsInWords,
+		"versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
 	}).ParseFS(assets, "templates/*.html"))
 })
 
@@ -63,15 +63,10 @@ var confirmations = map[string]string{
 }
 
 func (s *site) render(v visit, status int, name string, page any) error {
-	f := frame{Page: page, Owner: v.Name, Done: confirmations[v.r.URL.Query().Get("done")], calendar: s.calendar()}
+	f := frame{Page: page, Owner: v.Name, Done: confirmations[v.r.URL.Query().Get("done")], calendar: s.gate.Calendar()}
 	if f.Owner != "" {
 		f.Position, f.Health = v.position, v.Problems()
-		s.gate.Log.View(func(state *lifecycle.State) {
-			f.Pending = state.Count(api.PendingApproval)
-			if err := state.Held(); err != nil {
-				f.Held = err.Error()
-			}
-		})
+		f.Pending, f.Held = v.Waiting()
 	}
 	var body bytes.Buffer
 	if err := templates().ExecuteTemplate(&body, name+".html", f); err != nil {
@@ -81,15 +76,6 @@ func (s *site) render(v visit, status int, name string, page any) error {
 	v.w.WriteHeader(status)
 	_, _ = body.WriteTo(v.w) // Only a browser that has left fails this.
 	return nil
-}
-
-func (s *site) calendar() (calendar schedule.Calendar) {
-	var known bool
-	s.gate.Log.View(func(state *lifecycle.State) { calendar, known = state.Calendar() })
-	if !known {
-		calendar.Zone = time.UTC
-	}
-	return calendar
 }
 
 type problemPage struct{ Heading, Message, Back string }

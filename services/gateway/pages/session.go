@@ -59,7 +59,7 @@ func (s *site) owner(page func(visit) error) http.Handler {
 		case err != nil:
 			return err
 		}
-		s.gate.Log.View(func(state *lifecycle.State) { v.position = state.Position() })
+		v.position = v.Stamp("")
 		if err := page(v); err != nil {
 			s.fail(v, err)
 		}

@@ -15,7 +15,6 @@ const nextTimesShown = 3
 
 type skillPage struct {
 	subject
-	Revision int
 	// Baseline is the approved version that this one is compared with.
 	Baseline *api.Version
 	Asks     review.Asks
@@ -33,8 +32,8 @@ type skillPage struct {
 	Approvable bool
 	DecisionID string
 	Agents     []string
-	// NextDraft names another skill that waits.
-	NextDraft string
+	// NextDraft is another skill that waits, if there is one.
+	NextDraft *api.Summary
 }
 
 type trigger struct {
@@ -44,24 +43,21 @@ type trigger struct {
 }
 
 func (s *site) skill(v visit) error {
-	// Read first: if the skill then changes, the page errs towards stale.
-	revision := s.revision(v.r.PathValue("name"))
 	sub, err := s.subject(v)
 	if err != nil {
 		return err
 	}
-	baseline := v.Baseline(sub.Name, sub.Version.Digest)
 	page := skillPage{
-		subject: sub, Revision: revision, Asks: review.AsksOf(sub.Detail, baseline), Calendar: s.calendar(),
+		subject: sub, Asks: review.AsksOf(sub.Detail), Calendar: s.gate.Calendar(),
 		Unlisted: sub.FindingCount - len(sub.findings), Files: sub.filePanels(), Checklist: review.Checklist(sub.folder.bundle, sub.Detail),
-		Approvable: review.Approvable(sub.Detail) && !sub.Lost(), DecisionID: sub.Version.Decide(api.Approve).ID, NextDraft: nextDraft(v, sub.Name),
+		Approvable: sub.Approvable && !sub.Lost(), DecisionID: sub.Version.Decide(api.Approve).ID, NextDraft: nextDraft(v, sub.Name),
 	}
-	if approved, ok := review.VersionOf(sub.Detail, baseline); ok {
-		before, err := s.folder(v, sub.Name, baseline)
+	if approved, ok := review.VersionOf(sub.Detail, sub.Baseline); ok {
+		before, err := s.folder(v, sub.Name, approved.Digest)
 		if err != nil {
 			return err
 		}
-		page.Baseline, page.Changes = &approved, sub.changePanels(before, baseline)
+		page.Baseline, page.Changes = &approved, sub.changePanels(before, approved.Digest)
 	}
 	for _, ask := range page.Asks.Triggers {
 		page.Triggers = append(page.Triggers, trigger{ask, nextTimes(page.Calendar, ask.Name)})
@@ -103,14 +99,14 @@ func nextTimes(calendar schedule.Calendar, expression string) (times []time.Time
 	return times
 }
 
-func nextDraft(v visit, current string) string {
+func nextDraft(v visit, current string) *api.Summary {
 	for _, after := range []string{current, ""} {
 		page, _ := v.List(api.Query{Status: api.PendingApproval, After: after, Limit: 1})
 		if len(page.Skills) > 0 && page.Skills[0].Name != current {
-			return page.Skills[0].Name
+			return &page.Skills[0]
 		}
 	}
-	return ""
+	return nil
 }
 
 func agents(v visit) (names []string, err error) {

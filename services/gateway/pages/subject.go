@@ -17,7 +17,7 @@ const longestSource = 600
 // finding is a finding as the pages show it.
 type finding struct {
 	events.Finding
-	AcceptedBefore bool
+	AcceptedBefore, New bool
 	// Link leads to its line, and Source is that line.
 	Link   string
 	Source string
@@ -33,6 +33,24 @@ type subject struct {
 	folder   *folder
 }
 
+// pinned serves a page only at an address with a full digest, and redirects any
+// other there. Otherwise Back or a reload could bring up a version that the
+// owner has not read, in the place of one that they have.
+func pinned(page func(visit) error) func(visit) error {
+	return func(v visit) error {
+		version, err := v.Summary(v.r.PathValue("name"), v.param("digest"))
+		if err != nil {
+			return err
+		}
+		if version.Digest == v.param("digest") {
+			return page(v)
+		}
+		query := v.r.URL.Query()
+		query.Set("digest", version.Digest)
+		return v.redirect(v.r.URL.EscapedPath() + "?" + query.Encode())
+	}
+}
+
 func (s *site) subject(v visit) (subject, error) {
 	detail, err := v.Show(v.r.Context(), v.r.PathValue("name"), v.param("digest"))
 	if err != nil {
@@ -43,7 +61,9 @@ func (s *site) subject(v visit) (subject, error) {
 		return subject{}, err
 	}
 	for _, f := range detail.Findings {
-		sub.findings = append(sub.findings, finding{Finding: f, AcceptedBefore: review.AcceptedBefore(detail, f), Link: sub.LineLink(f.File, f.Line)})
+		sub.findings = append(sub.findings, finding{
+			Finding: f, AcceptedBefore: review.AcceptedBefore(detail, f), New: review.IsNew(detail, f), Link: sub.LineLink(f.File, f.Line),
+		})
 	}
 	return sub, nil
 }
@@ -55,9 +75,6 @@ func (sub subject) Lost() bool { return sub.folder.lost }
 func (sub subject) Link(under string, pairs ...string) string {
 	return link("/skills/"+sub.Name+under, append(pairs, "digest", sub.Version.Digest)...)
 }
-
-// VersionLink is the address of another version's page.
-func (sub subject) VersionLink(digest string) string { return versionLink(sub.Name, digest) }
 
 func versionLink(name, digest string) string { return link("/skills/"+name, "digest", digest) }
 

@@ -2,13 +2,11 @@ package pages
 
 import (
 	"context"
-	"maps"
 	"net/http"
 	"slices"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 const (
@@ -28,7 +26,7 @@ type trouble struct {
 }
 
 func (s *site) trouble(v visit) (t trouble, err error) {
-	s.gate.Log.View(func(state *lifecycle.State) { t.Damaged = slices.Sorted(maps.Keys(state.Damaged())) })
+	t.Damaged = v.Damaged()
 	if t.Runs, err = v.TroubledRuns(); err != nil {
 		return t, err
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/schedule"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
@@ -59,11 +58,11 @@ func percent(minutes int) float64 { return float64(minutes*10000/minutesInDay) /
 func minuteOf(t time.Time) int    { return t.Hour()*60 + t.Minute() }
 
 func (s *site) week(v visit) error {
-	all, err := eventlog.Peek(s.gate.Log, func(state *lifecycle.State) ([]lifecycle.Timetable, error) { return state.Timetables(v.Token) })
+	all, err := v.Timetables()
 	if err != nil {
 		return err
 	}
-	return s.render(v, http.StatusOK, "week", weekOf(s.calendar(), all, time.Now()))
+	return s.render(v, http.StatusOK, "week", weekOf(s.gate.Calendar(), all, time.Now()))
 }
 
 func weekOf(calendar schedule.Calendar, all []lifecycle.Timetable, now time.Time) *weekPage {

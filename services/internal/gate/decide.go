@@ -2,14 +2,31 @@ package gate
 
 import (
 	"context"
+	"crypto/rand"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/command"
+	"github.com/skillbus/skillbus/services/internal/eventlog"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 // Decide approves, rejects or revokes a version.
 func (c Caller) Decide(ctx context.Context, name string, d api.Decision) (api.Outcome, error) {
 	return askAbout(ctx, c, command.Decide, name, d)
+}
+
+// ApproveListed approves a draft that the owner did not open, if it is one that
+// needs no reading, and reports whether it was left unconfined.
+func (c Caller) ApproveListed(ctx context.Context, draft lifecycle.Listed, unconfineUndeclared bool) (unconfined bool, err error) {
+	d, err := eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Decision, error) {
+		return s.BulkApproval(c.Token, draft, unconfineUndeclared)
+	})
+	if err != nil {
+		return false, err
+	}
+	d.ID = rand.Text()
+	_, err = c.Decide(ctx, draft.Name, d)
+	return d.Unconfined, err
 }
 
 // Share says whether every agent receives a skill.

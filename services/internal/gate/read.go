@@ -17,6 +17,11 @@ func (c Caller) List(q api.Query) (api.Page, error) {
 	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Page, error) { return s.List(c.Token, q) })
 }
 
+// Summary describes a skill by one version: for the digest "", the current one.
+func (c Caller) Summary(name, digest string) (api.Summary, error) {
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Summary, error) { return s.Summary(c.Token, name, digest) })
+}
+
 // Show describes one version of a skill: for the digest "", the current one.
 func (c Caller) Show(ctx context.Context, name, digest string) (detail api.Detail, err error) {
 	var position uint64

@@ -19,7 +19,7 @@ func (sk *Skill) approve(by api.Token, v *Version, d api.Decision, decision even
 	case v.Standing == api.Replaced && !d.Rollback:
 		return nil, api.Refuse(api.Conflict, "%s %s is stale: a newer draft replaced it; review %s, or ask for a rollback (--rollback)",
 			sk.Name, short, api.ShortDigest(sk.Newest.Digest))
-	case v.NeedsRollback() && !d.Rollback:
+	case v.Rollback && !d.Rollback:
 		return nil, api.Refuse(api.Conflict, "%s %s was rejected, revoked or superseded; to approve it all the same, ask for a rollback (--rollback)", sk.Name, short)
 	case v.Scan == "":
 		return nil, api.Refuse(api.Conflict, "%s %s has not been scanned yet; try again in a moment, and check that a scanner is running", sk.Name, short)
@@ -36,8 +36,14 @@ func (sk *Skill) approve(by api.Token, v *Version, d api.Decision, decision even
 		Scan:       v.Scan,
 		Accepted:   append([]events.Warning{}, v.Warnings...),
 		Unconfined: d.Unconfined,
-		Rollback:   v.NeedsRollback(),
+		Rollback:   v.Rollback,
 	}, nil
+}
+
+// approvable reports whether approving v would settle anything.
+func (sk *Skill) approvable(v *Version) bool {
+	unaccepted := func(w events.Warning) bool { return !slices.Contains(v.Accepted, w.ID) }
+	return v != sk.Active || sk.Damage != "" || slices.ContainsFunc(v.Warnings, unaccepted)
 }
 
 func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApproved) error {
@@ -50,6 +56,10 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 			s.stand(sk.Active, api.Superseded)
 		}
 		s.stand(v, api.Active)
+		v.updated = nil
+		if sk.Active != nil && sk.Active.Number < v.Number && !approval.Rollback {
+			v.updated = sk.Active
+		}
 		sk.Active, sk.crons, sk.dueAfter = v, nil, later(sk.dueAfter, e.Time)
 		for _, trigger := range v.Manifest.Triggers {
 			cron, err := schedule.Parse(trigger.Cron)

@@ -31,6 +31,11 @@ func (s *State) Decide(by api.Token, name string, d api.Decision) (events.Data, 
 	decision := events.Decision{ID: d.ID, Digest: d.Digest, By: by.Name}
 	switch d.Verb {
 	case api.Approve:
+		// The digest and the scan bind the version. The revision binds what stood
+		// around it, such as its baseline and who would receive it.
+		if d.Revision != 0 && d.Revision != s.Head(name).Revision {
+			return nil, api.Refuse(api.Conflict, "this decision is stale: %s changed after it was shown, so nothing was approved; review it as it is now", name)
+		}
 		return sk.approve(by, v, d, decision)
 	case api.Reject:
 		return sk.reject(v, d.Reason, decision)

@@ -42,7 +42,7 @@ func (s *State) lastWordIsDecision(sk *Skill) bool {
 		case new(events.SkillApproved).Name(), new(events.SkillRejected).Name(), new(events.SkillRevoked).Name():
 			return true
 		case new(events.SkillCreated).Name():
-			if author, _ := s.token(entry.By); author.Role == api.Owner && sk.Version(entry.Digest).Reason == "" {
+			if author, _ := s.token(entry.By); author.Role == api.Owner && !sk.Version(entry.Digest).refused {
 				return false
 			}
 		}

@@ -7,22 +7,44 @@ import (
 	"github.com/skillbus/skillbus/pkg/schedule"
 )
 
-// Queued is a skill with the version that an owner would decide on.
+// Queued is a skill with its current version.
 type Queued struct {
 	api.Summary
 	Version api.Version
+	// News and Excluded are a waiting draft's.
+	News     *api.News
+	Excluded []api.Exclusion
+	// Bulk says that BulkApproval takes it.
+	Bulk bool
 }
 
-// Docket is List for an owner who may decide straight from the list.
-func (s *State) Docket(by api.Token, q api.Query) (queue []Queued, next string, err error) {
+// ReviewQueue is one page of skills, and the number of each status in all.
+type ReviewQueue struct {
+	Skills                      []Queued
+	Next                        string
+	Pending, Approved, Rejected int
+}
+
+// ReviewQueue is List for an owner who may decide straight from the list.
+func (s *State) ReviewQueue(by api.Token, q api.Query) (ReviewQueue, error) {
 	if err := require(by, "review skills", api.Owner); err != nil {
-		return nil, "", err
+		return ReviewQueue{}, err
 	}
 	page, err := s.List(by, q)
-	for _, summary := range page.Skills {
-		queue = append(queue, Queued{summary, s.skills[summary.Name].Version(summary.Digest).Version})
+	if err != nil {
+		return ReviewQueue{}, err
 	}
-	return queue, page.Next, err
+	queue := ReviewQueue{Next: page.Next, Pending: s.Count(api.PendingApproval), Approved: s.Count(api.Approved), Rejected: s.Count(api.Rejected)}
+	for _, summary := range page.Skills {
+		sk := s.skills[summary.Name]
+		v := sk.Version(summary.Digest)
+		queued := Queued{Summary: summary, Version: v.Version}
+		if v.Standing == api.Pending {
+			queued.News, queued.Excluded, queued.Bulk = sk.News(v), s.Excluded(sk, v), s.needsReading(by, sk, v) == ""
+		}
+		queue.Skills = append(queue.Skills, queued)
+	}
+	return queue, nil
 }
 
 // Timetable is the triggers of one active version.

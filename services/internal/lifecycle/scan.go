@@ -65,6 +65,7 @@ func (sk *Skill) scanned(e events.Event, scan *events.SkillScanned) error {
 			v.Warnings = append(v.Warnings, events.Warning{ID: f.ID, Rule: f.Rule, File: f.File, Line: f.Line})
 		}
 	}
+	v.observed = observedIn(scan)
 	note := "no warnings"
 	if len(v.Warnings) > 0 {
 		note = fmt.Sprintf("warnings: %d", len(v.Warnings))

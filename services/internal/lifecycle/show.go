@@ -24,7 +24,10 @@ func (s *State) Show(by api.Token, name, digest string, now time.Time) (detail a
 		Findings: []events.Finding{}, NextRuns: s.nextRuns(v, now),
 	}
 	if by.Role == api.Owner {
-		detail.Excluded = s.Excluded(sk, v)
+		detail.Excluded, detail.Approvable, detail.Revision = s.Excluded(sk, v), sk.approvable(v), s.Head(name).Revision
+	}
+	if base := sk.baseline(v); base != nil && sk.opens(by, base) && sk.opens(by, v) {
+		detail.Baseline, detail.News = base.Digest, sk.News(v)
 	}
 	shown := map[string]bool{"": true}
 	for _, other := range sk.Versions {
@@ -57,20 +60,4 @@ func (s *State) nextRuns(v *Version, after time.Time) []time.Time {
 		times = append(times, after)
 	}
 	return times
-}
-
-// Baseline returns the digest to compare a version with: the active one, or
-// else the last one before it that was approved. It is "" if there is none.
-func (s *State) Baseline(by api.Token, name string, v Version) string {
-	sk := s.skills[name]
-	if sk.Active != nil && sk.Active.Digest != v.Digest && sk.opens(by, sk.Active) {
-		return sk.Active.Digest
-	}
-	for _, earlier := range slices.Backward(sk.Versions[:v.Number-1]) {
-		// An owner who has approved nothing must see every line as new.
-		if sk.opens(by, earlier) && earlier.approvedScan != "" {
-			return earlier.Digest
-		}
-	}
-	return ""
 }

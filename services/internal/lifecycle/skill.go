@@ -45,6 +45,12 @@ type Version struct {
 
 	submitted    uint64
 	approvedScan string
+	// refused holds from a rejection or revocation until the next approval.
+	refused bool
+	// updated is the earlier version whose place this one took, unless it did so
+	// by a rollback.
+	updated  *Version
+	observed observed
 	// trace is the draft's traceparent, until the version has first fired.
 	trace string
 	// charged is the backlog that counts this archive until an owner decides.

@@ -135,7 +135,7 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	// Going back to the active version only withdraws the pending draft.
 	if v != sk.Active {
 		v.Author, v.Created, v.trace = created.Author, e.Time, e.TraceParent
-		v.Scan, v.Warnings = "", nil
+		v.Scan, v.Warnings, v.observed = "", nil, observed{}
 		s.stand(v, api.Pending)
 	}
 	sk.Newest, v.submitted = v, e.Position
@@ -146,7 +146,7 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	}
 }
 
-// stand changes a version's standing and keeps its author's backlog in step.
+// stand changes a version's standing and keeps in step what follows from it.
 func (s *State) stand(v *Version, standing api.Standing) {
 	if v.Standing == api.Pending {
 		s.backlogs[v.Author].drafts--
@@ -154,6 +154,13 @@ func (s *State) stand(v *Version, standing api.Standing) {
 	if v.Standing = standing; standing == api.Pending {
 		s.backlogs[v.Author].drafts++
 	}
+	switch standing {
+	case api.TurnedDown, api.Revoked:
+		v.refused = true
+	case api.Active:
+		v.refused = false
+	}
+	v.Rollback = v.refused || standing == api.Replaced || standing == api.Superseded
 }
 
 // levelOr reads a level from the log, where only damage makes a wrong one.

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skillbus/skillbus/events"
@@ -21,7 +22,8 @@ type Ask struct {
 // Use is a tool or host that the scanner saw a version use.
 type Use struct {
 	events.Use
-	Declared bool
+	// New says that the approved version was not seen to use it.
+	Declared, New bool
 }
 
 // Asks is what a version declares, beside what it was seen to use and what the
@@ -35,42 +37,24 @@ type Asks struct {
 	LevelSeen string
 }
 
-// AsksOf compares d's version with the one whose digest is baseline. Where
-// there is no such version, nothing is marked as new.
-func AsksOf(d api.Detail, baseline string) Asks {
+// AsksOf compares d's version with its baseline. Where there is none, nothing
+// is marked as new.
+func AsksOf(d api.Detail) Asks {
 	now, was := d.Version.Manifest, d.Version.Manifest
-	if approved, ok := VersionOf(d, baseline); ok {
+	if approved, ok := VersionOf(d, d.Baseline); ok {
 		was = approved.Manifest
 	}
+	news := cmp.Or(d.News, &api.News{})
 	asks := Asks{
 		Tools: compare(was.Tools, now.Tools), Domains: compare(was.Domains, now.Domains), Triggers: compare(crons(was), crons(now)),
-		ToolsSeen: seen(d.Usage.Tools, now.Tools, policy.CoversTool), HostsSeen: seen(d.Usage.Hosts, now.Domains, policy.CoversHost),
-	}
-	if was.Ceiling != now.Ceiling {
-		asks.FormerCeiling = was.Ceiling
+		ToolsSeen:     seen(d.Usage.Tools, now.Tools, news.ToolsSeen, policy.CoversTool),
+		HostsSeen:     seen(d.Usage.Hosts, now.Domains, news.HostsSeen, policy.CoversHost),
+		FormerCeiling: news.FormerCeiling,
 	}
 	if level(d.Usage.Level) > level(now.Ceiling) {
 		asks.LevelSeen = d.Usage.Level
 	}
 	return asks
-}
-
-// News lists what the version asks for that the approved one did not.
-func (a Asks) News(ceiling string) (news []string) {
-	if a.FormerCeiling != "" {
-		news = append(news, "ceiling "+ceiling+" (was "+a.FormerCeiling+")")
-	}
-	add := func(asks []Ask, describe func(string) string) {
-		for _, ask := range asks {
-			if ask.New {
-				news = append(news, describe(ask.Name))
-			}
-		}
-	}
-	add(a.Tools, func(tool string) string { return "tool " + tool })
-	add(a.Domains, func(domain string) string { return "domain " + domain })
-	add(a.Triggers, func(cron string) string { return "trigger “" + InWords(cron) + "”" })
-	return news
 }
 
 // DeclaresNothing is true of most public skills, which were written for agents
@@ -105,9 +89,9 @@ func crons(m events.Manifest) (all []string) {
 	return all
 }
 
-func seen(uses []events.Use, declared []string, covers func([]string, string) bool) (all []Use) {
+func seen(uses []events.Use, declared, fresh []string, covers func([]string, string) bool) (all []Use) {
 	for _, use := range uses {
-		all = append(all, Use{use, covers(declared, use.Name)})
+		all = append(all, Use{use, covers(declared, use.Name), slices.Contains(fresh, use.Name)})
 	}
 	return all
 }

@@ -23,12 +23,9 @@ func AcceptedBefore(d api.Detail, f events.Finding) bool {
 	return ok && slices.Contains(active.Accepted, f.ID)
 }
 
-// Approvable reports whether approving d's version would settle anything: it
-// is not active, or it is held back, or a rescan has found new warnings.
-func Approvable(d api.Detail) bool {
-	v := d.Version
-	unaccepted := slices.ContainsFunc(v.WarningIDs(), func(id string) bool { return !slices.Contains(v.Accepted, id) })
-	return v.Standing != api.Active || d.Damage != "" || unaccepted
+// IsNew reports whether the baseline of d's version lacked this finding.
+func IsNew(d api.Detail, f events.Finding) bool {
+	return d.News != nil && slices.Contains(d.News.Findings, f.ID)
 }
 
 // Checklist applies the author's checklist, given what d's scan saw.

@@ -81,10 +81,21 @@ function countTicks() {
     one(".progress").classList.toggle("complete", ticked("accept") === all("[name=accept]").length);
   }
 }
+
+// A browser would restore ticks by row, so the forms turn that off. They are kept
+// in the history entry by value, which is the draft's name, digest and scan.
+function saveTicks() {
+  if (one("#queue")) history.replaceState({ ticked: all("[name=draft]:checked").map((box) => box.value) }, "");
+  countTicks();
+}
+function restoreTicks() {
+  all("[name=draft]").forEach((box) => (box.checked = history.state?.ticked.includes(box.value) ?? false));
+  countTicks();
+}
 on("change", "#tick-all", (box) => all("[name=draft]").forEach((draft) => (draft.checked = box.checked)));
-on("change", "[type=checkbox]", countTicks);
-addEventListener("pageshow", countTicks);
-countTicks();
+on("change", "[type=checkbox]", saveTicks);
+addEventListener("pageshow", restoreTicks);
+restoreTicks();
 
 // Live pages.
 
@@ -121,12 +132,10 @@ if (one("#problems")) {
 
 let refreshes = 0;
 
-// refresh keeps a tick only on the same digest and scan, which are its value.
 async function refresh() {
   const mine = ++refreshes;
   const page = await fetchPage(location.href);
   if (mine !== refreshes) return;
-  const ticked = new Set(all("[name=draft]:checked").map((box) => box.value));
   const { id, value, href } = document.activeElement;
   for (const region of all("[data-refresh]")) {
     const fresh = page.getElementById(region.id);
@@ -135,8 +144,8 @@ async function refresh() {
     region.replaceChildren(...fresh.childNodes);
     if (focused) all("a, input", region).find((e) => e.id === id && e.value === value && e.href === href)?.focus({ preventScroll: true });
   }
-  all("[name=draft]").forEach((box) => (box.checked = ticked.has(box.value)));
-  countTicks();
+  restoreTicks();
+  saveTicks();
 }
 
 const queue = one("[data-watch]");
@@ -144,7 +153,7 @@ if (queue) watch("", queue.dataset.watch, refresh);
 
 let typing;
 on("input", "[data-filter]", (form) => {
-  history.replaceState(null, "", "/?" + new URLSearchParams([...new FormData(form)].filter(([, value]) => value)));
+  history.replaceState(history.state, "", "/?" + new URLSearchParams([...new FormData(form)].filter(([, value]) => value)));
   clearTimeout(typing);
   typing = setTimeout(refresh, 120);
 });

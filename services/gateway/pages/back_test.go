@@ -1,0 +1,110 @@
+package pages_test
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/skillbus/skillbus/services/internal/testenv"
+)
+
+// back presses Back, and waits for an element of the page before.
+func (b *browser) back(selector string) {
+	b.t.Helper()
+	b.eval("setTimeout(() => history.back())")
+	b.shows(selector, "")
+}
+
+// forgetPage keeps the page out of the back-forward cache, so that Back loads
+// it again and the browser tries to restore its forms.
+func (b *browser) forgetPage() {
+	b.t.Helper()
+	b.eval("navigator.locks.request('held', () => new Promise(() => {}))")
+}
+
+// ticked waits until these drafts, and no others, are ticked.
+func (b *browser) ticked(names string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("[...document.querySelectorAll('[name=draft]:checked')].map(box => box.value.split(' ')[0]).join(' ') == %q", names))
+}
+
+func goBackToARedraftedSkill(b *browser) {
+	t, s := b.serve(testenv.Options{})
+	// The queue's link, and an address that was typed.
+	for name, open := range map[string]func(){
+		"clicked": func() { b.visit("/?search=clicked"); b.click("#rows .title a") },
+		"typed":   func() { b.visit("/skills/typed") },
+	} {
+		read := s.Submit(s.Agent(), testenv.Skill(name, "", "The text that was read."))
+		open()
+		b.shows("#approve button", "Approve version 1")
+		if address := b.eval("decodeURIComponent(location.href)"); !strings.Contains(address, read.Digest) {
+			t.Fatalf("%s does not name the digest", address)
+		}
+		b.forgetPage()
+		b.click("#files summary a")
+		b.shows("h1.path", "SKILL.md")
+		s.Submit(s.Agent(), testenv.Skill(name, "", "Text that nobody has read."))
+		b.back("#approve")
+		b.shows("[role=alert]", "This page is stale")
+		b.shows("#files", "The text that was read.")
+		b.click("#approve button")
+		if b.eval("approve.checkValidity()") != "false" || len(s.Events("SkillApproved")) > 0 {
+			t.Fatal("one click on a stale page approves")
+		}
+	}
+	b.click("[name=rollback]")
+	b.click("#approve button")
+	b.shows("h1", "active")
+	b.shows("#files", "The text that was read.")
+}
+
+func goBackToATickedQueue(b *browser) {
+	t, s := b.serve(testenv.Options{})
+	for _, name := range []string{"job-a", "job-b", "job-c", "job-d", "other"} {
+		s.Submit(s.Agent(), testenv.Skill(name, "", "One."))
+	}
+	b.visit("/")
+	b.fill("[name=search]", "job")
+	b.until("document.querySelectorAll('.skills li').length == 4")
+	for _, name := range []string{"job-a", "job-b", "job-c"} {
+		b.click("[name=draft][value^=" + name + "]")
+	}
+	b.forgetPage()
+	b.click("#rows .title a")
+	b.click("#reject summary")
+	b.fill("[name=reason]", "No.")
+	b.click("#reject button")
+	b.shows("[role=status]", "Rejected")
+	s.Submit(s.Agent(), testenv.Skill("job-c", "", "Text that nobody has read."))
+	b.eval("setTimeout(() => history.go(-2))")
+	b.until("document.readyState == 'complete' && document.querySelectorAll('.skills li').length == 3")
+	b.ticked("job-b")
+	b.click("#approve-ticked")
+	b.shows("#approvals", "Approved 1 draft")
+	if approvals := s.Events("SkillApproved"); len(approvals) != 1 || approvals[0].Subject != "job-b" {
+		t.Errorf("the log holds %v", approvals)
+	}
+}
+
+// Here the browser may keep the pages alive, and show them again as they were.
+func goBackToKeptPages(b *browser) {
+	t, s := b.serve(testenv.Options{})
+	s.Submit(s.Agent(), testenv.Skill("alpha", "", "One."))
+	s.Submit(s.Agent(), testenv.Skill("beta", "", "One."))
+	b.visit("/")
+	b.click("#tick-all")
+	b.click("#rows .title a")
+	b.click("#files summary a")
+	b.shows("h1.path", "SKILL.md")
+	s.Submit(s.Agent(), testenv.Skill("alpha", "", "Text that nobody has read."))
+	b.back("#approve")
+	b.shows("[role=alert]", "This page is stale")
+	b.back("#rows")
+	b.ticked("beta")
+	b.eval("setTimeout(() => location.reload()), window.old = true")
+	b.until("!window.old && document.readyState == 'complete'")
+	b.count("[value^=alpha]:checked", 0)
+	if approvals := s.Events("SkillApproved"); len(approvals) > 0 {
+		t.Errorf("the log holds %v", approvals)
+	}
+}

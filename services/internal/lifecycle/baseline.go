@@ -1,0 +1,98 @@
+package lifecycle
+
+import (
+	"reflect"
+	"slices"
+	"unique"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// baseline returns the version to compare v with, or nil if all of v is new.
+// What a baseline holds goes unmarked, so it must be something that an owner
+// still stands behind: the active version or, for that one itself, the earlier
+// version that it updated. A damaged log may have lost a revocation.
+func (sk *Skill) baseline(v *Version) *Version {
+	switch earlier := v.updated; {
+	case sk.Damage != "":
+		return nil
+	case v != sk.Active:
+		return sk.Active
+	case earlier != nil && earlier.Standing == api.Superseded:
+		return earlier
+	}
+	return nil
+}
+
+// Baseline returns the digest to compare a version with, or "" if there is
+// none that by may read.
+func (s *State) Baseline(by api.Token, name, digest string) string {
+	sk, v, err := s.find(by, name, digest)
+	if err != nil {
+		return ""
+	}
+	if base := sk.baseline(v); base != nil && sk.opens(by, base) {
+		return base.Digest
+	}
+	return ""
+}
+
+// observed is as much of a scan as it takes to tell what a later one adds.
+type observed struct {
+	tools, hosts, findings []string
+	level                  skill.Level
+}
+
+func observedIn(scan *events.SkillScanned) observed {
+	o := observed{tools: namesOf(scan.Usage.Tools), hosts: namesOf(scan.Usage.Hosts), level: levelOr(scan.Usage.Level, skill.Public)}
+	for _, f := range scan.Findings {
+		o.findings = append(o.findings, f.ID)
+	}
+	return o
+}
+
+func namesOf(uses []events.Use) (names []string) {
+	for _, use := range uses {
+		names = append(names, unique.Make(use.Name).Value())
+	}
+	return names
+}
+
+// News returns what v has beyond its baseline. It is nil if that is nothing,
+// or if there is no baseline.
+func (sk *Skill) News(v *Version) *api.News {
+	base := sk.baseline(v)
+	if base == nil {
+		return nil
+	}
+	was, now := base.Manifest, v.Manifest
+	news := api.News{
+		Tools: added(was.Tools, now.Tools), Domains: added(was.Domains, now.Domains),
+		ToolsSeen: added(base.observed.tools, v.observed.tools), HostsSeen: added(base.observed.hosts, v.observed.hosts),
+		Findings: added(base.observed.findings, v.observed.findings),
+	}
+	for _, trigger := range added(was.Triggers, now.Triggers) {
+		news.Triggers = append(news.Triggers, trigger.Cron)
+	}
+	if v.Level != base.Level {
+		news.Ceiling, news.FormerCeiling = now.Ceiling, was.Ceiling
+	}
+	if v.observed.level > base.observed.level {
+		news.LevelSeen = v.observed.level.String()
+	}
+	if reflect.ValueOf(news).IsZero() {
+		return nil
+	}
+	return &news
+}
+
+func added[T comparable](was, now []T) (fresh []T) {
+	for _, each := range now {
+		if !slices.Contains(was, each) {
+			fresh = append(fresh, each)
+		}
+	}
+	return fresh
+}

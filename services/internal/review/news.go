@@ -1,0 +1,38 @@
+package review
+
+import (
+	"fmt"
+
+	"github.com/skillbus/skillbus/pkg/api"
+)
+
+// NewsInWords lists what is new in a version, which may be nothing.
+func NewsInWords(news *api.News) (words []string) {
+	if news == nil {
+		return nil
+	}
+	add := func(prefix string, names []string) {
+		for _, name := range names {
+			words = append(words, prefix+name)
+		}
+	}
+	if news.Ceiling != "" {
+		words = append(words, "ceiling "+news.Ceiling+" (was "+news.FormerCeiling+")")
+	}
+	add("tool ", news.Tools)
+	add("domain ", news.Domains)
+	for _, cron := range news.Triggers {
+		words = append(words, "trigger “"+InWords(cron)+"”")
+	}
+	add("seen contacting ", news.HostsSeen)
+	add("seen using ", news.ToolsSeen)
+	if news.LevelSeen != "" {
+		words = append(words, "seen handling "+news.LevelSeen+" data")
+	}
+	if n := len(news.Findings); n == 1 {
+		words = append(words, "1 finding")
+	} else if n > 1 {
+		words = append(words, fmt.Sprint(n, " findings"))
+	}
+	return words
+}

@@ -38,6 +38,9 @@ type Archive struct {
 // MaxFindings is the most findings that one SkillScanned holds.
 const MaxFindings = 200
 
+// MaxUses is the most tools, and the most hosts, that a Usage lists.
+const MaxUses = 50
+
 // SkillScanned records a finished scan. The event's ID is the scan's.
 type SkillScanned struct {
 	Digest string `json:"digest"`

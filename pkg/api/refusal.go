@@ -11,6 +11,8 @@ import (
 type Refusal struct {
 	Code    Code   `json:"code"`
 	Message string `json:"error"`
+	// Field, if set, is the field of the request that the remedy would set.
+	Field string `json:"field,omitempty"`
 }
 
 // Code is the kind of a Refusal.
@@ -30,6 +32,12 @@ const (
 // Refuse returns a *Refusal.
 func Refuse(code Code, format string, args ...any) error {
 	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// RefuseField is Refuse for a request that lacks a field, so that each client
+// can name its own flag or control for it.
+func RefuseField(code Code, field, format string, args ...any) error {
+	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...), Field: field}
 }
 
 func (r *Refusal) Error() string { return r.Message }

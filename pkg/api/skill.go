@@ -136,6 +136,9 @@ type News struct {
 	LevelSeen     string   `json:"level_seen,omitempty"`
 	// Findings lists the IDs of the new findings, of any severity.
 	Findings []string `json:"findings,omitempty"`
+	// Partial says that the scan may have seen more than it lists, so that more
+	// may be new.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Exclusion is an agent whose ceiling is below a version's. While that version

@@ -1124,7 +1124,7 @@ components:
         unconfined:
           type: boolean
           description: Unconfined leaves tools and hosts to the agent's own permissions.
-      description: Grant is what a skill's active version may use.
+      description: 'Grant is what one version of a skill may use: the active one, or a run''s.'
       required: [name, status, digest, requires_tools, network_domains, classification_ceiling, unconfined]
     Health:
       type: object
@@ -1313,6 +1313,9 @@ components:
           items:
             type: string
           description: Findings lists the IDs of the new findings, of any severity.
+        partial:
+          type: boolean
+          description: Partial says that the scan may have seen more than it lists, so that more may be new.
       description: News is what a version declares, or was seen to do, that its baseline did not.
     Outcome:
       type: object
@@ -1454,6 +1457,9 @@ components:
           $ref: '#/components/schemas/Code'
         error:
           type: string
+        field:
+          type: string
+          description: Field, if set, is the field of the request that the remedy would set.
       description: Refusal is the server's no. Its message names the cause and the remedy.
       required: [code, error]
     Rejection:

@@ -9,7 +9,6 @@ import (
 )
 
 const (
-	maxUses = 50
 	// maxEventSize leaves room for the envelope in a NATS message of 1 MiB.
 	maxEventSize = 900 << 10
 )
@@ -51,7 +50,7 @@ func failed(digest, reason string) events.SkillScanned {
 }
 
 func uses(seen []skill.Use) []events.Use {
-	kept := make([]events.Use, min(len(seen), maxUses))
+	kept := make([]events.Use, min(len(seen), events.MaxUses))
 	for i, use := range seen[:len(kept)] {
 		kept[i] = events.Use(use)
 	}

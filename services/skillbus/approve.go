@@ -91,10 +91,17 @@ func (o *approveOptions) confirm(ctx context.Context, c *client.Client, detail a
 	return err
 }
 
+// decisionFlags names the flag that sets each field of a decision.
+var decisionFlags = map[string]string{"accept": "--accept-warnings", "rollback": "--rollback", "reason": "--reason"}
+
 // decide sends a decision and says that it stands.
 func decide(ctx context.Context, c *client.Client, detail api.Detail, d api.Decision) error {
 	outcome, err := c.Decide(ctx, detail.Name, d)
 	if err != nil {
+		refusal := api.RefusalOf(err)
+		if flag, ok := decisionFlags[refusal.Field]; ok {
+			return api.Refuse(refusal.Code, "%s (%s)", refusal.Message, flag)
+		}
 		return err
 	}
 	done := map[api.Verb]string{api.Approve: term.Good("approved"), api.Reject: term.Bad("rejected"), api.Revoke: term.Bad("revoked")}

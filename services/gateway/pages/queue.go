@@ -49,7 +49,7 @@ func (s *site) queue(v visit) (err error) {
 		{"pending", "Waiting", queue.Pending}, {"approved", "Approved", queue.Approved},
 		{"rejected", "Rejected", queue.Rejected}, {"all", "All", page.Total},
 	}
-	page.AnyTickable = slices.ContainsFunc(page.Rows, func(row lifecycle.Queued) bool { return row.Bulk })
+	page.AnyTickable = slices.ContainsFunc(page.Rows, lifecycle.Queued.Bulk)
 	if page.Agents, err = agents(v); err != nil {
 		return err
 	}

@@ -17,10 +17,11 @@ func (sk *Skill) approve(by api.Token, v *Version, d api.Decision, decision even
 	case v.Level > by.Ceiling:
 		return nil, api.Refuse(api.Forbidden, "%s is %s, above your ceiling %s; an owner with a higher ceiling must approve it", sk.Name, v.Level, by.Ceiling)
 	case v.Standing == api.Replaced && !d.Rollback:
-		return nil, api.Refuse(api.Conflict, "%s %s is stale: a newer draft replaced it; review %s, or ask for a rollback (--rollback)",
+		return nil, api.RefuseField(api.Conflict, "rollback", "%s %s is stale: a newer draft replaced it; review %s, or ask for a rollback",
 			sk.Name, short, api.ShortDigest(sk.Newest.Digest))
 	case v.Rollback && !d.Rollback:
-		return nil, api.Refuse(api.Conflict, "%s %s was rejected, revoked or superseded; to approve it all the same, ask for a rollback (--rollback)", sk.Name, short)
+		return nil, api.RefuseField(api.Conflict, "rollback",
+			"%s %s was rejected, revoked or superseded; to approve it all the same, ask for a rollback", sk.Name, short)
 	case v.Scan == "":
 		return nil, api.Refuse(api.Conflict, "%s %s has not been scanned yet; try again in a moment, and check that a scanner is running", sk.Name, short)
 	case d.Scan != v.Scan:
@@ -28,8 +29,8 @@ func (sk *Skill) approve(by api.Token, v *Version, d api.Decision, decision even
 	case v == sk.Active && v.approvedScan == v.Scan && v.Unconfined == d.Unconfined && sk.Damage == "":
 		return nil, nil
 	case len(unaccepted) > 0:
-		return nil, api.Refuse(api.Conflict, "%s %s is flagged, with warnings not accepted: %d; read them (skillbus show %s), then accept them (--accept-warnings) or reject it",
-			sk.Name, short, len(unaccepted), sk.Name)
+		return nil, api.RefuseField(api.Conflict, "accept",
+			"%s %s is flagged, with warnings not accepted: %d; read them, then reject it or accept them", sk.Name, short, len(unaccepted))
 	}
 	return &events.SkillApproved{
 		Decision:   decision,

@@ -43,10 +43,13 @@ func (s *State) Baseline(by api.Token, name, digest string) string {
 type observed struct {
 	tools, hosts, findings []string
 	level                  skill.Level
+	// partial says that a list reached its limit.
+	partial bool
 }
 
 func observedIn(scan *events.SkillScanned) observed {
 	o := observed{tools: namesOf(scan.Usage.Tools), hosts: namesOf(scan.Usage.Hosts), level: levelOr(scan.Usage.Level, skill.Public)}
+	o.partial = max(len(o.tools), len(o.hosts)) >= events.MaxUses || scan.FindingCount > len(scan.Findings)
 	for _, f := range scan.Findings {
 		o.findings = append(o.findings, f.ID)
 	}
@@ -71,7 +74,7 @@ func (sk *Skill) News(v *Version) *api.News {
 	news := api.News{
 		Tools: added(was.Tools, now.Tools), Domains: added(was.Domains, now.Domains),
 		ToolsSeen: added(base.observed.tools, v.observed.tools), HostsSeen: added(base.observed.hosts, v.observed.hosts),
-		Findings: added(base.observed.findings, v.observed.findings),
+		Findings: added(base.observed.findings, v.observed.findings), Partial: v.observed.partial,
 	}
 	for _, trigger := range added(was.Triggers, now.Triggers) {
 		news.Triggers = append(news.Triggers, trigger.Cron)

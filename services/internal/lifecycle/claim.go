@@ -77,13 +77,10 @@ func (sk *Skill) stands(run *run) bool {
 // withdrawn says why a run must not go on, if it must not. A newer version is
 // no such reason.
 func (sk *Skill) withdrawn(run *run) string {
-	since := func(data events.Data) bool {
-		return slices.ContainsFunc(sk.history[run.history:], func(e api.Entry) bool { return e.Event == data.Name() })
-	}
 	switch {
-	case sk.Active == nil || since(&events.SkillRevoked{}):
+	case sk.Active == nil || sk.revokedAt > run.fired.position:
 		return "the skill was revoked"
-	case since(&events.SkillAssigned{}):
+	case sk.assignedAt > run.fired.position:
 		return "the skill was assigned to another agent"
 	case sk.Damage != "":
 		return "the skill's history is damaged"

@@ -73,6 +73,7 @@ func (sk *Skill) decision(id string) (api.Outcome, bool) {
 func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decision, note string) {
 	d.Digest = sk.Version(d.Digest).Digest // The state keeps one copy of the text.
 	sk.decisions = append(sk.decisions, api.Outcome{Name: sk.Name, Decision: d.ID, Verb: verb, Digest: d.Digest, By: d.By, Time: e.Time})
+	sk.decidedLast = true
 	sk.note(e, d.By, d.Digest, note)
 	for _, v := range sk.Versions {
 		if v.charged != nil && v.Standing != api.Pending {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
@@ -22,7 +21,7 @@ func (s *State) Delivery(by api.Token) (api.Delivery, error) {
 		shelf.Ascend(func(sk *Skill) bool {
 			if v := sk.deliveredTo(by); v != nil {
 				delivery.Active = append(delivery.Active, api.Delivered{Name: sk.Name, Digest: v.Digest, Unconfined: v.Unconfined})
-			} else if sk.Damage == "" && sk.newestFor(by) != nil && s.lastWordIsDecision(sk) {
+			} else if sk.Damage == "" && sk.newestFor(by) != nil && sk.decidedLast {
 				delivery.Withdrawn = append(delivery.Withdrawn, sk.Name)
 			}
 			return true
@@ -31,23 +30,6 @@ func (s *State) Delivery(by api.Token) (api.Delivery, error) {
 	slices.SortFunc(delivery.Active, func(a, b api.Delivered) int { return strings.Compare(a.Name, b.Name) })
 	slices.Sort(delivery.Withdrawn)
 	return delivery, nil
-}
-
-// lastWordIsDecision reports whether sk has been decided on, and no owner has
-// since submitted files that were never refused, as an import does. An agent's
-// new draft does not count, or redrafting would keep a refused copy in place.
-func (s *State) lastWordIsDecision(sk *Skill) bool {
-	for _, entry := range slices.Backward(sk.history) {
-		switch entry.Event {
-		case new(events.SkillApproved).Name(), new(events.SkillRejected).Name(), new(events.SkillRevoked).Name():
-			return true
-		case new(events.SkillCreated).Name():
-			if author, _ := s.token(entry.By); author.Role == api.Owner && !sk.Version(entry.Digest).refused {
-				return false
-			}
-		}
-	}
-	return false
 }
 
 // DeliveryTag changes whenever any Delivery may have.

@@ -111,7 +111,6 @@ func (sk *Skill) fired(trigger *events.TriggerFired) {
 	if last := sk.runs.latest(); last != nil && !sk.stands(last) {
 		sk.runs.neglected = mark{}
 	}
-	sk.runs.history = len(sk.history)
 }
 
 func later(a, b time.Time) time.Time {

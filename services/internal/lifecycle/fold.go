@@ -37,6 +37,7 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.SkillUnshared:
 		s.handedOver(sk, e, data.By, sk.Agent, false)
 	case *events.SkillAssigned:
+		sk.assignedAt = e.Position
 		s.handedOver(sk, e, data.By, data.Agent, sk.Shared)
 	case *events.TriggerFired:
 		sk.fired(data)

@@ -14,9 +14,12 @@ type Queued struct {
 	// News and Excluded are a waiting draft's.
 	News     *api.News
 	Excluded []api.Exclusion
-	// Bulk says that BulkApproval takes it.
-	Bulk bool
+	// NeedsReading says why a waiting draft cannot be approved from the list.
+	NeedsReading string
 }
+
+// Bulk reports whether BulkApproval takes it.
+func (q Queued) Bulk() bool { return q.Standing == api.Pending && q.NeedsReading == "" }
 
 // ReviewQueue is one page of skills, and the number of each status in all.
 type ReviewQueue struct {
@@ -40,7 +43,7 @@ func (s *State) ReviewQueue(by api.Token, q api.Query) (ReviewQueue, error) {
 		v := sk.Version(summary.Digest)
 		queued := Queued{Summary: summary, Version: v.Version}
 		if v.Standing == api.Pending {
-			queued.News, queued.Excluded, queued.Bulk = sk.News(v), s.Excluded(sk, v), s.needsReading(by, sk, v) == ""
+			queued.News, queued.Excluded, queued.NeedsReading = sk.News(v), s.Excluded(sk, v), s.needsReading(by, sk, v)
 		}
 		queue.Skills = append(queue.Skills, queued)
 	}

@@ -14,7 +14,7 @@ func (sk *Skill) reject(v *Version, reason string, decision events.Decision) (ev
 		return nil, api.Refuse(api.Conflict, "%s %s is already approved; to withdraw it, revoke it", sk.Name, api.ShortDigest(v.Digest))
 	}
 	if v.Standing != api.Pending {
-		return nil, api.Refuse(api.Conflict, "%s %s is %s, not pending; see skillbus show %s", sk.Name, api.ShortDigest(v.Digest), v.Standing, sk.Name)
+		return nil, api.Refuse(api.Conflict, "%s %s is %s, not pending, so there is nothing to reject", sk.Name, api.ShortDigest(v.Digest), v.Standing)
 	}
 	if err := checkReason(reason); err != nil {
 		return nil, err
@@ -24,8 +24,8 @@ func (sk *Skill) reject(v *Version, reason string, decision events.Decision) (ev
 
 func (sk *Skill) revoke(v *Version, reason string, decision events.Decision) (events.Data, error) {
 	if v != sk.Active {
-		return nil, api.Refuse(api.Conflict, "%s %s is %s, and only an active version can be revoked; see skillbus show %s",
-			sk.Name, api.ShortDigest(v.Digest), v.Standing, sk.Name)
+		return nil, api.Refuse(api.Conflict, "%s %s is %s, and only an active version can be revoked",
+			sk.Name, api.ShortDigest(v.Digest), v.Standing)
 	}
 	if err := checkReason(reason); err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func (sk *Skill) revoke(v *Version, reason string, decision events.Decision) (ev
 
 func checkReason(reason string) error {
 	if strings.TrimSpace(reason) == "" || len(reason) > maxReason {
-		return api.Refuse(api.Invalid, "give a reason (--reason) of at most %d bytes; the agent reads it to write a better draft", maxReason)
+		return api.RefuseField(api.Invalid, "reason", "give a reason of at most %d bytes, which the agent reads to write a better draft", maxReason)
 	}
 	return nil
 }
@@ -47,7 +47,7 @@ func (s *State) refused(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 		return errNoVersion
 	}
 	if v == sk.Active {
-		sk.Active, sk.crons = nil, nil
+		sk.Active, sk.crons, sk.revokedAt = nil, nil, e.Position
 		s.stand(v, api.Revoked)
 	} else {
 		s.stand(v, api.TurnedDown)

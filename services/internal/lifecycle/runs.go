@@ -23,8 +23,6 @@ type runs struct {
 	recent []*run
 	// triggers counts those folded in; only differences mean anything.
 	triggers int
-	// history is the length of the skill's history at the latest trigger.
-	history int
 	// scheduled is the position of the latest trigger that came due by itself.
 	scheduled uint64
 	// neglected is since when a trigger has waited with nothing running.
@@ -41,9 +39,8 @@ type run struct {
 	fired   mark
 	request string
 	output  *events.Archive
-	// history is the length of the skill's history when the trigger fired, and
-	// touched the count of triggers at the run's last event.
-	history, touched int
+	// touched is the count of triggers at the run's last event.
+	touched int
 }
 
 // ran folds in a trigger, or the start or end of a run.
@@ -103,7 +100,7 @@ func (r *runs) add(e events.Event, trigger *events.TriggerFired) {
 			ID: e.ID, Skill: e.Subject, Digest: trigger.Digest, Agent: trigger.Agent, Status: api.RunWaiting,
 			Cron: trigger.Cron, By: trigger.By, ScheduledFor: trigger.ScheduledFor, Missed: trigger.Missed,
 		},
-		fired: fired, request: trigger.Request, history: r.history, touched: r.triggers,
+		fired: fired, request: trigger.Request, touched: r.triggers,
 	})
 }
 

@@ -23,9 +23,16 @@ type Skill struct {
 	Damage   string
 
 	// byDigest is nil while Versions is short enough to search.
-	byDigest  map[string]*Version
+	byDigest map[string]*Version
+	// history is for display. No rule reads it.
 	history   []api.Entry
 	decisions []api.Outcome
+	// decidedLast holds from a decision until an owner submits files that were
+	// never refused, as an import does. An agent's new draft does not end it, or
+	// redrafting would keep a refused copy in place.
+	decidedLast bool
+	// revokedAt and assignedAt are the positions of the latest such events.
+	revokedAt, assignedAt uint64
 	// crons are the active version's triggers. No time up to dueAfter is due:
 	// it was before the approval, or it has fired.
 	crons    []*schedule.Cron

@@ -139,6 +139,9 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 		s.stand(v, api.Pending)
 	}
 	sk.Newest, v.submitted = v, e.Position
+	if author, _ := s.token(created.Author); author.Role == api.Owner && !v.refused {
+		sk.decidedLast = false
+	}
 	sk.note(e, created.Author, v.Digest, "")
 	if len(sk.decisions) > 0 {
 		// A draft can change whether a skill counts as withdrawn.

@@ -34,5 +34,8 @@ func NewsInWords(news *api.News) (words []string) {
 	} else if n > 1 {
 		words = append(words, fmt.Sprint(n, " findings"))
 	}
+	if news.Partial {
+		words = append(words, "perhaps more than the scan could list")
+	}
 	return words
 }

@@ -15,10 +15,12 @@ func (b *browser) back(selector string) {
 }
 
 // forgetPage keeps the page out of the back-forward cache, so that Back loads
-// it again and the browser tries to restore its forms.
+// it again and the browser tries to restore its forms. A page that has fetched
+// something with no-store is not kept, which in real use takes a few seconds.
 func (b *browser) forgetPage() {
 	b.t.Helper()
-	b.eval("navigator.locks.request('held', () => new Promise(() => {}))")
+	b.eval("fetch('/problems').then(answer => answer.text()).then(() => window.kept = true)")
+	b.until("window.kept")
 }
 
 // ticked waits until these drafts, and no others, are ticked.
@@ -47,6 +49,7 @@ func goBackToARedraftedSkill(b *browser) {
 		b.back("#approve")
 		b.shows("[role=alert]", "This page is stale")
 		b.shows("#files", "The text that was read.")
+		b.until("!window.kept")
 		b.click("#approve button")
 		if b.eval("approve.checkValidity()") != "false" || len(s.Events("SkillApproved")) > 0 {
 			t.Fatal("one click on a stale page approves")
@@ -77,7 +80,7 @@ func goBackToATickedQueue(b *browser) {
 	b.shows("[role=status]", "Rejected")
 	s.Submit(s.Agent(), testenv.Skill("job-c", "", "Text that nobody has read."))
 	b.eval("setTimeout(() => history.go(-2))")
-	b.until("document.readyState == 'complete' && document.querySelectorAll('.skills li').length == 3")
+	b.until("!window.kept && document.readyState == 'complete' && document.querySelectorAll('.skills li').length == 3")
 	b.ticked("job-b")
 	b.click("#approve-ticked")
 	b.shows("#approvals", "Approved 1 draft")

@@ -79,10 +79,11 @@ func (in *inspection) skillFile(name string, data []byte) {
 	if len(data) > skill.MaxSkillFileSize {
 		in.unreadable(name, errors.New("it is over the limit of 1 MiB"))
 	}
-	if front, _, _, _ := skill.Split(skill.Text(data)); len(front) > skill.MaxFrontmatterSize {
+	d := in.document(name, data)
+	if front, _, _, _ := skill.Split(d.text); len(front) > skill.MaxFrontmatterSize {
 		in.unreadable(name, errors.New("its frontmatter is over the limit of 64 KiB"))
 	}
-	in.unasked(in.document(name, data))
+	in.unasked(d)
 }
 
 func (in *inspection) document(name string, data []byte) *document {

@@ -97,8 +97,11 @@ func (in *inspection) read(p passage) {
 	held := 0
 	defer func() { in.meter.Release(held) }()
 	in.lexicon.Read(p.text, func(s *lexicon.Sentence) {
-		in.meter.Hold(found.size() - held)
-		held = found.size()
+		in.meter.Check()
+		if size := found.size(); size != held {
+			in.meter.Hold(size - held)
+			held = size
+		}
 		here := span{s.Start, s.End}
 		if !in.usageOnly {
 			found.hits = in.appendHits(found.hits, p.text, s, earlier)

@@ -239,7 +239,9 @@ func (in *inspection) mentions(name string) int {
 				known := len(in.words)
 				word = strings.Trim(strings.ToLower(word), "`*_\"'.,:;()[]")
 				in.words[strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "-cli")]++
-				in.meter.Hold((len(in.words) - known) * wordSize)
+				if len(in.words) > known {
+					in.meter.Hold(wordSize)
+				}
 			}
 		}
 	}

@@ -21,6 +21,9 @@ type token struct {
 // maxBrackets bounds recursion. Deeper brackets are read as plain marks.
 const maxBrackets = 100
 
+// tokenBatch is how many tokens the meter is told of at once.
+const tokenBatch = 32
+
 type tokeniser struct {
 	*analysis
 	language     Language
@@ -45,7 +48,9 @@ func (a *analysis) tokenise(language Language, text string, buffer []token) []to
 }
 
 func (t *tokeniser) add(kind tokenKind, text string) {
-	t.hold(tokenSize)
+	if len(t.tokens)%tokenBatch == 0 {
+		t.hold(tokenBatch * tokenSize)
+	}
 	t.tokens = append(t.tokens, token{kind: kind, line: t.line, indent: t.indent, text: text})
 }
 

@@ -40,8 +40,8 @@ func (c *Client) Show(ctx context.Context, name, digest string) (api.Detail, err
 	return get[api.Detail](ctx, c, skillPath(name, ""), params("digest", digest))
 }
 
-// Diff compares two versions. An empty from is the active version, or else the
-// last one before to that was approved.
+// Diff compares two versions. An empty from is the baseline of to, as Show
+// gives it. With no baseline, every file is added.
 func (c *Client) Diff(ctx context.Context, name, from, to string) (api.Diff, error) {
 	return get[api.Diff](ctx, c, skillPath(name, "/diff"), params("from", from, "to", to))
 }

@@ -152,7 +152,7 @@ paths:
         - name: from
           in: query
           schema: {type: string}
-          description: A digest. By default the active version, or else the last that was approved.
+          description: A digest. By default the baseline of `to`, which is the active version or the one that it updated. With no baseline, every file is added.
         - name: to
           in: query
           schema: {type: string}

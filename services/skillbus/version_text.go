@@ -16,6 +16,9 @@ import (
 func printVersion(d api.Detail) {
 	v, m := d.Version, d.Version.Manifest
 	fmt.Println(term.Bold(d.Name), statusText(d.Status), remarks(d.Summary))
+	if current, _ := review.VersionOf(d, d.Digest); current.Digest != v.Digest {
+		fmt.Println(" ", term.Warn(fmt.Sprintf("That is version %d. Below is version %d, which is %s.", current.Number, v.Number, v.Standing)))
+	}
 	fmt.Printf("  %s\n\n", term.Line(m.Description))
 	field := func(label, value string) {
 		fmt.Printf("  %s %s\n", term.Dim(fmt.Sprintf("%-11s", label)), term.Line(value))

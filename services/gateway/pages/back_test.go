@@ -111,3 +111,18 @@ func goBackToKeptPages(b *browser) {
 		t.Errorf("the log holds %v", approvals)
 	}
 }
+
+func goBackToAConfirmation(b *browser) {
+	_, s := b.serve(testenv.Options{})
+	s.Submit(s.Agent(), testenv.Skill("job", "", "One."))
+	b.visit("/skills/job")
+	b.click("#approve button")
+	b.shows("[role=status]", "Approved.")
+	b.forgetPage()
+	b.click(".crumbs a")
+	b.shows("#rows", "Nothing is waiting")
+	s.Revoke("job")
+	b.back("#decide")
+	b.shows("h1", "revoked")
+	b.count("[role=status]", 0)
+}

@@ -52,6 +52,7 @@ func TestInABrowser(t *testing.T) {
 		"sign-in": signInByLinkThenByToken, "flagged update": reviewAFlaggedUpdate, "stale page": approveFromAStalePage,
 		"queue and runs": workTheQueueAndItsRuns, "markup": readASkillFullOfMarkup,
 		"back to a skill": goBackToARedraftedSkill, "back to the queue": goBackToATickedQueue, "back to kept pages": goBackToKeptPages,
+		"back to a confirmation": goBackToAConfirmation,
 	} {
 		t.Run(name, func(t *testing.T) { story(&browser{t: t, ctx: ctx}) })
 	}

@@ -220,3 +220,17 @@ func TestHTTPRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestTheStatusFollowsARollback(t *testing.T) {
+	t.Parallel()
+	s := testenv.Serve(t, testenv.Options{})
+	agent := overStdio(t, s.As(s.AgentToken()))
+	const byName = `{"name": "job"}`
+	one := s.Submit(s.Agent(), testenv.Skill("job", "", "One.")).Digest
+	s.Approve("job")
+	s.Activate("job", "Two.")
+	s.RollBack("job", one)
+	agent.call("skill_status", byName, `"status":"APPROVED"`, `"digest":"`+one)
+	s.Revoke("job")
+	agent.call("skill_status", byName, `"status":"REJECTED"`, `"digest":"`+one, `"active_digest":null`, "!you may use it")
+}

@@ -36,6 +36,13 @@ func (s *Server) Approve(name string) api.Outcome {
 	return Must(s.Owner().Decide(s.t.Context(), name, d))
 }
 
+// RollBack approves an earlier version that has no warnings.
+func (s *Server) RollBack(name, digest string) api.Outcome {
+	d := Must(s.Owner().Show(s.t.Context(), name, digest)).Version.Decide(api.Approve)
+	d.Rollback = true
+	return Must(s.Owner().Decide(s.t.Context(), name, d))
+}
+
 // Revoke revokes a skill's active version.
 func (s *Server) Revoke(name string) api.Outcome {
 	v, _ := Must(s.Owner().Show(s.t.Context(), name, "")).Active()

@@ -53,6 +53,13 @@ on("click", "[data-show]", (button) => {
   field.type = field.type === "password" ? "text" : "password";
 });
 
+// A confirmation is said once. After Back or a reload it may no longer be true.
+const address = new URL(location);
+if (address.searchParams.has("done")) {
+  address.searchParams.delete("done");
+  history.replaceState(history.state, "", address);
+}
+
 // Long files.
 
 async function unfold(placeholder, url, options, otherwise) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 const (
@@ -27,7 +27,7 @@ var (
 // inert returns text that others wrote as one short line, in which nothing is
 // hidden and nothing becomes a link.
 func inert(text string) string {
-	line := term.Line(strings.Join(strings.Fields(clip(text, 4*longestText)), " "))
+	line := skill.EscapeLine(strings.Join(strings.Fields(clip(text, 4*longestText)), " "))
 	return clip(linkPart().ReplaceAllString(line, "[$1$3]$2$4"), longestText)
 }
 

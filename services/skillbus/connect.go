@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillbus/skillbus/services/internal/connect"
-	"github.com/skillbus/skillbus/services/internal/installer"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/agent/connect"
+	"github.com/skillbus/skillbus/services/agent/folder"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 type connectOptions struct {
@@ -173,7 +173,7 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 	} else if c.Wake == "" {
 		step("For triggers to wake it, give a command that reads a prompt on standard input:", "connect "+string(setup.Agent)+scope+" --wake CMD")
 	}
-	if n := len(installer.Originals(c.Skills)); n > 0 {
+	if n := len(folder.Originals(c.Skills)); n > 0 {
 		step("To bring the "+count(n, "skill")+" that you already had through the gate:", "import "+connect.Quote(c.Skills))
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func discoverCommand() *cobra.Command {

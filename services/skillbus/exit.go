@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 // errReported exits 1 without a further message, for a command that has

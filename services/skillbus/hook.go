@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillbus/skillbus/services/internal/hook"
+	"github.com/skillbus/skillbus/services/agent/hook"
 )
 
 func hookCommand() *cobra.Command {

@@ -14,10 +14,10 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/connect"
-	"github.com/skillbus/skillbus/services/internal/installer"
+	"github.com/skillbus/skillbus/services/agent/connect"
+	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 type importOptions struct {
@@ -67,9 +67,9 @@ func (o importOptions) run(ctx context.Context, c *client.Client, dir string) er
 	} else if err != nil {
 		return err
 	}
-	inbox, _ := installer.InboxOf(dir)
-	inbox = cmp.Or(o.inbox, inbox, installer.DefaultInbox(dir))
-	if err := installer.Gate(dir, inbox); err != nil {
+	inbox, _ := folder.InboxOf(dir)
+	inbox = cmp.Or(o.inbox, inbox, folder.DefaultInbox(dir))
+	if err := folder.Gate(dir, inbox); err != nil {
 		return err
 	}
 	status := b.status(options)

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 // agreeTo asks, unless --yes has answered. Without a terminal, the answer is no.

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/services/internal/config"
-	"github.com/skillbus/skillbus/services/internal/term"
 	"github.com/skillbus/skillbus/services/notifier"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func notifyCommand() *cobra.Command {

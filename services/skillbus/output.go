@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillbus/skillbus/services/internal/connect"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/agent/connect"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 // printJSON writes a command's result for scripts.

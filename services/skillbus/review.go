@@ -13,7 +13,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/internal/review"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 // A longer diff is listed by file and printed on request, lest it push itself

@@ -9,8 +9,8 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
-	"github.com/skillbus/skillbus/services/internal/runner"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/agent/runner"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func runCommand() *cobra.Command {

@@ -17,7 +17,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/config"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 type scanOptions struct {

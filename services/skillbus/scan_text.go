@@ -10,7 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 // scanPrinter writes a scan for a person. Unless it is in full, a finding that

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/pkg/scan"
+	"github.com/skillbus/skillbus/services/agent/runner"
 	"github.com/skillbus/skillbus/services/internal/command"
 	"github.com/skillbus/skillbus/services/internal/config"
-	"github.com/skillbus/skillbus/services/internal/runner"
 	"github.com/skillbus/skillbus/services/notifier"
 )
 

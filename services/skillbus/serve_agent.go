@@ -10,11 +10,11 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
-	"github.com/skillbus/skillbus/services/internal/connect"
-	"github.com/skillbus/skillbus/services/internal/installer"
+	"github.com/skillbus/skillbus/services/agent/connect"
+	"github.com/skillbus/skillbus/services/agent/folder"
+	"github.com/skillbus/skillbus/services/agent/treewatch"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
-	"github.com/skillbus/skillbus/services/internal/term"
-	"github.com/skillbus/skillbus/services/internal/treewatch"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 // startDefaultAgent runs --inbox, --install and --wake. They go through the
@@ -81,8 +81,8 @@ func (s *server) startConnections(c *client.Client) {
 }
 
 // sayChange logs a failure, since a service keeps standard error alone.
-func sayChange(change installer.Change) {
-	if change.Kind == installer.Failed {
+func sayChange(change folder.Change) {
+	if change.Kind == folder.Failed {
 		slog.Error("a skill could not be brought into line", "folder", change.Path, "error", change.Err)
 	} else {
 		say(term.Line(change.String()))

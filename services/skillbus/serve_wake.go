@@ -11,7 +11,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
-	"github.com/skillbus/skillbus/services/internal/runner"
+	"github.com/skillbus/skillbus/services/agent/runner"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/skillbus/skillbus/services/internal/autostart"
-	"github.com/skillbus/skillbus/services/internal/connect"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/agent/autostart"
+	"github.com/skillbus/skillbus/services/agent/connect"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func serviceCommand() *cobra.Command {

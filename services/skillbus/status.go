@@ -12,7 +12,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func statusCommand() *cobra.Command {

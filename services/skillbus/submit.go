@@ -11,9 +11,9 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
-	"github.com/skillbus/skillbus/services/internal/inbox"
+	"github.com/skillbus/skillbus/services/agent/inbox"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func submitCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func printSummaries(skills []api.Summary) error {

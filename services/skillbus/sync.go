@@ -10,10 +10,10 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
-	"github.com/skillbus/skillbus/services/internal/installer"
+	"github.com/skillbus/skillbus/services/agent/folder"
+	"github.com/skillbus/skillbus/services/agent/treewatch"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
-	"github.com/skillbus/skillbus/services/internal/term"
-	"github.com/skillbus/skillbus/services/internal/treewatch"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func syncCommand() *cobra.Command {
@@ -34,7 +34,7 @@ left alone and listed as ungated, unless skillbus import or connect has gated DI
 					return watchSkills(ctx, c, args[0], "", printChange, func(r api.Receipt) { printReceipt(r, false) })
 				})
 			}
-			result, err := installer.Sync(ctx, c, args[0], installer.Options{Report: printChange})
+			result, err := folder.Sync(ctx, c, args[0], folder.Options{Report: printChange})
 			if err != nil {
 				return err
 			}
@@ -52,12 +52,12 @@ left alone and listed as ungated, unless skillbus import or connect has gated DI
 // watchSkills keeps dir in line. Edits there go to watchedInbox, which the
 // caller watches, or else to a gated folder's own inbox. This watches that one
 // in either case, also if dir is gated only later.
-func watchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string, report func(installer.Change), taken func(api.Receipt)) error {
+func watchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string, report func(folder.Change), taken func(api.Receipt)) error {
 	watchers, ctx := errgroup.WithContext(ctx)
 	callers, _ := treewatch.RealPath(watchedInbox)
 	watched := map[string]bool{callers: watchedInbox != ""}
 	watchOwnInbox := func() {
-		inbox, gated := installer.InboxOf(dir)
+		inbox, gated := folder.InboxOf(dir)
 		if !gated || watched[inbox] {
 			return
 		}
@@ -73,7 +73,7 @@ func watchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string
 	watchers.Go(func() error {
 		task := telemetry.StartTask("sync", telemetry.StuckAfter)
 		defer task.End(nil)
-		return installer.Watch(ctx, c, dir, installer.Options{Inbox: watchedInbox, Heartbeat: task.Report, Report: func(change installer.Change) {
+		return folder.Watch(ctx, c, dir, folder.Options{Inbox: watchedInbox, Heartbeat: task.Report, Report: func(change folder.Change) {
 			report(change)
 			watchOwnInbox()
 		}})
@@ -81,7 +81,7 @@ func watchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string
 	return watchers.Wait()
 }
 
-func printChange(change installer.Change) {
+func printChange(change folder.Change) {
 	out := os.Stdout
 	if change.Err != nil {
 		out = os.Stderr

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/skillbus/skillbus/services/internal/term"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 // Unicode's tag characters are an invisible copy of ASCII, which models read.
@@ -24,7 +24,7 @@ func reveal(text string) template.HTML {
 
 // markInvisible takes safe HTML with no invisible character inside a tag.
 func markInvisible(html string) template.HTML {
-	hidden := func(r rune) bool { return term.Invisible(r) && r != '\t' && r != '\n' }
+	hidden := func(r rune) bool { return skill.Invisible(r) && r != '\t' && r != '\n' }
 	isTag := func(r rune) bool { return firstTag <= r && r <= lastTag }
 	var out strings.Builder
 	for {

@@ -12,7 +12,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/installer"
+	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -30,7 +30,7 @@ type scene struct {
 	others []stock
 	bulk   []skill.File
 
-	// draft is the subject's newest folder, and version what the server last said of it.
+	// draft is the subject's newest dir, and version what the server last said of it.
 	draft   *skill.Bundle
 	version api.Version
 	// first is the digest of an earlier version, and run the last run.
@@ -172,8 +172,8 @@ func (r *rig) prepare(token string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (r *rig) sync(c *client.Client, folder string) {
-	if result := must(installer.Sync(r.ctx, c, r.path(folder), installer.Options{Report: func(installer.Change) {}})); result.Failed > 0 || result.Active == 0 {
+func (r *rig) sync(c *client.Client, dir string) {
+	if result := must(folder.Sync(r.ctx, c, r.path(dir), folder.Options{Report: func(folder.Change) {}})); result.Failed > 0 || result.Active == 0 {
 		panic(fmt.Sprintf("sync: %+v", result))
 	}
 }

@@ -1,0 +1,156 @@
+package connect
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/skillbus/skillbus/pkg/scan"
+	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/hook"
+	"github.com/skillbus/skillbus/services/internal/testenv"
+)
+
+// claudeWith returns a setup whose two settings files both hold text.
+func claudeWith(t *testing.T, text string) Setup {
+	s := Setup{Agent: Claude, Home: t.TempDir(), Data: t.TempDir(), Binary: "/opt/it's $here/skillbus"}
+	for _, f := range s.settingsFiles() {
+		if err := replaceFile(f.path, []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return s
+}
+
+func apply(t *testing.T, makePlan func() (Plan, error)) {
+	t.Helper()
+	if err := testenv.Must(makePlan()).Apply(); err != nil {
+		t.Fatal(err)
+	}
+	if again := testenv.Must(makePlan()); len(again.Steps) > 0 {
+		t.Errorf("a second plan still has steps: %+v", again.Steps)
+	}
+}
+
+func read(path string) string { return string(testenv.Must(os.ReadFile(path))) }
+
+type claudeSettings struct {
+	Hooks      map[string][]hookGroup
+	MCPServers map[string]mcpServer
+}
+
+func parse(t *testing.T, path string) (c claudeSettings) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(strings.TrimPrefix(read(path), byteOrderMark)), &c); err != nil {
+		t.Fatalf("%v in %s", err, read(path))
+	}
+	return c
+}
+
+func TestUndoGivesBackEveryByte(t *testing.T) {
+	const usual = `{
+  "zebra": 12345678901234567890.0,
+  "hooks": {
+    "Stop": [
+      {"hooks": [{"type": "command", "command": "say done && true", "future": 1}]}
+    ],
+    "SessionEnd": []
+  },
+  "mcpServers": {"other": {"command": "x"}},
+  "apple": "\u00e9 <é>"
+}
+`
+	for name, text := range map[string]string{
+		"usual": usual, "empty": "{}\n", "one line": `{"b":1,"a":{}}`, "tabs": strings.ReplaceAll(usual, "  ", "\t"),
+		"Windows":    byteOrderMark + strings.ReplaceAll(usual, "\n", "\r\n"),
+		"duplicates": `{"hooks": {}, "mcpServers": {}, "hooks": {}, "mcpServers": {}}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := claudeWith(t, text)
+			apply(t, s.Connect)
+			if got := parse(t, s.settingsFiles()[0].path).MCPServers[serverName].Command; got != s.Binary {
+				t.Errorf("the MCP server is %q", got)
+			}
+			for _, event := range hook.ClaudeEvents {
+				groups := parse(t, s.hooksFile()).Hooks[event.Name]
+				ours := groups[len(groups)-1]
+				if words, _ := shell.Fields(ours.Hooks[0].Command, nil); ours.Matcher != event.Matcher || !slices.Equal(words, []string{s.Binary, "hook", "claude"}) {
+					t.Errorf("%s has %+v", event.Name, ours)
+				}
+			}
+			if got := read(s.hooksFile()); name == "Windows" && strings.Count(got, "\n") != strings.Count(got, "\r\n") {
+				t.Errorf("line ends are mixed: %q", got)
+			}
+			apply(t, s.Undo)
+			for _, f := range s.settingsFiles() {
+				if got := read(f.path); got != text {
+					t.Errorf("%s became:\n%s", f.path, got)
+				}
+			}
+		})
+	}
+}
+
+func TestSettingsThatCannotBeReadStopThePlan(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\n// note\n}": "line 2", `{"a": 1,}`: "trailing commas", `{"a": `: "line 1", "\xff\xfe{\x00}\x00": "UTF-8",
+		`[]`: "not a JSON object", `{"hooks": []}`: "hooks should", `{"hooks": {"Stop": {}}}`: "hooks.Stop should",
+	} {
+		if _, err := claudeWith(t, text).Connect(); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "left alone") {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestMovedBinaryReplacesItsEntriesAndKeepsTheUsers(t *testing.T) {
+	s := claudeWith(t, `{"mcpServers": {"skillbus": {"command": "/old/skillbus", "env": {"SKILLBUS_TOKEN": "secret"}}},
+		"hooks": {"Stop": [{"hooks": [{"command": "mine"}, {"command": "/old/skillbus hook claude"}]}]}}`)
+	for _, step := range testenv.Must(s.Connect()).Steps {
+		if shown := strings.Join(step.Changes, "\n"); strings.Contains(shown, "secret") {
+			t.Errorf("the plan shows a token: %s", shown)
+		}
+	}
+	apply(t, s.Connect)
+	if server := parse(t, s.settingsFiles()[0].path).MCPServers[serverName]; server.Command != s.Binary || server.Env["SKILLBUS_TOKEN"] != "secret" {
+		t.Errorf("the MCP server is %+v", server)
+	}
+	if stop := parse(t, s.hooksFile()).Hooks["Stop"]; len(stop) != 2 || !slices.Equal(stop[0].Hooks, []hookHandler{{Command: "mine"}}) {
+		t.Errorf("Stop has %+v", stop)
+	}
+}
+
+func TestLinkAndLateWriteAreKept(t *testing.T) {
+	s := Setup{Agent: Claude, Home: t.TempDir(), Data: t.TempDir(), Binary: "skillbus"}
+	target := filepath.Join(t.TempDir(), "dotfile.json")
+	if err := os.WriteFile(target, []byte("{}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink(target, s.settingsFiles()[0].path); err != nil {
+		t.Skip(err)
+	}
+	plan := testenv.Must(s.Connect())
+	if err := replaceFile(target, []byte(`{"late": true}`)); err != nil {
+		t.Fatal(err)
+	}
+	if err := plan.Apply(); err != nil || !strings.Contains(read(target), `"late": true`) || !strings.Contains(read(target), serverName) {
+		t.Errorf("%v; the link's target holds %s", err, read(target))
+	}
+}
+
+func TestBundledSkillFollowsItsOwnAdvice(t *testing.T) {
+	bundle := testenv.Must(skill.Read(AuthoringSkill))
+	report := scan.Bundle(bundle)
+	if report.Flagged() {
+		t.Errorf("it is flagged: %+v", report.Findings)
+	}
+	for _, check := range skill.Lint(bundle, AuthoringSkill, report.Usage) {
+		if check.Outcome != skill.OutcomePass && check.Outcome != skill.OutcomeEvidence {
+			t.Errorf("%+v", check)
+		}
+	}
+}

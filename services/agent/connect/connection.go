@@ -1,0 +1,79 @@
+// Package connect sets an agent up to work through the gate, and undoes that.
+// Both are first a [Plan], so that the owner sees the change before it is made.
+package connect
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
+)
+
+const connectionsFile = "connections.json"
+
+// Connection is one skills folder that the local server looks after.
+type Connection struct {
+	Skills string `json:"skills"`
+	// Wake is the command for triggers, as serve --wake takes it.
+	Wake string `json:"wake,omitempty"`
+	// Made lists the files and JSON containers that did not exist before, so
+	// that an undo removes those and no others.
+	Made []string `json:"made,omitempty"`
+}
+
+// Connections returns those recorded in a data folder, oldest first.
+func Connections(data string) ([]Connection, error) {
+	path := filepath.Join(data, connectionsFile)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var all []Connection
+	if err := json.Unmarshal(text, &all); err != nil {
+		return nil, fmt.Errorf("%s is damaged (%w); delete it and run skillbus connect again", path, err)
+	}
+	return all, nil
+}
+
+// replaceConnection puts with, which may be nothing, in the place of the
+// connection of a skills folder.
+func replaceConnection(data, skills string, with ...Connection) error {
+	all, err := Connections(data)
+	if err != nil {
+		return err
+	}
+	all = append(slices.DeleteFunc(all, func(c Connection) bool { return c.Skills == skills }), with...)
+	path := filepath.Join(data, connectionsFile)
+	if len(all) == 0 {
+		return os.Remove(path)
+	}
+	text, err := json.MarshalIndent(all, "", "  ")
+	if err != nil {
+		return err
+	}
+	return replaceFile(path, append(text, '\n'))
+}
+
+// replaceFile is atomic. It keeps the file's mode, and a link to it.
+func replaceFile(path string, text []byte) error {
+	mode := fs.FileMode(0o600)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	} else if target, err := os.Readlink(path); err == nil {
+		return fmt.Errorf("%s is a link to %s, which is missing; mend or remove the link", path, target)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, text, mode)
+}

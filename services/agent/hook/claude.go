@@ -1,0 +1,83 @@
+package hook
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// input is what Claude Code sends. A subagent's tools come with the session of
+// the agent that started it.
+type input struct {
+	Event     string                     `json:"hook_event_name"`
+	Session   string                     `json:"session_id"`
+	Dir       string                     `json:"cwd"`
+	Tool      string                     `json:"tool_name"`
+	Arguments map[string]json.RawMessage `json:"tool_input"`
+	Expansion string                     `json:"expansion_type"`
+	Command   string                     `json:"command_name"`
+	Agent     string                     `json:"agent_type"`
+	Tasks     []task                     `json:"background_tasks"`
+}
+
+type task struct {
+	Type string `json:"type"`
+}
+
+func parseInput(event []byte) (in input, err error) {
+	if err = json.Unmarshal(bytes.TrimPrefix(event, []byte("\uFEFF")), &in); err == nil && in.Event == "" {
+		err = errors.New("it has no hook_event_name")
+	}
+	if err != nil {
+		return in, fmt.Errorf("standard input is not the JSON of a Claude Code hook event: %w", err)
+	}
+	return in, nil
+}
+
+// argument returns the first of a tool's named arguments that is text.
+func (in input) argument(names ...string) (text string) {
+	for _, name := range names {
+		if json.Unmarshal(in.Arguments[name], &text) == nil && text != "" {
+			break
+		}
+	}
+	return text
+}
+
+// hasAgentsAtWork counts subagents, workflows, teammates and any kind of task
+// that is yet to come. Shells and monitors call no tools.
+func (in input) hasAgentsAtWork() bool {
+	return slices.ContainsFunc(in.Tasks, func(t task) bool { return t.Type != "shell" && t.Type != "monitor" })
+}
+
+type output struct {
+	Decision string     `json:"decision,omitempty"`
+	Reason   string     `json:"reason,omitempty"`
+	Tool     permission `json:"hookSpecificOutput,omitzero"`
+}
+
+type permission struct {
+	Event    string `json:"hookEventName"`
+	Decision string `json:"permissionDecision"`
+	Reason   string `json:"permissionDecisionReason"`
+}
+
+func (o objection) output(event string) []byte {
+	var out output
+	switch reason := "skillbus: " + skill.EscapeLine(o.reason); {
+	case o.reason == "":
+		return nil
+	case event != preToolUse:
+		out = output{Decision: "block", Reason: reason}
+	case o.final:
+		out.Tool = permission{event, "deny", reason}
+	default:
+		out.Tool = permission{event, "ask", reason}
+	}
+	line, _ := json.Marshal(out) // Strings always marshal.
+	return append(line, '\n')
+}

@@ -1,0 +1,123 @@
+// Package inbox submits the skills in watched folders as they are written.
+//
+// It writes nothing for a draft that is taken, since an inbox may be a git
+// checkout. A refusal goes into a file beside the skill's folder, where the
+// agent sees it and the digest does not.
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/treewatch"
+)
+
+const (
+	firstRetry   = 100 * time.Millisecond
+	slowestRetry = 3 * time.Second
+)
+
+// Server is the part of a [client.Client] that takes drafts.
+type Server interface {
+	Submit(ctx context.Context, bundle *skill.Bundle, options api.SubmitOptions) (api.Receipt, error)
+}
+
+// Options adjust Watch.
+type Options struct {
+	// Submit goes with every draft. Its Watcher is always set.
+	Submit api.SubmitOptions
+	// Settle is how long a folder must be still before it is submitted. The
+	// default is 1 s.
+	Settle time.Duration
+	// Report hears of each outcome, one at a time.
+	Report func(Outcome)
+	// Heartbeat is called every few seconds unless the work is stuck.
+	Heartbeat func()
+}
+
+// Outcome is what became of a folder.
+type Outcome struct {
+	Kind    Kind
+	Path    string
+	Receipt api.Receipt // if Taken
+	Err     error       // if Refused or Unreachable
+	Note    string      // the file that holds a refusal, if one could be written
+}
+
+// Kind is the kind of an Outcome.
+type Kind string
+
+// The kinds of outcome.
+const (
+	Taken       Kind = "taken" // Receipt.Changed is false if the skill has had this digest before
+	Refused     Kind = "refused"
+	Unreachable Kind = "unreachable" // said once; the drafts are sent when the server answers
+)
+
+// Watch submits every skill at or under the paths, and each one again when it
+// has changed, until ctx ends; it then returns nil. Of several folders with one
+// skill name, it takes the last to be modified and refuses the rest. It outlasts
+// a server that is away, but not a token that is refused.
+func Watch(ctx context.Context, server Server, paths []string, o Options) error {
+	roots, err := rootsOf(paths)
+	if err != nil {
+		return err
+	}
+	tree, err := treewatch.New(cmp.Or(o.Settle, time.Second), roots...)
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
+	o.Submit.Watcher = true
+	if o.Report == nil {
+		o.Report = func(Outcome) {}
+	}
+	if o.Heartbeat == nil {
+		o.Heartbeat = func() {}
+	}
+	w := &watcher{Options: o, server: server, roots: roots, tree: tree}
+
+	pauses := backoff.ExponentialBackOff{InitialInterval: firstRetry, Multiplier: 2, MaxInterval: slowestRetry}
+	for ctx.Err() == nil {
+		if err := w.pass(ctx); err != nil {
+			return err
+		}
+		var retry <-chan time.Time
+		if w.away {
+			retry = time.After(pauses.NextBackOff())
+		} else {
+			pauses.Reset()
+		}
+		o.Heartbeat()
+		if err := tree.Wait(ctx, nil, retry, o.Heartbeat); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func rootsOf(paths []string) ([]string, error) {
+	var roots []string
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("cannot watch %s; check the path, or create the folder: %w", path, err)
+		case info.IsDir():
+			roots = append(roots, filepath.Clean(path))
+		case skill.IsSkillFile(filepath.Base(path)):
+			roots = append(roots, filepath.Dir(path))
+		default:
+			return nil, fmt.Errorf("cannot watch %s, which is not a folder; give a skill's folder, or one that holds skills", path)
+		}
+	}
+	return roots, nil
+}

@@ -26,7 +26,7 @@ tasks:
 
   generate:
     desc: Rewrite the JSON schemas and the OpenAPI document from the Go types
-    cmd: go test ./services/internal/schema ./services/gateway -run GoTypes -update
+    cmd: go test ./services/internal/testenv ./services/gateway -run GoTypes -update
 
   cluster:
     desc: Run three NATS nodes and two of every worker, as processes on loopback
@@ -34,7 +34,7 @@ tasks:
 
   bench:
     desc: Print the server's speed as ratios to bare NATS
-    cmd: go run ./services/internal/bench {{.CLI_ARGS}}
+    cmd: go run ./services/internal/testenv/bench {{.CLI_ARGS}}
 
   package:
     desc: Build archives and checksums for Linux, macOS and Windows into dist/

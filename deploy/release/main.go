@@ -68,7 +68,7 @@ func build(version, platform string) (name string, archive []byte, err error) {
 		return "", nil, err
 	}
 	compile := exec.Command("go", "build", "-trimpath", "-o", folder,
-		"-ldflags", "-s -w -X github.com/skillbus/skillbus/services/internal/version.release="+version, "./services/skillbus")
+		"-ldflags", "-s -w -X github.com/skillbus/skillbus/services/internal/telemetry.release="+version, "./services/skillbus")
 	compile.Env, compile.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
 	if err := compile.Run(); err != nil {
 		return "", nil, err

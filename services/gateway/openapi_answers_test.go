@@ -19,7 +19,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/schema"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -91,7 +90,7 @@ func (in *inspector) check(what string, documented payload, header http.Header, 
 		values = slices.Collect(bytes.Lines(data))
 	}
 	for _, value := range values {
-		if err := schema.Validate(fromJSON[*jsonschema.Schema](root), value); err != nil {
+		if err := testenv.ValidateJSON(fromJSON[*jsonschema.Schema](root), value); err != nil {
 			in.t.Errorf("%s %s\n%.600v", what, value, err)
 		}
 	}
@@ -188,7 +187,7 @@ func TestRealAnswersMatchOpenAPI(t *testing.T) {
 
 	for e, err := range owner.Events(ctx, 0, false) {
 		name := testenv.Must(e, err).Data.Name()
-		if err := schema.Validate(schema.Event(name), testenv.Must(json.Marshal(e))); err != nil {
+		if err := testenv.ValidateJSON(testenv.EventSchema(name), testenv.Must(json.Marshal(e))); err != nil {
 			t.Errorf("a real %s does not match its schema: %v", name, err)
 		}
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/gate"
-	"github.com/skillbus/skillbus/services/internal/schema"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -76,8 +75,8 @@ func apiRoutes() []route {
 
 // deriveSchemas defines the types of the typed handlers, and of those that read
 // or write their own JSON.
-func deriveSchemas() *schema.Set {
-	set := schema.NewSet(schemasAt)
+func deriveSchemas() *testenv.Schemas {
+	set := testenv.NewSchemas(schemasAt)
 	for _, r := range apiRoutes() {
 		if handler, ok := r.handler.(typed); ok {
 			set.Of(handler.answer)
@@ -150,7 +149,7 @@ func TestOpenAPISchemasFollowTheGoTypes(t *testing.T) {
 	for line := range strings.Lines(derived.String()) {
 		text += "    " + line
 	}
-	schema.Keep(t, "openapi.yaml", []byte(text))
+	testenv.KeepDerived(t, "openapi.yaml", []byte(text))
 }
 
 // restyle turns JSON into YAML as people write it.

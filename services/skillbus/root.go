@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillbus/skillbus/services/internal/version"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "skillbus",
 		Short:         "The gate between the skills that agents write and the skills that they run",
-		Version:       version.String(),
+		Version:       telemetry.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

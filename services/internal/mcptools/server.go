@@ -18,7 +18,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/version"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
 // MaxMessage bounds one message. It leaves room for a draft of maxDraft and its
@@ -76,7 +76,7 @@ var handler = sync.OnceValue(func() http.Handler {
 })
 
 func newServer(dial Dial) *mcp.Server {
-	identity := &mcp.Implementation{Name: "skillbus", Version: version.String()}
+	identity := &mcp.Implementation{Name: "skillbus", Version: telemetry.Version()}
 	s := mcp.NewServer(identity, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},

@@ -1,6 +1,9 @@
 // Cluster runs the topology of docker-compose.yml as plain processes on
 // loopback, with two of every worker, until it is interrupted. Its data is then
 // removed.
+//
+// Its tests are the fault run. They break such a cluster under load, and check
+// what its clients were told against its log. See docs/faults.md.
 package main
 
 import (
@@ -15,13 +18,13 @@ import (
 )
 
 func main() {
-	if err := run(); err != nil {
+	if err := serve(); err != nil {
 		fmt.Fprintln(os.Stderr, "cluster:", err)
 		os.Exit(2)
 	}
 }
 
-func run() error {
+func serve() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	dir, err := os.MkdirTemp("", "skillbus-cluster-")

@@ -1,6 +1,4 @@
-// Package schema derives JSON schemas from the Go types of the wire and their
-// comments. Tests use it to keep the published schemas true; the binary does not.
-package schema
+package testenv
 
 import (
 	"encoding/json"
@@ -16,9 +14,9 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// Set holds a definition for each named type that it has been asked about. No
+// Schemas holds a definition for each named type that it has been asked about. No
 // definition forbids further properties, since later releases add some.
-type Set struct {
+type Schemas struct {
 	Defs map[string]*jsonschema.Schema
 
 	// prefix is where a reference finds Defs.
@@ -26,14 +24,14 @@ type Set struct {
 	names  map[reflect.Type]string
 }
 
-// NewSet returns an empty set whose references start with prefix.
-func NewSet(prefix string) *Set {
-	return &Set{Defs: map[string]*jsonschema.Schema{}, prefix: prefix, names: map[reflect.Type]string{}}
+// NewSchemas returns an empty set whose references start with prefix.
+func NewSchemas(prefix string) *Schemas {
+	return &Schemas{Defs: map[string]*jsonschema.Schema{}, prefix: prefix, names: map[reflect.Type]string{}}
 }
 
 // Of returns the schema of t's JSON, which for a struct or an enumeration is a
 // reference.
-func (s *Set) Of(t reflect.Type) *jsonschema.Schema {
+func (s *Schemas) Of(t reflect.Type) *jsonschema.Schema {
 	switch t {
 	case reflect.TypeFor[time.Time]():
 		return &jsonschema.Schema{Type: "string", Format: "date-time"}
@@ -42,7 +40,7 @@ func (s *Set) Of(t reflect.Type) *jsonschema.Schema {
 	case reflect.TypeFor[events.Data]():
 		data := &jsonschema.Schema{}
 		for _, name := range events.Names() {
-			data.AnyOf = append(data.AnyOf, s.Of(reflect.TypeOf(Blank(name).Data)))
+			data.AnyOf = append(data.AnyOf, s.Of(reflect.TypeOf(BlankEvent(name).Data)))
 		}
 		return data
 	case reflect.TypeFor[skill.DraftFiles]():
@@ -69,7 +67,7 @@ func (s *Set) Of(t reflect.Type) *jsonschema.Schema {
 	return scalar
 }
 
-func (s *Set) object(t reflect.Type) *jsonschema.Schema {
+func (s *Schemas) object(t reflect.Type) *jsonschema.Schema {
 	object := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, field := range reflect.VisibleFields(t) {
 		tag := strings.Split(field.Tag.Get("json"), ",")
@@ -95,7 +93,7 @@ func (s *Set) object(t reflect.Type) *jsonschema.Schema {
 
 // define names a definition after its type, and after its package too if
 // another type has that name.
-func (s *Set) define(t reflect.Type, definition *jsonschema.Schema) *jsonschema.Schema {
+func (s *Schemas) define(t reflect.Type, definition *jsonschema.Schema) *jsonschema.Schema {
 	if s.names[t] == "" {
 		name := t.Name()
 		if pkg := path.Base(t.PkgPath()); s.Defs[name] != nil {
@@ -115,8 +113,8 @@ func enum(values ...string) *jsonschema.Schema {
 	return schema
 }
 
-// Validate checks a JSON document.
-func Validate(schema *jsonschema.Schema, document []byte) error {
+// ValidateJSON checks a JSON document.
+func ValidateJSON(schema *jsonschema.Schema, document []byte) error {
 	resolved, err := schema.Resolve(nil)
 	if err != nil {
 		return err

@@ -1,7 +1,7 @@
 // Bench times the skillbus binary, and prints the tables of docs/performance.md.
 //
-//	go run ./services/internal/bench -skills DIR     the targets, against bare NATS
-//	go run ./services/internal/bench -everything     each command, route, page and tool
+//	go run ./services/internal/testenv/bench -skills DIR     the targets, against bare NATS
+//	go run ./services/internal/testenv/bench -everything     each command, route, page and tool
 //
 // Any answer that is not the expected one ends it with a panic, after it has
 // stopped its servers, so that no figure is the time of a failure.

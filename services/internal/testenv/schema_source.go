@@ -1,4 +1,4 @@
-package schema
+package testenv
 
 import (
 	"fmt"
@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
 // source is what reflection cannot see of the wire's packages. Its keys are
@@ -30,8 +28,8 @@ var readSource = sync.OnceValue(func() source {
 	for _, dir := range []string{"events", "pkg/policy", "pkg/skill", "pkg/api"} {
 		var files []*ast.File
 		positions, pkg := token.NewFileSet(), filepath.Base(dir)+"."
-		for _, name := range testenv.Must(filepath.Glob(filepath.Join(testenv.Root(), dir, "*.go"))) {
-			file := testenv.Must(parser.ParseFile(positions, name, nil, parser.ParseComments))
+		for _, name := range Must(filepath.Glob(filepath.Join(Root(), dir, "*.go"))) {
+			file := Must(parser.ParseFile(positions, name, nil, parser.ParseComments))
 			files = append(files, file)
 			for _, decl := range file.Decls {
 				if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.CONST {
@@ -41,7 +39,7 @@ var readSource = sync.OnceValue(func() source {
 				}
 			}
 		}
-		for _, t := range testenv.Must(doc.NewFromFiles(positions, files, dir)).Types {
+		for _, t := range Must(doc.NewFromFiles(positions, files, dir)).Types {
 			s.types[pkg+t.Name] = t
 		}
 	}

@@ -1,4 +1,4 @@
-package schema
+package testenv
 
 import (
 	"bytes"
@@ -11,8 +11,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the published schemas from the Go types")
 
-// Keep fails unless the file holds what was derived. With -update it writes it.
-func Keep(t *testing.T, path string, derived []byte) {
+// KeepDerived fails unless the file holds what was derived. With -update it writes it.
+func KeepDerived(t *testing.T, path string, derived []byte) {
 	t.Helper()
 	if *update {
 		if err := os.WriteFile(path, derived, 0o644); err != nil {
@@ -20,7 +20,7 @@ func Keep(t *testing.T, path string, derived []byte) {
 		}
 	}
 	if published, _ := os.ReadFile(path); !bytes.Equal(published, derived) {
-		t.Errorf("%s differs from the Go types. If the change is meant, run:\n\tgo test ./services/internal/schema ./services/gateway -run GoTypes -update\n%s",
+		t.Errorf("%s differs from the Go types. If the change is meant, run:\n\tgo test ./services/internal/testenv ./services/gateway -run GoTypes -update\n%s",
 			path, udiff.Unified("published", "derived", string(published), string(derived)))
 	}
 }

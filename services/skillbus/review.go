@@ -82,6 +82,11 @@ func reviewDraft(ctx context.Context, c *client.Client, name string) error {
 			return nil
 		}
 		diff, err := c.Diff(ctx, name, "", detail.Version.Digest)
+		if api.CodeOf(err) == api.Unavailable {
+			// One damaged archive must not bar the way to the drafts after it.
+			fmt.Fprintln(os.Stderr, term.Warn("Skipped:"), term.Line(err.Error()))
+			return nil
+		}
 		if err != nil {
 			return err
 		}

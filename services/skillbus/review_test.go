@@ -12,6 +12,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/archives"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -21,6 +22,10 @@ func TestReviewOnATerminal(t *testing.T) {
 	s.Submit(s.Agent(), testenv.Skill("a-flagged", "", testenv.Flagged+"\n\x1b[2Jwiped"))
 	s.Submit(s.Agent(), testenv.Skill("b-changing", "", "First."))
 	s.Submit(s.Agent(), testenv.Skill("c-unwanted", "", strings.Repeat("Long.\n", reviewDiffLines)+"The end."))
+	s.Submit(s.Agent(), testenv.Skill("bit-rot", "", "Its archive will lose a bit."))
+	s.Stop()
+	s.EditBlock(archives.Stream, "Its archive will", testenv.FlipBit)
+	s.Start()
 
 	cmd := testenv.Command(t.Context(), t, []string{"SKILLBUS_URL=" + s.URL}, "review")
 	terminal := testenv.Must(pty.Start(cmd))
@@ -57,7 +62,7 @@ func TestReviewOnATerminal(t *testing.T) {
 	answer("a", "The loader finds it", "[q]uit", "> ")
 	answer("", "Nothing was decided", "as it is now. ")
 	answer("u", "+Second.", "[q]uit", "> ")
-	answer("d SKILL.md", "has not been shown", "[q]uit", "> ")
+	answer("d SKILL.md", "Skipped:", "damaged", "has not been shown", "[q]uit", "> ")
 	answer("r", "+The end.", "[q]uit", "> ")
 	answer("Too long.", "go back): ")
 	if err := cmd.Wait(); err != nil {
@@ -65,7 +70,7 @@ func TestReviewOnATerminal(t *testing.T) {
 	}
 
 	all := testenv.Must(s.Owner().List(t.Context(), api.Query{}))
-	if all[0].Status != api.Approved || *all[1].ActiveDigest != second.Digest || !all[1].Unconfined || all[2].Reason != "Too long." {
+	if all[0].Status != api.Approved || *all[1].ActiveDigest != second.Digest || !all[1].Unconfined || all[3].Reason != "Too long." {
 		t.Errorf("the skills are %+v", all)
 	}
 	if strings.Contains(screen, testenv.OwnerToken) || strings.Contains(screen, "\x1b[2J") {

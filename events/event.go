@@ -33,7 +33,10 @@ type Event struct {
 	SchemaVersion int       `json:"schemaversion"`
 	// Revision counts the subject's events from 1, without gaps. Events that
 	// may be trimmed repeat the current revision.
-	Revision    int    `json:"revision"`
+	Revision int `json:"revision"`
+	// Principal is the ID of the person or agent who asked for the event. It is
+	// empty if the server acted by itself, and in events of the first release.
+	Principal   string `json:"principal,omitempty"`
 	TraceParent string `json:"traceparent,omitempty"`
 	TraceState  string `json:"tracestate,omitempty"`
 	// Position is the event's place in the log. The HTTP API sets it; over

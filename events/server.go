@@ -2,8 +2,8 @@ package events
 
 import "time"
 
-// TokenCreated issues a token, in place of any other with that name. The hash
-// of its secret is stored beside the event, never in it.
+// TokenCreated issues a token, in place of any other with that name. The event's
+// ID is the token's. The hash of its secret is stored beside the event, never in it.
 type TokenCreated struct {
 	Token   string `json:"token"`
 	Role    string `json:"role"`
@@ -18,8 +18,8 @@ type TokenRevoked struct {
 	By    string `json:"by"`
 }
 
-// CodeIssued says that a server printed a one-time sign-in code. The event's
-// ID is the code's.
+// CodeIssued says that a server printed a one-time sign-in code. It ends any
+// earlier one. The event's ID is the code's.
 type CodeIssued struct {
 	Expires time.Time `json:"expires"`
 }

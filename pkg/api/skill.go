@@ -51,6 +51,9 @@ type Summary struct {
 	Tags        []string `json:"tags,omitempty"`
 	Agent       string   `json:"agent"`
 	Shared      bool     `json:"shared"`
+	// Unassigned says that Agent is an owner, or an agent whose token is revoked.
+	// The skill's triggers then wake nobody.
+	Unassigned bool `json:"unassigned,omitempty"`
 	// Unconfined describes the active version.
 	Unconfined bool `json:"unconfined"`
 	// Withheld tells an owner that the active version is above the ceiling of

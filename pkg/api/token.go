@@ -18,19 +18,35 @@ const (
 
 // Token describes a credential. It never holds the secret.
 type Token struct {
-	Name    string      `json:"name"`
-	Role    Role        `json:"role"`
-	Ceiling skill.Level `json:"ceiling"`
-	Created time.Time   `json:"created"`
+	// ID names this token alone. Principal names its holder, and outlasts a
+	// replaced token.
+	ID        string      `json:"id"`
+	Principal string      `json:"principal"`
+	Name      string      `json:"name"`
+	Role      Role        `json:"role"`
+	Ceiling   skill.Level `json:"ceiling"`
+	Created   time.Time   `json:"created"`
 	// By is the owner who created it, or empty if the server did.
 	By string `json:"by,omitempty"`
+	// RevokedIssuer names the owner who let its holder in, if that owner has since
+	// been revoked.
+	RevokedIssuer string `json:"revoked_issuer,omitempty"`
+}
+
+// Revocation is a token that has been revoked.
+type Revocation struct {
+	Token
+	// Issued lists the tokens that its holder created, directly or through other
+	// owners. They still work.
+	Issued []Token `json:"issued"`
 }
 
 // TokenRequest asks for a new token.
 type TokenRequest struct {
 	Name string `json:"name"`
 	Role Role   `json:"role"`
-	// Ceiling defaults to the highest that its creator may give.
+	// Ceiling defaults to the highest that its creator may give. A subscriber
+	// can have no lower one.
 	Ceiling *skill.Level `json:"ceiling,omitempty"`
 }
 

@@ -31,5 +31,12 @@ func (c *Client) Tokens(ctx context.Context) ([]api.Token, error) {
 
 // RevokeToken ends a token. Its skills wait for a new token of the same name.
 func (c *Client) RevokeToken(ctx context.Context, name string) (api.Token, error) {
-	return receive[api.Token](ctx, c, request{method: http.MethodDelete, path: "/v1/tokens/" + url.PathEscape(name)})
+	revocation, err := c.RevokeTokenID(ctx, name, "")
+	return revocation.Token, err
+}
+
+// RevokeTokenID is RevokeToken that also lists the tokens that its holder
+// issued. Unless id is empty, it refuses to end any other token of that name.
+func (c *Client) RevokeTokenID(ctx context.Context, name, id string) (api.Revocation, error) {
+	return receive[api.Revocation](ctx, c, request{method: http.MethodDelete, path: "/v1/tokens/" + url.PathEscape(name), query: url.Values{"id": {id}}})
 }

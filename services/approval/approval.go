@@ -29,7 +29,7 @@ func Register(r *worker.Router, store *archives.Store) {
 	worker.Serve(r, command.Assign, a.assign)
 }
 
-func (a approval) decide(ctx context.Context, by api.Token, c command.About[api.Decision]) (api.Outcome, error) {
+func (a approval) decide(ctx context.Context, by lifecycle.Principal, c command.About[api.Decision]) (api.Outcome, error) {
 	decide := func(s *lifecycle.State) (events.Data, error) { return s.Decide(by, c.Skill, c.Body) }
 	if c.Body.Verb == api.Approve {
 		// A dry run first, so that a refused or repeated approval reads no archive.
@@ -55,7 +55,7 @@ func (a approval) outcome(c command.About[api.Decision]) (api.Outcome, error) {
 }
 
 // checkArchive refuses a version that no owner can read and no agent install.
-func (a approval) checkArchive(ctx context.Context, by api.Token, name, digest string) error {
+func (a approval) checkArchive(ctx context.Context, by lifecycle.Principal, name, digest string) error {
 	v, err := eventlog.Peek(a.log, func(s *lifecycle.State) (lifecycle.Version, error) { return s.Open(by, name, digest) })
 	if err != nil {
 		return err
@@ -67,19 +67,19 @@ func (a approval) checkArchive(ctx context.Context, by api.Token, name, digest s
 	return err
 }
 
-func (a approval) share(ctx context.Context, by api.Token, c command.About[api.Sharing]) (api.Summary, error) {
+func (a approval) share(ctx context.Context, by lifecycle.Principal, c command.About[api.Sharing]) (api.Summary, error) {
 	return a.change(ctx, by, c.Skill, func(s *lifecycle.State) (events.Data, error) {
 		return s.Share(by, c.Skill, c.Body.Shared)
 	})
 }
 
-func (a approval) assign(ctx context.Context, by api.Token, c command.About[api.Assignment]) (api.Summary, error) {
+func (a approval) assign(ctx context.Context, by lifecycle.Principal, c command.About[api.Assignment]) (api.Summary, error) {
 	return a.change(ctx, by, c.Skill, func(s *lifecycle.State) (events.Data, error) {
 		return s.Assign(by, c.Skill, c.Body.Agent)
 	})
 }
 
-func (a approval) change(ctx context.Context, by api.Token, name string, rule eventlog.Rule) (api.Summary, error) {
+func (a approval) change(ctx context.Context, by lifecycle.Principal, name string, rule eventlog.Rule) (api.Summary, error) {
 	if _, err := a.log.Append(ctx, name, rule); err != nil {
 		return api.Summary{}, err
 	}

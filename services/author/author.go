@@ -28,7 +28,7 @@ func Register(r *worker.Router, store *archives.Store) {
 	worker.Serve(r, command.Submit, a.fromArchive)
 }
 
-func (a author) fromFields(ctx context.Context, by api.Token, fields skill.Draft) (api.Receipt, error) {
+func (a author) fromFields(ctx context.Context, by lifecycle.Principal, fields skill.Draft) (api.Receipt, error) {
 	bundle, err := fields.Bundle()
 	if err != nil {
 		return api.Receipt{}, invalid(err)
@@ -36,7 +36,7 @@ func (a author) fromFields(ctx context.Context, by api.Token, fields skill.Draft
 	return a.submit(ctx, by, bundle, api.SubmitOptions{})
 }
 
-func (a author) fromArchive(ctx context.Context, by api.Token, upload command.Upload) (_ api.Receipt, err error) {
+func (a author) fromArchive(ctx context.Context, by lifecycle.Principal, upload command.Upload) (_ api.Receipt, err error) {
 	if upload.Staged != nil {
 		if upload.Inline, err = a.archives.Get(ctx, *upload.Staged); err != nil {
 			return api.Receipt{}, err
@@ -49,7 +49,7 @@ func (a author) fromArchive(ctx context.Context, by api.Token, upload command.Up
 	return a.submit(ctx, by, bundle, upload.Options)
 }
 
-func (a author) submit(ctx context.Context, by api.Token, bundle *skill.Bundle, options api.SubmitOptions) (api.Receipt, error) {
+func (a author) submit(ctx context.Context, by lifecycle.Principal, bundle *skill.Bundle, options api.SubmitOptions) (api.Receipt, error) {
 	manifest, err := bundle.Submittable()
 	if err != nil {
 		return api.Receipt{}, invalid(err)

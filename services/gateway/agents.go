@@ -38,7 +38,7 @@ func serveMCP(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
 // mcpCaller gives a Caller the shape of a client.
 type mcpCaller struct{ caller gate.Caller }
 
-func (m mcpCaller) Me(context.Context) (api.Token, error) { return m.caller.Token, nil }
+func (m mcpCaller) Me(context.Context) (api.Token, error) { return m.caller.Token(), nil }
 
 func (m mcpCaller) Submit(ctx context.Context, b *skill.Bundle, o api.SubmitOptions) (api.Receipt, error) {
 	return m.caller.Submit(ctx, b.Pack(), o)

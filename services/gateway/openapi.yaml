@@ -520,12 +520,14 @@ paths:
       operationId: revokeToken
       tags: [tokens]
       summary: Revoke a token
-      description: For owners.
+      description: For owners, up to their ceiling.
+      parameters:
+        - {name: id, in: query, schema: {type: string}, description: Refuse unless the token has this id.}
       responses:
         "200":
-          description: The token that has ended.
+          description: The token that has ended, and those that its holder issued.
           content:
-            application/json: {schema: {$ref: "#/components/schemas/Token"}}
+            application/json: {schema: {$ref: "#/components/schemas/Revocation"}}
         default: {$ref: "#/components/responses/refusal"}
 
   /v1/events:
@@ -690,7 +692,7 @@ components:
         expires:
           type: string
           format: date-time
-      description: CodeIssued says that a server printed a one-time sign-in code. The event's ID is the code's.
+      description: CodeIssued says that a server printed a one-time sign-in code. It ends any earlier one. The event's ID is the code's.
       required: [expires]
     Decision:
       type: object
@@ -813,6 +815,9 @@ components:
           type: string
         shared:
           type: boolean
+        unassigned:
+          type: boolean
+          description: Unassigned says that Agent is an owner, or an agent whose token is revoked. The skill's triggers then wake nobody.
         unconfined:
           type: boolean
           description: Unconfined describes the active version.
@@ -985,6 +990,9 @@ components:
         revision:
           type: integer
           description: Revision counts the subject's events from 1, without gaps. Events that may be trimmed repeat the current revision.
+        principal:
+          type: string
+          description: Principal is the ID of the person or agent who asked for the event. It is empty if the server acted by itself, and in events of the first release.
         traceparent:
           type: string
         tracestate:
@@ -1159,6 +1167,11 @@ components:
     IssuedToken:
       type: object
       properties:
+        id:
+          type: string
+          description: ID names this token alone. Principal names its holder, and outlasts a replaced token.
+        principal:
+          type: string
         name:
           type: string
         role:
@@ -1171,13 +1184,16 @@ components:
         by:
           type: string
           description: By is the owner who created it, or empty if the server did.
+        revoked_issuer:
+          type: string
+          description: RevokedIssuer names the owner who let its holder in, if that owner has since been revoked.
         secret:
           type: string
         nats_url:
           type: string
           description: NATSURL is where agents and subscribers connect, if they can.
       description: IssuedToken is a new token. The server cannot show Secret again.
-      required: [name, role, ceiling, created, secret]
+      required: [id, principal, name, role, ceiling, created, secret]
     Lag:
       type: object
       properties:
@@ -1422,6 +1438,9 @@ components:
           type: string
         shared:
           type: boolean
+        unassigned:
+          type: boolean
+          description: Unassigned says that Agent is an owner, or an agent whose token is revoked. The skill's triggers then wake nobody.
         unconfined:
           type: boolean
           description: Unconfined describes the active version.
@@ -1491,6 +1510,36 @@ components:
           description: Lifted is false if the gate was not held.
       description: Resumption is the answer to resuming the gate.
       required: [lifted]
+    Revocation:
+      type: object
+      properties:
+        id:
+          type: string
+          description: ID names this token alone. Principal names its holder, and outlasts a replaced token.
+        principal:
+          type: string
+        name:
+          type: string
+        role:
+          $ref: '#/components/schemas/Role'
+        ceiling:
+          $ref: '#/components/schemas/Level'
+        created:
+          type: string
+          format: date-time
+        by:
+          type: string
+          description: By is the owner who created it, or empty if the server did.
+        revoked_issuer:
+          type: string
+          description: RevokedIssuer names the owner who let its holder in, if that owner has since been revoked.
+        issued:
+          type: array
+          items:
+            $ref: '#/components/schemas/Token'
+          description: Issued lists the tokens that its holder created, directly or through other owners. They still work.
+      description: Revocation is a token that has been revoked.
+      required: [id, principal, name, role, ceiling, created, issued]
     Role:
       type: string
       description: Role is what a token may do.
@@ -1807,6 +1856,9 @@ components:
           type: string
         shared:
           type: boolean
+        unassigned:
+          type: boolean
+          description: Unassigned says that Agent is an owner, or an agent whose token is revoked. The skill's triggers then wake nobody.
         unconfined:
           type: boolean
           description: Unconfined describes the active version.
@@ -1827,6 +1879,11 @@ components:
     Token:
       type: object
       properties:
+        id:
+          type: string
+          description: ID names this token alone. Principal names its holder, and outlasts a replaced token.
+        principal:
+          type: string
         name:
           type: string
         role:
@@ -1839,8 +1896,11 @@ components:
         by:
           type: string
           description: By is the owner who created it, or empty if the server did.
+        revoked_issuer:
+          type: string
+          description: RevokedIssuer names the owner who let its holder in, if that owner has since been revoked.
       description: Token describes a credential. It never holds the secret.
-      required: [name, role, ceiling, created]
+      required: [id, principal, name, role, ceiling, created]
     TokenCreated:
       type: object
       properties:
@@ -1853,7 +1913,7 @@ components:
         by:
           type: string
           description: By is empty for the tokens that the server issues itself.
-      description: TokenCreated issues a token, in place of any other with that name. The hash of its secret is stored beside the event, never in it.
+      description: TokenCreated issues a token, in place of any other with that name. The event's ID is the token's. The hash of its secret is stored beside the event, never in it.
       required: [token, role, ceiling]
     TokenRequest:
       type: object
@@ -1864,7 +1924,7 @@ components:
           $ref: '#/components/schemas/Role'
         ceiling:
           $ref: '#/components/schemas/Level'
-          description: Ceiling defaults to the highest that its creator may give.
+          description: Ceiling defaults to the highest that its creator may give. A subscriber can have no lower one.
       description: TokenRequest asks for a new token.
       required: [name, role]
     TokenRevoked:

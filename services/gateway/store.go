@@ -12,14 +12,14 @@ import (
 
 func (gw gateway) storeRoutes() []route {
 	return []route{
-		{"GET /v1/verification", gw.readingStore("application/json", func(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
+		{"GET /v1/verification", gw.readingStore(lifecycle.Inspect, "application/json", func(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
 			verification, err := c.Verify(r.Context())
 			if err != nil {
 				return err
 			}
 			return json.NewEncoder(w).Encode(verification)
 		})},
-		{"GET /v1/backup", gw.readingStore("application/x-ndjson", func(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
+		{"GET /v1/backup", gw.readingStore(lifecycle.Backup, "application/x-ndjson", func(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
 			return c.Backup(r.Context(), w)
 		})},
 		{"POST /v1/resume", answering(gw, func(r *http.Request, c gate.Caller) (api.Resumption, error) {
@@ -31,9 +31,9 @@ func (gw gateway) storeRoutes() []route {
 
 // readingStore sends the status at once, since reading a large store takes
 // longer than clients wait for one. A failure then breaks the connection.
-func (gw gateway) readingStore(contentType string, handle func(http.ResponseWriter, *http.Request, gate.Caller) error) http.Handler {
+func (gw gateway) readingStore(action lifecycle.Action, contentType string, handle func(http.ResponseWriter, *http.Request, gate.Caller) error) http.Handler {
 	return gw.authenticated(func(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
-		if err := lifecycle.MayReadStore(c.Token); err != nil {
+		if err := c.Authorize(action, lifecycle.Target{}); err != nil {
 			return err
 		}
 		w.Header().Set("Content-Type", contentType)

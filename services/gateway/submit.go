@@ -25,7 +25,7 @@ func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c gate.Caller) 
 	wait, badWait := param(r, "wait", strconv.ParseBool)
 	watcher, badWatcher := param(r, "watcher", strconv.ParseBool)
 	format := mediaType(r)
-	if err := cmp.Or(lifecycle.MaySubmit(c.Token), badWait, badWatcher); err != nil {
+	if err := cmp.Or(c.Authorize(lifecycle.Submit, lifecycle.Target{}), badWait, badWatcher); err != nil {
 		return err
 	}
 	if format != "application/json" && format != "application/x-tar" {

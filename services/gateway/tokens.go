@@ -11,7 +11,7 @@ func (gw gateway) tokenRoutes() []route {
 	return []route{
 		{"POST /v1/login", open(gw.login)},
 		{"GET /v1/me", answering(gw, func(_ *http.Request, c gate.Caller) (api.Token, error) {
-			return c.Token, nil
+			return c.Token(), nil
 		})},
 		{"GET /v1/tokens", answering(gw, func(_ *http.Request, c gate.Caller) ([]api.Token, error) {
 			return c.Tokens()
@@ -19,8 +19,8 @@ func (gw gateway) tokenRoutes() []route {
 		{"POST /v1/tokens", exchanging(gw, func(r *http.Request, c gate.Caller, t api.TokenRequest) (api.IssuedToken, error) {
 			return c.CreateToken(r.Context(), t)
 		})},
-		{"DELETE /v1/tokens/{name}", answering(gw, func(r *http.Request, c gate.Caller) (api.Token, error) {
-			return c.RevokeToken(r.Context(), r.PathValue("name"))
+		{"DELETE /v1/tokens/{name}", answering(gw, func(r *http.Request, c gate.Caller) (api.Revocation, error) {
+			return c.RevokeToken(r.Context(), r.PathValue("name"), r.URL.Query().Get("id"))
 		})},
 	}
 }

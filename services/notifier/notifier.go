@@ -54,7 +54,7 @@ func (n *Notifier) Open(ctx context.Context) error {
 			return fmt.Errorf("opening the outbox of %s: %w", d.Name, err)
 		}
 		n.Log.View(func(s *lifecycle.State) {
-			if agent, _ := s.Caller(d.wakes); d.wakes != "" && agent.Role != api.Agent && s.Held() == nil {
+			if agent, _ := s.Named(d.wakes); d.wakes != "" && agent.Role != api.Agent && s.Held() == nil {
 				slog.WarnContext(ctx, "a destination is for an agent that has no token; see skillbus token list", "destination", d.Name, "agent", d.wakes)
 			}
 		})

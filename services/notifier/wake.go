@@ -66,7 +66,7 @@ func (w *wake) prospects(s *lifecycle.State, now time.Time) (offered, awaited bo
 	if w.trigger.Agent != w.wakes || w.late(s, now) {
 		return false, false
 	}
-	if agent, err := s.Caller(w.wakes); err == nil {
+	if agent, err := s.Named(w.wakes); err == nil {
 		if run, ok := s.Offer(agent, w.notice.Subject, now); ok {
 			return run.ID == w.notice.ID, false
 		}
@@ -171,7 +171,7 @@ func (w *wake) attemptClaimed(ctx context.Context) error {
 func (w *wake) claim(ctx context.Context) error {
 	name := w.notice.Subject
 	_, err := w.notifier.Log.Append(ctx, name, func(s *lifecycle.State) (events.Data, error) {
-		agent, err := s.Caller(w.wakes)
+		agent, err := s.Named(w.wakes)
 		if err != nil {
 			return nil, err
 		}
@@ -194,7 +194,7 @@ func (w *wake) finish(ctx context.Context, outcome events.Outcome, detail string
 	ctx = context.WithoutCancel(ctx)
 	w.notice.item.Done()
 	_, err := w.notifier.Log.Append(ctx, w.notice.Subject, func(s *lifecycle.State) (events.Data, error) {
-		agent, err := s.Caller(w.wakes)
+		agent, err := s.Named(w.wakes)
 		if err != nil {
 			return nil, err
 		}

@@ -85,7 +85,7 @@ func (s scanner) record(ctx context.Context, name string, result events.SkillSca
 	return err
 }
 
-func (s scanner) rescan(ctx context.Context, by api.Token, name string) (api.Rescan, error) {
+func (s scanner) rescan(ctx context.Context, by lifecycle.Principal, name string) (api.Rescan, error) {
 	done := api.Rescan{Name: name}
 	versions, err := eventlog.Peek(s.log, func(state *lifecycle.State) ([]lifecycle.Version, error) {
 		return state.ToRescan(by, name, s.rules.Digest())

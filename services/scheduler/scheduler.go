@@ -53,7 +53,7 @@ func movesExpiry(data events.Data) bool {
 	return movesTriggers(data)
 }
 
-func (s scheduler) trigger(ctx context.Context, by api.Token, c command.About[string]) (api.Run, error) {
+func (s scheduler) trigger(ctx context.Context, by lifecycle.Principal, c command.About[string]) (api.Run, error) {
 	if _, err := s.log.Append(ctx, c.Skill, func(state *lifecycle.State) (events.Data, error) {
 		return state.Trigger(by, c.Skill, c.Body, time.Now())
 	}); err != nil {
@@ -62,13 +62,13 @@ func (s scheduler) trigger(ctx context.Context, by api.Token, c command.About[st
 	return eventlog.Peek(s.log, func(state *lifecycle.State) (api.Run, error) { return state.Requested(by, c.Skill, c.Body) })
 }
 
-func (s scheduler) claim(ctx context.Context, by api.Token, c command.AboutRun[api.Claim]) (api.Run, error) {
+func (s scheduler) claim(ctx context.Context, by lifecycle.Principal, c command.AboutRun[api.Claim]) (api.Run, error) {
 	return s.change(ctx, by, c.Skill, c.Run, func(state *lifecycle.State) (events.Data, error) {
 		return state.Claim(by, c.Skill, c.Run, c.Body, time.Now())
 	})
 }
 
-func (s scheduler) finish(ctx context.Context, by api.Token, c command.AboutRun[api.Ending]) (api.Run, error) {
+func (s scheduler) finish(ctx context.Context, by lifecycle.Principal, c command.AboutRun[api.Ending]) (api.Run, error) {
 	var output *events.Archive
 	rule := func(state *lifecycle.State) (events.Data, error) {
 		return state.Finish(by, c.Skill, c.Run, c.Body, output)
@@ -88,7 +88,7 @@ func (s scheduler) finish(ctx context.Context, by api.Token, c command.AboutRun[
 	return s.change(ctx, by, c.Skill, c.Run, rule)
 }
 
-func (s scheduler) change(ctx context.Context, by api.Token, name, id string, rule eventlog.Rule) (api.Run, error) {
+func (s scheduler) change(ctx context.Context, by lifecycle.Principal, name, id string, rule eventlog.Rule) (api.Run, error) {
 	if _, err := s.log.Append(ctx, name, rule); err != nil {
 		return api.Run{}, err
 	}

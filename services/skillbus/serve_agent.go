@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
@@ -20,34 +21,34 @@ import (
 // startDefaultAgent runs --inbox, --install and --wake. They go through the
 // HTTP API with the default agent's token, and so have no more rights than it.
 func (s *server) startDefaultAgent(url string) error {
-	c := client.New(url, s.data.read(agentTokenFile))
+	s.url = url
 	if s.inbox != "" {
 		if err := os.MkdirAll(s.inbox, 0o700); err != nil {
 			return fmt.Errorf("--inbox: %w", err)
 		}
-		s.forDefaultAgent("inbox", "--inbox", func(ctx context.Context) error {
-			return watchInbox(ctx, c, []string{s.inbox}, api.SubmitOptions{}, func(api.Receipt) {})
+		s.forDefaultAgent("inbox", "--inbox", func(ctx context.Context, token string) error {
+			return watchInbox(ctx, client.New(url, token), []string{s.inbox}, api.SubmitOptions{}, func(api.Receipt) {})
 		})
 	}
 	if s.install != "" {
-		s.forDefaultAgent("sync", "--install", func(ctx context.Context) error {
-			return watchSkills(ctx, c, s.install, s.inbox, sayChange, func(api.Receipt) {})
+		s.forDefaultAgent("sync", "--install", func(ctx context.Context, token string) error {
+			return watchSkills(ctx, client.New(url, token), s.install, s.inbox, sayChange, func(api.Receipt) {})
 		})
 	}
 	if s.wake != "" {
-		if err := s.startWake(c); err != nil {
+		if err := s.startWake(); err != nil {
 			return err
 		}
 	}
 	if s.runs("gateway") {
-		s.startConnections(c)
+		s.startConnections()
 	}
 	return nil
 }
 
 // startConnections looks after the folders that skillbus connect has set up.
 // Nobody asked for them on this command line, so none may stop the gate.
-func (s *server) startConnections(c *client.Client) {
+func (s *server) startConnections() {
 	connections, err := connect.Connections(string(s.data))
 	if err != nil {
 		giveUp("sync", fmt.Errorf("no connected agent is served: %w", err))
@@ -63,17 +64,19 @@ func (s *server) startConnections(c *client.Client) {
 		if !served[dir] {
 			served[dir] = true
 			say("keeping the approved skills in " + term.Line(connection.Skills))
-			s.agent.start(func(ctx context.Context) error {
-				if err := watchSkills(ctx, c, dir, "", sayChange, func(api.Receipt) {}); err != nil {
-					giveUp("sync", fmt.Errorf("%s is no longer kept in line: %w; put that right, and restart", dir, err))
+			s.forDefaultAgent("sync", "the sync of "+dir, func(ctx context.Context, token string) error {
+				err := watchSkills(ctx, client.New(s.url, token), dir, "", sayChange, func(api.Receipt) {})
+				if err == nil || api.CodeOf(err) == api.Unauthenticated {
+					return err
 				}
+				giveUp("sync", fmt.Errorf("%s is no longer kept in line: %w; put that right, and restart", dir, err))
 				return nil
 			})
 		}
 		// A trigger runs once, so the latest connection's command takes it.
 		if s.wake == "" && connection.Wake != "" {
 			s.wake = connection.Wake
-			if err := s.startWake(c); err != nil {
+			if err := s.startWake(); err != nil {
 				giveUp("runner", fmt.Errorf("triggers wake nobody: %w; give another command with skillbus connect --wake, and restart", err))
 			}
 		}
@@ -89,20 +92,39 @@ func sayChange(change folder.Change) {
 	}
 }
 
-// forDefaultAgent runs a part that may lose its token. The gate must then stay
-// up, or no owner could put that right.
-func (s *server) forDefaultAgent(name, flag string, part func(context.Context) error) {
+// forDefaultAgent runs a part with the default agent's token. While that does
+// not work, the part waits for another, and the gate stays up for the owner.
+func (s *server) forDefaultAgent(name, what string, part func(ctx context.Context, token string) error) {
 	s.agent.start(func(ctx context.Context) error {
-		err := part(ctx)
-		if api.CodeOf(err) == api.Unauthenticated {
-			giveUp(name, fmt.Errorf("%s has stopped, since the default agent's token does not work; "+
-				"save the output of skillbus token create agent --role agent in %s, and restart", flag, s.data.path(agentTokenFile)))
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", flag, err)
+		for ctx.Err() == nil {
+			token := s.data.read(agentTokenFile)
+			err := part(ctx, token)
+			if err == nil {
+				return nil
+			}
+			if api.CodeOf(err) != api.Unauthenticated {
+				return fmt.Errorf("%s: %w", what, err)
+			}
+			s.awaitNewToken(ctx, token, name, fmt.Errorf("%s waits, since the default agent's token does not work; "+
+				"save the output of skillbus token create agent --role agent in %s", what, s.data.path(agentTokenFile)))
 		}
 		return nil
 	})
+}
+
+// awaitNewToken shows a part as failing until agent.token holds another token.
+func (s *server) awaitNewToken(ctx context.Context, old, part string, problem error) {
+	slog.Error(problem.Error())
+	task := telemetry.StartTask(part, telemetry.StuckAfter)
+	defer task.End(nil)
+	for token := old; token == old || token == ""; token = s.data.read(agentTokenFile) {
+		task.Report(problem)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+	}
 }
 
 // giveUp tells the log, skillbus status and the pages that a part has stopped.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -15,7 +16,7 @@ import (
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
-func (s *server) startWake(c *client.Client) error {
+func (s *server) startWake() error {
 	// SKILLBUS_TOKEN may be an owner's, left in the shell that started the server.
 	env := runner.Environment(s.data.configFile(s.configFile), s.ownerToken, os.Getenv("SKILLBUS_TOKEN"))
 	command, err := wakeWords(s.wake, env)
@@ -23,7 +24,7 @@ func (s *server) startWake(c *client.Client) error {
 		return err
 	}
 	r := runner.Runner{
-		Client: c, Command: command, Env: append(env, "SKILLBUS_TOKEN="+s.data.read(agentTokenFile)),
+		Command: command,
 		Timeout: s.wakeTimeout, Parallel: runner.DefaultParallel,
 		Report: func(api.Run, []byte) {}, // The server prints the runs' events.
 		Watchdog: func(limit time.Duration) func() {
@@ -34,7 +35,10 @@ func (s *server) startWake(c *client.Client) error {
 	if err := r.Check(); err != nil {
 		return fmt.Errorf("--wake: %w", err)
 	}
-	s.forDefaultAgent("runner", "--wake", r.Run)
+	s.forDefaultAgent("runner", "--wake", func(ctx context.Context, token string) error {
+		r.Client, r.Env = client.New(s.url, token), append(env, "SKILLBUS_TOKEN="+token)
+		return r.Run(ctx)
+	})
 	return nil
 }
 

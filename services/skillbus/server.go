@@ -30,6 +30,8 @@ type server struct {
 	destinations []notifier.Destination
 
 	gate *gate.Gate
+	// url is where the default agent reaches the HTTP API.
+	url string
 	// The stages stop in this order, so that each can finish what it has in
 	// hand: the default agent needs the doors, and the doors need the workers.
 	agent, doors, workers *stage

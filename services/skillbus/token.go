@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,7 +54,7 @@ func tokenCreateCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&role, "role", "", "agent, owner or subscriber")
-	cmd.Flags().StringVar(&ceiling, "ceiling", "", "the highest `LEVEL` that it may draft or receive (default: your own)")
+	cmd.Flags().StringVar(&ceiling, "ceiling", "", "the highest `LEVEL` that it may draft or receive (default: your own); not for a subscriber")
 	return cmd
 }
 
@@ -93,12 +94,7 @@ func tokenListCommand() *cobra.Command {
 			if asJSON {
 				return printJSON(tokens)
 			}
-			table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "NAME\tROLE\tCEILING\tCREATED")
-			for _, t := range tokens {
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.Name, t.Role, t.Ceiling, t.Created.Local().Format(time.DateTime))
-			}
-			return table.Flush()
+			return printTokens(tokens)
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
@@ -106,18 +102,39 @@ func tokenListCommand() *cobra.Command {
 }
 
 func tokenRevokeCommand() *cobra.Command {
-	return &cobra.Command{
+	var id string
+	cmd := &cobra.Command{
 		Use:     "revoke NAME",
 		Short:   "End a token, with its sign-ins and connections",
-		Long:    "End a token, with its sign-ins and connections. Its skills wait for a new token of the same name.",
+		Long:    "End a token, with its sign-ins and connections. An agent's skills wait for a new token of the same name.",
 		Example: `  skillbus token revoke builder`,
 		Args:    cobra.ExactArgs(1),
 		RunE: asOwner(func(ctx context.Context, c *client.Client, args []string) error {
-			token, err := c.RevokeToken(ctx, args[0])
-			if err == nil {
-				fmt.Println("revoked the token", token.Name)
+			revoked, err := c.RevokeTokenID(ctx, args[0], id)
+			if err != nil {
+				return err
 			}
-			return err
+			fmt.Println("revoked the token", revoked.Name)
+			if len(revoked.Issued) == 0 {
+				return nil
+			}
+			fmt.Printf("\nThese tokens go back to %s, and still work. Revoke any that you do not trust:\n", revoked.Name)
+			return printTokens(revoked.Issued)
 		}),
 	}
+	cmd.Flags().StringVar(&id, "id", "", "refuse unless the token has this `ID`, as token list --json shows it")
+	return cmd
+}
+
+func printTokens(tokens []api.Token) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tROLE\tCEILING\tCREATED\tBY")
+	for _, t := range tokens {
+		by := cmp.Or(t.By, "the server")
+		if t.RevokedIssuer != "" {
+			by = t.RevokedIssuer + " (revoked)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", t.Name, t.Role, t.Ceiling, t.Created.Local().Format(time.DateTime), by)
+	}
+	return table.Flush()
 }

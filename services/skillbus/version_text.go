@@ -28,7 +28,11 @@ func printVersion(d api.Detail) {
 	if v.Reason != "" {
 		field("Turned down", v.Reason)
 	}
-	field("Belongs to", d.Agent)
+	if d.Unassigned {
+		field("Belongs to", d.Agent+", which is not an agent with a working token; see skillbus assign")
+	} else {
+		field("Belongs to", d.Agent)
+	}
 	field("Ceiling", m.Ceiling)
 	asks := review.AsksOf(d)
 	field("Tools", declaredAndSeen(m.Tools, asks.ToolsSeen))

@@ -13,7 +13,6 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
 	"github.com/skillbus/skillbus/services/internal/gate"
 )
 
@@ -75,10 +74,7 @@ func (b *bouncer) check(m *nats.Msg) {
 	if json.Unmarshal(m.Data, &list) != nil {
 		return
 	}
-	lapsed := func(c *server.ConnInfo) bool {
-		_, err := eventlog.Peek(b.gate.Log, holder(c.AuthorizedUser).token)
-		return err != nil
-	}
+	lapsed := func(c *server.ConnInfo) bool { return b.gate.Lapsed(holder(c.AuthorizedUser).credential()) }
 	// Another gateway may have admitted a token that this one has yet to see.
 	if !slices.ContainsFunc(list.Data.Conns, lapsed) || b.gate.Log.CatchUp(context.Background()) != nil {
 		return

@@ -10,7 +10,6 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
 )
 
 // calloutTime is how long accounts.conf has the server wait for an answer.
@@ -48,7 +47,7 @@ func (d *Door) answer(m *nats.Msg) {
 	} else if response.Error == "" {
 		// A revocation in the meantime found no connection to end.
 		_ = d.gate.Bus.Conn.Flush()
-		if _, err := eventlog.Peek(d.gate.Log, holder(user.Name).token); err != nil {
+		if d.gate.Lapsed(holder(user.Name).credential()) {
 			d.bouncer.disconnect(request.Server.ID, request.ClientInformation.ID)
 		}
 	}
@@ -60,7 +59,7 @@ func (d *Door) admit(ctx context.Context, request *jwt.AuthorizationRequestClaim
 		return nil, err
 	}
 	user := jwt.NewUserClaims(request.UserNkey)
-	user.Name = string(holderOf(caller.Token))
+	user.Name = string(holderOf(caller))
 	user.AllowedConnectionTypes.Add(jwt.ConnectionTypeStandard, jwt.ConnectionTypeWebsocket)
 	user.Sub.Allow.Add(nats.InboxPrefix + caller.Name + ".>")
 	switch caller.Role {

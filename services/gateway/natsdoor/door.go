@@ -6,7 +6,6 @@ package natsdoor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -14,9 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/time/rate"
 
-	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/gate"
-	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 // The accounts of accounts.conf, and the queue group that gateways share.
@@ -62,18 +59,12 @@ func (d *Door) Run(ctx context.Context) error {
 	return nil
 }
 
-// holder is a connection's user name. It names one token, and no later one of
-// the same name.
+// holder is a connection's user name: its token's name and ID.
 type holder string
 
-func holderOf(t api.Token) holder { return holder(fmt.Sprintf("%s.%d", t.Name, t.Created.UnixNano())) }
+func holderOf(c gate.Caller) holder { return holder(c.Name + "." + c.Credential) }
 
-// token returns the holder's token, if it still works.
-func (h holder) token(s *lifecycle.State) (api.Token, error) {
-	name, _, _ := strings.Cut(string(h), ".")
-	t, err := s.Caller(name)
-	if err == nil && holderOf(t) != h {
-		return api.Token{}, api.Refuse(api.Unauthenticated, "this connection's token has been replaced; connect with the new one")
-	}
-	return t, err
+func (h holder) credential() string {
+	_, id, _ := strings.Cut(string(h), ".")
+	return id
 }

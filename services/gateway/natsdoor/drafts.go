@@ -13,7 +13,6 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/command"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
 	"github.com/skillbus/skillbus/services/internal/gate"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
@@ -89,11 +88,11 @@ func (d *drafts) submit(agent string, m *nats.Msg) (api.Receipt, error) {
 		return api.Receipt{}, api.Refuse(api.Forbidden, "only %s may send drafts on this subject", agent)
 	}
 	ctx := telemetry.Extract(context.Background(), propagation.HeaderCarrier(m.Header))
-	by, err := eventlog.Read(ctx, d.gate.Log, holder(sender.User).token)
+	by, err := d.gate.Reauthenticate(ctx, holder(sender.User).credential())
 	if err != nil {
 		return api.Receipt{}, err
 	}
-	receipt, err := command.Command[undecoded, api.Receipt](command.Draft).Ask(ctx, d.gate.Bus, by, m.Data)
+	receipt, err := command.Command[undecoded, api.Receipt](command.Draft).Ask(ctx, d.gate.Bus, by.Credential, m.Data)
 	receipt.Location = d.gate.Location(receipt)
 	return receipt, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 //go:embed templates static
@@ -71,4 +72,9 @@ func (v visit) param(name string) string { return v.r.FormValue(name) }
 func (v visit) redirect(to string) error {
 	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
 	return nil
+}
+
+// may says whether to offer a button.
+func (v visit) may(action lifecycle.Action, on lifecycle.Target) bool {
+	return v.Authorize(action, on) == nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/schedule"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/review"
 )
 
@@ -26,14 +27,22 @@ type skillPage struct {
 	Unlisted       int
 	Changes, Files []panel
 	Checklist      []skill.Check
-	Runs           []api.Run
+	Runs           []listedRun
 
 	// Approvable is false once there is nothing left to approve.
 	Approvable bool
 	DecisionID string
-	Agents     []string
+	// Forbidden says why the owner may not approve it, if their ceiling is why.
+	Forbidden                       string
+	MayRefuse, MayShare, MayTrigger bool
+	Agents                          []string
 	// NextDraft is another skill that waits, if there is one.
 	NextDraft *api.Summary
+}
+
+type listedRun struct {
+	api.Run
+	Readable bool
 }
 
 type trigger struct {
@@ -73,12 +82,26 @@ func (s *site) skill(v visit) error {
 	if page.Agents, err = agents(v); err != nil {
 		return err
 	}
-	if page.Runs, err = v.Runs(sub.Name); err != nil {
+	runs, err := v.Runs(sub.Name)
+	if err != nil {
 		return err
 	}
+	for _, run := range runs {
+		page.Runs = append(page.Runs, listedRun{run, v.may(lifecycle.ReadRunOutput, lifecycle.Target{Skill: run.Skill, Digest: run.Digest})})
+	}
+	page.offerButtons(v)
 	slices.Reverse(page.History)
 	slices.Reverse(page.Versions)
 	return s.render(v, http.StatusOK, "skill", page)
+}
+
+func (p *skillPage) offerButtons(v visit) {
+	skill, version := lifecycle.Target{Skill: p.Name}, lifecycle.Target{Skill: p.Name, Digest: p.Version.Digest}
+	if err := v.Authorize(lifecycle.Approve, version); err != nil && p.Version.Standing != api.Active {
+		p.Forbidden = sentence(err.Error())
+	}
+	p.MayRefuse, p.MayShare = v.may(lifecycle.Refuse, version), v.may(lifecycle.Share, skill)
+	p.MayTrigger = v.may(lifecycle.Trigger, skill) && !p.Unassigned && !p.Withheld
 }
 
 // Number is that of the version with this digest.

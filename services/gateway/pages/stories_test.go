@@ -46,7 +46,7 @@ func signInByLinkThenByToken(b *browser) {
 	b.shows("h1", "Sign in")
 	b.visit(link)
 	b.click("#use-link")
-	b.shows("[role=alert]", "wrong, used or older")
+	b.shows("[role=alert]", "wrong, used, replaced by a newer one or older")
 	b.signIn("/schedule", replacement)
 	b.shows("h1", "The coming week")
 }

@@ -6,23 +6,40 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 type tokensPage struct {
-	Tokens []api.Token
+	Tokens []listedToken
 	// Ceilings are those that the owner may give.
 	Ceilings []skill.Level
 	Issued   *api.IssuedToken
-	URL      string
+	// Revoked is set if the token just revoked had issued others.
+	Revoked             *api.Revocation
+	MayCreateSubscriber bool
+	URL                 string
 }
 
-func (s *site) tokens(v visit) error { return s.showTokens(v, nil) }
+type listedToken struct {
+	api.Token
+	Revocable bool
+}
 
-func (s *site) showTokens(v visit, issued *api.IssuedToken) (err error) {
-	page := tokensPage{Issued: issued, URL: s.gate.PublicURL}
-	if page.Tokens, err = v.Tokens(); err != nil {
+// IsDefaultAgent reports whether the server's own --install, --inbox and --wake
+// use this token.
+func (t listedToken) IsDefaultAgent() bool { return t.Name == lifecycle.DefaultAgent }
+
+func (s *site) tokens(v visit) error { return s.showTokens(v, tokensPage{}) }
+
+func (s *site) showTokens(v visit, page tokensPage) error {
+	tokens, err := v.Tokens()
+	if err != nil {
 		return err
 	}
+	for _, t := range tokens {
+		page.Tokens = append(page.Tokens, listedToken{t, v.may(lifecycle.RevokeToken, lifecycle.Target{Token: t.Name})})
+	}
+	page.URL, page.MayCreateSubscriber = s.gate.PublicURL, v.may(lifecycle.CreateSubscriber, lifecycle.Target{})
 	for level := skill.Public; level <= v.Ceiling; level++ {
 		page.Ceilings = append(page.Ceilings, level)
 	}
@@ -30,20 +47,28 @@ func (s *site) showTokens(v visit, issued *api.IssuedToken) (err error) {
 }
 
 func (s *site) createToken(v visit) error {
-	ceiling, err := skill.ParseLevel(v.param("ceiling"))
-	if err != nil {
-		return api.Refuse(api.Invalid, "%v", err)
+	request := api.TokenRequest{Name: strings.TrimSpace(v.param("name")), Role: api.Role(v.param("role"))}
+	if text := v.param("ceiling"); text != "" {
+		ceiling, err := skill.ParseLevel(text)
+		if err != nil {
+			return api.Refuse(api.Invalid, "%v", err)
+		}
+		request.Ceiling = &ceiling
 	}
-	issued, err := v.CreateToken(v.r.Context(), api.TokenRequest{Name: strings.TrimSpace(v.param("name")), Role: api.Role(v.param("role")), Ceiling: &ceiling})
+	issued, err := v.CreateToken(v.r.Context(), request)
 	if err != nil {
 		return err
 	}
-	return s.showTokens(v, &issued)
+	return s.showTokens(v, tokensPage{Issued: &issued})
 }
 
 func (s *site) revokeToken(v visit) error {
-	if _, err := v.RevokeToken(v.r.Context(), v.r.PathValue("name")); err != nil {
+	revoked, err := v.RevokeToken(v.r.Context(), v.r.PathValue("name"), v.param("id"))
+	if err != nil {
 		return err
+	}
+	if len(revoked.Issued) > 0 {
+		return s.showTokens(v, tokensPage{Revoked: &revoked})
 	}
 	return v.redirect("/tokens?done=saved")
 }

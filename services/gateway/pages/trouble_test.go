@@ -95,6 +95,6 @@ func TestAStuckSyncShowsEverywhereUntilItMovesAgain(t *testing.T) {
 
 	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))
 	testenv.Eventually(t, "the pages to say that sync has lost its token", func() bool {
-		return strings.Contains(owner.ask("/problems", nil).body, "--install has stopped")
+		return strings.Contains(owner.ask("/problems", nil).body, "--install waits")
 	})
 }

@@ -1,8 +1,8 @@
 // Package command names the requests that workers answer on the bus.
 //
-// A command's subject ends in the name of the token that asks. Only NATS
-// permissions or a gateway that has checked the token put it there, so no field
-// of a message says who is asking.
+// A command's subject ends in the ID of the credential that asks. Only a gateway
+// that has checked the credential puts it there, so no field of a message says
+// who is asking.
 package command
 
 import (
@@ -46,9 +46,9 @@ type Command[Request, Reply any] struct {
 	Role string
 }
 
-// Ask sends a request on behalf of by, and waits for the reply.
-func (c Command[Request, Reply]) Ask(ctx context.Context, b *bus.Bus, by api.Token, request Request) (reply Reply, err error) {
-	msg := nats.NewMsg(c.Subject + "." + by.Name)
+// Ask sends a request with the rights of a credential, and waits for the reply.
+func (c Command[Request, Reply]) Ask(ctx context.Context, b *bus.Bus, credential string, request Request) (reply Reply, err error) {
+	msg := nats.NewMsg(c.Subject + "." + credential)
 	msg.Header.Set(IDHeader, rand.Text())
 	telemetry.Inject(ctx, telemetry.NATSHeader(msg.Header))
 	if binary, ok := any(request).(encoding.BinaryMarshaler); ok {

@@ -62,6 +62,7 @@ func (l *Log) append(ctx context.Context, about, secretHash string, rule Rule) (
 
 		e := events.New(p.id, about, p.head.Next(p.data), time.Now(), p.data)
 		e.TraceParent = p.trace
+		e.Principal, _ = ctx.Value(principalKey{}).(string)
 		defer telemetry.Appending(ctx, &e).End()
 		after := p.head.Position
 		if stored != nil && *stored <= p.folded {

@@ -20,8 +20,8 @@ func (l *Log) DropConsumers(ctx context.Context, before time.Time) error {
 		return err
 	}
 	for name, at := range revoked {
-		token, _ := Peek(l, func(s *lifecycle.State) (api.Token, error) { return s.Caller(name) })
-		if token.Role == api.Subscriber || !at.Before(before) {
+		holder, _ := Peek(l, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Named(name) })
+		if holder.Role == api.Subscriber || !at.Before(before) {
 			continue
 		}
 		if err := l.stream.DeleteConsumer(ctx, name); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {

@@ -28,7 +28,15 @@ type Request struct {
 	Deadline time.Time
 }
 
-type requestKey struct{}
+type (
+	requestKey   struct{}
+	principalKey struct{}
+)
+
+// WithPrincipal makes the events appended under ctx name this principal.
+func WithPrincipal(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, principalKey{}, id)
+}
 
 // WithRequest makes the appends under ctx take effect once, however many
 // workers get the request, and never after what followed its answer.

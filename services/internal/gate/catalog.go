@@ -11,7 +11,7 @@ import (
 
 // Catalog searches the active versions that the caller receives.
 func (c Caller) Catalog(search string) (api.Catalog, error) {
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Catalog, error) { return s.Catalog(c.Token, search) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Catalog, error) { return s.Catalog(c.Principal, search) })
 }
 
 // PublicSkills lists what anyone may install, if the owner has turned that on.

@@ -19,7 +19,7 @@ func (c Caller) Decide(ctx context.Context, name string, d api.Decision) (api.Ou
 // needs no reading, and reports whether it was left unconfined.
 func (c Caller) ApproveListed(ctx context.Context, draft lifecycle.Listed, unconfineUndeclared bool) (unconfined bool, err error) {
 	d, err := eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Decision, error) {
-		return s.BulkApproval(c.Token, draft, unconfineUndeclared)
+		return s.BulkApproval(c.Principal, draft, unconfineUndeclared)
 	})
 	if err != nil {
 		return false, err
@@ -41,9 +41,9 @@ func (c Caller) Assign(ctx context.Context, name string, assignment api.Assignme
 
 // Rescan applies the scanner's current rules to a skill.
 func (c Caller) Rescan(ctx context.Context, name string) (api.Rescan, error) {
-	return command.Rescan.Ask(ctx, c.gate.Bus, c.Token, name)
+	return command.Rescan.Ask(ctx, c.gate.Bus, c.Credential, name)
 }
 
 func askAbout[Body, Reply any](ctx context.Context, c Caller, cmd command.Command[command.About[Body], Reply], name string, body Body) (Reply, error) {
-	return cmd.Ask(ctx, c.gate.Bus, c.Token, command.About[Body]{Skill: name, Body: body})
+	return cmd.Ask(ctx, c.gate.Bus, c.Credential, command.About[Body]{Skill: name, Body: body})
 }

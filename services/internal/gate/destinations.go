@@ -11,7 +11,7 @@ import (
 // Destinations says how each of the notifier's destinations is faring, in order
 // of name. It asks NATS and no notifier, so it answers however many are running.
 func (c Caller) Destinations(ctx context.Context) ([]api.Destination, error) {
-	if err := lifecycle.MaySeeDestinations(c.Token); err != nil {
+	if err := c.Authorize(lifecycle.Inspect, lifecycle.Target{}); err != nil {
 		return nil, err
 	}
 	return outbox.Destinations(ctx, c.gate.Bus)

@@ -20,7 +20,7 @@ func (c Caller) Diff(ctx context.Context, name, from, to string) (api.Diff, erro
 	}
 	base := from
 	if from == "" {
-		c.gate.Log.View(func(s *lifecycle.State) { base = s.Baseline(c.Token, name, target.Digest) })
+		c.gate.Log.View(func(s *lifecycle.State) { base = s.Baseline(c.Principal, name, target.Digest) })
 	}
 	base, before, err := c.diffBase(ctx, name, base)
 	if from == "" && errors.Is(err, archives.ErrDamaged) {

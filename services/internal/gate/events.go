@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/eventlog"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
@@ -16,9 +15,10 @@ var errEndOfLog = errors.New("the end of the log")
 // are waiting. It stops at the end of the log, or with follow when ctx ends or
 // the caller's token does. Only owners get the events about the server.
 func (c Caller) Events(ctx context.Context, after uint64, follow bool, send func(events.Event) error, idle func()) error {
-	if err := lifecycle.MayReadEvents(c.Token); err != nil {
+	if err := c.Authorize(lifecycle.ReadEvents, lifecycle.Target{}); err != nil {
 		return err
 	}
+	aboutServer := c.mayInspect()
 	var end uint64
 	c.gate.Log.View(func(s *lifecycle.State) { end = s.Position() })
 	if after >= end {
@@ -31,11 +31,11 @@ func (c Caller) Events(ctx context.Context, after uint64, follow bool, send func
 	ctx, cancel := c.gate.untilClosing(ctx)
 	defer cancel()
 	err := c.gate.Log.Follow(ctx, after, func(m eventlog.Message) error {
-		if _, err := eventlog.Peek(c.gate.Log, c.recheck); err != nil {
+		if err := c.Authorize(lifecycle.ReadEvents, lifecycle.Target{}); err != nil {
 			return err
 		}
 		// The fold has already reported a message that is no event.
-		if e, err := m.Decode(); err == nil && (e.Subject != events.Server || c.Role == api.Owner) {
+		if e, err := m.Decode(); err == nil && (e.Subject != events.Server || aboutServer) {
 			if err := send(e); err != nil {
 				return err
 			}

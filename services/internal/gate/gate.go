@@ -33,24 +33,54 @@ type Gate struct {
 	lastRollCall atomic.Pointer[api.Health]
 }
 
-// Caller is someone whose credential has just been checked against the end of
-// the log. It serves one request, whose reads are therefore up to date.
+// Caller is a principal whose credential has just been checked against the end
+// of the log. It serves one request, whose reads are therefore up to date.
 type Caller struct {
-	api.Token
+	lifecycle.Principal
 	gate *Gate
-	// recheck checks the credential again, for answers that take a while.
-	recheck func(*lifecycle.State) (api.Token, error)
 }
 
 // Authenticate returns the holder of a token.
 func (g *Gate) Authenticate(ctx context.Context, token string) (Caller, error) {
 	hash := secret.Hash(token)
-	return g.admit(ctx, func(s *lifecycle.State) (api.Token, error) { return s.Authenticate(hash) })
+	return g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Authenticate(hash) })
 }
 
-func (g *Gate) admit(ctx context.Context, check func(*lifecycle.State) (api.Token, error)) (Caller, error) {
-	token, err := eventlog.Read(ctx, g.Log, check)
-	return Caller{Token: token, gate: g, recheck: check}, err
+// Reauthenticate returns the holder of a credential that was presented earlier,
+// as on a connection that stays open.
+func (g *Gate) Reauthenticate(ctx context.Context, credential string) (Caller, error) {
+	return g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(credential) })
+}
+
+// Lapsed reports whether a credential does not work, as far as this process has
+// read the log.
+func (g *Gate) Lapsed(credential string) (lapsed bool) {
+	g.Log.View(func(s *lifecycle.State) { lapsed = hasLapsed(s, credential) })
+	return lapsed
+}
+
+func hasLapsed(s *lifecycle.State, credential string) bool {
+	_, err := s.Principal(credential)
+	return err != nil
+}
+
+func (g *Gate) admit(ctx context.Context, check func(*lifecycle.State) (lifecycle.Principal, error)) (Caller, error) {
+	principal, err := eventlog.Read(ctx, g.Log, check)
+	return Caller{Principal: principal, gate: g}, err
+}
+
+// Authorize says whether the caller may do something. A door asks it to refuse
+// early, or before it offers a button. The rule that acts asks again.
+func (c Caller) Authorize(action lifecycle.Action, on lifecycle.Target) (err error) {
+	c.gate.Log.View(func(s *lifecycle.State) { err = s.Authorize(c.Principal, action, on) })
+	return err
+}
+
+// append records an event about the server in the caller's name. secretHash is
+// that of the credential that the event issues, if any.
+func (c Caller) append(ctx context.Context, secretHash string, rule eventlog.Rule) error {
+	_, err := c.gate.Log.AppendCredential(eventlog.WithPrincipal(ctx, c.ID), secretHash, rule)
+	return err
 }
 
 // untilClosing returns a context that also ends when the server starts to stop.
@@ -66,15 +96,14 @@ func (g *Gate) untilClosing(ctx context.Context) (context.Context, context.Cance
 	return ctx, cancel
 }
 
-// Await waits a while for the state to meet a condition. Whether or not it
-// does, the Caller is then checked again, and the error says if it has lapsed.
-func (c *Caller) Await(ctx context.Context, condition func(*lifecycle.State) bool) error {
+// await waits a while for the state to meet a condition. It is no error if it
+// never does, but it is one if the caller's credential lapses.
+func (c Caller) await(ctx context.Context, condition func(*lifecycle.State) bool) error {
 	waiting, cancel := c.gate.untilClosing(ctx)
 	defer cancel()
 	waiting, cancel = context.WithTimeout(waiting, longestWait)
 	defer cancel()
-	_ = c.gate.Log.Wait(waiting, condition)
-	token, err := eventlog.Peek(c.gate.Log, c.recheck)
-	c.Token = token
+	_ = c.gate.Log.Wait(waiting, func(s *lifecycle.State) bool { return hasLapsed(s, c.Credential) || condition(s) })
+	_, err := eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(c.Credential) })
 	return cmp.Or(ctx.Err(), err)
 }

@@ -8,10 +8,10 @@ import (
 
 // Grant returns what a skill's active version may use.
 func (c Caller) Grant(name string) (api.Grant, error) {
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Grant, error) { return s.Grant(c.Token, name) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Grant, error) { return s.Grant(c.Principal, name) })
 }
 
 // RunGrant returns what a run in progress may use.
 func (c Caller) RunGrant(name, run string) (api.Grant, error) {
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Grant, error) { return s.RunGrant(c.Token, name, run) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Grant, error) { return s.RunGrant(c.Principal, name, run) })
 }

@@ -22,7 +22,7 @@ func (c Caller) Health(ctx context.Context) (health api.Health, err error) {
 	if err != nil {
 		return health, err
 	}
-	if c.Role == api.Owner {
+	if c.mayInspect() {
 		health.Destinations, err = c.Destinations(ctx)
 	} else {
 		for i := range health.Problems {
@@ -59,8 +59,10 @@ func (g *Gate) WatchWorkers(ctx context.Context) error {
 // Problems returns the Workers and Problems of a recent Health, without waiting
 // for any process.
 func (c Caller) Problems() api.Health {
-	if last := c.gate.lastRollCall.Load(); last != nil && c.Role == api.Owner {
+	if last := c.gate.lastRollCall.Load(); last != nil && c.mayInspect() {
 		return *last
 	}
 	return api.Health{}
 }
+
+func (c Caller) mayInspect() bool { return c.Authorize(lifecycle.Inspect, lifecycle.Target{}) == nil }

@@ -48,7 +48,7 @@ func (b *Board) post(agent, name string) {
 }
 
 // offers come in no order, so that runners seldom reach for the same one.
-func (b *Board) offers(s *lifecycle.State, by api.Token) []api.Run {
+func (b *Board) offers(s *lifecycle.State, by lifecycle.Principal) []api.Run {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	offers, now := []api.Run{}, time.Now()
@@ -67,14 +67,11 @@ func (b *Board) offers(s *lifecycle.State, by api.Token) []api.Run {
 // Offers lists some runs that the caller may claim now. With wait, it first
 // waits a while for there to be one.
 func (c Caller) Offers(ctx context.Context, b *Board, wait bool) ([]api.Run, error) {
-	if err := lifecycle.MayRun(c.Token); err != nil {
+	if err := c.Authorize(lifecycle.Run, lifecycle.Target{}); err != nil {
 		return nil, err
 	}
-	if err := c.Await(ctx, func(s *lifecycle.State) bool {
-		_, lapsed := c.recheck(s)
-		return !wait || lapsed != nil || len(b.offers(s, c.Token)) > 0
-	}); err != nil {
+	if err := c.await(ctx, func(s *lifecycle.State) bool { return !wait || len(b.offers(s, c.Principal)) > 0 }); err != nil {
 		return nil, err
 	}
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return b.offers(s, c.Token), nil })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return b.offers(s, c.Principal), nil })
 }

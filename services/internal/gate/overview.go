@@ -14,12 +14,12 @@ import (
 
 // ReviewQueue returns one page of skills for an owner to decide on.
 func (c Caller) ReviewQueue(q api.Query) (lifecycle.ReviewQueue, error) {
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.ReviewQueue, error) { return s.ReviewQueue(c.Token, q) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.ReviewQueue, error) { return s.ReviewQueue(c.Principal, q) })
 }
 
 // Timetables lists the triggers that will fire.
 func (c Caller) Timetables() ([]lifecycle.Timetable, error) {
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.Timetable, error) { return s.Timetables(c.Token) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.Timetable, error) { return s.Timetables(c.Principal) })
 }
 
 // Waiting counts the drafts that wait, and says why the gate is held, if it is.
@@ -36,7 +36,7 @@ func (c Caller) Waiting() (drafts int, held string) {
 // Damaged names the skills whose part of the log is damaged. Only an owner
 // gets any.
 func (c Caller) Damaged() (names []string) {
-	if lifecycle.MayReadStore(c.Token) == nil {
+	if c.mayInspect() {
 		c.gate.Log.View(func(s *lifecycle.State) { names = slices.Sorted(maps.Keys(s.Damaged())) })
 	}
 	return names
@@ -60,7 +60,7 @@ func (c Caller) Stamp(name string) (now uint64) {
 
 // NextStamp waits a while for Stamp to differ from seen, and returns it.
 func (c Caller) NextStamp(ctx context.Context, name string, seen uint64) (uint64, error) {
-	if err := c.Await(ctx, func(s *lifecycle.State) bool { return stamp(s, name) != seen }); err != nil {
+	if err := c.await(ctx, func(s *lifecycle.State) bool { return stamp(s, name) != seen }); err != nil {
 		return 0, err
 	}
 	return c.Stamp(name), nil

@@ -14,18 +14,18 @@ import (
 
 // List returns one page of skills.
 func (c Caller) List(q api.Query) (api.Page, error) {
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Page, error) { return s.List(c.Token, q) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Page, error) { return s.List(c.Principal, q) })
 }
 
 // Summary describes a skill by one version: for the digest "", the current one.
 func (c Caller) Summary(name, digest string) (api.Summary, error) {
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Summary, error) { return s.Summary(c.Token, name, digest) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Summary, error) { return s.Summary(c.Principal, name, digest) })
 }
 
 // Show describes one version of a skill: for the digest "", the current one.
 func (c Caller) Show(ctx context.Context, name, digest string) (detail api.Detail, err error) {
 	var position uint64
-	c.gate.Log.View(func(s *lifecycle.State) { detail, position, err = s.Show(c.Token, name, digest, time.Now()) })
+	c.gate.Log.View(func(s *lifecycle.State) { detail, position, err = s.Show(c.Principal, name, digest, time.Now()) })
 	if err != nil || position == 0 {
 		return detail, err
 	}
@@ -51,18 +51,18 @@ func (c Caller) Files(ctx context.Context, name, digest string) (*skill.Bundle, 
 }
 
 func (c Caller) open(name, digest string) (lifecycle.Version, error) {
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.Version, error) { return s.Open(c.Token, name, digest) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.Version, error) { return s.Open(c.Principal, name, digest) })
 }
 
 // Delivery lists what the caller's skills folder should hold. Given the ETag of
 // the current delivery, it first waits a while for a change.
 func (c Caller) Delivery(ctx context.Context, lastETag string) (api.Delivery, error) {
 	if lastETag != "" {
-		if err := c.Await(ctx, func(s *lifecycle.State) bool { return s.DeliveryTag() != lastETag }); err != nil {
+		if err := c.await(ctx, func(s *lifecycle.State) bool { return s.DeliveryTag() != lastETag }); err != nil {
 			return api.Delivery{}, err
 		}
 	}
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Delivery, error) { return s.Delivery(c.Token) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Delivery, error) { return s.Delivery(c.Principal) })
 }
 
 // ArchiveSize is the number of bytes that Files would read, or 0 if it would

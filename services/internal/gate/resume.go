@@ -10,8 +10,7 @@ import (
 // Resume lifts the hold that follows a restore or a loss. With no hold, it does
 // nothing.
 func (c Caller) Resume(ctx context.Context) error {
-	_, err := c.gate.Log.Append(ctx, events.Server, func(s *lifecycle.State) (events.Data, error) { return s.Resume(c.Token) })
-	return err
+	return c.append(ctx, "", func(s *lifecycle.State) (events.Data, error) { return s.Resume(c.Principal) })
 }
 
 // IsHeld reports whether the gate waits for Resume.

@@ -24,26 +24,25 @@ func (c Caller) TriggerOnce(ctx context.Context, name, key string) (api.Run, err
 
 // Claim takes a run for one of the caller's runners.
 func (c Caller) Claim(ctx context.Context, name, id string, claim api.Claim) (api.Run, error) {
-	return command.Claim.Ask(ctx, c.gate.Bus, c.Token, command.AboutRun[api.Claim]{Skill: name, Run: id, Body: claim})
+	return command.Claim.Ask(ctx, c.gate.Bus, c.Credential, command.AboutRun[api.Claim]{Skill: name, Run: id, Body: claim})
 }
 
 // Finish reports how a claimed run ended.
 func (c Caller) Finish(ctx context.Context, name, id string, end api.Ending) (api.Run, error) {
-	return command.Finish.Ask(ctx, c.gate.Bus, c.Token, command.AboutRun[api.Ending]{Skill: name, Run: id, Body: end})
+	return command.Finish.Ask(ctx, c.gate.Bus, c.Credential, command.AboutRun[api.Ending]{Skill: name, Run: id, Body: end})
 }
 
 // Runs lists a skill's recent runs, newest first.
 func (c Caller) Runs(name string) ([]api.Run, error) {
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return s.Runs(c.Token, name) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return s.Runs(c.Principal, name) })
 }
 
 // Run describes a run. Given its status, it first waits a while for another.
 func (c Caller) Run(ctx context.Context, name, id string, while api.RunStatus) (api.Run, error) {
-	describe := func(s *lifecycle.State) (api.Run, error) { return s.Run(c.Token, name, id) }
-	if err := c.Await(ctx, func(s *lifecycle.State) bool {
+	describe := func(s *lifecycle.State) (api.Run, error) { return s.Run(c.Principal, name, id) }
+	if err := c.await(ctx, func(s *lifecycle.State) bool {
 		run, err := describe(s)
-		_, lapsed := c.recheck(s)
-		return err != nil || lapsed != nil || run.Status != while
+		return err != nil || run.Status != while
 	}); err != nil {
 		return api.Run{}, err
 	}
@@ -52,7 +51,7 @@ func (c Caller) Run(ctx context.Context, name, id string, while api.RunStatus) (
 
 // RunOutput returns what a run's command printed. It is the agent's text.
 func (c Caller) RunOutput(ctx context.Context, name, id string) ([]byte, error) {
-	output, err := eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (events.Archive, error) { return s.RunOutput(c.Token, name, id) })
+	output, err := eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (events.Archive, error) { return s.RunOutput(c.Principal, name, id) })
 	if err != nil {
 		return nil, err
 	}
@@ -62,5 +61,5 @@ func (c Caller) RunOutput(ctx context.Context, name, id string) ([]byte, error) 
 // TroubledRuns lists the last run of each skill if it failed or was not picked
 // up, newest first.
 func (c Caller) TroubledRuns() ([]api.Run, error) {
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return s.TroubledRuns(c.Token) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return s.TroubledRuns(c.Principal) })
 }

@@ -29,7 +29,7 @@ func (g *Gate) Login(ctx context.Context, code string) (api.IssuedToken, error) 
 	if err := g.IssueBuiltIn(context.WithoutCancel(ctx), lifecycle.BuiltInOwner, token); err != nil {
 		return api.IssuedToken{}, err
 	}
-	return g.issued(lifecycle.BuiltInOwner, token), nil
+	return g.issued(token), nil
 }
 
 func (g *Gate) useCode(ctx context.Context, code string) error {
@@ -53,7 +53,7 @@ func (g *Gate) AdmitByCode(ctx context.Context, code string) (owner Caller, issu
 	if owner, err := g.Authenticate(ctx, token); err == nil {
 		return owner, token, nil
 	}
-	owner, err = g.admit(ctx, func(s *lifecycle.State) (api.Token, error) { return s.Caller(lifecycle.BuiltInOwner) })
+	owner, err = g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Named(lifecycle.BuiltInOwner) })
 	return owner, "", err
 }
 
@@ -62,15 +62,11 @@ func (g *Gate) AdmitByCode(ctx context.Context, code string) (owner Caller, issu
 func (c Caller) ReplaceToken(ctx context.Context) (string, error) {
 	token := secret.NewToken()
 	hash := secret.Hash(token)
-	_, err := c.gate.Log.AppendCredential(ctx, hash, func(s *lifecycle.State) (events.Data, error) {
+	err := c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) {
 		if _, err := s.Authenticate(hash); err == nil {
 			return nil, nil // An append that seemed to fail had landed.
 		}
-		by, err := c.recheck(s)
-		if err != nil {
-			return nil, err
-		}
-		return s.ReplaceToken(by)
+		return s.ReplaceToken(c.Principal)
 	})
 	return token, err
 }
@@ -78,20 +74,13 @@ func (c Caller) ReplaceToken(ctx context.Context) (string, error) {
 // StartSession signs the caller's browser in, under its cookie's value.
 func (c Caller) StartSession(ctx context.Context, session string) error {
 	hash := secret.Hash(session)
-	_, err := c.gate.Log.AppendCredential(ctx, hash, func(s *lifecycle.State) (events.Data, error) {
-		by, err := c.recheck(s)
-		if err != nil {
-			return nil, err
-		}
-		return s.StartSession(by, hash, time.Now())
-	})
-	return err
+	return c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.StartSession(c.Principal, hash, time.Now()) })
 }
 
 // Session returns the owner whose browser holds this cookie's value.
 func (g *Gate) Session(ctx context.Context, session string) (Caller, error) {
 	hash := secret.Hash(session)
-	return g.admit(ctx, func(s *lifecycle.State) (api.Token, error) { return s.Session(hash, time.Now()) })
+	return g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Session(hash, time.Now()) })
 }
 
 // EndSession signs a browser out.

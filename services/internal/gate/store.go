@@ -12,7 +12,7 @@ import (
 
 // Verify reads the whole store, and names what is damaged or missing.
 func (c Caller) Verify(ctx context.Context) (api.Verification, error) {
-	if err := lifecycle.MayReadStore(c.Token); err != nil {
+	if err := c.Authorize(lifecycle.Inspect, lifecycle.Target{}); err != nil {
 		return api.Verification{}, err
 	}
 	ctx, cancel := c.gate.untilClosing(ctx)
@@ -22,7 +22,7 @@ func (c Caller) Verify(ctx context.Context) (api.Verification, error) {
 
 // Backup writes a copy of the whole store.
 func (c Caller) Backup(ctx context.Context, to io.Writer) error {
-	if err := lifecycle.MayReadStore(c.Token); err != nil {
+	if err := c.Authorize(lifecycle.Backup, lifecycle.Target{}); err != nil {
 		return err
 	}
 	ctx, cancel := c.gate.untilClosing(ctx)

@@ -26,10 +26,10 @@ func (c Caller) Submit(ctx context.Context, archive []byte, options api.SubmitOp
 	if err := c.gate.Log.CatchUp(ctx); err != nil {
 		return receipt, err
 	}
-	if err := c.Await(ctx, func(s *lifecycle.State) bool { return s.Skill(name).Version(digest).Scan != "" }); err != nil {
+	if err := c.await(ctx, func(s *lifecycle.State) bool { return s.Skill(name).Version(digest).Scan != "" }); err != nil {
 		return receipt, err
 	}
-	receipt.Summary, err = eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Summary, error) { return s.Summary(c.Token, name, digest) })
+	receipt.Summary, err = eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Summary, error) { return s.Summary(c.Principal, name, digest) })
 	return receipt, err
 }
 
@@ -39,7 +39,7 @@ func (g *Gate) Location(r api.Receipt) string {
 }
 
 func (c Caller) upload(ctx context.Context, upload command.Upload) (api.Receipt, error) {
-	if err := lifecycle.MaySubmit(c.Token); err != nil {
+	if err := c.Authorize(lifecycle.Submit, lifecycle.Target{}); err != nil {
 		return api.Receipt{}, err
 	}
 	if len(upload.Inline) > command.MaxInline {
@@ -54,5 +54,5 @@ func (c Caller) upload(ctx context.Context, upload command.Upload) (api.Receipt,
 		}()
 		upload.Staged, upload.Inline = &staged, nil
 	}
-	return command.Submit.Ask(ctx, c.gate.Bus, c.Token, upload)
+	return command.Submit.Ask(ctx, c.gate.Bus, c.Credential, upload)
 }

@@ -15,9 +15,8 @@ import (
 func (c Caller) CreateToken(ctx context.Context, r api.TokenRequest) (api.IssuedToken, error) {
 	token := secret.NewToken()
 	hash := secret.Hash(token)
-	if _, err := c.gate.Log.AppendCredential(ctx, hash, func(s *lifecycle.State) (events.Data, error) {
-		return s.CreateToken(c.Token, r, hash)
-	}); err != nil {
+	err := c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.CreateToken(c.Principal, r, hash) })
+	if err != nil {
 		return api.IssuedToken{}, err
 	}
 	if r.Role == api.Subscriber && c.gate.Bus.Issuer != nil {
@@ -26,7 +25,7 @@ func (c Caller) CreateToken(ctx context.Context, r api.TokenRequest) (api.Issued
 			slog.WarnContext(ctx, "a subscriber's consumer will be made when it connects", "token", r.Name, "error", err)
 		}
 	}
-	return c.gate.issued(r.Name, token), nil
+	return c.gate.issued(token), nil
 }
 
 // IssueBuiltIn makes token the secret of lifecycle.BuiltInOwner or DefaultAgent.
@@ -37,30 +36,32 @@ func (g *Gate) IssueBuiltIn(ctx context.Context, name, token string) error {
 	return err
 }
 
-func (g *Gate) issued(name, token string) api.IssuedToken {
-	issued := api.IssuedToken{Token: g.lastToken(name), Secret: token}
+func (g *Gate) issued(token string) api.IssuedToken {
+	issued := api.IssuedToken{Secret: token}
+	g.Log.View(func(s *lifecycle.State) { issued.Token = s.TokenOf(secret.Hash(token)) })
 	if issued.Role != api.Owner {
 		issued.NATSURL = g.Bus.PublicURL
 	}
 	return issued
 }
 
-func (g *Gate) lastToken(name string) (token api.Token) {
-	g.Log.View(func(s *lifecycle.State) { token = s.LastToken(name) })
+// Token describes the caller's own token.
+func (c Caller) Token() (token api.Token) {
+	c.gate.Log.View(func(s *lifecycle.State) { token = s.Token(c.Credential) })
 	return token
 }
 
 // Tokens lists the tokens that work.
 func (c Caller) Tokens() ([]api.Token, error) {
-	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Token, error) { return s.Tokens(c.Token) })
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Token, error) { return s.Tokens(c.Principal) })
 }
 
-// RevokeToken ends a token and its sessions.
-func (c Caller) RevokeToken(ctx context.Context, name string) (api.Token, error) {
-	if _, err := c.gate.Log.Append(ctx, events.Server, func(s *lifecycle.State) (events.Data, error) {
-		return s.RevokeToken(c.Token, name)
-	}); err != nil {
-		return api.Token{}, err
+// RevokeToken ends a token and its sessions: the one with this ID, or for ""
+// the one that has the name now.
+func (c Caller) RevokeToken(ctx context.Context, name, id string) (api.Revocation, error) {
+	err := c.append(ctx, "", func(s *lifecycle.State) (events.Data, error) { return s.RevokeToken(c.Principal, name, id) })
+	if err != nil {
+		return api.Revocation{}, err
 	}
-	return c.gate.lastToken(name), nil
+	return eventlog.Peek(c.gate.Log, func(s *lifecycle.State) (api.Revocation, error) { return s.Revocation(name), nil })
 }

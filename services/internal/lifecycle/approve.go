@@ -10,12 +10,10 @@ import (
 	"github.com/skillbus/skillbus/pkg/schedule"
 )
 
-func (sk *Skill) approve(by api.Token, v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
+func (sk *Skill) approve(v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
 	short := api.ShortDigest(v.Digest)
 	unaccepted := slices.DeleteFunc(v.WarningIDs(), func(id string) bool { return slices.Contains(d.Accept, id) })
 	switch {
-	case v.Level > by.Ceiling:
-		return nil, api.Refuse(api.Forbidden, "%s is %s, above your ceiling %s; an owner with a higher ceiling must approve it", sk.Name, v.Level, by.Ceiling)
 	case v.Standing == api.Replaced && !d.Rollback:
 		return nil, api.RefuseField(api.Conflict, "rollback", "%s %s is stale: a newer draft replaced it; review %s, or ask for a rollback",
 			sk.Name, short, api.ShortDigest(sk.Newest.Digest))
@@ -54,9 +52,9 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 	}
 	if v != sk.Active {
 		if sk.Active != nil {
-			s.stand(sk.Active, api.Superseded)
+			sk.Active.stand(api.Superseded)
 		}
-		s.stand(v, api.Active)
+		v.stand(api.Active)
 		v.updated = nil
 		if sk.Active != nil && sk.Active.Number < v.Number && !approval.Rollback {
 			v.updated = sk.Active

@@ -28,12 +28,12 @@ func (sk *Skill) baseline(v *Version) *Version {
 
 // Baseline returns the digest to compare a version with, or "" if there is
 // none that by may read.
-func (s *State) Baseline(by api.Token, name, digest string) string {
+func (s *State) Baseline(by Principal, name, digest string) string {
 	sk, v, err := s.find(by, name, digest)
 	if err != nil {
 		return ""
 	}
-	if base := sk.baseline(v); base != nil && sk.opens(by, base) {
+	if base := sk.baseline(v); base != nil && sk.canReadFiles(by, base) {
 		return base.Digest
 	}
 	return ""

@@ -11,7 +11,7 @@ type Listed struct{ Name, Digest, Scan string }
 
 // needsReading says why v cannot be approved from a list, unopened, or
 // returns "" if it can.
-func (s *State) needsReading(by api.Token, sk *Skill, v *Version) string {
+func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
 	leftWithout := func(e api.Exclusion) bool { return e.Loses || e.Agent == sk.Agent }
 	switch {
 	case v.Standing != api.Pending:
@@ -26,7 +26,7 @@ func (s *State) needsReading(by api.Token, sk *Skill, v *Version) string {
 		return "follows a rejection or a revocation"
 	case sk.News(v) != nil:
 		return "has something that the active version does not"
-	case v.Level > by.Ceiling:
+	case s.Authorize(by, Approve, Target{Skill: sk.Name, Digest: v.Digest}) != nil:
 		return "is above your ceiling"
 	case slices.ContainsFunc(s.Excluded(sk, v), leftWithout):
 		return "is above an agent's ceiling"
@@ -36,8 +36,8 @@ func (s *State) needsReading(by api.Token, sk *Skill, v *Version) string {
 
 // BulkApproval returns the approval of a listed draft, still without an ID. It
 // holds only for as long as the skill stays as it is now.
-func (s *State) BulkApproval(by api.Token, draft Listed, unconfineUndeclared bool) (api.Decision, error) {
-	sk, err := s.ownersSkill(by, draft.Name, "approve")
+func (s *State) BulkApproval(by Principal, draft Listed, unconfineUndeclared bool) (api.Decision, error) {
+	sk, err := s.skill(by, Approve, draft.Name, draft.Digest)
 	if err != nil {
 		return api.Decision{}, err
 	}

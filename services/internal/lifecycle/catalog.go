@@ -10,7 +10,7 @@ import (
 
 // Catalog searches what by receives. Unlike List, it reads active versions
 // alone, so a pending draft can neither hide a skill nor speak for it.
-func (s *State) Catalog(by api.Token, search string) (api.Catalog, error) {
+func (s *State) Catalog(by Principal, search string) (api.Catalog, error) {
 	delivery, err := s.Delivery(by)
 	catalog := api.Catalog{Skills: []api.Listing{}}
 	words := strings.Fields(strings.ToLower(search))
@@ -30,11 +30,11 @@ func (sk *Skill) listing() api.Listing {
 
 // stranger has the rights of someone without a token: those of an agent that
 // has no skills of its own and the lowest ceiling.
-var stranger = api.Token{Name: "?", Role: api.Agent, Ceiling: skill.Public}
+var stranger = Principal{ID: "?", Name: "?", Role: api.Agent, Ceiling: skill.Public}
 
 // PublicSkills lists the active, shared, PUBLIC versions, in order of name.
 func (s *State) PublicSkills() []api.Listing {
-	delivery, _ := s.Delivery(stranger) // a gate that is held lists none
+	delivery, _ := s.delivery(stranger) // a gate that is held lists none
 	listings := slices.Grow([]api.Listing{}, len(delivery.Active))
 	for _, delivered := range delivery.Active {
 		listings = append(listings, s.skills[delivered.Name].listing())

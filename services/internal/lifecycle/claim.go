@@ -15,7 +15,7 @@ const (
 )
 
 // Offer returns the run of a skill that by could claim now.
-func (s *State) Offer(by api.Token, name string, now time.Time) (api.Run, bool) {
+func (s *State) Offer(by Principal, name string, now time.Time) (api.Run, bool) {
 	sk := s.skills[name]
 	if run := sk.claimable(); run != nil && s.checkStart(by, sk, run, now) == nil {
 		return sk.describe(run), true
@@ -34,8 +34,8 @@ func (s *State) Awaits(name string) (agent string, ok bool) {
 
 // Claim gives a run to one runner. The append is conditional on the skill's
 // last event, so no claim follows a revocation or another claim.
-func (s *State) Claim(by api.Token, name, id string, c api.Claim, now time.Time) (events.Data, error) {
-	if err := MayRun(by); err != nil {
+func (s *State) Claim(by Principal, name, id string, c api.Claim, now time.Time) (events.Data, error) {
+	if err := s.Authorize(by, Run, Target{}); err != nil {
 		return nil, err
 	}
 	if c.Runner == "" || len(c.Runner) > maxIDLength || c.Seconds < 1 || c.Seconds > int(api.LongestClaim.Seconds()) {
@@ -88,11 +88,11 @@ func (sk *Skill) withdrawn(run *run) string {
 	return ""
 }
 
-func (s *State) checkStart(by api.Token, sk *Skill, run *run, now time.Time) error {
+func (s *State) checkStart(by Principal, sk *Skill, run *run, now time.Time) error {
 	calendar, known := s.Calendar()
 	justAsked := run.Cron == "" && now.Sub(run.fired.time) < patience
 	switch {
-	case by.Role != api.Agent || by.Name != sk.Agent || sk.deliveredTo(by) == nil:
+	case by.Role != api.Agent || !sk.holder.is(by) || sk.deliveredTo(by) == nil:
 		return api.Refuse(api.Forbidden, "only %s may run %s, and only within its ceiling", sk.Agent, sk.Name)
 	case sk.runs.running() != nil:
 		return api.Refuse(api.Conflict, "%s is already running; this run waits for that one to end", sk.Name)
@@ -105,8 +105,8 @@ func (s *State) checkStart(by api.Token, sk *Skill, run *run, now time.Time) err
 // Finish closes a run for the runner that claimed it, whatever has become of
 // the skill. A run that is already closed stays as it is. The caller stores the
 // ending's output, and passes its archive.
-func (s *State) Finish(by api.Token, name, id string, end api.Ending, output *events.Archive) (events.Data, error) {
-	if err := MayRun(by); err != nil {
+func (s *State) Finish(by Principal, name, id string, end api.Ending, output *events.Archive) (events.Data, error) {
+	if err := s.Authorize(by, Run, Target{}); err != nil {
 		return nil, err
 	}
 	_, run, err := s.findRun(by, name, id)

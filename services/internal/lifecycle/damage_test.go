@@ -49,7 +49,7 @@ func TestNoLossDeliversMore(t *testing.T) {
 		if damaged.Held() == nil && len(damaged.Damaged()) == 0 {
 			t.Fatal("the loss went unseen")
 		}
-		for _, agent := range []api.Token{highAgent, lowAgent} {
+		for _, agent := range []lifecycle.Principal{highAgent, lowAgent} {
 			whole, _ := l.Delivery(agent)
 			got, _ := damaged.Delivery(agent)
 			for _, d := range got.Active {

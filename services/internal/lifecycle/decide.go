@@ -10,8 +10,12 @@ import (
 const maxDecisionID = 128
 
 // Decide applies an owner's decision to the version that it names.
-func (s *State) Decide(by api.Token, name string, d api.Decision) (events.Data, error) {
-	sk, err := s.ownersSkill(by, name, "approve, reject or revoke")
+func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, error) {
+	action := Refuse
+	if d.Verb == api.Approve {
+		action = Approve
+	}
+	sk, err := s.skill(by, action, name, d.Digest)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +40,7 @@ func (s *State) Decide(by api.Token, name string, d api.Decision) (events.Data, 
 		if d.Revision != 0 && d.Revision != s.Head(name).Revision {
 			return nil, api.Refuse(api.Conflict, "this decision is stale: %s changed after it was shown, so nothing was approved; review it as it is now", name)
 		}
-		return sk.approve(by, v, d, decision)
+		return sk.approve(v, d, decision)
 	case api.Reject:
 		return sk.reject(v, d.Reason, decision)
 	case api.Revoke:

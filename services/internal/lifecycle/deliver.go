@@ -9,10 +9,14 @@ import (
 )
 
 // Delivery lists what the skills folder of by should hold.
-func (s *State) Delivery(by api.Token) (api.Delivery, error) {
-	if err := require(by, "receive skills", api.Agent, api.Owner); err != nil {
+func (s *State) Delivery(by Principal) (api.Delivery, error) {
+	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
 		return api.Delivery{}, err
 	}
+	return s.delivery(by)
+}
+
+func (s *State) delivery(by Principal) (api.Delivery, error) {
 	if err := s.Held(); err != nil {
 		return api.Delivery{}, err
 	}
@@ -36,8 +40,8 @@ func (s *State) Delivery(by api.Token) (api.Delivery, error) {
 func (s *State) DeliveryTag() string { return fmt.Sprint(s.deliveryChanged) }
 
 // deliveredTo returns the version that by receives, or nil.
-func (sk *Skill) deliveredTo(by api.Token) *Version {
-	if v := sk.Active; v != nil && sk.Damage == "" && v.Level <= by.Ceiling && sk.shows(by, v) {
+func (sk *Skill) deliveredTo(by Principal) *Version {
+	if v := sk.Active; v != nil && sk.Damage == "" && v.Level <= by.Ceiling && sk.canSee(by, v) {
 		return v
 	}
 	return nil

@@ -78,8 +78,8 @@ func (s *State) dueAfter(sk *Skill) time.Time { return later(sk.dueAfter, s.sett
 
 // Trigger fires a skill because an owner asked. A repeat of the request does
 // nothing.
-func (s *State) Trigger(by api.Token, name, request string, now time.Time) (events.Data, error) {
-	sk, err := s.ownersSkill(by, name, "trigger a skill")
+func (s *State) Trigger(by Principal, name, request string, now time.Time) (events.Data, error) {
+	sk, err := s.skill(by, Trigger, name, "")
 	switch {
 	case err != nil:
 		return nil, err
@@ -90,7 +90,7 @@ func (s *State) Trigger(by api.Token, name, request string, now time.Time) (even
 	case sk.Active == nil || sk.Damage != "":
 		return nil, api.Refuse(api.Conflict, "%s has no active version; approve one first", name)
 	}
-	if err := cmp.Or(s.Held(), s.checkAgent(sk.Agent, sk.Active.Level)); err != nil {
+	if err := cmp.Or(s.Held(), s.checkAgent(sk.Agent, sk.holder, sk.Active.Level)); err != nil {
 		return nil, err
 	}
 	return &events.TriggerFired{Digest: sk.Active.Digest, Agent: sk.Agent, By: by.Name, ScheduledFor: now.UTC(), Request: request}, nil

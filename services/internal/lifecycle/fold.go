@@ -14,7 +14,7 @@ var errNoVersion = errors.New("names a version that the log does not hold")
 func (s *State) applyToSkill(e events.Event) error {
 	sk := s.skills[e.Subject]
 	if created, ok := e.Data.(*events.SkillCreated); ok && sk == nil {
-		sk = &Skill{Name: e.Subject, Agent: created.Agent}
+		sk = &Skill{Name: e.Subject, Agent: created.Agent, holder: s.accounts.of(created.Agent, e.ID)}
 		s.skills[sk.Name] = sk
 	} else if sk == nil {
 		return errNoVersion
@@ -37,7 +37,7 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.SkillUnshared:
 		s.handedOver(sk, e, data.By, sk.Agent, false)
 	case *events.SkillAssigned:
-		sk.assignedAt = e.Position
+		sk.holder, sk.assignedAt = s.accounts.of(data.Agent, e.ID), e.Position
 		s.handedOver(sk, e, data.By, data.Agent, sk.Shared)
 	case *events.TriggerFired:
 		sk.fired(data)

@@ -3,8 +3,8 @@ package lifecycle
 import "github.com/skillbus/skillbus/pkg/api"
 
 // Grant returns what a skill's active version may use in the hands of by.
-func (s *State) Grant(by api.Token, name string) (api.Grant, error) {
-	sk, err := s.visible(by, name)
+func (s *State) Grant(by Principal, name string) (api.Grant, error) {
+	sk, err := s.skill(by, ReadSkills, name, "")
 	if err != nil {
 		return api.Grant{}, err
 	}
@@ -14,8 +14,8 @@ func (s *State) Grant(by api.Token, name string) (api.Grant, error) {
 // RunGrant returns what a run may use: what its own version was granted,
 // whichever is active by now. It is nothing unless the run is in progress and
 // may go on.
-func (s *State) RunGrant(by api.Token, name, id string) (api.Grant, error) {
-	if _, err := s.visible(by, name); err != nil {
+func (s *State) RunGrant(by Principal, name, id string) (api.Grant, error) {
+	if _, err := s.skill(by, ReadSkills, name, ""); err != nil {
 		return api.Grant{}, err
 	}
 	sk, run, err := s.findRun(by, name, id)
@@ -31,7 +31,7 @@ func (s *State) RunGrant(by api.Token, name, id string) (api.Grant, error) {
 
 // grantOf allows nothing if v is nil. An unconfined version has its agent's
 // ceiling in place of its own.
-func (s *State) grantOf(by api.Token, sk *Skill, v *Version) api.Grant {
+func (s *State) grantOf(by Principal, sk *Skill, v *Version) api.Grant {
 	grant := api.Grant{Name: sk.Name, Status: sk.status(sk.current(by))}
 	grant.Tools, grant.Domains = []string{}, []string{}
 	if v == nil {
@@ -42,7 +42,7 @@ func (s *State) grantOf(by api.Token, sk *Skill, v *Version) api.Grant {
 	if v.Unconfined && by.Role == api.Agent {
 		grant.Ceiling = by.Ceiling
 	} else if v.Unconfined {
-		grant.Ceiling = s.LastToken(sk.Agent).Ceiling
+		grant.Ceiling = s.principalOf(sk.holder).Ceiling
 	}
 	return grant
 }

@@ -65,9 +65,12 @@ func (s *State) Held() error {
 }
 
 // Resume lifts the hold.
-func (s *State) Resume(by api.Token) (events.Data, error) {
-	if err := require(by, "resume the gate", api.Owner); err != nil || s.Held() == nil {
+func (s *State) Resume(by Principal) (events.Data, error) {
+	if err := s.Authorize(by, Resume, Target{}); err != nil {
 		return nil, err
+	}
+	if s.Held() == nil {
+		return nil, nil
 	}
 	return &events.GateResumed{By: by.Name, Lost: s.Lost()}, nil
 }

@@ -11,8 +11,8 @@ import (
 const defaultPage = 100
 
 // List returns one page of the skills that by may see.
-func (s *State) List(by api.Token, q api.Query) (api.Page, error) {
-	if err := require(by, "list skills", api.Agent, api.Owner); err != nil {
+func (s *State) List(by Principal, q api.Query) (api.Page, error) {
+	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
 		return api.Page{}, err
 	}
 	limit := min(cmp.Or(max(q.Limit, 0), defaultPage), api.MaxPage)
@@ -40,14 +40,14 @@ func (s *State) List(by api.Token, q api.Query) (api.Page, error) {
 
 // Count is how many skills have the status.
 func (s *State) Count(status api.Status) int {
-	if shelf := s.shelves[shelf{owners, status}]; shelf != nil {
+	if shelf := s.shelves[shelf{allOwners, status}]; shelf != nil {
 		return shelf.Len()
 	}
 	return 0
 }
 
 // matches reads only what by may see, or a search would spell out the rest.
-func (sk *Skill) matches(by api.Token, v *Version, q api.Query, words []string) bool {
+func (sk *Skill) matches(by Principal, v *Version, q api.Query, words []string) bool {
 	m := sk.seenBy(by, v).Manifest
 	if q.Status != "" && sk.status(v) != q.Status ||
 		q.Agent != "" && sk.Agent != q.Agent ||

@@ -29,8 +29,8 @@ type ReviewQueue struct {
 }
 
 // ReviewQueue is List for an owner who may decide straight from the list.
-func (s *State) ReviewQueue(by api.Token, q api.Query) (ReviewQueue, error) {
-	if err := require(by, "review skills", api.Owner); err != nil {
+func (s *State) ReviewQueue(by Principal, q api.Query) (ReviewQueue, error) {
+	if err := s.Authorize(by, Review, Target{}); err != nil {
 		return ReviewQueue{}, err
 	}
 	page, err := s.List(by, q)
@@ -53,18 +53,21 @@ func (s *State) ReviewQueue(by api.Token, q api.Query) (ReviewQueue, error) {
 // Timetable is the triggers of one active version.
 type Timetable struct {
 	Skill, Digest, Agent string
-	Crons                []*schedule.Cron
+	// Unassigned says that the triggers wake nobody.
+	Unassigned bool
+	Crons      []*schedule.Cron
 }
 
 // Timetables lists the triggers that will fire.
-func (s *State) Timetables(by api.Token) (all []Timetable, err error) {
-	if err := require(by, "see every trigger", api.Owner); err != nil {
+func (s *State) Timetables(by Principal) (all []Timetable, err error) {
+	if err := s.Authorize(by, Review, Target{}); err != nil {
 		return nil, err
 	}
 	for name := range s.Scheduled() {
 		sk := s.skills[name]
 		if _, fires := s.calendarOf(sk); fires {
-			all = append(all, Timetable{name, sk.Active.Digest, sk.Agent, slices.Clone(sk.crons)})
+			_, assigned := s.agent(sk.holder)
+			all = append(all, Timetable{name, sk.Active.Digest, sk.Agent, !assigned, slices.Clone(sk.crons)})
 		}
 	}
 	return all, nil

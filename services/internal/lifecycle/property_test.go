@@ -45,7 +45,7 @@ func TestRandomCommandsKeepThePromises(t *testing.T) {
 
 var (
 	anyName  = rapid.SampledFrom([]string{"a", "b"})
-	anyToken = rapid.SampledFrom([]api.Token{theOwner, theOwner, highAgent, highAgent, lowAgent, auditor})
+	anyToken = rapid.SampledFrom([]lifecycle.Principal{theOwner, theOwner, highAgent, highAgent, lowAgent, auditor})
 )
 
 type machine struct {
@@ -86,9 +86,9 @@ func (m *machine) scan(t *rapid.T) {
 	for _, name := range slices.Sorted(maps.Keys(m.ledgers)) {
 		warnings := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"w1", "w2"}), 0, 2, rapid.ID).Draw(t, "warnings")
 		scan := scanOf(m.ledgers[name].newest, rapid.SampledFrom([]string{"old", "new"}).Draw(t, "rules"), warnings...)
-		m.judge(t, api.Token{}, name)(m.RecordScan(name, scan))
+		m.judge(t, lifecycle.Principal{}, name)(m.RecordScan(name, scan))
 		if rapid.IntRange(0, 4).Draw(t, "rescan") == 4 {
-			m.judge(t, api.Token{}, name)(m.RecordRescan(name, scan))
+			m.judge(t, lifecycle.Principal{}, name)(m.RecordRescan(name, scan))
 		}
 	}
 }
@@ -153,7 +153,7 @@ func (m *machine) tick(t *rapid.T) {
 		if (data != nil) != due {
 			t.Fatalf("at %v, due is %v but Fire gave %+v", m.now, due, data)
 		}
-		m.judge(t, api.Token{}, name)(data, err)
+		m.judge(t, lifecycle.Principal{}, name)(data, err)
 		if again, _ := m.Fire(name, m.now); again != nil {
 			t.Fatal("a second scheduler fired too")
 		}
@@ -161,7 +161,7 @@ func (m *machine) tick(t *rapid.T) {
 }
 
 // judge returns a function that appends a rule's event and enters it in the ledger.
-func (m *machine) judge(t *rapid.T, by api.Token, name string) func(events.Data, error) {
+func (m *machine) judge(t *rapid.T, by lifecycle.Principal, name string) func(events.Data, error) {
 	return func(data events.Data, err error) {
 		if err != nil && !api.IsRefused(err) {
 			t.Fatalf("not a refusal: %v", err)
@@ -179,7 +179,7 @@ func (m *machine) judge(t *rapid.T, by api.Token, name string) func(events.Data,
 	}
 }
 
-func (book *ledger) enter(t *rapid.T, by api.Token, e events.Event) {
+func (book *ledger) enter(t *rapid.T, by lifecycle.Principal, e events.Event) {
 	switch data := e.Data.(type) {
 	case *events.SkillCreated:
 		level, _ := skill.ParseLevel(data.Manifest.Ceiling)
@@ -266,7 +266,7 @@ func (m *machine) checkStatus(t *rapid.T, name string) {
 }
 
 // checkAgentsList holds what an agent is told to what it receives.
-func (m *machine) checkAgentsList(t *rapid.T, agent api.Token, receives []api.Delivered) {
+func (m *machine) checkAgentsList(t *rapid.T, agent lifecycle.Principal, receives []api.Delivered) {
 	page, _ := m.List(agent, api.Query{})
 	for _, s := range page.Skills {
 		runs := slices.Contains(receives, api.Delivered{Name: s.Name, Digest: s.Digest})
@@ -289,7 +289,7 @@ func (m *machine) check(t *rapid.T) {
 	for _, name := range slices.Sorted(maps.Keys(m.ledgers)) {
 		m.checkStatus(t, name)
 	}
-	for _, agent := range []api.Token{highAgent, lowAgent} {
+	for _, agent := range []lifecycle.Principal{highAgent, lowAgent} {
 		want := []api.Delivered{}
 		for _, name := range slices.Sorted(maps.Keys(m.ledgers)) {
 			book := m.ledgers[name]

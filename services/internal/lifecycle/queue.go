@@ -4,7 +4,7 @@ import "github.com/skillbus/skillbus/pkg/api"
 
 // Queue sums up the drafts that wait for an owner.
 func (s *State) Queue() (q api.Queue) {
-	pending := s.shelves[shelf{owners, api.PendingApproval}]
+	pending := s.shelves[shelf{allOwners, api.PendingApproval}]
 	if pending == nil {
 		return q
 	}

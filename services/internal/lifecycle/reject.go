@@ -48,9 +48,9 @@ func (s *State) refused(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 	}
 	if v == sk.Active {
 		sk.Active, sk.crons, sk.revokedAt = nil, nil, e.Position
-		s.stand(v, api.Revoked)
+		v.stand(api.Revoked)
 	} else {
-		s.stand(v, api.TurnedDown)
+		v.stand(api.TurnedDown)
 	}
 	v.Reason = reason
 	s.decided(sk, e, verb, d, reason)

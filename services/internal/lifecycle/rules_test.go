@@ -61,7 +61,7 @@ func TestAWatcherNeverResubmits(t *testing.T) {
 
 func TestAnAgentsBacklogIsLimited(t *testing.T) {
 	l := newMemoryLog()
-	submit := func(by api.Token, name, content string, size int64) error {
+	submit := func(by lifecycle.Principal, name, content string, size int64) error {
 		d := draftOf(name, content, skill.Public)
 		d.Archive.Size = size
 		_, err := l.on(name)(l.Submit(by, d))
@@ -157,7 +157,7 @@ func TestPagesHoldEachSkillOnceInOrder(t *testing.T) {
 			l.add(name, &events.SkillShared{By: "owner"})
 		}
 	}
-	for _, by := range []api.Token{theOwner, highAgent} {
+	for _, by := range []lifecycle.Principal{theOwner, highAgent} {
 		var got []string
 		for q, more := (api.Query{Limit: 4}), true; more; more = q.After != "" {
 			page, _ := l.List(by, q)
@@ -175,7 +175,7 @@ func TestPagesHoldEachSkillOnceInOrder(t *testing.T) {
 func TestCodesAndSessionsEnd(t *testing.T) {
 	l := newMemoryLog()
 	lastHash := func() string { return l.records[len(l.records)-1].SecretHash }
-	_, _ = l.on(events.Server)(l.IssueCode("", l.now))
+	_, _ = l.on(events.Server)(l.IssueCode("new", l.now))
 	code := lastHash()
 	if _, err := l.UseCode(code, l.now.Add(16*time.Minute)); err == nil {
 		t.Error("a code worked after 16 minutes")

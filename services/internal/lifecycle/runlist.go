@@ -9,14 +9,14 @@ import (
 )
 
 // Runs lists a skill's recent runs, newest first.
-func (s *State) Runs(by api.Token, name string) ([]api.Run, error) {
-	sk, err := s.visible(by, name)
+func (s *State) Runs(by Principal, name string) ([]api.Run, error) {
+	sk, err := s.skill(by, ReadSkills, name, "")
 	if err != nil {
 		return nil, err
 	}
 	list := []api.Run{}
 	for _, run := range slices.Backward(sk.runs.recent) {
-		if sk.showsRun(by, run) {
+		if sk.canSeeRun(by, run) {
 			list = append(list, sk.describe(run))
 		}
 	}
@@ -24,7 +24,7 @@ func (s *State) Runs(by api.Token, name string) ([]api.Run, error) {
 }
 
 // Run describes one recent run.
-func (s *State) Run(by api.Token, name, id string) (api.Run, error) {
+func (s *State) Run(by Principal, name, id string) (api.Run, error) {
 	sk, run, err := s.findRun(by, name, id)
 	if err != nil {
 		return api.Run{}, err
@@ -33,8 +33,8 @@ func (s *State) Run(by api.Token, name, id string) (api.Run, error) {
 }
 
 // Requested describes the run that an owner's request fired.
-func (s *State) Requested(by api.Token, name, request string) (api.Run, error) {
-	sk, err := s.visible(by, name)
+func (s *State) Requested(by Principal, name, request string) (api.Run, error) {
+	sk, err := s.skill(by, ReadSkills, name, "")
 	if err != nil {
 		return api.Run{}, err
 	}
@@ -46,23 +46,29 @@ func (s *State) Requested(by api.Token, name, request string) (api.Run, error) {
 }
 
 // RunOutput returns where a run's output is. Its size is 0 if there is none.
-func (s *State) RunOutput(by api.Token, name, id string) (events.Archive, error) {
+func (s *State) RunOutput(by Principal, name, id string) (events.Archive, error) {
 	_, run, err := s.findRun(by, name, id)
-	if err != nil || run.output == nil {
+	if err != nil {
 		return events.Archive{}, err
+	}
+	if err := s.Authorize(by, ReadRunOutput, Target{Skill: name, Digest: run.Digest}); err != nil {
+		return events.Archive{}, err
+	}
+	if run.output == nil {
+		return events.Archive{}, nil
 	}
 	return *run.output, nil
 }
 
 // TroubledRuns lists, newest first, the last run of each active version if it
 // failed or was not picked up, and nobody has started another since.
-func (s *State) TroubledRuns(by api.Token) ([]api.Run, error) {
-	if err := require(by, "read runs", api.Agent, api.Owner); err != nil {
+func (s *State) TroubledRuns(by Principal) ([]api.Run, error) {
+	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
 		return nil, err
 	}
 	list := []api.Run{}
 	for _, sk := range s.troubled {
-		if run := sk.runs.troubled(); sk.stands(run) && sk.showsRun(by, run) {
+		if run := sk.runs.troubled(); sk.stands(run) && sk.canSeeRun(by, run) {
 			list = append(list, sk.describe(run))
 		}
 	}
@@ -70,9 +76,9 @@ func (s *State) TroubledRuns(by api.Token) ([]api.Run, error) {
 	return list, nil
 }
 
-// showsRun keeps one agent's runs from another, even of a shared skill: their
+// canSeeRun keeps one agent's runs from another, even of a shared skill: their
 // output is that agent's data.
-func (sk *Skill) showsRun(by api.Token, run *run) bool {
+func (sk *Skill) canSeeRun(by Principal, run *run) bool {
 	if by.Role == api.Owner {
 		return true
 	}
@@ -80,9 +86,12 @@ func (sk *Skill) showsRun(by api.Token, run *run) bool {
 	return by.Role == api.Agent && by.Name == run.Agent && v != nil && v.Level <= by.Ceiling
 }
 
-func (s *State) findRun(by api.Token, name, id string) (*Skill, *run, error) {
+func (s *State) findRun(by Principal, name, id string) (*Skill, *run, error) {
+	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
+		return nil, nil, err
+	}
 	if sk := s.skills[name]; sk != nil {
-		if run := sk.runs.find(id); run != nil && sk.showsRun(by, run) {
+		if run := sk.runs.find(id); run != nil && sk.canSeeRun(by, run) {
 			return sk, run, nil
 		}
 	}

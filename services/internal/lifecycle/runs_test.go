@@ -39,7 +39,7 @@ func (j job) runs() []api.Run {
 	return runs
 }
 
-func (j job) claim(by api.Token, id, runner string) (events.Data, error) {
+func (j job) claim(by lifecycle.Principal, id, runner string) (events.Data, error) {
 	return j.on("job")(j.Claim(by, "job", id, api.Claim{Runner: runner, Seconds: 600}, j.now))
 }
 
@@ -63,9 +63,9 @@ func TestOneRunnerOfTheSkillsAgentClaimsARun(t *testing.T) {
 	_, _ = j.on("job")(j.Share(theOwner, "job", true))
 	j.pass(time.Minute, time.Minute)
 	id := j.runs()[0].ID
-	other, lowered := highAgent, highAgent
-	other.Name, lowered.Ceiling = "other", skill.Public
-	for _, by := range []api.Token{theOwner, auditor, other, lowered} {
+	other, lowered := j.issue("other", api.Agent, skill.Confidential, "owner"), highAgent
+	lowered.Ceiling = skill.Public
+	for _, by := range []lifecycle.Principal{theOwner, auditor, other, lowered} {
 		if _, err := j.claim(by, id, "a"); err == nil {
 			t.Errorf("%+v claimed the run", by)
 		}

@@ -20,8 +20,8 @@ func (s *State) RecordScan(name string, scan events.SkillScanned) (events.Data, 
 
 // ToRescan returns the pending and active versions of a skill that other rules
 // than these last scanned.
-func (s *State) ToRescan(by api.Token, name, rules string) ([]Version, error) {
-	sk, err := s.ownersSkill(by, name, "rescan")
+func (s *State) ToRescan(by Principal, name, rules string) ([]Version, error) {
+	sk, err := s.skill(by, Rescan, name, "")
 	if err != nil {
 		return nil, err
 	}

@@ -7,11 +7,13 @@ import (
 )
 
 // Share gives a skill to every agent whose ceiling allows it, or takes it back.
-func (s *State) Share(by api.Token, name string, shared bool) (events.Data, error) {
-	sk, err := s.ownersSkill(by, name, "share a skill")
+func (s *State) Share(by Principal, name string, shared bool) (events.Data, error) {
+	sk, err := s.skill(by, Share, name, "")
 	switch {
-	case err != nil || sk.Shared == shared:
+	case err != nil:
 		return nil, err
+	case sk.Shared == shared:
+		return nil, nil
 	case shared:
 		return &events.SkillShared{By: by.Name}, nil
 	default:
@@ -20,8 +22,8 @@ func (s *State) Share(by api.Token, name string, shared bool) (events.Data, erro
 }
 
 // Assign hands a skill, and its triggers, to an agent.
-func (s *State) Assign(by api.Token, name, agent string) (events.Data, error) {
-	sk, err := s.ownersSkill(by, name, "assign a skill")
+func (s *State) Assign(by Principal, name, agent string) (events.Data, error) {
+	sk, err := s.skill(by, Share, name, "")
 	if err != nil {
 		return nil, err
 	}
@@ -29,16 +31,21 @@ func (s *State) Assign(by api.Token, name, agent string) (events.Data, error) {
 	if sk.Active != nil {
 		level = sk.Active.Level
 	}
-	if err := s.checkAgent(agent, level); err != nil || sk.Agent == agent {
+	to := s.accounts.named[agent]
+	if err := s.checkAgent(agent, to, level); err != nil {
 		return nil, err
+	}
+	if sk.holder == to {
+		return nil, nil
 	}
 	return &events.SkillAssigned{Agent: agent, By: by.Name}, nil
 }
 
-// checkAgent refuses unless the named agent may be handed a skill of level.
-func (s *State) checkAgent(name string, level skill.Level) error {
-	agent, ok := s.token(name)
-	if !ok || agent.Role != api.Agent {
+// checkAgent refuses unless a, the account of that name if there is one, is an
+// agent that may be handed a skill of level.
+func (s *State) checkAgent(name string, a *account, level skill.Level) error {
+	agent, ok := s.agent(a)
+	if !ok {
 		return api.Refuse(api.NotFound, "there is no agent named %q; see skillbus token list", name)
 	}
 	if level > agent.Ceiling {

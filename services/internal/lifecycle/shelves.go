@@ -18,7 +18,7 @@ type shelf struct {
 
 // The audiences that are not one agent. Neither is a valid token name.
 const (
-	owners    = ""
+	allOwners = ""
 	allAgents = "*"
 )
 
@@ -42,12 +42,12 @@ func (all shelves) move(sk *Skill, from shelf) {
 	if to == from {
 		return
 	}
-	for _, old := range []shelf{from, {owners, from.status}} {
+	for _, old := range []shelf{from, {allOwners, from.status}} {
 		if tree := all[old]; tree != nil {
 			tree.Delete(sk)
 		}
 	}
-	for _, at := range []shelf{to, {owners, to.status}} {
+	for _, at := range []shelf{to, {allOwners, to.status}} {
 		if all[at] == nil {
 			all[at] = btree.NewG(32, func(a, b *Skill) bool { return a.Name < b.Name })
 		}
@@ -57,8 +57,8 @@ func (all shelves) move(sk *Skill, from shelf) {
 
 // of returns the shelves that hold every skill that by may see with the given
 // status, or with any if it is empty.
-func (all shelves) of(by api.Token, status api.Status) []*btree.BTreeG[*Skill] {
-	audiences := []string{owners}
+func (all shelves) of(by Principal, status api.Status) []*btree.BTreeG[*Skill] {
+	audiences := []string{allOwners}
 	if by.Role != api.Owner {
 		// A version above the agent's ceiling may decide where a skill stands,
 		// so the status that the agent sees can be on any shelf.

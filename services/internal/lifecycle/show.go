@@ -14,7 +14,7 @@ const nextRunsShown = 3
 // Show describes one version of a skill. The findings are too many to keep in
 // memory, so it returns the position of the scan that holds them, or 0 if
 // there is none that by may read.
-func (s *State) Show(by api.Token, name, digest string, now time.Time) (detail api.Detail, scan uint64, err error) {
+func (s *State) Show(by Principal, name, digest string, now time.Time) (detail api.Detail, scan uint64, err error) {
 	sk, v, err := s.find(by, name, digest)
 	if err != nil {
 		return api.Detail{}, 0, err
@@ -23,21 +23,22 @@ func (s *State) Show(by api.Token, name, digest string, now time.Time) (detail a
 		Summary: s.summary(by, sk, sk.current(by)), Version: sk.seenBy(by, v),
 		Findings: []events.Finding{}, NextRuns: s.nextRuns(v, now),
 	}
-	if by.Role == api.Owner {
-		detail.Excluded, detail.Approvable, detail.Revision = s.Excluded(sk, v), sk.approvable(v), s.Head(name).Revision
+	if s.Authorize(by, Review, Target{}) == nil {
+		detail.Excluded, detail.Revision = s.Excluded(sk, v), s.Head(name).Revision
+		detail.Approvable = sk.approvable(v) && s.Authorize(by, Approve, Target{Skill: name, Digest: v.Digest}) == nil
 	}
-	if base := sk.baseline(v); base != nil && sk.opens(by, base) && sk.opens(by, v) {
+	if base := sk.baseline(v); base != nil && sk.canReadFiles(by, base) && sk.canReadFiles(by, v) {
 		detail.Baseline, detail.News = base.Digest, sk.News(v)
 	}
 	shown := map[string]bool{"": true}
 	for _, other := range sk.Versions {
-		if sk.shows(by, other) {
+		if sk.canSee(by, other) {
 			shown[other.Digest] = true
 			detail.Versions = append(detail.Versions, sk.seenBy(by, other))
 		}
 	}
 	detail.History = slices.DeleteFunc(slices.Clone(sk.history), func(e api.Entry) bool { return !shown[e.Digest] })
-	if v.Scan != "" && sk.opens(by, v) {
+	if v.Scan != "" && sk.canReadFiles(by, v) {
 		scan = v.ScanPosition
 	}
 	return detail, scan, nil

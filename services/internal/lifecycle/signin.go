@@ -13,9 +13,10 @@ const (
 	SessionLifetime = 90 * 24 * time.Hour
 )
 
-// IssueCode makes the secret with this hash a one-time code.
+// IssueCode makes the secret with this hash the one-time code, in place of any
+// earlier one.
 func (s *State) IssueCode(secretHash string, now time.Time) (events.Data, error) {
-	if _, issued := s.credentials.codes[secretHash]; issued {
+	if s.credentials.code.secretHash == secretHash {
 		return nil, nil
 	}
 	return &events.CodeIssued{Expires: now.Add(CodeLifetime).UTC()}, nil
@@ -23,9 +24,9 @@ func (s *State) IssueCode(secretHash string, now time.Time) (events.Data, error)
 
 // UseCode uses a one-time code up.
 func (s *State) UseCode(secretHash string, now time.Time) (events.Data, error) {
-	code, ok := s.credentials.codes[secretHash]
-	if !ok || now.After(code.expires) {
-		return nil, api.Refuse(api.Unauthenticated, "this code is wrong, used or older than 15 minutes; start skillbus serve on a terminal to get a new one")
+	code := s.credentials.code
+	if code.secretHash != secretHash || now.After(code.expires) {
+		return nil, api.Refuse(api.Unauthenticated, "this code is wrong, used, replaced by a newer one or older than 15 minutes; start skillbus serve on a terminal to get a new one")
 	}
 	return &events.OwnerSignedIn{Code: code.id}, nil
 }
@@ -33,24 +34,24 @@ func (s *State) UseCode(secretHash string, now time.Time) (events.Data, error) {
 // EnsureOwner makes the secret with this hash the built-in owner's token,
 // unless that owner has one that works.
 func (s *State) EnsureOwner(secretHash string) (events.Data, error) {
-	if _, works := s.token(BuiltInOwner); works {
+	if s.accounts.named[BuiltInOwner].active() {
 		return nil, nil
 	}
 	return s.IssueBuiltIn(BuiltInOwner, secretHash)
 }
 
 // ReplaceToken issues an owner's token anew, with the same rights.
-func (s *State) ReplaceToken(by api.Token) (events.Data, error) {
-	if err := require(by, "replace its token", api.Owner); err != nil {
+func (s *State) ReplaceToken(by Principal) (events.Data, error) {
+	if err := s.Authorize(by, ManageTokens, Target{}); err != nil {
 		return nil, err
 	}
-	uncapped := s.credentials.named[by.Name].Ceiling
+	uncapped := s.credentials.byID[by.Credential].ceiling
 	return &events.TokenCreated{Token: by.Name, Role: string(by.Role), Ceiling: uncapped.String(), By: by.Name}, nil
 }
 
 // StartSession signs an owner's browser in under the secret with this hash.
-func (s *State) StartSession(by api.Token, secretHash string, now time.Time) (events.Data, error) {
-	if err := require(by, "sign in to the review pages", api.Owner); err != nil {
+func (s *State) StartSession(by Principal, secretHash string, now time.Time) (events.Data, error) {
+	if err := s.Authorize(by, SignIn, Target{}); err != nil {
 		return nil, err
 	}
 	if _, started := s.credentials.sessions[secretHash]; started {
@@ -59,13 +60,13 @@ func (s *State) StartSession(by api.Token, secretHash string, now time.Time) (ev
 	return &events.SessionStarted{Token: by.Name, Expires: now.Add(SessionLifetime).UTC()}, nil
 }
 
-// Session returns the token that a browser's session stands for.
-func (s *State) Session(secretHash string, now time.Time) (api.Token, error) {
+// Session returns the owner whose browser holds a session.
+func (s *State) Session(secretHash string, now time.Time) (Principal, error) {
 	session, ok := s.credentials.sessions[secretHash]
 	if !ok || now.After(session.expires) {
-		return api.Token{}, api.Refuse(api.Unauthenticated, "this sign-in has ended; sign in again")
+		return Principal{}, api.Refuse(api.Unauthenticated, "this sign-in has ended; sign in again")
 	}
-	return s.admit(session.token)
+	return s.Principal(session.id)
 }
 
 // EndSession signs a browser out.

@@ -22,6 +22,8 @@ type Skill struct {
 	Active   *Version
 	Damage   string
 
+	// holder is the principal that Agent names.
+	holder *account
 	// byDigest is nil while Versions is short enough to search.
 	byDigest map[string]*Version
 	// history is for display. No rule reads it.
@@ -50,6 +52,7 @@ type Version struct {
 	ScanPosition uint64
 	Rules        string
 
+	author       *account
 	submitted    uint64
 	approvedScan string
 	// refused holds from a rejection or revocation until the next approval.

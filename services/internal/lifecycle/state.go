@@ -23,15 +23,15 @@ type State struct {
 	position uint64
 	heads    map[string]Head
 
-	skills   map[string]*Skill
-	shelves  shelves
-	backlogs map[string]*backlog
+	skills  map[string]*Skill
+	shelves shelves
 	// troubled holds the skills whose last run failed or was not picked up.
 	troubled map[string]*Skill
 	// deliveryChanged is the position of the last event that may have changed
 	// what any agent receives.
 	deliveryChanged uint64
 
+	accounts    accounts
 	credentials credentials
 	settings    settings
 	hold        hold
@@ -59,9 +59,9 @@ func NewState() *State {
 		heads:       map[string]Head{},
 		skills:      map[string]*Skill{},
 		shelves:     shelves{},
-		backlogs:    map[string]*backlog{},
 		troubled:    map[string]*Skill{},
-		credentials: newCredentials(),
+		accounts:    accounts{named: map[string]*account{}, byRole: map[nameAndRole]*account{}},
+		credentials: credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]pass{}},
 		damages:     map[string]*damage{},
 	}
 }
@@ -110,7 +110,7 @@ func (s *State) advance(about string, head Head) {
 }
 
 func (s *State) applyToServer(r Record) {
-	s.credentials.apply(r)
+	s.applyToCredentials(r)
 	s.settings.apply(r.Event)
 	s.hold.apply(r.Data)
 	s.deliveryChanged = r.Position

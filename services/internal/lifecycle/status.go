@@ -7,20 +7,20 @@ import (
 )
 
 // anyOwner sees every version, as all owners do.
-var anyOwner = api.Token{Role: api.Owner}
+var anyOwner = Principal{Role: api.Owner}
 
 // current returns the version that stands for the skill among those that by
 // may know of: the waiting draft, or else the active version, or else the one
 // last decided on. It is nil if by may know of none.
-func (sk *Skill) current(by api.Token) *Version {
-	if sk.Newest.Standing == api.Pending && sk.shows(by, sk.Newest) {
+func (sk *Skill) current(by Principal) *Version {
+	if sk.Newest.Standing == api.Pending && sk.canSee(by, sk.Newest) {
 		return sk.Newest
 	}
-	if sk.Active != nil && sk.shows(by, sk.Active) {
+	if sk.Active != nil && sk.canSee(by, sk.Active) {
 		return sk.Active
 	}
 	for _, decision := range slices.Backward(sk.decisions) {
-		if v := sk.Version(decision.Digest); sk.shows(by, v) {
+		if v := sk.Version(decision.Digest); sk.canSee(by, v) {
 			return v
 		}
 	}
@@ -42,7 +42,7 @@ func (sk *Skill) status(v *Version) api.Status {
 
 // Summary describes a skill as by may see it, with the status of the version
 // that has this digest, or for "" of the current one.
-func (s *State) Summary(by api.Token, name, digest string) (api.Summary, error) {
+func (s *State) Summary(by Principal, name, digest string) (api.Summary, error) {
 	sk, v, err := s.find(by, name, digest)
 	if err != nil {
 		return api.Summary{}, err
@@ -50,7 +50,7 @@ func (s *State) Summary(by api.Token, name, digest string) (api.Summary, error) 
 	return s.summary(by, sk, v), nil
 }
 
-func (s *State) summary(by api.Token, sk *Skill, v *Version) api.Summary {
+func (s *State) summary(by Principal, sk *Skill, v *Version) api.Summary {
 	m := sk.seenBy(by, v).Manifest
 	summary := api.Summary{
 		Name: sk.Name, Status: sk.status(v), Digest: v.Digest, Standing: v.Standing,
@@ -58,11 +58,13 @@ func (s *State) summary(by api.Token, sk *Skill, v *Version) api.Summary {
 		Description: m.Description, Ceiling: m.Ceiling, Category: m.Category, Tags: m.Tags,
 		Agent: sk.Agent, Shared: sk.Shared, Damage: sk.Damage, Updated: sk.history[len(sk.history)-1].Time,
 	}
-	if sk.Active == nil || !sk.shows(by, sk.Active) {
+	agent, assigned := s.agent(sk.holder)
+	summary.Unassigned = !assigned
+	if sk.Active == nil || !sk.canSee(by, sk.Active) {
 		return summary
 	}
 	summary.ActiveDigest, summary.Unconfined = new(sk.Active.Digest), sk.Active.Unconfined
-	summary.Withheld = by.Role == api.Owner && s.aboveItsAgent(sk, sk.Active)
+	summary.Withheld = by.Role == api.Owner && assigned && sk.Active.Level > agent.Ceiling
 	if newest := sk.newestFor(by); v == sk.Active && newest.Standing == api.TurnedDown {
 		summary.RejectedUpdate = &api.Rejection{Digest: newest.Digest, Reason: newest.Reason}
 	}

@@ -10,13 +10,13 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// The limits on what one token may have waiting for an owner.
+// The limits on what one principal may have waiting for an owner.
 const (
 	MaxPendingDrafts  = 10_000
 	MaxUndecidedBytes = 1 << 30
 )
 
-// backlog is what one token has waiting. A replaced draft's archive counts
+// backlog is what one principal has waiting. A replaced draft's archive counts
 // until an owner decides on its skill, or redrafting would fill the disk.
 type backlog struct {
 	drafts int
@@ -33,9 +33,9 @@ type Draft struct {
 }
 
 // Submit makes d the newest version of its skill.
-func (s *State) Submit(by api.Token, d Draft) (events.Data, error) {
+func (s *State) Submit(by Principal, d Draft) (events.Data, error) {
 	name, sk := d.Manifest.Name, s.skills[d.Manifest.Name]
-	if err := MaySubmit(by); err != nil {
+	if err := s.Authorize(by, Submit, Target{}); err != nil {
 		return nil, err
 	}
 	if d.Manifest.Ceiling > by.Ceiling {
@@ -50,7 +50,7 @@ func (s *State) Submit(by api.Token, d Draft) (events.Data, error) {
 		return nil, nil
 	}
 	agent, err := s.holder(by, sk, d)
-	if err := cmp.Or(err, s.checkTriggers(d.Manifest), s.checkBacklog(by, sk, d)); err != nil {
+	if err := cmp.Or(err, s.Authorize(by, Submit, Target{Skill: name}), s.checkTriggers(d.Manifest), s.checkBacklog(by, sk, d)); err != nil {
 		return nil, err
 	}
 	if known != nil {
@@ -62,18 +62,18 @@ func (s *State) Submit(by api.Token, d Draft) (events.Data, error) {
 	}, nil
 }
 
-func (sk *Skill) takesDraftsFrom(by api.Token) bool {
-	return by.Role == api.Owner || sk.Agent == by.Name || sk.newestFor(by) != nil
+func (sk *Skill) takesDraftsFrom(by Principal) bool {
+	return sk.holder.is(by) || sk.newestFor(by) != nil
 }
 
-func (s *State) holder(by api.Token, sk *Skill, d Draft) (string, error) {
+func (s *State) holder(by Principal, sk *Skill, d Draft) (string, error) {
 	switch {
 	case sk != nil:
 		return sk.Agent, nil
 	case d.Agent == "" || d.Agent == by.Name:
 		return by.Name, nil
 	}
-	return d.Agent, cmp.Or(require(by, "submit for another agent", api.Owner), s.checkAgent(d.Agent, d.Manifest.Ceiling))
+	return d.Agent, cmp.Or(s.Authorize(by, SubmitForAgent, Target{}), s.checkAgent(d.Agent, s.accounts.named[d.Agent], d.Manifest.Ceiling))
 }
 
 func (s *State) checkTriggers(m skill.Manifest) error {
@@ -91,12 +91,9 @@ func (s *State) checkTriggers(m skill.Manifest) error {
 	return nil
 }
 
-func (s *State) checkBacklog(by api.Token, sk *Skill, d Draft) error {
-	waiting := s.backlogs[by.Name]
-	if waiting == nil {
-		return nil
-	}
-	replacesOwn := sk != nil && sk.Newest.Standing == api.Pending && sk.Newest.Author == by.Name
+func (s *State) checkBacklog(by Principal, sk *Skill, d Draft) error {
+	waiting := s.accounts.named[by.Name].backlog
+	replacesOwn := sk != nil && sk.Newest.Standing == api.Pending && sk.Newest.author.is(by)
 	if waiting.drafts >= MaxPendingDrafts && !replacesOwn {
 		return api.Refuse(api.OverLimit, "%s has %d drafts pending, which is the limit; an owner must decide some first", by.Name, waiting.drafts)
 	}
@@ -119,27 +116,25 @@ func declared(m skill.Manifest) events.Manifest {
 }
 
 func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated) {
-	if s.backlogs[created.Author] == nil {
-		s.backlogs[created.Author] = &backlog{}
-	}
+	author := s.accounts.of(created.Author, e.ID)
 	if sk.Newest != nil && sk.Newest.Standing == api.Pending {
-		s.stand(sk.Newest, api.Replaced)
+		sk.Newest.stand(api.Replaced)
 	}
 	v := sk.Version(created.Digest)
 	if v == nil {
-		v = &Version{Archive: created.Archive, Level: levelOr(created.Manifest.Ceiling, skill.Restricted), charged: s.backlogs[created.Author]}
+		v = &Version{Archive: created.Archive, Level: levelOr(created.Manifest.Ceiling, skill.Restricted), charged: &author.backlog}
 		v.Number, v.Digest, v.Manifest, v.Files = len(sk.Versions)+1, created.Digest, created.Manifest, created.Files
 		v.charged.bytes += v.Archive.Size
 		sk.add(v)
 	}
 	// Going back to the active version only withdraws the pending draft.
 	if v != sk.Active {
-		v.Author, v.Created, v.trace = created.Author, e.Time, e.TraceParent
+		v.author, v.Author, v.Created, v.trace = author, created.Author, e.Time, e.TraceParent
 		v.Scan, v.Warnings, v.observed = "", nil, observed{}
-		s.stand(v, api.Pending)
+		v.stand(api.Pending)
 	}
 	sk.Newest, v.submitted = v, e.Position
-	if author, _ := s.token(created.Author); author.Role == api.Owner && !v.refused {
+	if author.role == api.Owner && !v.refused {
 		sk.decidedLast = false
 	}
 	sk.note(e, created.Author, v.Digest, "")
@@ -150,12 +145,12 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 }
 
 // stand changes a version's standing and keeps in step what follows from it.
-func (s *State) stand(v *Version, standing api.Standing) {
+func (v *Version) stand(standing api.Standing) {
 	if v.Standing == api.Pending {
-		s.backlogs[v.Author].drafts--
+		v.author.backlog.drafts--
 	}
 	if v.Standing = standing; standing == api.Pending {
-		s.backlogs[v.Author].drafts++
+		v.author.backlog.drafts++
 	}
 	switch standing {
 	case api.TurnedDown, api.Revoked:

@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/skillbus/skillbus/events"
@@ -19,16 +18,22 @@ const (
 var builtInRoles = map[string]api.Role{BuiltInOwner: api.Owner, DefaultAgent: api.Agent}
 
 // CreateToken issues a token for the secret with this hash.
-func (s *State) CreateToken(by api.Token, r api.TokenRequest, secretHash string) (events.Data, error) {
-	if err := require(by, "create a token", api.Owner); err != nil || s.credentials.tokens[secretHash] != nil {
+func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string) (events.Data, error) {
+	action := ManageTokens
+	if r.Role == api.Subscriber {
+		action = CreateSubscriber
+	}
+	if err := s.Authorize(by, action, Target{}); err != nil {
 		return nil, err
+	}
+	if s.credentials.tokenIDs[secretHash] != "" {
+		return nil, nil
 	}
 	ceiling := by.Ceiling
 	if r.Ceiling != nil {
 		ceiling = *r.Ceiling
 	}
 	folded, err := skill.FoldName(r.Name)
-	_, taken := s.token(r.Name)
 	reservedFor, reserved := builtInRoles[r.Name]
 	switch {
 	case err != nil || folded != r.Name:
@@ -37,10 +42,12 @@ func (s *State) CreateToken(by api.Token, r api.TokenRequest, secretHash string)
 		return nil, api.Refuse(api.Invalid, "%.80q is not a role; use agent, owner or subscriber", r.Role)
 	case reserved && r.Role != reservedFor:
 		return nil, api.Refuse(api.Invalid, "the name %s is kept for the built-in %s; choose another", r.Name, reservedFor)
-	case taken:
+	case s.accounts.named[r.Name].active():
 		return nil, api.Refuse(api.Conflict, "there is already a token named %s; choose another name, or revoke that one first", r.Name)
 	case ceiling > by.Ceiling:
 		return nil, api.Refuse(api.Forbidden, "the ceiling %s is above yours, %s; choose a lower one, or raise user_ceiling in skillbus.yaml", ceiling, by.Ceiling)
+	case r.Role == api.Subscriber && ceiling < by.Ceiling:
+		return nil, api.RefuseField(api.Invalid, "ceiling", "a subscriber reads the events of skills at every level, so it cannot have the ceiling %s; leave the ceiling out", ceiling)
 	}
 	return &events.TokenCreated{Token: r.Name, Role: string(r.Role), Ceiling: ceiling.String(), By: by.Name}, nil
 }
@@ -49,7 +56,7 @@ func (s *State) CreateToken(by api.Token, r api.TokenRequest, secretHash string)
 // place of any other. A secret that the log has seen before is left as it is,
 // so a restart does not bring a revoked one back.
 func (s *State) IssueBuiltIn(name, secretHash string) (events.Data, error) {
-	if s.credentials.tokens[secretHash] != nil {
+	if s.credentials.tokenIDs[secretHash] != "" {
 		return nil, nil
 	}
 	return &events.TokenCreated{Token: name, Role: string(builtInRoles[name]), Ceiling: skill.Restricted.String()}, nil
@@ -59,53 +66,75 @@ func (s *State) IssueBuiltIn(name, secretHash string) (events.Data, error) {
 // token: if there has been none, or to replace a lost one that it issued itself
 // and no owner has revoked.
 func (s *State) NeedsDefaultAgent(lost bool) bool {
-	t := s.credentials.named[DefaultAgent]
-	return t == nil || lost && !t.ended && t.By == ""
+	a := s.accounts.named[DefaultAgent]
+	return a == nil || lost && a.active() && a.token.by == ""
 }
 
-// RevokeToken ends a token and its sessions.
-func (s *State) RevokeToken(by api.Token, name string) (events.Data, error) {
-	if err := require(by, "revoke a token", api.Owner); err != nil {
+// RevokeToken ends a token and its sessions. Given the token's ID, it leaves a
+// later one of the same name alone.
+func (s *State) RevokeToken(by Principal, name, id string) (events.Data, error) {
+	if err := s.Authorize(by, RevokeToken, Target{Token: name}); err != nil {
 		return nil, err
 	}
-	t := s.credentials.named[name]
-	if t == nil {
+	switch a := s.accounts.named[name]; {
+	case a == nil:
 		return nil, api.Refuse(api.NotFound, "there is no token named %.80q; see skillbus token list", name)
-	}
-	if t.ended {
+	case !a.active():
 		return nil, nil
+	case id != "" && id != a.token.id:
+		return nil, api.Refuse(api.Conflict, "%s has a newer token than the one that was shown, so nothing was revoked; look at the list again", name)
 	}
 	return &events.TokenRevoked{Token: name, By: by.Name}, nil
 }
 
-// Tokens lists the tokens that work, by name.
-func (s *State) Tokens(by api.Token) ([]api.Token, error) {
-	if err := require(by, "list tokens", api.Owner); err != nil {
-		return nil, err
-	}
-	var working []api.Token
-	for _, name := range slices.Sorted(maps.Keys(s.credentials.named)) {
-		if t, ok := s.token(name); ok {
-			working = append(working, t)
+// Revocation describes the last token of a name, and the working tokens that go
+// back to its holder.
+func (s *State) Revocation(name string) api.Revocation {
+	revoked := s.accounts.named[name]
+	revocation := api.Revocation{Token: s.describe(revoked.token), Issued: []api.Token{}}
+	for _, a := range s.accounts.working() {
+		if a.descendsFrom(revoked) {
+			revocation.Issued = append(revocation.Issued, s.describe(a.token))
 		}
 	}
-	return working, nil
+	return revocation
 }
 
-// LastToken describes the last token of that name, revoked or not.
-func (s *State) LastToken(name string) api.Token {
-	if t := s.credentials.named[name]; t != nil {
-		return s.capped(t)
+// Tokens lists the tokens that work, by name.
+func (s *State) Tokens(by Principal) (tokens []api.Token, err error) {
+	if err := s.Authorize(by, ManageTokens, Target{}); err != nil {
+		return nil, err
+	}
+	for _, a := range s.accounts.working() {
+		tokens = append(tokens, s.describe(a.token))
+	}
+	return tokens, nil
+}
+
+// Token describes the token that a credential is or stands for, even if it has
+// been revoked.
+func (s *State) Token(credential string) api.Token {
+	if t := s.credentials.byID[credential]; t != nil {
+		return s.describe(t)
 	}
 	return api.Token{}
 }
 
+// TokenOf is Token for the secret with this hash.
+func (s *State) TokenOf(secretHash string) api.Token {
+	return s.Token(s.credentials.tokenIDs[secretHash])
+}
+
+func (s *State) describe(t *token) api.Token {
+	a := t.holder
+	described := api.Token{ID: t.id, Principal: a.id, Name: a.name, Role: a.role, Ceiling: s.capped(t.ceiling), Created: t.created, By: t.by}
+	if a.issuer != nil && !a.issuer.active() {
+		described.RevokedIssuer = a.issuer.name
+	}
+	return described
+}
+
 // HasOwner reports whether any owner's token works.
 func (s *State) HasOwner() bool {
-	for _, t := range s.credentials.named {
-		if t.Role == api.Owner && !t.ended {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.accounts.working(), func(a *account) bool { return a.role == api.Owner })
 }

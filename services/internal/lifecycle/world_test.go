@@ -12,11 +12,12 @@ import (
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
+// The principals of a new memoryLog.
 var (
-	theOwner  = api.Token{Name: "owner", Role: api.Owner, Ceiling: skill.Confidential}
-	highAgent = api.Token{Name: "high", Role: api.Agent, Ceiling: skill.Confidential}
-	lowAgent  = api.Token{Name: "low", Role: api.Agent, Ceiling: skill.Public}
-	auditor   = api.Token{Name: "audit", Role: api.Subscriber, Ceiling: skill.Confidential}
+	theOwner  = lifecycle.Principal{ID: "event-3", Credential: "event-3", Name: "owner", Role: api.Owner, Ceiling: skill.Confidential}
+	highAgent = lifecycle.Principal{ID: "event-4", Credential: "event-4", Name: "high", Role: api.Agent, Ceiling: skill.Confidential}
+	lowAgent  = lifecycle.Principal{ID: "event-5", Credential: "event-5", Name: "low", Role: api.Agent, Ceiling: skill.Public}
+	auditor   = lifecycle.Principal{ID: "event-6", Credential: "event-6", Name: "audit", Role: api.Subscriber, Ceiling: skill.Confidential}
 )
 
 // memoryLog is a State, the events that made it, and a clock.
@@ -31,7 +32,7 @@ func newMemoryLog() *memoryLog {
 	l := &memoryLog{State: lifecycle.NewState(), now: time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC)}
 	l.add(events.Server, &events.CeilingConfigured{Ceiling: "CONFIDENTIAL"})
 	l.add(events.Server, &events.ScheduleConfigured{Timezone: "UTC", QuietHours: "22:00-07:00", MinIntervalSeconds: 60, CatchUpSeconds: 12 * 3600})
-	for _, t := range []api.Token{theOwner, highAgent, lowAgent, auditor} {
+	for _, t := range []lifecycle.Principal{theOwner, highAgent, lowAgent, auditor} {
 		l.add(events.Server, &events.TokenCreated{Token: t.Name, Role: string(t.Role), Ceiling: t.Ceiling.String()})
 	}
 	return l
@@ -52,6 +53,15 @@ func (l *memoryLog) add(about string, data events.Data) {
 	l.records = append(l.records, lifecycle.Record{Event: e, SecretHash: e.ID})
 	l.Apply(l.records[position-1])
 }
+
+// issue gives a name a token, past every rule.
+func (l *memoryLog) issue(name string, role api.Role, ceiling skill.Level, by string) lifecycle.Principal {
+	l.add(events.Server, &events.TokenCreated{Token: name, Role: string(role), Ceiling: ceiling.String(), By: by})
+	p, _ := l.Named(name)
+	return p
+}
+
+func (l *memoryLog) revokeToken(name string) { l.add(events.Server, &events.TokenRevoked{Token: name}) }
 
 // on returns a function that appends what a rule decided about a skill.
 func (l *memoryLog) on(name string) func(events.Data, error) (events.Data, error) {

@@ -18,9 +18,13 @@ func Skill(name, frontmatter, body string, files ...skill.File) *skill.Bundle {
 	return Must(skill.NewBundle(append(files, skill.File{Path: skill.FileName, Data: []byte(text)})))
 }
 
-// NewToken creates a token and returns its secret.
+// NewToken returns a new token's secret. A subscriber has no ceiling to give.
 func (s *Server) NewToken(name string, role api.Role, ceiling skill.Level) string {
-	return Must(s.Owner().CreateToken(s.t.Context(), api.TokenRequest{Name: name, Role: role, Ceiling: &ceiling})).Secret
+	request := api.TokenRequest{Name: name, Role: role}
+	if role != api.Subscriber {
+		request.Ceiling = &ceiling
+	}
+	return Must(s.Owner().CreateToken(s.t.Context(), request)).Secret
 }
 
 // Submit submits a draft as c and waits for its scan.

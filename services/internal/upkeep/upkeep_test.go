@@ -13,7 +13,6 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/archives"
 	"github.com/skillbus/skillbus/services/internal/audit"
 	"github.com/skillbus/skillbus/services/internal/backup"
@@ -30,7 +29,6 @@ const (
 )
 
 var (
-	owner  = api.Token{Name: "owner", Role: api.Owner, Ceiling: skill.Restricted}
 	start  = time.Now().Add(time.Hour).Truncate(time.Hour)
 	skills = []string{"first", "second"}
 )
@@ -82,6 +80,7 @@ func busy(t *testing.T) (s store, outputs []events.Archive) {
 	t.Parallel()
 	s = open(t, testenv.Embed(t))
 	s.add(events.Server, &events.ScheduleConfigured{Timezone: "UTC", CatchUpSeconds: 3600})
+	s.add(events.Server, &events.TokenCreated{Token: lifecycle.BuiltInOwner, Role: "owner"})
 	digests := map[string]string{}
 	for _, name := range skills {
 		bundle := testenv.Skill(name, "", "Run.")
@@ -116,8 +115,8 @@ func (s store) answers() map[string]answer {
 	return testenv.Must(eventlog.Read(s.t.Context(), s.log, func(state *lifecycle.State) (map[string]answer, error) {
 		all := map[string]answer{}
 		for _, name := range skills {
-			a := answer{Runs: testenv.Must(state.Runs(owner, name)), Held: state.Held() != nil}
-			a.Detail, _, _ = state.Show(owner, name, "", start)
+			a := answer{Runs: testenv.Must(state.Runs(owner(state), name)), Held: state.Held() != nil}
+			a.Detail, _, _ = state.Show(owner(state), name, "", start)
 			a.Wake, _ = state.NextWake(name, start)
 			all[name] = a
 		}
@@ -197,7 +196,7 @@ func TestTrimmedLogIsRestoredWithItsRecentPositions(t *testing.T) {
 		t.Fatal(err)
 	}
 	restored := open(t, b)
-	testenv.Must(restored.log.Append(t.Context(), events.Server, func(state *lifecycle.State) (events.Data, error) { return state.Resume(owner) }))
+	testenv.Must(restored.log.Append(t.Context(), events.Server, func(state *lifecycle.State) (events.Data, error) { return state.Resume(owner(state)) }))
 	restored.wantWhole(s.answers())
 	recent := contents.Position - 100
 	if was, is := testenv.Must(s.log.Event(t.Context(), recent)), testenv.Must(restored.log.Event(t.Context(), recent)); was.ID != is.ID {
@@ -242,4 +241,8 @@ func TestRunningProcessNamesAndOutlivesALostHead(t *testing.T) {
 	if got := open(t, s.bus).answers(); got["first"].Detail.Damage == "" || got["second"].Detail.Damage != "" || got["second"].Held {
 		t.Fatalf("a new process reads %+v", got)
 	}
+}
+
+func owner(state *lifecycle.State) lifecycle.Principal {
+	return testenv.Must(state.Named(lifecycle.BuiltInOwner))
 }

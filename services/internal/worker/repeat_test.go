@@ -18,7 +18,7 @@ import (
 // drafting answers each request by appending a draft, as often as it is asked.
 func drafting(t *testing.T) *workertest.Bench {
 	b := workertest.New(t)
-	serve(b, func(ctx context.Context, _ api.Token, digest string) (string, error) {
+	serve(b, func(ctx context.Context, _ lifecycle.Principal, digest string) (string, error) {
 		_, err := b.Log.Append(ctx, "notes", func(*lifecycle.State) (events.Data, error) { return &events.SkillCreated{Digest: digest}, nil })
 		return digest, err
 	})
@@ -29,8 +29,8 @@ func TestRepeatedRequestDoesNotReplaceANewerDraft(t *testing.T) {
 	t.Parallel()
 	b := drafting(t)
 	tap := testenv.Must(b.Bus.Conn.SubscribeSync(echo.Subject + ".*"))
-	testenv.Must(echo.Ask(t.Context(), b.Bus, agent, "older"))
-	testenv.Must(echo.Ask(t.Context(), b.Bus, agent, "newer"))
+	testenv.Must(echo.Ask(t.Context(), b.Bus, b.Agent, "older"))
+	testenv.Must(echo.Ask(t.Context(), b.Bus, b.Agent, "newer"))
 	older := testenv.Must(tap.NextMsgWithContext(t.Context()))
 
 	reply := testenv.Must(b.Bus.Conn.RequestMsgWithContext(t.Context(), &nats.Msg{Subject: older.Subject, Header: older.Header, Data: older.Data}))
@@ -45,7 +45,7 @@ func TestLateAttemptCountsOnlyWhileNothingHasChanged(t *testing.T) {
 	deadline := time.Now().Add(-time.Second).Format(time.RFC3339Nano)
 	refusal := func(id string) string {
 		return testenv.Must(b.Bus.Conn.RequestMsgWithContext(t.Context(), &nats.Msg{
-			Subject: echo.Subject + ".agent", Data: []byte(`"draft"`), Header: nats.Header{command.IDHeader: {id}, command.DeadlineHeader: {deadline}},
+			Subject: echo.Subject + "." + b.Agent, Data: []byte(`"draft"`), Header: nats.Header{command.IDHeader: {id}, command.DeadlineHeader: {deadline}},
 		})).Header.Get(command.RefusalHeader)
 	}
 	if code := refusal("slow"); code != "" {
@@ -67,7 +67,7 @@ func TestAttemptsNeverOverlap(t *testing.T) {
 	if err := side.Flush(); err != nil {
 		t.Fatal(err)
 	}
-	go func() { _, _ = echo.Ask(t.Context(), b.Bus, agent, "hello") }()
+	go func() { _, _ = echo.Ask(t.Context(), b.Bus, b.Agent, "hello") }()
 	first := testenv.Must(attempts.NextMsgWithContext(t.Context()))
 	if err := b.Bus.Conn.ForceReconnect(); err != nil {
 		t.Fatal(err)

@@ -25,13 +25,13 @@ const (
 	replyKey       = "reply"
 )
 
-// Serve answers a command. handle gets the caller's token as it is now, from a
+// Serve answers a command. handle gets the caller from a
 // state that has just caught up.
-func Serve[Request, Reply any](r *Router, c command.Command[Request, Reply], handle func(context.Context, api.Token, Request) (Reply, error)) {
+func Serve[Request, Reply any](r *Router, c command.Command[Request, Reply], handle func(context.Context, lifecycle.Principal, Request) (Reply, error)) {
 	r.add(c.Subject+".*", requestsInHand, r.requests, func(msg *message.Message) error {
 		return r.inSpan(msg.Context(), msg, c.Subject, func(ctx context.Context) error {
-			caller := strings.TrimPrefix(msg.Metadata[subjectKey], c.Subject+".")
-			by, err := eventlog.Read(ctx, r.Log, func(s *lifecycle.State) (api.Token, error) { return s.Caller(caller) })
+			credential := strings.TrimPrefix(msg.Metadata[subjectKey], c.Subject+".")
+			by, err := eventlog.Read(ctx, r.Log, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(credential) })
 			if err != nil {
 				return err
 			}
@@ -39,7 +39,7 @@ func Serve[Request, Reply any](r *Router, c command.Command[Request, Reply], han
 			if err != nil {
 				return err
 			}
-			reply, err := handle(ctx, by, request)
+			reply, err := handle(eventlog.WithPrincipal(ctx, by.ID), by, request)
 			if err != nil {
 				return err
 			}

@@ -10,17 +10,17 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/command"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 	"github.com/skillbus/skillbus/services/internal/worker"
 	"github.com/skillbus/skillbus/services/internal/worker/workertest"
 )
 
 var (
-	echo  = command.Command[string, string]{Subject: "skillbus.commands.echo", Role: "echo"}
-	agent = api.Token{Name: "agent"}
+	echo = command.Command[string, string]{Subject: "skillbus.commands.echo", Role: "echo"}
 )
 
-func serve(b *workertest.Bench, handle func(context.Context, api.Token, string) (string, error)) (stop func()) {
+func serve(b *workertest.Bench, handle func(context.Context, lifecycle.Principal, string) (string, error)) (stop func()) {
 	return b.Start(echo.Role, func(r *worker.Router) error {
 		worker.Serve(r, echo, handle)
 		return nil
@@ -30,7 +30,7 @@ func serve(b *workertest.Bench, handle func(context.Context, api.Token, string) 
 func TestEveryRequestIsAnswered(t *testing.T) {
 	t.Parallel()
 	b := workertest.New(t)
-	serve(b, func(_ context.Context, by api.Token, request string) (string, error) {
+	serve(b, func(_ context.Context, by lifecycle.Principal, request string) (string, error) {
 		switch request {
 		case "panic":
 			panic("oh no")
@@ -46,14 +46,14 @@ func TestEveryRequestIsAnswered(t *testing.T) {
 		"fail":   {Code: api.Unavailable, Message: "the echo failed: out of ink"},
 		"refuse": {Code: api.Conflict, Message: "not now"},
 	} {
-		if _, err := echo.Ask(t.Context(), b.Bus, agent, request); api.CodeOf(err) != want.Code || err.Error() != want.Message {
+		if _, err := echo.Ask(t.Context(), b.Bus, b.Agent, request); api.CodeOf(err) != want.Code || err.Error() != want.Message {
 			t.Errorf("%s: got %v, want %+v", request, err, want)
 		}
 	}
-	if _, err := echo.Ask(t.Context(), b.Bus, api.Token{Name: "stranger"}, "hello"); api.CodeOf(err) != api.Unauthenticated {
+	if _, err := echo.Ask(t.Context(), b.Bus, "stranger", "hello"); api.CodeOf(err) != api.Unauthenticated {
 		t.Errorf("a token that the log lacks got %v", err)
 	}
-	if reply, err := echo.Ask(t.Context(), b.Bus, agent, "hello"); reply != "hello agent" {
+	if reply, err := echo.Ask(t.Context(), b.Bus, b.Agent, "hello"); reply != "hello agent" {
 		t.Errorf("afterwards got %q, %v", reply, err)
 	}
 }
@@ -61,13 +61,13 @@ func TestEveryRequestIsAnswered(t *testing.T) {
 func TestRequestJoinsItsSendersTrace(t *testing.T) {
 	t.Parallel()
 	b := workertest.New(t)
-	serve(b, func(ctx context.Context, _ api.Token, _ string) (string, error) {
+	serve(b, func(ctx context.Context, _ lifecycle.Principal, _ string) (string, error) {
 		return trace.SpanContextFromContext(ctx).TraceID().String(), nil
 	})
 	const id = "0af7651916cd43dd8448eb211c80319c"
 	for _, header := range []string{"traceparent", "Traceparent"} {
 		reply := testenv.Must(b.Bus.Conn.RequestMsgWithContext(t.Context(), &nats.Msg{
-			Subject: echo.Subject + ".agent", Data: []byte(`""`), Header: nats.Header{header: {"00-" + id + "-b7ad6b7169203331-01"}},
+			Subject: echo.Subject + "." + b.Agent, Data: []byte(`""`), Header: nats.Header{header: {"00-" + id + "-b7ad6b7169203331-01"}},
 		}))
 		if string(reply.Data) != `"`+id+`"` {
 			t.Errorf("%s: handled in trace %s", header, reply.Data)
@@ -79,7 +79,7 @@ func TestStoppingFinishesTheRequestsInHand(t *testing.T) {
 	t.Parallel()
 	b := workertest.New(t)
 	inHand, release := make(chan struct{}), make(chan struct{})
-	stop := serve(b, func(ctx context.Context, _ api.Token, request string) (string, error) {
+	stop := serve(b, func(ctx context.Context, _ lifecycle.Principal, request string) (string, error) {
 		if request == "slow" {
 			close(inHand)
 			<-release
@@ -88,13 +88,13 @@ func TestStoppingFinishesTheRequestsInHand(t *testing.T) {
 	})
 	answered := make(chan error)
 	go func() {
-		_, err := echo.Ask(t.Context(), b.Bus, agent, "slow")
+		_, err := echo.Ask(t.Context(), b.Bus, b.Agent, "slow")
 		answered <- err
 	}()
 	<-inHand
 	go stop()
 	testenv.Eventually(t, "the worker to stop listening", func() bool {
-		_, err := b.Bus.Conn.RequestWithContext(t.Context(), echo.Subject+".agent", []byte(`""`))
+		_, err := b.Bus.Conn.RequestWithContext(t.Context(), echo.Subject+"."+b.Agent, []byte(`""`))
 		return errors.Is(err, nats.ErrNoResponders)
 	})
 	close(release)

@@ -21,6 +21,8 @@ type Bench struct {
 	Bus      *bus.Bus
 	Log      *eventlog.Log
 	Archives *archives.Store
+	// Agent is the ID of the default agent's token.
+	Agent string
 
 	t testing.TB
 }
@@ -34,6 +36,7 @@ func New(t testing.TB) *Bench {
 	testenv.Must(b.Log.AppendCredential(t.Context(), hash, func(s *lifecycle.State) (events.Data, error) {
 		return s.IssueBuiltIn(lifecycle.DefaultAgent, hash)
 	}))
+	b.Log.View(func(s *lifecycle.State) { b.Agent = s.TokenOf(hash).ID })
 	return b
 }
 

@@ -1,0 +1,55 @@
+package pages_test
+
+import (
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/testenv"
+)
+
+func reviewWithALowCeiling(b *browser) {
+	_, s := b.serve(testenv.Options{Config: "user_ceiling: CONFIDENTIAL"})
+	s.Submit(s.Agent(), testenv.Skill("payroll", "classification_ceiling: CONFIDENTIAL\n", "Sum it up."))
+	s.Approve("payroll")
+	s.Submit(s.Agent(), testenv.Skill("payroll", "classification_ceiling: PUBLIC\n", "Sum it up again."))
+	b.click(".bar form button")
+	b.shows("#token", "")
+	b.signIn("/skills/payroll", s.NewToken("junior", api.Owner, skill.Public))
+	b.shows("#forbidden", "above your ceiling PUBLIC")
+	b.count("main form", 0)
+	b.visit("/")
+	b.count("[name=draft]", 0)
+	b.visit("/tokens")
+	b.shows("#replace", "")
+	b.count("form[action$=revoke], #create-subscriber", 0)
+}
+
+func revokeTokensInThePages(b *browser) {
+	t, s := b.serve(testenv.Options{})
+	first := client.New(s.URL, s.NewToken("first", api.Owner, skill.Public))
+	builder := testenv.Must(first.CreateToken(t.Context(), api.TokenRequest{Name: "builder", Role: api.Agent}))
+	s.Submit(client.New(s.URL, builder.Secret), testenv.Skill("notes", "classification_ceiling: PUBLIC\ntriggers: [{cron: \"0 9 * * *\"}]\n", "Sum it up."))
+	s.Approve("notes")
+	revoke := func(name string) {
+		b.eval("window.confirm = () => true")
+		b.click("form[action='/tokens/" + name + "/revoke'] button")
+	}
+
+	b.visit("/tokens")
+	revoke("first")
+	b.shows("#still-work", "builder (agent)")
+	b.shows(".list", "let in by first, who is revoked")
+
+	testenv.Must(s.Owner().RevokeToken(t.Context(), "builder"))
+	renewed := client.New(s.URL, s.NewToken("builder", api.Agent, skill.Public))
+	revoke("builder")
+	b.shows("main", "has a newer token")
+	testenv.Must(renewed.Me(t.Context()))
+
+	testenv.Must(s.Owner().RevokeToken(t.Context(), "builder"))
+	b.visit("/skills/notes")
+	b.shows("#unassigned", "its triggers wake nobody")
+	b.count("#run-now", 0)
+	b.visit("/schedule")
+	b.shows(".history", "wakes nobody")
+}

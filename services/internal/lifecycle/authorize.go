@@ -1,0 +1,141 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// Action is something that only some principals may do.
+type Action struct {
+	verb  string
+	roles []api.Role
+	// needs returns the ceiling that the action needs. Nil means any.
+	needs func(*State, Principal, Target) skill.Level
+}
+
+// Target is what an action is done to: a skill, one of its versions, a token,
+// or with no field set the gate as a whole.
+type Target struct{ Skill, Digest, Token string }
+
+var (
+	owners          = []api.Role{api.Owner}
+	agents          = []api.Role{api.Agent}
+	agentsAndOwners = []api.Role{api.Agent, api.Owner}
+)
+
+// Who may do what.
+var (
+	ReadSkills     = Action{"read skills", agentsAndOwners, nil}
+	ReadRunOutput  = Action{"read a run's output", agentsAndOwners, versionLevel}
+	Submit         = Action{"submit a draft", agentsAndOwners, draftLevel}
+	SubmitForAgent = Action{"submit for another agent", owners, nil}
+	Run            = Action{"run skills", agents, nil}
+
+	Review  = Action{"review skills", owners, nil}
+	Approve = Action{"approve", owners, approvalLevel}
+	Refuse  = Action{"reject or revoke", owners, decisionLevel}
+	Share   = Action{"share or assign a skill", owners, skillLevel}
+	Rescan  = Action{"rescan", owners, skillLevel}
+	Trigger = Action{"trigger a skill", owners, decisionLevel}
+
+	SignIn           = Action{"sign in to the review pages", owners, nil}
+	ManageTokens     = Action{"list or create tokens", owners, nil}
+	CreateSubscriber = Action{"create a subscriber, which reads the events of skills at every level", owners, topLevel}
+	RevokeToken      = Action{"revoke a token", owners, tokenLevel}
+
+	ReadEvents = Action{"read events", []api.Role{api.Owner, api.Subscriber}, nil}
+	// Inspect covers the events about the server, its problems and destinations,
+	// and verifying the store.
+	Inspect = Action{"inspect the server", owners, nil}
+	Backup  = Action{"back up the store", owners, topLevel}
+	Resume  = Action{"resume the gate", owners, topLevel}
+)
+
+// Authorize answers whether a principal may do something. Every rule asks it,
+// so a credential that ends while its request is under way does nothing.
+func (s *State) Authorize(by Principal, action Action, on Target) error {
+	by, err := s.Principal(by.Credential)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(action.roles, by.Role) {
+		return api.Refuse(api.Forbidden, "%s has the role %s and may not %s; that needs the token of an %s", by.Name, by.Role, action.verb, action.roles[0])
+	}
+	if action.needs == nil {
+		return nil
+	}
+	if level := action.needs(s, by, on); level > by.Ceiling {
+		what := on.Skill + on.Token
+		if what != "" {
+			what += " is " + level.String() + ", above your ceiling " + by.Ceiling.String()
+		} else {
+			what = "your ceiling " + by.Ceiling.String() + " is below " + level.String()
+		}
+		return api.Refuse(api.Forbidden, "%s, so you may not %s; ask an owner with a higher ceiling", what, action.verb)
+	}
+	return nil
+}
+
+// The levels below are capped, so that lowering the user's ceiling leaves no
+// skill that nobody may withdraw.
+
+func topLevel(s *State, _ Principal, _ Target) skill.Level { return s.capped(skill.Restricted) }
+
+func tokenLevel(s *State, _ Principal, on Target) skill.Level {
+	if a := s.accounts.named[on.Token]; a != nil {
+		return s.capped(a.token.ceiling)
+	}
+	return skill.Public
+}
+
+func versionLevel(s *State, _ Principal, on Target) skill.Level {
+	return s.capped(highest(s.skills[on.Skill].Version(on.Digest)))
+}
+
+// decisionLevel also counts the active version, which the decision affects.
+func decisionLevel(s *State, _ Principal, on Target) skill.Level {
+	sk := s.skills[on.Skill]
+	if sk == nil {
+		return skill.Public
+	}
+	return s.capped(highest(sk.Version(on.Digest), sk.Active))
+}
+
+// approvalLevel is not capped for the version itself: nobody approves one above
+// the user's ceiling.
+func approvalLevel(s *State, by Principal, on Target) skill.Level {
+	return max(decisionLevel(s, by, on), highest(s.skills[on.Skill].Version(on.Digest)))
+}
+
+func skillLevel(s *State, _ Principal, on Target) skill.Level {
+	sk := s.skills[on.Skill]
+	if sk == nil {
+		return skill.Public
+	}
+	return s.capped(highest(sk.current(anyOwner), sk.Active))
+}
+
+// draftLevel lets an agent whose own skill has outgrown it propose a version
+// that it may have, as long as that displaces no draft above its ceiling.
+func draftLevel(s *State, by Principal, on Target) skill.Level {
+	sk := s.skills[on.Skill]
+	switch {
+	case sk == nil || by.Role != api.Agent || !sk.holder.is(by):
+		return skillLevel(s, by, on)
+	case sk.Newest.Standing == api.Pending:
+		return s.capped(sk.Newest.Level)
+	}
+	return skill.Public
+}
+
+// highest passes over versions that are nil.
+func highest(versions ...*Version) (level skill.Level) {
+	for _, v := range versions {
+		if v != nil {
+			level = max(level, v.Level)
+		}
+	}
+	return level
+}

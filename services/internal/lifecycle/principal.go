@@ -1,0 +1,146 @@
+package lifecycle
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// Principal is a person, an agent or a service, acting with one credential.
+type Principal struct {
+	// ID is that of the event that gave the principal its first token.
+	ID   string
+	Name string
+	Role api.Role
+	// Ceiling is never above the user's ceiling.
+	Ceiling skill.Level
+	// Credential is the ID of the token or session that it presented.
+	Credential string
+}
+
+// account is what the state keeps of a principal.
+type account struct {
+	id, name string
+	role     api.Role
+	// token is the latest, whether or not it still works.
+	token *token
+	// issuer is the owner who let the principal in, or nil if the server did.
+	issuer  *account
+	backlog backlog
+}
+
+// accounts folds the names that events carry into principals.
+//
+// A name that is given a new token while its old one works stays the same
+// principal. After a revocation so does an agent or a subscriber, whose skills
+// and consumer wait for it. A person does not: the name may now be another's.
+type accounts struct {
+	// named holds the account that last had a token of each name.
+	named  map[string]*account
+	byRole map[nameAndRole]*account
+}
+
+type nameAndRole struct {
+	name string
+	role api.Role
+}
+
+// admit returns the account that a new token belongs to.
+func (all accounts) admit(eventID string, created *events.TokenCreated) *account {
+	key, issuer := nameAndRole{created.Token, api.Role(created.Role)}, all.named[created.By]
+	a := all.byRole[key]
+	if a == nil || a.role == api.Owner && !a.active() {
+		a = &account{id: eventID, name: key.name, role: key.role}
+	}
+	if !a.active() {
+		a.issuer = issuer
+	}
+	all.named[key.name], all.byRole[key] = a, a
+	return a
+}
+
+// of returns the account that an event means by a name. A log that has lost the
+// name's token still has its skills, which then wait for an agent of that name.
+func (all accounts) of(name, eventID string) *account {
+	if a := all.named[name]; a != nil {
+		return a
+	}
+	key := nameAndRole{name, api.Agent}
+	if all.byRole[key] == nil {
+		all.byRole[key] = &account{id: eventID, name: name, role: api.Agent}
+	}
+	return all.byRole[key]
+}
+
+// working lists the accounts that have a working token, in order of name.
+func (all accounts) working() (list []*account) {
+	for _, name := range slices.Sorted(maps.Keys(all.named)) {
+		if a := all.named[name]; a.active() {
+			list = append(list, a)
+		}
+	}
+	return list
+}
+
+// active reports whether a has a token that works. A nil a has none.
+func (a *account) active() bool { return a != nil && a.token != nil && !a.token.ended }
+
+func (a *account) is(p Principal) bool { return a.id == p.ID }
+
+// descendsFrom reports whether issuer let a in, directly or through others.
+func (a *account) descendsFrom(issuer *account) bool {
+	return a.issuer != nil && (a.issuer == issuer || a.issuer.descendsFrom(issuer))
+}
+
+// Principal returns the holder of the token or session with this ID, if it
+// still works.
+func (s *State) Principal(credential string) (Principal, error) {
+	t := s.credentials.byID[credential]
+	if t == nil || t.ended {
+		return Principal{}, api.Refuse(api.Unauthenticated, "this token is unknown, revoked or replaced; ask an owner for one, or run skillbus login with the code that skillbus serve prints")
+	}
+	if t.holder.role == api.Agent {
+		if err := s.Held(); err != nil {
+			return Principal{}, err
+		}
+	}
+	p := s.principalOf(t.holder)
+	p.Credential = credential
+	return p, nil
+}
+
+// Authenticate returns the holder of the token whose secret has this hash.
+func (s *State) Authenticate(secretHash string) (Principal, error) {
+	return s.Principal(s.credentials.tokenIDs[secretHash])
+}
+
+// Named returns the principal of that name, as if it had presented its token.
+// It is for the server's own parts, and never for a request.
+func (s *State) Named(name string) (Principal, error) {
+	if a := s.accounts.named[name]; a != nil {
+		return s.Principal(a.token.id)
+	}
+	return s.Principal("")
+}
+
+// agent returns a as an agent that could receive skills, if it is one.
+func (s *State) agent(a *account) (Principal, bool) {
+	if !a.active() || a.role != api.Agent {
+		return Principal{}, false
+	}
+	return s.principalOf(a), true
+}
+
+func (s *State) principalOf(a *account) Principal {
+	p := Principal{ID: a.id, Name: a.name, Role: a.role}
+	if a.token != nil {
+		p.Ceiling, p.Credential = s.capped(a.token.ceiling), a.token.id
+	}
+	return p
+}
+
+// capped holds a level to the user's ceiling as it is now.
+func (s *State) capped(level skill.Level) skill.Level { return min(level, s.settings.userCeiling) }

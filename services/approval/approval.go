@@ -9,31 +9,30 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/archives"
-	"github.com/skillbus/skillbus/services/internal/command"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/worker"
+	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 type approval struct {
-	log      *eventlog.Log
-	archives *archives.Store
+	log      *store.Log
+	archives *store.Archives
 }
 
 // Register adds the approval worker's handlers to r.
-func Register(r *worker.Router, store *archives.Store) {
-	a := approval{log: r.Log, archives: store}
-	worker.Serve(r, command.Decide, a.decide)
-	worker.Serve(r, command.Share, a.share)
-	worker.Serve(r, command.Assign, a.assign)
+func Register(r *worker.Router, archives *store.Archives) {
+	a := approval{log: r.Log, archives: archives}
+	worker.Serve(r, bus.DecideCommand, a.decide)
+	worker.Serve(r, bus.ShareCommand, a.share)
+	worker.Serve(r, bus.AssignCommand, a.assign)
 }
 
-func (a approval) decide(ctx context.Context, by lifecycle.Principal, c command.About[api.Decision]) (api.Outcome, error) {
+func (a approval) decide(ctx context.Context, by lifecycle.Principal, c bus.About[api.Decision]) (api.Outcome, error) {
 	decide := func(s *lifecycle.State) (events.Data, error) { return s.Decide(by, c.Skill, c.Body) }
 	if c.Body.Verb == api.Approve {
 		// A dry run first, so that a refused or repeated approval reads no archive.
-		approved, err := eventlog.Read(ctx, a.log, decide)
+		approved, err := store.Read(ctx, a.log, decide)
 		if err != nil {
 			return api.Outcome{}, err
 		}
@@ -50,38 +49,38 @@ func (a approval) decide(ctx context.Context, by lifecycle.Principal, c command.
 	return a.outcome(c)
 }
 
-func (a approval) outcome(c command.About[api.Decision]) (api.Outcome, error) {
-	return eventlog.Peek(a.log, func(s *lifecycle.State) (api.Outcome, error) { return s.Outcome(c.Skill, c.Body), nil })
+func (a approval) outcome(c bus.About[api.Decision]) (api.Outcome, error) {
+	return store.Peek(a.log, func(s *lifecycle.State) (api.Outcome, error) { return s.Outcome(c.Skill, c.Body), nil })
 }
 
 // checkArchive refuses a version that no owner can read and no agent install.
 func (a approval) checkArchive(ctx context.Context, by lifecycle.Principal, name, digest string) error {
-	v, err := eventlog.Peek(a.log, func(s *lifecycle.State) (lifecycle.Version, error) { return s.Open(by, name, digest) })
+	v, err := store.Peek(a.log, func(s *lifecycle.State) (lifecycle.Version, error) { return s.Open(by, name, digest) })
 	if err != nil {
 		return err
 	}
 	_, err = a.archives.Bundle(ctx, v.Archive, v.Digest)
-	if errors.Is(err, archives.ErrDamaged) {
+	if errors.Is(err, store.ErrDamaged) {
 		return api.Refuse(api.Conflict, "%s %s cannot be approved: %v", name, api.ShortDigest(digest), err)
 	}
 	return err
 }
 
-func (a approval) share(ctx context.Context, by lifecycle.Principal, c command.About[api.Sharing]) (api.Summary, error) {
+func (a approval) share(ctx context.Context, by lifecycle.Principal, c bus.About[api.Sharing]) (api.Summary, error) {
 	return a.change(ctx, by, c.Skill, func(s *lifecycle.State) (events.Data, error) {
 		return s.Share(by, c.Skill, c.Body.Shared)
 	})
 }
 
-func (a approval) assign(ctx context.Context, by lifecycle.Principal, c command.About[api.Assignment]) (api.Summary, error) {
+func (a approval) assign(ctx context.Context, by lifecycle.Principal, c bus.About[api.Assignment]) (api.Summary, error) {
 	return a.change(ctx, by, c.Skill, func(s *lifecycle.State) (events.Data, error) {
 		return s.Assign(by, c.Skill, c.Body.Agent)
 	})
 }
 
-func (a approval) change(ctx context.Context, by lifecycle.Principal, name string, rule eventlog.Rule) (api.Summary, error) {
+func (a approval) change(ctx context.Context, by lifecycle.Principal, name string, rule store.Rule) (api.Summary, error) {
 	if _, err := a.log.Append(ctx, name, rule); err != nil {
 		return api.Summary{}, err
 	}
-	return eventlog.Peek(a.log, func(s *lifecycle.State) (api.Summary, error) { return s.Summary(by, name, "") })
+	return store.Peek(a.log, func(s *lifecycle.State) (api.Summary, error) { return s.Summary(by, name, "") })
 }

@@ -9,23 +9,22 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/archives"
-	"github.com/skillbus/skillbus/services/internal/command"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/worker"
+	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 type author struct {
-	log      *eventlog.Log
-	archives *archives.Store
+	log      *store.Log
+	archives *store.Archives
 }
 
 // Register adds the author's handlers to r.
-func Register(r *worker.Router, store *archives.Store) {
-	a := author{log: r.Log, archives: store}
-	worker.Serve(r, command.Draft, a.fromFields)
-	worker.Serve(r, command.Submit, a.fromArchive)
+func Register(r *worker.Router, archives *store.Archives) {
+	a := author{log: r.Log, archives: archives}
+	worker.Serve(r, bus.DraftCommand, a.fromFields)
+	worker.Serve(r, bus.SubmitCommand, a.fromArchive)
 }
 
 func (a author) fromFields(ctx context.Context, by lifecycle.Principal, fields skill.Draft) (api.Receipt, error) {
@@ -36,7 +35,7 @@ func (a author) fromFields(ctx context.Context, by lifecycle.Principal, fields s
 	return a.submit(ctx, by, bundle, api.SubmitOptions{})
 }
 
-func (a author) fromArchive(ctx context.Context, by lifecycle.Principal, upload command.Upload) (_ api.Receipt, err error) {
+func (a author) fromArchive(ctx context.Context, by lifecycle.Principal, upload bus.Upload) (_ api.Receipt, err error) {
 	if upload.Staged != nil {
 		if upload.Inline, err = a.archives.Get(ctx, *upload.Staged); err != nil {
 			return api.Receipt{}, err
@@ -62,7 +61,7 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, bundle *skil
 	submit := func(s *lifecycle.State) (events.Data, error) { return s.Submit(by, draft) }
 
 	// A dry run first, so that a refused or known draft stores nothing.
-	created, err := eventlog.Peek(a.log, submit)
+	created, err := store.Peek(a.log, submit)
 	if err != nil {
 		return api.Receipt{}, err
 	}
@@ -79,7 +78,7 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, bundle *skil
 			return api.Receipt{}, err
 		}
 	}
-	summary, err := eventlog.Peek(a.log, func(s *lifecycle.State) (api.Summary, error) {
+	summary, err := store.Peek(a.log, func(s *lifecycle.State) (api.Summary, error) {
 		return s.Summary(by, manifest.Name, draft.Digest)
 	})
 	return api.Receipt{Summary: summary, Changed: created != nil, LeftOut: bundle.LeftOut}, err

@@ -8,14 +8,14 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/mcptools"
 )
 
 func (gw gateway) agentRoutes() []route {
 	mcp, index := gw.authenticated(serveMCP), newPublicIndex(gw.gate)
 	return []route{
-		{"GET /v1/catalog", answering(gw, func(r *http.Request, c gate.Caller) (api.Catalog, error) {
+		{"GET /v1/catalog", answering(gw, func(r *http.Request, c app.Caller) (api.Catalog, error) {
 			return c.Catalog(r.FormValue("search"))
 		})},
 		{"POST /mcp", mcp},
@@ -25,7 +25,7 @@ func (gw gateway) agentRoutes() []route {
 	}
 }
 
-func serveMCP(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
+func serveMCP(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 	message, err := readBody(w, r, mcptools.MaxMessage, transferTimeout)
 	if err != nil {
 		return err
@@ -36,7 +36,7 @@ func serveMCP(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
 }
 
 // mcpCaller gives a Caller the shape of a client.
-type mcpCaller struct{ caller gate.Caller }
+type mcpCaller struct{ caller app.Caller }
 
 func (m mcpCaller) Me(context.Context) (api.Token, error) { return m.caller.Token(), nil }
 

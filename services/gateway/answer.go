@@ -12,18 +12,18 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
 // authenticated runs handle as the holder of the request's token.
-func (gw gateway) authenticated(handle func(http.ResponseWriter, *http.Request, gate.Caller) error) http.Handler {
+func (gw gateway) authenticated(handle func(http.ResponseWriter, *http.Request, app.Caller) error) http.Handler {
 	return open(func(w http.ResponseWriter, r *http.Request) error {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") {
 			return api.Refuse(api.Unauthenticated, "this needs a token: set SKILLBUS_TOKEN, or send the header Authorization: Bearer TOKEN")
 		}
-		return gw.withinShare(w, r, token, func(caller gate.Caller) error { return handle(w, r, caller) })
+		return gw.withinShare(w, r, token, func(caller app.Caller) error { return handle(w, r, caller) })
 	})
 }
 
@@ -53,16 +53,16 @@ type typed struct {
 }
 
 // answering is authenticated, for a handler whose answer is JSON.
-func answering[Answer any](gw gateway, handle func(*http.Request, gate.Caller) (Answer, error)) http.Handler {
-	return typed{gw.authenticated(func(w http.ResponseWriter, r *http.Request, caller gate.Caller) error {
+func answering[Answer any](gw gateway, handle func(*http.Request, app.Caller) (Answer, error)) http.Handler {
+	return typed{gw.authenticated(func(w http.ResponseWriter, r *http.Request, caller app.Caller) error {
 		answer, err := handle(r, caller)
 		return reply(w, answer, err)
 	}), nil, reflect.TypeFor[Answer]()}
 }
 
 // exchanging is answering, for a handler whose request is JSON too.
-func exchanging[Body, Answer any](gw gateway, handle func(*http.Request, gate.Caller, Body) (Answer, error)) http.Handler {
-	return typed{gw.authenticated(func(w http.ResponseWriter, r *http.Request, caller gate.Caller) error {
+func exchanging[Body, Answer any](gw gateway, handle func(*http.Request, app.Caller, Body) (Answer, error)) http.Handler {
+	return typed{gw.authenticated(func(w http.ResponseWriter, r *http.Request, caller app.Caller) error {
 		body, err := decode[Body](w, r)
 		if err != nil {
 			return err

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 )
 
 // streamEvents writes the log as one CloudEvent a line.
-func streamEvents(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
+func streamEvents(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 	after, badAfter := param(r, "after", parsePosition)
 	follow, badFollow := param(r, "follow", strconv.ParseBool)
 	if err := cmp.Or(badAfter, badFollow); err != nil {

@@ -8,12 +8,12 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/gateway/pages"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/config"
-	"github.com/skillbus/skillbus/services/internal/gate"
 )
 
 type gateway struct {
-	gate   *gate.Gate
+	gate   *app.Gate
 	config config.Config
 	// largeUploads holds a place for each large draft that is in memory.
 	largeUploads chan struct{}
@@ -27,7 +27,7 @@ type route struct {
 
 // New returns the handler of every path that the gateway serves. hosts are the
 // names by which its listener is known, as [pages.New] takes them.
-func New(g *gate.Gate, c config.Config, hosts []string) http.Handler {
+func New(g *app.Gate, c config.Config, hosts []string) http.Handler {
 	gw := gateway{gate: g, config: c, largeUploads: make(chan struct{}, largeUploadsAtOnce)}
 	mux := http.NewServeMux()
 	for _, route := range gw.routes() {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 
 // publicIndex serves the shared PUBLIC skills to anyone.
 type publicIndex struct {
-	gate      *gate.Gate
+	gate      *app.Gate
 	downloads chan struct{}
 
 	mu sync.Mutex
@@ -49,7 +49,7 @@ type indexEntry struct {
 	Digest      string `json:"digest"`
 }
 
-func newPublicIndex(g *gate.Gate) *publicIndex {
+func newPublicIndex(g *app.Gate) *publicIndex {
 	return &publicIndex{gate: g, downloads: make(chan struct{}, publicDownloadsAtOnce)}
 }
 

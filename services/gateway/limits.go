@@ -7,8 +7,8 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/command"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
+	"github.com/skillbus/skillbus/services/internal/bus"
 )
 
 const (
@@ -36,7 +36,7 @@ func shareOf(name string) *share {
 // withinShare serves a request out of its token's share, so that a flood or a
 // stalled client holds up that token alone. A costly request waits for its turn,
 // and is then served as whoever the token is by that time.
-func (gw gateway) withinShare(w http.ResponseWriter, r *http.Request, token string, serve func(gate.Caller) error) error {
+func (gw gateway) withinShare(w http.ResponseWriter, r *http.Request, token string, serve func(app.Caller) error) error {
 	c, err := gw.gate.Authenticate(r.Context(), token)
 	if err != nil {
 		return err
@@ -78,17 +78,17 @@ func (gw gateway) withinShare(w http.ResponseWriter, r *http.Request, token stri
 
 // cost says whether a request may take much time or memory, and whether it is
 // known to hold a large skill.
-func cost(r *http.Request, c gate.Caller) (costly, large bool) {
+func cost(r *http.Request, c app.Caller) (costly, large bool) {
 	name, query := r.PathValue("name"), r.URL.Query()
 	switch r.Pattern {
 	case "POST /v1/drafts":
-		large = r.ContentLength < 0 || r.ContentLength > command.MaxInline && r.ContentLength <= skill.MaxArchiveSize
+		large = r.ContentLength < 0 || r.ContentLength > bus.MaxInline && r.ContentLength <= skill.MaxArchiveSize
 		return large, large
 	case "GET /v1/skills/{name}/archive":
-		large = c.ArchiveSize(name, query.Get("digest")) > command.MaxInline
+		large = c.ArchiveSize(name, query.Get("digest")) > bus.MaxInline
 		return large, large
 	case "GET /v1/skills/{name}/diff":
-		return true, c.ArchiveSize(name, query.Get("to")) > command.MaxInline
+		return true, c.ArchiveSize(name, query.Get("to")) > bus.MaxInline
 	case "POST /mcp":
 		return true, false
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -70,7 +70,7 @@ func (d document) operations() map[string]operation {
 }
 
 func apiRoutes() []route {
-	return slices.DeleteFunc(gateway{gate: &gate.Gate{}}.routes(), func(r route) bool { return !strings.Contains(r.pattern, " /v1/") })
+	return slices.DeleteFunc(gateway{gate: &app.Gate{}}.routes(), func(r route) bool { return !strings.Contains(r.pattern, " /v1/") })
 }
 
 // deriveSchemas defines the types of the typed handlers, and of those that read

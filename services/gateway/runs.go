@@ -7,40 +7,40 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 )
 
 func (gw gateway) runRoutes() []route {
 	board := sync.OnceValue(gw.gate.NewBoard)
 	return []route{
 		{"POST /v1/skills/{name}/runs", answering(gw, trigger)},
-		{"GET /v1/skills/{name}/runs", answering(gw, func(r *http.Request, c gate.Caller) (api.Runs, error) {
+		{"GET /v1/skills/{name}/runs", answering(gw, func(r *http.Request, c app.Caller) (api.Runs, error) {
 			return listOfRuns(c.Runs(r.PathValue("name")))
 		})},
-		{"GET /v1/skills/{name}/runs/{run}", answering(gw, func(r *http.Request, c gate.Caller) (api.Run, error) {
+		{"GET /v1/skills/{name}/runs/{run}", answering(gw, func(r *http.Request, c app.Caller) (api.Run, error) {
 			return c.Run(r.Context(), r.PathValue("name"), r.PathValue("run"), api.RunStatus(r.FormValue("while")))
 		})},
 		{"GET /v1/skills/{name}/runs/{run}/output", gw.authenticated(runOutput)},
-		{"POST /v1/skills/{name}/runs/{run}/claim", exchanging(gw, func(r *http.Request, c gate.Caller, claim api.Claim) (api.Run, error) {
+		{"POST /v1/skills/{name}/runs/{run}/claim", exchanging(gw, func(r *http.Request, c app.Caller, claim api.Claim) (api.Run, error) {
 			return c.Claim(r.Context(), r.PathValue("name"), r.PathValue("run"), claim)
 		})},
-		{"POST /v1/skills/{name}/runs/{run}/finish", exchanging(gw, func(r *http.Request, c gate.Caller, end api.Ending) (api.Run, error) {
+		{"POST /v1/skills/{name}/runs/{run}/finish", exchanging(gw, func(r *http.Request, c app.Caller, end api.Ending) (api.Run, error) {
 			return c.Finish(r.Context(), r.PathValue("name"), r.PathValue("run"), end)
 		})},
-		{"GET /v1/skills/{name}/runs/{run}/grant", answering(gw, func(r *http.Request, c gate.Caller) (api.Grant, error) {
+		{"GET /v1/skills/{name}/runs/{run}/grant", answering(gw, func(r *http.Request, c app.Caller) (api.Grant, error) {
 			return c.RunGrant(r.PathValue("name"), r.PathValue("run"))
 		})},
-		{"GET /v1/runs/offered", answering(gw, func(r *http.Request, c gate.Caller) (api.Runs, error) {
+		{"GET /v1/runs/offered", answering(gw, func(r *http.Request, c app.Caller) (api.Runs, error) {
 			wait, err := param(r, "wait", strconv.ParseBool)
 			if err != nil {
 				return api.Runs{}, err
 			}
 			return listOfRuns(c.Offers(r.Context(), board(), wait))
 		})},
-		{"GET /v1/runs/troubled", answering(gw, func(_ *http.Request, c gate.Caller) (api.Runs, error) {
+		{"GET /v1/runs/troubled", answering(gw, func(_ *http.Request, c app.Caller) (api.Runs, error) {
 			return listOfRuns(c.TroubledRuns())
 		})},
-		{"GET /v1/skills/{name}/grant", answering(gw, func(r *http.Request, c gate.Caller) (api.Grant, error) {
+		{"GET /v1/skills/{name}/grant", answering(gw, func(r *http.Request, c app.Caller) (api.Grant, error) {
 			return c.Grant(r.PathValue("name"))
 		})},
 		{"GET /v1/skills/{name}/check", answering(gw, checkUse)},
@@ -49,14 +49,14 @@ func (gw gateway) runRoutes() []route {
 
 func listOfRuns(runs []api.Run, err error) (api.Runs, error) { return api.Runs{Runs: runs}, err }
 
-func trigger(r *http.Request, c gate.Caller) (api.Run, error) {
+func trigger(r *http.Request, c app.Caller) (api.Run, error) {
 	if key := r.Header.Get("Idempotency-Key"); key != "" {
 		return c.TriggerOnce(r.Context(), r.PathValue("name"), key)
 	}
 	return c.Trigger(r.Context(), r.PathValue("name"))
 }
 
-func runOutput(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
+func runOutput(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 	output, err := c.RunOutput(r.Context(), r.PathValue("name"), r.PathValue("run"))
 	if err == nil {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
@@ -67,7 +67,7 @@ func runOutput(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
 
 // checkUse refuses a parameter that it cannot read, since to pass over one
 // would answer yes to a question that was not asked.
-func checkUse(r *http.Request, c gate.Caller) (api.Verdict, error) {
+func checkUse(r *http.Request, c app.Caller) (api.Verdict, error) {
 	if err := r.ParseForm(); err != nil {
 		return api.Verdict{}, api.Refuse(api.Invalid, "the query cannot be read: %v", err)
 	}

@@ -6,23 +6,23 @@ import (
 	"net/http"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 func (gw gateway) storeRoutes() []route {
 	return []route{
-		{"GET /v1/verification", gw.readingStore(lifecycle.Inspect, "application/json", func(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
+		{"GET /v1/verification", gw.readingStore(lifecycle.Inspect, "application/json", func(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 			verification, err := c.Verify(r.Context())
 			if err != nil {
 				return err
 			}
 			return json.NewEncoder(w).Encode(verification)
 		})},
-		{"GET /v1/backup", gw.readingStore(lifecycle.Backup, "application/x-ndjson", func(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
+		{"GET /v1/backup", gw.readingStore(lifecycle.Backup, "application/x-ndjson", func(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 			return c.Backup(r.Context(), w)
 		})},
-		{"POST /v1/resume", answering(gw, func(r *http.Request, c gate.Caller) (api.Resumption, error) {
+		{"POST /v1/resume", answering(gw, func(r *http.Request, c app.Caller) (api.Resumption, error) {
 			held := c.IsHeld()
 			return api.Resumption{Lifted: held}, c.Resume(r.Context())
 		})},
@@ -31,8 +31,8 @@ func (gw gateway) storeRoutes() []route {
 
 // readingStore sends the status at once, since reading a large store takes
 // longer than clients wait for one. A failure then breaks the connection.
-func (gw gateway) readingStore(action lifecycle.Action, contentType string, handle func(http.ResponseWriter, *http.Request, gate.Caller) error) http.Handler {
-	return gw.authenticated(func(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
+func (gw gateway) readingStore(action lifecycle.Action, contentType string, handle func(http.ResponseWriter, *http.Request, app.Caller) error) http.Handler {
+	return gw.authenticated(func(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 		if err := c.Authorize(action, lifecycle.Target{}); err != nil {
 			return err
 		}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/command"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
@@ -21,7 +21,7 @@ const (
 )
 
 // submit takes a draft as a tar archive of its folder, or as JSON fields.
-func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c gate.Caller) error {
+func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 	wait, badWait := param(r, "wait", strconv.ParseBool)
 	watcher, badWatcher := param(r, "watcher", strconv.ParseBool)
 	format := mediaType(r)
@@ -43,7 +43,7 @@ func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c gate.Caller) 
 }
 
 func pack(fields []byte) ([]byte, error) {
-	draft, err := command.Draft.Decode(fields)
+	draft, err := bus.DraftCommand.Decode(fields)
 	if err != nil {
 		return nil, err
 	}

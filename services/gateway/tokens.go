@@ -4,22 +4,22 @@ import (
 	"net/http"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 )
 
 func (gw gateway) tokenRoutes() []route {
 	return []route{
 		{"POST /v1/login", open(gw.login)},
-		{"GET /v1/me", answering(gw, func(_ *http.Request, c gate.Caller) (api.Token, error) {
+		{"GET /v1/me", answering(gw, func(_ *http.Request, c app.Caller) (api.Token, error) {
 			return c.Token(), nil
 		})},
-		{"GET /v1/tokens", answering(gw, func(_ *http.Request, c gate.Caller) ([]api.Token, error) {
+		{"GET /v1/tokens", answering(gw, func(_ *http.Request, c app.Caller) ([]api.Token, error) {
 			return c.Tokens()
 		})},
-		{"POST /v1/tokens", exchanging(gw, func(r *http.Request, c gate.Caller, t api.TokenRequest) (api.IssuedToken, error) {
+		{"POST /v1/tokens", exchanging(gw, func(r *http.Request, c app.Caller, t api.TokenRequest) (api.IssuedToken, error) {
 			return c.CreateToken(r.Context(), t)
 		})},
-		{"DELETE /v1/tokens/{name}", answering(gw, func(r *http.Request, c gate.Caller) (api.Revocation, error) {
+		{"DELETE /v1/tokens/{name}", answering(gw, func(r *http.Request, c app.Caller) (api.Revocation, error) {
 			return c.RevokeToken(r.Context(), r.PathValue("name"), r.URL.Query().Get("id"))
 		})},
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/outbox"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -110,7 +110,7 @@ func TestTwoNotifiersOnACluster(t *testing.T) {
 	b := testenv.Must(c.Connect(t.Context()))
 	defer b.Close()
 	testenv.Eventually(t, "another process to see the outage", func() bool {
-		return slices.ContainsFunc(testenv.Must(outbox.Destinations(t.Context(), b)), failing)
+		return slices.ContainsFunc(testenv.Must(worker.Destinations(t.Context(), b)), failing)
 	})
 
 	s.Approve("notes")

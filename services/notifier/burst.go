@@ -12,7 +12,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/outbox"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 )
 
 // gather adds the rest of a burst to its first notice.
-func (c *courier) gather(ctx context.Context, hand *outbox.Hand, news []notice) ([]notice, error) {
+func (c *courier) gather(ctx context.Context, hand *worker.Batch, news []notice) ([]notice, error) {
 	wait := c.pace.blink
 	// A slow burst shows only in how soon it follows the last message.
 	if time.Since(c.lastSent) < c.pace.lull {

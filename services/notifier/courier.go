@@ -12,7 +12,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/services/internal/outbox"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
@@ -23,7 +23,7 @@ const idlePoll = 5 * time.Second
 type courier struct {
 	Destination
 	notifier *Notifier
-	box      *outbox.Outbox
+	box      *worker.Outbox
 	failures metric.Int64Counter
 	pace     pace
 	lastSent time.Time
@@ -67,7 +67,7 @@ func (c *courier) round(ctx context.Context) error {
 }
 
 // take returns the notices among the next n events, and passes over the rest.
-func (c *courier) take(ctx context.Context, hand *outbox.Hand, n int, wait time.Duration) (news []notice, err error) {
+func (c *courier) take(ctx context.Context, hand *worker.Batch, n int, wait time.Duration) (news []notice, err error) {
 	items, err := hand.Take(ctx, n, wait)
 	if err != nil || len(items) == 0 {
 		return nil, err

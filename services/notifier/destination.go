@@ -13,14 +13,14 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
 
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/config"
-	"github.com/skillbus/skillbus/services/internal/outbox"
 )
 
 // Destination is a checked entry of the configuration. Only its sender holds
 // the address and the secret.
 type Destination struct {
-	outbox.Spec
+	worker.OutboxSpec
 	send sender
 	// chosen says that the entry lists its events, and so gets every one.
 	chosen bool

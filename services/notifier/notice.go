@@ -3,9 +3,9 @@ package notifier
 import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/outbox"
+	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 // notice is an event to tell of.
@@ -17,10 +17,10 @@ type notice struct {
 	// news and excluded are that version's.
 	news     *api.News
 	excluded []api.Exclusion
-	item     outbox.Item
+	item     worker.Item
 }
 
-func noticeOf(log *eventlog.Log, item outbox.Item, e events.Event) notice {
+func noticeOf(log *store.Log, item worker.Item, e events.Event) notice {
 	n := notice{Event: e, item: item}
 	log.View(func(s *lifecycle.State) {
 		sk := s.Skill(e.Subject)

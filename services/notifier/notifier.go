@@ -15,9 +15,9 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/outbox"
+	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 const (
@@ -29,7 +29,7 @@ const (
 // Notifier is one process's notifier.
 type Notifier struct {
 	Bus *bus.Bus
-	Log *eventlog.Log
+	Log *store.Log
 	// PublicURL is the server's address in links.
 	PublicURL    string
 	Destinations []Destination
@@ -38,7 +38,7 @@ type Notifier struct {
 	Alone bool
 
 	couriers []*courier
-	sweeper  outbox.Sweeper
+	sweeper  worker.OutboxSweeper
 }
 
 // Open makes sure that every event from now on reaches every destination.
@@ -47,9 +47,9 @@ func (n *Notifier) Open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	n.sweeper = outbox.Sweeper{Bus: n.Bus, Grace: sweepGrace}
+	n.sweeper = worker.OutboxSweeper{Bus: n.Bus, Grace: sweepGrace}
 	for _, d := range n.Destinations {
-		box, err := outbox.Open(ctx, n.Bus, d.Spec)
+		box, err := worker.OpenOutbox(ctx, n.Bus, d.OutboxSpec)
 		if err != nil {
 			return fmt.Errorf("opening the outbox of %s: %w", d.Name, err)
 		}

@@ -11,10 +11,10 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/config"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
-	"github.com/skillbus/skillbus/services/internal/gate"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -25,16 +25,16 @@ var quickPace = pace{
 
 // world is a real log, whose notifiers run in the test's process and in a hurry.
 type world struct {
-	*gate.Gate
+	*app.Gate
 	t    testing.TB
 	pace pace
 }
 
 func newWorld(t testing.TB) *world {
 	b := testenv.Embed(t)
-	log := testenv.Must(eventlog.Open(t.Context(), b))
+	log := testenv.Must(store.OpenLog(t.Context(), b))
 	t.Cleanup(log.Close)
-	w := &world{Gate: &gate.Gate{Bus: b, Log: log}, t: t, pace: quickPace}
+	w := &world{Gate: &app.Gate{Bus: b, Log: log}, t: t, pace: quickPace}
 	w.append(events.Server, &events.CeilingConfigured{Ceiling: "CONFIDENTIAL"})
 	w.append(events.Server, &events.ScheduleConfigured{Timezone: "UTC", CatchUpSeconds: 3600})
 	for _, name := range []string{lifecycle.BuiltInOwner, lifecycle.DefaultAgent} {

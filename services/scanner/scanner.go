@@ -14,12 +14,11 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/archives"
-	"github.com/skillbus/skillbus/services/internal/command"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
-	"github.com/skillbus/skillbus/services/internal/worker"
 )
 
 // bytesInHand bounds the memory that scans of large skills take, however many
@@ -27,24 +26,24 @@ import (
 const bytesInHand = 2 * skill.MaxArchiveSize
 
 type scanner struct {
-	log      *eventlog.Log
-	archives *archives.Store
+	log      *store.Log
+	archives *store.Archives
 	rules    *scan.Scanner
 	inHand   *semaphore.Weighted
 	scanTime metric.Float64Histogram
 }
 
 // Register adds the scanner's handlers to r.
-func Register(r *worker.Router, store *archives.Store, rules *scan.Scanner) error {
+func Register(r *worker.Router, archives *store.Archives, rules *scan.Scanner) error {
 	scanTime, err := telemetry.Timer("skillbus.scan.duration", "How long the rules take over one version.")
 	if err != nil {
 		return err
 	}
 	s := scanner{
-		log: r.Log, archives: store, rules: rules,
+		log: r.Log, archives: archives, rules: rules,
 		inHand: semaphore.NewWeighted(bytesInHand), scanTime: scanTime,
 	}
-	worker.Serve(r, command.Rescan, s.rescan)
+	worker.Serve(r, bus.RescanCommand, s.rescan)
 	return r.Consume(worker.Work{
 		Event: "SkillCreated",
 		// Far more than the cores, since each scan also waits for its archive and
@@ -87,7 +86,7 @@ func (s scanner) record(ctx context.Context, name string, result events.SkillSca
 
 func (s scanner) rescan(ctx context.Context, by lifecycle.Principal, name string) (api.Rescan, error) {
 	done := api.Rescan{Name: name}
-	versions, err := eventlog.Peek(s.log, func(state *lifecycle.State) ([]lifecycle.Version, error) {
+	versions, err := store.Peek(s.log, func(state *lifecycle.State) ([]lifecycle.Version, error) {
 		return state.ToRescan(by, name, s.rules.Digest())
 	})
 	if err != nil {

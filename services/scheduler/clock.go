@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
@@ -38,7 +38,7 @@ type duty struct {
 // and the log lets only one of them append.
 type clock struct {
 	duty
-	log       *eventlog.Log
+	log       *store.Log
 	timetable timetable
 
 	mu sync.Mutex
@@ -47,7 +47,7 @@ type clock struct {
 	wake    chan struct{}
 }
 
-func newClock(log *eventlog.Log, d duty) *clock {
+func newClock(log *store.Log, d duty) *clock {
 	c := &clock{duty: d, log: log, timetable: newTimetable(), changed: map[string]bool{events.Server: true}, wake: make(chan struct{}, 1)}
 	log.Observe(func(e events.Event) {
 		if d.movedBy(e.Data) {

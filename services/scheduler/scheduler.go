@@ -9,20 +9,19 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/archives"
-	"github.com/skillbus/skillbus/services/internal/command"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/worker"
+	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 type scheduler struct {
-	log      *eventlog.Log
-	archives *archives.Store
+	log      *store.Log
+	archives *store.Archives
 }
 
 // Register adds the scheduler's clocks and handlers to r.
-func Register(r *worker.Router, store *archives.Store) {
+func Register(r *worker.Router, archives *store.Archives) {
 	r.Go(newClock(r.Log, duty{
 		skills: (*lifecycle.State).Scheduled, movedBy: movesTriggers,
 		next: (*lifecycle.State).NextWake, rule: (*lifecycle.State).Fire,
@@ -31,10 +30,10 @@ func Register(r *worker.Router, store *archives.Store) {
 		skills: (*lifecycle.State).Triggered, movedBy: movesExpiry,
 		next: (*lifecycle.State).NextExpiry, rule: (*lifecycle.State).Expire,
 	}).run)
-	s := scheduler{log: r.Log, archives: store}
-	worker.Serve(r, command.Trigger, s.trigger)
-	worker.Serve(r, command.Claim, s.claim)
-	worker.Serve(r, command.Finish, s.finish)
+	s := scheduler{log: r.Log, archives: archives}
+	worker.Serve(r, bus.TriggerCommand, s.trigger)
+	worker.Serve(r, bus.ClaimCommand, s.claim)
+	worker.Serve(r, bus.FinishCommand, s.finish)
 }
 
 func movesTriggers(data events.Data) bool {
@@ -53,28 +52,28 @@ func movesExpiry(data events.Data) bool {
 	return movesTriggers(data)
 }
 
-func (s scheduler) trigger(ctx context.Context, by lifecycle.Principal, c command.About[string]) (api.Run, error) {
+func (s scheduler) trigger(ctx context.Context, by lifecycle.Principal, c bus.About[string]) (api.Run, error) {
 	if _, err := s.log.Append(ctx, c.Skill, func(state *lifecycle.State) (events.Data, error) {
 		return state.Trigger(by, c.Skill, c.Body, time.Now())
 	}); err != nil {
 		return api.Run{}, err
 	}
-	return eventlog.Peek(s.log, func(state *lifecycle.State) (api.Run, error) { return state.Requested(by, c.Skill, c.Body) })
+	return store.Peek(s.log, func(state *lifecycle.State) (api.Run, error) { return state.Requested(by, c.Skill, c.Body) })
 }
 
-func (s scheduler) claim(ctx context.Context, by lifecycle.Principal, c command.AboutRun[api.Claim]) (api.Run, error) {
+func (s scheduler) claim(ctx context.Context, by lifecycle.Principal, c bus.AboutRun[api.Claim]) (api.Run, error) {
 	return s.change(ctx, by, c.Skill, c.Run, func(state *lifecycle.State) (events.Data, error) {
 		return state.Claim(by, c.Skill, c.Run, c.Body, time.Now())
 	})
 }
 
-func (s scheduler) finish(ctx context.Context, by lifecycle.Principal, c command.AboutRun[api.Ending]) (api.Run, error) {
+func (s scheduler) finish(ctx context.Context, by lifecycle.Principal, c bus.AboutRun[api.Ending]) (api.Run, error) {
 	var output *events.Archive
 	rule := func(state *lifecycle.State) (events.Data, error) {
 		return state.Finish(by, c.Skill, c.Run, c.Body, output)
 	}
 	// Asking first keeps a refused or repeated report from storing anything.
-	finished, err := eventlog.Peek(s.log, rule)
+	finished, err := store.Peek(s.log, rule)
 	if err != nil {
 		return api.Run{}, err
 	}
@@ -88,9 +87,9 @@ func (s scheduler) finish(ctx context.Context, by lifecycle.Principal, c command
 	return s.change(ctx, by, c.Skill, c.Run, rule)
 }
 
-func (s scheduler) change(ctx context.Context, by lifecycle.Principal, name, id string, rule eventlog.Rule) (api.Run, error) {
+func (s scheduler) change(ctx context.Context, by lifecycle.Principal, name, id string, rule store.Rule) (api.Run, error) {
 	if _, err := s.log.Append(ctx, name, rule); err != nil {
 		return api.Run{}, err
 	}
-	return eventlog.Peek(s.log, func(state *lifecycle.State) (api.Run, error) { return state.Run(by, name, id) })
+	return store.Peek(s.log, func(state *lifecycle.State) (api.Run, error) { return state.Run(by, name, id) })
 }

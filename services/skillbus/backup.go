@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/pkg/client"
-	"github.com/skillbus/skillbus/services/internal/backup"
+	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 func backupCommand() *cobra.Command {
@@ -42,7 +42,7 @@ If the store is damaged, the rest is still copied and the exit status is 1.`,
 	}
 }
 
-func saveBackup(ctx context.Context, c *client.Client, path string) (contents backup.Contents, err error) {
+func saveBackup(ctx context.Context, c *client.Client, path string) (contents store.BackupContents, err error) {
 	// Renaming over a device or a link would replace it rather than write to it.
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -61,7 +61,7 @@ func saveBackup(ctx context.Context, c *client.Client, path string) (contents ba
 	}
 	defer os.Remove(file.Name())
 	out := bufio.NewWriterSize(file, 1<<20)
-	contents, err = backup.Check(io.TeeReader(stream, out))
+	contents, err = store.CheckBackup(io.TeeReader(stream, out))
 	if err := cmp.Or(err, out.Flush(), file.Sync(), file.Close()); err != nil {
 		return contents, fmt.Errorf("no backup was written: %w", err)
 	}

@@ -11,40 +11,93 @@ import (
 
 const module = "github.com/skillbus/skillbus/"
 
-// TestImportsPointDown holds the layout: binary, workers, internal, pkg, events.
-func TestImportsPointDown(t *testing.T) {
+// mayImport gives each part of the tree the parts of services that it may import
+// besides its own. All may import pkg and events. A new folder needs a line here,
+// and one in docs/architecture.md.
+var mayImport = map[string]string{
+	"events": "",
+	"pkg":    "",
+
+	"services/internal/config":     "",
+	"services/internal/telemetry":  "",
+	"services/internal/lifecycle":  "",
+	"services/internal/review":     "",
+	"services/internal/mcptools":   "telemetry",
+	"services/internal/bus":        "telemetry",
+	"services/internal/store":      "bus lifecycle telemetry",
+	"services/internal/bus/worker": "bus lifecycle store telemetry",
+	"services/internal/app":        "bus lifecycle review store worker",
+	"services/internal/testenv":    "agent app bus lifecycle store worker",
+
+	"services/author":    "bus lifecycle store telemetry worker",
+	"services/scanner":   "bus lifecycle store telemetry worker",
+	"services/approval":  "bus lifecycle store telemetry worker",
+	"services/scheduler": "bus lifecycle store telemetry worker",
+	"services/notifier":  "bus config lifecycle review store telemetry worker",
+	"services/gateway":   "app bus config lifecycle mcptools review store telemetry",
+	"services/agent":     "",
+	"services/skillbus":  "agent app approval author bus config gateway lifecycle mcptools notifier review scanner scheduler store telemetry worker",
+}
+
+// partOf returns the longest key of mayImport that holds a package.
+func partOf(path string) (part string) {
+	for prefix := range mayImport {
+		if strings.HasPrefix(path+"/", prefix+"/") && len(prefix) > len(part) {
+			part = prefix
+		}
+	}
+	return part
+}
+
+// listPackages maps each of the module's packages to a list that go list has.
+func listPackages(field string) map[string][]string {
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "./events/...", "./pkg/...", "./services/...")
+	list.Dir = testenv.Root()
+	packages := map[string][]string{}
+	for line := range strings.Lines(strings.ReplaceAll(string(testenv.Must(list.Output())), module, "./")) {
+		fields := strings.Fields(line)
+		packages[strings.TrimPrefix(fields[0], "./")] = fields[1:]
+	}
+	return packages
+}
+
+func TestImportsFollowTheLayout(t *testing.T) {
 	t.Parallel()
-	layers := []string{"events", "pkg/", "services/internal/", "services/", "services/skillbus"}
-	layerOf := func(path string) (layer int) {
-		for i, prefix := range layers {
-			if strings.HasPrefix(path, prefix) && (prefix != "services/" || layer == 0) {
-				layer = i
+	internal := 0
+	for from, imports := range listPackages("Imports") {
+		part := partOf(from)
+		if part == "" {
+			t.Errorf("%s has no place in the layout", from)
+		}
+		if strings.HasPrefix(from, "services/internal/") {
+			internal++
+		}
+		for _, imported := range imports {
+			to := partOf(strings.TrimPrefix(imported, "./"))
+			name := to[strings.LastIndex(to, "/")+1:]
+			if strings.HasPrefix(to, "services/") && to != part && !slices.Contains(strings.Fields(mayImport[part]), name) {
+				t.Errorf("%s imports %s", from, imported)
 			}
 		}
-		return layer
 	}
-	worker := func(path string) string { return strings.Split(path, "/")[1] }
+	if internal > 12 {
+		t.Errorf("services/internal has %d packages; keep it to 12", internal)
+	}
+}
 
-	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./events/...", "./pkg/...", "./services/...")
-	list.Dir = testenv.Root()
-	for line := range strings.Lines(string(testenv.Must(list.Output()))) {
-		fields := strings.Fields(line)
-		from := strings.TrimPrefix(fields[0], module)
-		for _, dep := range fields[1:] {
-			to, ours := strings.CutPrefix(dep, module)
-			standard := !strings.Contains(strings.Split(dep, "/")[0], ".")
-			pure := strings.HasPrefix(from, "pkg/") || from == "services/internal/lifecycle"
-			switch {
-			case ours && layerOf(to) > layerOf(from):
-				t.Errorf("%s imports %s, which is above it", from, to)
-			case ours && layers[layerOf(from)] == "services/" && layerOf(to) == layerOf(from) && worker(from) != worker(to):
-				t.Errorf("%s imports %s; workers meet only on the bus", from, to)
-			case layerOf(from) == 0 && !standard && !ours:
-				t.Errorf("%s imports %s; it may use the standard library only", from, dep)
-			case pure && strings.Contains(dep, "nats-io"):
+func TestLibrariesAndRulesStayLight(t *testing.T) {
+	t.Parallel()
+	for from, deps := range listPackages("Deps") {
+		light := partOf(from) == "pkg" || partOf(from) == "services/agent" || from == "services/internal/lifecycle"
+		offline := light && from != "pkg/client" && partOf(from) != "services/agent"
+		for _, dep := range deps {
+			switch standard := !strings.Contains(strings.Split(dep, "/")[0], "."); {
+			case from == "events" && !standard:
+				t.Errorf("events imports %s; it may use the standard library only", dep)
+			case light && strings.Contains(dep, "nats-io"):
 				t.Errorf("%s compiles NATS, through %s", from, dep)
-			case pure && from != "pkg/client" && slices.Contains([]string{"net/http", "crypto/tls"}, dep):
-				t.Errorf("%s imports %s; of pkg, only client touches a network", from, dep)
+			case offline && (dep == "net/http" || dep == "crypto/tls"):
+				t.Errorf("%s imports %s, and should touch no network", from, dep)
 			}
 		}
 	}

@@ -10,9 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillbus/skillbus/services/internal/backup"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
-	"github.com/skillbus/skillbus/services/internal/secret"
+	"github.com/skillbus/skillbus/services/internal/app"
+	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 func restoreCommand() *cobra.Command {
@@ -35,7 +34,7 @@ therefore wait until an owner runs skillbus resume.`,
 				return err
 			}
 			err = restoreFile(cmd.Context(), args[0], data, nats)
-			if errors.Is(err, backup.ErrInvalid) || errors.Is(err, eventlog.ErrNotEmpty) {
+			if errors.Is(err, store.ErrInvalidBackup) || errors.Is(err, store.ErrNotEmpty) {
 				return invalid(err)
 			}
 			return err
@@ -55,7 +54,7 @@ func restoreFile(ctx context.Context, path string, data dataFolder, nats natsOpt
 		return err
 	}
 	defer file.Close()
-	contents, err := backup.Check(file)
+	contents, err := store.CheckBackup(file)
 	if err != nil {
 		return fmt.Errorf("%s: %w; nothing was changed", path, err)
 	}
@@ -67,12 +66,12 @@ func restoreFile(ctx context.Context, path string, data dataFolder, nats natsOpt
 			return err
 		}
 	}
-	bus, err := nats.open(data)
+	b, err := nats.open(data)
 	if err != nil {
 		return err
 	}
-	defer bus.Close()
-	if err := backup.Restore(ctx, bus, file, contents); errors.Is(err, eventlog.ErrNotEmpty) {
+	defer b.Close()
+	if err := store.Restore(ctx, b, file, contents); errors.Is(err, store.ErrNotEmpty) {
 		return err
 	} else if err != nil {
 		return fmt.Errorf("the restore did not finish, and can be run again: %w", err)
@@ -89,9 +88,9 @@ func restoreFile(ctx context.Context, path string, data dataFolder, nats natsOpt
 
 // setAsideStrangeToken moves a default agent's token that another log issued out
 // of the way, so that the server issues one that works.
-func setAsideStrangeToken(data dataFolder, contents backup.Contents) error {
+func setAsideStrangeToken(data dataFolder, contents store.BackupContents) error {
 	token, path := data.read(agentTokenFile), data.path(agentTokenFile)
-	if contents.SecretHashes[secret.Hash(token)] {
+	if contents.SecretHashes[app.HashSecret(token)] {
 		return nil
 	}
 	fmt.Fprintf(os.Stderr, "To keep the default agent's token, first copy the old %s to %s; otherwise the server replaces it.\n", agentTokenFile, path)

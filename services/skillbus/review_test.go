@@ -12,7 +12,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/archives"
+	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -24,7 +24,7 @@ func TestReviewOnATerminal(t *testing.T) {
 	s.Submit(s.Agent(), testenv.Skill("c-unwanted", "", strings.Repeat("Long.\n", reviewDiffLines)+"The end."))
 	s.Submit(s.Agent(), testenv.Skill("bit-rot", "", "Its archive will lose a bit."))
 	s.Stop()
-	s.EditBlock(archives.Stream, "Its archive will", testenv.FlipBit)
+	s.EditBlock(store.ArchivesStream, "Its archive will", testenv.FlipBit)
 	s.Start()
 
 	cmd := testenv.Command(t.Context(), t, []string{"SKILLBUS_URL=" + s.URL}, "review")

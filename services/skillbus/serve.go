@@ -12,7 +12,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/services/agent/runner"
-	"github.com/skillbus/skillbus/services/internal/command"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/notifier"
 )
@@ -55,7 +55,7 @@ sets the owner's token instead.`,
 	flags.StringVar(&o.tlsCert, "tls-cert", "", "serve HTTPS with the certificate in this `FILE`")
 	flags.StringVar(&o.tlsKey, "tls-key", "", "the `FILE` with that certificate's key")
 	o.nats.addFlags(flags)
-	flags.StringSliceVar(&o.only, "only", command.Roles(), "run only these `ROLES`")
+	flags.StringSliceVar(&o.only, "only", bus.Roles(), "run only these `ROLES`")
 	flags.StringVar(&o.inbox, "inbox", "", "submit the skills written under `DIR`, as the default agent")
 	flags.StringVar(&o.install, "install", "", "keep the default agent's approved skills in `DIR`")
 	flags.StringVar(&o.wake, "wake", "", "start `CMD` for each of the default agent's triggers")
@@ -67,7 +67,7 @@ sets the owner's token instead.`,
 func (o serveOptions) prepare() (*server, error) {
 	s := &server{serveOptions: o}
 	for _, role := range o.only {
-		if roles := command.Roles(); !slices.Contains(roles, role) {
+		if roles := bus.Roles(); !slices.Contains(roles, role) {
 			return nil, fmt.Errorf("--only: %q is not a role; use %s", role, strings.Join(roles, ", "))
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/services/gateway"
-	"github.com/skillbus/skillbus/services/internal/command"
+	"github.com/skillbus/skillbus/services/internal/bus"
 )
 
 // drainTime is how long requests in progress may take once the server stops.
@@ -52,7 +52,7 @@ func (s *server) listenHTTP() (*httpDoor, error) {
 
 // redirectToPages serves the links that a process without pages has sent out.
 func (s *server) redirectToPages(w http.ResponseWriter, r *http.Request) {
-	if pages := command.FindPages(r.Context(), s.gate.Bus); pages != "" {
+	if pages := bus.FindPages(r.Context(), s.gate.Bus); pages != "" {
 		http.Redirect(w, r, pages+r.URL.RequestURI(), http.StatusFound)
 		return
 	}

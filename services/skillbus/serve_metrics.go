@@ -9,21 +9,21 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
-	"github.com/skillbus/skillbus/services/internal/worker"
 )
 
 // measureGate adds the metrics that come from the log. Every process has them,
 // so they outlive the worker that they speak of.
-func measureGate(g *gate.Gate) error {
+func measureGate(g *app.Gate) error {
 	return cmp.Or(measureQueue(g.Log), measureEvents(g.Log), measureLag(g.Bus))
 }
 
-func measureQueue(log *eventlog.Log) error {
+func measureQueue(log *store.Log) error {
 	meter := telemetry.Meter()
 	pending, err1 := meter.Int64ObservableGauge("skillbus.drafts.pending", metric.WithDescription("Drafts that wait for an owner."))
 	unscanned, err2 := meter.Int64ObservableGauge("skillbus.drafts.unscanned", metric.WithDescription("Pending drafts that wait for a scanner."))
@@ -46,7 +46,7 @@ func measureQueue(log *eventlog.Log) error {
 	return cmp.Or(err1, err2, err3, err4, err)
 }
 
-func measureEvents(log *eventlog.Log) error {
+func measureEvents(log *store.Log) error {
 	lateness, err1 := telemetry.Timer("skillbus.trigger.lateness", "From a due time to its TriggerFired.")
 	setAside, err2 := telemetry.Meter().Int64Counter("skillbus.messages.set_aside", metric.WithDescription("Messages that a worker gave up on."))
 	// A counter that first appears at 1 shows no increase.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/skillbus/skillbus/services/internal/command"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/notifier"
 )
 
@@ -16,7 +16,7 @@ func (s *server) startNotifier(ctx context.Context) error {
 	pages := s.gate.PublicURL
 	if s.config.PublicURL == "" && !s.runs("gateway") {
 		// If no gateway is up yet, links lead here and are passed on to one.
-		pages = cmp.Or(command.FindPages(ctx, s.gate.Bus), pages)
+		pages = cmp.Or(bus.FindPages(ctx, s.gate.Bus), pages)
 	}
 	n := &notifier.Notifier{Bus: s.gate.Bus, Log: s.gate.Log, PublicURL: pages, Destinations: s.destinations, Alone: alone}
 	if err := n.Open(ctx); err != nil {

@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/skillbus/skillbus/services/internal/command"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
@@ -29,7 +29,7 @@ func (s *server) startTelemetry(ctx context.Context) (end func(), err error) {
 
 // announceRoles shows the process to skillbus status and to its metrics' readers.
 func (s *server) announceRoles() error {
-	if err := cmp.Or(measureGate(s.gate), command.Announce(s.gate.Bus, s.only)); err != nil {
+	if err := cmp.Or(measureGate(s.gate), bus.AnnounceRoles(s.gate.Bus, s.only)); err != nil {
 		return err
 	}
 	if !s.runs("gateway") { // which greets in its own words

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/secret"
 )
 
 const (
@@ -47,12 +47,12 @@ func (s *server) issueDefaultAgent(ctx context.Context) error {
 	}
 	// The file comes first, so that a crash cannot leave a token that nobody has.
 	if token == "" {
-		token = secret.NewToken()
+		token = app.NewToken()
 		if err := s.data.write(agentTokenFile, token); err != nil {
 			return err
 		}
 	}
-	hash := secret.Hash(token)
+	hash := app.HashSecret(token)
 	_, err := s.gate.Log.AppendCredential(ctx, hash, func(state *lifecycle.State) (events.Data, error) {
 		if !state.NeedsDefaultAgent(replace) {
 			return nil, nil // Another gateway came first.

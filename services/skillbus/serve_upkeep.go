@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/skillbus/skillbus/services/internal/upkeep"
+	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 // startUpkeep keeps the store from filling its disk. The author, which adds
@@ -15,7 +15,7 @@ func (s *server) startUpkeep() {
 	}
 	if s.runs("author") {
 		s.workers.start(func(ctx context.Context) error {
-			upkeep.Run(ctx, s.gate.Log, s.gate.Archives)
+			store.RunUpkeep(ctx, s.gate.Log, s.gate.Archives)
 			return nil
 		})
 	}

@@ -8,12 +8,11 @@ import (
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/services/approval"
 	"github.com/skillbus/skillbus/services/author"
-	"github.com/skillbus/skillbus/services/internal/archives"
-	"github.com/skillbus/skillbus/services/internal/command"
+	"github.com/skillbus/skillbus/services/internal/app"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/config"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
-	"github.com/skillbus/skillbus/services/internal/gate"
-	"github.com/skillbus/skillbus/services/internal/worker"
+	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/notifier"
 	"github.com/skillbus/skillbus/services/scanner"
 	"github.com/skillbus/skillbus/services/scheduler"
@@ -29,7 +28,7 @@ type server struct {
 	rules        *scan.Scanner
 	destinations []notifier.Destination
 
-	gate *gate.Gate
+	gate *app.Gate
 	// url is where the default agent reaches the HTTP API.
 	url string
 	// The stages stop in this order, so that each can finish what it has in
@@ -50,16 +49,16 @@ func (s *server) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer door.Close()
-	bus, err := s.openBus()
+	b, err := s.openBus()
 	if err != nil {
 		return err
 	}
-	defer bus.Close()
-	store, err := archives.Open(ctx, bus)
+	defer b.Close()
+	archives, err := store.OpenArchives(ctx, b)
 	if err != nil {
 		return err
 	}
-	log, err := eventlog.Open(ctx, bus)
+	log, err := store.OpenLog(ctx, b)
 	if err != nil {
 		return err
 	}
@@ -70,7 +69,7 @@ func (s *server) run(ctx context.Context) (err error) {
 	defer func() {
 		err = cmp.Or(s.agent.end(agentStopTimeout), s.doors.end(doorsStopTimeout), s.workers.end(workersStopTimeout), err)
 	}()
-	s.gate = &gate.Gate{Bus: bus, Log: log, Archives: store, PublicURL: cmp.Or(s.config.PublicURL, door.url), Closing: s.doors.ctx.Done()}
+	s.gate = &app.Gate{Bus: b, Log: log, Archives: archives, PublicURL: cmp.Or(s.config.PublicURL, door.url), Closing: s.doors.ctx.Done()}
 	s.workers.start(log.Run)
 	if err := s.start(ctx, door); err != nil {
 		return err
@@ -83,7 +82,7 @@ func (s *server) start(ctx context.Context, door *httpDoor) error {
 	if err := s.recordSettings(ctx); err != nil {
 		return err
 	}
-	for _, role := range command.Roles() {
+	for _, role := range bus.Roles() {
 		if s.runs(role) {
 			if err := s.startRole(ctx, role, door); err != nil {
 				return err
@@ -119,7 +118,7 @@ func (s *server) startGateway(ctx context.Context, door *httpDoor) error {
 	if err := s.startNATSDoor(); err != nil {
 		return err
 	}
-	if err := command.AnnouncePages(s.gate.Bus, s.gate.PublicURL); err != nil {
+	if err := bus.AnnouncePages(s.gate.Bus, s.gate.PublicURL); err != nil {
 		return err
 	}
 	s.doors.start(s.gate.WatchWorkers)

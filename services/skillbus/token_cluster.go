@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/secret"
 )
 
 func tokenClusterCommand() *cobra.Command {
@@ -25,7 +25,7 @@ func tokenClusterCommand() *cobra.Command {
 			_, err = fmt.Println(strings.Join(append(keys.Variables(),
 				"SKILLBUS_NATS_ROUTE_PASSWORD="+bus.NewRoutePassword(),
 				"SKILLBUS_NATS_SEED="+keys.Seed,
-				ownerTokenVariable+"="+secret.NewToken(),
+				ownerTokenVariable+"="+app.NewToken(),
 			), "\n"))
 			return err
 		},

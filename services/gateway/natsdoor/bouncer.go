@@ -13,7 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 )
 
 // What accounts.conf lets a worker ask of the nodes.
@@ -29,12 +29,12 @@ const roundInterval = 5 * time.Second
 // bouncer ends the connections whose tokens have lapsed. It asks the nodes who
 // is connected, so it needs no memory of who admitted whom.
 type bouncer struct {
-	gate    *gate.Gate
+	gate    *app.Gate
 	lists   *nats.Subscription
 	changed chan struct{}
 }
 
-func newBouncer(g *gate.Gate) (b *bouncer, err error) {
+func newBouncer(g *app.Gate) (b *bouncer, err error) {
 	b = &bouncer{gate: g, changed: make(chan struct{}, 1)}
 	g.Log.Observe(func(e events.Event) {
 		if e.Subject == events.Server {

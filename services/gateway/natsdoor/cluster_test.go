@@ -16,7 +16,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/command"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -74,7 +73,7 @@ func checkHold(t *testing.T, s *testenv.Server, b *bus.Bus) {
 
 func TestWorkersLeaveANodeThatIsCutOff(t *testing.T) {
 	t.Parallel()
-	c := testenv.StartCluster(t, testenv.ClusterOptions{Workers: []string{strings.Join(command.Roles(), ",")}})
+	c := testenv.StartCluster(t, testenv.ClusterOptions{Workers: []string{strings.Join(bus.Roles(), ",")}})
 	s := c.Gateway(t, 0)
 	leader := testenv.Must(c.Leader(t.Context()))
 	var b *bus.Bus
@@ -102,7 +101,7 @@ func TestWorkersLeaveANodeThatIsCutOff(t *testing.T) {
 
 func TestSubscriberKeepsItsPlaceWhenEverythingIsKilled(t *testing.T) {
 	t.Parallel()
-	c := testenv.StartCluster(t, testenv.ClusterOptions{Workers: []string{strings.Join(command.Roles(), ",")}})
+	c := testenv.StartCluster(t, testenv.ClusterOptions{Workers: []string{strings.Join(bus.Roles(), ",")}})
 	s := c.Gateway(t, 0)
 	conn := join(s, "audit", api.Subscriber, nats.NoReconnect())
 	send(join(s, "builder", api.Agent, nats.NoReconnect()), "builder", draft("early"))

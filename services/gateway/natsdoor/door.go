@@ -13,7 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/time/rate"
 
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 )
 
 // The accounts of accounts.conf, and the queue group that gateways share.
@@ -25,7 +25,7 @@ const (
 
 // Door is open from Open until Run returns.
 type Door struct {
-	gate     *gate.Gate
+	gate     *app.Gate
 	callout  *nats.Subscription
 	drafts   *drafts
 	bouncer  *bouncer
@@ -35,7 +35,7 @@ type Door struct {
 }
 
 // Open starts to admit clients. g.Bus must have an Issuer.
-func Open(g *gate.Gate) (d *Door, err error) {
+func Open(g *app.Gate) (d *Door, err error) {
 	d = &Door{gate: g, refusals: rate.Sometimes{First: 20, Interval: time.Second}}
 	if d.bouncer, err = newBouncer(g); err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func (d *Door) Run(ctx context.Context) error {
 // holder is a connection's user name: its token's name and ID.
 type holder string
 
-func holderOf(c gate.Caller) holder { return holder(c.Name + "." + c.Credential) }
+func holderOf(c app.Caller) holder { return holder(c.Name + "." + c.Credential) }
 
 func (h holder) credential() string {
 	_, id, _ := strings.Cut(string(h), ".")

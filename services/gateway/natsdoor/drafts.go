@@ -12,8 +12,8 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/command"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
@@ -23,14 +23,14 @@ const draftsPrefix = "skillbus.door.drafts."
 // drafts passes agents' drafts to the author. All agents share the author's
 // queue, so each waits in a lane of its own here, and a flood fills only that.
 type drafts struct {
-	gate   *gate.Gate
+	gate   *app.Gate
 	conn   *nats.Conn
 	sub    *nats.Subscription
 	lanes  lanes
 	inHand sync.WaitGroup
 }
 
-func takeDrafts(g *gate.Gate) (d *drafts, err error) {
+func takeDrafts(g *app.Gate) (d *drafts, err error) {
 	d = &drafts{gate: g, lanes: lanes{byName: map[string]*lane{}}}
 	if d.conn, err = g.Bus.SideConn(); err != nil {
 		return nil, err
@@ -53,8 +53,8 @@ func (d *drafts) close() {
 }
 
 func (d *drafts) take(m *nats.Msg) {
-	if len(m.Data) > command.MaxInline {
-		reply(m, api.Receipt{}, api.Refuse(api.OverLimit, "a draft sent over NATS may have %d KiB; submit a larger one over HTTP", command.MaxInline>>10))
+	if len(m.Data) > bus.MaxInline {
+		reply(m, api.Receipt{}, api.Refuse(api.OverLimit, "a draft sent over NATS may have %d KiB; submit a larger one over HTTP", bus.MaxInline>>10))
 		return
 	}
 	agent := strings.TrimPrefix(m.Subject, draftsPrefix)
@@ -92,7 +92,7 @@ func (d *drafts) submit(agent string, m *nats.Msg) (api.Receipt, error) {
 	if err != nil {
 		return api.Receipt{}, err
 	}
-	receipt, err := command.Command[undecoded, api.Receipt](command.Draft).Ask(ctx, d.gate.Bus, by.Credential, m.Data)
+	receipt, err := bus.Command[undecoded, api.Receipt](bus.DraftCommand).Ask(ctx, d.gate.Bus, by.Credential, m.Data)
 	receipt.Location = d.gate.Location(receipt)
 	return receipt, err
 }
@@ -104,7 +104,7 @@ func reply(to *nats.Msg, receipt api.Receipt, err error) {
 		answer.Data, _ = json.Marshal(receipt)
 	} else {
 		refusal := api.RefusalOf(err)
-		answer.Header.Set(command.RefusalHeader, string(refusal.Code))
+		answer.Header.Set(bus.RefusalHeader, string(refusal.Code))
 		answer.Data, _ = json.Marshal(refusal)
 	}
 	_ = to.RespondMsg(answer)

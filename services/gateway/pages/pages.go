@@ -9,7 +9,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
@@ -17,14 +17,14 @@ import (
 var assets embed.FS
 
 type site struct {
-	gate          *gate.Gate
+	gate          *app.Gate
 	folders       folders
 	failedSignIns *rate.Limiter
 }
 
 // New returns the handler of every page. It answers for localhost, the gate's
 // public URL and hosts, where 0.0.0.0 or :: stands for any IP address.
-func New(g *gate.Gate, hosts []string) http.Handler {
+func New(g *app.Gate, hosts []string) http.Handler {
 	s := &site{gate: g, folders: newFolders(), failedSignIns: rate.NewLimiter(rate.Every(failureInterval), failuresAtOnce)}
 	mux := http.NewServeMux()
 	mux.Handle("GET /static/{file}", http.HandlerFunc(serveStatic))
@@ -60,7 +60,7 @@ func New(g *gate.Gate, hosts []string) http.Handler {
 
 // visit is one request. Its Caller is the signed-in owner, if there is one.
 type visit struct {
-	gate.Caller
+	app.Caller
 	w http.ResponseWriter
 	r *http.Request
 	// position is where the log stood before the page read anything.

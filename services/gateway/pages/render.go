@@ -13,8 +13,8 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/schedule"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/review"
-	"github.com/skillbus/skillbus/services/internal/secret"
 )
 
 var templates = sync.OnceValue(func() *template.Template {
@@ -112,7 +112,7 @@ func link(to string, pairs ...string) string {
 // staticURL changes with the file, so that browsers may keep it for good.
 func staticURL(name string) (string, error) {
 	data, err := assets.ReadFile("static/" + name)
-	return link("/static/"+name, "v", secret.Hash(string(data))[:12]), err
+	return link("/static/"+name, "v", app.HashSecret(string(data))[:12]), err
 }
 
 func serveStatic(w http.ResponseWriter, r *http.Request) {

@@ -7,9 +7,8 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/secret"
 )
 
 // A browser sends a cookie to every port of a host, and an agent can listen on
@@ -69,16 +68,16 @@ func (s *site) owner(page func(visit) error) http.Handler {
 
 // admit tries each cookie of the session's name, since a page on another port
 // can plant one that the browser sends first.
-func (s *site) admit(r *http.Request) (gate.Caller, error) {
+func (s *site) admit(r *http.Request) (app.Caller, error) {
 	for _, cookie := range r.CookiesNamed(s.cookie(r).Name) {
-		if r.Method == http.MethodPost && cookie.Value != secret.Hash(r.PostForm.Get("key")) {
+		if r.Method == http.MethodPost && cookie.Value != app.HashSecret(r.PostForm.Get("key")) {
 			continue
 		}
 		if owner, err := s.gate.Session(r.Context(), cookie.Value); api.CodeOf(err) != api.Unauthenticated {
 			return owner, err
 		}
 	}
-	return gate.Caller{}, api.Refuse(api.Unauthenticated, "this browser is not signed in")
+	return app.Caller{}, api.Refuse(api.Unauthenticated, "this browser is not signed in")
 }
 
 // cookie is named after the port, so that two servers on one host do not sign
@@ -96,7 +95,7 @@ func (s *site) cookie(r *http.Request) *http.Cookie {
 func (s *site) startSession(v visit) (key string, err error) {
 	key = rand.Text() + rand.Text()
 	cookie := s.cookie(v.r)
-	cookie.Value, cookie.MaxAge = secret.Hash(key), int(lifecycle.SessionLifetime.Seconds())
+	cookie.Value, cookie.MaxAge = app.HashSecret(key), int(lifecycle.SessionLifetime.Seconds())
 	if err := v.StartSession(v.r.Context(), cookie.Value); err != nil {
 		return "", err
 	}
@@ -105,7 +104,7 @@ func (s *site) startSession(v visit) (key string, err error) {
 }
 
 func (s *site) signOut(v visit) error {
-	if err := s.gate.EndSession(v.r.Context(), secret.Hash(v.param("key"))); err != nil {
+	if err := s.gate.EndSession(v.r.Context(), app.HashSecret(v.param("key"))); err != nil {
 		return err
 	}
 	cookie := s.cookie(v.r)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/internal/gate"
+	"github.com/skillbus/skillbus/services/internal/app"
 )
 
 // Past these, a failed sign-in is answered late and with 429. A right secret is
@@ -40,7 +40,7 @@ func (s *site) askToSignIn(v visit, status int, next, problem string) error {
 }
 
 func (s *site) signIn(v visit) error {
-	var owner gate.Caller
+	var owner app.Caller
 	var issued string
 	var err error
 	if code := v.r.PostForm.Get("code"); code != "" {

@@ -12,8 +12,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/services/internal/archives"
 	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -42,7 +42,7 @@ func TestTroubleShowsOnThePages(t *testing.T) {
 			}
 		}
 	})
-	s.EditBlock(archives.Stream, "Its archive will", testenv.FlipBit)
+	s.EditBlock(store.ArchivesStream, "Its archive will", testenv.FlipBit)
 	s.Start()
 	for _, want := range [][2]string{
 		{"/", "The log is damaged for 1 skill"}, {"/schedule", "The gate is on hold"},

@@ -6,7 +6,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/archives"
+	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -35,7 +35,7 @@ func TestADamagedDraftCannotReplaceTheWorkingVersion(t *testing.T) {
 	update := testenv.Skill("job", "", "Its archive will lose a bit.")
 	s.Submit(s.Agent(), update)
 	s.Stop()
-	s.EditBlock(archives.Stream, "Its archive will", testenv.FlipBit)
+	s.EditBlock(store.ArchivesStream, "Its archive will", testenv.FlipBit)
 	s.Start()
 
 	draft := testenv.Must(s.Owner().Show(t.Context(), "job", "")).Version

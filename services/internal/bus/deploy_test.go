@@ -9,7 +9,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"gopkg.in/yaml.v3"
 
-	"github.com/skillbus/skillbus/services/internal/command"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -36,7 +36,7 @@ func TestComposeFileConfiguresANode(t *testing.T) {
 	if err := yaml.Unmarshal([]byte(text), &compose); err != nil {
 		t.Fatal(err)
 	}
-	for _, role := range command.Roles() {
+	for _, role := range bus.Roles() {
 		if compose.Services[role].Environment["SKILLBUS_NATS_SEED"] == "" {
 			t.Errorf("no service can run the %s", role)
 		}

@@ -9,9 +9,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/services/internal/archives"
 	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
+	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -46,9 +45,9 @@ func checkSynced(t *testing.T, b *bus.Bus, nodes int) {
 		}
 	}
 
-	testenv.Must(archives.Open(t.Context(), b))
-	testenv.Must(eventlog.Open(t.Context(), b)).Close()
-	for _, name := range []string{events.Stream, archives.Stream, eventlog.MarkStream} {
+	testenv.Must(store.OpenArchives(t.Context(), b))
+	testenv.Must(store.OpenLog(t.Context(), b)).Close()
+	for _, name := range []string{events.Stream, store.ArchivesStream, store.MarkStream} {
 		// A stream can opt out of the server's setting.
 		config := testenv.Must(b.JetStream.Stream(t.Context(), name)).CachedInfo().Config
 		if config.Storage != jetstream.FileStorage || config.PersistMode != jetstream.DefaultPersistMode || config.Replicas != nodes {

@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/services/internal/command"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
@@ -51,7 +51,7 @@ func TestOneTraceFollowsADraftThroughEveryProcess(t *testing.T) {
 			services[s.service], spans[string(s.SpanId)] = true, s
 		}
 	}
-	for _, role := range command.Roles() {
+	for _, role := range bus.Roles() {
 		if !services["skillbus-"+role] {
 			t.Errorf("the trace has no span of the %s, only of %v", role, services)
 		}

@@ -18,7 +18,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/skillbus/skillbus/services/internal/command"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -37,7 +37,7 @@ func apart(t *testing.T, o testenv.Options) (map[string]*testenv.Server, *nats.S
 		Username: "worker", Password: natsPassword,
 	})
 	processes := map[string]*testenv.Server{}
-	for _, role := range command.Roles() {
+	for _, role := range bus.Roles() {
 		o.Args = []string{"--nats", "nats://worker:" + natsPassword + "@" + server.Addr().String(), "--only", role}
 		processes[role] = testenv.Serve(t, o)
 	}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/command"
 )
 
 // ClusterOptions describe a cluster. The zero value is three nodes and two of
@@ -121,7 +120,7 @@ func (c *Cluster) addWorkers(o ClusterOptions) error {
 	}
 	config := filepath.Join(c.dir, "skillbus.yaml")
 	if o.Workers == nil {
-		o.Workers = slices.Repeat(command.Roles(), 2)
+		o.Workers = slices.Repeat(bus.Roles(), 2)
 	}
 	count := map[string]int{}
 	for _, roles := range o.Workers {

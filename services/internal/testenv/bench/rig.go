@@ -15,7 +15,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/command"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -40,7 +39,7 @@ type rig struct {
 // startRig returns a running rig with an empty store. Close it.
 func (b bench) startRig(nodes int) *rig {
 	if nodes > 1 {
-		return b.startCluster(nodes, strings.Join(command.Roles(), ","))
+		return b.startCluster(nodes, strings.Join(bus.Roles(), ","))
 	}
 	r := b.newRig()
 	var err error

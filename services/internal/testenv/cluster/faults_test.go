@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skillbus/skillbus/services/internal/command"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -23,7 +23,7 @@ type fault struct {
 // everyday are the faults of the short run.
 func everyday() []fault {
 	var all []fault
-	for _, role := range command.Roles() {
+	for _, role := range bus.Roles() {
 		all = append(all, fault{name: "kill " + role, inject: func(r *run) func() { return kill(r.worker(role)) }})
 	}
 	return append(all,

@@ -6,8 +6,8 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/eventlog"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -21,9 +21,9 @@ func TestIdleProcessOutlivesItsConsumer(t *testing.T) {
 	b := testenv.Must(bus.Connect(ctx, bus.Remote{URLs: c.Nodes[0].NATSURL, Seed: c.Keys.Seed}, patience))
 	t.Cleanup(b.Close)
 	// NATS places consumers at random, so with this many, some are on any node.
-	logs := make([]*eventlog.Log, 20)
+	logs := make([]*store.Log, 20)
 	for i := range logs {
-		logs[i] = testenv.Must(eventlog.Open(ctx, b))
+		logs[i] = testenv.Must(store.OpenLog(ctx, b))
 		t.Cleanup(logs[i].Close)
 	}
 	c.Nodes[1].Kill()

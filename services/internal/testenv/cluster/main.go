@@ -13,7 +13,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/skillbus/skillbus/services/internal/secret"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -33,7 +33,7 @@ func serve() error {
 	}
 	defer os.RemoveAll(dir)
 	fmt.Fprintln(os.Stderr, "Building and starting; data and logs are in", dir)
-	token := secret.NewToken()
+	token := app.NewToken()
 	c, err := testenv.NewCluster(dir, testenv.ClusterOptions{OwnerToken: token})
 	if err != nil {
 		return err

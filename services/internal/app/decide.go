@@ -1,0 +1,49 @@
+package app
+
+import (
+	"context"
+	"crypto/rand"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
+)
+
+// Decide approves, rejects or revokes a version.
+func (c Caller) Decide(ctx context.Context, name string, d api.Decision) (api.Outcome, error) {
+	return askAbout(ctx, c, bus.DecideCommand, name, d)
+}
+
+// ApproveListed approves a draft that the owner did not open, if it is one that
+// needs no reading, and reports whether it was left unconfined.
+func (c Caller) ApproveListed(ctx context.Context, draft lifecycle.Listed, unconfineUndeclared bool) (unconfined bool, err error) {
+	d, err := store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Decision, error) {
+		return s.BulkApproval(c.Principal, draft, unconfineUndeclared)
+	})
+	if err != nil {
+		return false, err
+	}
+	d.ID = rand.Text()
+	_, err = c.Decide(ctx, draft.Name, d)
+	return d.Unconfined, err
+}
+
+// Share says whether every agent receives a skill.
+func (c Caller) Share(ctx context.Context, name string, sharing api.Sharing) (api.Summary, error) {
+	return askAbout(ctx, c, bus.ShareCommand, name, sharing)
+}
+
+// Assign hands a skill to an agent.
+func (c Caller) Assign(ctx context.Context, name string, assignment api.Assignment) (api.Summary, error) {
+	return askAbout(ctx, c, bus.AssignCommand, name, assignment)
+}
+
+// Rescan applies the scanner's current rules to a skill.
+func (c Caller) Rescan(ctx context.Context, name string) (api.Rescan, error) {
+	return bus.RescanCommand.Ask(ctx, c.gate.Bus, c.Credential, name)
+}
+
+func askAbout[Body, Reply any](ctx context.Context, c Caller, cmd bus.Command[bus.About[Body], Reply], name string, body Body) (Reply, error) {
+	return cmd.Ask(ctx, c.gate.Bus, c.Credential, bus.About[Body]{Skill: name, Body: body})
+}

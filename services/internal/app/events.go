@@ -1,0 +1,55 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
+)
+
+var errEndOfLog = errors.New("the end of the log")
+
+// Events calls send with each event after a position, and idle whenever no more
+// are waiting. It stops at the end of the log, or with follow when ctx ends or
+// the caller's token does. Only owners get the events about the server.
+func (c Caller) Events(ctx context.Context, after uint64, follow bool, send func(events.Event) error, idle func()) error {
+	if err := c.Authorize(lifecycle.ReadEvents, lifecycle.Target{}); err != nil {
+		return err
+	}
+	aboutServer := c.mayInspect()
+	var end uint64
+	c.gate.Log.View(func(s *lifecycle.State) { end = s.Position() })
+	if after >= end {
+		if !follow {
+			return nil
+		}
+		after = end
+		idle()
+	}
+	ctx, cancel := c.gate.untilClosing(ctx)
+	defer cancel()
+	err := c.gate.Log.Follow(ctx, after, func(m store.Message) error {
+		if err := c.Authorize(lifecycle.ReadEvents, lifecycle.Target{}); err != nil {
+			return err
+		}
+		// The fold has already reported a message that is no event.
+		if e, err := m.Decode(); err == nil && (e.Subject != events.Server || aboutServer) {
+			if err := send(e); err != nil {
+				return err
+			}
+		}
+		if !follow && m.Position >= end {
+			return errEndOfLog
+		}
+		if m.Pending == 0 {
+			idle()
+		}
+		return nil
+	})
+	if errors.Is(err, errEndOfLog) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,107 @@
+// Package app is all that a caller with a token can do. The HTTP API, the
+// review pages and MCP are doors onto it.
+package app
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
+)
+
+// longestWait bounds how long an answer is held back for something to happen.
+// It is under the minute at which proxies commonly give up.
+const longestWait = 50 * time.Second
+
+// Gate reads from the log, and asks the workers for every change to a skill.
+type Gate struct {
+	Bus      *bus.Bus
+	Log      *store.Log
+	Archives *store.Archives
+	// PublicURL is the server's address in links.
+	PublicURL string
+	// Closing is closed when the server starts to stop, which ends every wait.
+	Closing <-chan struct{}
+
+	lastRollCall atomic.Pointer[api.Health]
+}
+
+// Caller is a principal whose credential has just been checked against the end
+// of the log. It serves one request, whose reads are therefore up to date.
+type Caller struct {
+	lifecycle.Principal
+	gate *Gate
+}
+
+// Authenticate returns the holder of a token.
+func (g *Gate) Authenticate(ctx context.Context, token string) (Caller, error) {
+	hash := HashSecret(token)
+	return g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Authenticate(hash) })
+}
+
+// Reauthenticate returns the holder of a credential that was presented earlier,
+// as on a connection that stays open.
+func (g *Gate) Reauthenticate(ctx context.Context, credential string) (Caller, error) {
+	return g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(credential) })
+}
+
+// Lapsed reports whether a credential does not work, as far as this process has
+// read the log.
+func (g *Gate) Lapsed(credential string) (lapsed bool) {
+	g.Log.View(func(s *lifecycle.State) { lapsed = hasLapsed(s, credential) })
+	return lapsed
+}
+
+func hasLapsed(s *lifecycle.State, credential string) bool {
+	_, err := s.Principal(credential)
+	return err != nil
+}
+
+func (g *Gate) admit(ctx context.Context, check func(*lifecycle.State) (lifecycle.Principal, error)) (Caller, error) {
+	principal, err := store.Read(ctx, g.Log, check)
+	return Caller{Principal: principal, gate: g}, err
+}
+
+// Authorize says whether the caller may do something. A door asks it to refuse
+// early, or before it offers a button. The rule that acts asks again.
+func (c Caller) Authorize(action lifecycle.Action, on lifecycle.Target) (err error) {
+	c.gate.Log.View(func(s *lifecycle.State) { err = s.Authorize(c.Principal, action, on) })
+	return err
+}
+
+// append records an event about the server in the caller's name. secretHash is
+// that of the credential that the event issues, if any.
+func (c Caller) append(ctx context.Context, secretHash string, rule store.Rule) error {
+	_, err := c.gate.Log.AppendCredential(store.WithPrincipal(ctx, c.ID), secretHash, rule)
+	return err
+}
+
+// untilClosing returns a context that also ends when the server starts to stop.
+func (g *Gate) untilClosing(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		select {
+		case <-g.Closing:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}
+
+// await waits a while for the state to meet a condition. It is no error if it
+// never does, but it is one if the caller's credential lapses.
+func (c Caller) await(ctx context.Context, condition func(*lifecycle.State) bool) error {
+	waiting, cancel := c.gate.untilClosing(ctx)
+	defer cancel()
+	waiting, cancel = context.WithTimeout(waiting, longestWait)
+	defer cancel()
+	_ = c.gate.Log.Wait(waiting, func(s *lifecycle.State) bool { return hasLapsed(s, c.Credential) || condition(s) })
+	_, err := store.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(c.Credential) })
+	return cmp.Or(ctx.Err(), err)
+}

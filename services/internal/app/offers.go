@@ -1,0 +1,77 @@
+package app
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
+)
+
+const mostOffers = 32
+
+// Board remembers which skills may have a trigger for each agent. A waiting
+// runner looks again after every event, and must not look at every skill.
+type Board struct {
+	mu      sync.Mutex
+	byAgent map[string]map[string]bool
+}
+
+// NewBoard returns a board that follows the log from now on.
+func (g *Gate) NewBoard() *Board {
+	b := &Board{byAgent: map[string]map[string]bool{}}
+	g.Log.Observe(func(e events.Event) {
+		if trigger, ok := e.Data.(*events.TriggerFired); ok {
+			b.post(trigger.Agent, e.Subject)
+		}
+	})
+	g.Log.View(func(s *lifecycle.State) {
+		for name := range s.Triggered() {
+			if agent, ok := s.Awaits(name); ok {
+				b.post(agent, name)
+			}
+		}
+	})
+	return b
+}
+
+func (b *Board) post(agent, name string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.byAgent[agent] == nil {
+		b.byAgent[agent] = map[string]bool{}
+	}
+	b.byAgent[agent][name] = true
+}
+
+// offers come in no order, so that runners seldom reach for the same one.
+func (b *Board) offers(s *lifecycle.State, by lifecycle.Principal) []api.Run {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	offers, now := []api.Run{}, time.Now()
+	for name := range b.byAgent[by.Name] {
+		if agent, _ := s.Awaits(name); agent != by.Name {
+			delete(b.byAgent[by.Name], name)
+		} else if run, ok := s.Offer(by, name, now); ok {
+			if offers = append(offers, run); len(offers) == mostOffers {
+				break
+			}
+		}
+	}
+	return offers
+}
+
+// Offers lists some runs that the caller may claim now. With wait, it first
+// waits a while for there to be one.
+func (c Caller) Offers(ctx context.Context, b *Board, wait bool) ([]api.Run, error) {
+	if err := c.Authorize(lifecycle.Run, lifecycle.Target{}); err != nil {
+		return nil, err
+	}
+	if err := c.await(ctx, func(s *lifecycle.State) bool { return !wait || len(b.offers(s, c.Principal)) > 0 }); err != nil {
+		return nil, err
+	}
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return b.offers(s, c.Principal), nil })
+}

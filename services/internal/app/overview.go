@@ -1,0 +1,74 @@
+package app
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/schedule"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
+)
+
+// ReviewQueue returns one page of skills for an owner to decide on.
+func (c Caller) ReviewQueue(q api.Query) (lifecycle.ReviewQueue, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.ReviewQueue, error) { return s.ReviewQueue(c.Principal, q) })
+}
+
+// Timetables lists the triggers that will fire.
+func (c Caller) Timetables() ([]lifecycle.Timetable, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.Timetable, error) { return s.Timetables(c.Principal) })
+}
+
+// Waiting counts the drafts that wait, and says why the gate is held, if it is.
+func (c Caller) Waiting() (drafts int, held string) {
+	c.gate.Log.View(func(s *lifecycle.State) {
+		drafts = s.Count(api.PendingApproval)
+		if err := s.Held(); err != nil {
+			held = err.Error()
+		}
+	})
+	return drafts, held
+}
+
+// Damaged names the skills whose part of the log is damaged. Only an owner
+// gets any.
+func (c Caller) Damaged() (names []string) {
+	if c.mayInspect() {
+		c.gate.Log.View(func(s *lifecycle.State) { names = slices.Sorted(maps.Keys(s.Damaged())) })
+	}
+	return names
+}
+
+// Calendar returns the zone and quiet hours that triggers follow, or UTC while
+// those are unknown.
+func (g *Gate) Calendar() (calendar schedule.Calendar) {
+	g.Log.View(func(s *lifecycle.State) { calendar, _ = s.Calendar() })
+	if calendar.Zone == nil {
+		calendar.Zone = time.UTC
+	}
+	return calendar
+}
+
+// Stamp is a skill's revision, or for "" the log's position.
+func (c Caller) Stamp(name string) (now uint64) {
+	c.gate.Log.View(func(s *lifecycle.State) { now = stamp(s, name) })
+	return now
+}
+
+// NextStamp waits a while for Stamp to differ from seen, and returns it.
+func (c Caller) NextStamp(ctx context.Context, name string, seen uint64) (uint64, error) {
+	if err := c.await(ctx, func(s *lifecycle.State) bool { return stamp(s, name) != seen }); err != nil {
+		return 0, err
+	}
+	return c.Stamp(name), nil
+}
+
+func stamp(s *lifecycle.State, name string) uint64 {
+	if name == "" {
+		return s.Position()
+	}
+	return uint64(s.Head(name).Revision)
+}

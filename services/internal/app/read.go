@@ -1,0 +1,73 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
+)
+
+// List returns one page of skills.
+func (c Caller) List(q api.Query) (api.Page, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Page, error) { return s.List(c.Principal, q) })
+}
+
+// Summary describes a skill by one version: for the digest "", the current one.
+func (c Caller) Summary(name, digest string) (api.Summary, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Summary, error) { return s.Summary(c.Principal, name, digest) })
+}
+
+// Show describes one version of a skill: for the digest "", the current one.
+func (c Caller) Show(ctx context.Context, name, digest string) (detail api.Detail, err error) {
+	var position uint64
+	c.gate.Log.View(func(s *lifecycle.State) { detail, position, err = s.Show(c.Principal, name, digest, time.Now()) })
+	if err != nil || position == 0 {
+		return detail, err
+	}
+	e, err := c.gate.Log.Event(ctx, position)
+	if err != nil {
+		return detail, err
+	}
+	scan, ok := e.Data.(*events.SkillScanned)
+	if !ok {
+		return detail, fmt.Errorf("position %d of the log is not the scan of %s", position, name)
+	}
+	detail.Findings, detail.FindingCount, detail.Usage = scan.Findings, scan.FindingCount, scan.Usage
+	return detail, nil
+}
+
+// Files returns the files of one version.
+func (c Caller) Files(ctx context.Context, name, digest string) (*skill.Bundle, error) {
+	v, err := c.open(name, digest)
+	if err != nil {
+		return nil, err
+	}
+	return c.gate.Archives.Bundle(ctx, v.Archive, v.Digest)
+}
+
+func (c Caller) open(name, digest string) (lifecycle.Version, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.Version, error) { return s.Open(c.Principal, name, digest) })
+}
+
+// Delivery lists what the caller's skills folder should hold. Given the ETag of
+// the current delivery, it first waits a while for a change.
+func (c Caller) Delivery(ctx context.Context, lastETag string) (api.Delivery, error) {
+	if lastETag != "" {
+		if err := c.await(ctx, func(s *lifecycle.State) bool { return s.DeliveryTag() != lastETag }); err != nil {
+			return api.Delivery{}, err
+		}
+	}
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Delivery, error) { return s.Delivery(c.Principal) })
+}
+
+// ArchiveSize is the number of bytes that Files would read, or 0 if it would
+// refuse.
+func (c Caller) ArchiveSize(name, digest string) int64 {
+	v, _ := c.open(name, digest)
+	return v.Archive.Size
+}

@@ -1,0 +1,65 @@
+package app
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
+)
+
+// Trigger asks for a run of a skill now.
+func (c Caller) Trigger(ctx context.Context, name string) (api.Run, error) {
+	return c.TriggerOnce(ctx, name, uuid.NewString())
+}
+
+// TriggerOnce is Trigger for a caller that may repeat its request under one key.
+func (c Caller) TriggerOnce(ctx context.Context, name, key string) (api.Run, error) {
+	return askAbout(ctx, c, bus.TriggerCommand, name, key)
+}
+
+// Claim takes a run for one of the caller's runners.
+func (c Caller) Claim(ctx context.Context, name, id string, claim api.Claim) (api.Run, error) {
+	return bus.ClaimCommand.Ask(ctx, c.gate.Bus, c.Credential, bus.AboutRun[api.Claim]{Skill: name, Run: id, Body: claim})
+}
+
+// Finish reports how a claimed run ended.
+func (c Caller) Finish(ctx context.Context, name, id string, end api.Ending) (api.Run, error) {
+	return bus.FinishCommand.Ask(ctx, c.gate.Bus, c.Credential, bus.AboutRun[api.Ending]{Skill: name, Run: id, Body: end})
+}
+
+// Runs lists a skill's recent runs, newest first.
+func (c Caller) Runs(name string) ([]api.Run, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return s.Runs(c.Principal, name) })
+}
+
+// Run describes a run. Given its status, it first waits a while for another.
+func (c Caller) Run(ctx context.Context, name, id string, while api.RunStatus) (api.Run, error) {
+	describe := func(s *lifecycle.State) (api.Run, error) { return s.Run(c.Principal, name, id) }
+	if err := c.await(ctx, func(s *lifecycle.State) bool {
+		run, err := describe(s)
+		return err != nil || run.Status != while
+	}); err != nil {
+		return api.Run{}, err
+	}
+	return store.Peek(c.gate.Log, describe)
+}
+
+// RunOutput returns what a run's command printed. It is the agent's text.
+func (c Caller) RunOutput(ctx context.Context, name, id string) ([]byte, error) {
+	output, err := store.Peek(c.gate.Log, func(s *lifecycle.State) (events.Archive, error) { return s.RunOutput(c.Principal, name, id) })
+	if err != nil {
+		return nil, err
+	}
+	return c.gate.Archives.Get(ctx, output)
+}
+
+// TroubledRuns lists the last run of each skill if it failed or was not picked
+// up, newest first.
+func (c Caller) TroubledRuns() ([]api.Run, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return s.TroubledRuns(c.Principal) })
+}

@@ -1,0 +1,90 @@
+package app
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+)
+
+// IssueCode returns a one-time code. Only the process's own start-up may call
+// it: whoever reads its output is taken to be the owner.
+func (g *Gate) IssueCode(ctx context.Context) (string, error) {
+	code := NewCode()
+	hash := HashSecret(code)
+	_, err := g.Log.AppendCredential(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.IssueCode(hash, time.Now()) })
+	return code, err
+}
+
+// Login trades a one-time code for a new token of the built-in owner.
+func (g *Gate) Login(ctx context.Context, code string) (api.IssuedToken, error) {
+	if err := g.useCode(ctx, code); err != nil {
+		return api.IssuedToken{}, err
+	}
+	token := NewToken()
+	if err := g.IssueBuiltIn(context.WithoutCancel(ctx), lifecycle.BuiltInOwner, token); err != nil {
+		return api.IssuedToken{}, err
+	}
+	return g.issued(token), nil
+}
+
+func (g *Gate) useCode(ctx context.Context, code string) error {
+	hash := HashSecret(strings.ToUpper(code))
+	_, err := g.Log.Append(ctx, events.Server, func(s *lifecycle.State) (events.Data, error) { return s.UseCode(hash, time.Now()) })
+	return err
+}
+
+// AdmitByCode trades a one-time code for the built-in owner, and leaves that
+// owner's token as it is. If none works, it issues one and returns its secret.
+func (g *Gate) AdmitByCode(ctx context.Context, code string) (owner Caller, issued string, err error) {
+	if err := g.useCode(ctx, code); err != nil {
+		return Caller{}, "", err
+	}
+	ctx = context.WithoutCancel(ctx)
+	token := NewToken()
+	hash := HashSecret(token)
+	if _, err := g.Log.AppendCredential(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.EnsureOwner(hash) }); err != nil {
+		return Caller{}, "", err
+	}
+	if owner, err := g.Authenticate(ctx, token); err == nil {
+		return owner, token, nil
+	}
+	owner, err = g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Named(lifecycle.BuiltInOwner) })
+	return owner, "", err
+}
+
+// ReplaceToken gives the calling owner a new secret. The old one ends, and its
+// sessions with it.
+func (c Caller) ReplaceToken(ctx context.Context) (string, error) {
+	token := NewToken()
+	hash := HashSecret(token)
+	err := c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) {
+		if _, err := s.Authenticate(hash); err == nil {
+			return nil, nil // An append that seemed to fail had landed.
+		}
+		return s.ReplaceToken(c.Principal)
+	})
+	return token, err
+}
+
+// StartSession signs the caller's browser in, under its cookie's value.
+func (c Caller) StartSession(ctx context.Context, session string) error {
+	hash := HashSecret(session)
+	return c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.StartSession(c.Principal, hash, time.Now()) })
+}
+
+// Session returns the owner whose browser holds this cookie's value.
+func (g *Gate) Session(ctx context.Context, session string) (Caller, error) {
+	hash := HashSecret(session)
+	return g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Session(hash, time.Now()) })
+}
+
+// EndSession signs a browser out.
+func (g *Gate) EndSession(ctx context.Context, session string) error {
+	hash := HashSecret(session)
+	_, err := g.Log.Append(ctx, events.Server, func(s *lifecycle.State) (events.Data, error) { return s.EndSession(hash) })
+	return err
+}

@@ -1,0 +1,66 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
+)
+
+// CreateToken issues a token, and makes a subscriber's consumer.
+func (c Caller) CreateToken(ctx context.Context, r api.TokenRequest) (api.IssuedToken, error) {
+	token := NewToken()
+	hash := HashSecret(token)
+	err := c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.CreateToken(c.Principal, r, hash) })
+	if err != nil {
+		return api.IssuedToken{}, err
+	}
+	if r.Role == api.Subscriber && c.gate.Bus.Issuer != nil {
+		// The token stands, and this is the only chance to hand it over.
+		if err := c.gate.ProvideConsumer(ctx, r.Name); err != nil {
+			slog.WarnContext(ctx, "a subscriber's consumer will be made when it connects", "token", r.Name, "error", err)
+		}
+	}
+	return c.gate.issued(token), nil
+}
+
+// IssueBuiltIn makes token the secret of lifecycle.BuiltInOwner or DefaultAgent.
+// Only the process's own start-up and a used code may call it.
+func (g *Gate) IssueBuiltIn(ctx context.Context, name, token string) error {
+	hash := HashSecret(token)
+	_, err := g.Log.AppendCredential(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.IssueBuiltIn(name, hash) })
+	return err
+}
+
+func (g *Gate) issued(token string) api.IssuedToken {
+	issued := api.IssuedToken{Secret: token}
+	g.Log.View(func(s *lifecycle.State) { issued.Token = s.TokenOf(HashSecret(token)) })
+	if issued.Role != api.Owner {
+		issued.NATSURL = g.Bus.PublicURL
+	}
+	return issued
+}
+
+// Token describes the caller's own token.
+func (c Caller) Token() (token api.Token) {
+	c.gate.Log.View(func(s *lifecycle.State) { token = s.Token(c.Credential) })
+	return token
+}
+
+// Tokens lists the tokens that work.
+func (c Caller) Tokens() ([]api.Token, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Token, error) { return s.Tokens(c.Principal) })
+}
+
+// RevokeToken ends a token and its sessions: the one with this ID, or for ""
+// the one that has the name now.
+func (c Caller) RevokeToken(ctx context.Context, name, id string) (api.Revocation, error) {
+	err := c.append(ctx, "", func(s *lifecycle.State) (events.Data, error) { return s.RevokeToken(c.Principal, name, id) })
+	if err != nil {
+		return api.Revocation{}, err
+	}
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Revocation, error) { return s.Revocation(name), nil })
+}

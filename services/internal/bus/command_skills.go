@@ -1,0 +1,50 @@
+package bus
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// The commands about skills. Agents may send only Draft themselves.
+var (
+	DraftCommand  = Command[skill.Draft, api.Receipt]{events.Drafts, "author"}
+	SubmitCommand = Command[Upload, api.Receipt]{"skillbus.commands.submit", "author"}
+	RescanCommand = Command[string, api.Rescan]{"skillbus.commands.rescan", "scanner"}
+	DecideCommand = Command[About[api.Decision], api.Outcome]{"skillbus.commands.decide", "approval"}
+	ShareCommand  = Command[About[api.Sharing], api.Summary]{"skillbus.commands.share", "approval"}
+	AssignCommand = Command[About[api.Assignment], api.Summary]{"skillbus.commands.assign", "approval"}
+)
+
+// About is a request that concerns one skill.
+type About[Body any] struct {
+	Skill string
+	Body  Body
+}
+
+// MaxInline is the largest archive that travels inside an Upload.
+const MaxInline = 1000 << 10
+
+// Upload is a skill's archive on its way to the author: inside the message or,
+// if too large for that, staged by a sender who deletes it afterwards.
+type Upload struct {
+	Options api.SubmitOptions
+	Staged  *events.Archive
+	Inline  []byte `json:"-"`
+}
+
+// MarshalBinary puts the archive after one line of JSON, to spare it base64.
+func (u Upload) MarshalBinary() ([]byte, error) {
+	line, err := json.Marshal(u)
+	return bytes.Join([][]byte{line, u.Inline}, []byte("\n")), err
+}
+
+// UnmarshalBinary keeps a reference to data.
+func (u *Upload) UnmarshalBinary(data []byte) error {
+	line, inline, _ := bytes.Cut(data, []byte("\n"))
+	u.Inline = inline
+	return json.Unmarshal(line, u)
+}

@@ -1,0 +1,108 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/bus"
+)
+
+const (
+	// outboxAckWait is how soon what a killed notifier had in hand goes to another.
+	outboxAckWait = 5 * time.Second
+	// abandoned is when NATS itself removes an outbox that no notifier reads.
+	abandoned = 30 * 24 * time.Hour
+)
+
+// OutboxSpec describes an outbox.
+type OutboxSpec struct {
+	// ID is made of letters and digits.
+	ID, Name, Type string
+	// Events are the names of the events that it collects.
+	Events []string
+}
+
+// Outbox is one process's access to an outbox, which others may share.
+type Outbox struct {
+	OutboxSpec
+	bus      *bus.Bus
+	consumer jetstream.Consumer
+}
+
+// OpenOutbox opens an outbox, which starts at the end of the log if it is new. It ends
+// any back-off, since a restart is how a faulty set-up gets mended.
+func OpenOutbox(ctx context.Context, b *bus.Bus, spec OutboxSpec) (*Outbox, error) {
+	o := &Outbox{OutboxSpec: spec, bus: b}
+	consumer, err := o.store(ctx, func(*api.Destination) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	o.consumer = consumer
+	return o, o.Pause(ctx, 0)
+}
+
+// Pause makes the outbox hand out nothing, to any process, for a while.
+func (o *Outbox) Pause(ctx context.Context, d time.Duration) error {
+	_, err := bus.Retry(ctx, func(ctx context.Context) (*jetstream.ConsumerPauseResponse, error) {
+		return o.bus.JetStream.PauseConsumer(ctx, events.Stream, consumerName(o.ID), time.Now().Add(d))
+	})
+	return err
+}
+
+// Report records why an attempt failed, or "" if it did not, and how many events
+// it set aside. It returns whether the health has changed.
+func (o *Outbox) Report(ctx context.Context, failure string, setAside int) (changed bool, err error) {
+	_, err = o.store(ctx, func(d *api.Destination) bool {
+		before := *d
+		d.SetAside += setAside
+		d.Failing, d.LastError = failure != "", failure
+		if d.Failing != before.Failing {
+			d.Since = time.Now().UTC()
+		}
+		changed = *d != before
+		return changed
+	})
+	return changed, err
+}
+
+// store writes the consumer if it is missing, or if edit says so.
+func (o *Outbox) store(ctx context.Context, edit func(*api.Destination) bool) (jetstream.Consumer, error) {
+	return bus.Retry(ctx, func(ctx context.Context) (jetstream.Consumer, error) {
+		health := api.Destination{Since: time.Now().UTC()}
+		consumer, err := o.bus.JetStream.Consumer(ctx, events.Stream, consumerName(o.ID))
+		if err == nil {
+			health = describe(consumer.CachedInfo())
+		} else if !errors.Is(err, jetstream.ErrConsumerNotFound) {
+			return nil, err
+		}
+		if !edit(&health) && err == nil {
+			return consumer, nil
+		}
+		health.Name, health.Type, health.Pending = o.Name, o.Type, 0
+		metadata, err := json.Marshal(health)
+		if err != nil {
+			return nil, err
+		}
+		config := jetstream.ConsumerConfig{
+			Durable: consumerName(o.ID), Metadata: map[string]string{healthKey: string(metadata)},
+			DeliverPolicy: jetstream.DeliverNewPolicy, AckPolicy: jetstream.AckExplicitPolicy,
+			AckWait: outboxAckWait, MaxAckPending: -1, InactiveThreshold: abandoned,
+		}
+		for _, name := range o.Events {
+			config.FilterSubjects = append(config.FilterSubjects, events.Subject("*", name))
+		}
+		return o.bus.JetStream.CreateOrUpdateConsumer(ctx, events.Stream, config)
+	})
+}
+
+// Restore makes the outbox anew if it has been removed.
+func (o *Outbox) Restore(ctx context.Context) error {
+	_, err := o.store(ctx, func(*api.Destination) bool { return false })
+	return err
+}

@@ -1,0 +1,195 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/google/uuid"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/bus"
+)
+
+const (
+	// ArchivesStream is the JetStream stream that holds the archives.
+	ArchivesStream = "SKILLBUS_ARCHIVES"
+	prefix         = "skillbus.archives."
+	// chunkSize fits the 1 MiB that a NATS message holds by default.
+	chunkSize = 512 << 10
+)
+
+// ErrDamaged marks an archive that is missing or is not what its event says.
+var ErrDamaged = errors.New("the stored archive is missing or damaged; submit the same files again to mend it, and check with skillbus verify")
+
+// Archives holds the archives.
+type Archives struct {
+	bus    *bus.Bus
+	stream jetstream.Stream
+	room   room
+}
+
+// OpenArchives returns the store on b.
+func OpenArchives(ctx context.Context, b *bus.Bus) (*Archives, error) {
+	stream, err := b.Stream(ctx, jetstream.StreamConfig{
+		Name: ArchivesStream, Subjects: []string{prefix + ">"}, Storage: jetstream.FileStorage, AllowDirect: true,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("opening the archives: %w", err)
+	}
+	return &Archives{bus: b, stream: stream, room: room{copies: stream.CachedInfo().Config.Replicas}}, nil
+}
+
+// Put stores data, and returns once it is on disk.
+func (s *Archives) Put(ctx context.Context, data []byte) (events.Archive, error) {
+	// A version 7 UUID holds its time, which tells Sweep an archive's age.
+	id, err := uuid.NewV7()
+	if err != nil {
+		return events.Archive{}, err
+	}
+	release, err := s.room.take(ctx, s.bus, int64(len(data)))
+	if err != nil {
+		return events.Archive{}, err
+	}
+	defer release()
+	return events.Archive{ID: id.String(), Size: int64(len(data))}, s.write(ctx, id.String(), data)
+}
+
+// Mend stores data as the archive's content again if the stored copy is
+// damaged. Readers take the newest message of each chunk, so none is disturbed.
+func (s *Archives) Mend(ctx context.Context, archive events.Archive, data []byte) (mended bool, err error) {
+	stored, err := s.Get(ctx, archive)
+	if err != nil && !errors.Is(err, ErrDamaged) || bytes.Equal(stored, data) {
+		return false, err
+	}
+	release, err := s.room.take(ctx, s.bus, archive.Size)
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	return true, s.write(ctx, archive.ID, data)
+}
+
+// Restore is Put for an archive from a backup, which keeps its ID.
+func (s *Archives) Restore(ctx context.Context, id string, data []byte) error {
+	if uuid.Validate(id) != nil {
+		return fmt.Errorf("%.80q is not an archive's ID", id)
+	}
+	return s.write(ctx, id, data)
+}
+
+func (s *Archives) write(ctx context.Context, id string, data []byte) error {
+	for n, chunk := range slices.Collect(slices.Chunk(data, chunkSize)) {
+		if _, err := bus.Retry(ctx, func(ctx context.Context) (*jetstream.PubAck, error) {
+			ack, err := s.bus.JetStream.Publish(ctx, chunkSubject(id, n), chunk)
+			return ack, bus.ExplainFull(err)
+		}); err != nil {
+			return fmt.Errorf("storing an archive: %w", err)
+		}
+	}
+	return nil
+}
+
+// Get returns the bytes of an archive.
+func (s *Archives) Get(ctx context.Context, archive events.Archive) ([]byte, error) {
+	if archive.Size < 0 || archive.Size > skill.MaxArchiveSize {
+		return nil, ErrDamaged
+	}
+	data := make([]byte, 0, archive.Size)
+	for n := 0; int64(n)*chunkSize < archive.Size; n++ {
+		chunk, err := bus.Retry(ctx, func(ctx context.Context) ([]byte, error) {
+			return s.chunk(ctx, chunkSubject(archive.ID, n))
+		})
+		if err != nil {
+			return nil, err
+		}
+		data = append(data, chunk...)
+	}
+	if int64(len(data)) != archive.Size {
+		return nil, ErrDamaged
+	}
+	return data, nil
+}
+
+func (s *Archives) chunk(ctx context.Context, subject string) ([]byte, error) {
+	msg, err := s.stream.GetLastMsgForSubject(ctx, subject)
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return s.leadersChunk(ctx, subject)
+	} else if err != nil {
+		return nil, err
+	}
+	return msg.Data, nil
+}
+
+// leadersChunk asks the stream's leader, since the replica that answers a direct
+// read may lag. The client library has no call for that on such a stream.
+func (s *Archives) leadersChunk(ctx context.Context, subject string) ([]byte, error) {
+	request, err := json.Marshal(map[string]string{"last_by_subj": subject})
+	if err != nil {
+		return nil, err
+	}
+	reply, err := s.bus.Conn.RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+ArchivesStream, request)
+	if err != nil {
+		return nil, err
+	}
+	var answer struct {
+		Error   *jetstream.APIError
+		Message struct{ Data []byte }
+	}
+	switch err := json.Unmarshal(reply.Data, &answer); {
+	case err != nil || answer.Error == nil:
+		return answer.Message.Data, err
+	case errors.Is(answer.Error, jetstream.ErrMsgNotFound):
+		// NATS says the same of a message whose checksum is wrong.
+		return nil, ErrDamaged
+	}
+	return nil, answer.Error
+}
+
+// Bundle returns a version's files, checked against its digest.
+func (s *Archives) Bundle(ctx context.Context, archive events.Archive, digest string) (*skill.Bundle, error) {
+	data, err := s.Get(ctx, archive)
+	if err != nil {
+		return nil, err
+	}
+	return unpack(data, digest)
+}
+
+// Checked is Get, and with a digest it also checks the bytes against that.
+func (s *Archives) Checked(ctx context.Context, archive events.Archive, digest string) ([]byte, error) {
+	data, err := s.Get(ctx, archive)
+	if err == nil && digest != "" {
+		_, err = unpack(data, digest)
+	}
+	return data, err
+}
+
+func unpack(data []byte, digest string) (*skill.Bundle, error) {
+	bundle, err := skill.Unpack(data)
+	if err != nil || bundle.Digest() != digest {
+		return nil, ErrDamaged
+	}
+	return bundle, nil
+}
+
+// subjects lists the stored subjects that match filter.
+func (s *Archives) subjects(ctx context.Context, filter string) (map[string]uint64, error) {
+	// Info writes to its handle, so the shared one cannot be used.
+	stream, err := s.bus.JetStream.Stream(ctx, ArchivesStream)
+	if err != nil {
+		return nil, err
+	}
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(filter))
+	if err != nil {
+		return nil, err
+	}
+	return info.State.Subjects, nil
+}
+
+func chunkSubject(id string, n int) string { return prefix + id + "." + strconv.Itoa(n) }

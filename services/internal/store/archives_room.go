@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/bus"
+)
+
+const (
+	// An eighth of the store, up to maxReserve, is kept for the log.
+	reserveShare = 8
+	maxReserve   = 256 << 20
+	// usageAge is how long NATS's figures are trusted while there is room.
+	usageAge = time.Second
+)
+
+// room refuses archives while the log still has space for decisions.
+type room struct {
+	mu     sync.Mutex
+	disk   diskGauge
+	copies int
+	// allowances are as of asked, with the puts since then added.
+	allowances []bus.Allowance
+	asked      time.Time
+	// writing is the size of the puts in progress.
+	writing int64
+}
+
+// KeepRoomOn makes Put leave room on the disk that holds dir. Without it, only
+// the limits of NATS are known.
+func (s *Archives) KeepRoomOn(dir string) { s.room.disk.Watch(dir) }
+
+// take claims room for size bytes, until release is called after writing them.
+func (r *room) take(ctx context.Context, b *bus.Bus, size int64) (release func(), err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if time.Since(r.asked) > usageAge || r.check(size) != nil {
+		if r.allowances, err = b.Allowances(ctx, r.copies); err != nil {
+			return nil, fmt.Errorf("asking NATS how much room is left: %w", err)
+		}
+		r.asked = time.Now()
+		if err := r.check(size); err != nil {
+			return nil, err
+		}
+	}
+	r.writing += size
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.writing -= size
+		for i := range r.allowances {
+			r.allowances[i].Used += size
+		}
+	}, nil
+}
+
+func (r *room) check(size int64) error {
+	size += r.writing
+	if free, total := r.disk.Space(); !fits(size, free, total) {
+		return refuse("the server's disk", free, "free some space")
+	}
+	for _, a := range r.allowances {
+		if free := a.Limit - a.Used; !fits(size, free, a.Limit) {
+			return refuse("the server's storage", free, "raise "+a.Setting)
+		}
+	}
+	return nil
+}
+
+func fits(size, free, total int64) bool { return free-size >= min(total/reserveShare, maxReserve) }
+
+func refuse(what string, free int64, remedy string) error {
+	return api.Refuse(api.Unavailable, "%s is nearly full, and the last %.1f MiB are kept for decisions; drafts and the output of runs are refused until you %s",
+		what, float64(max(free, 0))/(1<<20), remedy)
+}

@@ -1,0 +1,125 @@
+package store
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+const (
+	formatVersion = 1
+	// maxLine holds the largest archive in base64.
+	maxLine = skill.MaxArchiveSize/3*4 + 1<<10
+)
+
+// ErrInvalidBackup marks a file that is not a whole, unchanged backup.
+var ErrInvalidBackup = errors.New("not a whole, unchanged skillbus backup")
+
+// line has exactly one of its fields.
+type line struct {
+	Header  *header    `json:"skillbus_backup,omitempty"`
+	Archive *archive   `json:"archive,omitempty"`
+	Message *message   `json:"message,omitempty"`
+	Fault   *api.Fault `json:"fault,omitempty"`
+	Trailer *trailer   `json:"end,omitempty"`
+}
+
+type header struct {
+	Version int       `json:"version"`
+	Time    time.Time `json:"time"`
+	// Position is the last in the log that the backup covers.
+	Position uint64 `json:"position"`
+}
+
+type archive struct {
+	ID    string `json:"id"`
+	Bytes []byte `json:"bytes"`
+}
+
+type message struct {
+	Subject string `json:"subject"`
+	Notes
+	Event json.RawMessage `json:"event,omitempty"`
+	// Bytes stands in for Event if the message is not JSON.
+	Bytes []byte `json:"bytes,omitempty"`
+}
+
+type trailer struct {
+	SHA256 string `json:"sha256"`
+}
+
+// BackupContents describes a backup.
+type BackupContents struct {
+	Time time.Time
+	// Position is the last in the log that the backup covers.
+	Position         uint64
+	Events, Archives int
+	// SecretHashes are those of the credentials in it.
+	SecretHashes map[string]bool
+	// Faults say what was already damaged when the backup was taken.
+	Faults []api.Fault
+}
+
+// CheckBackup reads a backup to its end. The error is ErrInvalid unless it is whole.
+func CheckBackup(r io.Reader) (BackupContents, error) {
+	return read(r, func(line) error { return nil })
+}
+
+// read visits the archives and messages. Only its result says that they were
+// unchanged.
+func read(r io.Reader, visit func(line) error) (BackupContents, error) {
+	c := BackupContents{SecretHashes: map[string]bool{}}
+	sum, lines := sha256.New(), bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 64<<10), maxLine)
+	for n := 1; lines.Scan(); n++ {
+		var l line
+		switch err := json.Unmarshal(lines.Bytes(), &l); {
+		case lines.Err() != nil:
+			return c, lines.Err()
+		case err != nil || (n == 1) != (l.Header != nil):
+			return c, fmt.Errorf("%w: line %d is cut short or is no part of one", ErrInvalidBackup, n)
+		case l.Header != nil && l.Header.Version != formatVersion:
+			return c, fmt.Errorf("the backup is in format %d, which this skillbus does not read; upgrade it", l.Header.Version)
+		case l.Header != nil:
+			c.Time, c.Position = l.Header.Time, l.Header.Position
+		case l.Trailer != nil:
+			if l.Trailer.SHA256 != hex.EncodeToString(sum.Sum(nil)) || uint64(c.Events) > c.Position || lines.Scan() {
+				return c, fmt.Errorf("%w: its checksum does not match", ErrInvalidBackup)
+			}
+			return c, lines.Err()
+		default:
+			c.count(l)
+			if err := visit(l); err != nil {
+				return c, err
+			}
+		}
+		sum.Write(lines.Bytes())
+		sum.Write([]byte{'\n'})
+	}
+	if err := lines.Err(); err != nil && !errors.Is(err, bufio.ErrTooLong) {
+		return c, err
+	}
+	return c, fmt.Errorf("%w: it ends before its checksum", ErrInvalidBackup)
+}
+
+func (c *BackupContents) count(l line) {
+	switch {
+	case l.Archive != nil:
+		c.Archives++
+	case l.Fault != nil:
+		c.Faults = append(c.Faults, *l.Fault)
+	case l.Message != nil:
+		c.Events++
+		if hash := l.Message.SecretHash; hash != "" {
+			c.SecretHashes[hash] = true
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/services/internal/bus"
+)
+
+const (
+	// lease is how long a leader may answer after last hearing from a majority.
+	// NATS followers wait at least four seconds before they elect another.
+	lease = 3 * time.Second
+	// wakingTime is how long a leader that was frozen may take to learn of its
+	// successor. Until then it reads old messages as fresh signs of a majority.
+	wakingTime = 300 * time.Millisecond
+)
+
+// endFinder asks the stream for its last position. Callers that arrive while
+// a question is in flight share the next one, since that answer may predate
+// them.
+type endFinder struct {
+	bus    *bus.Bus
+	asking sync.Mutex
+	// unsteady says that an answer has failed or come late, and none since has
+	// been believed.
+	unsteady bool
+
+	mu   sync.Mutex
+	next func() (uint64, error)
+}
+
+func (f *endFinder) find(ctx context.Context) (uint64, error) {
+	f.mu.Lock()
+	if f.next == nil {
+		f.next = sync.OnceValues(func() (uint64, error) {
+			f.asking.Lock()
+			defer f.asking.Unlock()
+			f.mu.Lock()
+			f.next = nil
+			f.mu.Unlock()
+			return bus.Ask(context.WithoutCancel(ctx), f.bus, f.askWarily)
+		})
+	}
+	shared := f.next
+	f.mu.Unlock()
+	return shared()
+}
+
+// askWarily does not believe the first answer after a silence.
+func (f *endFinder) askWarily(ctx context.Context) (uint64, error) {
+	asked := time.Now()
+	end, err := f.ask(ctx)
+	if err == nil && f.bus.Clustered() && (f.unsteady || time.Since(asked) > time.Second) {
+		time.Sleep(wakingTime)
+		end, err = f.ask(ctx)
+	}
+	f.unsteady = err != nil
+	return end, err
+}
+
+func (f *endFinder) ask(ctx context.Context) (uint64, error) {
+	stream, err := f.bus.JetStream.Stream(ctx, events.Stream)
+	if err != nil {
+		return 0, err
+	}
+	info := stream.CachedInfo()
+	if info.Config.Replicas > 1 && !leads(info) {
+		return 0, fmt.Errorf("the log has no leader in touch with a majority: %w", bus.ErrTryAgain)
+	}
+	return info.State.LastSeq, nil
+}
+
+// leads reports whether info came from a leader that cannot have been replaced.
+// One that is cut off keeps answering for a while, with an old position.
+func leads(info *jetstream.StreamInfo) bool {
+	if info.Cluster == nil || info.Cluster.Leader == "" {
+		return false
+	}
+	inTouch := 1
+	for _, replica := range info.Cluster.Replicas {
+		if replica.Name == info.Cluster.Leader {
+			return false // A node lists the others, so this is a follower's answer.
+		}
+		if !replica.Offline && replica.Active > 0 && replica.Active < lease {
+			inTouch++
+		}
+	}
+	return inTouch > info.Config.Replicas/2
+}

@@ -1,0 +1,210 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
+)
+
+const (
+	// stallTime is how long a reader waits for a message that it knows was stored,
+	// before it asks whether that is still there.
+	stallTime = time.Second
+	// quietTime is how long the state may stand still before the process asks
+	// whether the log has moved on.
+	quietTime = 2 * time.Second
+)
+
+var (
+	errStalled = errors.New("the consumer has stalled")
+	errBroken  = errors.New("the consumer has gone, or a delivery was dropped")
+	errEnough  = errors.New("the reader has what it came for")
+)
+
+// Event returns the event at a position.
+func (l *Log) Event(ctx context.Context, position uint64) (events.Event, error) {
+	return bus.Ask(ctx, l.bus, func(ctx context.Context) (events.Event, error) {
+		stored, err := l.stream.GetMsg(ctx, position)
+		if err != nil {
+			return events.Event{}, fmt.Errorf("reading position %d of the log: %w", position, err)
+		}
+		return Message{Position: position, Subject: stored.Subject, Body: stored.Data}.Decode()
+	})
+}
+
+// Follow calls visit with each message after a position, in order and once the
+// state includes it, until ctx ends or visit returns an error. A position whose
+// message is lost may be visited too, with a message that does not decode.
+func (l *Log) Follow(ctx context.Context, after uint64, visit func(Message) error) error {
+	return l.follow(ctx, after, l.position, func(m Message) error {
+		if err := l.reach(ctx, m.Position); err != nil {
+			return err
+		}
+		return visit(m)
+	})
+}
+
+// Scan calls visit with each message that is there after one position and up to
+// another, which NATS must have given out.
+func (l *Log) Scan(ctx context.Context, after, through uint64, visit func(Message) error) error {
+	if after >= through {
+		return nil
+	}
+	err := l.follow(ctx, after, func() uint64 { return through }, func(m Message) error {
+		if m.Position <= through && m.Subject != lostSubject {
+			if err := visit(m); err != nil {
+				return err
+			}
+		}
+		if m.Position >= through {
+			return errEnough
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
+
+// keepUp looks for news that the fold has missed. A consumer dies in silence
+// with its node, and a process that nobody asks anything would never notice: a
+// scheduler would not hear of the next approval. It also notices a fold that is
+// stuck.
+func (l *Log) keepUp() {
+	task := telemetry.StartTask("log reader", telemetry.StuckAfter)
+	defer task.End(nil)
+	for seen := l.position(); ; seen = l.position() {
+		task.Beat()
+		select {
+		case <-l.folding.Done():
+			return
+		case <-time.After(quietTime):
+		}
+		if l.position() == seen {
+			_ = l.CatchUp(l.folding) // If this fails, the next round asks again.
+		}
+	}
+}
+
+// follow reads on from a position, and is sure to get as far as end says. A
+// consumer alone is not: it says nothing of a last message that was deleted,
+// and stops for good before one whose checksum is wrong.
+func (l *Log) follow(ctx context.Context, at uint64, end func() uint64, visit func(Message) error) error {
+	advance := func(m Message) error {
+		// A replica that lags starts a consumer at its own end, before at.
+		if m.Position <= at {
+			return nil
+		}
+		at = m.Position
+		return visit(m)
+	}
+	// A leader that has just been replaced also lacks messages, so in a cluster
+	// a loss counts when a second consumer and a second inquiry confirm it.
+	var suspect uint64
+	for {
+		err := l.consume(ctx, at, func() bool { return at < end() }, advance)
+		if errors.Is(err, errStalled) {
+			var lost uint64
+			if lost, err = l.lostThrough(ctx, at, end()); lost > at && (suspect > at || !l.bus.Clustered()) {
+				err = advance(Message{Position: lost, Subject: lostSubject})
+			}
+			suspect = lost
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil && !errors.Is(err, errBroken) && !errors.As(err, new(outageError)) {
+			return err
+		}
+	}
+}
+
+// outageError marks a failure to reach NATS, which a reader outlasts.
+type outageError struct{ error }
+
+func asOutage(err error) error {
+	if api.CodeOf(err) == api.Unavailable {
+		return outageError{err}
+	}
+	return err
+}
+
+// consume reads through one consumer, for as long as that works. The client
+// library's ordered consumer would repair itself, but in waits of ten seconds
+// that nothing can cut short.
+func (l *Log) consume(ctx context.Context, after uint64, behind func() bool, visit func(Message) error) error {
+	messages, err := bus.Ask(ctx, l.bus, func(ctx context.Context) (jetstream.MessagesContext, error) {
+		consumer, err := l.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
+			Name: "reader_" + rand.Text(), DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: after + 1,
+			AckPolicy: jetstream.AckNonePolicy, Replicas: 1, MemoryStorage: true, InactiveThreshold: 30 * time.Second,
+		})
+		if err != nil {
+			return nil, err
+		}
+		return consumer.Messages()
+	})
+	if err != nil {
+		return asOutage(err)
+	}
+	defer messages.Stop()
+	defer context.AfterFunc(ctx, messages.Stop)()
+	var delivered uint64
+	for wasBehind := behind(); ; {
+		msg, err := messages.Next(jetstream.NextMaxWait(stallTime))
+		if errors.Is(err, nats.ErrTimeout) {
+			if wasBehind {
+				return errStalled
+			}
+			wasBehind = behind()
+			continue
+		} else if errors.Is(err, jetstream.ErrConnectionClosed) {
+			return err
+		} else if err != nil {
+			return errBroken
+		}
+		meta, err := msg.Metadata()
+		if err != nil {
+			return err
+		}
+		if delivered++; meta.Sequence.Consumer != delivered {
+			return errBroken
+		}
+		if err := visit(Message{
+			Position: meta.Sequence.Stream, Subject: msg.Subject(), Body: msg.Data(), Pending: meta.NumPending,
+			Notes: notesOf(msg.Headers()), stored: meta.Timestamp,
+		}); err != nil {
+			return err
+		}
+		wasBehind = behind()
+	}
+}
+
+// lostThrough asks the leader for each position in turn until it finds a
+// message, and returns the position before that.
+func (l *Log) lostThrough(ctx context.Context, after, end uint64) (uint64, error) {
+	// Only a leader that has the position can say that its message is gone.
+	last, err := l.end.find(ctx)
+	if err != nil {
+		return 0, asOutage(err)
+	}
+	lost := after
+	for ; lost < min(end, last); lost++ {
+		_, err := bus.Ask(ctx, l.bus, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return l.stream.GetMsg(ctx, lost+1) })
+		if err == nil {
+			break
+		} else if !errors.Is(err, jetstream.ErrMsgNotFound) {
+			return 0, asOutage(err)
+		}
+	}
+	return lost, nil
+}

@@ -1,0 +1,135 @@
+// Package store is the one JetStream stream that holds all state. Each
+// process folds it into a lifecycle.State, and only this package appends.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+)
+
+// Log is a process's view of the stream. It is safe for concurrent use.
+type Log struct {
+	bus    *bus.Bus
+	stream jetstream.Stream
+	end    endFinder
+	mark   *mark
+	disk   diskGauge
+
+	// folding ends, with the cause, when the state stops following the stream.
+	folding context.Context
+	stop    context.CancelCauseFunc
+
+	mu        sync.RWMutex
+	state     *lifecycle.State
+	recent    recent
+	observers []func(events.Event)
+
+	waitMu  sync.Mutex
+	folded  uint64
+	stored  uint64
+	waiting map[uint64]chan struct{}
+}
+
+func streamConfig() jetstream.StreamConfig {
+	return jetstream.StreamConfig{
+		Name:     events.Stream,
+		Subjects: []string{events.SkillSubjects, events.ServerSubjects},
+		Storage:  jetstream.FileStorage,
+	}
+}
+
+// OpenLog folds the log so far, and keeps following it until Close.
+func OpenLog(ctx context.Context, b *bus.Bus) (*Log, error) {
+	stream, err := b.Stream(ctx, streamConfig())
+	if err != nil {
+		return nil, fmt.Errorf("opening the log: %w", err)
+	}
+	if isRestoring(stream.CachedInfo()) {
+		return nil, errors.New("a restore into this store has not finished; wait for it, or run skillbus restore again")
+	}
+	l := &Log{
+		bus: b, stream: stream, end: endFinder{bus: b},
+		state: lifecycle.NewState(), waiting: map[uint64]chan struct{}{},
+	}
+	if err := l.openMark(ctx); err != nil {
+		return nil, fmt.Errorf("checking the end of the log: %w", err)
+	}
+	fitHeap(stream.CachedInfo().State.Msgs)
+	l.folding, l.stop = context.WithCancelCause(context.WithoutCancel(ctx))
+	go func() { l.stop(l.follow(l.folding, 0, l.lastStored, l.fold)) }()
+	// The second round brings the notice of any trim that ran during the first.
+	for range 2 {
+		if err := l.CatchUp(ctx); err != nil {
+			l.Close()
+			return nil, fmt.Errorf("reading the log: %w", err)
+		}
+	}
+	go l.keepUp()
+	return l, nil
+}
+
+// Close stops following the stream.
+func (l *Log) Close() {
+	l.mark.close()
+	l.stop(errors.New("the log is closed"))
+}
+
+// Run returns when ctx ends, or with an error if the state can no longer follow
+// the stream. The process must then stop.
+func (l *Log) Run(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-l.folding.Done():
+		return context.Cause(l.folding)
+	}
+}
+
+// Observe calls observer with each further event, once the state includes it.
+// The fold waits for it, so it must be quick and must not call the Log.
+func (l *Log) Observe(observer func(events.Event)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.observers = append(l.observers, observer)
+}
+
+func (l *Log) fold(m Message) error {
+	e, err := m.Decode()
+	if errors.Is(err, events.ErrNewerFormat) {
+		return fmt.Errorf("position %d: %w", m.Position, err)
+	} else if err != nil && !errors.Is(err, errMissing) {
+		slog.Error("set aside a message in the log that is no event", "position", m.Position, "subject", m.Subject, "error", err)
+	}
+	l.mu.Lock()
+	apply(l.state, m, e, err)
+	if err == nil {
+		l.recent.add(e)
+		for _, observer := range l.observers {
+			observer(e)
+		}
+	}
+	l.mu.Unlock()
+	l.release(m.Position)
+	return nil
+}
+
+// apply folds in a message, given what its Decode returned.
+func apply(s *lifecycle.State, m Message, e events.Event, err error) {
+	switch {
+	case err == nil:
+		s.Apply(lifecycle.Record{Event: e, SecretHash: m.Notes.SecretHash, KnownLosses: m.Notes.KnownLosses})
+	case errors.Is(err, errMissing):
+		s.ApplyMissing(m.Position)
+	default:
+		s.ApplyUnreadable(m.Position, m.About())
+	}
+}

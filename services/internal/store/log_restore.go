@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/services/internal/bus"
+)
+
+const (
+	// restoringKey, in the stream's metadata, keeps every process from opening it.
+	restoringKey  = "skillbus.restoring"
+	restoreWindow = 256
+)
+
+// ErrNotEmpty refuses a restore over a log that has events.
+var ErrNotEmpty = errors.New("this store already holds a log, and a restore never overwrites one; use an empty --data folder or NATS account")
+
+func isRestoring(info *jetstream.StreamInfo) bool { return info.Config.Metadata[restoringKey] != "" }
+
+// Restorer fills an empty log. Until Finish, no process will open that log, and
+// another restore may start over.
+type Restorer struct {
+	js     jetstream.JetStream
+	config jetstream.StreamConfig
+	// acked is the last position on disk, and inFlight the messages after it.
+	acked    uint64
+	inFlight []jetstream.PubAckFuture
+	// revision is that of the last event about the server.
+	revision int
+}
+
+// BeginRestore makes a log whose first message will have the given position.
+func BeginRestore(ctx context.Context, b *bus.Bus, first uint64) (*Restorer, error) {
+	config := streamConfig()
+	config.FirstSeq, config.Metadata = first, map[string]string{restoringKey: uuid.NewString()}
+	stream, err := b.Stream(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if info := stream.CachedInfo(); info.Config.Metadata[restoringKey] != config.Metadata[restoringKey] {
+		if info.State.Msgs > 0 && !isRestoring(info) {
+			return nil, ErrNotEmpty
+		}
+		if err := b.JetStream.DeleteStream(ctx, events.Stream); err != nil {
+			return nil, err
+		}
+		if stream, err = b.Stream(ctx, config); err != nil {
+			return nil, err
+		}
+	}
+	if err := b.JetStream.DeleteStream(ctx, MarkStream); err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil, err
+	}
+	return &Restorer{js: b.JetStream, config: stream.CachedInfo().Config, acked: first - 1}, nil
+}
+
+// Add appends a message as it was, at the next position.
+func (r *Restorer) Add(ctx context.Context, m Message) error {
+	if m.About() == events.Server {
+		if e, err := m.Decode(); err == nil {
+			r.revision = e.Revision
+		}
+	}
+	ack, err := r.js.PublishMsgAsync(m.outgoing(), jetstream.WithExpectStream(events.Stream))
+	if err != nil {
+		return err
+	}
+	r.inFlight = append(r.inFlight, ack)
+	return r.settle(ctx, restoreWindow)
+}
+
+// settle waits until no more than limit messages are in flight.
+func (r *Restorer) settle(ctx context.Context, limit int) error {
+	for ; len(r.inFlight) > limit; r.inFlight = r.inFlight[1:] {
+		select {
+		case ack := <-r.inFlight[0].Ok():
+			if r.acked++; ack.Sequence != r.acked {
+				return errors.New("a message was dropped, or something else is writing to the log; stop every skillbus that uses this store")
+			}
+		case err := <-r.inFlight[0].Err():
+			return bus.ExplainFull(err)
+		case <-time.After(30 * time.Second):
+			return fmt.Errorf("NATS did not acknowledge position %d", r.acked+1)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// Finish appends LogRestored, and only then lets processes open the log.
+func (r *Restorer) Finish(ctx context.Context, backupTime time.Time) error {
+	restored := &events.LogRestored{BackupTime: backupTime, First: r.config.FirstSeq}
+	body, err := json.Marshal(events.New(uuid.NewString(), events.Server, r.revision+1, time.Now(), restored))
+	if err != nil {
+		return err
+	}
+	if err := r.Add(ctx, Message{Subject: events.Subject(events.Server, restored.Name()), Body: body}); err != nil {
+		return err
+	}
+	if err := r.settle(ctx, 0); err != nil {
+		return err
+	}
+	delete(r.config.Metadata, restoringKey)
+	_, err = bus.Retry(ctx, func(ctx context.Context) (jetstream.Stream, error) { return r.js.UpdateStream(ctx, r.config) })
+	return err
+}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/skillbus/skillbus/events"
+)
+
+const (
+	secretHashHeader  = "Skillbus-Secret-Hash"
+	knownLossesHeader = "Skillbus-Known-Losses"
+)
+
+// lostSubject is that of a message that stands for one that is gone.
+var lostSubject = events.Subject(events.Server, "lost")
+
+var errMissing = errors.New("the event is missing from the log")
+
+// Message is one entry of the log, not yet decoded.
+type Message struct {
+	Position uint64
+	Subject  string
+	Body     []byte
+	// Pending counts the entries that are already waiting behind this one.
+	Pending uint64
+	Notes   Notes
+
+	stored time.Time
+}
+
+// Notes travel in a message's headers, and are no part of its event.
+type Notes struct {
+	// SecretHash is a credential's. Only events about the server have one, and
+	// their readers get the body alone.
+	SecretHash  string `json:"secret_hash,omitempty"`
+	KnownLosses int    `json:"known_losses,omitempty"`
+}
+
+func notesOf(header nats.Header) Notes {
+	notes := Notes{SecretHash: header.Get(secretHashHeader)}
+	if losses := header.Get(knownLossesHeader); losses != "" {
+		notes.KnownLosses, _ = strconv.Atoi(losses)
+	}
+	return notes
+}
+
+func (m Message) outgoing() *nats.Msg {
+	msg := nats.NewMsg(m.Subject)
+	msg.Data = m.Body
+	if m.Notes.SecretHash != "" {
+		msg.Header.Set(secretHashHeader, m.Notes.SecretHash)
+	}
+	if m.Notes.KnownLosses != 0 {
+		msg.Header.Set(knownLossesHeader, strconv.Itoa(m.Notes.KnownLosses))
+	}
+	return msg
+}
+
+// About is the skill that the message is about, or events.Server.
+func (m Message) About() string {
+	about, _ := events.SplitSubject(m.Subject)
+	return about
+}
+
+// Decode returns the message's event, with its Position.
+func (m Message) Decode() (events.Event, error) {
+	if m.Subject == lostSubject {
+		return events.Event{}, errMissing
+	}
+	about, name := events.SplitSubject(m.Subject)
+	e, err := events.DecodeAs(name, m.Body)
+	if err == nil && e.Subject != about {
+		return events.Event{}, fmt.Errorf("the event on %s is about %q", m.Subject, e.Subject)
+	}
+	e.Position = m.Position
+	return e, err
+}

@@ -1,0 +1,128 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+)
+
+// CatchUp returns once the state includes every event that was acknowledged,
+// by any process, before the call.
+func (l *Log) CatchUp(ctx context.Context) error {
+	folded := l.position()
+	end, err := l.end.find(ctx)
+	if err != nil {
+		return err
+	}
+	// In a cluster, the replica that feeds the fold may be ahead of the leader.
+	if end < folded && !l.bus.Clustered() {
+		l.stop(fmt.Errorf("the log ended at position %d and now ends at %d, so NATS has lost events; start again and run skillbus verify", folded, end))
+		return context.Cause(l.folding)
+	}
+	return l.reachStored(ctx, end)
+}
+
+// Read catches up, and then answers a question from the state.
+func Read[T any](ctx context.Context, l *Log, question func(*lifecycle.State) (T, error)) (T, error) {
+	if err := l.CatchUp(ctx); err != nil {
+		var none T
+		return none, err
+	}
+	return Peek(l, question)
+}
+
+// Peek is Read for a caller that has just caught up.
+func Peek[T any](l *Log, question func(*lifecycle.State) (T, error)) (answer T, err error) {
+	l.View(func(s *lifecycle.State) { answer, err = question(s) })
+	return answer, err
+}
+
+// View holds the state still while look runs. No pointer into the state may
+// outlive the call.
+func (l *Log) View(look func(*lifecycle.State)) {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	look(l.state)
+}
+
+// Wait returns once the state meets the condition.
+func (l *Log) Wait(ctx context.Context, condition func(*lifecycle.State) bool) error {
+	for {
+		var met bool
+		var position uint64
+		l.View(func(s *lifecycle.State) { met, position = condition(s), s.Position() })
+		if met {
+			return nil
+		}
+		if err := l.reach(ctx, position+1); err != nil {
+			return err
+		}
+	}
+}
+
+// position is that of the last message folded.
+func (l *Log) position() uint64 {
+	l.waitMu.Lock()
+	defer l.waitMu.Unlock()
+	return l.folded
+}
+
+// lastStored is the highest position that NATS is known to have given out.
+func (l *Log) lastStored() uint64 {
+	l.waitMu.Lock()
+	defer l.waitMu.Unlock()
+	return l.stored
+}
+
+// reachStored is reach for a position that NATS has given out. It returns even
+// if the message there has since been lost.
+func (l *Log) reachStored(ctx context.Context, position uint64) error {
+	l.waitMu.Lock()
+	l.stored = max(l.stored, position)
+	l.waitMu.Unlock()
+	return l.reach(ctx, position)
+}
+
+// reach waits until the message at position has been folded.
+func (l *Log) reach(ctx context.Context, position uint64) error {
+	l.waitMu.Lock()
+	if l.folded >= position {
+		l.waitMu.Unlock()
+		return nil
+	}
+	reached := l.waiting[position]
+	if reached == nil {
+		reached = make(chan struct{})
+		l.waiting[position] = reached
+	}
+	l.waitMu.Unlock()
+	select {
+	case <-reached:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-l.folding.Done():
+		return context.Cause(l.folding)
+	}
+}
+
+func (l *Log) release(folded uint64) {
+	l.waitMu.Lock()
+	defer l.waitMu.Unlock()
+	wake := func(position uint64) {
+		if reached := l.waiting[position]; reached != nil && position <= folded {
+			close(reached)
+			delete(l.waiting, position)
+		}
+	}
+	// Only after a gap can more than one position have been reached.
+	if folded == l.folded+1 {
+		wake(folded)
+	} else {
+		for position := range l.waiting {
+			wake(position)
+		}
+	}
+	l.folded = folded
+}

@@ -1,0 +1,103 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+)
+
+const (
+	// memory is how long an event is remembered. It outlasts all attempts at a
+	// request, and then overdue.
+	memory = 4 * time.Minute
+	// overdue is how long past its deadline an attempt may still append.
+	overdue = 2 * time.Minute
+)
+
+// Request is one attempt at something that a sender asks for again if it gets
+// no answer. The rules alone cannot make that safe: a draft that is submitted
+// again after a newer one would replace it.
+type Request struct {
+	// ID is the same in every attempt.
+	ID string
+	// Deadline is when the sender stops waiting for this one.
+	Deadline time.Time
+}
+
+type (
+	requestKey   struct{}
+	principalKey struct{}
+)
+
+// WithPrincipal makes the events appended under ctx name this principal.
+func WithPrincipal(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, principalKey{}, id)
+}
+
+// WithRequest makes the appends under ctx take effect once, however many
+// workers get the request, and never after what followed its answer.
+func WithRequest(ctx context.Context, r Request) context.Context {
+	return context.WithValue(ctx, requestKey{}, r)
+}
+
+// requestOf makes an append that nobody asked for a request of its own.
+func requestOf(ctx context.Context) Request {
+	if r, ok := ctx.Value(requestKey{}).(Request); ok {
+		return r
+	}
+	return Request{ID: uuid.NewString()}
+}
+
+// eventID is the same wherever the request is handled. Trigger and run events
+// need none of this, since their rules recognise a repeat.
+func (r Request) eventID(about string, data events.Data) string {
+	if events.Trimmable(data) {
+		return uuid.NewString()
+	}
+	name := r.ID + " " + about + " " + data.Name()
+	if scan, ok := data.(*events.SkillScanned); ok {
+		name += scan.Digest // One request may rescan two versions.
+	}
+	return uuid.NewSHA1(uuid.Nil, []byte(name)).String()
+}
+
+// recent remembers the latest events other than those of triggers and runs, in
+// two generations, so that forgetting costs nothing.
+type recent struct {
+	young, old generation
+	since      time.Time
+}
+
+type generation struct {
+	// positions are by event ID, and changed is the time of each subject's last.
+	positions map[string]uint64
+	changed   map[string]time.Time
+}
+
+func (r *recent) add(e events.Event) {
+	now := time.Now()
+	if now.Sub(r.since) > memory {
+		r.old, r.young, r.since = r.young, generation{map[string]uint64{}, map[string]time.Time{}}, now
+	}
+	if !events.Trimmable(e.Data) && now.Sub(e.Time) < memory {
+		r.young.positions[e.ID], r.young.changed[e.Subject] = e.Position, e.Time
+	}
+}
+
+// position is 0 for an event that is not in the log.
+func (r *recent) position(id string) uint64 { return max(r.young.positions[id], r.old.positions[id]) }
+
+// checkInTime refuses an attempt that has been overtaken. A later attempt may
+// have been answered without an event, and the sender may have acted on that.
+// While the subject stays as it was, every attempt decides alike.
+func (r *recent) checkInTime(request Request, about string) error {
+	deadline := request.Deadline
+	if deadline.IsZero() || time.Since(deadline) < overdue && !r.young.changed[about].After(deadline) && !r.old.changed[about].After(deadline) {
+		return nil
+	}
+	return api.Refuse(api.Unavailable, "the request about %s reached its worker too late; try again, and check that the servers' clocks agree", about)
+}

@@ -81,7 +81,7 @@ func Decode(raw []byte) (Event, error) {
 // DecodeAs is Decode in one pass, for a reader that has the event's name from
 // its NATS subject.
 func DecodeAs(name string, raw []byte) (Event, error) {
-	e := Event{Data: &unknown{}}
+	e := Event{Data: &Unknown{}}
 	blank, known := kinds[name]
 	if known {
 		e.Data = blank()
@@ -98,7 +98,3 @@ func DecodeAs(name string, raw []byte) (Event, error) {
 	}
 	return e, nil
 }
-
-type unknown struct{}
-
-func (*unknown) Name() string { return "" }

@@ -1,6 +1,7 @@
 package events_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -38,5 +39,18 @@ func TestDecodeTellsANewerEventFromABrokenOne(t *testing.T) {
 		if _, err := events.Decode([]byte(body)); err == nil || errors.Is(err, events.ErrNewerFormat) != newer {
 			t.Errorf("%s: got %v", body, err)
 		}
+	}
+}
+
+func TestAKindFromALaterReleaseIsPassedOn(t *testing.T) {
+	e, err := events.DecodeAnyKind([]byte(`{"type": "dev.skillbus.SkillFrozen", "schemaversion": 1, "data": {"until":"May"}}`))
+	if err != nil || e.Data.Name() != "SkillFrozen" {
+		t.Fatalf("got %+v, %v", e, err)
+	}
+	if data, _ := json.Marshal(e.Data); string(data) != `{"until":"May"}` {
+		t.Errorf("its data became %s", data)
+	}
+	if _, err := events.DecodeAnyKind([]byte(`{"type": "dev.skillbus.SkillRevoked", "schemaversion": 2, "data": {}}`)); !errors.Is(err, events.ErrNewerFormat) {
+		t.Errorf("a newer format got %v", err)
 	}
 }

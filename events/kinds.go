@@ -26,6 +26,7 @@ var kinds = map[string]func() Data{
 	"SessionEnded":       func() Data { return new(SessionEnded) },
 	"ScheduleConfigured": func() Data { return new(ScheduleConfigured) },
 	"CeilingConfigured":  func() Data { return new(CeilingConfigured) },
+	"ScannerConfigured":  func() Data { return new(ScannerConfigured) },
 	"MessageSetAside":    func() Data { return new(MessageSetAside) },
 	"LogTrimmed":         func() Data { return new(LogTrimmed) },
 	"LogRestored":        func() Data { return new(LogRestored) },

@@ -53,6 +53,13 @@ type CeilingConfigured struct {
 	Ceiling string `json:"ceiling"`
 }
 
+// ScannerConfigured says which rules are in force. A version that other rules
+// scanned cannot be approved until it has been scanned again.
+type ScannerConfigured struct {
+	// Rules is the digest of the scanner's engine and rule set.
+	Rules string `json:"rules"`
+}
+
 // MessageSetAside says that a worker gave up on the message at Position.
 type MessageSetAside struct {
 	Worker   string `json:"worker"`
@@ -111,6 +118,9 @@ func (*ScheduleConfigured) Name() string { return "ScheduleConfigured" }
 
 // Name implements Data.
 func (*CeilingConfigured) Name() string { return "CeilingConfigured" }
+
+// Name implements Data.
+func (*ScannerConfigured) Name() string { return "ScannerConfigured" }
 
 // Name implements Data.
 func (*MessageSetAside) Name() string { return "MessageSetAside" }

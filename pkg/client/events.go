@@ -16,7 +16,8 @@ import (
 // Events yields the log in order, from just after the given position; 0 is the
 // start. With follow it then waits for more until ctx ends or the connection
 // breaks. An error is the last thing yielded; call again with the Position of
-// the last event to carry on.
+// the last event to carry on. A kind from a later release has an
+// *events.Unknown as its Data.
 func (c *Client) Events(ctx context.Context, after uint64, follow bool) iter.Seq2[events.Event, error] {
 	return func(yield func(events.Event, error) bool) {
 		body, err := c.send(ctx, request{
@@ -38,7 +39,7 @@ func (c *Client) Events(ctx context.Context, after uint64, follow bool) iter.Seq
 				yield(events.Event{}, fmt.Errorf("the events from %s broke off: %w", c.url, err))
 				return
 			}
-			e, err := events.Decode(line)
+			e, err := events.DecodeAnyKind(line)
 			if !yield(e, err) || err != nil {
 				return
 			}

@@ -1012,6 +1012,7 @@ components:
             - $ref: '#/components/schemas/OwnerSignedIn'
             - $ref: '#/components/schemas/RunFinished'
             - $ref: '#/components/schemas/RunStarted'
+            - $ref: '#/components/schemas/ScannerConfigured'
             - $ref: '#/components/schemas/ScheduleConfigured'
             - $ref: '#/components/schemas/SessionEnded'
             - $ref: '#/components/schemas/SessionStarted'
@@ -1635,6 +1636,14 @@ components:
             $ref: '#/components/schemas/Run'
       description: Runs is a list of runs.
       required: [runs]
+    ScannerConfigured:
+      type: object
+      properties:
+        rules:
+          type: string
+          description: Rules is the digest of the scanner's engine and rule set.
+      description: ScannerConfigured says which rules are in force. A version that other rules scanned cannot be approved until it has been scanned again.
+      required: [rules]
     ScheduleConfigured:
       type: object
       properties:

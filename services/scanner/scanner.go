@@ -1,19 +1,20 @@
-// Package scanner is the worker that scans each new draft, and any skill that
-// an owner asks it to scan again. It appends SkillScanned.
+// Package scanner is the worker that appends SkillScanned for each pending or
+// active version that the rules in force have not scanned.
 package scanner
 
 import (
 	"context"
+	"errors"
+	"log/slog"
 	"runtime"
+	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"go.opentelemetry.io/otel/metric"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/scan"
-	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
@@ -21,109 +22,156 @@ import (
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
-// bytesInHand bounds the memory that scans of large skills take, however many
-// cores there are.
-const bytesInHand = 2 * skill.MaxArchiveSize
+const (
+	role = "scanner"
+	// maxQuickScans bounds memory, however many cores there are.
+	maxQuickScans = 8
+	// maxQuickArchive is the largest archive that gets a quick try.
+	maxQuickArchive = 8 << 20
+)
+
+var errOtherRules = errors.New("another scanner has put other rules in force, so this one stands by; give all scanners the same release and configuration")
 
 type scanner struct {
+	bus      *bus.Bus
 	log      *store.Log
 	archives *store.Archives
 	rules    *scan.Scanner
-	inHand   *semaphore.Weighted
 	scanTime metric.Float64Histogram
+
+	jobs    *jobs
+	changed *changes
+	// A job goes to slow only if it passes the limits of quick, so ordinary
+	// drafts never wait behind a costly one.
+	quick, slow *queue
+	// appending has far more places than there are cores, since a cluster syncs
+	// appends that arrive together as one.
+	appending chan struct{}
+	running   sync.WaitGroup
 }
 
-// Register adds the scanner's handlers to r.
+// Register adds the scanner's loop and handlers to r.
 func Register(r *worker.Router, archives *store.Archives, rules *scan.Scanner) error {
 	scanTime, err := telemetry.Timer("skillbus.scan.duration", "How long the rules take over one version.")
 	if err != nil {
 		return err
 	}
-	s := scanner{
-		log: r.Log, archives: archives, rules: rules,
-		inHand: semaphore.NewWeighted(bytesInHand), scanTime: scanTime,
+	s := &scanner{
+		bus: r.Bus, log: r.Log, archives: archives, rules: rules, scanTime: scanTime,
+		jobs: newJobs(), changed: newChanges(), quick: newQueue(), slow: newQueue(),
+		appending: make(chan struct{}, 16*runtime.GOMAXPROCS(0)),
 	}
+	r.Log.Observe(func(e events.Event) {
+		if !events.Trimmable(e.Data) {
+			s.changed.add(e.Subject)
+		}
+	})
 	worker.Serve(r, bus.RescanCommand, s.rescan)
-	return r.Consume(worker.Work{
-		Event: "SkillCreated",
-		// Far more than the cores, since each scan also waits for its archive and
-		// its append, and a cluster syncs those that arrive together as one.
-		Parallel: 16 * runtime.GOMAXPROCS(0),
-		Handle:   s.scanDraft,
-		GiveUp:   s.flagDraft,
-	})
+	worker.Serve(r, bus.ScanDecidedCommand, s.scanDecided)
+	r.Go(s.run)
+	return nil
 }
 
-func (s scanner) scanDraft(ctx context.Context, e events.Event) error {
-	draft := e.Data.(*events.SkillCreated)
-	// A restored log hands out every draft again, and most have their scan.
-	var done bool
-	s.log.View(func(state *lifecycle.State) {
-		v := state.Skill(e.Subject).Version(draft.Digest)
-		done = state.Position() >= e.Position && v != nil && v.Scan != ""
-	})
-	if done {
-		return nil
-	}
-	result, err := s.scan(ctx, draft.Archive, draft.Digest)
-	if err != nil {
-		return err
-	}
-	return s.record(ctx, e.Subject, result)
-}
-
-// flagDraft records a scan that cannot be finished as one that found a fault.
-func (s scanner) flagDraft(ctx context.Context, e events.Event, reason string) error {
-	return s.record(ctx, e.Subject, failed(e.Data.(*events.SkillCreated).Digest, reason))
-}
-
-func (s scanner) record(ctx context.Context, name string, result events.SkillScanned) error {
-	_, err := s.log.Append(ctx, name, func(state *lifecycle.State) (events.Data, error) {
-		return state.RecordScan(name, result)
+// Configure puts these rules in force.
+func Configure(ctx context.Context, log *store.Log, rules *scan.Scanner) error {
+	digest := rules.Digest()
+	_, err := log.Append(ctx, events.Server, func(state *lifecycle.State) (events.Data, error) {
+		return state.ConfigureScanner(digest)
 	})
 	return err
 }
 
-func (s scanner) rescan(ctx context.Context, by lifecycle.Principal, name string) (api.Rescan, error) {
-	done := api.Rescan{Name: name}
-	versions, err := store.Peek(s.log, func(state *lifecycle.State) ([]lifecycle.Version, error) {
-		return state.ToRescan(by, name, s.rules.Digest())
-	})
+// run keeps the jobs in line with the log, and with this process's share of it.
+func (s *scanner) run(ctx context.Context) error {
+	defer s.running.Wait()
+	defer s.jobs.close()
+	peers, err := joinPeers(s.bus.Conn, s.rules.Digest())
 	if err != nil {
-		return done, err
+		return err
 	}
-	for _, v := range versions {
-		result, err := s.scan(ctx, v.Archive, v.Digest)
-		if err != nil {
-			return done, err
+	defer peers.leave()
+	s.running.Go(func() { s.dropConsumer(ctx) })
+	for range min(2*runtime.GOMAXPROCS(0), maxQuickScans) {
+		s.running.Go(func() { s.work(s.quick, scan.QuickLimits()) })
+	}
+	s.running.Go(func() { s.work(s.slow, scan.DefaultLimits()) })
+	defer s.quick.close()
+	defer s.slow.close()
+
+	task := telemetry.StartTask(role, telemetry.StuckAfter)
+	defer task.End(nil)
+	inForce, regrouped := "", true
+	for beats := time.Tick(beatInterval); ; {
+		names := s.changed.take()
+		if rules := s.rulesInForce(); regrouped || rules != inForce {
+			inForce, regrouped = rules, false
+			s.log.View(func(state *lifecycle.State) { names = state.AwaitingScans() })
+			names = append(names, s.jobs.skills()...)
 		}
-		recorded, err := s.log.Append(ctx, name, func(state *lifecycle.State) (events.Data, error) {
-			return state.RecordRescan(name, result)
-		})
-		if err != nil {
-			return done, err
+		for _, name := range names {
+			s.plan(name, inForce == peers.self.Rules && peers.isMine(name))
 		}
-		if recorded, ok := recorded.(*events.SkillScanned); ok {
-			done.Scanned++
-			done.NewWarnings += len(recorded.NewWarnings)
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-s.changed.ready:
+		case beat := <-peers.beats:
+			regrouped = peers.hear(beat)
+		case <-beats:
+			peers.beat()
+			task.Report(s.checkRules(ctx, peers, inForce))
 		}
 	}
-	return done, nil
 }
 
-func (s scanner) scan(ctx context.Context, archive events.Archive, digest string) (events.SkillScanned, error) {
-	// The size is the log's word, and the archives refuse one that is absurd.
-	size := min(max(archive.Size, 0), bytesInHand)
-	if err := s.inHand.Acquire(ctx, size); err != nil {
-		return events.SkillScanned{}, err
+func (s *scanner) rulesInForce() (rules string) {
+	s.log.View(func(state *lifecycle.State) { rules = state.ScannerRules() })
+	return rules
+}
+
+// checkRules takes over from rules that no scanner has any more, as when an old
+// process restarted in the middle of an upgrade.
+func (s *scanner) checkRules(ctx context.Context, peers *peers, inForce string) error {
+	switch {
+	case peers.abandoned(inForce):
+		slog.WarnContext(ctx, "no scanner has the rules in force, so this one puts its own in force")
+		return Configure(ctx, s.log, s.rules)
+	case inForce != peers.self.Rules:
+		return errOtherRules
 	}
-	defer s.inHand.Release(size)
-	bundle, err := s.archives.Bundle(ctx, archive, digest)
-	if err != nil {
-		return events.SkillScanned{}, err
+	return nil
+}
+
+// plan queues the scans that a skill awaits from this process, and drops the rest.
+func (s *scanner) plan(name string, mine bool) {
+	var due []lifecycle.ScanTask
+	if mine {
+		s.log.View(func(state *lifecycle.State) { due = state.ScansDue(name) })
 	}
-	began := time.Now()
-	report := s.rules.Bundle(bundle)
-	s.scanTime.Record(ctx, time.Since(began).Seconds())
-	return scanned(digest, s.rules.Digest(), report), nil
+	s.jobs.dropExcept(name, due)
+	for _, task := range due {
+		s.enqueue(task, false)
+	}
+}
+
+func (s *scanner) enqueue(task lifecycle.ScanTask, requested bool) *job {
+	if requested {
+		task.Author = "" // Owners' requests have a line of their own.
+	}
+	j, isNew := s.jobs.add(task, requested)
+	if isNew && task.Archive.Size > maxQuickArchive {
+		s.slow.push(j)
+	} else if isNew {
+		s.quick.push(j)
+	}
+	return j
+}
+
+// dropConsumer removes the durable consumer of the first release, which would
+// show as lag for ever.
+func (s *scanner) dropConsumer(ctx context.Context) {
+	err := s.bus.JetStream.DeleteConsumer(ctx, events.Stream, worker.Consumer(role))
+	if err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) && ctx.Err() == nil {
+		slog.WarnContext(ctx, "an unused consumer is left until the next start", "error", err)
+	}
 }

@@ -49,5 +49,5 @@ func eventText(e events.Event) string {
 		fields, _ := json.Marshal(data)
 		words = string(fields)
 	}
-	return fmt.Sprintf("%-13s %s %s", e.Data.Name(), term.Bold(term.Line(e.Subject)), term.Line(words))
+	return fmt.Sprintf("%-13s %s %s", term.Line(e.Data.Name()), term.Bold(term.Line(e.Subject)), term.Line(words))
 }

@@ -36,12 +36,26 @@ func TestFormat1Opens(t *testing.T) {
 	})
 }
 
+// countStored leaves out the rescans that a newer engine adds to a history.
+func countStored(history []api.Entry) (n int) {
+	scanned := map[string]bool{}
+	for _, entry := range history {
+		isScan := entry.Event == "SkillScanned"
+		if !isScan || !scanned[entry.Digest] {
+			n++
+		}
+		scanned[entry.Digest] = scanned[entry.Digest] || isScan
+	}
+	return n
+}
+
 func checkFormat1(t *testing.T, s *testenv.Server) {
 	ctx, owner := t.Context(), s.Owner()
 	var got []string
 	for _, summary := range testenv.Must(owner.List(ctx, api.Query{})) {
 		detail := testenv.Must(owner.Show(ctx, summary.Name, ""))
-		line := fmt.Sprintf("%s of %s, shared %v, flagged %v, %d events:", summary.Name, summary.Agent, summary.Shared, summary.Flagged, len(detail.History))
+		line := fmt.Sprintf("%s of %s, shared %v, flagged %v, %d events:",
+			summary.Name, summary.Agent, summary.Shared, summary.Flagged, countStored(detail.History))
 		for _, v := range detail.Versions {
 			line += " " + string(v.Standing)
 			testenv.Must(owner.Download(ctx, summary.Name, v.Digest))
@@ -66,4 +80,7 @@ func checkFormat1(t *testing.T, s *testenv.Server) {
 	s.Wants(0, []string{"runs", "notion-tasks"}, "succeeded", "three new tasks")
 	s.Wants(0, []string{"check", "notion-tasks", "--host", "api.notion.com"})
 	s.Wants(0, []string{"verify"})
+
+	// Another engine scanned the revoked version, which does not bar a rollback.
+	s.Wants(0, []string{"approve", "minute-check", "--digest", "442d2d614a37", "--rollback"})
 }

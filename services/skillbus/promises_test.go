@@ -268,6 +268,7 @@ func TestPromise7TheLogIsTheOnlyState(t *testing.T) {
 	ctx := t.Context()
 	s := testenv.Serve(t, testenv.Options{})
 	s.NewToken("builder", api.Agent, skill.Public)
+	s.NewToken("audit", api.Subscriber, skill.Public) // It has a consumer.
 	for _, body := range []string{ordinaryContent, testenv.Flagged} {
 		s.Submit(s.Agent(), testenv.Skill("notes", "", body))
 		s.Approve("notes")

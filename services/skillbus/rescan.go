@@ -16,9 +16,10 @@ import (
 func rescanCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "rescan [NAME...]",
-		Short: "Apply the scanner's current rules to pending and active versions",
-		Long: `Scan every pending or active version that other rules last scanned, or whose
-scan failed. No decision is undone: new warnings are listed, for you to act on.`,
+		Short: "Repeat failed scans, and wait for those that new rules call for",
+		Long: `Scan every pending or active version whose scan failed, or that the present rules
+have yet to scan. The server scans the latter by itself; this waits for it.
+No decision is undone: new warnings are listed, for you to act on.`,
 		Example: `  skillbus rescan
   skillbus rescan notion-tasks`,
 		ValidArgsFunction: completeSkill,

@@ -20,7 +20,7 @@ import (
 // measureGate adds the metrics that come from the log. Every process has them,
 // so they outlive the worker that they speak of.
 func measureGate(g *app.Gate) error {
-	return cmp.Or(measureQueue(g.Log), measureEvents(g.Log), measureLag(g.Bus))
+	return cmp.Or(measureQueue(g.Log), measureEvents(g.Log), measureLag(g.Bus, g.Log))
 }
 
 func measureQueue(log *store.Log) error {
@@ -66,14 +66,14 @@ func measureEvents(log *store.Log) error {
 
 // measureLag gives one figure to a role, since a subscriber's consumer bears
 // the name of its token.
-func measureLag(b *bus.Bus) error {
+func measureLag(b *bus.Bus, log *store.Log) error {
 	_, err := telemetry.Meter().Int64ObservableGauge("skillbus.consumer.lag",
 		metric.WithDescription("Events that the slowest consumer of a role has yet to acknowledge."),
 		metric.WithInt64Callback(func(ctx context.Context, o metric.Int64Observer) error {
 			ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 			defer cancel()
 			// Without NATS the lag is unknown, but the other metrics still matter.
-			lags, _ := worker.Lags(ctx, b)
+			lags, _ := worker.Lags(ctx, b, log)
 			worst := map[string]uint64{}
 			for _, lag := range lags {
 				worst[lag.Role] = max(worst[lag.Role], lag.Events)

@@ -112,7 +112,8 @@ Sign in as the owner within 15 minutes. The code works once: %s
 
 func (s *server) reportEvent(e events.Event) {
 	switch data := e.Data.(type) {
-	case *events.ScheduleConfigured, *events.CeilingConfigured, *events.CodeIssued, *events.SessionEnded, *events.LogTrimmed:
+	case *events.ScheduleConfigured, *events.CeilingConfigured, *events.ScannerConfigured,
+		*events.CodeIssued, *events.SessionEnded, *events.LogTrimmed:
 	case *events.OwnerSignedIn:
 		say("the one-time code was used")
 	case *events.TokenCreated:
@@ -122,7 +123,10 @@ func (s *server) reportEvent(e events.Event) {
 	case *events.SessionStarted:
 		say(term.Line(data.Token + " signed in to the pages"))
 	case *events.SkillScanned:
-		say(eventText(e) + s.nextSteps(e.Subject, data))
+		// New rules rescan every skill, and most of that is no news.
+		if !data.Rescan || len(data.NewWarnings) > 0 {
+			say(eventText(e) + s.nextSteps(e.Subject, data))
+		}
 	default:
 		say(eventText(e))
 	}

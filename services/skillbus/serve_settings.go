@@ -5,6 +5,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/scanner"
 )
 
 // recordSettings writes this process's settings into the log, where every
@@ -21,6 +22,11 @@ func (s *server) recordSettings(ctx context.Context) error {
 		return state.ConfigureSchedule(schedule, alone || s.config.Scheduler != nil)
 	}); err != nil {
 		return err
+	}
+	if s.runs("scanner") {
+		if err := scanner.Configure(ctx, s.gate.Log, s.rules); err != nil {
+			return err
+		}
 	}
 	_, err = s.gate.Log.Append(ctx, events.Server, func(state *lifecycle.State) (events.Data, error) {
 		return state.ConfigureCeiling(s.config.Ceiling(), alone || s.config.UserCeiling != nil)

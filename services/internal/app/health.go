@@ -17,7 +17,7 @@ func (c Caller) Health(ctx context.Context) (health api.Health, err error) {
 	if health, err = bus.RollCall(ctx, c.gate.Bus); err != nil {
 		return health, err
 	}
-	health.Lags, err = bus.Retry(ctx, func(ctx context.Context) ([]api.Lag, error) { return worker.Lags(ctx, c.gate.Bus) })
+	health.Lags, err = bus.Retry(ctx, func(ctx context.Context) ([]api.Lag, error) { return worker.Lags(ctx, c.gate.Bus, c.gate.Log) })
 	if err != nil {
 		return health, err
 	}

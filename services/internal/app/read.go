@@ -24,6 +24,7 @@ func (c Caller) Summary(name, digest string) (api.Summary, error) {
 
 // Show describes one version of a skill: for the digest "", the current one.
 func (c Caller) Show(ctx context.Context, name, digest string) (detail api.Detail, err error) {
+	c.scanForRollback(ctx, name, digest)
 	var position uint64
 	c.gate.Log.View(func(s *lifecycle.State) { detail, position, err = s.Show(c.Principal, name, digest, time.Now()) })
 	if err != nil || position == 0 {

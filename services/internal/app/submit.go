@@ -26,7 +26,11 @@ func (c Caller) Submit(ctx context.Context, archive []byte, options api.SubmitOp
 	if err := c.gate.Log.CatchUp(ctx); err != nil {
 		return receipt, err
 	}
-	if err := c.await(ctx, func(s *lifecycle.State) bool { return s.Skill(name).Version(digest).Scan != "" }); err != nil {
+	settled := func(s *lifecycle.State) bool {
+		v := s.Skill(name).Version(digest)
+		return v.Scan != "" || v.Standing != api.Pending // No scan follows a decision, or a newer draft.
+	}
+	if err := c.await(ctx, settled); err != nil {
 		return receipt, err
 	}
 	receipt.Summary, err = store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Summary, error) { return s.Summary(c.Principal, name, digest) })

@@ -17,6 +17,9 @@ var (
 	DecideCommand = Command[About[api.Decision], api.Outcome]{"skillbus.commands.decide", "approval"}
 	ShareCommand  = Command[About[api.Sharing], api.Summary]{"skillbus.commands.share", "approval"}
 	AssignCommand = Command[About[api.Assignment], api.Summary]{"skillbus.commands.assign", "approval"}
+
+	// ScanDecidedCommand names a digest, and is answered before the scan.
+	ScanDecidedCommand = Command[About[string], struct{}]{"skillbus.commands.scan-decided", "scanner"}
 )
 
 // About is a request that concerns one skill.

@@ -10,7 +10,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/schedule"
 )
 
-func (sk *Skill) approve(v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
+func (s *State) approve(sk *Skill, v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
 	short := api.ShortDigest(v.Digest)
 	unaccepted := slices.DeleteFunc(v.WarningIDs(), func(id string) bool { return slices.Contains(d.Accept, id) })
 	switch {
@@ -22,6 +22,9 @@ func (sk *Skill) approve(v *Version, d api.Decision, decision events.Decision) (
 			"%s %s was rejected, revoked or superseded; to approve it all the same, ask for a rollback", sk.Name, short)
 	case v.Scan == "":
 		return nil, api.Refuse(api.Conflict, "%s %s has not been scanned yet; try again in a moment, and check that a scanner is running", sk.Name, short)
+	case s.scans.outdated(v):
+		return nil, api.Refuse(api.Conflict,
+			"the scanner's rules have changed since %s %s was scanned; review it again in a moment, and check that a scanner is running", sk.Name, short)
 	case d.Scan != v.Scan:
 		return nil, api.Refuse(api.Conflict, "this decision is stale: the latest scan of %s %s is %s, not %q; review it again", sk.Name, short, v.Scan, d.Scan)
 	case v == sk.Active && v.approvedScan == v.Scan && v.Unconfined == d.Unconfined && sk.Damage == "":

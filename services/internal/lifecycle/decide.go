@@ -40,7 +40,7 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 		if d.Revision != 0 && d.Revision != s.Head(name).Revision {
 			return nil, api.Refuse(api.Conflict, "this decision is stale: %s changed after it was shown, so nothing was approved; review it as it is now", name)
 		}
-		return sk.approve(v, d, decision)
+		return s.approve(sk, v, d, decision)
 	case api.Reject:
 		return sk.reject(v, d.Reason, decision)
 	case api.Revoke:

@@ -20,6 +20,7 @@ func (s *State) applyToSkill(e events.Event) error {
 		return errNoVersion
 	}
 	defer s.shelves.move(sk, sk.place())
+	defer s.scans.recount(sk)
 
 	switch data := e.Data.(type) {
 	case *events.SkillCreated:

@@ -40,7 +40,7 @@ func changesTo(t *testing.T, l *memoryLog, activeLevel, draftLevel skill.Level) 
 		"assign":  func(by lifecycle.Principal) error { return second(l.Assign(by, "notes", "spare")) },
 		"trigger": func(by lifecycle.Principal) error { return second(l.Trigger(by, "notes", "again", l.now)) },
 		"output":  func(by lifecycle.Principal) error { return second(l.RunOutput(by, "notes", run)) },
-		"rescan":  func(by lifecycle.Principal) error { return second(l.ToRescan(by, "notes", "stricter")) },
+		"rescan":  func(by lifecycle.Principal) error { return second(l.ToRescan(by, "notes")) },
 		"submit": func(by lifecycle.Principal) error {
 			return second(l.Submit(by, draftOf("notes", "mine", skill.Public)))
 		},

@@ -86,9 +86,8 @@ func (m *machine) scan(t *rapid.T) {
 	for _, name := range slices.Sorted(maps.Keys(m.ledgers)) {
 		warnings := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"w1", "w2"}), 0, 2, rapid.ID).Draw(t, "warnings")
 		scan := scanOf(m.ledgers[name].newest, rapid.SampledFrom([]string{"old", "new"}).Draw(t, "rules"), warnings...)
-		m.judge(t, lifecycle.Principal{}, name)(m.RecordScan(name, scan))
-		if rapid.IntRange(0, 4).Draw(t, "rescan") == 4 {
-			m.judge(t, lifecycle.Principal{}, name)(m.RecordRescan(name, scan))
+		if m.Skill(name).Version(scan.Digest).Scan == "" || rapid.IntRange(0, 4).Draw(t, "rescan") == 4 {
+			m.judge(t, lifecycle.Principal{}, name)(m.RecordScan(name, scan))
 		}
 	}
 }

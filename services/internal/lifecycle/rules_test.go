@@ -98,7 +98,7 @@ func TestARescanNamesNewWarningsAndUndoesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	l.add("a", new(scanOf(d.Digest, "second", "old")))
-	data, _ := l.on("a")(l.RecordRescan("a", scanOf(d.Digest, "third", "old", "new")))
+	data, _ := l.on("a")(l.RecordScan("a", scanOf(d.Digest, "third", "old", "new")))
 	summary, _ := l.Summary(theOwner, "a", "")
 	if !slices.Equal(data.(*events.SkillScanned).NewWarnings, []string{"new"}) || summary.Status != api.Approved || !summary.Flagged {
 		t.Errorf("got %+v and %+v", data, summary)

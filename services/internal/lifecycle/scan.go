@@ -6,41 +6,23 @@ import (
 	"unique"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/pkg/api"
 )
 
-// RecordScan records the scan of a version that awaits one. A redelivered
-// draft therefore appends nothing.
+// RecordScan records a version's first scan, or one by other rules than its last,
+// and then says which warnings are new. It leaves every decision standing. A scan
+// that failed names no rules.
 func (s *State) RecordScan(name string, scan events.SkillScanned) (events.Data, error) {
-	if v := s.skills[name].Version(scan.Digest); v == nil || v.Scan != "" {
+	v, inForce := s.skills[name].Version(scan.Digest), s.scans.rules
+	switch {
+	case v == nil:
 		return nil, nil
-	}
-	return &scan, nil
-}
-
-// ToRescan returns the pending and active versions of a skill that other rules
-// than these last scanned.
-func (s *State) ToRescan(by Principal, name, rules string) ([]Version, error) {
-	sk, err := s.skill(by, Rescan, name, "")
-	if err != nil {
-		return nil, err
-	}
-	var outdated []Version
-	for _, v := range sk.Versions {
-		if (v.Standing == api.Pending || v.Standing == api.Active) && v.outdatedBy(rules) {
-			outdated = append(outdated, *v)
-		}
-	}
-	return outdated, nil
-}
-
-func (v *Version) outdatedBy(rules string) bool { return v.Scan != "" && v.Rules != rules }
-
-// RecordRescan records a scan by other rules, and says which of its warnings
-// are new. It leaves every decision standing.
-func (s *State) RecordRescan(name string, scan events.SkillScanned) (events.Data, error) {
-	v := s.skills[name].Version(scan.Digest)
-	if v == nil || !v.outdatedBy(scan.Rules) {
+	case scan.Rules == "" && !s.scans.outdated(v):
+		return nil, nil
+	case scan.Rules != "" && inForce != "" && scan.Rules != inForce:
+		return nil, nil
+	case v.Scan == "":
+		return &scan, nil
+	case scan.Rules != "" && scan.Rules == v.Rules:
 		return nil, nil
 	}
 	scan.Rescan = true

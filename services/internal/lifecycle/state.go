@@ -25,6 +25,7 @@ type State struct {
 
 	skills  map[string]*Skill
 	shelves shelves
+	scans   scans
 	// troubled holds the skills whose last run failed or was not picked up.
 	troubled map[string]*Skill
 	// deliveryChanged is the position of the last event that may have changed
@@ -59,6 +60,7 @@ func NewState() *State {
 		heads:       map[string]Head{},
 		skills:      map[string]*Skill{},
 		shelves:     shelves{},
+		scans:       scans{due: map[string]int{}},
 		troubled:    map[string]*Skill{},
 		accounts:    accounts{named: map[string]*account{}, byRole: map[nameAndRole]*account{}},
 		credentials: credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]pass{}},
@@ -113,5 +115,8 @@ func (s *State) applyToServer(r Record) {
 	s.applyToCredentials(r)
 	s.settings.apply(r.Event)
 	s.hold.apply(r.Data)
+	if configured, ok := r.Data.(*events.ScannerConfigured); ok {
+		s.scannerConfigured(r.Event, configured)
+	}
 	s.deliveryChanged = r.Position
 }

@@ -59,9 +59,6 @@ func (r Request) eventID(about string, data events.Data) string {
 		return uuid.NewString()
 	}
 	name := r.ID + " " + about + " " + data.Name()
-	if scan, ok := data.(*events.SkillScanned); ok {
-		name += scan.Digest // One request may rescan two versions.
-	}
 	return uuid.NewSHA1(uuid.Nil, []byte(name)).String()
 }
 

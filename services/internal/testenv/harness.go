@@ -66,15 +66,6 @@ func (b *Harness) Append(about string, data events.Data) {
 	Must(b.Log.Append(b.t.Context(), about, func(*lifecycle.State) (events.Data, error) { return data, nil }))
 }
 
-// Settle waits until every message has been acknowledged.
-func (b *Harness) Settle() {
-	b.t.Helper()
-	Eventually(b.t, "the worker to catch up", func() bool {
-		lags := Must(worker.Lags(b.t.Context(), b.Bus))
-		return len(lags) == 1 && lags[0].Events == 0
-	})
-}
-
 // Logged returns the events of one kind that the log holds.
 func Logged[Kind events.Data](b *Harness) (found []Kind) {
 	end := Must(store.Read(b.t.Context(), b.Log, func(s *lifecycle.State) (uint64, error) { return s.Position(), nil }))

@@ -12,13 +12,19 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
 )
 
+// Consumer is the name of a role's durable consumer. No token can have it.
+func Consumer(role string) string { return "worker_" + role }
+
 // Lags says how far behind each subscriber is, and each role's slowest consumer.
+// The scanners have none, and are behind by the scans that are due.
 //
 // It goes by names, since a full listing also waits for the ephemeral consumers
 // that a cluster has lost with a node.
-func Lags(ctx context.Context, b *bus.Bus) ([]api.Lag, error) {
+func Lags(ctx context.Context, b *bus.Bus, log *store.Log) ([]api.Lag, error) {
 	stream, err := b.JetStream.Stream(ctx, events.Stream)
 	if err != nil {
 		return nil, err
@@ -38,6 +44,7 @@ func Lags(ctx context.Context, b *bus.Bus) ([]api.Lag, error) {
 			err = nil
 		}
 	}
+	log.View(func(s *lifecycle.State) { behind[api.Lag{Role: "scanner"}] = uint64(s.ScanBacklog()) })
 	lags := []api.Lag{}
 	for lag, count := range behind {
 		lag.Events = count

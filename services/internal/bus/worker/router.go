@@ -24,8 +24,6 @@ type Router struct {
 	router *message.Router
 	chores []func(context.Context) error
 	fail   context.CancelCauseFunc
-	// stopping is closed when the router takes no more messages.
-	stopping <-chan struct{}
 }
 
 // NewRouter returns a router with no handlers yet.
@@ -43,7 +41,7 @@ func (r *Router) Ready() <-chan struct{} { return r.router.Running() }
 // Run handles messages until ctx ends, and then finishes those it has taken.
 func (r *Router) Run(ctx context.Context) error {
 	running, fail := context.WithCancelCause(ctx)
-	r.fail, r.stopping = fail, running.Done()
+	r.fail = fail
 	var chores sync.WaitGroup
 	for _, chore := range r.chores {
 		chores.Go(func() {

@@ -22,6 +22,7 @@ import (
 const (
 	// requestsInHand keeps the disk busy while other requests wait on it.
 	requestsInHand = 32
+	subjectKey     = "subject"
 	replyKey       = "reply"
 )
 

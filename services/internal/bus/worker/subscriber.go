@@ -12,8 +12,8 @@ import (
 type source func(router chan<- *message.Message) error
 
 // subscriber is a Watermill subscriber that has a fixed number of messages in
-// hand. It stands in for watermill-nats, whose subscribers neither extend the
-// ack deadline nor stop cleanly under load.
+// hand. It stands in for watermill-nats, whose subscribers do not stop cleanly
+// under load.
 type subscriber struct {
 	parallel int
 	// open starts a source, which runs dry soon after ctx ends.

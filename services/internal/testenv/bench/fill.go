@@ -12,8 +12,6 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/bus/worker"
 )
 
 // agentsShare is how many of a filled store's skills are not the library's.
@@ -98,15 +96,7 @@ func (r *rig) fill(skills []stock) (end uint64) {
 	}
 	out.settle(0)
 
-	// The workers' consumers move to the end, as if they had kept up.
-	log := must(js.Stream(r.ctx, events.Stream))
-	end = log.CachedInfo().State.LastSeq
-	for _, role := range bus.Roles() {
-		if consumer, err := log.Consumer(r.ctx, worker.Consumer(role)); err == nil {
-			must(log.ResetConsumerToSequence(r.ctx, consumer.CachedInfo().Name, end+1))
-		}
-	}
-	return end
+	return must(js.Stream(r.ctx, events.Stream)).CachedInfo().State.LastSeq
 }
 
 // appendsInFlight is as many as the scheduler has.

@@ -99,13 +99,23 @@ func (h history) checkChanges() (broken []string) {
 	return broken
 }
 
-// scans counts the scans of each draft.
+// scans counts the scans of each draft. One that a decision or a newer draft
+// overtook before its scan is left out.
 func (h history) scans() map[string]int {
-	count := map[string]int{}
+	count, newest := map[string]int{}, map[string]string{}
+	overtake := func(draft string) {
+		if count[draft] == 0 {
+			delete(count, draft)
+		}
+	}
 	for _, e := range h.log {
 		switch data := e.Data.(type) {
 		case *events.SkillCreated:
-			count[e.Subject+" "+data.Digest] += 0
+			overtake(newest[e.Subject])
+			newest[e.Subject] = e.Subject + " " + data.Digest
+			count[newest[e.Subject]] += 0
+		case *events.SkillRejected:
+			overtake(e.Subject + " " + data.Digest)
 		case *events.SkillScanned:
 			count[e.Subject+" "+data.Digest]++
 		}

@@ -1,0 +1,132 @@
+package scanner
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/scan"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
+)
+
+const (
+	maxAttempts = 4
+	retryPause  = 50 * time.Millisecond
+	outagePause = time.Second
+)
+
+// work scans the jobs of one queue, until that is closed.
+func (s *scanner) work(from *queue, limits scan.Limits) {
+	for j := from.pop(); j != nil; j = from.pop() {
+		if j.ctx.Err() != nil {
+			continue
+		}
+		ctx, span := telemetry.Start(telemetry.Continue(j.ctx, events.Event{TraceParent: j.TraceParent}), role+" SkillCreated")
+		slog.DebugContext(ctx, "scanning a version", "skill", j.Skill, "digest", j.Digest)
+		var report scan.Report
+		err := retry(ctx, func() (err error) {
+			report, err = s.scan(ctx, j, limits)
+			return err
+		})
+		switch {
+		case ctx.Err() != nil:
+			span.End()
+		case report.Stopped && from == s.quick:
+			span.End()
+			s.slow.push(j)
+		default:
+			s.appending <- struct{}{}
+			s.running.Go(func() {
+				defer func() { <-s.appending }()
+				o := s.record(ctx, j, report, err)
+				telemetry.End(span, err)
+				s.jobs.finish(j, o)
+				// The version may have been submitted again meanwhile.
+				s.changed.add(j.Skill)
+			})
+		}
+	}
+}
+
+func (s *scanner) scan(ctx context.Context, j *job, limits scan.Limits) (report scan.Report, err error) {
+	defer telemetry.StartTask(role, telemetry.SlowStuckAfter).End(nil)
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("the scanner failed: %v", fault)
+		}
+	}()
+	bundle, err := s.archives.Bundle(ctx, j.Archive, j.Digest)
+	if err != nil {
+		return report, err
+	}
+	began := time.Now()
+	report = s.rules.BundleWithin(ctx, bundle, limits)
+	s.scanTime.Record(ctx, time.Since(began).Seconds())
+	return report, nil
+}
+
+// record appends the report, or flags a version that could not be scanned.
+func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failure error) (o outcome) {
+	if failure == nil {
+		o = s.appendScan(ctx, j, scanned(j.Digest, s.rules.Digest(), report))
+		if failure = o.err; failure == nil || ctx.Err() != nil {
+			return o
+		}
+	}
+	slog.ErrorContext(ctx, "setting a message aside", "worker", role, "position", j.Position, "error", failure)
+	if o = s.appendScan(ctx, j, failed(j.Digest, failure.Error())); o.recorded != nil {
+		_, o.err = s.append(ctx, events.Server, func(*lifecycle.State) (events.Data, error) {
+			return &events.MessageSetAside{Worker: role, Position: j.Position, Reason: failure.Error()}, nil
+		})
+	} else if o.err != nil {
+		pause(ctx, outagePause) // The scan is still due, and would be tried again at once.
+	}
+	if o.err == nil {
+		o.err = failure
+	}
+	return o
+}
+
+func (s *scanner) appendScan(ctx context.Context, j *job, result events.SkillScanned) outcome {
+	data, err := s.append(ctx, j.Skill, func(state *lifecycle.State) (events.Data, error) { return state.RecordScan(j.Skill, result) })
+	recorded, _ := data.(*events.SkillScanned)
+	return outcome{recorded, err}
+}
+
+// append lets an attempt run to its end, since the event itself ends the job.
+func (s *scanner) append(ctx context.Context, about string, rule func(*lifecycle.State) (events.Data, error)) (data events.Data, err error) {
+	err = retry(ctx, func() (err error) {
+		defer telemetry.StartTask(role, telemetry.SlowStuckAfter).End(nil)
+		data, err = s.log.Append(context.WithoutCancel(ctx), about, rule)
+		return err
+	})
+	return data, err
+}
+
+// retry outlasts an outage, which is no fault of the version.
+func retry(ctx context.Context, attempt func() error) error {
+	for failures := 0; ; {
+		err := attempt()
+		wait := outagePause
+		if api.CodeOf(err) != api.Unavailable {
+			failures, wait = failures+1, retryPause<<failures
+		}
+		if err == nil || failures == maxAttempts || !pause(ctx, wait) {
+			return err
+		}
+	}
+}
+
+// pause reports whether ctx outlived the wait.
+func pause(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(wait):
+		return true
+	}
+}

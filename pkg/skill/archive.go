@@ -65,7 +65,7 @@ func Unpack(archive []byte) (*Bundle, error) {
 			continue
 		case localPart(f.Path) != "": // left out, whatever it is
 		case h.Typeflag != tar.TypeReg || isSparse(h):
-			return nil, fileFault("", "%s is a link, a device or a sparse file; an archive may hold only plain files (tar --dereference --hard-dereference stores links as files)", quote(f.Path))
+			return nil, fileErrorf("", "%s is a link, a device or a sparse file; an archive may hold only plain files (tar --dereference --hard-dereference stores links as files)", quote(f.Path))
 		case h.Size > int64(rest.Len()):
 			return nil, notATar(io.ErrUnexpectedEOF)
 		default:
@@ -87,5 +87,5 @@ func isSparse(h *tar.Header) bool {
 }
 
 func notATar(cause error) error {
-	return fileFault("", "the archive is not a whole, uncompressed tar (%v); make one with: tar -C FOLDER -cf skill.tar .", cause)
+	return fileErrorf("", "the archive is not a whole, uncompressed tar (%v); make one with: tar -C FOLDER -cf skill.tar .", cause)
 }

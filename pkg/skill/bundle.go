@@ -27,8 +27,8 @@ type Bundle struct {
 // another. It shares the files' data.
 func NewBundle(files []File) (*Bundle, error) {
 	b := &Bundle{Files: make([]File, 0, min(len(files), MaxFiles))}
-	var spent budget
-	paths := layout{}
+	var used budget
+	paths := pathSet{}
 	for _, f := range files {
 		if err := checkPath(f.Path); err != nil {
 			return nil, err
@@ -37,10 +37,10 @@ func NewBundle(files []File) (*Bundle, error) {
 			b.LeftOut = append(b.LeftOut, local)
 			continue
 		}
-		if err := spent.spend(f.Path, int64(len(f.Data))); err != nil {
+		if err := used.add(f.Path, int64(len(f.Data))); err != nil {
 			return nil, err
 		}
-		if err := paths.place(f.Path); err != nil {
+		if err := paths.add(f.Path); err != nil {
 			return nil, err
 		}
 		b.Files = append(b.Files, f)
@@ -76,7 +76,7 @@ func (b *Bundle) Submittable() (Manifest, error) {
 	if err != nil {
 		return Manifest{}, err
 	}
-	if _, err := FoldName(h.typedName); err != nil {
+	if _, err := FoldName(h.rawName); err != nil {
 		f, _ := b.SkillFile()
 		return Manifest{}, &Error{Path: f.Path, Line: h.lines[keyName], Message: err.Error()}
 	}
@@ -86,7 +86,7 @@ func (b *Bundle) Submittable() (Manifest, error) {
 func (b *Bundle) header() (*header, error) {
 	f, ok := b.SkillFile()
 	if !ok {
-		return nil, fileFault("", "no %s at the top of the skill's folder; add one", FileName)
+		return nil, fileErrorf("", "no %s at the top of the skill's folder; add one", FileName)
 	}
 	h, err := parseHeader(f.Data)
 	if e, ok := errors.AsType[*Error](err); ok {

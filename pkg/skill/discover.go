@@ -66,18 +66,18 @@ func Discover(sources Sources) Catalog {
 	_ = loaders.Wait() // each failure is in errs
 
 	c := Catalog{Skills: []Found{}, Shadowed: []Found{}, Errors: append([]*Error{}, f.problems...)}
-	holders := map[string]Found{}
+	byName := map[string]Found{}
 	for i, s := range found {
-		switch holder, taken := holders[s.Name]; {
+		switch first, taken := byName[s.Name]; {
 		case errs[i] != nil:
 			c.Errors = append(c.Errors, asError(s.Path, errs[i]))
 		case !taken:
-			holders[s.Name] = s
+			byName[s.Name] = s
 			c.Skills = append(c.Skills, s)
-		case holder.Rank != s.Rank:
+		case first.Rank != s.Rank:
 			c.Shadowed = append(c.Shadowed, s)
 		default:
-			c.Errors = append(c.Errors, &Error{Path: s.Path, Message: fmt.Sprintf("duplicate name %s: %s has it too; rename or remove one", quote(s.Name), holder.Path)})
+			c.Errors = append(c.Errors, &Error{Path: s.Path, Message: fmt.Sprintf("duplicate name %s: %s has it too; rename or remove one", quote(s.Name), first.Path)})
 		}
 	}
 	slices.SortFunc(c.Skills, func(a, b Found) int { return cmp.Compare(a.Name, b.Name) })

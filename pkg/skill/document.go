@@ -17,11 +17,11 @@ func readDocument(skillMD []byte) (d document, lines []string, err error) {
 	d = split(text)
 	switch {
 	case d.fenceLine == 0:
-		return d, nil, whyNoFrontmatter(text)
+		return d, nil, noFrontmatterError(text)
 	case !d.closed:
-		return d, nil, lineFault(d.fenceLine, "the frontmatter is never closed; add a closing line of --- after its last field")
+		return d, nil, lineErrorf(d.fenceLine, "the frontmatter is never closed; add a closing line of --- after its last field")
 	case len(d.frontmatter) > MaxFrontmatterSize:
-		return d, nil, lineFault(d.fenceLine, "the frontmatter is too large: the limit is %d KiB; move long text below the closing ---", MaxFrontmatterSize>>10)
+		return d, nil, lineErrorf(d.fenceLine, "the frontmatter is too large: the limit is %d KiB; move long text below the closing ---", MaxFrontmatterSize>>10)
 	}
 	lines = splitLines(d.frontmatter)
 	// Text puts U+FFFD for what it cannot decode, but a file may also hold one.
@@ -29,21 +29,21 @@ func readDocument(skillMD []byte) (d document, lines []string, err error) {
 	for i, line := range lines {
 		n := d.fenceLine + 1 + i
 		if !utf8.ValidString(line) || undecoded && strings.Contains(line, "\uFFFD") {
-			return d, nil, lineFault(n, "the text encoding is not UTF-8 (it may be Windows-1252); save the file as UTF-8")
+			return d, nil, lineErrorf(n, "the text encoding is not UTF-8 (it may be Windows-1252); save the file as UTF-8")
 		}
 		// YAML would keep trailing blanks in a block, where no editor shows them.
-		lines[i] = strings.TrimRight(strings.Map(spaceForBreak, line), " \t")
+		lines[i] = strings.TrimRight(strings.Map(lineBreakToSpace, line), " \t")
 		if at := strings.IndexFunc(lines[i], isControl); at >= 0 {
 			r, _ := utf8.DecodeRuneInString(lines[i][at:])
-			return d, nil, lineFault(n, "the frontmatter holds the control character %U; delete it", r)
+			return d, nil, lineErrorf(n, "the frontmatter holds the control character %U; delete it", r)
 		}
 	}
 	return d, lines, nil
 }
 
-// spaceForBreak disarms the characters that end a line for yaml.v3 but not in
+// lineBreakToSpace replaces the characters that end a line for yaml.v3 but not in
 // an editor, so that no field can hide behind one.
-func spaceForBreak(r rune) rune {
+func lineBreakToSpace(r rune) rune {
 	if r == '\u0085' || r == '\u2028' || r == '\u2029' {
 		return ' '
 	}
@@ -52,24 +52,24 @@ func spaceForBreak(r rune) rune {
 
 func isControl(r rune) bool { return r != '\t' && unicode.IsControl(r) }
 
-func whyNoFrontmatter(text string) error {
+func noFrontmatterError(text string) error {
 	text = strings.TrimSpace(text)
 	line, _ := cutLine(text)
 	switch {
 	case text == "":
-		return fileFault(FileName, "the file is empty; start it with frontmatter: ---, name:, description:, ---, each on its own line")
+		return fileErrorf(FileName, "the file is empty; start it with frontmatter: ---, name:, description:, ---, each on its own line")
 	case strings.Contains(line, "\x00"):
-		return lineFault(1, "the text encoding is not UTF-8 (it may be UTF-16 without a byte order mark, or not text); save the file as UTF-8")
+		return lineErrorf(1, "the text encoding is not UTF-8 (it may be UTF-16 without a byte order mark, or not text); save the file as UTF-8")
 	case strings.HasPrefix(line, `{\rtf`):
-		return lineFault(1, "no frontmatter: the file is rich text (RTF); save it as plain text")
+		return lineErrorf(1, "no frontmatter: the file is rich text (RTF); save it as plain text")
 	case strings.HasPrefix(line, "```"):
-		return lineFault(1, "no frontmatter: the file is wrapped in a code fence; delete the ``` lines around it")
+		return lineErrorf(1, "no frontmatter: the file is wrapped in a code fence; delete the ``` lines around it")
 	case strings.Trim(line, "-–—+ ") == "":
-		return lineFault(1, "no frontmatter: its fences must be three plain hyphens (---), not %s", quote(line))
+		return lineErrorf(1, "no frontmatter: its fences must be three plain hyphens (---), not %s", quote(line))
 	case strings.HasPrefix(line, "name:") || strings.HasPrefix(line, "description:"):
-		return lineFault(1, "the frontmatter has no opening fence; put a line of --- above and below its fields")
+		return lineErrorf(1, "the frontmatter has no opening fence; put a line of --- above and below its fields")
 	case strings.Contains(text, "---\nname:") || strings.Contains(text, "---\r\nname:"):
-		return lineFault(1, "the frontmatter must come first in the file; move %s below its closing ---", quote(line))
+		return lineErrorf(1, "the frontmatter must come first in the file; move %s below its closing ---", quote(line))
 	}
-	return lineFault(1, "no frontmatter; start the file with ---, name:, description:, ---, each on its own line")
+	return lineErrorf(1, "no frontmatter; start the file with ---, name:, description:, ---, each on its own line")
 }

@@ -55,7 +55,7 @@ func (files *DraftFiles) UnmarshalJSON(data []byte) error {
 // neither can override the other unseen.
 func (d Draft) Bundle() (*Bundle, error) {
 	if strings.TrimSpace(d.Content) == "" {
-		return nil, fileFault("", "content is empty; give the skill's instructions as Markdown")
+		return nil, fileErrorf("", "content is empty; give the skill's instructions as Markdown")
 	}
 	name, err := FoldName(d.Name)
 	if err != nil {
@@ -70,17 +70,17 @@ func (d Draft) Bundle() (*Bundle, error) {
 	if hasFrontmatter(d.Content) {
 		own, err := Parse([]byte(d.Content))
 		if e, ok := errors.AsType[*Error](err); ok {
-			return nil, fileFault("", "content has frontmatter of its own, where %s; or send the instructions alone", e.Message)
+			return nil, fileErrorf("", "content has frontmatter of its own, where %s; or send the instructions alone", e.Message)
 		}
 		if key := firstDifference(declared, own); key != "" {
-			return nil, fileFault("", "content has frontmatter of its own, whose %s differs from the draft's; make them agree, or send the instructions alone", key)
+			return nil, fileErrorf("", "content has frontmatter of its own, whose %s differs from the draft's; make them agree, or send the instructions alone", key)
 		}
 		text = d.Content
 	}
 	files := []File{{Path: FileName, Data: []byte(text)}}
 	for _, f := range d.Files {
 		if IsSkillFile(f.Path) {
-			return nil, fileFault(f.Path, "this file is built from the draft's fields; take it out of files and send its instructions as content")
+			return nil, fileErrorf(f.Path, "this file is built from the draft's fields; take it out of files and send its instructions as content")
 		}
 		files = append(files, File{f.Path, []byte(f.Content), f.Executable})
 	}

@@ -13,7 +13,7 @@ type Error struct {
 	Line    int    `json:"line,omitempty"` // from 1; 0 if the fault has no line
 	Message string `json:"message"`
 
-	placed bool // Path already starts with the skill's folder
+	hasDir bool // Path already starts with the skill's folder
 }
 
 func (e *Error) Error() string {
@@ -26,20 +26,20 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Message)
 }
 
-// In places a fault from a [Bundle]'s methods in the folder that the bundle
-// was read from. Any other error, such as one from [Read], is returned as it is.
+// In prefixes dir to the path of an [*Error] from a [Bundle]'s methods. Any
+// other error, such as one from [Read], is returned as it is.
 func In(dir string, err error) error {
-	if e, ok := errors.AsType[*Error](err); ok && !e.placed {
-		return &Error{Path: filepath.Join(dir, e.Path), Line: e.Line, Message: e.Message, placed: true}
+	if e, ok := errors.AsType[*Error](err); ok && !e.hasDir {
+		return &Error{Path: filepath.Join(dir, e.Path), Line: e.Line, Message: e.Message, hasDir: true}
 	}
 	return err
 }
 
-func fileFault(path, format string, args ...any) error {
+func fileErrorf(path, format string, args ...any) error {
 	return &Error{Path: path, Message: fmt.Sprintf(format, args...)}
 }
 
-func lineFault(line int, format string, args ...any) error {
+func lineErrorf(line int, format string, args ...any) error {
 	return &Error{Path: FileName, Line: line, Message: fmt.Sprintf(format, args...)}
 }
 

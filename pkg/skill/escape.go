@@ -11,12 +11,12 @@ import (
 // spelt out, so that a skill's text cannot move the cursor, reorder what is
 // shown or pose as a line of skillbus's own.
 func EscapeLine(s string) string {
-	return spellOut(s, "")
+	return escape(s, "")
 }
 
 // EscapeBlock is EscapeLine for text that keeps its line breaks and tabs.
 func EscapeBlock(s string) string {
-	return spellOut(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t")
+	return escape(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t")
 }
 
 // Invisible reports whether r draws nothing, or changes how the text around
@@ -28,7 +28,7 @@ func Invisible(r rune) bool {
 	return !unicode.IsGraphic(r) || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-func spellOut(s, keep string) string {
+func escape(s, keep string) string {
 	hidden := func(r rune) bool { return Invisible(r) && !strings.ContainsRune(keep, r) }
 	if utf8.ValidString(s) && !strings.ContainsFunc(s, hidden) {
 		return s

@@ -86,7 +86,7 @@ func (f *finder) search(dir, resolved string) {
 		f.dirs = append(f.dirs, dir)
 		return
 	}
-	if (isAmongSkills(dir) || isAmongSkills(resolved)) && IsPlugin(dir) {
+	if (isInSkillsFolder(dir) || isInSkillsFolder(resolved)) && IsPlugin(dir) {
 		f.plugins = append(f.plugins, dir)
 	}
 	for _, e := range entries {
@@ -109,7 +109,7 @@ func (f *finder) search(dir, resolved string) {
 	}
 }
 
-func isAmongSkills(dir string) bool { return filepath.Base(filepath.Dir(dir)) == "skills" }
+func isInSkillsFolder(dir string) bool { return filepath.Base(filepath.Dir(dir)) == "skills" }
 
 // asError reports any failure at path as a problem with it.
 func asError(path string, err error) *Error {

@@ -11,29 +11,29 @@ import (
 
 // field is one key of the frontmatter, with its value.
 type field struct {
-	key   string
-	line  int        // of the key, in the file
-	value *yaml.Node // its lines are the file's; nil if it is not YAML even after repair
-	typed []string   // the lines as typed, from after the colon; nil if they are not known
-	loose bool       // strict YAML rejects it as typed
+	key       string
+	line      int        // of the key, in the file
+	value     *yaml.Node // its lines are the file's; nil if it is not YAML even after repair
+	raw       []string   // the lines as typed, from after the colon; nil if they are not known
+	nonStrict bool       // strict YAML rejects it as typed
 }
 
 // readFields reads valid YAML as YAML, and anything else field by field.
 func readFields(lines []string, first int) ([]field, error) {
 	root := parseMapping(lines, first)
 	if root == nil {
-		return readLooseFields(lines, first)
+		return readFieldsLeniently(lines, first)
 	}
 	fields := fieldsOf(root)
 	end := len(lines)
 	for i := len(fields) - 1; i >= 0; i-- {
 		f := &fields[i]
 		if f.key == "<<" || root.Content[2*i].Kind != yaml.ScalarNode {
-			return nil, lineFault(f.line, "a merge or an alias as a key hides what the skill declares; write each field out")
+			return nil, lineErrorf(f.line, "a merge or an alias as a key hides what the skill declares; write each field out")
 		}
 		if start := f.line - first; root.Style != yaml.FlowStyle && start < end {
 			if _, rest, ok := strings.Cut(lines[start], ":"); ok {
-				f.typed = append([]string{rest}, lines[start+1:end]...)
+				f.raw = append([]string{rest}, lines[start+1:end]...)
 			}
 			end = start
 		}
@@ -44,7 +44,7 @@ func readFields(lines []string, first int) ([]field, error) {
 // parseMapping returns nil unless lines are exactly one YAML mapping. It stops
 // at nodes: decoding them is quadratic in keys, and expands aliases.
 func parseMapping(lines []string, first int) *yaml.Node {
-	if slices.ContainsFunc(lines, hasFalseSpace) {
+	if slices.ContainsFunc(lines, hasMisplacedNBSP) {
 		return nil
 	}
 	var doc, second yaml.Node
@@ -94,14 +94,14 @@ func fieldsOf(mapping *yaml.Node) []field {
 	return fields
 }
 
-// only returns the one field with that key, or the zero field.
-func only(fields []field, key string) (found field, err error) {
+// uniqueField returns the one field with that key, or the zero field.
+func uniqueField(fields []field, key string) (found field, err error) {
 	for _, f := range fields {
 		if f.key != key {
 			continue
 		}
 		if found.key != "" {
-			return field{}, lineFault(f.line, "duplicate %s: it is also set on line %d; keep one", key, found.line)
+			return field{}, lineErrorf(f.line, "duplicate %s: it is also set on line %d; keep one", key, found.line)
 		}
 		found = f
 	}

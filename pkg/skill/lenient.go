@@ -11,19 +11,19 @@ import (
 )
 
 // People write frontmatter that is not YAML, and agents load it. This file
-// reads it one field at a time, so that a slip in one cannot change another.
+// reads it one field at a time, so that a mistake in one cannot change another.
 
 const blanks = " \t\u00a0\u3000"
 
 var (
 	// keyLine allows the space after the colon to be missing, but not in a URL.
 	keyLine = lazyRegexp(`^["']?([\pL_][\pL\pN_. -]*?)["']?[ \t\x{a0}]*[:：]($|[^/].*)`)
-	// itemLine parts a line into its indent, list marker, key and value.
+	// itemLine splits a line into its indent, list marker, key and value.
 	itemLine = lazyRegexp(`^( *)(?:([-*•–])[\s\x{a0}]+)?(?:([\w-]+):(?:[\s\x{a0}]+|$))?(.*)`)
 	// flowItem finds the items in [a, b] and {k: v} that YAML takes for aliases or reserves.
-	flowItem   = lazyRegexp(`([\[,]\s*|:\s+)([*@](?:[^,\]}"']|,[\d*])*)`)
-	falseSpace = lazyRegexp(`^ *(?:-|(?:- )?[\w-]+:)?\x{a0}`)
-	aliasValue = lazyRegexp(`^\*[\w-]+\s*$`)
+	flowItem      = lazyRegexp(`([\[,]\s*|:\s+)([*@](?:[^,\]}"']|,[\d*])*)`)
+	misplacedNBSP = lazyRegexp(`^ *(?:-|(?:- )?[\w-]+:)?\x{a0}`)
+	aliasValue    = lazyRegexp(`^\*[\w-]+\s*$`)
 	// strayField matches a field of ours that has lost its colon or gained an indent.
 	strayField = lazyRegexp(`^\s*(?:- )?(classification_ceiling|requires_tools|network_domains|triggerfish\s*:|triggers\s*:\s*(?:$|\[)|cron\s*:)`)
 )
@@ -32,24 +32,24 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
-// hasFalseSpace finds a no-break space, pasted from a web page, where YAML's
+// hasMisplacedNBSP finds a no-break space, pasted from a web page, where YAML's
 // structure needs a real one.
-func hasFalseSpace(line string) bool {
-	return strings.Contains(line, "\u00a0") && falseSpace().MatchString(line)
+func hasMisplacedNBSP(line string) bool {
+	return strings.Contains(line, "\u00a0") && misplacedNBSP().MatchString(line)
 }
 
-func readLooseFields(lines []string, first int) ([]field, error) {
+func readFieldsLeniently(lines []string, first int) ([]field, error) {
 	fields, err := groupLines(lines, first)
 	if err != nil {
 		return nil, err
 	}
 	for i := range fields {
 		f := &fields[i]
-		own := append([]string{"key: " + f.typed[0]}, f.typed[1:]...)
+		own := append([]string{"key: " + f.raw[0]}, f.raw[1:]...)
 		if f.value = parseValue(own, f.line); f.value == nil {
-			f.loose = true
-			if aliasValue().MatchString(f.typed[0]) && (isDeclaration(f.key) || f.key == "metadata") {
-				return nil, lineFault(f.line, "%s is an alias, which works only in strict YAML; write the value out", f.key)
+			f.nonStrict = true
+			if aliasValue().MatchString(f.raw[0]) && (isDeclaration(f.key) || f.key == "metadata") {
+				return nil, lineErrorf(f.line, "%s is an alias, which works only in strict YAML; write the value out", f.key)
 			}
 			// Prose needs no repair: it is read as typed.
 			if !strings.EqualFold(f.key, keyDescription) {
@@ -59,17 +59,17 @@ func readLooseFields(lines []string, first int) ([]field, error) {
 		if f.value != nil {
 			continue
 		}
-		for n, line := range f.typed[1:] {
+		for n, line := range f.raw[1:] {
 			if m := strayField().FindStringSubmatch(line); m != nil && (f.key != keyTriggers || isDeclaration(m[1])) {
-				return nil, swallowed(f.line+1+n, strings.TrimRight(m[1], ":[ "), f.key)
+				return nil, misindentedError(f.line+1+n, strings.TrimRight(m[1], ":[ "), f.key)
 			}
 		}
 	}
 	return fields, nil
 }
 
-func swallowed(line int, key, by string) error {
-	return lineFault(line, "%s has become part of %s; check the indentation and the colon", key, quote(by))
+func misindentedError(line int, key, by string) error {
+	return lineErrorf(line, "%s has become part of %s; check the indentation and the colon", key, quote(by))
 }
 
 func parseValue(lines []string, first int) *yaml.Node {
@@ -98,12 +98,12 @@ func groupLines(lines []string, first int) ([]field, error) {
 		switch {
 		case key != nil:
 			rest := strings.TrimLeft(key[2], blanks)
-			fields = append(fields, field{key: key[1], line: first + i, typed: []string{rest}, loose: rest != "" && key[2][0] != ' '})
+			fields = append(fields, field{key: key[1], line: first + i, raw: []string{rest}, nonStrict: rest != "" && key[2][0] != ' '})
 		case atMargin && (len(fields) == 0 || !continues(line, afterBlank)):
-			return nil, lineFault(first+i, `the frontmatter line %s is not "key: value"; fix it, or add the closing --- above it`, quote(bare))
+			return nil, lineErrorf(first+i, `the frontmatter line %s is not "key: value"; fix it, or add the closing --- above it`, quote(bare))
 		case len(fields) > 0:
 			last := &fields[len(fields)-1]
-			last.typed = append(last.typed, line)
+			last.raw = append(last.raw, line)
 		}
 		afterBlank = bare == ""
 	}

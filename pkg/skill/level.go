@@ -30,7 +30,7 @@ func ParseLevel(s string) (Level, error) {
 		return Level(i), nil
 	}
 	for _, known := range levelNames {
-		if resembles(name, known) {
+		if isTypoOf(name, known) {
 			return Public, fmt.Errorf("%s is not a level; did you mean %s?", quote(s), known)
 		}
 	}
@@ -53,9 +53,9 @@ func (l *Level) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// resembles reports whether typed is within two slips of the keyboard of want.
-func resembles(typed, want string) bool {
-	const slips = 2
+// isTypoOf reports whether typed is within two edits of want.
+func isTypoOf(typed, want string) bool {
+	const maxDistance = 2
 	extra := utf8.RuneCountInString(typed) - len(want)
-	return -slips <= extra && extra <= slips && levenshtein.ComputeDistance(typed, want) <= slips
+	return -maxDistance <= extra && extra <= maxDistance && levenshtein.ComputeDistance(typed, want) <= maxDistance
 }

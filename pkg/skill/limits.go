@@ -25,9 +25,9 @@ type budget struct {
 	size  int64
 }
 
-// spend counts a file, or says which limit it passes. The size of a refused
+// add counts a file, or says which limit it passes. The size of a refused
 // file is not counted, so smaller ones may follow it.
-func (b *budget) spend(path string, size int64) error {
+func (b *budget) add(path string, size int64) error {
 	b.files++
 	switch {
 	case b.files > MaxFiles:
@@ -42,13 +42,13 @@ func (b *budget) spend(path string, size int64) error {
 }
 
 func tooManyFiles(path string) error {
-	return fileFault(path, "the skill has too many files: the limit is %d; remove some, or split the skill", MaxFiles)
+	return fileErrorf(path, "the skill has too many files: the limit is %d; remove some, or split the skill", MaxFiles)
 }
 
 func tooLarge(path string) error {
-	return fileFault(path, "the skill is too large: the limit is %d MiB; keep large files outside it", MaxSize>>20)
+	return fileErrorf(path, "the skill is too large: the limit is %d MiB; keep large files outside it", MaxSize>>20)
 }
 
 func skillFileTooLarge(path string) error {
-	return fileFault(path, "the file is too large: the limit is %d MiB; move reference text into files beside it", MaxSkillFileSize>>20)
+	return fileErrorf(path, "the file is too large: the limit is %d MiB; move reference text into files beside it", MaxSkillFileSize>>20)
 }

@@ -35,7 +35,7 @@ type Message struct {
 
 var checklist = []struct {
 	title string
-	apply func(*subject, *Check)
+	apply func(*lintTarget, *Check)
 }{
 	{"The folder is named after the skill", checkName},
 	{"The description says what it does and when to use it", checkDescription},
@@ -49,8 +49,8 @@ var checklist = []struct {
 	{"The loader finds it", checkLoader},
 }
 
-// subject is what the checks look at.
-type subject struct {
+// lintTarget is what the checks look at.
+type lintTarget struct {
 	*header
 	outline
 	bundle  *Bundle
@@ -67,7 +67,7 @@ func Lint(b *Bundle, folderName string, seen Usage) []Check {
 	if err != nil {
 		return lintFailure(err)
 	}
-	s := &subject{header: h, bundle: b, folder: folderName, seen: seen}
+	s := &lintTarget{header: h, bundle: b, folder: folderName, seen: seen}
 	s.file, _ = b.SkillFile()
 	s.outline = outlineOf(h.body, h.bodyLine)
 	s.english = isEnglish(h.Description + " " + s.opening)
@@ -86,7 +86,7 @@ func Lint(b *Bundle, folderName string, seen Usage) []Check {
 // LintDir is [Lint] for the skill in dir, where whatever keeps [Read] from
 // reading it is an error too. observe reports what the skill uses.
 func LintDir(dir string, observe func(*Bundle) Usage) []Check {
-	b, err := read(dir, everyFile)
+	b, err := read(dir, allFiles)
 	if err != nil {
 		return lintFailure(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-func checkSteps(s *subject, c *Check) {
+func checkSteps(s *lintTarget, c *Check) {
 	switch {
 	case s.opening == "" && len(s.code) == 0:
 		c.advise(0, "there are no instructions; write the steps below the frontmatter")
@@ -18,16 +18,16 @@ func checkSteps(s *subject, c *Check) {
 	}
 }
 
-func checkOutput(s *subject, c *Check) {
+func checkOutput(s *lintTarget, c *Check) {
 	s.wantSection(c, "Output Format", "output", "deliverable", "response format", "report format", "report structure", "report template", "result format")
 }
 
-func checkMistakes(s *subject, c *Check) {
+func checkMistakes(s *lintTarget, c *Check) {
 	s.wantSection(c, "Common Mistakes", "mistake", "pitfall", "gotcha", "anti-pattern", "antipattern", "avoid", "troubleshoot", "common error", "common issue", "common problem", "red flag", "not to do")
 }
 
 // wantSection looks for a heading with one of the words, and text under it.
-func (s *subject) wantSection(c *Check, title string, words ...string) {
+func (s *lintTarget) wantSection(c *Check, title string, words ...string) {
 	emptyLine := 0
 	for _, h := range s.headings {
 		if mentions(h.text, words...) {
@@ -48,7 +48,7 @@ func (s *subject) wantSection(c *Check, title string, words ...string) {
 }
 
 // foreignHeadings catches headings in another script above English prose.
-func (s *subject) foreignHeadings() bool {
+func (s *lintTarget) foreignHeadings() bool {
 	return slices.ContainsFunc(s.headings, func(h heading) bool {
 		return h.level > 1 && strings.ContainsFunc(h.text, isForeignLetter)
 	})
@@ -56,7 +56,7 @@ func (s *subject) foreignHeadings() bool {
 
 // checkCode lists the code for a person to judge. It knows one host's patterns,
 // those of Triggerfish's TypeScript.
-func checkCode(s *subject, c *Check) {
+func checkCode(s *lintTarget, c *Check) {
 	var languages []string
 	first := 0
 	for _, block := range s.code {

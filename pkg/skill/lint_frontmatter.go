@@ -16,21 +16,21 @@ const (
 	maxCompatibility = 500
 )
 
-func checkName(s *subject, c *Check) {
+func checkName(s *lintTarget, c *Check) {
 	line := s.lines[keyName]
-	if _, err := FoldName(s.typedName); err != nil {
+	if _, err := FoldName(s.rawName); err != nil {
 		c.advise(line, "submit will refuse this skill: %v", err)
 		return
 	}
-	if s.typedName != s.Name {
-		c.advise(line, "name %s is read as %q; write it that way", quote(s.typedName), s.Name)
+	if s.rawName != s.Name {
+		c.advise(line, "name %s is read as %q; write it that way", quote(s.rawName), s.Name)
 	}
 	if s.folder != s.Name {
 		c.advise(line, "the folder is %s but the skill is %q; rename one", quote(s.folder), s.Name)
 	}
 }
 
-func checkDescription(s *subject, c *Check) {
+func checkDescription(s *lintTarget, c *Check) {
 	line := s.lines[keyDescription]
 	if strings.HasPrefix(s.Description, placeholder) {
 		c.advise(line, "the description is still the template's; say what the skill does and when to use it")
@@ -65,7 +65,7 @@ func countSentences(text string) int {
 	return n
 }
 
-func checkCeiling(s *subject, c *Check) {
+func checkCeiling(s *lintTarget, c *Check) {
 	line := s.lines[keyCeiling]
 	switch {
 	case s.seen.Level > s.Ceiling:
@@ -82,7 +82,7 @@ func checkCeiling(s *subject, c *Check) {
 	}
 }
 
-func checkTools(s *subject, c *Check) {
+func checkTools(s *lintTarget, c *Check) {
 	for _, use := range firstUses(s.seen.Tools) {
 		if !policy.CoversTool(s.Tools, use.Name) {
 			c.add(OutcomeAdvice, use.File, use.Line, "uses the tool %s; add it to %s", quote(use.Name), keyTools)
@@ -90,7 +90,7 @@ func checkTools(s *subject, c *Check) {
 	}
 }
 
-func checkDomains(s *subject, c *Check) {
+func checkDomains(s *lintTarget, c *Check) {
 	if slices.Contains(s.Domains, "*") {
 		c.advise(s.lines[keyDomains], `"*" covers no host; list each domain, or ask the owner to approve the skill as unconfined`)
 	}
@@ -113,7 +113,7 @@ func firstUses(uses []Use) []Use {
 
 // checkLoader runs on a skill that skillbus loads, and warns of what other
 // agents' loaders would not.
-func checkLoader(s *subject, c *Check) {
+func checkLoader(s *lintTarget, c *Check) {
 	if s.file.Path != FileName {
 		c.advise(0, "most agents look only for %s, in capitals; rename the file", FileName)
 	}

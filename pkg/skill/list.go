@@ -18,9 +18,9 @@ type listing struct {
 	entries []entry
 	leftOut []string
 
-	spent budget
-	paths layout
-	met   int // files, folders and links
+	used    budget
+	paths   pathSet
+	visited int // files, folders and links
 }
 
 // entry is a file of the skill, or a fault in its place.
@@ -37,7 +37,7 @@ func list(dir string) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{root: root, paths: layout{}}
+	l := &listing{root: root, paths: pathSet{}}
 	if err := l.addFolder(".", []string{"."}); err != nil {
 		root.Close()
 		return nil, err
@@ -48,8 +48,8 @@ func list(dir string) (*listing, error) {
 
 // addFolder lists the last folder in trail under the bundle path at. The
 // others in trail are the folders that led to it.
-func (l *listing) addFolder(at string, trail []string) error {
-	source := trail[len(trail)-1]
+func (l *listing) addFolder(at string, ancestors []string) error {
+	source := ancestors[len(ancestors)-1]
 	folder, err := l.root.OpenFile(source, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return err
@@ -67,11 +67,11 @@ func (l *listing) addFolder(at string, trail []string) error {
 		return strings.Compare(a.Name(), b.Name())
 	})
 	for _, info := range infos {
-		if l.spent.files > MaxFiles || l.met > maxEntries {
+		if l.used.files > MaxFiles || l.visited > maxEntries {
 			break
 		}
 		e := entry{path: path.Join(at, info.Name()), source: path.Join(source, info.Name()), info: info}
-		if err := l.add(e, trail); err != nil {
+		if err := l.add(e, ancestors); err != nil {
 			l.entries = append(l.entries, entry{path: e.path, err: err})
 		}
 	}
@@ -88,8 +88,8 @@ func listOrder(info fs.FileInfo) int {
 	return 2
 }
 
-func (l *listing) add(e entry, trail []string) (err error) {
-	if l.met++; l.met > maxEntries {
+func (l *listing) add(e entry, ancestors []string) (err error) {
+	if l.visited++; l.visited > maxEntries {
 		return tooManyFiles(e.path)
 	}
 	if IsLocal(e.info.Name()) {
@@ -105,17 +105,17 @@ func (l *listing) add(e entry, trail []string) (err error) {
 		}
 	}
 	switch {
-	case e.info.IsDir() && slices.Contains(trail, e.source):
-		return fileFault(e.path, "the link leads back to a folder that holds it; remove it")
+	case e.info.IsDir() && slices.Contains(ancestors, e.source):
+		return fileErrorf(e.path, "the link leads back to a folder that holds it; remove it")
 	case e.info.IsDir():
-		return l.addFolder(e.path, append(trail, e.source))
+		return l.addFolder(e.path, append(ancestors, e.source))
 	case !e.info.Mode().IsRegular():
-		return fileFault(e.path, "this is a pipe, socket or device, not a regular file; remove it")
+		return fileErrorf(e.path, "this is a pipe, socket or device, not a regular file; remove it")
 	}
-	if err := l.spent.spend(e.path, e.info.Size()); err != nil {
+	if err := l.used.add(e.path, e.info.Size()); err != nil {
 		return err
 	}
-	if err := l.paths.place(e.path); err != nil {
+	if err := l.paths.add(e.path); err != nil {
 		return err
 	}
 	l.entries = append(l.entries, e)
@@ -130,15 +130,15 @@ func (l *listing) follow(e entry) (entry, error) {
 	}
 	target, err := filepath.EvalSymlinks(filepath.Join(top, e.source))
 	if err != nil {
-		return e, fileFault(e.path, "the link is broken or loops; remove it, or put the file in its place")
+		return e, fileErrorf(e.path, "the link is broken or loops; remove it, or put the file in its place")
 	}
 	inside, err := filepath.Rel(top, target)
 	if err != nil || !filepath.IsLocal(inside) {
-		return e, fileFault(e.path, "the link leads outside the skill's folder; put a copy in its place")
+		return e, fileErrorf(e.path, "the link leads outside the skill's folder; put a copy in its place")
 	}
 	e.source = filepath.ToSlash(inside)
 	if local := localPart(e.source); local != "" {
-		return e, fileFault(e.path, "the link leads to %s, which is local and never bundled; remove it", quote(local))
+		return e, fileErrorf(e.path, "the link leads to %s, which is local and never bundled; remove it", quote(local))
 	}
 	e.info, err = l.root.Stat(e.source)
 	return e, err

@@ -47,11 +47,11 @@ func Parse(skillMD []byte) (Manifest, error) {
 type header struct {
 	Manifest
 	document
-	typedName string
-	fields    []field
-	keys      map[string]bool // of all the fields
-	lines     map[string]int  // where each field of the manifest was set
-	notes     []Message       // what loads here but deserves the author's attention
+	rawName string
+	fields  []field
+	keys    map[string]bool // of all the fields
+	lines   map[string]int  // where each field of the manifest was set
+	notes   []Message       // what loads here but deserves the author's attention
 }
 
 func parseHeader(skillMD []byte) (*header, error) {
@@ -80,11 +80,11 @@ func parseHeader(skillMD []byte) (*header, error) {
 		return nil, err
 	}
 	switch {
-	case h.typedName == "":
+	case h.rawName == "":
 		return nil, h.missing(keyName, d.fenceLine, "name: my-skill")
 	case h.Name == "":
-		_, err := FoldName(h.typedName)
-		return nil, lineFault(h.lines[keyName], "%v", err)
+		_, err := FoldName(h.rawName)
+		return nil, lineErrorf(h.lines[keyName], "%v", err)
 	case h.Description == "":
 		return nil, h.missing(keyDescription, d.fenceLine, "description: What it does. Use when …")
 	}
@@ -92,7 +92,7 @@ func parseHeader(skillMD []byte) (*header, error) {
 }
 
 func (h *header) read(f field) (err error) {
-	if f.loose {
+	if f.nonStrict {
 		h.note(f.line, "%s is not strict YAML, which some agents insist on; put its value in quotes and indent with spaces", quote(f.key))
 	}
 	key := f.key
@@ -102,15 +102,15 @@ func (h *header) read(f field) (err error) {
 	}
 	switch key {
 	case keyName:
-		h.typedName, err = f.text()
-		h.Name = fold(h.typedName)
+		h.rawName, err = f.text()
+		h.Name = fold(h.rawName)
 	case keyDescription:
 		h.Description, err = f.prose()
 		if v := f.value; err == nil && v != nil && !slices.Equal(strings.Fields(v.Value), strings.Fields(h.Description)) {
 			h.note(f.line, "strict YAML, which some agents insist on, reads this description differently; put it in straight quotes")
 		}
 	case keyCeiling, keyTools, keyDomains:
-		err = h.declare(f)
+		err = h.setSecurityField(f)
 	case keyTriggers:
 		err = h.readTriggers(f)
 	// Other agents give the next three other shapes, and they are only for display.
@@ -127,7 +127,7 @@ func (h *header) read(f field) (err error) {
 		return h.checkUnknown(f)
 	}
 	if earlier, twice := h.lines[key]; twice {
-		return lineFault(f.line, "duplicate %s: it is also set on line %d; keep one", key, earlier)
+		return lineErrorf(f.line, "duplicate %s: it is also set on line %d; keep one", key, earlier)
 	}
 	h.lines[key] = f.line
 	return err
@@ -135,14 +135,14 @@ func (h *header) read(f field) (err error) {
 
 func (h *header) missing(key string, fenceLine int, example string) error {
 	if line, ok := h.lines[key]; ok {
-		return lineFault(line, "%s is empty; write %q", key, example)
+		return lineErrorf(line, "%s is empty; write %q", key, example)
 	}
 	for _, f := range h.fields {
-		if key == keyDescription && resembles(strings.ToLower(f.key), key) {
-			return lineFault(f.line, "%s is missing; did you mean it by %s?", key, quote(f.key))
+		if key == keyDescription && isTypoOf(strings.ToLower(f.key), key) {
+			return lineErrorf(f.line, "%s is missing; did you mean it by %s?", key, quote(f.key))
 		}
 	}
-	return lineFault(fenceLine, "%s is missing from the frontmatter; add an unindented line %q", key, example)
+	return lineErrorf(fenceLine, "%s is missing from the frontmatter; add an unindented line %q", key, example)
 }
 
 func (h *header) note(line int, format string, args ...any) {

@@ -49,37 +49,37 @@ func localPart(path string) string {
 func checkPath(path string) error {
 	switch {
 	case len(path) > MaxPathLength:
-		return fileFault("", "the path %s is over the limit of %d bytes; shorten it", quote(path), MaxPathLength)
+		return fileErrorf("", "the path %s is over the limit of %d bytes; shorten it", quote(path), MaxPathLength)
 	case !utf8.ValidString(path) || strings.ContainsFunc(path, unicode.IsControl):
-		return fileFault("", "the path %s has control characters or is not UTF-8; rename the file", quote(path))
+		return fileErrorf("", "the path %s has control characters or is not UTF-8; rename the file", quote(path))
 	case strings.Contains(path, `\`):
-		return fileFault(path, "the path has a backslash; use / between folders")
+		return fileErrorf(path, "the path has a backslash; use / between folders")
 	case !fs.ValidPath(path) || path == "." || strings.HasPrefix(path[1:], ":/"):
-		return fileFault("", "the path %s is not inside the skill's folder; use a relative one without . or .., such as scripts/run.sh", quote(path))
+		return fileErrorf("", "the path %s is not inside the skill's folder; use a relative one without . or .., such as scripts/run.sh", quote(path))
 	case strings.Count(path, "/") >= MaxDepth:
-		return fileFault(path, "the path is nested over the limit of %d deep; move the file up", MaxDepth)
+		return fileErrorf(path, "the path is nested over the limit of %d deep; move the file up", MaxDepth)
 	}
 	for name := range strings.SplitSeq(path, "/") {
 		if len(name) > maxFileNameLength {
-			return fileFault(path, "a name in the path is over the limit of %d bytes; shorten it", maxFileNameLength)
+			return fileErrorf(path, "a name in the path is over the limit of %d bytes; shorten it", maxFileNameLength)
 		}
 	}
 	return nil
 }
 
-// layout holds a skill's paths as a file system that ignores case and Unicode
+// pathSet holds a skill's paths as a file system that ignores case and Unicode
 // normalisation sees them. There, one file of a clashing pair would replace the
 // other after both were reviewed.
-type layout map[string]placed
+type pathSet map[string]pathEntry
 
-type placed struct {
+type pathEntry struct {
 	path   string
 	folder bool
 }
 
-// place adds a file and the folders above it, or says what it clashes with.
-func (l layout) place(file string) error {
-	for p := (placed{path: file}); ; {
+// add adds a file and the folders above it, or says what it clashes with.
+func (l pathSet) add(file string) error {
+	for p := (pathEntry{path: file}); ; {
 		key := strings.ToLower(p.path)
 		if strings.ContainsFunc(p.path, notASCII) {
 			key = norm.NFD.String(cases.Fold().String(norm.NFD.String(p.path)))
@@ -88,11 +88,11 @@ func (l layout) place(file string) error {
 		case !taken:
 			l[key] = p
 		case other.path != p.path:
-			return fileFault(p.path, "the name differs from %s only by case or accent encoding, so they clash on macOS and Windows; rename one", quote(other.path))
+			return fileErrorf(p.path, "the name differs from %s only by case or accent encoding, so they clash on macOS and Windows; rename one", quote(other.path))
 		case other.folder != p.folder:
-			return fileFault(p.path, "the path is both a file and a folder; rename one")
+			return fileErrorf(p.path, "the path is both a file and a folder; rename one")
 		case !p.folder:
-			return fileFault(p.path, "the file is given twice; keep one")
+			return fileErrorf(p.path, "the file is given twice; keep one")
 		default:
 			return nil
 		}
@@ -100,6 +100,6 @@ func (l layout) place(file string) error {
 		if slash < 0 {
 			return nil
 		}
-		p = placed{p.path[:slash], true}
+		p = pathEntry{p.path[:slash], true}
 	}
 }

@@ -12,11 +12,11 @@ import (
 // refused if it leads outside dir. A skill that is over a limit is refused
 // before any file is read. The path in an [*Error] starts with dir.
 func Read(dir string) (*Bundle, error) {
-	b, err := read(dir, everyFile)
+	b, err := read(dir, allFiles)
 	return b, In(dir, err)
 }
 
-func everyFile(string) bool { return true }
+func allFiles(string) bool { return true }
 
 // read checks the whole folder, and bundles the wanted files.
 func read(dir string, wanted func(path string) bool) (*Bundle, error) {
@@ -49,7 +49,7 @@ func read(dir string, wanted func(path string) bool) (*Bundle, error) {
 	return b, nil
 }
 
-// Walk shows visit each file that [Read] would bundle, one at a time. Where
+// Walk calls visit with each file that [Read] would bundle, one at a time. Where
 // Read would fail, visit gets the error and a File with only its Path, and the
 // walk goes on unless visit returns an error. It ends at the first file past
 // [MaxFiles]. Paths are relative to dir.
@@ -67,9 +67,8 @@ func Walk(dir string, visit func(File, error) error) (leftOut []string, err erro
 	return l.leftOut, nil
 }
 
-// read holds the file to what was listed, since its author may be changing it:
-// the root stops a new link from leading outside, and O_NONBLOCK stops a new
-// pipe from blocking.
+// read fails if the file has changed since it was listed. The root stops a new
+// link from leading outside, and O_NONBLOCK stops a new pipe from blocking.
 func (e entry) read(root *os.Root) (File, error) {
 	f := File{Path: e.path}
 	if e.err != nil {

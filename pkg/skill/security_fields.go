@@ -11,15 +11,15 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// securityKeys are the fields that an approved skill is held to. None of them
-// may fall back to its default through a slip.
+// securityKeys are the fields that limit an approved skill. A typo in one must
+// be an error, never a silent default.
 var securityKeys = []string{keyCeiling, keyTools, keyDomains}
 
 // isDeclaration reports whether key decides what a skill may do, or when.
 func isDeclaration(key string) bool { return key == keyTriggers || slices.Contains(securityKeys, key) }
 
-// declare sets the security field that f names.
-func (m *Manifest) declare(f field) (err error) {
+// setSecurityField sets the security field that f names.
+func (m *Manifest) setSecurityField(f field) (err error) {
 	switch f.key {
 	case keyCeiling:
 		m.Ceiling, err = f.level()
@@ -38,7 +38,7 @@ func (f field) level() (Level, error) {
 	}
 	level, err := ParseLevel(text)
 	if err != nil {
-		return Public, lineFault(f.line, "%s %v", f.key, err)
+		return Public, lineErrorf(f.line, "%s %v", f.key, err)
 	}
 	return level, nil
 }
@@ -53,8 +53,8 @@ func cleanTool(name string) (string, error) {
 	return name, nil
 }
 
-// cleanDomain reduces a pasted URL to its host, which is all that a skill can
-// be held to.
+// cleanDomain reduces a pasted URL to its host, which is all that can be
+// enforced.
 func cleanDomain(domain string) (string, error) {
 	host := strings.ToLower(domain)
 	if _, err := netip.ParseAddr(host); err == nil || host == "*" {

@@ -15,7 +15,7 @@ func Text(data []byte) string {
 	return string(text)
 }
 
-// Split parts the text of a SKILL.md at its --- fences. bodyLine is the line
+// Split splits the text of a SKILL.md at its --- fences. bodyLine is the line
 // of the file, from 1, on which the body starts. Without a pair of fences, ok
 // is false and all of the text is the body.
 func Split(text string) (frontmatter, body string, bodyLine int, ok bool) {
@@ -26,7 +26,7 @@ func Split(text string) (frontmatter, body string, bodyLine int, ok bool) {
 	return d.frontmatter, d.body, d.bodyLine, true
 }
 
-// document is a SKILL.md parted at its fences.
+// document is a SKILL.md split at its fences.
 type document struct {
 	frontmatter, body string
 	fenceLine         int // 0 if no fence opens the text

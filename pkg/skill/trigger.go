@@ -27,8 +27,8 @@ func (t *Trigger) UnmarshalJSON(data []byte) error {
 // readTriggers keeps the cron entries. The rest are other agents' keywords.
 func (h *header) readTriggers(f field) error {
 	if f.value == nil {
-		if typed := strings.Join(f.typed, "\n"); strings.Contains(strings.ToLower(typed), "cron") || strings.Contains(typed, "* *") {
-			return lineFault(f.line, `triggers is not a YAML list; write each entry on its own line as - cron: "0 7 * * *"`)
+		if typed := strings.Join(f.raw, "\n"); strings.Contains(strings.ToLower(typed), "cron") || strings.Contains(typed, "* *") {
+			return lineErrorf(f.line, `triggers is not a YAML list; write each entry on its own line as - cron: "0 7 * * *"`)
 		}
 		return nil
 	}
@@ -46,13 +46,13 @@ func (h *header) readTriggers(f field) error {
 
 func (h *header) readTrigger(entry *yaml.Node, later []*yaml.Node) error {
 	if entry.Kind == yaml.AliasNode {
-		return lineFault(entry.Line, "an alias in triggers hides when the skill runs; write the entry out")
+		return lineErrorf(entry.Line, "an alias in triggers hides when the skill runs; write the entry out")
 	}
 	fields := fieldsOf(entry)
 	if i := slices.IndexFunc(fields, func(f field) bool { return isDeclaration(f.key) }); i >= 0 {
-		return swallowed(fields[i].line, fields[i].key, keyTriggers)
+		return misindentedError(fields[i].line, fields[i].key, keyTriggers)
 	}
-	cron, err := only(fields, "cron")
+	cron, err := uniqueField(fields, "cron")
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (h *header) readTrigger(entry *yaml.Node, later []*yaml.Node) error {
 			n = entry
 		}
 		if n != nil {
-			return lineFault(n.Line, "this entry of triggers would never fire; write it as - cron: %s", quote(cronText(n)))
+			return lineErrorf(n.Line, "this entry of triggers would never fire; write it as - cron: %s", quote(cronText(n)))
 		}
 		return nil
 	}
@@ -71,7 +71,7 @@ func (h *header) readTrigger(entry *yaml.Node, later []*yaml.Node) error {
 		return err
 	}
 	if entry.Style == yaml.FlowStyle && cron.value.Style == 0 && cutAtComma(fields, later) {
-		return lineFault(cron.line, "a comma may cut this cron short; put the whole expression in quotes")
+		return lineErrorf(cron.line, "a comma may cut this cron short; put the whole expression in quotes")
 	}
 	for _, f := range fields {
 		if isOneOf(f.key, "timezone", "tz", "enabled") {
@@ -79,10 +79,10 @@ func (h *header) readTrigger(entry *yaml.Node, later []*yaml.Node) error {
 		}
 	}
 	if len(h.Triggers) == MaxTriggers {
-		return lineFault(cron.line, `a skill may have %d triggers; join some, as in cron: "0 7,12,18 * * *"`, MaxTriggers)
+		return lineErrorf(cron.line, `a skill may have %d triggers; join some, as in cron: "0 7,12,18 * * *"`, MaxTriggers)
 	}
 	if _, err := schedule.Parse(expr); err != nil {
-		return lineFault(cron.line, "%v", err)
+		return lineErrorf(cron.line, "%v", err)
 	}
 	h.Triggers = append(h.Triggers, Trigger{expr})
 	return nil
@@ -95,7 +95,7 @@ func cutAtComma(fields []field, later []*yaml.Node) bool {
 		slices.ContainsFunc(fields, func(f field) bool { return f.key != "cron" && f.value.Tag == "!!null" })
 }
 
-func holdsCron(n *yaml.Node) bool { return findCron(n) != nil }
+func containsCron(n *yaml.Node) bool { return findCron(n) != nil }
 
 // findCron returns the first text at or under n that is a schedule.
 func findCron(n *yaml.Node) *yaml.Node {

@@ -10,7 +10,7 @@ import (
 // text returns a field's single value as it is written: 1.10 is not 1.1.
 func (f field) text() (string, error) {
 	if f.value == nil || f.value.Kind != yaml.ScalarNode {
-		return "", lineFault(f.line, "%s must be one value on one line; check its quotes, and the indentation of the next line", f.key)
+		return "", lineErrorf(f.line, "%s must be one value on one line; check its quotes, and the indentation of the next line", f.key)
 	}
 	return scalar(f.value), nil
 }
@@ -43,15 +43,15 @@ func trimCurlyQuotes(s string) string {
 func (f field) prose() (string, error) {
 	const quoted = yaml.DoubleQuotedStyle | yaml.SingleQuotedStyle | yaml.LiteralStyle | yaml.FoldedStyle
 	v := f.value
-	if v != nil && (f.typed == nil || v.Style&quoted != 0 || v.Anchor != "" || v.Tag == "!!null" && v.Value != "") {
+	if v != nil && (f.raw == nil || v.Style&quoted != 0 || v.Anchor != "" || v.Tag == "!!null" && v.Value != "") {
 		return f.text()
 	}
 	if v != nil && v.Kind == yaml.SequenceNode && v.Style != yaml.FlowStyle {
-		return "", lineFault(f.line, "%s is a list; write it as sentences", f.key)
+		return "", lineErrorf(f.line, "%s is a list; write it as sentences", f.key)
 	}
 	var b strings.Builder
 	gap := ""
-	for _, line := range f.typed {
+	for _, line := range f.raw {
 		if strings.HasPrefix(line, "#") && b.Len() > 0 { // a comment at the margin
 			continue
 		}
@@ -62,7 +62,7 @@ func (f field) prose() (string, error) {
 		b.WriteString(gap)
 		b.WriteString(line)
 		gap = " "
-		if f.value == nil && strings.HasPrefix(f.typed[0], "|") {
+		if f.value == nil && strings.HasPrefix(f.raw[0], "|") {
 			gap = "\n"
 		}
 	}
@@ -77,7 +77,7 @@ func (f field) prose() (string, error) {
 		inner, closed := strings.CutSuffix(text[1:], mark)
 		before, _, found := strings.Cut(text[1:], mark)
 		if !found {
-			return "", lineFault(f.line, "the quote that opens %s is never closed; add %s at its end", f.key, mark)
+			return "", lineErrorf(f.line, "the quote that opens %s is never closed; add %s at its end", f.key, mark)
 		}
 		// `"a" or "b"` quotes two words; `"say "a" now"` is quoted as a whole.
 		if closed && (mark == "'" || strings.HasSuffix(strings.TrimSuffix(before, `\`), " ") || !strings.Contains(inner, mark)) {
@@ -110,7 +110,7 @@ type item struct {
 // items returns the entries of a YAML list, or of text with commas between them.
 func (f field) items() ([]item, error) {
 	if f.value == nil || f.value.Kind == yaml.MappingNode || f.value.Tag == "!!bool" {
-		return nil, lineFault(f.line, "%s is not a list; write it as %s: [first, second]", f.key, f.key)
+		return nil, lineErrorf(f.line, "%s is not a list; write it as %s: [first, second]", f.key, f.key)
 	}
 	nodes := f.value.Content
 	if f.value.Kind == yaml.ScalarNode {
@@ -122,7 +122,7 @@ func (f field) items() ([]item, error) {
 	var items []item
 	for _, n := range nodes {
 		if n.Kind != yaml.ScalarNode {
-			return nil, lineFault(n.Line, "each entry of %s must be a plain name; write it as %s: [first, second]", f.key, f.key)
+			return nil, lineErrorf(n.Line, "each entry of %s must be a plain name; write it as %s: [first, second]", f.key, f.key)
 		}
 		for _, text := range splitOutsideBrackets(scalar(n), func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
 			if text = trimCurlyQuotes(strings.Trim(text, " \t\"'`")); text != "" {
@@ -145,7 +145,7 @@ func (f field) names(clean func(string) (string, error)) ([]string, error) {
 			}
 			name, err := clean(word)
 			if err != nil {
-				return nil, lineFault(it.line, "%s: %v", f.key, err)
+				return nil, lineErrorf(it.line, "%s: %v", f.key, err)
 			}
 			if !seen[name] {
 				names, seen[name] = append(names, name), true

@@ -71,7 +71,7 @@ func (s Setup) hooksFile() string {
 	return filepath.Join(s.claudeFolder(), "settings.json")
 }
 
-func (s Setup) usualWake() string {
+func (s Setup) defaultWake() string {
 	const claude = "claude -p --add-dir " + runner.DirPlaceholder
 	switch {
 	case s.Agent != Claude:
@@ -99,7 +99,7 @@ func (s Setup) addServer(file *settings) error {
 	if entry := member(servers.value, serverName); entry != nil {
 		have = decode[mcpServer](*entry)
 	}
-	// Variables that the user added, such as an agent's token, stay unseen.
+	// Variables that the user added, such as an agent's token, are kept but not printed.
 	if want.Env = maps.Clone(have.Env); want.Env == nil {
 		want.Env = s.Env
 	}
@@ -107,14 +107,14 @@ func (s Setup) addServer(file *settings) error {
 	if have.Command != want.Command || !slices.Equal(have.Args, want.Args) || !maps.Equal(have.Env, want.Env) {
 		file.put(servers, serverName, encode(want))
 		want.Env = s.Env
-		file.say("+ mcpServers.%s: %s", serverName, encode(want))
+		file.recordChange("+ mcpServers.%s: %s", serverName, encode(want))
 	}
 	return nil
 }
 
 func removeServer(file *settings) error {
 	if removeMember(member(&file.root, "mcpServers"), serverName) {
-		file.say("- mcpServers.%s", serverName)
+		file.recordChange("- mcpServers.%s", serverName)
 	}
 	file.prune("mcpServers")
 	return nil
@@ -146,7 +146,7 @@ func (s Setup) addHooks(file *settings) error {
 		}
 		s.removeHook(file, event.Name)
 		file.push(groups, encode(want))
-		file.say("+ hooks.%s: %s", event.Name, encode(want))
+		file.recordChange("+ hooks.%s: %s", event.Name, encode(want))
 	}
 	return nil
 }
@@ -167,7 +167,7 @@ func (s Setup) removeHook(file *settings, event string) {
 		if !removeElements(handlers, s.isHook) {
 			return false
 		}
-		file.say("- hooks.%s: skillbus%s", event, hookArgs)
+		file.recordChange("- hooks.%s: skillbus%s", event, hookArgs)
 		return len(elements(handlers)) == 0
 	})
 }

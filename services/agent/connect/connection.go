@@ -42,8 +42,8 @@ func Connections(data string) ([]Connection, error) {
 	return all, nil
 }
 
-// replaceConnection puts with, which may be nothing, in the place of the
-// connection of a skills folder.
+// replaceConnection replaces the connection of a skills folder, or removes it if
+// with is empty.
 func replaceConnection(data, skills string, with ...Connection) error {
 	all, err := Connections(data)
 	if err != nil {

@@ -6,8 +6,8 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// These read and cut a JSON tree. Each takes nil, or a value of another kind,
-// as one that holds nothing.
+// These functions read and edit a JSON tree. Each treats nil, or a value of
+// another kind, as empty.
 
 func as[T hujson.Object | hujson.Array](v *hujson.Value) *T {
 	if v != nil {

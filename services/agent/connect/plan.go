@@ -52,7 +52,7 @@ type Step struct {
 	apply   func() error
 }
 
-// Plan is what is left to do. It has no steps if all is as it should be.
+// Plan is what is left to do. It has no steps if nothing needs to change.
 type Plan struct {
 	Connection
 	Steps []Step
@@ -80,7 +80,7 @@ func (s Setup) Connect() (Plan, error) {
 	if err != nil {
 		return p, err
 	}
-	p.Wake = cmp.Or(s.Wake, p.Wake, s.usualWake())
+	p.Wake = cmp.Or(s.Wake, p.Wake, s.defaultWake())
 	p.gateFolder()
 	for _, f := range s.settingsFiles() {
 		if err := p.editSettings(f.path, f.connect); err != nil {
@@ -144,8 +144,8 @@ func (s Setup) skillsFolder() (string, error) {
 	return filepath.Join(s.Home, ".triggerfish", "skills"), nil
 }
 
-// gateFolder leaves a gated folder be, since gating it again would make
-// originals of whatever has been written there since.
+// gateFolder skips a folder that is already gated. Gating it again would trust
+// whatever has been written there since as an original.
 func (p *Plan) gateFolder() {
 	dir := p.Skills
 	inbox, gated := folder.InboxOf(dir)

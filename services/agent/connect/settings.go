@@ -15,16 +15,16 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// settings is a JSON file that is someone else's. Every byte that an edit does
+// settings is a JSON file that another program owns. Every byte that an edit does
 // not concern is kept.
 type settings struct {
 	path string
 	root hujson.Value
-	// mark, newline and indent are the file's own style. A file on one line has
+	// bom, newline and indent are the file's own style. A file on one line has
 	// no newline.
-	mark, newline, indent string
-	// made is Connection.Made.
-	made    []string
+	bom, newline, indent string
+	// created is Connection.Made.
+	created []string
 	changes []string
 }
 
@@ -46,7 +46,7 @@ func (p *Plan) editSettings(path string, edit func(*settings) error) error {
 	if err != nil {
 		return err
 	}
-	p.Made = file.made
+	p.Made = file.created
 	p.add(path, func() error {
 		file, err := edited()
 		if err != nil {
@@ -58,22 +58,22 @@ func (p *Plan) editSettings(path string, edit func(*settings) error) error {
 }
 
 func readSettings(path string, made []string) (*settings, error) {
-	file := &settings{path: path, made: slices.Clone(made), newline: "\n", indent: "  "}
+	file := &settings{path: path, created: slices.Clone(made), newline: "\n", indent: "  "}
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		file.note()
+		file.markCreated()
 	} else if err != nil {
 		return nil, err
 	}
 	if rest, ok := bytes.CutPrefix(text, []byte(byteOrderMark)); ok {
-		file.mark, text = byteOrderMark, rest
+		file.bom, text = byteOrderMark, rest
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
 	}
-	if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
-		line := 1 + bytes.Count(text[:max(fault.Offset-1, 0)], []byte("\n"))
-		return nil, fmt.Errorf("line %d is not JSON, which is UTF-8 with no comments or trailing commas (%w)", line, fault)
+	if syntaxErr, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
+		line := 1 + bytes.Count(text[:max(syntaxErr.Offset-1, 0)], []byte("\n"))
+		return nil, fmt.Errorf("line %d is not JSON, which is UTF-8 with no comments or trailing commas (%w)", line, syntaxErr)
 	}
 	if file.root, err = hujson.Parse(text); err != nil {
 		return nil, err
@@ -94,22 +94,22 @@ func readSettings(path string, made []string) (*settings, error) {
 }
 
 func (f *settings) write() error {
-	if isEmpty(&f.root) && slices.Contains(f.made, f.place()) {
+	if isEmpty(&f.root) && slices.Contains(f.created, f.pathKey()) {
 		return os.Remove(f.path)
 	}
-	return replaceFile(f.path, append([]byte(f.mark), f.root.Pack()...))
+	return replaceFile(f.path, append([]byte(f.bom), f.root.Pack()...))
 }
 
-func (f *settings) say(format string, args ...any) {
+func (f *settings) recordChange(format string, args ...any) {
 	f.changes = append(f.changes, fmt.Sprintf(format, args...))
 }
 
-// place names the file, or a container in it, in made.
-func (f *settings) place(keys ...string) string { return f.path + "#" + strings.Join(keys, ".") }
+// pathKey identifies the file, or a container in it, in Connection.Made.
+func (f *settings) pathKey(keys ...string) string { return f.path + "#" + strings.Join(keys, ".") }
 
-func (f *settings) note(keys ...string) {
-	if !slices.Contains(f.made, f.place(keys...)) {
-		f.made = append(f.made, f.place(keys...))
+func (f *settings) markCreated(keys ...string) {
+	if !slices.Contains(f.created, f.pathKey(keys...)) {
+		f.created = append(f.created, f.pathKey(keys...))
 	}
 }
 
@@ -130,7 +130,7 @@ func (f *settings) container(empty string, keys ...string) (node, error) {
 		}
 		if member(at.value, key) == nil {
 			f.put(at, key, want)
-			f.note(keys[:i+1]...)
+			f.markCreated(keys[:i+1]...)
 		}
 		if at = (node{member(at.value, key), i + 1}); byte(at.value.Value.Kind()) != want[0] {
 			return at, fmt.Errorf("%s should have the form %s", strings.Join(keys[:i+1], "."), want)
@@ -145,7 +145,7 @@ func (f *settings) prune(keys ...string) {
 	for _, key := range keys[:len(keys)-1] {
 		parent = member(parent, key)
 	}
-	if isEmpty(member(parent, key)) && slices.Contains(f.made, f.place(keys...)) {
+	if isEmpty(member(parent, key)) && slices.Contains(f.created, f.pathKey(keys...)) {
 		removeMember(parent, key)
 	}
 }
@@ -154,8 +154,8 @@ func (f *settings) line(depth int) hujson.Extra {
 	return hujson.Extra(f.newline + strings.Repeat(f.indent, depth))
 }
 
-// styled lays valid JSON out as the file would have it at that depth.
-func (f *settings) styled(text string, depth int) hujson.ValueTrimmed {
+// formatted lays valid JSON out as the file would have it at that depth.
+func (f *settings) formatted(text string, depth int) hujson.ValueTrimmed {
 	if f.newline != "" {
 		var indented bytes.Buffer
 		_ = json.Indent(&indented, []byte(text), "", f.indent)
@@ -167,7 +167,7 @@ func (f *settings) styled(text string, depth int) hujson.ValueTrimmed {
 
 // put sets a member of an object.
 func (f *settings) put(at node, key, text string) {
-	value := f.styled(text, at.depth+1)
+	value := f.formatted(text, at.depth+1)
 	if old := member(at.value, key); old != nil {
 		old.Value = value
 		return
@@ -188,5 +188,5 @@ func (f *settings) push(at node, text string) {
 	if len(array.Elements) == 0 {
 		array.AfterExtra = f.line(at.depth)
 	}
-	array.Elements = append(array.Elements, hujson.Value{BeforeExtra: f.line(at.depth + 1), Value: f.styled(text, at.depth+1)})
+	array.Elements = append(array.Elements, hujson.Value{BeforeExtra: f.line(at.depth + 1), Value: f.formatted(text, at.depth+1)})
 }

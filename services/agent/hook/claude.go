@@ -48,9 +48,9 @@ func (in input) argument(names ...string) (text string) {
 	return text
 }
 
-// hasAgentsAtWork counts subagents, workflows, teammates and any kind of task
-// that is yet to come. Shells and monitors call no tools.
-func (in input) hasAgentsAtWork() bool {
+// hasRunningAgents reports whether a background task may still call tools. Only
+// shells and monitors are known not to.
+func (in input) hasRunningAgents() bool {
 	return slices.ContainsFunc(in.Tasks, func(t task) bool { return t.Type != "shell" && t.Type != "monitor" })
 }
 
@@ -66,7 +66,7 @@ type permission struct {
 	Reason   string `json:"permissionDecisionReason"`
 }
 
-func (o objection) output(event string) []byte {
+func (o denial) output(event string) []byte {
 	var out output
 	switch reason := "skillbus: " + skill.EscapeLine(o.reason); {
 	case o.reason == "":

@@ -28,7 +28,7 @@ func (h Hook) find(command, dir string) map[string][]string {
 		}
 	}
 	for _, path := range skillFolders(h.roots(dir)...) {
-		if answersTo(path, command) {
+		if matchesCommand(path, command) {
 			add(path)
 		}
 	}
@@ -36,7 +36,7 @@ func (h Hook) find(command, dir string) map[string][]string {
 	scope, name, scoped := strings.Cut(command, ":")
 	if scoped {
 		for _, path := range skillFolders(filepath.Join(h.Project, scope, ".claude"), filepath.Join(dir, scope, ".claude")) {
-			if answersTo(path, name) {
+			if matchesCommand(path, name) {
 				add(path)
 			}
 		}
@@ -58,7 +58,7 @@ func (h Hook) roots(dir string) []string {
 
 func skillFolders(roots ...string) (folders []string) {
 	for _, root := range roots {
-		entries, _ := os.ReadDir(filepath.Join(root, "skills")) // what cannot be read is not loaded either
+		entries, _ := os.ReadDir(filepath.Join(root, "skills")) // Claude Code cannot load an unreadable folder either
 		for _, e := range entries {
 			if !e.Type().IsRegular() {
 				folders = append(folders, filepath.Join(root, "skills", e.Name()))
@@ -68,11 +68,11 @@ func skillFolders(roots ...string) (folders []string) {
 	return folders
 }
 
-// answersTo reports whether Claude Code loads anything in dir for a command. It
+// matchesCommand reports whether Claude Code loads anything in dir for a command. It
 // takes the folder's name, the frontmatter's name as written, and for a plugin
 // "PLUGIN:anything" or the frontmatter's name of any of its commands and skills.
-func answersTo(dir, command string) bool {
-	if filepath.Base(dir) == command || isNamed(filepath.Join(dir, skill.FileName), command) {
+func matchesCommand(dir, command string) bool {
+	if filepath.Base(dir) == command || hasName(filepath.Join(dir, skill.FileName), command) {
 		return true
 	}
 	if !skill.IsPlugin(dir) {
@@ -86,7 +86,7 @@ func answersTo(dir, command string) bool {
 		if err == nil && e.IsDir() && skill.IsLocal(e.Name()) && path != "." {
 			return fs.SkipDir
 		}
-		named = named || strings.EqualFold(filepath.Ext(path), ".md") && isNamed(filepath.Join(dir, path), command)
+		named = named || strings.EqualFold(filepath.Ext(path), ".md") && hasName(filepath.Join(dir, path), command)
 		return nil
 	})
 	return named
@@ -104,9 +104,9 @@ var nameField = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^["']?name["']?[ \t]*:(.*)(?:\n[ \t].*)*`)
 })
 
-// isNamed reports whether a Markdown file's frontmatter has this name. Claude
+// hasName reports whether a Markdown file's frontmatter has this name. Claude
 // Code also loads frontmatter that is not quite YAML.
-func isNamed(file, name string) bool {
+func hasName(file, name string) bool {
 	names := func(frontmatter string) bool {
 		var fields struct{ Name string }
 		return yaml.Unmarshal([]byte(frontmatter), &fields) == nil && strings.TrimSpace(fields.Name) == name

@@ -1,5 +1,5 @@
-// Package hook holds Claude Code to what an owner approved. It objects or says
-// nothing: to allow a tool would skip the user's own permission prompt.
+// Package hook limits Claude Code to what an owner approved. It denies, asks or
+// prints nothing. It never allows, which would skip the user's permission prompt.
 package hook
 
 import (
@@ -13,10 +13,11 @@ import (
 )
 
 // How long the server may take. Claude Code goes ahead if a hook times out, so
-// the hook must give up first. It waits longest before it refuses a gated skill.
+// the hook must time out first. The longer timeout is for requests whose failure
+// denies a gated skill.
 const (
-	gatedWait = 2 * time.Second
-	briefWait = 250 * time.Millisecond
+	gatedTimeout = 2 * time.Second
+	shortTimeout = 250 * time.Millisecond
 )
 
 // Hook answers the events of Claude Code.
@@ -31,29 +32,29 @@ type Hook struct {
 	// ScheduledDir holds its files, and Run is the run's ID.
 	Scheduled, ScheduledDir, Run string
 	// ShellScript is the file that Claude Code runs before each of a session's
-	// shell commands. It names one only as the session starts.
+	// shell commands. Claude Code sets it only for SessionStart.
 	ShellScript string
 }
 
-// objection is the hook's answer. The zero value is silence.
-type objection struct {
+// denial is why a call is blocked. The zero value lets the call proceed.
+type denial struct {
 	reason string
-	// final is set if the user is not to be asked.
+	// final denies the call outright. Otherwise the user is asked.
 	final bool
 }
 
-// Answer returns what to print for one event, which is mostly nothing.
+// Answer returns what to print for one event, or nil to let it proceed.
 func (h Hook) Answer(ctx context.Context, event []byte) ([]byte, error) {
 	in, err := parseInput(event)
 	if err != nil {
 		return nil, err
 	}
-	var o objection
+	var o denial
 	switch turn := h.turnOf(in.Session); in.Event {
 	case sessionStart:
 		// A runner has already chosen the environment of a scheduled run.
 		if h.ShellScript != "" && h.Scheduled == "" {
-			return nil, h.hideOwner(ctx)
+			return nil, h.unsetOwnerToken(ctx)
 		}
 	case preToolUse:
 		o = h.beforeTool(ctx, in, turn)
@@ -63,7 +64,7 @@ func (h Hook) Answer(ctx context.Context, event []byte) ([]byte, error) {
 		}
 	case stop, sessionEnd:
 		// A subagent can outlast the turn that started it.
-		if in.Event == sessionEnd || !in.hasAgentsAtWork() {
+		if in.Event == sessionEnd || !in.hasRunningAgents() {
 			turn.end()
 		}
 	}
@@ -71,65 +72,66 @@ func (h Hook) Answer(ctx context.Context, event []byte) ([]byte, error) {
 	return o.output(in.Event), nil
 }
 
-func (h Hook) beforeTool(ctx context.Context, in input, turn turn) objection {
+func (h Hook) beforeTool(ctx context.Context, in input, turn turn) denial {
 	if o := h.loadPlugin(ctx, in.Agent, in.Dir, turn); o.reason != "" {
 		return o
 	}
-	inUse, err := turn.skills()
+	active, err := turn.skills()
 	if err != nil {
-		return objection{reason: fmt.Sprintf("cannot tell which skills are in use: %v", err)}
+		return denial{reason: fmt.Sprintf("cannot tell which skills are in use: %v", err)}
 	}
-	if h.Scheduled != "" && !slices.ContainsFunc(inUse, func(u used) bool { return u.Name == h.Scheduled }) {
-		grant, err := h.grant(ctx, h.Scheduled, gatedWait)
+	if h.Scheduled != "" && !slices.ContainsFunc(active, func(u activeSkill) bool { return u.Name == h.Scheduled }) {
+		grant, err := h.grant(ctx, h.Scheduled, gatedTimeout)
 		if err == nil {
-			inUse = append(inUse, used{Grant: grant, fresh: true})
-			err = turn.add(used{Grant: grant})
+			active = append(active, activeSkill{Grant: grant, fresh: true})
+			err = turn.add(activeSkill{Grant: grant})
 		}
 		if err != nil {
-			return unchecked(h.Scheduled, err)
+			return denyUnchecked(h.Scheduled, err)
 		}
 	}
 	if o := h.loadPlugin(ctx, in.callee(), in.Dir, turn); o.reason != "" {
 		return o
 	}
 	if in.Tool == skillTool {
-		// Any other skill could run commands as it loads, so that is a tool's use.
+		// An unapproved skill can run commands as it loads, so loading it is checked
+		// like any other tool call.
 		approved, o := h.load(ctx, in.argument("skill", "command"), in.Dir, turn)
 		if approved || o.reason != "" {
 			return o
 		}
 	}
 	folders := []string{h.ScheduledDir}
-	for _, u := range inUse {
+	for _, u := range active {
 		folders = append(folders, u.Folders...)
 	}
-	if len(inUse) == 0 || in.readsOnly(folders) {
-		return objection{}
+	if len(active) == 0 || in.readsOnly(folders) {
+		return denial{}
 	}
 	use := in.use()
 	// Every skill must agree, or a narrow one could widen itself by loading another.
-	for _, u := range inUse {
+	for _, u := range active {
 		if o := h.check(ctx, u, use); o.reason != "" {
 			return o
 		}
 	}
-	return objection{}
+	return denial{}
 }
 
-// check holds a skill to what it was granted when it was loaded, so an update
-// widens nothing. If the server answers, the use must also be allowed still.
-func (h Hook) check(ctx context.Context, u used, use api.Use) objection {
+// check tests a use against the grant from when the skill was loaded, so that an
+// update cannot widen it, and against the current grant if the server answers.
+func (h Hook) check(ctx context.Context, u activeSkill, use api.Use) denial {
 	if verdict := u.Check(use); !verdict.Allowed || u.fresh {
-		return objection{reason: verdict.Reason}
+		return denial{reason: verdict.Reason}
 	}
-	grant, err := h.grant(ctx, u.Name, briefWait)
+	grant, err := h.grant(ctx, u.Name, shortTimeout)
 	switch {
 	case err == nil:
-		return objection{reason: grant.Check(use).Reason}
+		return denial{reason: grant.Check(use).Reason}
 	case api.CodeOf(err) != "":
-		return objection{reason: unchecked(u.Name, err).reason}
+		return denial{reason: denyUnchecked(u.Name, err).reason}
 	}
-	return objection{}
+	return denial{}
 }
 
 func (h Hook) grant(ctx context.Context, name string, wait time.Duration) (api.Grant, error) {
@@ -145,6 +147,6 @@ func (h Hook) grant(ctx context.Context, name string, wait time.Duration) (api.G
 	return c.Grant(ctx, name)
 }
 
-func unchecked(name string, err error) objection {
-	return objection{fmt.Sprintf("the skill %s is gated, and its approval could not be checked: %v", name, err), true}
+func denyUnchecked(name string, err error) denial {
+	return denial{fmt.Sprintf("the skill %s is gated, and its approval could not be checked: %v", name, err), true}
 }

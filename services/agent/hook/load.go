@@ -14,9 +14,9 @@ import (
 	"github.com/skillbus/skillbus/services/agent/folder"
 )
 
-// load judges all that a command may load. The approved skills among it are in
-// use from now on, and approved is set if there is nothing else.
-func (h Hook) load(ctx context.Context, command, dir string, turn turn) (approved bool, _ objection) {
+// load checks every skill that a command may load, and records the approved ones
+// as active. approved reports whether all of them are approved.
+func (h Hook) load(ctx context.Context, command, dir string, turn turn) (approved bool, _ denial) {
 	found := h.find(strings.TrimPrefix(strings.TrimSpace(command), "/"), dir)
 	approved = len(found) > 0
 	for _, dir := range slices.Sorted(maps.Keys(found)) {
@@ -26,19 +26,19 @@ func (h Hook) load(ctx context.Context, command, dir string, turn turn) (approve
 		}
 		approved = approved && ok
 	}
-	return approved, objection{}
+	return approved, denial{}
 }
 
-// loadPlugin loads the skill that an agent or a workflow came with, if its name
-// is a plugin's.
-func (h Hook) loadPlugin(ctx context.Context, name, dir string, turn turn) (o objection) {
+// loadPlugin loads the skill that provides an agent or a workflow, if name has
+// the form "plugin:name".
+func (h Hook) loadPlugin(ctx context.Context, name, dir string, turn turn) (o denial) {
 	if strings.Contains(name, ":") {
 		_, o = h.load(ctx, name, dir, turn)
 	}
 	return o
 }
 
-func (h Hook) loadSkill(ctx context.Context, dir string, copies []string, turn turn) (approved bool, _ objection) {
+func (h Hook) loadSkill(ctx context.Context, dir string, copies []string, turn turn) (approved bool, _ denial) {
 	name, _ := skill.FoldName(dir)
 	gated, originals := name != "" && name == h.Scheduled, 0
 	for _, dir := range copies {
@@ -50,32 +50,32 @@ func (h Hook) loadSkill(ctx context.Context, dir string, copies []string, turn t
 		}
 	}
 	if name == "" && !gated {
-		return false, objection{}
+		return false, denial{}
 	}
-	wait := briefWait
+	wait := shortTimeout
 	if gated {
-		wait = gatedWait
+		wait = gatedTimeout
 	}
 	grant, err := h.grant(ctx, cmp.Or(name, dir), wait)
 	undecided := originals > 0 && originals == len(copies) && grant.Digest == "" && grant.Status == api.PendingApproval
 	switch {
 	case err != nil && gated:
-		return false, unchecked(cmp.Or(name, dir), err)
+		return false, denyUnchecked(cmp.Or(name, dir), err)
 	case err != nil, undecided:
-		return false, objection{}
+		return false, denial{}
 	case grant.Digest == "":
-		return false, objection{grant.Check(api.Use{}).Reason, true}
+		return false, denial{grant.Check(api.Use{}).Reason, true}
 	}
 	for _, dir := range copies {
 		switch intact := folder.Intact(dir, grant.Digest); {
 		case !intact && name == h.Scheduled:
-			return false, objection{fmt.Sprintf("the files in %s are not the version of %s that is running; read those in %s", dir, name, h.ScheduledDir), true}
+			return false, denial{fmt.Sprintf("the files in %s are not the version of %s that is running; read those in %s", dir, name, h.ScheduledDir), true}
 		case !intact:
-			return false, objection{fmt.Sprintf("the files in %s differ from the approved version of %s; rename it if it is another skill, or restore it with: skillbus sync %s", dir, name, filepath.Dir(dir)), true}
+			return false, denial{fmt.Sprintf("the files in %s differ from the approved version of %s; rename it if it is another skill, or restore it with: skillbus sync %s", dir, name, filepath.Dir(dir)), true}
 		}
 	}
-	if err := turn.add(used{Grant: grant, Folders: copies}); err != nil {
-		return false, unchecked(name, err)
+	if err := turn.add(activeSkill{Grant: grant, Folders: copies}); err != nil {
+		return false, denyUnchecked(name, err)
 	}
-	return true, objection{}
+	return true, denial{}
 }

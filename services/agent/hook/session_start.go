@@ -8,9 +8,9 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
-// hideOwner adds to ShellScript, so that the shell does not inherit an owner's
+// unsetOwnerToken adds to ShellScript, so that the shell does not inherit an owner's
 // token. SKILLBUS_TOKEN stays only if it is known to be an agent's.
-func (h Hook) hideOwner(ctx context.Context) error {
+func (h Hook) unsetOwnerToken(ctx context.Context) error {
 	line := "\nunset SKILLBUS_OWNER_TOKEN"
 	if os.Getenv("SKILLBUS_TOKEN") != "" && !h.isAgent(ctx) {
 		line += " SKILLBUS_TOKEN"
@@ -28,7 +28,7 @@ func (h Hook) isAgent(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, gatedWait)
+	ctx, cancel := context.WithTimeout(ctx, gatedTimeout)
 	defer cancel()
 	me, err := c.Me(ctx)
 	return err == nil && me.Role == api.Agent

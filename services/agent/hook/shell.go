@@ -22,8 +22,8 @@ var (
 
 // The programs that take a host without a scheme, anywhere or only before a colon.
 var (
-	dialers = []string{"curl", "wget", "ssh", "sftp", "nc", "ncat", "telnet", "ping"}
-	copiers = []string{"scp", "rsync", "git"}
+	networkCommands = []string{"curl", "wget", "ssh", "sftp", "nc", "ncat", "telnet", "ping"}
+	copyCommands    = []string{"scp", "rsync", "git"}
 )
 
 // valueFlag matches the options of curl and wget whose value can look like a
@@ -49,7 +49,7 @@ func hostsInShell(command string) (hosts []string) {
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Word:
-			hosts = append(hosts, urlsIn(spelling(node.Parts))...)
+			hosts = append(hosts, urlsIn(literalText(node.Parts))...)
 		case *syntax.CallExpr:
 			hosts = append(hosts, bareHosts(node.Args)...)
 		}
@@ -71,16 +71,16 @@ func urlsIn(word string) []string {
 func bareHosts(args []*syntax.Word) (hosts []string) {
 	var program, previous string
 	for _, arg := range args {
-		word := spelling(arg.Parts)
+		word := literalText(arg.Parts)
 		isValue := program == "curl" && valueFlag().MatchString(previous) ||
 			program == "wget" && (strings.HasSuffix(previous, "O") && previous[0] == '-' || strings.HasPrefix(previous, "--output-")) ||
 			program != "curl" && previous == "-i"
 		previous = word
-		if name := path.Base(word); program == "" && (slices.Contains(dialers, name) || slices.Contains(copiers, name)) {
+		if name := path.Base(word); program == "" && (slices.Contains(networkCommands, name) || slices.Contains(copyCommands, name)) {
 			program = name
 		} else if program != "" && !isValue {
 			match := bareHost().FindStringSubmatch(word)
-			if match == nil || slices.Contains(copiers, program) && match[2] != ":" || program == "git" && !strings.Contains(word, "@") {
+			if match == nil || slices.Contains(copyCommands, program) && match[2] != ":" || program == "git" && !strings.Contains(word, "@") {
 				continue
 			}
 			// What follows the host of ssh is a command, with arguments of its own.
@@ -92,9 +92,9 @@ func bareHosts(args []*syntax.Word) (hosts []string) {
 	return hosts
 }
 
-// spelling joins a word's parts without their quotes. Whatever is computed is
+// literalText joins a word's parts without their quotes. Whatever is computed is
 // "$", which no declared host covers.
-func spelling(parts []syntax.WordPart) string {
+func literalText(parts []syntax.WordPart) string {
 	var text strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
@@ -103,7 +103,7 @@ func spelling(parts []syntax.WordPart) string {
 		case *syntax.SglQuoted:
 			text.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			text.WriteString(spelling(part.Parts))
+			text.WriteString(literalText(part.Parts))
 		default:
 			text.WriteString("$")
 		}

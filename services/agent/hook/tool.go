@@ -14,9 +14,9 @@ import (
 
 const skillTool = "Skill"
 
-// conversational tools reach nothing outside the session, so no skill need
+// sessionOnlyTools reach nothing outside the session, so no skill need
 // declare them.
-var conversational = []string{
+var sessionOnlyTools = []string{
 	"AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "StructuredOutput", "ReportFindings",
 	"SendUserMessage", "SubagentHandback", "EndConversation",
 	"ToolSearch", "WaitForMcpServers", "RefreshMcpTools", "ListAgents", "CronList",
@@ -25,10 +25,10 @@ var conversational = []string{
 
 // use is the tool that is about to run, and the hosts that its arguments name.
 func (in input) use() api.Use {
-	if slices.Contains(conversational, in.Tool) {
+	if slices.Contains(sessionOnlyTools, in.Tool) {
 		return api.Use{}
 	}
-	use := api.Use{Tools: []string{in.narrowedTool()}}
+	use := api.Use{Tools: []string{in.permissionRule()}}
 	for _, name := range []string{"url", "uri"} {
 		if address := in.argument(name); address != "" && address != "about:blank" {
 			use.Hosts = append(use.Hosts, address)
@@ -46,8 +46,8 @@ func (in input) use() api.Use {
 	return use
 }
 
-// narrowedTool spells the call as a permission rule would, as in "Bash(git status)".
-func (in input) narrowedTool() string {
+// permissionRule spells the call as a permission rule would, as in "Bash(git status)".
+func (in input) permissionRule() string {
 	var specifier string
 	switch in.Tool {
 	case "Bash", "PowerShell":
@@ -105,18 +105,18 @@ func (in input) readsOnly(folders []string) bool {
 		path = filepath.Join(in.Dir, path)
 	}
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		rel, err := filepath.Rel(resolved(folder), resolved(path))
+		rel, err := filepath.Rel(resolveLinks(folder), resolveLinks(path))
 		return folder != "" && err == nil && filepath.IsLocal(rel)
 	})
 }
 
-// resolved follows the links in as much of a path as exists.
-func resolved(path string) string {
+// resolveLinks follows the links in as much of a path as exists.
+func resolveLinks(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}
 	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
+		return filepath.Join(resolveLinks(parent), filepath.Base(path))
 	}
 	return path
 }

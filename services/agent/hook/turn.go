@@ -16,8 +16,8 @@ import (
 // its own, since the hooks of parallel tools run at once.
 type turn string
 
-// used is a skill in use.
-type used struct {
+// activeSkill is a skill in use.
+type activeSkill struct {
 	api.Grant
 	Folders []string `json:"folders"`
 	// fresh is set if the server gave the grant just now.
@@ -28,7 +28,7 @@ func (h Hook) turnOf(session string) turn {
 	return turn(filepath.Join(h.Memory, fmt.Sprintf("%.16x", sha256.Sum256([]byte(session)))))
 }
 
-func (t turn) add(u used) error {
+func (t turn) add(u activeSkill) error {
 	if err := os.MkdirAll(string(t), 0o700); err != nil {
 		return err
 	}
@@ -42,12 +42,12 @@ func (t turn) add(u used) error {
 	return os.Rename(file.Name(), filepath.Join(string(t), u.Name+".json"))
 }
 
-func (t turn) skills() (inUse []used, err error) {
-	// Where the folder cannot be had, add has failed too and no skill was loaded.
+func (t turn) skills() (active []activeSkill, err error) {
+	// If the folder cannot be read, add failed too, so no skill was loaded.
 	folder := os.DirFS(string(t))
 	names, _ := fs.Glob(folder, "*.json")
 	for _, name := range names {
-		var u used
+		var u activeSkill
 		data, err := fs.ReadFile(folder, name)
 		if err == nil {
 			err = json.Unmarshal(data, &u)
@@ -55,10 +55,10 @@ func (t turn) skills() (inUse []used, err error) {
 		if err != nil {
 			return nil, err
 		}
-		inUse = append(inUse, u)
+		active = append(active, u)
 	}
-	return inUse, nil
+	return active, nil
 }
 
-// end cannot fail unsafely: a skill that stays on record stays confined.
+// end ignores errors, which is safe: a skill that stays recorded stays confined.
 func (t turn) end() { _ = os.RemoveAll(string(t)) }

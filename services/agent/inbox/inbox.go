@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	firstRetry   = 100 * time.Millisecond
-	slowestRetry = 3 * time.Second
+	minRetryDelay = 100 * time.Millisecond
+	maxRetryDelay = 3 * time.Second
 )
 
 // Server is the part of a [client.Client] that takes drafts.
@@ -37,7 +37,7 @@ type Options struct {
 	// Settle is how long a folder must be still before it is submitted. The
 	// default is 1 s.
 	Settle time.Duration
-	// Report hears of each outcome, one at a time.
+	// Report is called with each outcome, never concurrently.
 	Report func(Outcome)
 	// Heartbeat is called every few seconds unless the work is stuck.
 	Heartbeat func()
@@ -59,13 +59,13 @@ type Kind string
 const (
 	Taken       Kind = "taken" // Receipt.Changed is false if the skill has had this digest before
 	Refused     Kind = "refused"
-	Unreachable Kind = "unreachable" // said once; the drafts are sent when the server answers
+	Unreachable Kind = "unreachable" // reported once; the drafts are sent when the server answers
 )
 
 // Watch submits every skill at or under the paths, and each one again when it
 // has changed, until ctx ends; it then returns nil. Of several folders with one
-// skill name, it takes the last to be modified and refuses the rest. It outlasts
-// a server that is away, but not a token that is refused.
+// skill name, it takes the last to be modified and refuses the rest. It retries
+// while the server is unreachable, and fails if the token is refused.
 func Watch(ctx context.Context, server Server, paths []string, o Options) error {
 	roots, err := rootsOf(paths)
 	if err != nil {
@@ -85,16 +85,16 @@ func Watch(ctx context.Context, server Server, paths []string, o Options) error 
 	}
 	w := &watcher{Options: o, server: server, roots: roots, tree: tree}
 
-	pauses := backoff.ExponentialBackOff{InitialInterval: firstRetry, Multiplier: 2, MaxInterval: slowestRetry}
+	delays := backoff.ExponentialBackOff{InitialInterval: minRetryDelay, Multiplier: 2, MaxInterval: maxRetryDelay}
 	for ctx.Err() == nil {
-		if err := w.pass(ctx); err != nil {
+		if err := w.submitChanged(ctx); err != nil {
 			return err
 		}
 		var retry <-chan time.Time
-		if w.away {
-			retry = time.After(pauses.NextBackOff())
+		if w.offline {
+			retry = time.After(delays.NextBackOff())
 		} else {
-			pauses.Reset()
+			delays.Reset()
 		}
 		o.Heartbeat()
 		if err := tree.Wait(ctx, nil, retry, o.Heartbeat); err != nil {

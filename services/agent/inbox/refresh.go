@@ -16,20 +16,20 @@ import (
 // A draft is a folder as it was when it last settled.
 type draft struct {
 	dir      string
-	changed  time.Time // by the watch
-	modified time.Time // by its files
+	changed  time.Time // according to the watcher
+	modified time.Time // the newest modification time of its files
 	name     string
 	digest   string
-	fault    error // why it cannot be submitted
+	err      error // why it cannot be submitted
 
-	sent    bool   // the server has answered for this reading
-	taken   string // the last digest that it took
-	refusal string // the refusal that stands
+	sent           bool   // the server has responded to this content
+	acceptedDigest string // the last digest that the server accepted
+	refusal        string // the last refusal reported, so that it is not repeated
 }
 
-// survey returns the settled folders, having read those that changed, and
+// refresh returns the settled folders, having read those that changed, and
 // withdraws the refusals of those that have gone.
-func (w *watcher) survey() []*draft {
+func (w *watcher) refresh() []*draft {
 	dirs, problems := skill.Find(w.roots...)
 	before := w.drafts
 	w.drafts = map[string]*draft{}
@@ -56,7 +56,7 @@ func (w *watcher) survey() []*draft {
 	_ = readers.Wait() // each failure is in its draft
 
 	for _, problem := range problems {
-		// A misnamed SKILL.md is answered beside its folder, which may yet
+		// A misnamed SKILL.md is refused beside its folder, which may yet
 		// become a skill.
 		dir := problem.Path
 		if info, err := os.Lstat(dir); err == nil && info.Mode().IsRegular() && !slices.Contains(w.roots, filepath.Dir(dir)) {
@@ -64,7 +64,7 @@ func (w *watcher) survey() []*draft {
 		}
 		if w.drafts[dir] == nil {
 			d := track(dir)
-			d.name, d.digest, d.fault = "", "", problem
+			d.name, d.digest, d.err = "", "", problem
 			settled = append(settled, d)
 		}
 	}
@@ -77,11 +77,11 @@ func (w *watcher) survey() []*draft {
 func (d *draft) read() {
 	d.name, d.digest, d.modified, d.sent = "", "", time.Time{}, false
 	bundle, err := skill.Read(d.dir)
-	if d.fault = err; err != nil {
+	if d.err = err; err != nil {
 		return
 	}
 	manifest, err := bundle.Submittable()
-	d.name, d.digest, d.fault = manifest.Name, bundle.Digest(), skill.In(d.dir, err)
+	d.name, d.digest, d.err = manifest.Name, bundle.Digest(), skill.In(d.dir, err)
 	for _, file := range bundle.Files {
 		if info, err := os.Stat(filepath.Join(d.dir, file.Path)); err == nil && info.ModTime().After(d.modified) {
 			d.modified = info.ModTime()
@@ -89,14 +89,14 @@ func (d *draft) read() {
 	}
 }
 
-// holders picks one folder for each name. The choice depends on the files
+// newestByName picks one folder for each name. The choice depends on the files
 // alone, so it is the same after a restart.
-func (w *watcher) holders() map[string]*draft {
-	holders := map[string]*draft{}
+func (w *watcher) newestByName() map[string]*draft {
+	newest := map[string]*draft{}
 	for _, d := range w.drafts {
-		if h := holders[d.name]; d.fault == nil && (h == nil || cmp.Or(d.modified.Compare(h.modified), cmp.Compare(h.dir, d.dir)) > 0) {
-			holders[d.name] = d
+		if h := newest[d.name]; d.err == nil && (h == nil || cmp.Or(d.modified.Compare(h.modified), cmp.Compare(h.dir, d.dir)) > 0) {
+			newest[d.name] = d
 		}
 	}
-	return holders
+	return newest
 }

@@ -17,43 +17,43 @@ const parallelDrafts = 8
 
 type watcher struct {
 	Options
-	server Server
-	roots  []string
-	tree   *treewatch.Tree
-	drafts map[string]*draft // by folder
-	away   bool              // the last pass could not send everything
+	server  Server
+	roots   []string
+	tree    *treewatch.Tree
+	drafts  map[string]*draft // by folder
+	offline bool              // the last pass could not send everything
 }
 
-// pass answers every folder that has settled since it was last answered.
-func (w *watcher) pass(ctx context.Context) error {
-	settled := w.survey()
-	holders := w.holders()
+// submitChanged submits or refuses every folder that has changed and settled.
+func (w *watcher) submitChanged(ctx context.Context) error {
+	settled := w.refresh()
+	newest := w.newestByName()
 	var due []*draft
 	for _, d := range settled {
-		switch holder := holders[d.name]; {
-		case d.fault != nil:
-			w.refuse(d, d.fault)
-		case holder != d && holder.digest != d.digest:
+		switch winner := newest[d.name]; {
+		case d.err != nil:
+			w.refuse(d, d.err)
+		case winner != d && winner.digest != d.digest:
 			d.sent = false
-			w.refuse(d, fmt.Errorf("%s: duplicate name %q: %s has it too, and was changed later; rename or remove one", d.dir, d.name, holder.dir))
-		case !d.sent && (d.digest != d.taken || d.refusal != ""):
+			w.refuse(d, fmt.Errorf("%s: duplicate name %q: %s has it too, and was changed later; rename or remove one", d.dir, d.name, winner.dir))
+		case !d.sent && (d.digest != d.acceptedDigest || d.refusal != ""):
 			due = append(due, d)
 		}
 	}
-	if w.away {
+	if w.offline {
 		// So that a few drafts that always fail cannot hold up the rest.
 		rand.Shuffle(len(due), func(i, j int) { due[i], due[j] = due[j], due[i] })
 	}
 	return w.send(ctx, due)
 }
 
-// send gives up for this pass once a round of drafts has gone unanswered.
+// send stops early once parallelDrafts requests have had no response.
 func (w *watcher) send(ctx context.Context, drafts []*draft) error {
 	senders, ctx := errgroup.WithContext(ctx)
 	senders.SetLimit(parallelDrafts)
-	ctx, giveUp := context.WithCancel(ctx)
-	defer giveUp()
-	var turn sync.Mutex
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var mu sync.Mutex
 	unanswered := 0
 	for _, d := range drafts {
 		senders.Go(func() error {
@@ -63,11 +63,11 @@ func (w *watcher) send(ctx context.Context, drafts []*draft) error {
 			}
 			receipt, err := w.server.Submit(ctx, bundle, w.Submit)
 			w.Heartbeat()
-			turn.Lock()
-			defer turn.Unlock()
+			mu.Lock()
+			defer mu.Unlock()
 			switch {
 			case err == nil:
-				d.sent, d.taken, d.refusal = true, d.digest, ""
+				d.sent, d.acceptedDigest, d.refusal = true, d.digest, ""
 				removeNote(d.dir)
 				w.Report(Outcome{Kind: Taken, Path: d.dir, Receipt: receipt})
 			case api.CodeOf(err) == api.Unauthenticated:
@@ -76,18 +76,18 @@ func (w *watcher) send(ctx context.Context, drafts []*draft) error {
 				d.sent = true
 				w.refuse(d, err)
 			case ctx.Err() == nil:
-				if unanswered++; unanswered == 1 && !w.away {
+				if unanswered++; unanswered == 1 && !w.offline {
 					w.Report(Outcome{Kind: Unreachable, Path: d.dir, Err: err})
 				}
 				if unanswered == parallelDrafts {
-					giveUp()
+					cancel()
 				}
 			}
 			return nil
 		})
 	}
 	err := senders.Wait()
-	w.away = unanswered > 0
+	w.offline = unanswered > 0
 	return err
 }
 

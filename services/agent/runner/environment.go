@@ -8,8 +8,8 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// minSecret is the shortest value that is looked for in other variables.
-const minSecret = 16
+// minSecretLength is the shortest value that is looked for in other variables.
+const minSecretLength = 16
 
 // Environment returns this process's variables less owners' and workers'
 // secrets: skillbus's own, those that the configuration file names, and any
@@ -23,12 +23,12 @@ func Environment(configFile string, values ...string) []string {
 		name, value, _ := strings.Cut(variable, "=")
 		return strings.HasPrefix(name, "OTEL_EXPORTER_OTLP_") && strings.HasSuffix(name, "HEADERS") ||
 			slices.ContainsFunc(names, func(secret string) bool { return strings.EqualFold(name, secret) }) ||
-			slices.ContainsFunc(values, func(secret string) bool { return len(secret) >= minSecret && strings.Contains(value, secret) })
+			slices.ContainsFunc(values, func(secret string) bool { return len(secret) >= minSecretLength && strings.Contains(value, secret) })
 	})
 }
 
 // namedSecrets returns the value of every destination's key that ends in _env.
-// It asks no more of the file than that, since a runner needs none of the rest.
+// It does not validate the file, since a runner needs nothing else from it.
 func namedSecrets(configFile string) (names []string) {
 	var config struct{ Notify []map[string]string }
 	data, _ := os.ReadFile(configFile)

@@ -4,5 +4,5 @@ package runner
 
 import "syscall"
 
-// endWithRunner has no means here: a command outlives a runner that is killed.
+// endWithRunner does nothing here, so a command outlives a killed runner.
 func endWithRunner(*syscall.SysProcAttr) {}

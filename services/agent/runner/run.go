@@ -21,20 +21,20 @@ import (
 // DirPlaceholder in an argument stands for the folder that holds the skill.
 const DirPlaceholder = "{skill_dir}"
 
-// halt is why a command was ended before its time.
-type halt struct {
+// stopCause is why a command was ended before its time.
+type stopCause struct {
 	outcome events.Outcome
 	detail  string
 }
 
-func (h halt) Error() string { return h.detail }
+func (h stopCause) Error() string { return h.detail }
 
-func (r *Runner) carryOut(ctx context.Context, run api.Run) {
+func (r *Runner) runAndReport(ctx context.Context, run api.Run) {
 	r.Report(run, nil)
 	end := r.attempt(ctx, run)
-	ctx, cancel := linger(ctx)
+	ctx, cancel := withGracePeriod(ctx)
 	defer cancel()
-	finished, err := persist(ctx, func() (api.Run, error) { return r.Client.Finish(ctx, run, end) })
+	finished, err := retry(ctx, func() (api.Run, error) { return r.Client.Finish(ctx, run, end) })
 	if err != nil {
 		slog.WarnContext(ctx, "the end of a run was not recorded", "skill", run.Skill, "outcome", end.Outcome, "error", err)
 		return
@@ -45,14 +45,14 @@ func (r *Runner) carryOut(ctx context.Context, run api.Run) {
 func (r *Runner) attempt(ctx context.Context, run api.Run) api.Ending {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ctx, cancel := context.WithTimeoutCause(ctx, r.Timeout, halt{events.TimedOut, fmt.Sprintf("the command was still running after %v", r.Timeout)})
+	ctx, cancel := context.WithTimeoutCause(ctx, r.Timeout, stopCause{events.TimedOut, fmt.Sprintf("the command was still running after %v", r.Timeout)})
 	defer cancel()
 	go func() { stop(r.watch(ctx, run)) }()
 
 	var printed output
 	err := r.execute(ctx, run, &printed)
 	end := api.Ending{Runner: run.Runner, Outcome: events.Succeeded, Output: printed.bytes()}
-	switch h, halted := errors.AsType[halt](context.Cause(ctx)); {
+	switch h, halted := errors.AsType[stopCause](context.Cause(ctx)); {
 	case err == nil:
 	case halted:
 		end.Outcome, end.Detail = h.outcome, h.detail
@@ -67,20 +67,20 @@ func (r *Runner) attempt(ctx context.Context, run api.Run) api.Ending {
 // watch returns once the run must not go on, or ctx ends.
 func (r *Runner) watch(ctx context.Context, run api.Run) error {
 	for {
-		now, err := persist(ctx, func() (api.Run, error) { return r.Client.AwaitRun(ctx, run) })
+		now, err := retry(ctx, func() (api.Run, error) { return r.Client.AwaitRun(ctx, run) })
 		if err != nil {
-			return halt{events.Stopped, err.Error()}
+			return stopCause{events.Stopped, err.Error()}
 		} else if now.Status != api.RunRunning {
-			return halt{events.Stopped, now.Detail}
+			return stopCause{events.Stopped, now.Detail}
 		}
-		time.Sleep(rest)
+		time.Sleep(pollInterval)
 	}
 }
 
 // execute unpacks the version into a folder of this run's own, so that what
 // runs is what was approved, whatever has become of any installed copy.
 func (r *Runner) execute(ctx context.Context, run api.Run, printed io.Writer) error {
-	bundle, err := persist(ctx, func() (*skill.Bundle, error) { return r.Client.Download(ctx, run.Skill, run.Digest) })
+	bundle, err := retry(ctx, func() (*skill.Bundle, error) { return r.Client.Download(ctx, run.Skill, run.Digest) })
 	if err != nil {
 		return err
 	}

@@ -26,14 +26,14 @@ const (
 )
 
 const (
-	longestTimeout = 24 * time.Hour
-	// reportTime is how much longer than its timeout a claim lasts, so that the
+	maxTimeout = 24 * time.Hour
+	// reportTimeout is how much longer than its timeout a claim lasts, so that the
 	// command can be ended and its output sent.
-	reportTime = 30 * time.Second
-	// rest keeps a runner whose claims are all refused from spinning.
-	rest = 100 * time.Millisecond
-	// pollTime is more than the client waits for the server's answer.
-	pollTime = 4 * time.Minute
+	reportTimeout = 30 * time.Second
+	// pollInterval keeps a runner whose claims are all refused from spinning.
+	pollInterval = 100 * time.Millisecond
+	// pollTimeout is the watchdog's limit for a poll. It exceeds the client's timeout.
+	pollTimeout = 4 * time.Minute
 )
 
 // Runner carries out one agent's runs. Any number may share them.
@@ -45,7 +45,7 @@ type Runner struct {
 	Env      []string
 	Timeout  time.Duration
 	Parallel int
-	// Report hears of each run as it starts, and with its output as it ends.
+	// Report is called when a run starts, and again with its output when it ends.
 	Report func(run api.Run, output []byte)
 	// Watchdog, if set, is told of each step and the most that it should take.
 	Watchdog func(limit time.Duration) (done func())
@@ -56,7 +56,7 @@ func (r *Runner) Check() error {
 	switch {
 	case len(r.Command) == 0:
 		return errors.New("there is no command to start; give one, such as claude -p")
-	case r.Timeout <= 0 || r.Timeout > longestTimeout:
+	case r.Timeout <= 0 || r.Timeout > maxTimeout:
 		return fmt.Errorf("the timeout must be above 0 and at most 24h, not %v", r.Timeout)
 	case r.Parallel < 1:
 		return fmt.Errorf("the limit on parallel runs must be 1 or more, not %d", r.Parallel)
@@ -68,14 +68,14 @@ func (r *Runner) Check() error {
 }
 
 // Run works until ctx ends, and then returns nil once its commands have ended.
-// It outlasts a server that is away, but not a token that is refused.
+// It retries while the server is unreachable, and fails if the token is refused.
 func (r *Runner) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	defer running.Wait()
-	places := make(chan struct{}, r.Parallel)
+	slots := make(chan struct{}, r.Parallel)
 	for wait := false; ; wait = true {
-		offers, err := persist(ctx, func() ([]api.Run, error) {
-			defer r.step(pollTime)()
+		offers, err := retry(ctx, func() ([]api.Run, error) {
+			defer r.step(pollTimeout)()
 			return r.Client.Offers(ctx, wait)
 		})
 		if ctx.Err() != nil {
@@ -83,23 +83,23 @@ func (r *Runner) Run(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		pause := rest
+		pause := pollInterval
 		for _, offer := range offers {
 			select {
-			case places <- struct{}{}:
+			case slots <- struct{}{}:
 			case <-ctx.Done():
 				return nil
 			}
 			run, err := r.claim(ctx, offer)
 			if err != nil {
-				<-places
+				<-slots
 				continue
 			}
 			pause = 0
 			running.Go(func() {
-				defer func() { <-places }()
-				defer r.step(r.Timeout + 2*reportTime)()
-				r.carryOut(ctx, run)
+				defer func() { <-slots }()
+				defer r.step(r.Timeout + 2*reportTimeout)()
+				r.runAndReport(ctx, run)
 			})
 		}
 		time.Sleep(pause)
@@ -113,8 +113,8 @@ func (r *Runner) step(limit time.Duration) (done func()) {
 	return r.Watchdog(limit)
 }
 
-// claim takes a new name for each offer. Only a repeat of a claim whose answer
-// was lost may then succeed twice, never an offer that was seen twice.
+// claim uses a new runner name for each offer. A retry after a lost response then
+// succeeds, while a second claim of an offer that was listed twice is refused.
 func (r *Runner) claim(ctx context.Context, offer api.Run) (api.Run, error) {
 	if err := ctx.Err(); err != nil {
 		return api.Run{}, err
@@ -122,34 +122,34 @@ func (r *Runner) claim(ctx context.Context, offer api.Run) (api.Run, error) {
 	host, _ := os.Hostname()
 	claim := api.Claim{
 		Runner:  fmt.Sprintf("%.64s/%d/%.8s", host, os.Getpid(), rand.Text()),
-		Seconds: int((r.Timeout + reportTime).Seconds()),
+		Seconds: int((r.Timeout + reportTimeout).Seconds()),
 	}
-	// A claim that is on its way when the runner stops must still be closed.
-	ctx, cancel := linger(ctx)
+	// A claim in flight at shutdown must complete, so that its run can be finished.
+	ctx, cancel := withGracePeriod(ctx)
 	defer cancel()
-	return persist(ctx, func() (api.Run, error) { return r.Client.Claim(ctx, offer, claim) })
+	return retry(ctx, func() (api.Run, error) { return r.Client.Claim(ctx, offer, claim) })
 }
 
-// persist repeats a request until the server has answered it or ctx ends.
-func persist[Answer any](ctx context.Context, ask func() (Answer, error)) (Answer, error) {
-	pauses := &backoff.ExponentialBackOff{InitialInterval: rest, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: time.Second}
+// retry repeats a request until the server has answered it or ctx ends.
+func retry[Answer any](ctx context.Context, request func() (Answer, error)) (Answer, error) {
+	delays := &backoff.ExponentialBackOff{InitialInterval: pollInterval, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: time.Second}
 	var warning sync.Once
 	return backoff.Retry(ctx, func() (Answer, error) {
-		answer, err := ask()
+		answer, err := request()
 		if api.IsRefused(err) {
 			return answer, backoff.Permanent(err)
 		}
 		return answer, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) {
+	}, backoff.WithBackOff(delays), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) {
 		warning.Do(func() { slog.WarnContext(ctx, "the runner is waiting for the server", "error", err) })
 	}))
 }
 
-// linger returns a context that ends a few seconds after ctx does.
-func linger(ctx context.Context) (context.Context, context.CancelFunc) {
-	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+// withGracePeriod returns a context that ends a few seconds after ctx does.
+func withGracePeriod(ctx context.Context) (context.Context, context.CancelFunc) {
+	graceCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	release := context.AfterFunc(ctx, func() { time.AfterFunc(5*time.Second, cancel) })
-	return lingering, func() {
+	return graceCtx, func() {
 		release()
 		cancel()
 	}

@@ -42,7 +42,7 @@ func (t *Tree) add(dir string, changed time.Time) {
 		return
 	}
 	t.watch(dir)
-	entries, _ := os.ReadDir(dir) // whoever reads the skill reports the fault
+	entries, _ := os.ReadDir(dir) // whoever reads the skill reports the error
 	f := &folder{children: map[string]bool{}}
 	f.inSkill = slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return skill.IsSkillFile(e.Name()) })
 	if parent := t.folders[filepath.Dir(dir)]; parent != nil {
@@ -70,13 +70,13 @@ func (t *Tree) watch(dir string) {
 	}
 }
 
-func (t *Tree) forget(dir string) {
+func (t *Tree) remove(dir string) {
 	f := t.folders[dir]
 	if f == nil {
 		return
 	}
 	for child := range f.children {
-		t.forget(child)
+		t.remove(child)
 	}
 	if parent := t.folders[filepath.Dir(dir)]; parent != nil {
 		delete(parent.children, dir)

@@ -14,19 +14,19 @@ const queueSize = 4096
 // Add and Remove wait for fsnotify's reader, which in turn waits until what it
 // sends is received, so whoever receives must never call them or block.
 type queue struct {
-	events chan fsnotify.Event // closed with the watcher
-	lost   chan struct{}
+	events   chan fsnotify.Event // closed with the watcher
+	overflow chan struct{}
 }
 
-func drain(watcher *fsnotify.Watcher) *queue {
-	q := &queue{events: make(chan fsnotify.Event, queueSize), lost: make(chan struct{}, 1)}
+func newQueue(watcher *fsnotify.Watcher) *queue {
+	q := &queue{events: make(chan fsnotify.Event, queueSize), overflow: make(chan struct{}, 1)}
 	go func() {
 		defer close(q.events)
 		for event := range watcher.Events {
 			select {
 			case q.events <- event:
 			default:
-				notify(q.lost)
+				notify(q.overflow)
 			}
 		}
 	}()
@@ -34,7 +34,7 @@ func drain(watcher *fsnotify.Watcher) *queue {
 		for err := range watcher.Errors {
 			// EINVAL only says that a moved folder was deleted before its watch was.
 			if !errors.Is(err, syscall.EINVAL) {
-				notify(q.lost)
+				notify(q.overflow)
 			}
 		}
 	}()

@@ -52,7 +52,7 @@ func New(settle time.Duration, roots ...string) (*Tree, error) {
 		found: make(chan struct{}, 1), done: make(chan struct{}),
 		roots: map[string]bool{}, folders: map[string]*folder{},
 	}
-	events := drain(watcher)
+	events := newQueue(watcher)
 	for _, root := range roots {
 		if err := errors.Join(t.addRoot(root), t.err); err != nil {
 			watcher.Close()
@@ -130,8 +130,8 @@ func (t *Tree) run(events *queue) {
 			if !t.apply(event) {
 				continue
 			}
-		case <-events.lost:
-			t.startOver()
+		case <-events.overflow:
+			t.rescan()
 		case <-heartbeat.C:
 			notify(t.alive)
 			continue
@@ -166,7 +166,7 @@ func (t *Tree) apply(event fsnotify.Event) bool {
 	case known || event.Has(fsnotify.Create):
 		// Events may be late, so what is there now is what counts.
 		t.moved = t.moved || event.Has(fsnotify.Rename)
-		t.forget(path)
+		t.remove(path)
 		if info, err := os.Lstat(path); err == nil {
 			t.addEntry(path, info, time.Now())
 		}
@@ -175,12 +175,12 @@ func (t *Tree) apply(event fsnotify.Event) bool {
 	return true
 }
 
-// startOver makes up for lost events.
-func (t *Tree) startOver() {
+// rescan reads every root again, after events were lost.
+func (t *Tree) rescan() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for root := range t.roots {
-		t.forget(root)
+		t.remove(root)
 		t.add(root, time.Now())
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-var handedOut sync.Map
+var usedAddresses sync.Map
 
 // FreeAddress returns a loopback address that nothing listens on. Its port is
 // below those that the system hands out, so it stays free across a restart. It
@@ -15,7 +15,7 @@ var handedOut sync.Map
 func FreeAddress() string {
 	for {
 		address := fmt.Sprint("127.0.0.1:", 10000+rand.IntN(22000))
-		if _, taken := handedOut.LoadOrStore(address, true); taken {
+		if _, taken := usedAddresses.LoadOrStore(address, true); taken {
 			continue
 		}
 		if listener, err := net.Listen("tcp", address); err == nil {

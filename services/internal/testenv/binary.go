@@ -125,13 +125,13 @@ func Run(t testing.TB, env []string, args ...string) Result {
 	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
-// patience only ends a test that would hang.
-const patience = 90 * time.Second
+// waitTimeout only ends a test that would hang.
+const waitTimeout = 90 * time.Second
 
 // Eventually waits for something that gives no signal.
 func Eventually(t testing.TB, what string, happened func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !happened(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(waitTimeout); !happened(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}

@@ -41,7 +41,7 @@ type Cluster struct {
 	Keys    bus.Keys
 
 	dir    string
-	routes *switchboard
+	routes *routeProxy
 }
 
 // Node is a NATS server of a Cluster.
@@ -50,18 +50,18 @@ type Node struct {
 	NATSURL string
 
 	routeAddress string
-	routes       *switchboard
+	routes       *routeProxy
 }
 
 // CutOff silences the node's routes until Rejoin. Its clients still reach it.
-func (n *Node) CutOff() { n.routes.change(func() { n.routes.cut[n] = true }) }
+func (n *Node) CutOff() { n.routes.update(func() { n.routes.cut[n] = true }) }
 
 // Rejoin undoes CutOff.
-func (n *Node) Rejoin() { n.routes.change(func() { delete(n.routes.cut, n) }) }
+func (n *Node) Rejoin() { n.routes.update(func() { delete(n.routes.cut, n) }) }
 
 // NewCluster lays a cluster out in dir, and starts none of it. Close it.
 func NewCluster(dir string, o ClusterOptions) (c *Cluster, err error) {
-	c = &Cluster{dir: dir, routes: newSwitchboard()}
+	c = &Cluster{dir: dir, routes: newRouteProxy()}
 	if c.Keys, err = bus.NewKeys(); err == nil {
 		if err = c.addNodes(o); err == nil {
 			err = c.addWorkers(o)

@@ -6,21 +6,21 @@ import (
 	"sync"
 )
 
-// switchboard carries the routes between nodes, and can cut nodes off. A cut
+// routeProxy carries the routes between nodes, and can cut nodes off. A cut
 // route is silent rather than closed, as when a cable is pulled.
-type switchboard struct {
+type routeProxy struct {
 	changed   *sync.Cond
 	cut       map[*Node]bool
 	closed    bool
 	listeners []net.Listener
 }
 
-func newSwitchboard() *switchboard {
-	return &switchboard{changed: sync.NewCond(new(sync.Mutex)), cut: map[*Node]bool{}}
+func newRouteProxy() *routeProxy {
+	return &routeProxy{changed: sync.NewCond(new(sync.Mutex)), cut: map[*Node]bool{}}
 }
 
 // route returns the address at which one node dials another.
-func (s *switchboard) route(from, to *Node) (string, error) {
+func (s *routeProxy) route(from, to *Node) (string, error) {
 	return s.listen(func(near net.Conn) {
 		far, err := net.Dial("tcp", to.routeAddress)
 		if err != nil {
@@ -28,14 +28,14 @@ func (s *switchboard) route(from, to *Node) (string, error) {
 		}
 		defer far.Close()
 		go func() {
-			_, _ = io.Copy(wire{s, from, to, near}, far)
+			_, _ = io.Copy(gatedWriter{s, from, to, near}, far)
 			near.Close()
 		}()
-		_, _ = io.Copy(wire{s, from, to, far}, near)
+		_, _ = io.Copy(gatedWriter{s, from, to, far}, near)
 	})
 }
 
-func (s *switchboard) listen(serve func(net.Conn)) (string, error) {
+func (s *routeProxy) listen(serve func(net.Conn)) (string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err
@@ -56,35 +56,35 @@ func (s *switchboard) listen(serve func(net.Conn)) (string, error) {
 	return listener.Addr().String(), nil
 }
 
-func (s *switchboard) change(how func()) {
+func (s *routeProxy) update(how func()) {
 	s.changed.L.Lock()
 	defer s.changed.L.Unlock()
 	how()
 	s.changed.Broadcast()
 }
 
-func (s *switchboard) isCut(n *Node) bool {
+func (s *routeProxy) isCut(n *Node) bool {
 	s.changed.L.Lock()
 	defer s.changed.L.Unlock()
 	return s.cut[n]
 }
 
-func (s *switchboard) close() {
-	s.change(func() { s.closed = true })
+func (s *routeProxy) close() {
+	s.update(func() { s.closed = true })
 	for _, listener := range s.listeners {
 		listener.Close()
 	}
 }
 
-// wire holds back what is written to it while either end is cut off.
-type wire struct {
-	board *switchboard
+// gatedWriter holds back what is written to it while either end is cut off.
+type gatedWriter struct {
+	proxy *routeProxy
 	a, b  *Node
 	to    io.Writer
 }
 
-func (w wire) Write(data []byte) (int, error) {
-	s := w.board
+func (w gatedWriter) Write(data []byte) (int, error) {
+	s := w.proxy
 	s.changed.L.Lock()
 	for !s.closed && (s.cut[w.a] || s.cut[w.b]) {
 		s.changed.Wait()

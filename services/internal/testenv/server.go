@@ -68,7 +68,7 @@ func (s *Server) Start() {
 	if err := p.Start(); err != nil {
 		s.t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), waitTimeout)
 	defer cancel()
 	if err := p.Ready(ctx); err != nil {
 		s.t.Fatal(err)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/thlib/go-timezone-local/tzlocal"
 	"gopkg.in/yaml.v3"
 
 	"github.com/skillbus/skillbus/events"
@@ -137,4 +138,24 @@ func (d *Duration) UnmarshalYAML(node *yaml.Node) error {
 
 func (d *Duration) secondsOr(fallback time.Duration) int64 {
 	return int64(time.Duration(*cmp.Or(d, new(Duration(fallback)))) / time.Second)
+}
+
+// machineZone returns the IANA name of the machine's time zone.
+func machineZone() (string, error) {
+	name, err := tzlocal.RuntimeTZ()
+	if _, overridden := os.LookupEnv("TZ"); overridden {
+		// Go names the local zone after TZ, and has settled what that means.
+		name, err = time.Local.String(), nil
+		if _, inDatabase, ok := strings.Cut(name, "zoneinfo/"); ok {
+			name = inDatabase
+		}
+	}
+	if err == nil && name != "Local" {
+		return name, nil
+	}
+	// Containers often have no zone file, and so run on UTC.
+	if abbreviation, _ := time.Now().Zone(); abbreviation == "UTC" {
+		return "UTC", nil
+	}
+	return "", errors.New("this machine's time zone has no known name; set scheduler.timezone in skillbus.yaml, such as Europe/Stockholm")
 }

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"runtime/debug"
 	"sync"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -131,5 +133,20 @@ func apply(s *lifecycle.State, m Message, e events.Event, err error) {
 		s.ApplyMissing(m.Position)
 	default:
 		s.ApplyUnreadable(m.Position, m.About())
+	}
+}
+
+const (
+	// From longLog events on, most of the heap is the state. That is never freed,
+	// so by Go's default the process would hold twice what it needs.
+	longLog = 100_000
+	// heapGrowth is how far, in percent, such a heap may grow between collections.
+	heapGrowth = 35
+)
+
+// fitHeap gives way to an operator's own GOGC.
+func fitHeap(events uint64) {
+	if events >= longLog && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(heapGrowth)
 	}
 }

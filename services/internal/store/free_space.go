@@ -3,7 +3,9 @@ package store
 import (
 	"context"
 	"fmt"
+	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -76,4 +78,22 @@ func fits(size, free, total int64) bool { return free-size >= min(total/reserveS
 func refuse(what string, free int64, remedy string) error {
 	return api.Refuse(api.Unavailable, "%s is nearly full, and the last %.1f MiB are kept for decisions; drafts and the output of runs are refused until you %s",
 		what, float64(max(free, 0))/(1<<20), remedy)
+}
+
+// diskGauge reads the disk that holds a folder. Until it is given one, it reports a
+// disk without end.
+type diskGauge struct{ dir atomic.Pointer[string] }
+
+// Watch names the folder.
+func (g *diskGauge) Watch(dir string) { g.dir.Store(&dir) }
+
+// Space returns the bytes that this user may still write, and the disk's size.
+// A file system that does not say counts as without end.
+func (g *diskGauge) Space() (free, total int64) {
+	if dir := g.dir.Load(); dir != nil {
+		if free, total, err := space(*dir); err == nil && total > 0 {
+			return free, total
+		}
+	}
+	return math.MaxInt64, math.MaxInt64
 }

@@ -2,13 +2,16 @@ package app
 
 import (
 	"context"
+	"io"
 	"slices"
 	"time"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 // Health tells any caller what the metrics tell anyone, and an owner also how
@@ -65,3 +68,44 @@ func (c Caller) Problems() api.Health {
 }
 
 func (c Caller) mayInspect() bool { return c.Authorize(lifecycle.Inspect, lifecycle.Target{}) == nil }
+
+// Destinations says how each of the notifier's destinations is faring, in order
+// of name. It asks NATS and no notifier, so it answers however many are running.
+func (c Caller) Destinations(ctx context.Context) ([]api.Destination, error) {
+	if err := c.Authorize(lifecycle.Inspect, lifecycle.Target{}); err != nil {
+		return nil, err
+	}
+	return worker.Destinations(ctx, c.gate.Bus)
+}
+
+// Verify reads the whole store, and names what is damaged or missing.
+func (c Caller) Verify(ctx context.Context) (api.Verification, error) {
+	if err := c.Authorize(lifecycle.Inspect, lifecycle.Target{}); err != nil {
+		return api.Verification{}, err
+	}
+	ctx, cancel := c.gate.untilClosing(ctx)
+	defer cancel()
+	return store.Verify(ctx, c.gate.Log, c.gate.Archives)
+}
+
+// Backup writes a copy of the whole store.
+func (c Caller) Backup(ctx context.Context, to io.Writer) error {
+	if err := c.Authorize(lifecycle.Backup, lifecycle.Target{}); err != nil {
+		return err
+	}
+	ctx, cancel := c.gate.untilClosing(ctx)
+	defer cancel()
+	return store.WriteBackup(ctx, to, c.gate.Log, c.gate.Archives)
+}
+
+// Resume lifts the hold that follows a restore or a loss. With no hold, it does
+// nothing.
+func (c Caller) Resume(ctx context.Context) error {
+	return c.append(ctx, "", func(s *lifecycle.State) (events.Data, error) { return s.Resume(c.Principal) })
+}
+
+// IsHeld reports whether the gate waits for Resume.
+func (c Caller) IsHeld() (held bool) {
+	c.gate.Log.View(func(s *lifecycle.State) { held = s.Held() != nil })
+	return held
+}

@@ -51,3 +51,16 @@ func (u *Upload) UnmarshalBinary(data []byte) error {
 	u.Inline = inline
 	return json.Unmarshal(line, u)
 }
+
+// The commands about runs. The body of Trigger is a key for the request.
+var (
+	TriggerCommand = Command[About[string], api.Run]{"skillbus.commands.trigger", "scheduler"}
+	ClaimCommand   = Command[AboutRun[api.Claim], api.Run]{"skillbus.commands.claim", "scheduler"}
+	FinishCommand  = Command[AboutRun[api.Ending], api.Run]{"skillbus.commands.finish", "scheduler"}
+)
+
+// AboutRun is a request that concerns one run of a skill.
+type AboutRun[Body any] struct {
+	Skill, Run string
+	Body       Body
+}

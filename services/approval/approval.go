@@ -37,7 +37,7 @@ func (a approval) decide(ctx context.Context, by lifecycle.Principal, c bus.Abou
 			return api.Outcome{}, err
 		}
 		if approved == nil {
-			return a.outcome(c)
+			return a.result(c)
 		}
 		if err := a.checkArchive(ctx, by, c.Skill, c.Body.Digest); err != nil {
 			return api.Outcome{}, err
@@ -46,11 +46,11 @@ func (a approval) decide(ctx context.Context, by lifecycle.Principal, c bus.Abou
 	if _, err := a.log.Append(ctx, c.Skill, decide); err != nil {
 		return api.Outcome{}, err
 	}
-	return a.outcome(c)
+	return a.result(c)
 }
 
-func (a approval) outcome(c bus.About[api.Decision]) (api.Outcome, error) {
-	return store.Peek(a.log, func(s *lifecycle.State) (api.Outcome, error) { return s.Outcome(c.Skill, c.Body), nil })
+func (a approval) result(c bus.About[api.Decision]) (api.Outcome, error) {
+	return store.Peek(a.log, func(s *lifecycle.State) (api.Outcome, error) { return s.DecisionResult(c.Skill, c.Body), nil })
 }
 
 // checkArchive refuses a version that no owner can read and no agent install.

@@ -65,7 +65,7 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, bundle *skil
 	if err != nil {
 		return api.Receipt{}, err
 	}
-	if err := a.mend(ctx, draft, packed); err != nil {
+	if err := a.repair(ctx, draft, packed); err != nil {
 		return api.Receipt{}, err
 	}
 	if planned, ok := created.(*events.SkillCreated); ok {
@@ -84,8 +84,8 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, bundle *skil
 	return api.Receipt{Summary: summary, Changed: created != nil, LeftOut: bundle.LeftOut}, err
 }
 
-// mend repairs the archive of a version that the log already has, if need be.
-func (a author) mend(ctx context.Context, draft lifecycle.Draft, packed []byte) error {
+// repair repairs the archive of a version that the log already has, if need be.
+func (a author) repair(ctx context.Context, draft lifecycle.Draft, packed []byte) error {
 	var known events.Archive
 	a.log.View(func(s *lifecycle.State) {
 		if v := s.Skill(draft.Manifest.Name).Version(draft.Digest); v != nil {
@@ -95,8 +95,8 @@ func (a author) mend(ctx context.Context, draft lifecycle.Draft, packed []byte) 
 	if known.ID == "" {
 		return nil
 	}
-	mended, err := a.archives.Mend(ctx, known, packed)
-	if mended && err == nil {
+	repaired, err := a.archives.Repair(ctx, known, packed)
+	if repaired && err == nil {
 		slog.WarnContext(ctx, "mended a damaged archive", "skill", draft.Manifest.Name, "digest", draft.Digest)
 	}
 	return err

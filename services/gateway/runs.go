@@ -11,7 +11,7 @@ import (
 )
 
 func (gw gateway) runRoutes() []route {
-	board := sync.OnceValue(gw.gate.NewBoard)
+	board := sync.OnceValue(gw.gate.NewOfferIndex)
 	return []route{
 		{"POST /v1/skills/{name}/runs", answering(gw, trigger)},
 		{"GET /v1/skills/{name}/runs", answering(gw, func(r *http.Request, c app.Caller) (api.Runs, error) {

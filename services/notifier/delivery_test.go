@@ -35,20 +35,20 @@ func TestWhatIsSentByDefault(t *testing.T) {
 	w.append("notes", &events.RunFinished{Digest: digest(1), Outcome: events.Unclaimed})
 	w.run(n)
 
-	news := []string{"notes was approved by ada", "A rescan of notes found 1 new warning", "A run of notes was picked up by nobody"}
-	same(t, titles(program.await(200, 4)), append([]string{"notes was scanned, with no warnings"}, news...))
+	notices := []string{"notes was approved by ada", "A rescan of notes found 1 new warning", "A run of notes was picked up by nobody"}
+	same(t, titles(program.await(200, 4)), append([]string{"notes was scanned, with no warnings"}, notices...))
 	for i, got := range person.await(200, 3) {
-		same(t, got.Header.Get("Title"), news[i])
+		same(t, got.Header.Get("Title"), notices[i])
 	}
 }
 
 func TestOutageKeepsOrderAndDelaysNoOther(t *testing.T) {
 	t.Parallel()
 	w, dead, live := newWorld(t), downReceiver(t), newReceiver(t)
-	w.pace.patience = 0
+	w.policy.maxAge = 0
 	n := w.open(true, config.Destination{Name: "a", Type: "webhook", URL: dead.url()}, to("webhook", live))
 	reader := sdkmetric.NewManualReader()
-	n.couriers[0].failures = testenv.Must(sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader)).Meter("test").Int64Counter("failures"))
+	n.senders[0].failures = testenv.Must(sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader)).Meter("test").Int64Counter("failures"))
 	w.run(n)
 	for _, name := range []string{"one", "two", "three"} {
 		w.draft(name, 1)
@@ -59,7 +59,7 @@ func TestOutageKeepsOrderAndDelaysNoOther(t *testing.T) {
 	testenv.Eventually(t, "many failures to be counted", func() bool {
 		var counted metricdata.ResourceMetrics
 		same(t, reader.Collect(t.Context(), &counted), nil)
-		return counted.ScopeMetrics[0].Metrics[0].Data.(metricdata.Sum[int64]).DataPoints[0].Value > 2*fewestTries
+		return counted.ScopeMetrics[0].Metrics[0].Data.(metricdata.Sum[int64]).DataPoints[0].Value > 2*minAttempts
 	})
 
 	same(t, titles(dead.start().await(200, 3)), want)
@@ -91,7 +91,7 @@ func TestRefusedMessageStepsAsideAndIsRecorded(t *testing.T) {
 	t.Parallel()
 	for _, status := range []int{400, 403, 500} {
 		w := newWorld(t)
-		w.pace.patience = 0
+		w.policy.maxAge = 0
 		r := newReceiver(t).answers(func(_ http.Header, got request) int {
 			if decode[hook](got).Subject == "poison" {
 				return status
@@ -116,7 +116,7 @@ func TestRefusedMessageOutlastsAWrongSecret(t *testing.T) {
 	w.notify(to("webhook", r))
 	w.draft("one", 1)
 	w.draft("two", 1)
-	r.await(400, 3*fewestTries)
+	r.await(400, 3*minAttempts)
 	r.answers(nil).await(200, 2)
 	same(t, w.until(emptied).SetAside, 0)
 }
@@ -139,7 +139,7 @@ func TestNotifiersShareTheWork(t *testing.T) {
 func TestBurstBecomesOneSummary(t *testing.T) {
 	t.Parallel()
 	w, chat, program := newWorld(t), newReceiver(t), newReceiver(t)
-	w.pace.blink, w.pace.lull = time.Second, time.Second
+	w.policy.debounce, w.policy.burstGap = time.Second, time.Second
 	n := w.open(true, to("ntfy", chat), to("webhook", program))
 	for i := range 600 {
 		w.draft(fmt.Sprint("skill-", i), 1)

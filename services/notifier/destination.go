@@ -21,9 +21,9 @@ import (
 // the address and the secret.
 type Destination struct {
 	worker.OutboxSpec
-	send sender
-	// chosen says that the entry lists its events, and so gets every one.
-	chosen bool
+	send sendFunc
+	// explicitEvents says that the entry lists its events, and so gets every one.
+	explicitEvents bool
 	// forPeople destinations get a summary in place of a burst.
 	forPeople bool
 	// wakes is the agent that the destination runs skills for, if any.
@@ -31,7 +31,7 @@ type Destination struct {
 }
 
 // A sender makes one attempt. Its error is safe to show.
-type sender func(context.Context, message) error
+type sendFunc func(context.Context, message) error
 
 // Resolve checks the entries and reads the variables that they name.
 func Resolve(entries []config.Destination, getenv func(string) string) ([]Destination, error) {
@@ -51,7 +51,7 @@ func Resolve(entries []config.Destination, getenv func(string) string) ([]Destin
 }
 
 func resolve(entry config.Destination, getenv func(string) string) (d Destination, err error) {
-	d.ID, d.Type, d.chosen = entry.ID(), strings.ToLower(entry.Type), entry.Events != nil
+	d.ID, d.Type, d.explicitEvents = entry.ID(), strings.ToLower(entry.Type), entry.Events != nil
 	if err := checkKeys(d.Type, entry); err != nil {
 		return d, err
 	}

@@ -27,20 +27,20 @@ type discordMentions struct {
 
 // discord posts to a channel's webhook. A skill's text goes in a code block,
 // which it cannot close.
-func discord(address *url.URL) sender {
+func discord(address *url.URL) sendFunc {
 	// Without wait, Discord reports success even for a message that it drops.
 	query := address.Query()
 	query.Set("wait", "true")
 	address.RawQuery = query.Encode()
 	return func(ctx context.Context, m message) error {
-		embed := discordEmbed{Title: clip(m.title, discordTitleLimit)}
+		embed := discordEmbed{Title: truncate(m.title, discordTitleLimit)}
 		opening, closing := "```\n", "\n```"
 		if hasDottedHost(m.link) {
 			embed.URL = m.link
 		} else {
 			closing += "\n" + m.link
 		}
-		text := clip(strings.ReplaceAll(m.body(), "`", "'"), discordDescriptionLimit-len(opening+closing))
+		text := truncate(strings.ReplaceAll(m.body(), "`", "'"), discordDescriptionLimit-len(opening+closing))
 		embed.Description = opening + text + closing
 		return postJSON(ctx, address, discordMessage{
 			Embeds:          []discordEmbed{embed},

@@ -16,7 +16,7 @@ import (
 )
 
 // email sends plain text over SMTP.
-func email(address *url.URL, password, from string, to []string) (sender, error) {
+func email(address *url.URL, password, from string, to []string) (sendFunc, error) {
 	author, err := mail.ParseAddress(from)
 	if err != nil {
 		return nil, fmt.Errorf("from %q is not an email address; give one such as skillbus@example.com", from)
@@ -30,15 +30,15 @@ func email(address *url.URL, password, from string, to []string) (sender, error)
 		return nil, err
 	}
 	return func(ctx context.Context, m message) error {
-		letter := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
-		letter.FromMailAddress(author)
-		letter.ToMailAddress(recipients...)
-		letter.Subject(m.title)
-		letter.SetMessageIDWithValue(m.id + author.Address[strings.LastIndex(author.Address, "@"):])
-		letter.SetGenHeader("Auto-Submitted", "auto-generated")
-		letter.SetBodyString(gomail.TypeTextPlain, m.body()+"\n\n"+m.link+"\n")
+		msg := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
+		msg.FromMailAddress(author)
+		msg.ToMailAddress(recipients...)
+		msg.Subject(m.title)
+		msg.SetMessageIDWithValue(m.id + author.Address[strings.LastIndex(author.Address, "@"):])
+		msg.SetGenHeader("Auto-Submitted", "auto-generated")
+		msg.SetBodyString(gomail.TypeTextPlain, m.body()+"\n\n"+m.link+"\n")
 		// A fault in saying goodbye must not send the letter twice.
-		if err := client.DialAndSendWithContext(ctx, letter); err != nil && !letter.IsDelivered() {
+		if err := client.DialAndSendWithContext(ctx, msg); err != nil && !msg.IsDelivered() {
 			return smtpFailure(err)
 		}
 		return nil

@@ -44,7 +44,7 @@ func TestSkillTextForgesNoLinkOrLine(t *testing.T) {
 		}
 	}
 	same(t, utf8.ValidString(body), true)
-	same(t, inert("Sums up tasks. Use at 07:00, for 日本語 too."), "Sums up tasks. Use at 07:00, for 日本語 too.")
+	same(t, defang("Sums up tasks. Use at 07:00, for 日本語 too."), "Sums up tasks. Use at 07:00, for 日本語 too.")
 }
 
 func TestSlack(t *testing.T) {
@@ -104,7 +104,7 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 func TestRetryAfter(t *testing.T) {
 	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	for value, want := range map[string]time.Duration{
-		"": 0, "soon": 0, "-3": 0, "NaN": 0, "7": 7 * time.Second, "0.25": 250 * time.Millisecond, "1e30": longestRetryAfter,
+		"": 0, "soon": 0, "-3": 0, "NaN": 0, "7": 7 * time.Second, "0.25": 250 * time.Millisecond, "1e30": maxRetryAfter,
 		"Tue, 01 Jan 2030 00:02:00 GMT": 2 * time.Minute, "Mon, 01 Jan 2029 00:00:00 GMT": 0,
 	} {
 		same(t, retryAfter(value, now), want)

@@ -28,7 +28,7 @@ func (m message) body() string { return strings.Join(m.lines, "\n") }
 
 func messageOf(n notice, publicURL string) message {
 	m := message{id: n.ID, link: publicURL + "/skills/" + n.Subject, about: []notice{n}}
-	m.title, m.lines = n.words()
+	m.title, m.lines = n.text()
 	if n.version.Digest != "" {
 		m.link += "?" + url.Values{"digest": {n.version.Digest}}.Encode()
 		m.lines = append(m.lines, fmt.Sprintf("Version %d (%s), drafted by %s", n.version.Number, api.ShortDigest(n.version.Digest), n.version.Author))
@@ -36,13 +36,13 @@ func messageOf(n notice, publicURL string) message {
 	return m
 }
 
-func (n notice) words() (title string, lines []string) {
+func (n notice) text() (title string, lines []string) {
 	name := n.Subject
 	switch data := n.Data.(type) {
 	case *events.SkillCreated:
-		return data.Author + " submitted " + name, asks(data.Manifest)
+		return data.Author + " submitted " + name, manifestLines(data.Manifest)
 	case *events.SkillScanned:
-		return n.scanWords(data)
+		return n.scanText(data)
 	case *events.SkillApproved:
 		if len(data.Accepted) > 0 {
 			lines = append(lines, "Accepted: "+count(len(data.Accepted), "warning"))
@@ -55,9 +55,9 @@ func (n notice) words() (title string, lines []string) {
 		}
 		return name + " was approved by " + data.By, append(lines, n.exclusions()...)
 	case *events.SkillRejected:
-		return name + " was rejected by " + data.By, labelled("Reason", inert(data.Reason))
+		return name + " was rejected by " + data.By, labelled("Reason", defang(data.Reason))
 	case *events.SkillRevoked:
-		return name + " was revoked by " + data.By, labelled("Reason", inert(data.Reason))
+		return name + " was revoked by " + data.By, labelled("Reason", defang(data.Reason))
 	case *events.SkillShared:
 		return name + " was shared by " + data.By, []string{"Every agent whose ceiling allows it gets it."}
 	case *events.SkillUnshared:
@@ -69,12 +69,12 @@ func (n notice) words() (title string, lines []string) {
 	case *events.RunStarted:
 		return "A run of " + name + " started", labelled("Agent", data.Agent)
 	case *events.RunFinished:
-		return "A run of " + name + " " + ending(data.Outcome), append(labelled("Detail", inert(data.Detail)), "Agent: "+data.Agent)
+		return "A run of " + name + " " + outcomeText(data.Outcome), append(labelled("Detail", defang(data.Detail)), "Agent: "+data.Agent)
 	}
 	return name + ": " + n.Data.Name(), nil
 }
 
-func (n notice) scanWords(scan *events.SkillScanned) (title string, lines []string) {
+func (n notice) scanText(scan *events.SkillScanned) (title string, lines []string) {
 	var rules []string
 	for _, f := range scan.Findings {
 		if f.IsWarning() {
@@ -89,7 +89,7 @@ func (n notice) scanWords(scan *events.SkillScanned) (title string, lines []stri
 	default:
 		title = n.Subject + " was scanned, with " + warnings
 	}
-	return title, slices.Concat(labelled("Warnings", some(rules, inert)), newsLines(n.news), n.exclusions(), asks(n.version.Manifest))
+	return title, slices.Concat(labelled("Warnings", listFirst(rules, defang)), newsLines(n.news), n.exclusions(), manifestLines(n.version.Manifest))
 }
 
 func (n notice) exclusions() []string {
@@ -97,36 +97,36 @@ func (n notice) exclusions() []string {
 }
 
 // newsLines gives hosts a line of their own, where they stay legible.
-func newsLines(news *api.News) []string {
-	if news == nil {
+func newsLines(notices *api.News) []string {
+	if notices == nil {
 		return nil
 	}
-	rest := *news
+	rest := *notices
 	rest.Domains, rest.HostsSeen = nil, nil
-	hosts := some(slices.Concat(news.HostsSeen, news.Domains), inertHost)
-	return append(labelled("New hosts", hosts), labelled("New", some(review.NewsInWords(&rest), inert))...)
+	hosts := listFirst(slices.Concat(notices.HostsSeen, notices.Domains), defangHost)
+	return append(labelled("New hosts", hosts), labelled("New", listFirst(review.NewsInWords(&rest), defang))...)
 }
 
-// asks says what a version asks for. The description comes last, since a long
+// manifestLines says what a version asks for. The description comes last, since a long
 // message loses its end.
-func asks(m events.Manifest) []string {
+func manifestLines(m events.Manifest) []string {
 	var crons []string
 	for _, trigger := range m.Triggers {
 		crons = append(crons, trigger.Cron)
 	}
 	lines := []string{"Ceiling: " + m.Ceiling}
-	for _, ask := range [][2]string{{"Tools", some(m.Tools, inert)}, {"Domains", some(m.Domains, inertHost)}, {"Triggers", some(crons, inWords)}} {
+	for _, ask := range [][2]string{{"Tools", listFirst(m.Tools, defang)}, {"Domains", listFirst(m.Domains, defangHost)}, {"Triggers", listFirst(crons, inWords)}} {
 		if ask[1] == "" {
 			ask[1] = "none"
 		}
 		lines = append(lines, ask[0]+": "+ask[1])
 	}
-	return append(lines, "It says of itself: "+inert(m.Description))
+	return append(lines, "It says of itself: "+defang(m.Description))
 }
 
-func inWords(cron string) string { return inert(review.InWords(cron)) }
+func inWords(cron string) string { return defang(review.InWords(cron)) }
 
-func ending(outcome events.Outcome) string {
+func outcomeText(outcome events.Outcome) string {
 	switch outcome {
 	case events.Succeeded, events.Failed:
 		return string(outcome)
@@ -135,7 +135,7 @@ func ending(outcome events.Outcome) string {
 	case events.Unclaimed:
 		return "was picked up by nobody"
 	}
-	return "was " + inert(string(outcome))
+	return "was " + defang(string(outcome))
 }
 
 func labelled(label, value string) []string {

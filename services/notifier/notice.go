@@ -53,10 +53,10 @@ func digestOf(data events.Data) string {
 	return ""
 }
 
-// isNews reports whether a destination that lists no events hears of n. People
+// sentByDefault reports whether a destination that lists no events hears of n. People
 // are not called to a draft that waits no longer. A program hears of it all the
 // same, so that what it gets does not depend on when it was reachable.
-func (n notice) isNews(forPeople bool) bool {
+func (n notice) sentByDefault(forPeople bool) bool {
 	switch data := n.Data.(type) {
 	case *events.SkillScanned:
 		if data.Rescan {

@@ -37,8 +37,8 @@ type Notifier struct {
 	// one lacks is forgotten at once.
 	Alone bool
 
-	couriers []*courier
-	sweeper  worker.OutboxSweeper
+	senders []*sender
+	sweeper worker.OutboxSweeper
 }
 
 // Open makes sure that every event from now on reaches every destination.
@@ -49,7 +49,7 @@ func (n *Notifier) Open(ctx context.Context) error {
 	}
 	n.sweeper = worker.OutboxSweeper{Bus: n.Bus, Grace: sweepGrace}
 	for _, d := range n.Destinations {
-		box, err := worker.OpenOutbox(ctx, n.Bus, d.OutboxSpec)
+		outbox, err := worker.OpenOutbox(ctx, n.Bus, d.OutboxSpec)
 		if err != nil {
 			return fmt.Errorf("opening the outbox of %s: %w", d.Name, err)
 		}
@@ -59,7 +59,7 @@ func (n *Notifier) Open(ctx context.Context) error {
 			}
 		})
 		failures.Add(ctx, 0, d.attributes())
-		n.couriers = append(n.couriers, &courier{Destination: d, notifier: n, box: box, failures: failures, pace: usualPace})
+		n.senders = append(n.senders, &sender{Destination: d, notifier: n, outbox: outbox, failures: failures, policy: defaultPolicy})
 		n.sweeper.Keep = append(n.sweeper.Keep, d.ID)
 	}
 	if !n.Alone {
@@ -71,10 +71,10 @@ func (n *Notifier) Open(ctx context.Context) error {
 
 // Run delivers until ctx ends.
 func (n *Notifier) Run(ctx context.Context) error {
-	var couriers sync.WaitGroup
-	defer couriers.Wait()
-	for _, c := range n.couriers {
-		couriers.Go(func() { c.run(ctx) })
+	var senders sync.WaitGroup
+	defer senders.Wait()
+	for _, c := range n.senders {
+		senders.Go(func() { c.run(ctx) })
 	}
 	for !n.Alone && sleep(ctx, time.Minute) {
 		if err := n.sweeper.Sweep(ctx, time.Now()); err != nil && ctx.Err() == nil {

@@ -14,7 +14,7 @@ import (
 const ntfyLimit = 3000
 
 // ntfy publishes plain text to a topic, with an access token if there is one.
-func ntfy(address *url.URL, token string) (sender, error) {
+func ntfy(address *url.URL, token string) (sendFunc, error) {
 	if strings.Trim(address.Path, "/") == "" {
 		return nil, errors.New("the address must end in the topic, such as https://ntfy.sh/my-topic")
 	}
@@ -28,6 +28,6 @@ func ntfy(address *url.URL, token string) (sender, error) {
 		if token != "" {
 			header.Set("Authorization", "Bearer "+token)
 		}
-		return post(ctx, address, header, []byte(clip(m.body(), ntfyLimit)), attemptTimeout)
+		return post(ctx, address, header, []byte(truncate(m.body(), ntfyLimit)), attemptTimeout)
 	}, nil
 }

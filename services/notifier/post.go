@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// longestRetryAfter keeps a slip of the receiver's from silencing it for years.
-const longestRetryAfter = 24 * time.Hour
+// maxRetryAfter keeps a slip of the receiver's from silencing it for years.
+const maxRetryAfter = 24 * time.Hour
 
 // post sends one request. It follows no redirect, which would hand a signed body
 // or a token to an address that the owner never named.
@@ -83,10 +83,10 @@ func refusal(response *http.Response) *failure {
 // retryAfter reads a date or a number of seconds, which Discord gives with a fraction.
 func retryAfter(value string, now time.Time) time.Duration {
 	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, longestRetryAfter.Seconds()) * float64(time.Second))
+		return time.Duration(min(seconds, maxRetryAfter.Seconds()) * float64(time.Second))
 	}
 	if at, err := http.ParseTime(value); err == nil && at.After(now) {
-		return min(at.Sub(now), longestRetryAfter)
+		return min(at.Sub(now), maxRetryAfter)
 	}
 	return 0
 }

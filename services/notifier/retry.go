@@ -13,46 +13,46 @@ import (
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
-// pace is a courier's timing.
-type pace struct {
-	// firstWait doubles with each try, up to longestPause for the destination
+// retryPolicy is a courier's timing.
+type retryPolicy struct {
+	// initialWait doubles with each try, up to longestPause for the destination
 	// and longestDelay for a message that has stepped aside.
-	firstWait, longestPause, longestDelay time.Duration
-	// patience is the age at which a message that is still refused is set aside.
-	patience time.Duration
+	initialWait, maxPause, maxDelay time.Duration
+	// maxAge is the age at which a message that is still refused is set aside.
+	maxAge time.Duration
 	// A lone event waits a blink for company. A burst is over after a lull, or
 	// after longestBurst.
-	blink, lull, longestBurst time.Duration
+	debounce, burstGap, maxBurstTime time.Duration
 }
 
-var usualPace = pace{
-	firstWait: time.Second, longestPause: time.Minute, longestDelay: 10 * time.Minute, patience: 72 * time.Hour,
-	blink: 100 * time.Millisecond, lull: 2 * time.Second, longestBurst: time.Minute,
+var defaultPolicy = retryPolicy{
+	initialWait: time.Second, maxPause: time.Minute, maxDelay: 10 * time.Minute, maxAge: 72 * time.Hour,
+	debounce: 100 * time.Millisecond, burstGap: 2 * time.Second, maxBurstTime: time.Minute,
 }
 
 const (
-	// triesInLine is how often a refused message holds up those behind it.
-	triesInLine = 3
-	// fewestTries keeps a message that is old after an outage from being set
+	// maxBlockingAttempts is how often a refused message holds up those behind it.
+	maxBlockingAttempts = 3
+	// minAttempts keeps a message that is old after an outage from being set
 	// aside at its first refusal.
-	fewestTries = 10
+	minAttempts = 10
 )
 
-func (p pace) backOff(tries int, longest time.Duration) time.Duration {
-	return min(p.firstWait<<min(tries-1, 20), longest)
+func (p retryPolicy) backOff(tries int, longest time.Duration) time.Duration {
+	return min(p.initialWait<<min(tries-1, 20), longest)
 }
 
 // retry decides when the events of a failed message go again. While the
 // receiver is down, everything waits, for as long as it takes. A refusal may be
 // about this message alone, so that soon steps aside, and in the end is given up.
-func (c *courier) retry(ctx context.Context, news []notice, f *failure) error {
-	pause, setAside := c.pace.firstWait, 0
-	for _, n := range news {
-		switch tries := n.item.Tries; {
-		case f.down || tries <= triesInLine:
-			pause = max(pause, c.pace.backOff(tries, c.pace.longestPause))
-		case tries < fewestTries || time.Since(n.Time) < c.pace.patience:
-			n.item.Postpone(max(f.retryAfter, c.pace.backOff(tries, c.pace.longestDelay)))
+func (c *sender) retry(ctx context.Context, notices []notice, f *failure) error {
+	pause, setAside := c.policy.initialWait, 0
+	for _, n := range notices {
+		switch tries := n.item.Attempts; {
+		case f.down || tries <= maxBlockingAttempts:
+			pause = max(pause, c.policy.backOff(tries, c.policy.maxPause))
+		case tries < minAttempts || time.Since(n.Time) < c.policy.maxAge:
+			n.item.Postpone(max(f.retryAfter, c.policy.backOff(tries, c.policy.maxDelay)))
 		default:
 			if err := c.setAside(ctx, n, f); err != nil {
 				return err
@@ -60,13 +60,13 @@ func (c *courier) retry(ctx context.Context, news []notice, f *failure) error {
 			setAside++
 		}
 	}
-	if err := c.box.Pause(ctx, max(pause, f.retryAfter)); err != nil {
+	if err := c.outbox.Pause(ctx, max(pause, f.retryAfter)); err != nil {
 		return err
 	}
 	return c.report(ctx, f, setAside)
 }
 
-func (c *courier) setAside(ctx context.Context, n notice, f *failure) error {
+func (c *sender) setAside(ctx context.Context, n notice, f *failure) error {
 	_, err := c.notifier.Log.Append(ctx, events.Server, func(*lifecycle.State) (events.Data, error) {
 		return &events.MessageSetAside{Worker: role, Position: n.Position, Reason: c.Name + ": " + f.Error()}, nil
 	})

@@ -19,46 +19,46 @@ import (
 // idlePoll is how soon a request for work that NATS has lost is made again.
 const idlePoll = 5 * time.Second
 
-// courier empties one destination's outbox.
-type courier struct {
+// sender empties one destination's outbox.
+type sender struct {
 	Destination
 	notifier *Notifier
-	box      *worker.Outbox
+	outbox   *worker.Outbox
 	failures metric.Int64Counter
-	pace     pace
+	policy   retryPolicy
 	lastSent time.Time
 	// waking counts the wakes that wait for an answer.
 	waking sync.WaitGroup
 }
 
 // run outlasts every fault: what it has not sent stays in the outbox.
-func (c *courier) run(ctx context.Context) {
+func (c *sender) run(ctx context.Context) {
 	task := telemetry.StartTask(role, telemetry.SlowStuckAfter)
 	defer task.End(nil)
 	defer c.waking.Wait()
 	for ctx.Err() == nil {
 		task.Beat()
-		if err := c.round(ctx); err != nil && sleep(ctx, time.Second) {
+		if err := c.sendNext(ctx); err != nil && sleep(ctx, time.Second) {
 			slog.WarnContext(ctx, "cannot work on a destination's outbox", "destination", c.Name, "error", err)
-			if err := c.box.Restore(ctx); err != nil {
+			if err := c.outbox.Recreate(ctx); err != nil {
 				sleep(ctx, idlePoll)
 			}
 		}
 	}
 }
 
-// round sends the next event, or the next burst.
-func (c *courier) round(ctx context.Context) error {
-	hand := c.box.Hand()
-	defer hand.Close()
-	news, err := c.take(ctx, hand, 1, idlePoll)
-	if err == nil && len(news) > 0 && c.forPeople {
-		news, err = c.gather(ctx, hand, news)
+// sendNext sends the next event, or the next burst.
+func (c *sender) sendNext(ctx context.Context) error {
+	batch := c.outbox.NewBatch()
+	defer batch.Close()
+	notices, err := c.take(ctx, batch, 1, idlePoll)
+	if err == nil && len(notices) > 0 && c.forPeople {
+		notices, err = c.gather(ctx, batch, notices)
 	}
 	if err != nil {
 		return err
 	}
-	for _, m := range compose(news, c.notifier.PublicURL) {
+	for _, m := range compose(notices, c.notifier.PublicURL) {
 		if sent, err := c.deliver(ctx, m); !sent {
 			return err
 		}
@@ -67,8 +67,8 @@ func (c *courier) round(ctx context.Context) error {
 }
 
 // take returns the notices among the next n events, and passes over the rest.
-func (c *courier) take(ctx context.Context, hand *worker.Batch, n int, wait time.Duration) (news []notice, err error) {
-	items, err := hand.Take(ctx, n, wait)
+func (c *sender) take(ctx context.Context, batch *worker.Batch, n int, wait time.Duration) (notices []notice, err error) {
+	items, err := batch.Take(ctx, n, wait)
 	if err != nil || len(items) == 0 {
 		return nil, err
 	}
@@ -81,17 +81,17 @@ func (c *courier) take(ctx context.Context, hand *worker.Batch, n int, wait time
 			return nil, err
 		}
 		// The log itself reports a message that is no event.
-		if n := noticeOf(c.notifier.Log, item, e); err == nil && (c.chosen || n.isNews(c.forPeople)) {
-			news = append(news, n)
+		if n := noticeOf(c.notifier.Log, item, e); err == nil && (c.explicitEvents || n.sentByDefault(c.forPeople)) {
+			notices = append(notices, n)
 		} else {
 			item.Done()
 		}
 	}
-	return news, nil
+	return notices, nil
 }
 
 // deliver makes one attempt, and settles the message's events accordingly.
-func (c *courier) deliver(ctx context.Context, m message) (sent bool, err error) {
+func (c *sender) deliver(ctx context.Context, m message) (sent bool, err error) {
 	ctx, span := telemetry.Start(telemetry.Continue(ctx, m.about[0].Event), role+" "+c.Type)
 	defer span.End()
 	if c.wakes != "" {
@@ -112,7 +112,7 @@ func (c *courier) deliver(ctx context.Context, m message) (sent bool, err error)
 }
 
 // attempt sends, and counts a failure. Being called off is none.
-func (c *courier) attempt(ctx context.Context, m message) error {
+func (c *sender) attempt(ctx context.Context, m message) error {
 	err := c.send(ctx, m)
 	if err == nil {
 		return nil
@@ -125,12 +125,12 @@ func (c *courier) attempt(ctx context.Context, m message) error {
 }
 
 // report tells the pages how an attempt went, and the log when that changes.
-func (c *courier) report(ctx context.Context, f *failure, setAside int) error {
+func (c *sender) report(ctx context.Context, f *failure, setAside int) error {
 	reason := ""
 	if f != nil {
 		reason = f.reason
 	}
-	changed, err := c.box.Report(ctx, reason, setAside)
+	changed, err := c.outbox.Report(ctx, reason, setAside)
 	if changed && f == nil {
 		slog.InfoContext(ctx, "a destination works again", "destination", c.Name)
 	} else if changed {

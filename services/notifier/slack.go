@@ -29,12 +29,12 @@ type slackText struct {
 
 // slack posts to an incoming webhook. Slack's markup cannot be escaped, so a
 // skill's text goes in plain_text, where there is none.
-func slack(address *url.URL) sender {
+func slack(address *url.URL) sendFunc {
 	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
 	return func(ctx context.Context, m message) error {
 		return postJSON(ctx, address, slackMessage{Text: escape(m.title), Blocks: []slackBlock{
-			{"header", slackText{"plain_text", clip(escape(m.title), slackHeaderLimit)}},
-			{"section", slackText{"plain_text", clip(escape(m.body()), slackSectionLimit)}},
+			{"header", slackText{"plain_text", truncate(escape(m.title), slackHeaderLimit)}},
+			{"section", slackText{"plain_text", truncate(escape(m.body()), slackSectionLimit)}},
 			{"section", slackText{"mrkdwn", "<" + escape(m.link) + "|Open in skillbus>"}},
 		}})
 	}

@@ -16,48 +16,48 @@ import (
 )
 
 const (
-	// mostSingly is the most events in a row that each get a message.
-	mostSingly = 3
+	// maxSeparateMessages is the most events in a row that each get a message.
+	maxSeparateMessages = 3
 	// A burst is taken by the handful, up to largestBurst bytes of events.
-	handful, largestBurst = 256, 16 << 20
+	batchSize, maxBurstBytes = 256, 16 << 20
 )
 
 // gather adds the rest of a burst to its first notice.
-func (c *courier) gather(ctx context.Context, hand *worker.Batch, news []notice) ([]notice, error) {
-	wait := c.pace.blink
+func (c *sender) gather(ctx context.Context, batch *worker.Batch, notices []notice) ([]notice, error) {
+	wait := c.policy.debounce
 	// A slow burst shows only in how soon it follows the last message.
-	if time.Since(c.lastSent) < c.pace.lull {
-		wait = c.pace.lull
+	if time.Since(c.lastSent) < c.policy.burstGap {
+		wait = c.policy.burstGap
 	}
-	for began, size := time.Now(), 0; size < largestBurst && time.Since(began) < c.pace.longestBurst; wait = c.pace.lull {
-		more, err := c.take(ctx, hand, handful, wait)
+	for began, size := time.Now(), 0; size < maxBurstBytes && time.Since(began) < c.policy.maxBurstTime; wait = c.policy.burstGap {
+		more, err := c.take(ctx, batch, batchSize, wait)
 		if err != nil || len(more) == 0 {
-			return news, err
+			return notices, err
 		}
 		for _, n := range more {
 			size += len(n.item.Body)
 		}
-		news = append(news, more...)
+		notices = append(notices, more...)
 	}
-	return news, nil
+	return notices, nil
 }
 
-func compose(news []notice, publicURL string) (messages []message) {
-	slices.SortFunc(news, func(a, b notice) int { return cmp.Compare(a.Position, b.Position) })
-	if len(news) > mostSingly {
-		return []message{summary(news, publicURL)}
+func compose(notices []notice, publicURL string) (messages []message) {
+	slices.SortFunc(notices, func(a, b notice) int { return cmp.Compare(a.Position, b.Position) })
+	if len(notices) > maxSeparateMessages {
+		return []message{summary(notices, publicURL)}
 	}
-	for _, n := range news {
+	for _, n := range notices {
 		messages = append(messages, messageOf(n, publicURL))
 	}
 	return messages
 }
 
-func summary(news []notice, publicURL string) message {
+func summary(notices []notice, publicURL string) message {
 	var ids, headings []string
 	names := map[string][]string{}
 	waiting := 0
-	for _, n := range news {
+	for _, n := range notices {
 		heading := n.heading()
 		if names[heading] == nil {
 			headings = append(headings, heading)
@@ -69,13 +69,13 @@ func summary(news []notice, publicURL string) message {
 	}
 	m := message{
 		id:    uuid.NewSHA1(uuid.Nil, []byte(strings.Join(ids, " "))).String(),
-		title: fmt.Sprintf("%d updates from skillbus", len(news)), link: publicURL + "/", about: news,
+		title: fmt.Sprintf("%d updates from skillbus", len(notices)), link: publicURL + "/", about: notices,
 	}
-	if waiting == len(news) {
+	if waiting == len(notices) {
 		m.title = fmt.Sprintf("%d drafts wait for approval", waiting)
 	}
 	for _, heading := range headings {
-		m.lines = append(m.lines, fmt.Sprintf("%s (%d): %s", heading, len(names[heading]), some(names[heading], inert)))
+		m.lines = append(m.lines, fmt.Sprintf("%s (%d): %s", heading, len(names[heading]), listFirst(names[heading], defang)))
 	}
 	return m
 }
@@ -104,7 +104,7 @@ func (n notice) heading() string {
 	case *events.SkillRevoked:
 		return "Revoked by " + data.By
 	case *events.RunFinished:
-		return "A run " + ending(data.Outcome)
+		return "A run " + outcomeText(data.Outcome)
 	}
 	return n.Data.Name()
 }

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// longestText is the most bytes shown of one description or reason.
-	longestText = 500
+	// maxText is the most bytes shown of one description or reason.
+	maxText = 500
 	// A list shows its first mostListed entries, each of longestEntry bytes.
-	mostListed, longestEntry = 6, 80
+	maxListed, maxEntry = 6, 80
 )
 
 var (
@@ -24,44 +24,44 @@ var (
 	bareHost = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\*\.)?[A-Za-z0-9.-]+$`) })
 )
 
-// inert returns text that others wrote as one short line, in which nothing is
+// defang returns text that others wrote as one short line, in which nothing is
 // hidden and nothing becomes a link.
-func inert(text string) string {
-	line := skill.EscapeLine(strings.Join(strings.Fields(clip(text, 4*longestText)), " "))
-	return clip(linkPart().ReplaceAllString(line, "[$1$3]$2$4"), longestText)
+func defang(text string) string {
+	line := skill.EscapeLine(strings.Join(strings.Fields(truncate(text, 4*maxText)), " "))
+	return truncate(linkPart().ReplaceAllString(line, "[$1$3]$2$4"), maxText)
 }
 
-// inertHost leaves a plain host name legible, as the thing to be judged.
-func inertHost(text string) string {
+// defangHost leaves a plain host name legible, as the thing to be judged.
+func defangHost(text string) string {
 	if bareHost().MatchString(text) {
 		return text
 	}
-	return inert(text)
+	return defang(text)
 }
 
-// clip cuts text to a number of bytes, between characters.
-func clip(text string, bytes int) string {
+// truncate cuts text to a number of bytes, between characters.
+func truncate(text string, bytes int) string {
 	if len(text) <= bytes {
 		return text
 	}
 	return strings.ToValidUTF8(text[:bytes-len("…")], "") + "…"
 }
 
-// some lists the first few distinct entries, and counts the rest.
-func some(entries []string, show func(string) string) string {
+// listFirst lists the first few distinct entries, and counts the rest.
+func listFirst(entries []string, show func(string) string) string {
 	var first []string
 	more := 0
 	for _, entry := range entries {
 		switch {
 		case slices.Contains(first, entry):
-		case len(first) < mostListed:
+		case len(first) < maxListed:
 			first = append(first, entry)
 		default:
 			more++
 		}
 	}
 	for i, entry := range first {
-		first[i] = clip(show(entry), longestEntry)
+		first[i] = truncate(show(entry), maxEntry)
 	}
 	if more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(first, ", "), more)

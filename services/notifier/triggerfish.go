@@ -14,9 +14,9 @@ import (
 	"github.com/skillbus/skillbus/events"
 )
 
-// clockSlack dates a request back, since Triggerfish takes one that is five
+// clockSkew dates a request back, since Triggerfish takes one that is five
 // minutes old and refuses one that is a millisecond ahead of its clock.
-const clockSlack = 5 * time.Second
+const clockSkew = 5 * time.Second
 
 // Triggerfish answers a request only when the session that it starts has ended.
 const (
@@ -39,7 +39,7 @@ type triggerfishData struct {
 }
 
 // triggerfish posts to a webhook source of a Triggerfish gateway.
-func triggerfish(address *url.URL, secret, agent string) (sender, error) {
+func triggerfish(address *url.URL, secret, agent string) (sendFunc, error) {
 	if agent == "" {
 		return nil, errors.New("say whose skills it runs, by the name of that agent's token, such as agent: agent")
 	}
@@ -61,7 +61,7 @@ func triggerfish(address *url.URL, secret, agent string) (sender, error) {
 		if err != nil {
 			return err
 		}
-		timestamp := strconv.FormatInt(time.Now().Add(-clockSlack).UnixMilli(), 10)
+		timestamp := strconv.FormatInt(time.Now().Add(-clockSkew).UnixMilli(), 10)
 		mac := hmac.New(sha256.New, []byte(secret))
 		fmt.Fprintf(mac, "%s.%s", timestamp, body)
 		header := jsonHeader()

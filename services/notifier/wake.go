@@ -18,12 +18,12 @@ import (
 )
 
 const (
-	// retryTime is how long an agent that answers has to take a wake.
-	retryTime = 5 * time.Minute
-	// claimTime outlasts the session of a wake that is taken at the last moment.
-	claimTime = retryTime + sessionTimeout
-	// refusalTime is how long the next wake waits in case this one is refused.
-	refusalTime = 250 * time.Millisecond
+	// wakeRetryTimeout is how long an agent that answers has to take a wake.
+	wakeRetryTimeout = 5 * time.Minute
+	// claimDuration outlasts the session of a wake that is taken at the last moment.
+	claimDuration = wakeRetryTimeout + sessionTimeout
+	// refusalWait is how long the next wake waits in case this one is refused.
+	refusalWait = 250 * time.Millisecond
 	// stopGrace lets an answer that is on its way arrive as the process stops.
 	stopGrace = time.Second
 	// justFired is how long a trigger is fresh even with no catch-up window.
@@ -33,7 +33,7 @@ const (
 // wake is one trigger on its way to an agent. Unlike a notification it must
 // arrive at most once, so the courier claims the run as any runner does.
 type wake struct {
-	*courier
+	*sender
 	message
 	notice  notice
 	trigger *events.TriggerFired
@@ -44,16 +44,16 @@ type wake struct {
 	sessionBegan func()
 }
 
-func (c *courier) wakeAgent(ctx context.Context, m message) error {
+func (c *sender) wakeAgent(ctx context.Context, m message) error {
 	n := m.about[0]
-	w := &wake{courier: c, message: m, notice: n, trigger: n.Data.(*events.TriggerFired), runner: c.Type + " " + uuid.NewString()}
+	w := &wake{sender: c, message: m, notice: n, trigger: n.Data.(*events.TriggerFired), runner: c.Type + " " + uuid.NewString()}
 	var offered, awaited bool
 	c.notifier.Log.View(func(s *lifecycle.State) { offered, awaited = w.prospects(s, time.Now()) })
 	switch {
 	case offered:
 		return w.start(ctx)
 	case awaited:
-		n.item.Postpone(c.pace.backOff(n.item.Tries, c.pace.longestPause))
+		n.item.Postpone(c.policy.backOff(n.item.Attempts, c.policy.maxPause))
 	default:
 		n.item.Done()
 	}
@@ -117,7 +117,7 @@ func (w *wake) run(ctx context.Context) error {
 		case !claimed && failed:
 			return w.retry(ctx, w.about, f)
 		case !claimed && api.IsRefused(err):
-			w.notice.item.Postpone(w.pace.firstWait)
+			w.notice.item.Postpone(w.policy.initialWait)
 			return nil
 		case !claimed:
 			return err
@@ -128,7 +128,7 @@ func (w *wake) run(ctx context.Context) error {
 		case f.unanswered || time.Since(sent) > attemptTimeout: // a late error may follow a session
 			return w.finish(ctx, events.Interrupted, w.Name+" did not say that the session had ended: "+f.Error(), f)
 		}
-		wait := max(f.retryAfter, w.pace.backOff(tries, w.pace.longestPause))
+		wait := max(f.retryAfter, w.policy.backOff(tries, w.policy.maxPause))
 		again := (f.down || f.status >= http.StatusInternalServerError) && time.Until(w.deadline) > wait+attemptTimeout
 		if !again || w.report(ctx, f, 0) != nil || !sleep(ctx, wait) {
 			return w.finish(ctx, events.Failed, w.Name+" was not woken: "+f.Error(), f)
@@ -156,7 +156,7 @@ func (w *wake) attemptClaimed(ctx context.Context) error {
 			return
 		}
 		go func() {
-			if sleep(sending, refusalTime) {
+			if sleep(sending, refusalWait) {
 				w.sessionBegan()
 			}
 		}()
@@ -180,10 +180,10 @@ func (w *wake) claim(ctx context.Context) error {
 		if active == nil || active.Digest != w.trigger.Digest || w.late(s, now) || known && calendar.IsQuiet(now) && w.trigger.By == "" {
 			return nil, api.Refuse(api.Conflict, "the trigger went stale while the agent was not taking it")
 		}
-		return s.Claim(agent, name, w.notice.ID, api.Claim{Runner: w.runner, Seconds: int(claimTime.Seconds())}, now)
+		return s.Claim(agent, name, w.notice.ID, api.Claim{Runner: w.runner, Seconds: int(claimDuration.Seconds())}, now)
 	})
 	if err == nil && w.deadline.IsZero() {
-		w.deadline = time.Now().Add(retryTime)
+		w.deadline = time.Now().Add(wakeRetryTimeout)
 	}
 	return err
 }

@@ -41,7 +41,7 @@ type notifierTest struct{}
 func (notifierTest) Name() string { return "NotifierTest" }
 
 // webhook sends each event as a Standard Webhook. With no secret it is unsigned.
-func webhook(address *url.URL, secret string) (sender, error) {
+func webhook(address *url.URL, secret string) (sendFunc, error) {
 	signer, err := standardwebhooks.NewWebhook(secret)
 	if secret != "" && err != nil {
 		return nil, errors.New(`the variable in secret_env must hold whsec_ and then base64; make one with: echo "whsec_$(openssl rand -base64 32)"`)

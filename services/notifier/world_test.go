@@ -18,23 +18,23 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-var quickPace = pace{
-	firstWait: 2 * time.Millisecond, longestPause: 20 * time.Millisecond, longestDelay: 20 * time.Millisecond, patience: time.Hour,
-	blink: 20 * time.Millisecond, lull: 300 * time.Millisecond, longestBurst: time.Minute,
+var quickPace = retryPolicy{
+	initialWait: 2 * time.Millisecond, maxPause: 20 * time.Millisecond, maxDelay: 20 * time.Millisecond, maxAge: time.Hour,
+	debounce: 20 * time.Millisecond, burstGap: 300 * time.Millisecond, maxBurstTime: time.Minute,
 }
 
 // world is a real log, whose notifiers run in the test's process and in a hurry.
 type world struct {
 	*app.Gate
-	t    testing.TB
-	pace pace
+	t      testing.TB
+	policy retryPolicy
 }
 
 func newWorld(t testing.TB) *world {
 	b := testenv.Embed(t)
 	log := testenv.Must(store.OpenLog(t.Context(), b))
 	t.Cleanup(log.Close)
-	w := &world{Gate: &app.Gate{Bus: b, Log: log}, t: t, pace: quickPace}
+	w := &world{Gate: &app.Gate{Bus: b, Log: log}, t: t, policy: quickPace}
 	w.append(events.Server, &events.CeilingConfigured{Ceiling: "CONFIDENTIAL"})
 	w.append(events.Server, &events.ScheduleConfigured{Timezone: "UTC", CatchUpSeconds: 3600})
 	for _, name := range []string{lifecycle.BuiltInOwner, lifecycle.DefaultAgent} {
@@ -53,8 +53,8 @@ func (w *world) open(alone bool, entries ...config.Destination) *Notifier {
 	if err := n.Open(w.t.Context()); err != nil {
 		w.t.Fatal(err)
 	}
-	for _, c := range n.couriers {
-		c.pace = w.pace
+	for _, c := range n.senders {
+		c.policy = w.policy
 	}
 	return n
 }

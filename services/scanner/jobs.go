@@ -19,11 +19,11 @@ type job struct {
 	// requested says that an owner asked for it, so it is not dropped.
 	requested bool
 	// outcome gets a value, before ctx ends, unless the job is dropped.
-	outcome *outcome
+	outcome *jobResult
 }
 
-// outcome has no event if another process recorded the scan first.
-type outcome struct {
+// jobResult has no event if another process recorded the scan first.
+type jobResult struct {
 	recorded *events.SkillScanned
 	err      error
 }
@@ -66,7 +66,7 @@ func (all *jobs) dropExcept(name string, due []lifecycle.ScanTask) {
 	})
 }
 
-func (all *jobs) finish(done *job, o outcome) {
+func (all *jobs) finish(done *job, o jobResult) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	done.outcome = &o
@@ -74,7 +74,7 @@ func (all *jobs) finish(done *job, o outcome) {
 }
 
 // await returns nil if the job was dropped.
-func (all *jobs) await(j *job) *outcome {
+func (all *jobs) await(j *job) *jobResult {
 	<-j.ctx.Done()
 	all.mu.Lock()
 	defer all.mu.Unlock()

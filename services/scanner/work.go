@@ -70,7 +70,7 @@ func (s *scanner) scan(ctx context.Context, j *job, limits scan.Limits) (report 
 }
 
 // record appends the report, or flags a version that could not be scanned.
-func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failure error) (o outcome) {
+func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failure error) (o jobResult) {
 	if failure == nil {
 		o = s.appendScan(ctx, j, scanned(j.Digest, s.rules.Digest(), report))
 		if failure = o.err; failure == nil || ctx.Err() != nil {
@@ -91,10 +91,10 @@ func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failur
 	return o
 }
 
-func (s *scanner) appendScan(ctx context.Context, j *job, result events.SkillScanned) outcome {
+func (s *scanner) appendScan(ctx context.Context, j *job, result events.SkillScanned) jobResult {
 	data, err := s.append(ctx, j.Skill, func(state *lifecycle.State) (events.Data, error) { return state.RecordScan(j.Skill, result) })
 	recorded, _ := data.(*events.SkillScanned)
-	return outcome{recorded, err}
+	return jobResult{recorded, err}
 }
 
 // append lets an attempt run to its end, since the event itself ends the job.

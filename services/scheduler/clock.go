@@ -16,16 +16,16 @@ import (
 )
 
 const (
-	// longestSleep bounds how late a trigger is after a laptop wakes, since
+	// maxSleep bounds how late a trigger is after a laptop wakes, since
 	// timers stand still while it sleeps.
-	longestSleep = 10 * time.Second
-	retryAfter   = time.Second
+	maxSleep   = 10 * time.Second
+	retryAfter = time.Second
 	// appendsInFlight lets a cluster batch the triggers of one second.
 	appendsInFlight = 256
 )
 
-// duty is something that time alone brings about.
-type duty struct {
+// timedRule is something that time alone brings about.
+type timedRule struct {
 	// skills yields all that the duty may concern, and movedBy reports whether
 	// an event can bring the next time of its subject forward.
 	skills  func(*lifecycle.State) iter.Seq[string]
@@ -37,7 +37,7 @@ type duty struct {
 // clock does a duty for each skill when it is due. Every scheduler has its own,
 // and the log lets only one of them append.
 type clock struct {
-	duty
+	timedRule
 	log       *store.Log
 	timetable timetable
 
@@ -47,8 +47,8 @@ type clock struct {
 	wake    chan struct{}
 }
 
-func newClock(log *store.Log, d duty) *clock {
-	c := &clock{duty: d, log: log, timetable: newTimetable(), changed: map[string]bool{events.Server: true}, wake: make(chan struct{}, 1)}
+func newClock(log *store.Log, d timedRule) *clock {
+	c := &clock{timedRule: d, log: log, timetable: newTimetable(), changed: map[string]bool{events.Server: true}, wake: make(chan struct{}, 1)}
 	log.Observe(func(e events.Event) {
 		if d.movedBy(e.Data) {
 			c.replanSoon(e.Subject)
@@ -73,8 +73,8 @@ func (c *clock) run(ctx context.Context) error {
 	for ctx.Err() == nil {
 		task.Beat()
 		c.replan()
-		c.do(ctx, task, c.timetable.takeDue(time.Now()))
-		sleep := longestSleep
+		c.appendDue(ctx, task, c.timetable.takeDue(time.Now()))
+		sleep := maxSleep
 		if next, ok := c.timetable.next(); ok {
 			sleep = min(sleep, time.Until(next))
 		}
@@ -107,14 +107,14 @@ func (c *clock) replan() {
 	})
 }
 
-func (c *clock) do(ctx context.Context, task *telemetry.Task, names []string) {
+func (c *clock) appendDue(ctx context.Context, task *telemetry.Task, names []string) {
 	failures := make([]error, len(names))
 	// Each goroutine takes many, since growing a new one's stack for an append
 	// is a good part of its cost.
 	var taken atomic.Int64
-	var hands sync.WaitGroup
+	var workers sync.WaitGroup
 	for range min(len(names), appendsInFlight) {
-		hands.Go(func() {
+		workers.Go(func() {
 			for i := taken.Add(1) - 1; i < int64(len(names)); i = taken.Add(1) - 1 {
 				_, failures[i] = c.log.Append(ctx, names[i], func(s *lifecycle.State) (events.Data, error) {
 					return c.rule(s, names[i], time.Now())
@@ -123,7 +123,7 @@ func (c *clock) do(ctx context.Context, task *telemetry.Task, names []string) {
 			}
 		})
 	}
-	hands.Wait()
+	workers.Wait()
 	if err := cmp.Or(failures...); err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "a trigger or the end of a run was not recorded, and will be tried again", "error", err)
 	}

@@ -22,11 +22,11 @@ type scheduler struct {
 
 // Register adds the scheduler's clocks and handlers to r.
 func Register(r *worker.Router, archives *store.Archives) {
-	r.Go(newClock(r.Log, duty{
+	r.Go(newClock(r.Log, timedRule{
 		skills: (*lifecycle.State).Scheduled, movedBy: movesTriggers,
 		next: (*lifecycle.State).NextWake, rule: (*lifecycle.State).Fire,
 	}).run)
-	r.Go(newClock(r.Log, duty{
+	r.Go(newClock(r.Log, timedRule{
 		skills: (*lifecycle.State).Triggered, movedBy: movesExpiry,
 		next: (*lifecycle.State).NextExpiry, rule: (*lifecycle.State).Expire,
 	}).run)

@@ -62,7 +62,7 @@ func (o natsOptions) await(data dataFolder, wait time.Duration) (*bus.Bus, error
 }
 
 func (s *server) openBus() (*bus.Bus, error) {
-	b, err := s.nats.await(s.data, bus.StartTime)
+	b, err := s.nats.await(s.data, bus.ClusterStartTimeout)
 	if err == nil && b.Issuer != nil {
 		b.PublicURL = cmp.Or(s.nats.publicURL, b.PublicURL)
 	}

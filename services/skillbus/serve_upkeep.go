@@ -10,8 +10,8 @@ import (
 // most to the store, also clears it.
 func (s *server) startUpkeep() {
 	if s.nats.embedded() {
-		s.gate.Log.KeepRoomOn(string(s.data))
-		s.gate.Archives.KeepRoomOn(string(s.data))
+		s.gate.Log.WatchDisk(string(s.data))
+		s.gate.Archives.WatchDisk(string(s.data))
 	}
 	if s.runs("author") {
 		s.workers.start(func(ctx context.Context) error {

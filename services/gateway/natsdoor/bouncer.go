@@ -74,7 +74,7 @@ func (b *bouncer) check(m *nats.Msg) {
 	if json.Unmarshal(m.Data, &list) != nil {
 		return
 	}
-	lapsed := func(c *server.ConnInfo) bool { return b.gate.Lapsed(holder(c.AuthorizedUser).credential()) }
+	lapsed := func(c *server.ConnInfo) bool { return b.gate.IsRevoked(holder(c.AuthorizedUser).credential()) }
 	// Another gateway may have admitted a token that this one has yet to see.
 	if !slices.ContainsFunc(list.Data.Conns, lapsed) || b.gate.Log.CatchUp(context.Background()) != nil {
 		return

@@ -47,7 +47,7 @@ func (d *Door) answer(m *nats.Msg) {
 	} else if response.Error == "" {
 		// A revocation in the meantime found no connection to end.
 		_ = d.gate.Bus.Conn.Flush()
-		if d.gate.Lapsed(holder(user.Name).credential()) {
+		if d.gate.IsRevoked(holder(user.Name).credential()) {
 			d.bouncer.disconnect(request.Server.ID, request.ClientInformation.ID)
 		}
 	}
@@ -71,7 +71,7 @@ func (d *Door) admit(ctx context.Context, request *jwt.AuthorizationRequestClaim
 		consumer := events.Stream + "." + caller.Name
 		user.Audience = subscribersAccount
 		user.Pub.Allow.Add("$JS.API.CONSUMER.INFO."+consumer, "$JS.API.CONSUMER.MSG.NEXT."+consumer, "$JS.ACK."+consumer+".>")
-		return user, d.gate.ProvideConsumer(ctx, caller.Name)
+		return user, d.gate.EnsureConsumer(ctx, caller.Name)
 	}
 	return nil, api.Refuse(api.Forbidden, "%s has the role %s; only agents and subscribers connect to NATS", caller.Name, caller.Role)
 }

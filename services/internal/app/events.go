@@ -58,10 +58,10 @@ func (c Caller) Events(ctx context.Context, after uint64, follow bool, send func
 	return err
 }
 
-// ProvideConsumer makes a subscriber's durable consumer, unless it is there. A
+// EnsureConsumer makes a subscriber's durable consumer, unless it is there. A
 // new one starts at the beginning of the log. It outlives its token, so that the
 // next token of that name goes on where the last one stopped.
-func (g *Gate) ProvideConsumer(ctx context.Context, name string) error {
+func (g *Gate) EnsureConsumer(ctx context.Context, name string) error {
 	_, err := bus.Retry(ctx, func(ctx context.Context) (jetstream.Consumer, error) {
 		consumer, err := g.Bus.JetStream.Consumer(ctx, events.Stream, name)
 		if !errors.Is(err, jetstream.ErrConsumerNotFound) {

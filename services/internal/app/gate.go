@@ -14,9 +14,9 @@ import (
 	"github.com/skillbus/skillbus/services/internal/store"
 )
 
-// longestWait bounds how long an answer is held back for something to happen.
+// maxWait bounds how long an answer is held back for something to happen.
 // It is under the minute at which proxies commonly give up.
-const longestWait = 50 * time.Second
+const maxWait = 50 * time.Second
 
 // Gate reads from the log, and asks the workers for every change to a skill.
 type Gate struct {
@@ -28,7 +28,7 @@ type Gate struct {
 	// Closing is closed when the server starts to stop, which ends every wait.
 	Closing <-chan struct{}
 
-	lastRollCall atomic.Pointer[api.Health]
+	lastHealth atomic.Pointer[api.Health]
 }
 
 // Caller is a principal whose credential has just been checked against the end
@@ -41,28 +41,28 @@ type Caller struct {
 // Authenticate returns the holder of a token.
 func (g *Gate) Authenticate(ctx context.Context, token string) (Caller, error) {
 	hash := HashSecret(token)
-	return g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Authenticate(hash) })
+	return g.authenticate(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Authenticate(hash) })
 }
 
 // Reauthenticate returns the holder of a credential that was presented earlier,
 // as on a connection that stays open.
 func (g *Gate) Reauthenticate(ctx context.Context, credential string) (Caller, error) {
-	return g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(credential) })
+	return g.authenticate(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(credential) })
 }
 
-// Lapsed reports whether a credential does not work, as far as this process has
+// IsRevoked reports whether a credential does not work, as far as this process has
 // read the log.
-func (g *Gate) Lapsed(credential string) (lapsed bool) {
-	g.Log.View(func(s *lifecycle.State) { lapsed = hasLapsed(s, credential) })
+func (g *Gate) IsRevoked(credential string) (lapsed bool) {
+	g.Log.View(func(s *lifecycle.State) { lapsed = isRevoked(s, credential) })
 	return lapsed
 }
 
-func hasLapsed(s *lifecycle.State, credential string) bool {
+func isRevoked(s *lifecycle.State, credential string) bool {
 	_, err := s.Principal(credential)
 	return err != nil
 }
 
-func (g *Gate) admit(ctx context.Context, check func(*lifecycle.State) (lifecycle.Principal, error)) (Caller, error) {
+func (g *Gate) authenticate(ctx context.Context, check func(*lifecycle.State) (lifecycle.Principal, error)) (Caller, error) {
 	principal, err := store.Read(ctx, g.Log, check)
 	return Caller{Principal: principal, gate: g}, err
 }
@@ -99,9 +99,9 @@ func (g *Gate) untilClosing(ctx context.Context) (context.Context, context.Cance
 func (c Caller) await(ctx context.Context, condition func(*lifecycle.State) bool) error {
 	waiting, cancel := c.gate.untilClosing(ctx)
 	defer cancel()
-	waiting, cancel = context.WithTimeout(waiting, longestWait)
+	waiting, cancel = context.WithTimeout(waiting, maxWait)
 	defer cancel()
-	_ = c.gate.Log.Wait(waiting, func(s *lifecycle.State) bool { return hasLapsed(s, c.Credential) || condition(s) })
+	_ = c.gate.Log.Wait(waiting, func(s *lifecycle.State) bool { return isRevoked(s, c.Credential) || condition(s) })
 	_, err := store.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(c.Credential) })
 	return cmp.Or(ctx.Err(), err)
 }

@@ -11,34 +11,34 @@ import (
 	"github.com/skillbus/skillbus/services/internal/store"
 )
 
-const mostOffers = 32
+const maxOffers = 32
 
-// Board remembers which skills may have a trigger for each agent. A waiting
+// OfferIndex remembers which skills may have a trigger for each agent. A waiting
 // runner looks again after every event, and must not look at every skill.
-type Board struct {
+type OfferIndex struct {
 	mu      sync.Mutex
 	byAgent map[string]map[string]bool
 }
 
-// NewBoard returns a board that follows the log from now on.
-func (g *Gate) NewBoard() *Board {
-	b := &Board{byAgent: map[string]map[string]bool{}}
+// NewOfferIndex returns a board that follows the log from now on.
+func (g *Gate) NewOfferIndex() *OfferIndex {
+	b := &OfferIndex{byAgent: map[string]map[string]bool{}}
 	g.Log.Observe(func(e events.Event) {
 		if trigger, ok := e.Data.(*events.TriggerFired); ok {
-			b.post(trigger.Agent, e.Subject)
+			b.add(trigger.Agent, e.Subject)
 		}
 	})
 	g.Log.View(func(s *lifecycle.State) {
 		for name := range s.Triggered() {
 			if agent, ok := s.Awaits(name); ok {
-				b.post(agent, name)
+				b.add(agent, name)
 			}
 		}
 	})
 	return b
 }
 
-func (b *Board) post(agent, name string) {
+func (b *OfferIndex) add(agent, name string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.byAgent[agent] == nil {
@@ -48,7 +48,7 @@ func (b *Board) post(agent, name string) {
 }
 
 // offers come in no order, so that runners seldom reach for the same one.
-func (b *Board) offers(s *lifecycle.State, by lifecycle.Principal) []api.Run {
+func (b *OfferIndex) offers(s *lifecycle.State, by lifecycle.Principal) []api.Run {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	offers, now := []api.Run{}, time.Now()
@@ -56,7 +56,7 @@ func (b *Board) offers(s *lifecycle.State, by lifecycle.Principal) []api.Run {
 		if agent, _ := s.Awaits(name); agent != by.Name {
 			delete(b.byAgent[by.Name], name)
 		} else if run, ok := s.Offer(by, name, now); ok {
-			if offers = append(offers, run); len(offers) == mostOffers {
+			if offers = append(offers, run); len(offers) == maxOffers {
 				break
 			}
 		}
@@ -66,7 +66,7 @@ func (b *Board) offers(s *lifecycle.State, by lifecycle.Principal) []api.Run {
 
 // Offers lists some runs that the caller may claim now. With wait, it first
 // waits a while for there to be one.
-func (c Caller) Offers(ctx context.Context, b *Board, wait bool) ([]api.Run, error) {
+func (c Caller) Offers(ctx context.Context, b *OfferIndex, wait bool) ([]api.Run, error) {
 	if err := c.Authorize(lifecycle.Run, lifecycle.Target{}); err != nil {
 		return nil, err
 	}

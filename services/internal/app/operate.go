@@ -17,7 +17,7 @@ import (
 // Health tells any caller what the metrics tell anyone, and an owner also how
 // each subscriber and destination is faring.
 func (c Caller) Health(ctx context.Context) (health api.Health, err error) {
-	if health, err = bus.RollCall(ctx, c.gate.Bus); err != nil {
+	if health, err = bus.PollHealth(ctx, c.gate.Bus); err != nil {
 		return health, err
 	}
 	health.Lags, err = bus.Retry(ctx, func(ctx context.Context) ([]api.Lag, error) { return worker.Lags(ctx, c.gate.Bus, c.gate.Log) })
@@ -41,19 +41,19 @@ func (c Caller) Health(ctx context.Context) (health api.Health, err error) {
 	return health, err
 }
 
-// rollCallInterval is how old the answer of Problems may be.
-const rollCallInterval = 2 * time.Second
+// healthInterval is how old the answer of Problems may be.
+const healthInterval = 2 * time.Second
 
 // WatchWorkers keeps Problems up to date until ctx ends.
 func (g *Gate) WatchWorkers(ctx context.Context) error {
-	for ticks := time.Tick(rollCallInterval); ; {
+	for ticks := time.Tick(healthInterval); ; {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-ticks:
 		}
-		if health, err := bus.RollCall(ctx, g.Bus); err == nil {
-			g.lastRollCall.Store(&health)
+		if health, err := bus.PollHealth(ctx, g.Bus); err == nil {
+			g.lastHealth.Store(&health)
 		}
 	}
 }
@@ -61,7 +61,7 @@ func (g *Gate) WatchWorkers(ctx context.Context) error {
 // Problems returns the Workers and Problems of a recent Health, without waiting
 // for any process.
 func (c Caller) Problems() api.Health {
-	if last := c.gate.lastRollCall.Load(); last != nil && c.mayInspect() {
+	if last := c.gate.lastHealth.Load(); last != nil && c.mayInspect() {
 		return *last
 	}
 	return api.Health{}

@@ -52,7 +52,7 @@ func (g *Gate) AdmitByCode(ctx context.Context, code string) (owner Caller, issu
 	if owner, err := g.Authenticate(ctx, token); err == nil {
 		return owner, token, nil
 	}
-	owner, err = g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Named(lifecycle.BuiltInOwner) })
+	owner, err = g.authenticate(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Named(lifecycle.BuiltInOwner) })
 	return owner, "", err
 }
 
@@ -79,7 +79,7 @@ func (c Caller) StartSession(ctx context.Context, session string) error {
 // Session returns the owner whose browser holds this cookie's value.
 func (g *Gate) Session(ctx context.Context, session string) (Caller, error) {
 	hash := HashSecret(session)
-	return g.admit(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Session(hash, time.Now()) })
+	return g.authenticate(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Session(hash, time.Now()) })
 }
 
 // EndSession signs a browser out.

@@ -24,7 +24,7 @@ func (c Caller) CreateToken(ctx context.Context, r api.TokenRequest) (api.Issued
 	}
 	if r.Role == api.Subscriber && c.gate.Bus.Issuer != nil {
 		// The token stands, and this is the only chance to hand it over.
-		if err := c.gate.ProvideConsumer(ctx, r.Name); err != nil {
+		if err := c.gate.EnsureConsumer(ctx, r.Name); err != nil {
 			slog.WarnContext(ctx, "a subscriber's consumer will be made when it connects", "token", r.Name, "error", err)
 		}
 	}

@@ -18,10 +18,10 @@ const (
 )
 
 const (
-	// rollCallTime is how long the other nodes have to answer after the first.
-	rollCallTime = time.Second
-	// missedRollCalls in a row mean that a node is cut off, and not just busy.
-	missedRollCalls = 3
+	// gatherTimeout is how long the other nodes have to answer after the first.
+	gatherTimeout = time.Second
+	// maxMissedPings in a row mean that a node is cut off, and not just busy.
+	maxMissedPings = 3
 )
 
 type nodeStorage struct {
@@ -39,7 +39,7 @@ func (n nodeStorage) clusterSize() int {
 // storage asks the nodes how they store. On a server without the accounts of
 // accounts.conf, it returns nats.ErrNoResponders.
 func (b *Bus) storage(ctx context.Context) (nodes []nodeStorage, err error) {
-	err = rollCall(ctx, b.Conn, storageSubject, func(answer []byte) bool {
+	err = gather(ctx, b.Conn, storageSubject, func(answer []byte) bool {
 		var node nodeStorage
 		if json.Unmarshal(answer, &node) == nil {
 			nodes = append(nodes, node)
@@ -52,8 +52,8 @@ func (b *Bus) storage(ctx context.Context) (nodes []nodeStorage, err error) {
 	return nil, err
 }
 
-// rollCall asks every node, and passes on the answers until they are enough.
-func rollCall(ctx context.Context, conn *nats.Conn, subject string, enough func(answer []byte) bool) error {
+// gather asks every node, and passes on the answers until they are enough.
+func gather(ctx context.Context, conn *nats.Conn, subject string, enough func(answer []byte) bool) error {
 	answers, err := conn.SubscribeSync(conn.NewInbox())
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func rollCall(ctx context.Context, conn *nats.Conn, subject string, enough func(
 	if err := conn.PublishRequest(subject, answers.Subject, nil); err != nil {
 		return err
 	}
-	for wait := attemptTimeout; ctx.Err() == nil; wait = rollCallTime {
+	for wait := attemptTimeout; ctx.Err() == nil; wait = gatherTimeout {
 		if answer, err := answers.NextMsg(wait); err != nil || enough(answer.Data) {
 			return err
 		}
@@ -73,10 +73,10 @@ func rollCall(ctx context.Context, conn *nats.Conn, subject string, enough func(
 // stayWithMajority moves conn off a node that is cut off from the others. Such
 // a node still answers pings, so the client would stay on it for ever.
 func (b *Bus) stayWithMajority(conn *nats.Conn) {
-	for missed := 0; b.Clustered() && !conn.IsClosed(); time.Sleep(rollCallTime) {
+	for missed := 0; b.Clustered() && !conn.IsClosed(); time.Sleep(gatherTimeout) {
 		if !conn.IsConnected() || b.reachesMajority(conn) {
 			missed = 0
-		} else if missed++; missed == missedRollCalls {
+		} else if missed++; missed == maxMissedPings {
 			slog.Warn("leaving a NATS node that is out of touch with the others", "node", conn.ConnectedServerName())
 			missed, _ = 0, conn.ForceReconnect()
 		}
@@ -86,7 +86,7 @@ func (b *Bus) stayWithMajority(conn *nats.Conn) {
 func (b *Bus) reachesMajority(conn *nats.Conn) bool {
 	if b.nodes > 0 {
 		heard := 0
-		return rollCall(context.Background(), conn, nodesSubject, func([]byte) bool { heard++; return heard > b.nodes/2 }) == nil
+		return gather(context.Background(), conn, nodesSubject, func([]byte) bool { heard++; return heard > b.nodes/2 }) == nil
 	}
 	// Only a leader answers this, so it also fails during an election.
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(attemptTimeout))

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// StartTime is how long a worker waits for a cluster that is still starting.
-const StartTime = 2 * time.Minute
+// ClusterStartTimeout is how long a worker waits for a cluster that is still starting.
+const ClusterStartTimeout = 2 * time.Minute
 
 // Connect joins a server or cluster. It waits that long for one that is still
 // starting, but not for one that turns it away.
@@ -31,20 +31,20 @@ func Connect(ctx context.Context, r Remote, wait time.Duration) (*Bus, error) {
 		return nil, err
 	}
 	// A node that has died silently is left within six seconds.
-	options := slices.Concat(identity, r.TLS.trust(), []nats.Option{nats.PingInterval(2 * time.Second), nats.MaxPingsOutstanding(2)})
-	var told bool
+	options := slices.Concat(identity, r.TLS.rootCAOptions(), []nats.Option{nats.PingInterval(2 * time.Second), nats.MaxPingsOutstanding(2)})
+	var logged bool
 	b, err := backoff.Retry(ctx, func() (*Bus, error) {
 		b, err := connect(private, options...)
 		if err == nil {
-			if err = b.examine(ctx, r, public, keys); err != nil {
+			if err = b.checkServer(ctx, r, public, keys); err != nil {
 				b.Close()
 			}
 		}
-		if err != nil && !starting(err) {
+		if err != nil && !isStarting(err) {
 			return nil, backoff.Permanent(err)
 		}
-		if err != nil && !told {
-			told = true
+		if err != nil && !logged {
+			logged = true
 			slog.Info("waiting for NATS", "url", public, "for", wait, "error", err)
 		}
 		return b, err
@@ -56,9 +56,9 @@ func Connect(ctx context.Context, r Remote, wait time.Duration) (*Bus, error) {
 	return b, nil
 }
 
-// examine decides whether the server can be trusted with the log, and whether
+// checkServer decides whether the server can be trusted with the log, and whether
 // agents may connect to it.
-func (b *Bus) examine(ctx context.Context, r Remote, public string, keys Keys) error {
+func (b *Bus) checkServer(ctx context.Context, r Remote, public string, keys Keys) error {
 	if err := checkVersion(b.Conn.ConnectedServerVersion()); err != nil {
 		return err
 	}
@@ -67,8 +67,8 @@ func (b *Bus) examine(ctx context.Context, r Remote, public string, keys Keys) e
 	if !ours && !errors.Is(err, nats.ErrNoResponders) {
 		return err
 	}
-	if !ours && admitsAnyone(public, r.TLS) {
-		return errOpen
+	if !ours && allowsAnonymous(public, r.TLS) {
+		return errAnonymous
 	}
 	asking, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
@@ -111,27 +111,27 @@ func checkVersion(version string) error {
 	return nil
 }
 
-var errOpen = errors.New("it asks for no credentials, so any agent could write approvals into the log; turn its authorization on")
+var errAnonymous = errors.New("it asks for no credentials, so any agent could write approvals into the log; turn its authorization on")
 
-// admitsAnyone tries the door, because a server may announce that it wants
+// allowsAnonymous tries the door, because a server may announce that it wants
 // credentials and still have an account for those who bring none.
-func admitsAnyone(urls string, t TLS) bool {
-	conn, err := nats.Connect(urls, append(t.trust(), nats.NoReconnect(), nats.Name("skillbus checking that credentials are needed"))...)
+func allowsAnonymous(urls string, t TLS) bool {
+	conn, err := nats.Connect(urls, append(t.rootCAOptions(), nats.NoReconnect(), nats.Name("skillbus checking that credentials are needed"))...)
 	if err == nil {
 		conn.Close()
 	}
 	return err == nil
 }
 
-// starting reports whether err may come from a server that is not up yet.
-func starting(err error) bool {
-	if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || aboutTLS(err) {
+// isStarting reports whether err may come from a server that is not up yet.
+func isStarting(err error) bool {
+	if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || isTLSError(err) {
 		return false
 	}
-	return passing(err) || errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF) || errors.As(err, new(net.Error))
+	return isTransient(err) || errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF) || errors.As(err, new(net.Error))
 }
 
-func aboutTLS(err error) bool {
+func isTLSError(err error) bool {
 	// This is how crypto/tls reports the other side's alert.
 	op, ok := errors.AsType[*net.OpError](err)
 	return ok && op.Op == "remote error" || errors.Is(err, nats.ErrTLS) || errors.Is(err, nats.ErrSecureConnWanted)
@@ -143,9 +143,9 @@ func withRemedy(err error) error {
 		return fmt.Errorf("%w; check the credentials in --nats or --nats-creds, and that the server asks for that kind", err)
 	case errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		return fmt.Errorf("%w; turn JetStream on for the server and this account", err)
-	case aboutTLS(err):
+	case isTLSError(err):
 		return fmt.Errorf("%w; check --nats-ca, --nats-cert and --nats-key", err)
-	case starting(err):
+	case isStarting(err):
 		return fmt.Errorf("%w; check --nats, and that most of the cluster's nodes are running", err)
 	}
 	return err

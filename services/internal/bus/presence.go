@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	rollCallSubject = "skillbus.commands.rollcall"
+	healthSubject = "skillbus.commands.rollcall"
 	// problemsHeader holds, as JSON, the problems of the process that answers.
 	problemsHeader = "Skillbus-Problems"
 	// absentAfter is how long a role may keep silent before it counts as gone,
 	// and stragglers how long the others get once every role has answered.
-	absentAfter = time.Second
-	stragglers  = 50 * time.Millisecond
+	absentAfter   = time.Second
+	lateReplyWait = 50 * time.Millisecond
 )
 
 // Roles returns the name of every role, in the order that a draft meets them.
@@ -36,7 +36,7 @@ func AnnounceRoles(b *Bus, roles []string) error {
 	if err != nil {
 		return err
 	}
-	_, err = b.Conn.Subscribe(rollCallSubject, func(call *nats.Msg) {
+	_, err = b.Conn.Subscribe(healthSubject, func(call *nats.Msg) {
 		problems, _ := json.Marshal(telemetry.Problems())
 		_ = call.RespondMsg(&nats.Msg{Data: answer, Header: nats.Header{problemsHeader: {string(problems)}}})
 	})
@@ -46,14 +46,14 @@ func AnnounceRoles(b *Bus, roles []string) error {
 	return b.Conn.Flush()
 }
 
-// RollCall fills in the Workers and Problems of a Health.
-func RollCall(ctx context.Context, b *Bus) (health api.Health, err error) {
+// PollHealth fills in the Workers and Problems of a Health.
+func PollHealth(ctx context.Context, b *Bus) (health api.Health, err error) {
 	answers, err := b.Conn.SubscribeSync(b.Conn.NewInbox())
 	if err != nil {
 		return health, err
 	}
 	defer func() { _ = answers.Unsubscribe() }()
-	if err := b.Conn.PublishRequest(rollCallSubject, answers.Subject, nil); err != nil {
+	if err := b.Conn.PublishRequest(healthSubject, answers.Subject, nil); err != nil {
 		return health, err
 	}
 	for _, role := range Roles() {
@@ -73,7 +73,7 @@ func RollCall(ctx context.Context, b *Bus) (health api.Health, err error) {
 			return health, nil
 		}
 		if !slices.ContainsFunc(health.Workers, api.Workers.Absent) {
-			timeout = stragglers
+			timeout = lateReplyWait
 		}
 	}
 }

@@ -83,8 +83,8 @@ func (t TLS) check() error {
 	return nil
 }
 
-// trust returns the options that say which servers to believe.
-func (t TLS) trust() []nats.Option {
+// rootCAOptions returns the options that say which servers to believe.
+func (t TLS) rootCAOptions() []nats.Option {
 	if t.CA == "" {
 		return nil
 	}

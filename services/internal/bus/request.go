@@ -28,9 +28,9 @@ const (
 	// commandTimeout is how soon a request that a killed worker had in hand
 	// goes to another.
 	commandTimeout = 8 * time.Second
-	attempts       = 4
-	// startTime is how long a worker that is not listening may take to start.
-	startTime = 5 * time.Second
+	maxAttempts    = 4
+	// workerStartTimeout is how long a worker that is not listening may take to start.
+	workerStartTimeout = 5 * time.Second
 )
 
 // Command is one kind of request. Every one is safe to repeat.
@@ -69,7 +69,7 @@ func (c Command[Request, Reply]) Ask(ctx context.Context, b *Bus, credential str
 }
 
 func (c Command[Request, Reply]) send(ctx context.Context, b *Bus, msg *nats.Msg) (answer *nats.Msg, err error) {
-	for range attempts {
+	for range maxAttempts {
 		answer, err = backoff.Retry(ctx, func() (*nats.Msg, error) {
 			deadline := time.Now().Add(commandTimeout)
 			msg.Header.Set(DeadlineHeader, deadline.UTC().Format(time.RFC3339Nano))
@@ -82,7 +82,7 @@ func (c Command[Request, Reply]) send(ctx context.Context, b *Bus, msg *nats.Msg
 				<-ctx.Done()
 			}
 			return answer, err
-		}, backoff.WithBackOff(backoff.NewConstantBackOff(100*time.Millisecond)), backoff.WithMaxElapsedTime(startTime))
+		}, backoff.WithBackOff(backoff.NewConstantBackOff(100*time.Millisecond)), backoff.WithMaxElapsedTime(workerStartTimeout))
 		switch {
 		case err == nil || ctx.Err() != nil:
 			return answer, err

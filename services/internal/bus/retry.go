@@ -17,8 +17,8 @@ import (
 
 const (
 	attemptTimeout = 3 * time.Second
-	// patience outlasts the election that follows the loss of a leader.
-	patience = 20 * time.Second
+	// retryTimeout outlasts the election that follows the loss of a leader.
+	retryTimeout = 20 * time.Second
 )
 
 // ErrTryAgain makes Retry try again when an attempt's error wraps it.
@@ -32,23 +32,23 @@ func Retry[T any](ctx context.Context, attempt func(context.Context) (T, error))
 		ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 		defer cancel()
 		result, err := attempt(ctx)
-		if err != nil && !passing(err) {
+		if err != nil && !isTransient(err) {
 			err = backoff.Permanent(err)
 		}
 		return result, err
-	}, backoff.WithMaxElapsedTime(patience), backoff.WithBackOff(&backoff.ExponentialBackOff{
+	}, backoff.WithMaxElapsedTime(retryTimeout), backoff.WithBackOff(&backoff.ExponentialBackOff{
 		InitialInterval: time.Millisecond, MaxInterval: 500 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5,
 	}))
-	if passing(err) {
+	if isTransient(err) {
 		err = api.Refuse(api.Unavailable, "the log's NATS server is not answering (%v); try again shortly", err)
 	}
 	return result, err
 }
 
-// Ask is Retry for a request about a stream that is known to exist. A node that
+// RetryStream is Retry for a request about a stream that is known to exist. A node that
 // is starting may deny that, or find no peer for a consumer, so in a cluster such
 // an answer counts only if it is still the same in the end.
-func Ask[T any](ctx context.Context, b *Bus, attempt func(context.Context) (T, error)) (T, error) {
+func RetryStream[T any](ctx context.Context, b *Bus, attempt func(context.Context) (T, error)) (T, error) {
 	var last error
 	result, err := Retry(ctx, func(ctx context.Context) (result T, _ error) {
 		result, last = attempt(ctx)
@@ -63,7 +63,7 @@ func Ask[T any](ctx context.Context, b *Bus, attempt func(context.Context) (T, e
 	return result, err
 }
 
-func passing(err error) bool {
+func isTransient(err error) bool {
 	if apiErr, ok := errors.AsType[*jetstream.APIError](err); ok && apiErr.ErrorCode != jetstream.JSErrCodeJetStreamNotEnabledForAccount {
 		return apiErr.Code == http.StatusServiceUnavailable
 	}

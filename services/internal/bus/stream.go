@@ -15,8 +15,8 @@ import (
 
 const (
 	fullReplicas = 3
-	// thirdNodeTime is how long a cluster of unknown size has to show a third node.
-	thirdNodeTime = 5 * time.Second
+	// thirdNodeTimeout is how long a cluster of unknown size has to show a third node.
+	thirdNodeTimeout = 5 * time.Second
 )
 
 // Stream opens a stream, and creates it if this is the first process to ask. It
@@ -26,7 +26,7 @@ func (b *Bus) Stream(ctx context.Context, config jetstream.StreamConfig) (jetstr
 	if b.nodes > 0 {
 		config.Replicas = min(b.nodes, fullReplicas)
 	}
-	for start, told := time.Now(), false; ; time.Sleep(250 * time.Millisecond) {
+	for start, logged := time.Now(), false; ; time.Sleep(250 * time.Millisecond) {
 		stream, err := Retry(ctx, func(ctx context.Context) (jetstream.Stream, error) {
 			stream, err := b.JetStream.Stream(ctx, config.Name)
 			if errors.Is(err, jetstream.ErrStreamNotFound) {
@@ -39,24 +39,24 @@ func (b *Bus) Stream(ctx context.Context, config jetstream.StreamConfig) (jetstr
 		})
 		switch {
 		case err == nil:
-			b.grow(ctx, stream.CachedInfo().Config)
+			b.addReplicas(ctx, stream.CachedInfo().Config)
 			return stream, nil
 		case hasCode(err, server.JSStreamReplicasNotSupportedErr):
 			config.Replicas = 1 // A lone server with a cluster's name.
-		case api.CodeOf(err) == api.Unavailable && b.Clustered() && ctx.Err() == nil && time.Since(start) < StartTime:
+		case api.CodeOf(err) == api.Unavailable && b.Clustered() && ctx.Err() == nil && time.Since(start) < ClusterStartTimeout:
 			slog.Info("waiting for the NATS nodes to elect a leader", "stream", config.Name)
-		case !hasCode(err, server.JSClusterNoPeersErrF) || time.Since(start) > StartTime:
+		case !hasCode(err, server.JSClusterNoPeersErrF) || time.Since(start) > ClusterStartTimeout:
 			return nil, err
-		case b.nodes == 0 && time.Since(start) > thirdNodeTime:
+		case b.nodes == 0 && time.Since(start) > thirdNodeTimeout:
 			config.Replicas = 2
-		case !told:
-			told = true
+		case !logged:
+			logged = true
 			slog.Info("waiting for more NATS nodes", "stream", config.Name, "replicas", config.Replicas, "error", err)
 		}
 	}
 }
 
-func (b *Bus) grow(ctx context.Context, config jetstream.StreamConfig) {
+func (b *Bus) addReplicas(ctx context.Context, config jetstream.StreamConfig) {
 	had := config.Replicas
 	if !b.Clustered() || had >= fullReplicas {
 		return

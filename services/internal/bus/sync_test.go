@@ -47,7 +47,7 @@ func checkSynced(t *testing.T, b *bus.Bus, nodes int) {
 
 	testenv.Must(store.OpenArchives(t.Context(), b))
 	testenv.Must(store.OpenLog(t.Context(), b)).Close()
-	for _, name := range []string{events.Stream, store.ArchivesStream, store.MarkStream} {
+	for _, name := range []string{events.Stream, store.ArchivesStream, store.WatermarkStream} {
 		// A stream can opt out of the server's setting.
 		config := testenv.Must(b.JetStream.Stream(t.Context(), name)).CachedInfo().Config
 		if config.Storage != jetstream.FileStorage || config.PersistMode != jetstream.DefaultPersistMode || config.Replicas != nodes {

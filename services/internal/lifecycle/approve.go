@@ -55,9 +55,9 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 	}
 	if v != sk.Active {
 		if sk.Active != nil {
-			sk.Active.stand(api.Superseded)
+			sk.Active.setStanding(api.Superseded)
 		}
-		v.stand(api.Active)
+		v.setStanding(api.Active)
 		v.updated = nil
 		if sk.Active != nil && sk.Active.Number < v.Number && !approval.Rollback {
 			v.updated = sk.Active

@@ -28,13 +28,13 @@ func (sk *Skill) listing() api.Listing {
 	return api.Listing{Name: sk.Name, Digest: sk.Active.Digest, Description: sk.Active.Manifest.Description}
 }
 
-// stranger has the rights of someone without a token: those of an agent that
+// anonymous has the rights of someone without a token: those of an agent that
 // has no skills of its own and the lowest ceiling.
-var stranger = Principal{ID: "?", Name: "?", Role: api.Agent, Ceiling: skill.Public}
+var anonymous = Principal{ID: "?", Name: "?", Role: api.Agent, Ceiling: skill.Public}
 
 // PublicSkills lists the active, shared, PUBLIC versions, in order of name.
 func (s *State) PublicSkills() []api.Listing {
-	delivery, _ := s.delivery(stranger) // a gate that is held lists none
+	delivery, _ := s.delivery(anonymous) // a gate that is held lists none
 	listings := slices.Grow([]api.Listing{}, len(delivery.Active))
 	for _, delivered := range delivery.Active {
 		listings = append(listings, s.skills[delivered.Name].listing())
@@ -45,7 +45,7 @@ func (s *State) PublicSkills() []api.Listing {
 // OpenPublic returns a version that PublicSkills lists. Any other skill looks
 // like none.
 func (s *State) OpenPublic(name string) (Version, error) {
-	if sk := s.skills[name]; sk != nil && s.Held() == nil && sk.deliveredTo(stranger) != nil {
+	if sk := s.skills[name]; sk != nil && s.Held() == nil && sk.deliveredTo(anonymous) != nil {
 		return *sk.Active, nil
 	}
 	return Version{}, api.Refuse(api.NotFound, "the public index has no such skill")

@@ -63,14 +63,14 @@ func (sk *Skill) claimable() *run {
 	if sk == nil {
 		return nil
 	}
-	if run := sk.runs.latest(); run != nil && (run.Status == api.RunWaiting || run.Status == api.RunUnclaimed) && sk.stands(run) {
+	if run := sk.runs.latest(); run != nil && (run.Status == api.RunWaiting || run.Status == api.RunUnclaimed) && sk.isCurrent(run) {
 		return run
 	}
 	return nil
 }
 
-// stands reports whether a trigger is still for the skill's version and agent.
-func (sk *Skill) stands(run *run) bool {
+// isCurrent reports whether a trigger is still for the skill's version and agent.
+func (sk *Skill) isCurrent(run *run) bool {
 	return sk.withdrawn(run) == "" && sk.Active.Digest == run.Digest
 }
 
@@ -90,7 +90,7 @@ func (sk *Skill) withdrawn(run *run) string {
 
 func (s *State) checkStart(by Principal, sk *Skill, run *run, now time.Time) error {
 	calendar, known := s.Calendar()
-	justAsked := run.Cron == "" && now.Sub(run.fired.time) < patience
+	justAsked := run.Cron == "" && now.Sub(run.fired.time) < unclaimedAfter
 	switch {
 	case by.Role != api.Agent || !sk.holder.is(by) || sk.deliveredTo(by) == nil:
 		return api.Refuse(api.Forbidden, "only %s may run %s, and only within its ceiling", sk.Agent, sk.Name)

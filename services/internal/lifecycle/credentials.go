@@ -17,9 +17,9 @@ type credentials struct {
 	// tokenIDs and sessions are by the hash of the secret. No token is forgotten,
 	// so that a revoked secret is never taken up again.
 	tokenIDs map[string]string
-	sessions map[string]pass
+	sessions map[string]expiringSecret
 	// code is the latest one-time code, until it is used.
-	code pass
+	code expiringSecret
 }
 
 type token struct {
@@ -31,8 +31,8 @@ type token struct {
 	ended   bool
 }
 
-// pass is a session or a one-time code.
-type pass struct {
+// expiringSecret is a session or a one-time code.
+type expiringSecret struct {
 	id, secretHash string
 	expires        time.Time
 }
@@ -42,7 +42,7 @@ func (s *State) applyToCredentials(r Record) {
 	switch data := r.Data.(type) {
 	case *events.TokenCreated:
 		former := s.accounts.named[data.Token]
-		holder := s.accounts.admit(r.ID, data)
+		holder := s.accounts.forToken(r.ID, data)
 		former.endToken()
 		holder.token = &token{id: r.ID, holder: holder, ceiling: levelOr(data.Ceiling, skill.Public), created: r.Time, by: data.By}
 		if holder.role == api.Subscriber {
@@ -53,15 +53,15 @@ func (s *State) applyToCredentials(r Record) {
 	case *events.TokenRevoked:
 		s.accounts.named[data.Token].endToken()
 	case *events.CodeIssued:
-		c.code = pass{r.ID, r.SecretHash, data.Expires}
+		c.code = expiringSecret{r.ID, r.SecretHash, data.Expires}
 	case *events.OwnerSignedIn:
 		if c.code.id == data.Code {
-			c.code = pass{}
+			c.code = expiringSecret{}
 		}
 	case *events.SessionStarted:
 		c.endSessions("", r.Time)
 		if holder := s.accounts.named[data.Token]; holder != nil {
-			c.byID[r.ID], c.sessions[r.SecretHash] = holder.token, pass{r.ID, r.SecretHash, data.Expires}
+			c.byID[r.ID], c.sessions[r.SecretHash] = holder.token, expiringSecret{r.ID, r.SecretHash, data.Expires}
 		}
 	case *events.SessionEnded:
 		c.endSessions(data.Session, r.Time)
@@ -76,7 +76,7 @@ func (a *account) endToken() {
 
 // endSessions forgets the session with this ID, and all that have expired.
 func (c *credentials) endSessions(id string, now time.Time) {
-	maps.DeleteFunc(c.sessions, func(_ string, session pass) bool {
+	maps.DeleteFunc(c.sessions, func(_ string, session expiringSecret) bool {
 		ended := session.id == id || session.expires.Before(now)
 		if ended {
 			delete(c.byID, session.id)

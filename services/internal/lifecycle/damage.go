@@ -27,7 +27,7 @@ func (s *State) Losses(name string) int {
 // the head that the event replaced.
 func (s *State) checkRevision(r Record, last Head, fault error) {
 	want, since := last.Next(r.Data), events.Span{First: last.Position + 1, Last: r.Position - 1}
-	if r.Subject == events.Server && r.Revision > want && s.hold.gaps.touch(since) {
+	if r.Subject == events.Server && r.Revision > want && s.hold.gaps.overlaps(since) {
 		return // The gap itself holds the gate.
 	}
 	if r.Revision != want {
@@ -42,7 +42,7 @@ func (s *State) checkRevision(r Record, last Head, fault error) {
 	}
 	if lost := r.Revision - want; lost > 0 {
 		d.losses += lost
-		s.hold.claims = append(s.hold.claims, claim{uint64(lost), since})
+		s.hold.skillLosses = append(s.hold.skillLosses, skillLoss{uint64(lost), since})
 	}
 	if _, approves := r.Data.(*events.SkillApproved); approves && fault == nil && r.KnownLosses >= d.losses {
 		d.fault = ""
@@ -57,7 +57,7 @@ func (s *State) checkRevision(r Record, last Head, fault error) {
 func (s *State) damage(about string, fault error) {
 	s.deliveryChanged = s.position
 	if about == events.Server {
-		s.hold.miss(events.Span{First: s.position, Last: s.position})
+		s.hold.addGap(events.Span{First: s.position, Last: s.position})
 		return
 	}
 	if s.damages[about] == nil {
@@ -84,10 +84,10 @@ func (s *State) Damaged() map[string]string {
 	return faults
 }
 
-// Shortfall compares a fresh fold with s, which has followed the log for longer.
+// MissingHeads compares a fresh fold with s, which has followed the log for longer.
 // By skill or events.Server, it returns the position of a last event that s
 // saw and that is no longer there.
-func (s *State) Shortfall(fresh *State) map[string]uint64 {
+func (s *State) MissingHeads(fresh *State) map[string]uint64 {
 	gone := map[string]uint64{}
 	for about, head := range s.heads {
 		if head.Position <= fresh.position && head.Position > fresh.heads[about].Position {

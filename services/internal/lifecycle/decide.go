@@ -49,9 +49,9 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	return nil, api.Refuse(api.Invalid, "%q is not a decision; use approve, reject or revoke", d.Verb)
 }
 
-// Outcome answers a decision that Decide let pass: with the first decision of
+// DecisionResult answers a decision that Decide let pass: with the first decision of
 // that ID or, if it changed nothing, with the one that already stood.
-func (s *State) Outcome(name string, d api.Decision) api.Outcome {
+func (s *State) DecisionResult(name string, d api.Decision) api.Outcome {
 	sk := s.skills[name]
 	if first, ok := sk.decision(d.ID); ok {
 		return first
@@ -78,7 +78,7 @@ func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 	d.Digest = sk.Version(d.Digest).Digest // The state keeps one copy of the text.
 	sk.decisions = append(sk.decisions, api.Outcome{Name: sk.Name, Decision: d.ID, Verb: verb, Digest: d.Digest, By: d.By, Time: e.Time})
 	sk.decidedLast = true
-	sk.note(e, d.By, d.Digest, note)
+	sk.addHistory(e, d.By, d.Digest, note)
 	for _, v := range sk.Versions {
 		if v.charged != nil && v.Standing != api.Pending {
 			v.charged.bytes -= v.Archive.Size

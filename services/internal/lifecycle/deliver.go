@@ -21,8 +21,8 @@ func (s *State) delivery(by Principal) (api.Delivery, error) {
 		return api.Delivery{}, err
 	}
 	delivery := api.Delivery{ETag: s.DeliveryTag(), Active: []api.Delivered{}, Withdrawn: []string{}}
-	for _, shelf := range s.shelves.of(by, "") {
-		shelf.Ascend(func(sk *Skill) bool {
+	for _, tree := range s.index.of(by, "") {
+		tree.Ascend(func(sk *Skill) bool {
 			if v := sk.deliveredTo(by); v != nil {
 				delivery.Active = append(delivery.Active, api.Delivered{Name: sk.Name, Digest: v.Digest, Unconfined: v.Unconfined})
 			} else if sk.Damage == "" && sk.newestFor(by) != nil && sk.decidedLast {

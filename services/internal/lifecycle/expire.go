@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// patience is how long triggers wait for a runner before an owner is told.
-	patience = 5 * time.Minute
+	// unclaimedAfter is how long triggers wait for a runner before an owner is told.
+	unclaimedAfter = 5 * time.Minute
 	// remindAfter spaces out the news that a skill's triggers still go unclaimed.
 	remindAfter = 24 * time.Hour
 )
@@ -41,9 +41,9 @@ func (s *State) NextExpiry(name string, _ time.Time) (time.Time, bool) {
 	if run == nil || run.Status != api.RunWaiting || s.Held() != nil {
 		return time.Time{}, false
 	}
-	at := sk.runs.neglected.time.Add(patience)
+	at := sk.runs.waitingSince.time.Add(unclaimedAfter)
 	if run.Cron == "" {
-		return later(at, run.fired.time.Add(patience)), true
+		return later(at, run.fired.time.Add(unclaimedAfter)), true
 	}
 	if told := sk.runs.lastEnded(); told != nil && told.Status == api.RunUnclaimed {
 		at = later(at, told.Finished.Add(remindAfter))

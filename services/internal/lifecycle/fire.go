@@ -10,9 +10,9 @@ import (
 	"github.com/skillbus/skillbus/pkg/schedule"
 )
 
-// onTime is how late a trigger may fire even with no catch-up window, since no
+// fireTolerance is how late a trigger may fire even with no catch-up window, since no
 // scheduler wakes at the very instant.
-const onTime = 5 * time.Second
+const fireTolerance = 5 * time.Second
 
 // Fire fires the latest time that has come due. Of the schedulers that ask at
 // once only one can append, and the others then find nothing due.
@@ -69,7 +69,7 @@ func (s *State) calendarOf(sk *Skill) (schedule.Calendar, bool) {
 // the catch-up window.
 func (s *State) overdue(sk *Skill, now time.Time) (schedule.Due, bool) {
 	due, ok := s.settings.calendar.Latest(s.dueAfter(sk), now, sk.crons...)
-	return due, ok && now.Sub(due.At) <= max(s.CatchUp(), onTime)
+	return due, ok && now.Sub(due.At) <= max(s.CatchUp(), fireTolerance)
 }
 
 // dueAfter also rules out the times before the calendar last changed, which
@@ -108,8 +108,8 @@ func (sk *Skill) fired(trigger *events.TriggerFired) {
 	if trigger.Cron != "" {
 		sk.dueAfter = later(sk.dueAfter, trigger.ScheduledFor)
 	}
-	if last := sk.runs.latest(); last != nil && !sk.stands(last) {
-		sk.runs.neglected = mark{}
+	if last := sk.runs.latest(); last != nil && !sk.isCurrent(last) {
+		sk.runs.waitingSince = logPoint{}
 	}
 }
 

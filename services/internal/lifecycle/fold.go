@@ -19,7 +19,7 @@ func (s *State) applyToSkill(e events.Event) error {
 	} else if sk == nil {
 		return errNoVersion
 	}
-	defer s.shelves.move(sk, sk.place())
+	defer s.index.move(sk, sk.indexKey())
 	defer s.scans.recount(sk)
 
 	switch data := e.Data.(type) {
@@ -34,23 +34,23 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.SkillRevoked:
 		return s.refused(sk, e, api.Revoke, data.Decision, data.Reason)
 	case *events.SkillShared:
-		s.handedOver(sk, e, data.By, sk.Agent, true)
+		s.applySharing(sk, e, data.By, sk.Agent, true)
 	case *events.SkillUnshared:
-		s.handedOver(sk, e, data.By, sk.Agent, false)
+		s.applySharing(sk, e, data.By, sk.Agent, false)
 	case *events.SkillAssigned:
 		sk.holder, sk.assignedAt = s.accounts.of(data.Agent, e.ID), e.Position
-		s.handedOver(sk, e, data.By, data.Agent, sk.Shared)
+		s.applySharing(sk, e, data.By, data.Agent, sk.Shared)
 	case *events.TriggerFired:
 		sk.fired(data)
-		s.ran(sk, e)
+		s.applyRun(sk, e)
 	case *events.RunStarted, *events.RunFinished:
-		s.ran(sk, e)
+		s.applyRun(sk, e)
 	default:
 		return fmt.Errorf("is a %s, which is not about a skill", e.Data.Name())
 	}
 	return nil
 }
 
-func (sk *Skill) note(e events.Event, by, digest, note string) {
+func (sk *Skill) addHistory(e events.Event, by, digest, note string) {
 	sk.history = append(sk.history, api.Entry{Time: e.Time, Event: e.Data.Name(), By: by, Digest: digest, Note: note})
 }

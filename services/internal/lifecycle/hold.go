@@ -14,39 +14,39 @@ type hold struct {
 	restored bool
 	// gaps are all the positions that hold no event, and unexcused those of them
 	// that no trim announced and no owner let pass.
-	gaps, unexcused Spans
-	claims          []claim
+	gaps, unexplained Spans
+	skillLosses       []skillLoss
 }
 
-// claim says that a skill lost n events within a span. That skill is held back,
+// skillLoss says that a skill lost n events within a span. That skill is held back,
 // so the others need not be.
-type claim struct {
+type skillLoss struct {
 	n      uint64
 	within events.Span
 }
 
-func (h *hold) miss(span events.Span) {
+func (h *hold) addGap(span events.Span) {
 	h.gaps.Add(span)
-	h.unexcused.Add(span)
+	h.unexplained.Add(span)
 }
 
 func (h *hold) apply(data events.Data) {
 	switch data := data.(type) {
 	case *events.LogTrimmed:
-		h.unexcused = h.unexcused.without(data.Positions)
+		h.unexplained = h.unexplained.without(data.Positions)
 	case *events.LogRestored:
 		// The restore moved events, so earlier excuses name the wrong positions.
-		h.restored, h.unexcused = true, h.gaps.without(Spans{{Last: max(data.First, 1) - 1}})
+		h.restored, h.unexplained = true, h.gaps.without(Spans{{Last: max(data.First, 1) - 1}})
 	case *events.GateResumed:
-		h.restored, h.unexcused = false, h.unexcused.without(data.Lost)
+		h.restored, h.unexplained = false, h.unexplained.without(data.Lost)
 	}
 }
 
 // Lost returns the positions of the lost events that could be about anything.
 func (s *State) Lost() Spans {
-	lost := slices.Clone(s.hold.unexcused)
-	for _, c := range s.hold.claims {
-		lost.take(c.n, c.within)
+	lost := slices.Clone(s.hold.unexplained)
+	for _, c := range s.hold.skillLosses {
+		lost.removeFirst(c.n, c.within)
 	}
 	return lost
 }

@@ -6,12 +6,12 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
-// shelves keep skills sorted by name in the groups that are asked for, so that
+// skillIndex keep skills sorted by name in the groups that are asked for, so that
 // a page costs the same however many other skills there are.
-type shelves map[shelf]*btree.BTreeG[*Skill]
+type skillIndex map[indexKey]*btree.BTreeG[*Skill]
 
-// shelf is the skills of one status that one audience sees.
-type shelf struct {
+// indexKey is the skills of one status that one audience sees.
+type indexKey struct {
 	audience string
 	status   api.Status
 }
@@ -24,30 +24,30 @@ const (
 
 var statuses = []api.Status{api.PendingApproval, api.Approved, api.Rejected}
 
-// place is the shelf of sk's agents. It also stands on the owners' shelf of
+// indexKey is the shelf of sk's agents. It also stands on the owners' shelf of
 // the same status.
-func (sk *Skill) place() shelf {
+func (sk *Skill) indexKey() indexKey {
 	if sk.Newest == nil {
-		return shelf{}
+		return indexKey{}
 	}
 	status := sk.status(sk.current(anyOwner))
 	if sk.Shared {
-		return shelf{allAgents, status}
+		return indexKey{allAgents, status}
 	}
-	return shelf{sk.Agent, status}
+	return indexKey{sk.Agent, status}
 }
 
-func (all shelves) move(sk *Skill, from shelf) {
-	to := sk.place()
+func (all skillIndex) move(sk *Skill, from indexKey) {
+	to := sk.indexKey()
 	if to == from {
 		return
 	}
-	for _, old := range []shelf{from, {allOwners, from.status}} {
+	for _, old := range []indexKey{from, {allOwners, from.status}} {
 		if tree := all[old]; tree != nil {
 			tree.Delete(sk)
 		}
 	}
-	for _, at := range []shelf{to, {allOwners, to.status}} {
+	for _, at := range []indexKey{to, {allOwners, to.status}} {
 		if all[at] == nil {
 			all[at] = btree.NewG(32, func(a, b *Skill) bool { return a.Name < b.Name })
 		}
@@ -57,7 +57,7 @@ func (all shelves) move(sk *Skill, from shelf) {
 
 // of returns the shelves that hold every skill that by may see with the given
 // status, or with any if it is empty.
-func (all shelves) of(by Principal, status api.Status) []*btree.BTreeG[*Skill] {
+func (all skillIndex) of(by Principal, status api.Status) []*btree.BTreeG[*Skill] {
 	audiences := []string{allOwners}
 	if by.Role != api.Owner {
 		// A version above the agent's ceiling may decide where a skill stands,
@@ -67,7 +67,7 @@ func (all shelves) of(by Principal, status api.Status) []*btree.BTreeG[*Skill] {
 	var trees []*btree.BTreeG[*Skill]
 	for _, audience := range audiences {
 		for _, s := range statuses {
-			if tree := all[shelf{audience, s}]; tree != nil && (status == "" || status == s) {
+			if tree := all[indexKey{audience, s}]; tree != nil && (status == "" || status == s) {
 				trees = append(trees, tree)
 			}
 		}

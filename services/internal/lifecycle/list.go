@@ -18,9 +18,9 @@ func (s *State) List(by Principal, q api.Query) (api.Page, error) {
 	limit := min(cmp.Or(max(q.Limit, 0), defaultPage), api.MaxPage)
 	words := strings.Fields(strings.ToLower(q.Search))
 	var found []*Skill
-	for _, shelf := range s.shelves.of(by, q.Status) {
+	for _, tree := range s.index.of(by, q.Status) {
 		enough := len(found) + limit + 1
-		shelf.AscendGreaterOrEqual(&Skill{Name: q.After}, func(sk *Skill) bool {
+		tree.AscendGreaterOrEqual(&Skill{Name: q.After}, func(sk *Skill) bool {
 			if v := sk.current(by); v != nil && sk.Name != q.After && sk.matches(by, v, q, words) {
 				found = append(found, sk)
 			}
@@ -40,8 +40,8 @@ func (s *State) List(by Principal, q api.Query) (api.Page, error) {
 
 // Count is how many skills have the status.
 func (s *State) Count(status api.Status) int {
-	if shelf := s.shelves[shelf{allOwners, status}]; shelf != nil {
-		return shelf.Len()
+	if tree := s.index[indexKey{allOwners, status}]; tree != nil {
+		return tree.Len()
 	}
 	return 0
 }

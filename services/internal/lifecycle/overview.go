@@ -75,7 +75,7 @@ func (s *State) Timetables(by Principal) (all []Timetable, err error) {
 
 // Queue sums up the drafts that wait for an owner.
 func (s *State) Queue() (q api.Queue) {
-	pending := s.shelves[shelf{allOwners, api.PendingApproval}]
+	pending := s.index[indexKey{allOwners, api.PendingApproval}]
 	if pending == nil {
 		return q
 	}

@@ -48,8 +48,8 @@ type nameAndRole struct {
 	role api.Role
 }
 
-// admit returns the account that a new token belongs to.
-func (all accounts) admit(eventID string, created *events.TokenCreated) *account {
+// forToken returns the account that a new token belongs to.
+func (all accounts) forToken(eventID string, created *events.TokenCreated) *account {
 	key, issuer := nameAndRole{created.Token, api.Role(created.Role)}, all.named[created.By]
 	a := all.byRole[key]
 	if a == nil || a.role == api.Owner && !a.active() {

@@ -48,9 +48,9 @@ func (s *State) refused(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 	}
 	if v == sk.Active {
 		sk.Active, sk.crons, sk.revokedAt = nil, nil, e.Position
-		v.stand(api.Revoked)
+		v.setStanding(api.Revoked)
 	} else {
-		v.stand(api.TurnedDown)
+		v.setStanding(api.TurnedDown)
 	}
 	v.Reason = reason
 	s.decided(sk, e, verb, d, reason)

@@ -68,7 +68,7 @@ func (s *State) TroubledRuns(by Principal) ([]api.Run, error) {
 	}
 	list := []api.Run{}
 	for _, sk := range s.troubled {
-		if run := sk.runs.troubled(); sk.stands(run) && sk.canSeeRun(by, run) {
+		if run := sk.runs.troubled(); sk.isCurrent(run) && sk.canSeeRun(by, run) {
 			list = append(list, sk.describe(run))
 		}
 	}
@@ -107,7 +107,7 @@ func (sk *Skill) describe(run *run) api.Run {
 	switch why := sk.withdrawn(run); {
 	case run.Status == api.RunRunning && why != "":
 		described.Status, described.Detail = api.RunStopping, why
-	case run.Status == api.RunWaiting && !sk.stands(run):
+	case run.Status == api.RunWaiting && !sk.isCurrent(run):
 		described.Status, described.Detail = api.RunSkipped, cmp.Or(why, "another version was approved")
 	}
 	return described

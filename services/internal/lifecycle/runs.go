@@ -25,26 +25,26 @@ type runs struct {
 	triggers int
 	// scheduled is the position of the latest trigger that came due by itself.
 	scheduled uint64
-	// neglected is since when a trigger has waited with nothing running.
-	neglected mark
+	// waitingSince is since when a trigger has waited with nothing running.
+	waitingSince logPoint
 }
 
-type mark struct {
+type logPoint struct {
 	position uint64
 	time     time.Time
 }
 
 type run struct {
 	api.Run
-	fired   mark
+	fired   logPoint
 	request string
 	output  *events.Archive
 	// touched is the count of triggers at the run's last event.
 	touched int
 }
 
-// ran folds in a trigger, or the start or end of a run.
-func (s *State) ran(sk *Skill, e events.Event) {
+// applyRun folds in a trigger, or the start or end of a run.
+func (s *State) applyRun(sk *Skill, e events.Event) {
 	if sk.runs.apply(e); sk.runs.troubled() != nil {
 		s.troubled[sk.Name] = sk
 	} else {
@@ -59,23 +59,23 @@ func (r *runs) apply(e events.Event) {
 	case *events.TriggerFired:
 		r.add(e, data)
 	case *events.RunStarted:
-		r.neglected = mark{}
+		r.waitingSince = logPoint{}
 		if run := r.find(data.Run); run != nil {
 			run.Status, run.Runner, run.Started, run.Deadline = api.RunRunning, data.Runner, e.Time, data.Deadline
 			run.Finished, run.Detail = time.Time{}, ""
 		}
 	case *events.RunFinished:
 		if data.Outcome == events.Unclaimed {
-			r.neglected = mark{}
-		} else if r.neglected.position != 0 {
-			r.neglected.time = e.Time
+			r.waitingSince = logPoint{}
+		} else if r.waitingSince.position != 0 {
+			r.waitingSince.time = e.Time
 		}
 		if run := r.find(data.Run); run != nil {
 			run.Status, run.Finished, run.Detail = api.RunStatus(data.Outcome), e.Time, data.Detail
 			run.output, run.touched = data.Output, r.triggers
 		}
 	}
-	r.forget()
+	r.prune()
 }
 
 // add lets a trigger take the place of one that still waits. An owner's stays
@@ -87,12 +87,12 @@ func (r *runs) add(e events.Event, trigger *events.TriggerFired) {
 			r.recent = r.recent[:len(r.recent)-1]
 		}
 	}
-	fired := mark{e.Position, e.Time}
+	fired := logPoint{e.Position, e.Time}
 	if trigger.Cron != "" {
 		r.scheduled = e.Position
 	}
-	if r.neglected.position == 0 {
-		r.neglected = fired
+	if r.waitingSince.position == 0 {
+		r.waitingSince = fired
 	}
 	r.triggers++
 	r.recent = append(r.recent, &run{
@@ -104,8 +104,8 @@ func (r *runs) add(e events.Event, trigger *events.TriggerFired) {
 	})
 }
 
-// forget never drops a run in progress, or the last that ended.
-func (r *runs) forget() {
+// prune never drops a run in progress, or the last that ended.
+func (r *runs) prune() {
 	ended, kept := r.lastEnded(), 0
 	for i, run := range slices.Backward(r.recent) {
 		if kept < runsKept && r.triggers-run.touched < triggersKept || run == ended || run.Status == api.RunRunning {
@@ -168,7 +168,7 @@ func (s *State) TrimBefore(name string) uint64 {
 		return 0
 	}
 	before := sk.runs.recent[0].fired.position
-	for _, needed := range []uint64{sk.runs.scheduled, sk.runs.neglected.position} {
+	for _, needed := range []uint64{sk.runs.scheduled, sk.runs.waitingSince.position} {
 		if needed != 0 {
 			before = min(before, needed)
 		}

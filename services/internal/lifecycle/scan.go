@@ -52,6 +52,6 @@ func (sk *Skill) scanned(e events.Event, scan *events.SkillScanned) error {
 	if len(v.Warnings) > 0 {
 		note = fmt.Sprintf("warnings: %d", len(v.Warnings))
 	}
-	sk.note(e, "", v.Digest, note)
+	sk.addHistory(e, "", v.Digest, note)
 	return nil
 }

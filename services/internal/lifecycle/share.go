@@ -54,12 +54,12 @@ func (s *State) checkAgent(name string, a *account, level skill.Level) error {
 	return nil
 }
 
-func (s *State) handedOver(sk *Skill, e events.Event, by, agent string, shared bool) {
+func (s *State) applySharing(sk *Skill, e events.Event, by, agent string, shared bool) {
 	note := ""
 	if agent != sk.Agent {
 		note = "to " + agent
 	}
 	sk.Agent, sk.Shared = agent, shared
-	sk.note(e, by, "", note)
+	sk.addHistory(e, by, "", note)
 	s.deliveryChanged = e.Position
 }

@@ -86,12 +86,12 @@ func (sk *Skill) Version(digest string) *Version {
 	return nil
 }
 
-// fewVersions is the most that a skill has without an index of them.
-const fewVersions = 16
+// maxUnindexedVersions is the most that a skill has without an index of them.
+const maxUnindexedVersions = 16
 
 func (sk *Skill) add(v *Version) {
 	sk.Versions = append(sk.Versions, v)
-	if len(sk.Versions) <= fewVersions {
+	if len(sk.Versions) <= maxUnindexedVersions {
 		return
 	}
 	if sk.byDigest == nil {

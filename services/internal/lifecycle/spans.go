@@ -32,7 +32,7 @@ func (set Spans) from(position uint64) int {
 	return sort.Search(len(set), func(i int) bool { return set[i].Last >= position })
 }
 
-func (set Spans) touch(span events.Span) bool {
+func (set Spans) overlaps(span events.Span) bool {
 	i := set.from(span.First)
 	return i < len(set) && set[i].First <= span.Last
 }
@@ -56,8 +56,8 @@ func (set Spans) without(other Spans) (left Spans) {
 	return left
 }
 
-// take removes the first n positions inside within, or as many as there are.
-func (set *Spans) take(n uint64, within events.Span) {
+// removeFirst removes the first n positions inside within, or as many as there are.
+func (set *Spans) removeFirst(n uint64, within events.Span) {
 	var taken Spans
 	start := set.from(within.First)
 	for _, span := range (*set)[start:] {

@@ -23,9 +23,9 @@ type State struct {
 	position uint64
 	heads    map[string]Head
 
-	skills  map[string]*Skill
-	shelves shelves
-	scans   scans
+	skills map[string]*Skill
+	index  skillIndex
+	scans  scans
 	// troubled holds the skills whose last run failed or was not picked up.
 	troubled map[string]*Skill
 	// deliveryChanged is the position of the last event that may have changed
@@ -59,11 +59,11 @@ func NewState() *State {
 	return &State{
 		heads:       map[string]Head{},
 		skills:      map[string]*Skill{},
-		shelves:     shelves{},
+		index:       skillIndex{},
 		scans:       scans{due: map[string]int{}},
 		troubled:    map[string]*Skill{},
 		accounts:    accounts{named: map[string]*account{}, byRole: map[nameAndRole]*account{}},
-		credentials: credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]pass{}},
+		credentials: credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]expiringSecret{}},
 		damages:     map[string]*damage{},
 	}
 }
@@ -98,14 +98,14 @@ func (s *State) ApplyUnreadable(position uint64, about string) {
 // ApplyMissing folds in that the log holds nothing more up to a position.
 func (s *State) ApplyMissing(through uint64) {
 	if through > s.position {
-		s.hold.miss(events.Span{First: s.position + 1, Last: through})
+		s.hold.addGap(events.Span{First: s.position + 1, Last: through})
 		s.position, s.deliveryChanged = through, through
 	}
 }
 
 func (s *State) advance(about string, head Head) {
 	if head.Position > s.position+1 {
-		s.hold.miss(events.Span{First: s.position + 1, Last: head.Position - 1})
+		s.hold.addGap(events.Span{First: s.position + 1, Last: head.Position - 1})
 	}
 	s.position = head.Position
 	s.heads[about] = head

@@ -118,7 +118,7 @@ func declared(m skill.Manifest) events.Manifest {
 func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated) {
 	author := s.accounts.of(created.Author, e.ID)
 	if sk.Newest != nil && sk.Newest.Standing == api.Pending {
-		sk.Newest.stand(api.Replaced)
+		sk.Newest.setStanding(api.Replaced)
 	}
 	v := sk.Version(created.Digest)
 	if v == nil {
@@ -131,21 +131,21 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	if v != sk.Active {
 		v.author, v.Author, v.Created, v.trace = author, created.Author, e.Time, e.TraceParent
 		v.Scan, v.Warnings, v.observed = "", nil, observed{}
-		v.stand(api.Pending)
+		v.setStanding(api.Pending)
 	}
 	sk.Newest, v.submitted = v, e.Position
 	if author.role == api.Owner && !v.refused {
 		sk.decidedLast = false
 	}
-	sk.note(e, created.Author, v.Digest, "")
+	sk.addHistory(e, created.Author, v.Digest, "")
 	if len(sk.decisions) > 0 {
 		// A draft can change whether a skill counts as withdrawn.
 		s.deliveryChanged = e.Position
 	}
 }
 
-// stand changes a version's standing and keeps in step what follows from it.
-func (v *Version) stand(standing api.Standing) {
+// setStanding changes a version's standing and keeps in step what follows from it.
+func (v *Version) setStanding(standing api.Standing) {
 	if v.Standing == api.Pending {
 		v.author.backlog.drafts--
 	}

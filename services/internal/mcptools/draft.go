@@ -58,7 +58,7 @@ func (d draft) bundle() (*skill.Bundle, error) {
 	return fields.Bundle()
 }
 
-type checked struct {
+type checkResult struct {
 	Flagged  bool      `json:"flagged"`
 	Findings []finding `json:"findings,omitempty"`
 	Advice   []string  `json:"advice,omitempty"`
@@ -68,17 +68,17 @@ type checked struct {
 // scans bounds the memory that many calls at once take in a gateway.
 var scans = semaphore.NewWeighted(4)
 
-func checkSkill(ctx context.Context, _ *mcp.CallToolRequest, d draft) (*mcp.CallToolResult, checked, error) {
+func checkSkill(ctx context.Context, _ *mcp.CallToolRequest, d draft) (*mcp.CallToolResult, checkResult, error) {
 	bundle, err := d.bundle()
 	if err != nil {
-		return nil, checked{}, err
+		return nil, checkResult{}, err
 	}
 	if err := scans.Acquire(ctx, 1); err != nil {
-		return nil, checked{}, err
+		return nil, checkResult{}, err
 	}
 	defer scans.Release(1)
 	report := scan.BundleWithin(ctx, bundle, scan.DefaultLimits())
-	c := checked{Flagged: report.Flagged(), Advice: advice(bundle, report.Usage)}
+	c := checkResult{Flagged: report.Flagged(), Advice: advice(bundle, report.Usage)}
 	for _, f := range first(report.Findings) {
 		c.Findings = append(c.Findings, finding{f.Rule, f.Severity.String(), f.File, f.Line, f.Message, f.Excerpt, f.Remedy})
 	}
@@ -119,27 +119,27 @@ func usageOf(seen events.Usage) (usage skill.Usage) {
 	return usage
 }
 
-type drafted struct {
+type draftResult struct {
 	status
 	Advice  []string `json:"advice,omitempty"`
 	LeftOut []string `json:"left_out,omitempty" jsonschema:"local files, such as .env, that are never part of a skill"`
 	Dropped []string `json:"dropped_files,omitempty" jsonschema:"files of the approved version that this one lacks"`
 }
 
-func draftSkill(ctx context.Context, g Gate, d draft) (drafted, error) {
+func draftSkill(ctx context.Context, g Gate, d draft) (draftResult, error) {
 	bundle, err := d.bundle()
 	if err != nil {
-		return drafted{}, err
+		return draftResult{}, err
 	}
 	receipt, err := g.Submit(ctx, bundle, api.SubmitOptions{Wait: true})
 	if err != nil {
-		return drafted{}, err
+		return draftResult{}, err
 	}
 	detail, err := g.Show(ctx, receipt.Name, receipt.Digest)
 	if err != nil {
-		return drafted{}, fmt.Errorf("the draft was taken, but its scan cannot be read; call skill_status: %w", err)
+		return draftResult{}, fmt.Errorf("the draft was taken, but its scan cannot be read; call skill_status: %w", err)
 	}
-	answer := drafted{status: statusOf(receipt.Summary, detail.Findings), Advice: advice(bundle, usageOf(detail.Usage)), LeftOut: first(bundle.LeftOut)}
+	answer := draftResult{status: statusOf(receipt.Summary, detail.Findings), Advice: advice(bundle, usageOf(detail.Usage)), LeftOut: first(bundle.LeftOut)}
 	if answer.Dropped = dropped(ctx, g, receipt.Summary, bundle); len(answer.Dropped) > 0 {
 		answer.Next += " This version lacks the dropped_files; if it needs them, draft it again with them."
 	}

@@ -24,19 +24,19 @@ type query struct {
 	Query string `json:"query,omitempty" jsonschema:"a word or two, all of which must be in the name, description, category or tags; none lists every skill"`
 }
 
-type found struct {
+type searchResult struct {
 	api.Catalog
 	Next string `json:"next"`
 }
 
-func searchSkills(ctx context.Context, g Gate, in query) (found, error) {
+func searchSkills(ctx context.Context, g Gate, in query) (searchResult, error) {
 	if len(in.Query) > maxQuery {
-		return found{}, fmt.Errorf("the query has %d bytes, and the limit is %d; search for a word or two", len(in.Query), maxQuery)
+		return searchResult{}, fmt.Errorf("the query has %d bytes, and the limit is %d; search for a word or two", len(in.Query), maxQuery)
 	}
 	catalog, err := g.Catalog(ctx, in.Query)
-	answer := found{catalog, "Get one's instructions with read_skill."}
+	answer := searchResult{catalog, "Get one's instructions with read_skill."}
 	for i, l := range catalog.Skills {
-		catalog.Skills[i].Description = cut(l.Description, 1024)
+		catalog.Skills[i].Description = truncate(l.Description, 1024)
 	}
 	if catalog.Total == 0 {
 		answer.Next = "No approved skill has all of those words. Try fewer, or write one with draft_skill."
@@ -46,8 +46,8 @@ func searchSkills(ctx context.Context, g Gate, in query) (found, error) {
 	return answer, err
 }
 
-type reading struct {
-	named
+type readInput struct {
+	nameInput
 	File   string `json:"file,omitempty" jsonschema:"the default is SKILL.md"`
 	Offset int    `json:"offset,omitempty" jsonschema:"the next_offset of the answer before, for a long file"`
 	Draft  bool   `json:"draft,omitempty" jsonschema:"read your own newest draft in place of the approved version"`
@@ -63,7 +63,7 @@ type excerpt struct {
 	Files      []string `json:"files" jsonschema:"the skill's files, up to 200"`
 }
 
-func readSkill(ctx context.Context, g Gate, in reading) (excerpt, error) {
+func readSkill(ctx context.Context, g Gate, in readInput) (excerpt, error) {
 	detail, own, err := describe(ctx, g, in.Name, "")
 	if err == nil && in.Draft && detail.RejectedUpdate != nil {
 		detail, own, err = describe(ctx, g, in.Name, detail.RejectedUpdate.Digest)
@@ -107,15 +107,15 @@ func (e *excerpt) fill(bundle *skill.Bundle, path string, offset int) error {
 	if offset < 0 || offset > len(text) {
 		return fmt.Errorf("%s has %d bytes, so offset cannot be %d; start at 0", path, len(text), offset)
 	}
-	e.File, e.Content = bundle.Files[i].Path, cut(text[offset:], maxExcerpt)
+	e.File, e.Content = bundle.Files[i].Path, truncate(text[offset:], maxExcerpt)
 	if end := offset + len(e.Content); end < len(text) {
 		e.NextOffset = end
 	}
 	return nil
 }
 
-// cut returns at most size bytes of text, and no part of a character.
-func cut(text string, size int) string {
+// truncate returns at most size bytes of text, and no part of a character.
+func truncate(text string, size int) string {
 	if len(text) <= size {
 		return text
 	}

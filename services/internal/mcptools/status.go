@@ -14,7 +14,7 @@ const maxListed = 25
 
 func first[T any](all []T) []T { return all[:min(len(all), maxListed)] }
 
-type named struct {
+type nameInput struct {
 	Name string `json:"name" jsonschema:"the skill's name"`
 }
 
@@ -40,7 +40,7 @@ type finding struct {
 	Remedy   string `json:"remedy,omitempty"`
 }
 
-func skillStatus(ctx context.Context, g Gate, in named) (status, error) {
+func skillStatus(ctx context.Context, g Gate, in nameInput) (status, error) {
 	detail, own, err := describe(ctx, g, in.Name, "")
 	if !own {
 		detail.Findings = nil // they quote the draft

@@ -55,8 +55,8 @@ func (l *Log) append(ctx context.Context, about, secretHash string, rule Rule) (
 		first = false
 		if p.data == nil {
 			return nil, err
-		} else if p.landed > 0 {
-			l.mark.appended(ctx, p.landed, p.data)
+		} else if p.storedAt > 0 {
+			l.watermark.appended(ctx, p.storedAt, p.data)
 			return p.data, nil
 		}
 
@@ -70,7 +70,7 @@ func (l *Log) append(ctx context.Context, about, secretHash string, rule Rule) (
 			// damage has taken the subject's last event.
 			after = *stored
 		}
-		position, err := l.publish(ctx, e, Notes{SecretHash: secretHash, KnownLosses: p.losses}, after)
+		position, err := l.publish(ctx, e, Headers{SecretHash: secretHash, KnownLosses: p.losses}, after)
 		if conflict, ok := errors.AsType[conflictError](err); ok {
 			stored = conflict.stored
 		} else {
@@ -79,27 +79,27 @@ func (l *Log) append(ctx context.Context, about, secretHash string, rule Rule) (
 		if err != nil {
 			return nil, err
 		}
-		if err := l.reachStored(ctx, position); err != nil {
+		if err := l.waitStored(ctx, position); err != nil {
 			return nil, err
 		}
-		l.mark.appended(ctx, position, p.data)
+		l.watermark.appended(ctx, position, p.data)
 		return p.data, nil
 	})
 }
 
-// lastRoom is left free, because once a write has failed for lack of space,
+// minFreeBytes is left free, because once a write has failed for lack of space,
 // NATS answers no other on that stream until it is restarted.
-const lastRoom = 128 << 10
+const minFreeBytes = 128 << 10
 
-// KeepRoomOn makes appends stop just before the disk that holds dir is full.
-func (l *Log) KeepRoomOn(dir string) { l.disk.Watch(dir) }
+// WatchDisk makes appends stop just before the disk that holds dir is full.
+func (l *Log) WatchDisk(dir string) { l.disk.Watch(dir) }
 
 // plan is what a rule decided, with what the append needs of the state it saw.
 type plan struct {
 	id   string
 	data events.Data
-	// landed is the event's position, if an earlier attempt has stored it.
-	landed uint64
+	// storedAt is the event's position, if an earlier attempt has stored it.
+	storedAt uint64
 
 	head   lifecycle.Head
 	folded uint64
@@ -110,7 +110,7 @@ type plan struct {
 // decide asks the rule, unless the event that was sent has landed after all.
 func (l *Log) decide(request Request, about string, rule Rule, sent plan) (plan, error) {
 	return Peek(l, func(s *lifecycle.State) (plan, error) {
-		if sent.landed = l.recent.position(sent.id); sent.data != nil && sent.landed > 0 {
+		if sent.storedAt = l.recent.position(sent.id); sent.data != nil && sent.storedAt > 0 {
 			return sent, nil
 		}
 		data, err := rule(s)
@@ -119,9 +119,9 @@ func (l *Log) decide(request Request, about string, rule Rule, sent plan) (plan,
 		}
 		id := request.eventID(about, data)
 		if landed := l.recent.position(id); landed > 0 {
-			return plan{data: data, landed: landed}, nil
+			return plan{data: data, storedAt: landed}, nil
 		}
-		if err := l.recent.checkInTime(request, about); err != nil {
+		if err := l.recent.checkDeadline(request, about); err != nil {
 			return plan{}, err
 		}
 		return plan{id: id, data: data, head: s.Head(about), folded: s.Position(), losses: s.Losses(about), trace: s.DraftTrace(about, data)}, nil
@@ -150,15 +150,15 @@ func conflictOf(err error) (conflict conflictError, ok bool) {
 	return conflict, true
 }
 
-func (l *Log) publish(ctx context.Context, e events.Event, notes Notes, after uint64) (uint64, error) {
+func (l *Log) publish(ctx context.Context, e events.Event, notes Headers, after uint64) (uint64, error) {
 	body, err := json.Marshal(e)
 	if err != nil {
 		return 0, err
 	}
-	if free, _ := l.disk.Space(); free < lastRoom+int64(len(body)) {
+	if free, _ := l.disk.Space(); free < minFreeBytes+int64(len(body)) {
 		return 0, api.Refuse(api.Unavailable, "the server's disk is full, so nothing can be recorded; free some space and try again")
 	}
-	msg := Message{Subject: events.Subject(e.Subject, e.Data.Name()), Body: body, Notes: notes}.outgoing()
+	msg := Message{Subject: events.Subject(e.Subject, e.Data.Name()), Body: body, Headers: notes}.outgoing()
 	ack, err := l.bus.JetStream.PublishMsg(ctx, msg, jetstream.WithExpectLastSequenceForSubject(after, events.Subject(e.Subject, "*")))
 	if conflict, ok := conflictOf(err); ok {
 		return 0, conflict

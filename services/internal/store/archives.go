@@ -22,7 +22,7 @@ import (
 const (
 	// ArchivesStream is the JetStream stream that holds the archives.
 	ArchivesStream = "SKILLBUS_ARCHIVES"
-	prefix         = "skillbus.archives."
+	archivePrefix  = "skillbus.archives."
 	// chunkSize fits the 1 MiB that a NATS message holds by default.
 	chunkSize = 512 << 10
 )
@@ -34,18 +34,18 @@ var ErrDamaged = errors.New("the stored archive is missing or damaged; submit th
 type Archives struct {
 	bus    *bus.Bus
 	stream jetstream.Stream
-	room   room
+	quota  quota
 }
 
 // OpenArchives returns the store on b.
 func OpenArchives(ctx context.Context, b *bus.Bus) (*Archives, error) {
 	stream, err := b.Stream(ctx, jetstream.StreamConfig{
-		Name: ArchivesStream, Subjects: []string{prefix + ">"}, Storage: jetstream.FileStorage, AllowDirect: true,
+		Name: ArchivesStream, Subjects: []string{archivePrefix + ">"}, Storage: jetstream.FileStorage, AllowDirect: true,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("opening the archives: %w", err)
 	}
-	return &Archives{bus: b, stream: stream, room: room{copies: stream.CachedInfo().Config.Replicas}}, nil
+	return &Archives{bus: b, stream: stream, quota: quota{copies: stream.CachedInfo().Config.Replicas}}, nil
 }
 
 // Put stores data, and returns once it is on disk.
@@ -55,7 +55,7 @@ func (s *Archives) Put(ctx context.Context, data []byte) (events.Archive, error)
 	if err != nil {
 		return events.Archive{}, err
 	}
-	release, err := s.room.take(ctx, s.bus, int64(len(data)))
+	release, err := s.quota.reserve(ctx, s.bus, int64(len(data)))
 	if err != nil {
 		return events.Archive{}, err
 	}
@@ -63,14 +63,14 @@ func (s *Archives) Put(ctx context.Context, data []byte) (events.Archive, error)
 	return events.Archive{ID: id.String(), Size: int64(len(data))}, s.write(ctx, id.String(), data)
 }
 
-// Mend stores data as the archive's content again if the stored copy is
+// Repair stores data as the archive's content again if the stored copy is
 // damaged. Readers take the newest message of each chunk, so none is disturbed.
-func (s *Archives) Mend(ctx context.Context, archive events.Archive, data []byte) (mended bool, err error) {
+func (s *Archives) Repair(ctx context.Context, archive events.Archive, data []byte) (repaired bool, err error) {
 	stored, err := s.Get(ctx, archive)
 	if err != nil && !errors.Is(err, ErrDamaged) || bytes.Equal(stored, data) {
 		return false, err
 	}
-	release, err := s.room.take(ctx, s.bus, archive.Size)
+	release, err := s.quota.reserve(ctx, s.bus, archive.Size)
 	if err != nil {
 		return false, err
 	}
@@ -194,11 +194,11 @@ func (s *Archives) subjects(ctx context.Context, filter string) (map[string]uint
 	return info.State.Subjects, nil
 }
 
-func chunkSubject(id string, n int) string { return prefix + id + "." + strconv.Itoa(n) }
+func chunkSubject(id string, n int) string { return archivePrefix + id + "." + strconv.Itoa(n) }
 
 // Delete removes an archive that no event names.
 func (s *Archives) Delete(ctx context.Context, id string) error {
-	return s.stream.Purge(ctx, jetstream.WithPurgeSubject(prefix+id+".*"))
+	return s.stream.Purge(ctx, jetstream.WithPurgeSubject(archivePrefix+id+".*"))
 }
 
 // Sweep deletes the archives that were stored before a time and are not named.
@@ -209,7 +209,7 @@ func (s *Archives) Sweep(ctx context.Context, named map[string]bool, before time
 		return err
 	}
 	for subject := range stored {
-		id, _, _ := strings.Cut(strings.TrimPrefix(subject, prefix), ".")
+		id, _, _ := strings.Cut(strings.TrimPrefix(subject, archivePrefix), ".")
 		parsed, err := uuid.Parse(id)
 		if err == nil && !named[id] && time.Unix(parsed.Time().UnixTime()).Before(before) {
 			if err := s.Delete(ctx, id); err != nil {

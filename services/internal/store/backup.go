@@ -24,36 +24,36 @@ const (
 // ErrInvalidBackup marks a file that is not a whole, unchanged backup.
 var ErrInvalidBackup = errors.New("not a whole, unchanged skillbus backup")
 
-// line has exactly one of its fields.
-type line struct {
-	Header  *header    `json:"skillbus_backup,omitempty"`
-	Archive *archive   `json:"archive,omitempty"`
-	Message *message   `json:"message,omitempty"`
-	Fault   *api.Fault `json:"fault,omitempty"`
-	Trailer *trailer   `json:"end,omitempty"`
+// backupLine has exactly one of its fields.
+type backupLine struct {
+	Header  *backupHeader  `json:"skillbus_backup,omitempty"`
+	Archive *backupArchive `json:"archive,omitempty"`
+	Message *backupMessage `json:"message,omitempty"`
+	Fault   *api.Fault     `json:"fault,omitempty"`
+	Trailer *backupTrailer `json:"end,omitempty"`
 }
 
-type header struct {
+type backupHeader struct {
 	Version int       `json:"version"`
 	Time    time.Time `json:"time"`
 	// Position is the last in the log that the backup covers.
 	Position uint64 `json:"position"`
 }
 
-type archive struct {
+type backupArchive struct {
 	ID    string `json:"id"`
 	Bytes []byte `json:"bytes"`
 }
 
-type message struct {
+type backupMessage struct {
 	Subject string `json:"subject"`
-	Notes
+	Headers
 	Event json.RawMessage `json:"event,omitempty"`
 	// Bytes stands in for Event if the message is not JSON.
 	Bytes []byte `json:"bytes,omitempty"`
 }
 
-type trailer struct {
+type backupTrailer struct {
 	SHA256 string `json:"sha256"`
 }
 
@@ -71,17 +71,17 @@ type BackupContents struct {
 
 // CheckBackup reads a backup to its end. The error is ErrInvalid unless it is whole.
 func CheckBackup(r io.Reader) (BackupContents, error) {
-	return read(r, func(line) error { return nil })
+	return readBackup(r, func(backupLine) error { return nil })
 }
 
-// read visits the archives and messages. Only its result says that they were
+// readBackup visits the archives and messages. Only its result says that they were
 // unchanged.
-func read(r io.Reader, visit func(line) error) (BackupContents, error) {
+func readBackup(r io.Reader, visit func(backupLine) error) (BackupContents, error) {
 	c := BackupContents{SecretHashes: map[string]bool{}}
 	sum, lines := sha256.New(), bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 64<<10), maxLine)
 	for n := 1; lines.Scan(); n++ {
-		var l line
+		var l backupLine
 		switch err := json.Unmarshal(lines.Bytes(), &l); {
 		case lines.Err() != nil:
 			return c, lines.Err()
@@ -111,7 +111,7 @@ func read(r io.Reader, visit func(line) error) (BackupContents, error) {
 	return c, fmt.Errorf("%w: it ends before its checksum", ErrInvalidBackup)
 }
 
-func (c *BackupContents) count(l line) {
+func (c *BackupContents) count(l backupLine) {
 	switch {
 	case l.Archive != nil:
 		c.Archives++
@@ -135,7 +135,7 @@ func WriteBackup(ctx context.Context, to io.Writer, log *Log, archives *Archives
 	}
 	out, sum := bufio.NewWriterSize(to, 64<<10), sha256.New()
 	lines := json.NewEncoder(io.MultiWriter(out, sum))
-	if err := lines.Encode(line{Header: &header{formatVersion, time.Now().UTC(), cut.Position()}}); err != nil {
+	if err := lines.Encode(backupLine{Header: &backupHeader{formatVersion, time.Now().UTC(), cut.Position()}}); err != nil {
 		return err
 	}
 	for _, stored := range cut.Stored() {
@@ -146,34 +146,34 @@ func WriteBackup(ctx context.Context, to io.Writer, log *Log, archives *Archives
 		} else if err != nil {
 			return err
 		}
-		if err := lines.Encode(line{Archive: &archive{stored.ID, data}}); err != nil {
+		if err := lines.Encode(backupLine{Archive: &backupArchive{stored.ID, data}}); err != nil {
 			return err
 		}
 	}
 	if err := log.Scan(ctx, 0, cut.Position(), func(m Message) error {
-		return lines.Encode(line{Message: messageOf(m)})
+		return lines.Encode(backupLine{Message: messageOf(m)})
 	}); err != nil {
 		return err
 	}
 	if err := writeFaults(lines, faults); err != nil {
 		return err
 	}
-	if err := lines.Encode(line{Trailer: &trailer{hex.EncodeToString(sum.Sum(nil))}}); err != nil {
+	if err := lines.Encode(backupLine{Trailer: &backupTrailer{hex.EncodeToString(sum.Sum(nil))}}); err != nil {
 		return err
 	}
 	return out.Flush()
 }
 
-func messageOf(m Message) *message {
+func messageOf(m Message) *backupMessage {
 	if json.Valid(m.Body) {
-		return &message{Subject: m.Subject, Notes: m.Notes, Event: m.Body}
+		return &backupMessage{Subject: m.Subject, Headers: m.Headers, Event: m.Body}
 	}
-	return &message{Subject: m.Subject, Notes: m.Notes, Bytes: m.Body}
+	return &backupMessage{Subject: m.Subject, Headers: m.Headers, Bytes: m.Body}
 }
 
 func writeFaults(lines *json.Encoder, faults []api.Fault) error {
 	for _, fault := range faults {
-		if err := lines.Encode(line{Fault: &fault}); err != nil {
+		if err := lines.Encode(backupLine{Fault: &fault}); err != nil {
 			return err
 		}
 	}

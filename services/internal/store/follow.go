@@ -17,23 +17,23 @@ import (
 )
 
 const (
-	// stallTime is how long a reader waits for a message that it knows was stored,
+	// stallTimeout is how long a reader waits for a message that it knows was stored,
 	// before it asks whether that is still there.
-	stallTime = time.Second
-	// quietTime is how long the state may stand still before the process asks
+	stallTimeout = time.Second
+	// idleInterval is how long the state may stand still before the process asks
 	// whether the log has moved on.
-	quietTime = 2 * time.Second
+	idleInterval = 2 * time.Second
 )
 
 var (
-	errStalled = errors.New("the consumer has stalled")
-	errBroken  = errors.New("the consumer has gone, or a delivery was dropped")
-	errEnough  = errors.New("the reader has what it came for")
+	errStalled      = errors.New("the consumer has stalled")
+	errConsumerLost = errors.New("the consumer has gone, or a delivery was dropped")
+	errStopScan     = errors.New("the reader has what it came for")
 )
 
 // Event returns the event at a position.
 func (l *Log) Event(ctx context.Context, position uint64) (events.Event, error) {
-	return bus.Ask(ctx, l.bus, func(ctx context.Context) (events.Event, error) {
+	return bus.RetryStream(ctx, l.bus, func(ctx context.Context) (events.Event, error) {
 		stored, err := l.stream.GetMsg(ctx, position)
 		if err != nil {
 			return events.Event{}, fmt.Errorf("reading position %d of the log: %w", position, err)
@@ -47,7 +47,7 @@ func (l *Log) Event(ctx context.Context, position uint64) (events.Event, error) 
 // message is lost may be visited too, with a message that does not decode.
 func (l *Log) Follow(ctx context.Context, after uint64, visit func(Message) error) error {
 	return l.follow(ctx, after, l.position, func(m Message) error {
-		if err := l.reach(ctx, m.Position); err != nil {
+		if err := l.waitFolded(ctx, m.Position); err != nil {
 			return err
 		}
 		return visit(m)
@@ -67,21 +67,21 @@ func (l *Log) Scan(ctx context.Context, after, through uint64, visit func(Messag
 			}
 		}
 		if m.Position >= through {
-			return errEnough
+			return errStopScan
 		}
 		return nil
 	})
-	if errors.Is(err, errEnough) {
+	if errors.Is(err, errStopScan) {
 		return nil
 	}
 	return err
 }
 
-// keepUp looks for news that the fold has missed. A consumer dies in silence
+// pollWhenIdle looks for news that the fold has missed. A consumer dies in silence
 // with its node, and a process that nobody asks anything would never notice: a
 // scheduler would not hear of the next approval. It also notices a fold that is
 // stuck.
-func (l *Log) keepUp() {
+func (l *Log) pollWhenIdle() {
 	task := telemetry.StartTask("log reader", telemetry.StuckAfter)
 	defer task.End(nil)
 	for seen := l.position(); ; seen = l.position() {
@@ -89,7 +89,7 @@ func (l *Log) keepUp() {
 		select {
 		case <-l.folding.Done():
 			return
-		case <-time.After(quietTime):
+		case <-time.After(idleInterval):
 		}
 		if l.position() == seen {
 			_ = l.CatchUp(l.folding) // If this fails, the next round asks again.
@@ -123,7 +123,7 @@ func (l *Log) follow(ctx context.Context, at uint64, end func() uint64, visit fu
 		}
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
-		} else if err != nil && !errors.Is(err, errBroken) && !errors.As(err, new(outageError)) {
+		} else if err != nil && !errors.Is(err, errConsumerLost) && !errors.As(err, new(outageError)) {
 			return err
 		}
 	}
@@ -143,7 +143,7 @@ func asOutage(err error) error {
 // library's ordered consumer would repair itself, but in waits of ten seconds
 // that nothing can cut short.
 func (l *Log) consume(ctx context.Context, after uint64, behind func() bool, visit func(Message) error) error {
-	messages, err := bus.Ask(ctx, l.bus, func(ctx context.Context) (jetstream.MessagesContext, error) {
+	messages, err := bus.RetryStream(ctx, l.bus, func(ctx context.Context) (jetstream.MessagesContext, error) {
 		consumer, err := l.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
 			Name: "reader_" + rand.Text(), DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: after + 1,
 			AckPolicy: jetstream.AckNonePolicy, Replicas: 1, MemoryStorage: true, InactiveThreshold: 30 * time.Second,
@@ -160,7 +160,7 @@ func (l *Log) consume(ctx context.Context, after uint64, behind func() bool, vis
 	defer context.AfterFunc(ctx, messages.Stop)()
 	var delivered uint64
 	for wasBehind := behind(); ; {
-		msg, err := messages.Next(jetstream.NextMaxWait(stallTime))
+		msg, err := messages.Next(jetstream.NextMaxWait(stallTimeout))
 		if errors.Is(err, nats.ErrTimeout) {
 			if wasBehind {
 				return errStalled
@@ -170,18 +170,18 @@ func (l *Log) consume(ctx context.Context, after uint64, behind func() bool, vis
 		} else if errors.Is(err, jetstream.ErrConnectionClosed) {
 			return err
 		} else if err != nil {
-			return errBroken
+			return errConsumerLost
 		}
 		meta, err := msg.Metadata()
 		if err != nil {
 			return err
 		}
 		if delivered++; meta.Sequence.Consumer != delivered {
-			return errBroken
+			return errConsumerLost
 		}
 		if err := visit(Message{
 			Position: meta.Sequence.Stream, Subject: msg.Subject(), Body: msg.Data(), Pending: meta.NumPending,
-			Notes: notesOf(msg.Headers()), stored: meta.Timestamp,
+			Headers: headersOf(msg.Headers()), stored: meta.Timestamp,
 		}); err != nil {
 			return err
 		}
@@ -199,7 +199,7 @@ func (l *Log) lostThrough(ctx context.Context, after, end uint64) (uint64, error
 	}
 	lost := after
 	for ; lost < min(end, last); lost++ {
-		_, err := bus.Ask(ctx, l.bus, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return l.stream.GetMsg(ctx, lost+1) })
+		_, err := bus.RetryStream(ctx, l.bus, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return l.stream.GetMsg(ctx, lost+1) })
 		if err == nil {
 			break
 		} else if !errors.Is(err, jetstream.ErrMsgNotFound) {

@@ -16,35 +16,35 @@ const (
 	// An eighth of the store, up to maxReserve, is kept for the log.
 	reserveShare = 8
 	maxReserve   = 256 << 20
-	// usageAge is how long NATS's figures are trusted while there is room.
-	usageAge = time.Second
+	// usageTTL is how long NATS's figures are trusted while there is room.
+	usageTTL = time.Second
 )
 
-// room refuses archives while the log still has space for decisions.
-type room struct {
+// quota refuses archives while the log still has space for decisions.
+type quota struct {
 	mu     sync.Mutex
-	disk   diskGauge
+	disk   diskUsage
 	copies int
-	// allowances are as of asked, with the puts since then added.
-	allowances []bus.Allowance
-	asked      time.Time
+	// limits are as of asked, with the puts since then added.
+	limits    []bus.StorageLimit
+	fetchedAt time.Time
 	// writing is the size of the puts in progress.
 	writing int64
 }
 
-// KeepRoomOn makes Put leave room on the disk that holds dir. Without it, only
+// WatchDisk makes Put leave room on the disk that holds dir. Without it, only
 // the limits of NATS are known.
-func (s *Archives) KeepRoomOn(dir string) { s.room.disk.Watch(dir) }
+func (s *Archives) WatchDisk(dir string) { s.quota.disk.Watch(dir) }
 
-// take claims room for size bytes, until release is called after writing them.
-func (r *room) take(ctx context.Context, b *bus.Bus, size int64) (release func(), err error) {
+// reserve claims room for size bytes, until release is called after writing them.
+func (r *quota) reserve(ctx context.Context, b *bus.Bus, size int64) (release func(), err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if time.Since(r.asked) > usageAge || r.check(size) != nil {
-		if r.allowances, err = b.Allowances(ctx, r.copies); err != nil {
+	if time.Since(r.fetchedAt) > usageTTL || r.check(size) != nil {
+		if r.limits, err = b.StorageLimits(ctx, r.copies); err != nil {
 			return nil, fmt.Errorf("asking NATS how much room is left: %w", err)
 		}
-		r.asked = time.Now()
+		r.fetchedAt = time.Now()
 		if err := r.check(size); err != nil {
 			return nil, err
 		}
@@ -54,20 +54,20 @@ func (r *room) take(ctx context.Context, b *bus.Bus, size int64) (release func()
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.writing -= size
-		for i := range r.allowances {
-			r.allowances[i].Used += size
+		for i := range r.limits {
+			r.limits[i].Used += size
 		}
 	}, nil
 }
 
-func (r *room) check(size int64) error {
+func (r *quota) check(size int64) error {
 	size += r.writing
 	if free, total := r.disk.Space(); !fits(size, free, total) {
-		return refuse("the server's disk", free, "free some space")
+		return refuseFull("the server's disk", free, "free some space")
 	}
-	for _, a := range r.allowances {
+	for _, a := range r.limits {
 		if free := a.Limit - a.Used; !fits(size, free, a.Limit) {
-			return refuse("the server's storage", free, "raise "+a.Setting)
+			return refuseFull("the server's storage", free, "raise "+a.Setting)
 		}
 	}
 	return nil
@@ -75,21 +75,21 @@ func (r *room) check(size int64) error {
 
 func fits(size, free, total int64) bool { return free-size >= min(total/reserveShare, maxReserve) }
 
-func refuse(what string, free int64, remedy string) error {
+func refuseFull(what string, free int64, remedy string) error {
 	return api.Refuse(api.Unavailable, "%s is nearly full, and the last %.1f MiB are kept for decisions; drafts and the output of runs are refused until you %s",
 		what, float64(max(free, 0))/(1<<20), remedy)
 }
 
-// diskGauge reads the disk that holds a folder. Until it is given one, it reports a
+// diskUsage reads the disk that holds a folder. Until it is given one, it reports a
 // disk without end.
-type diskGauge struct{ dir atomic.Pointer[string] }
+type diskUsage struct{ dir atomic.Pointer[string] }
 
 // Watch names the folder.
-func (g *diskGauge) Watch(dir string) { g.dir.Store(&dir) }
+func (g *diskUsage) Watch(dir string) { g.dir.Store(&dir) }
 
 // Space returns the bytes that this user may still write, and the disk's size.
 // A file system that does not say counts as without end.
-func (g *diskGauge) Space() (free, total int64) {
+func (g *diskUsage) Space() (free, total int64) {
 	if dir := g.dir.Load(); dir != nil {
 		if free, total, err := space(*dir); err == nil && total > 0 {
 			return free, total

@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	// memory is how long an event is remembered. It outlasts all attempts at a
+	// dedupWindow is how long an event is remembered. It outlasts all attempts at a
 	// request, and then overdue.
-	memory = 4 * time.Minute
-	// overdue is how long past its deadline an attempt may still append.
-	overdue = 2 * time.Minute
+	dedupWindow = 4 * time.Minute
+	// maxLateness is how long past its deadline an attempt may still append.
+	maxLateness = 2 * time.Minute
 )
 
 // Request is one attempt at something that a sender asks for again if it gets
@@ -62,11 +62,11 @@ func (r Request) eventID(about string, data events.Data) string {
 	return uuid.NewSHA1(uuid.Nil, []byte(name)).String()
 }
 
-// recent remembers the latest events other than those of triggers and runs, in
+// recentEvents remembers the latest events other than those of triggers and runs, in
 // two generations, so that forgetting costs nothing.
-type recent struct {
-	young, old generation
-	since      time.Time
+type recentEvents struct {
+	current, previous generation
+	since             time.Time
 }
 
 type generation struct {
@@ -75,25 +75,27 @@ type generation struct {
 	changed   map[string]time.Time
 }
 
-func (r *recent) add(e events.Event) {
+func (r *recentEvents) add(e events.Event) {
 	now := time.Now()
-	if now.Sub(r.since) > memory {
-		r.old, r.young, r.since = r.young, generation{map[string]uint64{}, map[string]time.Time{}}, now
+	if now.Sub(r.since) > dedupWindow {
+		r.previous, r.current, r.since = r.current, generation{map[string]uint64{}, map[string]time.Time{}}, now
 	}
-	if !events.Trimmable(e.Data) && now.Sub(e.Time) < memory {
-		r.young.positions[e.ID], r.young.changed[e.Subject] = e.Position, e.Time
+	if !events.Trimmable(e.Data) && now.Sub(e.Time) < dedupWindow {
+		r.current.positions[e.ID], r.current.changed[e.Subject] = e.Position, e.Time
 	}
 }
 
 // position is 0 for an event that is not in the log.
-func (r *recent) position(id string) uint64 { return max(r.young.positions[id], r.old.positions[id]) }
+func (r *recentEvents) position(id string) uint64 {
+	return max(r.current.positions[id], r.previous.positions[id])
+}
 
-// checkInTime refuses an attempt that has been overtaken. A later attempt may
+// checkDeadline refuses an attempt that has been overtaken. A later attempt may
 // have been answered without an event, and the sender may have acted on that.
 // While the subject stays as it was, every attempt decides alike.
-func (r *recent) checkInTime(request Request, about string) error {
+func (r *recentEvents) checkDeadline(request Request, about string) error {
 	deadline := request.Deadline
-	if deadline.IsZero() || time.Since(deadline) < overdue && !r.young.changed[about].After(deadline) && !r.old.changed[about].After(deadline) {
+	if deadline.IsZero() || time.Since(deadline) < maxLateness && !r.current.changed[about].After(deadline) && !r.previous.changed[about].After(deadline) {
 		return nil
 	}
 	return api.Refuse(api.Unavailable, "the request about %s reached its worker too late; try again, and check that the servers' clocks agree", about)

@@ -13,38 +13,38 @@ import (
 )
 
 const (
-	// lease is how long a leader may answer after last hearing from a majority.
+	// leaderLease is how long a leader may answer after last hearing from a majority.
 	// NATS followers wait at least four seconds before they elect another.
-	lease = 3 * time.Second
-	// wakingTime is how long a leader that was frozen may take to learn of its
+	leaderLease = 3 * time.Second
+	// staleLeaderWindow is how long a leader that was frozen may take to learn of its
 	// successor. Until then it reads old messages as fresh signs of a majority.
-	wakingTime = 300 * time.Millisecond
+	staleLeaderWindow = 300 * time.Millisecond
 )
 
-// endFinder asks the stream for its last position. Callers that arrive while
+// lastPosition asks the stream for its last position. Callers that arrive while
 // a question is in flight share the next one, since that answer may predate
 // them.
-type endFinder struct {
-	bus    *bus.Bus
-	asking sync.Mutex
-	// unsteady says that an answer has failed or come late, and none since has
+type lastPosition struct {
+	bus     *bus.Bus
+	queryMu sync.Mutex
+	// unconfirmed says that an answer has failed or come late, and none since has
 	// been believed.
-	unsteady bool
+	unconfirmed bool
 
 	mu   sync.Mutex
 	next func() (uint64, error)
 }
 
-func (f *endFinder) find(ctx context.Context) (uint64, error) {
+func (f *lastPosition) find(ctx context.Context) (uint64, error) {
 	f.mu.Lock()
 	if f.next == nil {
 		f.next = sync.OnceValues(func() (uint64, error) {
-			f.asking.Lock()
-			defer f.asking.Unlock()
+			f.queryMu.Lock()
+			defer f.queryMu.Unlock()
 			f.mu.Lock()
 			f.next = nil
 			f.mu.Unlock()
-			return bus.Ask(context.WithoutCancel(ctx), f.bus, f.askWarily)
+			return bus.RetryStream(context.WithoutCancel(ctx), f.bus, f.queryConfirmed)
 		})
 	}
 	shared := f.next
@@ -52,33 +52,33 @@ func (f *endFinder) find(ctx context.Context) (uint64, error) {
 	return shared()
 }
 
-// askWarily does not believe the first answer after a silence.
-func (f *endFinder) askWarily(ctx context.Context) (uint64, error) {
+// queryConfirmed does not believe the first answer after a silence.
+func (f *lastPosition) queryConfirmed(ctx context.Context) (uint64, error) {
 	asked := time.Now()
-	end, err := f.ask(ctx)
-	if err == nil && f.bus.Clustered() && (f.unsteady || time.Since(asked) > time.Second) {
-		time.Sleep(wakingTime)
-		end, err = f.ask(ctx)
+	end, err := f.query(ctx)
+	if err == nil && f.bus.Clustered() && (f.unconfirmed || time.Since(asked) > time.Second) {
+		time.Sleep(staleLeaderWindow)
+		end, err = f.query(ctx)
 	}
-	f.unsteady = err != nil
+	f.unconfirmed = err != nil
 	return end, err
 }
 
-func (f *endFinder) ask(ctx context.Context) (uint64, error) {
+func (f *lastPosition) query(ctx context.Context) (uint64, error) {
 	stream, err := f.bus.JetStream.Stream(ctx, events.Stream)
 	if err != nil {
 		return 0, err
 	}
 	info := stream.CachedInfo()
-	if info.Config.Replicas > 1 && !leads(info) {
+	if info.Config.Replicas > 1 && !isCurrentLeader(info) {
 		return 0, fmt.Errorf("the log has no leader in touch with a majority: %w", bus.ErrTryAgain)
 	}
 	return info.State.LastSeq, nil
 }
 
-// leads reports whether info came from a leader that cannot have been replaced.
+// isCurrentLeader reports whether info came from a leader that cannot have been replaced.
 // One that is cut off keeps answering for a while, with an old position.
-func leads(info *jetstream.StreamInfo) bool {
+func isCurrentLeader(info *jetstream.StreamInfo) bool {
 	if info.Cluster == nil || info.Cluster.Leader == "" {
 		return false
 	}
@@ -87,7 +87,7 @@ func leads(info *jetstream.StreamInfo) bool {
 		if replica.Name == info.Cluster.Leader {
 			return false // A node lists the others, so this is a follower's answer.
 		}
-		if !replica.Offline && replica.Active > 0 && replica.Active < lease {
+		if !replica.Offline && replica.Active > 0 && replica.Active < leaderLease {
 			inTouch++
 		}
 	}

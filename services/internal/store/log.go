@@ -20,11 +20,11 @@ import (
 
 // Log is a process's view of the stream. It is safe for concurrent use.
 type Log struct {
-	bus    *bus.Bus
-	stream jetstream.Stream
-	end    endFinder
-	mark   *mark
-	disk   diskGauge
+	bus       *bus.Bus
+	stream    jetstream.Stream
+	end       lastPosition
+	watermark *watermark
+	disk      diskUsage
 
 	// folding ends, with the cause, when the state stops following the stream.
 	folding context.Context
@@ -32,7 +32,7 @@ type Log struct {
 
 	mu        sync.RWMutex
 	state     *lifecycle.State
-	recent    recent
+	recent    recentEvents
 	observers []func(events.Event)
 
 	waitMu  sync.Mutex
@@ -59,13 +59,13 @@ func OpenLog(ctx context.Context, b *bus.Bus) (*Log, error) {
 		return nil, errors.New("a restore into this store has not finished; wait for it, or run skillbus restore again")
 	}
 	l := &Log{
-		bus: b, stream: stream, end: endFinder{bus: b},
+		bus: b, stream: stream, end: lastPosition{bus: b},
 		state: lifecycle.NewState(), waiting: map[uint64]chan struct{}{},
 	}
-	if err := l.openMark(ctx); err != nil {
+	if err := l.openWatermark(ctx); err != nil {
 		return nil, fmt.Errorf("checking the end of the log: %w", err)
 	}
-	fitHeap(stream.CachedInfo().State.Msgs)
+	tuneGC(stream.CachedInfo().State.Msgs)
 	l.folding, l.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	go func() { l.stop(l.follow(l.folding, 0, l.lastStored, l.fold)) }()
 	// The second round brings the notice of any trim that ran during the first.
@@ -75,13 +75,13 @@ func OpenLog(ctx context.Context, b *bus.Bus) (*Log, error) {
 			return nil, fmt.Errorf("reading the log: %w", err)
 		}
 	}
-	go l.keepUp()
+	go l.pollWhenIdle()
 	return l, nil
 }
 
 // Close stops following the stream.
 func (l *Log) Close() {
-	l.mark.close()
+	l.watermark.close()
 	l.stop(errors.New("the log is closed"))
 }
 
@@ -120,7 +120,7 @@ func (l *Log) fold(m Message) error {
 		}
 	}
 	l.mu.Unlock()
-	l.release(m.Position)
+	l.wakeWaiters(m.Position)
 	return nil
 }
 
@@ -128,7 +128,7 @@ func (l *Log) fold(m Message) error {
 func apply(s *lifecycle.State, m Message, e events.Event, err error) {
 	switch {
 	case err == nil:
-		s.Apply(lifecycle.Record{Event: e, SecretHash: m.Notes.SecretHash, KnownLosses: m.Notes.KnownLosses})
+		s.Apply(lifecycle.Record{Event: e, SecretHash: m.Headers.SecretHash, KnownLosses: m.Headers.KnownLosses})
 	case errors.Is(err, errMissing):
 		s.ApplyMissing(m.Position)
 	default:
@@ -139,14 +139,14 @@ func apply(s *lifecycle.State, m Message, e events.Event, err error) {
 const (
 	// From longLog events on, most of the heap is the state. That is never freed,
 	// so by Go's default the process would hold twice what it needs.
-	longLog = 100_000
-	// heapGrowth is how far, in percent, such a heap may grow between collections.
-	heapGrowth = 35
+	largeLogEvents = 100_000
+	// largeLogGCPercent is how far, in percent, such a heap may grow between collections.
+	largeLogGCPercent = 35
 )
 
-// fitHeap gives way to an operator's own GOGC.
-func fitHeap(events uint64) {
-	if events >= longLog && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(heapGrowth)
+// tuneGC gives way to an operator's own GOGC.
+func tuneGC(events uint64) {
+	if events >= largeLogEvents && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(largeLogGCPercent)
 	}
 }

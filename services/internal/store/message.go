@@ -28,21 +28,21 @@ type Message struct {
 	Body     []byte
 	// Pending counts the entries that are already waiting behind this one.
 	Pending uint64
-	Notes   Notes
+	Headers Headers
 
 	stored time.Time
 }
 
-// Notes travel in a message's headers, and are no part of its event.
-type Notes struct {
+// Headers travel in a message's headers, and are no part of its event.
+type Headers struct {
 	// SecretHash is a credential's. Only events about the server have one, and
 	// their readers get the body alone.
 	SecretHash  string `json:"secret_hash,omitempty"`
 	KnownLosses int    `json:"known_losses,omitempty"`
 }
 
-func notesOf(header nats.Header) Notes {
-	notes := Notes{SecretHash: header.Get(secretHashHeader)}
+func headersOf(header nats.Header) Headers {
+	notes := Headers{SecretHash: header.Get(secretHashHeader)}
 	if losses := header.Get(knownLossesHeader); losses != "" {
 		notes.KnownLosses, _ = strconv.Atoi(losses)
 	}
@@ -52,11 +52,11 @@ func notesOf(header nats.Header) Notes {
 func (m Message) outgoing() *nats.Msg {
 	msg := nats.NewMsg(m.Subject)
 	msg.Data = m.Body
-	if m.Notes.SecretHash != "" {
-		msg.Header.Set(secretHashHeader, m.Notes.SecretHash)
+	if m.Headers.SecretHash != "" {
+		msg.Header.Set(secretHashHeader, m.Headers.SecretHash)
 	}
-	if m.Notes.KnownLosses != 0 {
-		msg.Header.Set(knownLossesHeader, strconv.Itoa(m.Notes.KnownLosses))
+	if m.Headers.KnownLosses != 0 {
+		msg.Header.Set(knownLossesHeader, strconv.Itoa(m.Headers.KnownLosses))
 	}
 	return msg
 }

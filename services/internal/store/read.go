@@ -20,7 +20,7 @@ func (l *Log) CatchUp(ctx context.Context) error {
 		l.stop(fmt.Errorf("the log ended at position %d and now ends at %d, so NATS has lost events; start again and run skillbus verify", folded, end))
 		return context.Cause(l.folding)
 	}
-	return l.reachStored(ctx, end)
+	return l.waitStored(ctx, end)
 }
 
 // Read catches up, and then answers a question from the state.
@@ -55,7 +55,7 @@ func (l *Log) Wait(ctx context.Context, condition func(*lifecycle.State) bool) e
 		if met {
 			return nil
 		}
-		if err := l.reach(ctx, position+1); err != nil {
+		if err := l.waitFolded(ctx, position+1); err != nil {
 			return err
 		}
 	}
@@ -75,17 +75,17 @@ func (l *Log) lastStored() uint64 {
 	return l.stored
 }
 
-// reachStored is reach for a position that NATS has given out. It returns even
+// waitStored is reach for a position that NATS has given out. It returns even
 // if the message there has since been lost.
-func (l *Log) reachStored(ctx context.Context, position uint64) error {
+func (l *Log) waitStored(ctx context.Context, position uint64) error {
 	l.waitMu.Lock()
 	l.stored = max(l.stored, position)
 	l.waitMu.Unlock()
-	return l.reach(ctx, position)
+	return l.waitFolded(ctx, position)
 }
 
-// reach waits until the message at position has been folded.
-func (l *Log) reach(ctx context.Context, position uint64) error {
+// waitFolded waits until the message at position has been folded.
+func (l *Log) waitFolded(ctx context.Context, position uint64) error {
 	l.waitMu.Lock()
 	if l.folded >= position {
 		l.waitMu.Unlock()
@@ -107,7 +107,7 @@ func (l *Log) reach(ctx context.Context, position uint64) error {
 	}
 }
 
-func (l *Log) release(folded uint64) {
+func (l *Log) wakeWaiters(folded uint64) {
 	l.waitMu.Lock()
 	defer l.waitMu.Unlock()
 	wake := func(position uint64) {

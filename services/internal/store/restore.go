@@ -60,7 +60,7 @@ func BeginRestore(ctx context.Context, b *bus.Bus, first uint64) (*Restorer, err
 			return nil, err
 		}
 	}
-	if err := b.JetStream.DeleteStream(ctx, MarkStream); err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+	if err := b.JetStream.DeleteStream(ctx, WatermarkStream); err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil, err
 	}
 	return &Restorer{js: b.JetStream, config: stream.CachedInfo().Config, acked: first - 1}, nil
@@ -78,11 +78,11 @@ func (r *Restorer) Add(ctx context.Context, m Message) error {
 		return err
 	}
 	r.inFlight = append(r.inFlight, ack)
-	return r.settle(ctx, restoreWindow)
+	return r.awaitAcks(ctx, restoreWindow)
 }
 
-// settle waits until no more than limit messages are in flight.
-func (r *Restorer) settle(ctx context.Context, limit int) error {
+// awaitAcks waits until no more than limit messages are in flight.
+func (r *Restorer) awaitAcks(ctx context.Context, limit int) error {
 	for ; len(r.inFlight) > limit; r.inFlight = r.inFlight[1:] {
 		select {
 		case ack := <-r.inFlight[0].Ok():
@@ -110,7 +110,7 @@ func (r *Restorer) Finish(ctx context.Context, backupTime time.Time) error {
 	if err := r.Add(ctx, Message{Subject: events.Subject(events.Server, restored.Name()), Body: body}); err != nil {
 		return err
 	}
-	if err := r.settle(ctx, 0); err != nil {
+	if err := r.awaitAcks(ctx, 0); err != nil {
 		return err
 	}
 	delete(r.config.Metadata, restoringKey)
@@ -118,7 +118,7 @@ func (r *Restorer) Finish(ctx context.Context, backupTime time.Time) error {
 	return err
 }
 
-const archivesAtOnce = 16
+const parallelRestores = 16
 
 // Restore fills an empty store from a backup that Check has described.
 //
@@ -135,11 +135,11 @@ func Restore(ctx context.Context, b *bus.Bus, from io.Reader, checked BackupCont
 		return err
 	}
 	puts, putting := errgroup.WithContext(ctx)
-	puts.SetLimit(archivesAtOnce)
+	puts.SetLimit(parallelRestores)
 	memory := semaphore.NewWeighted(maxLine)
-	_, err = read(from, func(l line) error {
+	_, err = readBackup(from, func(l backupLine) error {
 		if m := l.Message; m != nil {
-			return log.Add(putting, Message{Subject: m.Subject, Notes: m.Notes, Body: append(m.Bytes, m.Event...)})
+			return log.Add(putting, Message{Subject: m.Subject, Headers: m.Headers, Body: append(m.Bytes, m.Event...)})
 		}
 		if a := l.Archive; a != nil {
 			if err := memory.Acquire(putting, int64(len(a.Bytes))); err != nil {

@@ -34,7 +34,7 @@ func (l *Log) Trim(ctx context.Context, before time.Time) error {
 	t := trim{log: l, through: map[string]uint64{}, kept: map[string]bool{}}
 	if err := l.Scan(ctx, 0, end, func(m Message) error {
 		if !m.stored.Before(before) {
-			return errEnough
+			return errStopScan
 		}
 		if t.consider(m); len(t.positions) >= maxTrimSpans {
 			return t.remove(ctx)
@@ -51,13 +51,13 @@ func (t *trim) consider(m Message) {
 	if skill == events.Server || t.kept[skill] || !isTrimmable(name) {
 		return
 	}
-	var spare bool
+	var removable bool
 	t.log.View(func(s *lifecycle.State) {
 		sk := s.Skill(skill)
 		// The head stays, since the next append is conditional on it.
-		spare = sk != nil && sk.Damage == "" && m.Position < min(s.TrimBefore(skill), s.Head(skill).Position)
+		removable = sk != nil && sk.Damage == "" && m.Position < min(s.TrimBefore(skill), s.Head(skill).Position)
 	})
-	if !spare {
+	if !removable {
 		t.kept[skill] = true
 		return
 	}

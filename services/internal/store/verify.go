@@ -63,7 +63,7 @@ func VerifyLog(ctx context.Context, log *Log) (*lifecycle.State, []api.Fault, er
 	faults := []api.Fault{}
 	if lost := fresh.Lost(); len(lost) > 0 {
 		faults = append(faults, api.Fault{
-			Problem: fmt.Sprintf("the log has lost %d of its events, at %s", lost.Count(), describe(lost)),
+			Problem: fmt.Sprintf("the log has lost %d of its events, at %s", lost.Count(), describeSpans(lost)),
 			Remedy:  "restore a backup; or restart the server, repeat any revocation that is missing, and run skillbus resume",
 		})
 	}
@@ -75,7 +75,7 @@ func VerifyLog(ctx context.Context, log *Log) (*lifecycle.State, []api.Fault, er
 		faults = append(faults, api.Fault{Skill: name, Problem: problem, Remedy: remedy})
 	}
 	var gone map[string]uint64
-	log.View(func(s *lifecycle.State) { gone = s.Shortfall(fresh) })
+	log.View(func(s *lifecycle.State) { gone = s.MissingHeads(fresh) })
 	delete(gone, events.Server)
 	for name, position := range gone {
 		faults = append(faults, api.Fault{
@@ -97,7 +97,7 @@ func ArchiveFault(stored lifecycle.Stored) api.Fault {
 	}
 }
 
-func describe(spans lifecycle.Spans) string {
+func describeSpans(spans lifecycle.Spans) string {
 	var parts []string
 	for _, span := range spans[:min(len(spans), spansShown)] {
 		if span.First == span.Last {

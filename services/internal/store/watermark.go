@@ -16,18 +16,18 @@ import (
 )
 
 const (
-	// MarkStream holds one message: a position that the log has reached.
-	MarkStream  = "SKILLBUS_MARK"
-	markSubject = "skillbus.mark"
-	markDelay   = time.Second
-	markTimeout = 2 * time.Second
+	// WatermarkStream holds one message: a position that the log has reached.
+	WatermarkStream  = "SKILLBUS_MARK"
+	watermarkSubject = "skillbus.mark"
+	watermarkDelay   = time.Second
+	watermarkTimeout = 2 * time.Second
 )
 
-// mark keeps the log's length outside the log. NATS recovers a file whose end
+// watermark keeps the log's length outside the log. NATS recovers a file whose end
 // is lost or damaged by cutting it short, and what is left looks whole.
 //
 // The mark follows the log and never leads it, so a crash raises no false alarm.
-type mark struct {
+type watermark struct {
 	js     jetstream.JetStream
 	stream jetstream.Stream
 
@@ -38,47 +38,47 @@ type mark struct {
 	writing sync.Mutex
 	written uint64
 	// stored is the mark as this process last saw it.
-	stored storedMark
+	stored storedWatermark
 }
 
-// storedMark is a position in the log, and the sequence of the message that holds it.
-type storedMark struct{ position, sequence uint64 }
+// storedWatermark is a position in the log, and the sequence of the message that holds it.
+type storedWatermark struct{ position, sequence uint64 }
 
-func (m *mark) read(ctx context.Context) (storedMark, error) {
-	msg, err := m.stream.GetLastMsgForSubject(ctx, markSubject)
+func (m *watermark) read(ctx context.Context) (storedWatermark, error) {
+	msg, err := m.stream.GetLastMsgForSubject(ctx, watermarkSubject)
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		return storedMark{}, nil
+		return storedWatermark{}, nil
 	} else if err != nil {
-		return storedMark{}, err
+		return storedWatermark{}, err
 	}
 	position, err := strconv.ParseUint(string(msg.Data), 10, 64)
 	if err != nil {
-		return storedMark{}, fmt.Errorf("the stream %s holds no position; delete it", MarkStream)
+		return storedWatermark{}, fmt.Errorf("the stream %s holds no position; delete it", WatermarkStream)
 	}
-	return storedMark{position, msg.Sequence}, nil
+	return storedWatermark{position, msg.Sequence}, nil
 }
 
-// openMark fills each position that the log has lost from its end with a
+// openWatermark fills each position that the log has lost from its end with a
 // placeholder. Every process then sees the loss, and no position is used twice.
-func (l *Log) openMark(ctx context.Context) error {
+func (l *Log) openWatermark(ctx context.Context) error {
 	stream, err := l.bus.Stream(ctx, jetstream.StreamConfig{
-		Name: MarkStream, Subjects: []string{markSubject}, Storage: jetstream.FileStorage, MaxMsgsPerSubject: 1,
+		Name: WatermarkStream, Subjects: []string{watermarkSubject}, Storage: jetstream.FileStorage, MaxMsgsPerSubject: 1,
 	})
 	if err != nil {
 		return err
 	}
-	l.mark = &mark{js: l.bus.JetStream, stream: stream}
-	l.mark.stored, err = bus.Retry(ctx, l.mark.read)
-	marked := l.mark.stored.position
+	l.watermark = &watermark{js: l.bus.JetStream, stream: stream}
+	l.watermark.stored, err = bus.Retry(ctx, l.watermark.read)
+	marked := l.watermark.stored.position
 	for filled := false; err == nil && !filled; {
-		filled, err = bus.Retry(ctx, func(ctx context.Context) (bool, error) { return l.fill(ctx, marked) })
+		filled, err = bus.Retry(ctx, func(ctx context.Context) (bool, error) { return l.appendPlaceholder(ctx, marked) })
 	}
 	return err
 }
 
-// fill adds one placeholder, or reports that the log reaches the mark.
-func (l *Log) fill(ctx context.Context, marked uint64) (bool, error) {
-	end, err := l.end.ask(ctx)
+// appendPlaceholder adds one placeholder, or reports that the log reaches the mark.
+func (l *Log) appendPlaceholder(ctx context.Context, marked uint64) (bool, error) {
+	end, err := l.end.query(ctx)
 	if err != nil || end >= marked {
 		return true, err
 	}
@@ -91,7 +91,7 @@ func (l *Log) fill(ctx context.Context, marked uint64) (bool, error) {
 
 // appended moves the mark: before a decision is acknowledged, and within a
 // moment for the frequent events whose loss gives no agent more than it had.
-func (m *mark) appended(ctx context.Context, position uint64, data events.Data) {
+func (m *watermark) appended(ctx context.Context, position uint64, data events.Data) {
 	urgent := !events.Trimmable(data)
 	switch data.(type) {
 	case *events.SkillCreated, *events.SkillScanned:
@@ -100,7 +100,7 @@ func (m *mark) appended(ctx context.Context, position uint64, data events.Data) 
 	m.mu.Lock()
 	m.reached = max(m.reached, position)
 	if !urgent && m.timer == nil {
-		m.timer = time.AfterFunc(markDelay, func() { m.write(context.Background()) })
+		m.timer = time.AfterFunc(watermarkDelay, func() { m.write(context.Background()) })
 	}
 	m.mu.Unlock()
 	if urgent {
@@ -109,7 +109,7 @@ func (m *mark) appended(ctx context.Context, position uint64, data events.Data) 
 }
 
 // write stores the mark. A failure is no reason to fail an append that stands.
-func (m *mark) write(ctx context.Context) {
+func (m *watermark) write(ctx context.Context) {
 	m.writing.Lock()
 	defer m.writing.Unlock()
 	m.mu.Lock()
@@ -124,7 +124,7 @@ func (m *mark) write(ctx context.Context) {
 	}
 	// A write that fails is not repeated, or appends would queue behind an outage.
 	m.written = reached
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), markTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), watermarkTimeout)
 	defer cancel()
 	if err := m.raise(ctx, reached); err != nil {
 		slog.WarnContext(ctx, "the log's length was not recorded", "error", err)
@@ -133,11 +133,11 @@ func (m *mark) write(ctx context.Context) {
 
 // raise replaces only the mark that it has seen, so a slow process never moves
 // another's backwards.
-func (m *mark) raise(ctx context.Context, position uint64) error {
+func (m *watermark) raise(ctx context.Context, position uint64) error {
 	for m.stored.position < position {
-		ack, err := m.js.Publish(ctx, markSubject, strconv.AppendUint(nil, position, 10), jetstream.WithExpectLastSequencePerSubject(m.stored.sequence))
+		ack, err := m.js.Publish(ctx, watermarkSubject, strconv.AppendUint(nil, position, 10), jetstream.WithExpectLastSequencePerSubject(m.stored.sequence))
 		if err == nil {
-			m.stored = storedMark{position, ack.Sequence}
+			m.stored = storedWatermark{position, ack.Sequence}
 			return nil
 		}
 		if _, conflict := conflictOf(err); !conflict {
@@ -150,4 +150,4 @@ func (m *mark) raise(ctx context.Context, position uint64) error {
 	return nil
 }
 
-func (m *mark) close() { m.write(context.Background()) }
+func (m *watermark) close() { m.write(context.Background()) }

@@ -28,7 +28,7 @@ func openLogs(t *testing.T, n int) (logs []*Log) {
 func TestTheMarkNeverMovesBackwards(t *testing.T) {
 	logs := openLogs(t, 2)
 	for _, step := range []struct{ process, position, want uint64 }{{0, 9, 9}, {1, 5, 9}, {1, 12, 12}, {0, 10, 12}, {0, 13, 13}} {
-		m := logs[step.process].mark
+		m := logs[step.process].watermark
 		m.appended(t.Context(), step.position, &events.SkillRevoked{})
 		got, err := m.read(t.Context())
 		if err != nil || got.position != step.want {

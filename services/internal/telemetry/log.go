@@ -27,16 +27,16 @@ func LogTo(w io.Writer) error {
 	default:
 		return fmt.Errorf("SKILLBUS_LOG_FORMAT is %q; use text or json", format)
 	}
-	slog.SetDefault(slog.New(traced{lines}))
+	slog.SetDefault(slog.New(traceHandler{lines}))
 	otel.SetLogger(logr.FromSlogHandler(otelLog{lines}))
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { slog.Warn("telemetry was not exported", "error", err) }))
 	return nil
 }
 
-// traced adds to each line the trace that it was written in.
-type traced struct{ slog.Handler }
+// traceHandler adds to each line the trace that it was written in.
+type traceHandler struct{ slog.Handler }
 
-func (h traced) Handle(ctx context.Context, r slog.Record) error {
+func (h traceHandler) Handle(ctx context.Context, r slog.Record) error {
 	if span := trace.SpanContextFromContext(ctx); span.IsValid() {
 		r = r.Clone()
 		r.AddAttrs(slog.String("trace_id", span.TraceID().String()), slog.String("span_id", span.SpanID().String()))
@@ -44,8 +44,12 @@ func (h traced) Handle(ctx context.Context, r slog.Record) error {
 	return h.Handler.Handle(ctx, r)
 }
 
-func (h traced) WithAttrs(attrs []slog.Attr) slog.Handler { return traced{h.Handler.WithAttrs(attrs)} }
-func (h traced) WithGroup(name string) slog.Handler       { return traced{h.Handler.WithGroup(name)} }
+func (h traceHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return traceHandler{h.Handler.WithAttrs(attrs)}
+}
+func (h traceHandler) WithGroup(name string) slog.Handler {
+	return traceHandler{h.Handler.WithGroup(name)}
+}
 
 // otelLog passes on OpenTelemetry's complaints without their details, which
 // quote variables that hold the collector's credentials.

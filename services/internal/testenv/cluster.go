@@ -161,7 +161,7 @@ func (c *Cluster) Start(ctx context.Context) error {
 			}
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, bus.StartTime)
+	ctx, cancel := context.WithTimeout(ctx, bus.ClusterStartTimeout)
 	defer cancel()
 	for _, p := range slices.Backward(c.Processes()) {
 		if err := p.Ready(ctx); err != nil {

@@ -19,8 +19,8 @@ import (
 const (
 	// outboxAckWait is how soon what a killed notifier had in hand goes to another.
 	outboxAckWait = 5 * time.Second
-	// abandoned is when NATS itself removes an outbox that no notifier reads.
-	abandoned = 30 * 24 * time.Hour
+	// outboxInactiveThreshold is when NATS itself removes an outbox that no notifier reads.
+	outboxInactiveThreshold = 30 * 24 * time.Hour
 )
 
 // OutboxSpec describes an outbox.
@@ -42,7 +42,7 @@ type Outbox struct {
 // any back-off, since a restart is how a faulty set-up gets mended.
 func OpenOutbox(ctx context.Context, b *bus.Bus, spec OutboxSpec) (*Outbox, error) {
 	o := &Outbox{OutboxSpec: spec, bus: b}
-	consumer, err := o.store(ctx, func(*api.Destination) bool { return true })
+	consumer, err := o.upsert(ctx, func(*api.Destination) bool { return true })
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (o *Outbox) Pause(ctx context.Context, d time.Duration) error {
 // Report records why an attempt failed, or "" if it did not, and how many events
 // it set aside. It returns whether the health has changed.
 func (o *Outbox) Report(ctx context.Context, failure string, setAside int) (changed bool, err error) {
-	_, err = o.store(ctx, func(d *api.Destination) bool {
+	_, err = o.upsert(ctx, func(d *api.Destination) bool {
 		before := *d
 		d.SetAside += setAside
 		d.Failing, d.LastError = failure != "", failure
@@ -74,8 +74,8 @@ func (o *Outbox) Report(ctx context.Context, failure string, setAside int) (chan
 	return changed, err
 }
 
-// store writes the consumer if it is missing, or if edit says so.
-func (o *Outbox) store(ctx context.Context, edit func(*api.Destination) bool) (jetstream.Consumer, error) {
+// upsert writes the consumer if it is missing, or if edit says so.
+func (o *Outbox) upsert(ctx context.Context, edit func(*api.Destination) bool) (jetstream.Consumer, error) {
 	return bus.Retry(ctx, func(ctx context.Context) (jetstream.Consumer, error) {
 		health := api.Destination{Since: time.Now().UTC()}
 		consumer, err := o.bus.JetStream.Consumer(ctx, events.Stream, consumerName(o.ID))
@@ -95,7 +95,7 @@ func (o *Outbox) store(ctx context.Context, edit func(*api.Destination) bool) (j
 		config := jetstream.ConsumerConfig{
 			Durable: consumerName(o.ID), Metadata: map[string]string{healthKey: string(metadata)},
 			DeliverPolicy: jetstream.DeliverNewPolicy, AckPolicy: jetstream.AckExplicitPolicy,
-			AckWait: outboxAckWait, MaxAckPending: -1, InactiveThreshold: abandoned,
+			AckWait: outboxAckWait, MaxAckPending: -1, InactiveThreshold: outboxInactiveThreshold,
 		}
 		for _, name := range o.Events {
 			config.FilterSubjects = append(config.FilterSubjects, events.Subject("*", name))
@@ -104,9 +104,9 @@ func (o *Outbox) store(ctx context.Context, edit func(*api.Destination) bool) (j
 	})
 }
 
-// Restore makes the outbox anew if it has been removed.
-func (o *Outbox) Restore(ctx context.Context) error {
-	_, err := o.store(ctx, func(*api.Destination) bool { return false })
+// Recreate makes the outbox anew if it has been removed.
+func (o *Outbox) Recreate(ctx context.Context) error {
+	_, err := o.upsert(ctx, func(*api.Destination) bool { return false })
 	return err
 }
 

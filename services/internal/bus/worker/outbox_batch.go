@@ -18,7 +18,7 @@ import (
 // A lost acknowledgement only means that an item comes again, so none of them
 // returns an error.
 type Batch struct {
-	box    *Outbox
+	outbox *Outbox
 	closed chan struct{}
 
 	mu    sync.Mutex
@@ -28,31 +28,31 @@ type Batch struct {
 // Item is one event in a Hand.
 type Item struct {
 	store.Message
-	// Tries counts the times that it has been taken, this one included.
-	Tries int
+	// Attempts counts the times that it has been taken, this one included.
+	Attempts int
 
 	msg jetstream.Msg
 }
 
-// Hand returns an empty hand.
-func (o *Outbox) Hand() *Batch {
-	h := &Batch{box: o, closed: make(chan struct{})}
+// NewBatch returns an empty hand.
+func (o *Outbox) NewBatch() *Batch {
+	b := &Batch{outbox: o, closed: make(chan struct{})}
 	go func() {
 		for {
 			select {
-			case <-h.closed:
+			case <-b.closed:
 				return
 			case <-time.After(outboxAckWait / 3):
-				h.keep()
+				b.extendAcks()
 			}
 		}
 	}()
-	return h
+	return b
 }
 
 // Take returns once it has n more items, or has waited long enough.
-func (h *Batch) Take(ctx context.Context, n int, wait time.Duration) (items []Item, err error) {
-	batch, err := h.box.consumer.Fetch(n, jetstream.FetchMaxWait(wait))
+func (b *Batch) Take(ctx context.Context, n int, wait time.Duration) (items []Item, err error) {
+	fetched, err := b.outbox.consumer.Fetch(n, jetstream.FetchMaxWait(wait))
 	if err != nil {
 		return nil, err
 	}
@@ -60,42 +60,42 @@ func (h *Batch) Take(ctx context.Context, n int, wait time.Duration) (items []It
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case msg, open := <-batch.Messages():
+		case msg, open := <-fetched.Messages():
 			if !open {
-				return items, batch.Error()
+				return items, fetched.Error()
 			}
-			h.mu.Lock()
-			h.taken = append(h.taken, msg)
-			h.mu.Unlock()
+			b.mu.Lock()
+			b.taken = append(b.taken, msg)
+			b.mu.Unlock()
 			meta, err := msg.Metadata()
 			if err != nil {
 				return nil, err
 			}
 			logged := store.Message{Position: meta.Sequence.Stream, Subject: msg.Subject(), Body: msg.Data(), Pending: meta.NumPending}
-			items = append(items, Item{Message: logged, Tries: int(meta.NumDelivered), msg: msg})
+			items = append(items, Item{Message: logged, Attempts: int(meta.NumDelivered), msg: msg})
 		}
 	}
 }
 
 // Close puts the items that are neither done nor postponed back at the front.
-func (h *Batch) Close() {
-	for _, msg := range h.keep() {
+func (b *Batch) Close() {
+	for _, msg := range b.extendAcks() {
 		// Unlike Nak, this waits for NATS, so the next Take cannot overtake it.
-		if _, err := h.box.bus.Conn.Request(msg.Reply(), []byte("-NAK"), time.Second); err != nil {
+		if _, err := b.outbox.bus.Conn.Request(msg.Reply(), []byte("-NAK"), time.Second); err != nil {
 			break
 		}
 	}
-	close(h.closed)
+	close(b.closed)
 }
 
-// keep renews the hold on the messages that are not settled, and returns them.
-func (h *Batch) keep() []jetstream.Msg {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.taken = slices.DeleteFunc(h.taken, func(msg jetstream.Msg) bool {
+// extendAcks renews the hold on the messages that are not settled, and returns them.
+func (b *Batch) extendAcks() []jetstream.Msg {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.taken = slices.DeleteFunc(b.taken, func(msg jetstream.Msg) bool {
 		return errors.Is(msg.InProgress(), jetstream.ErrMsgAlreadyAckd)
 	})
-	return slices.Clone(h.taken)
+	return slices.Clone(b.taken)
 }
 
 // Done removes the item from its outbox.

@@ -22,13 +22,13 @@ type OutboxSweeper struct {
 	// those of a notifier that has another configuration.
 	Grace time.Duration
 
-	unread map[string]lull
+	idle map[string]idlePeriod
 }
 
-// lull is a time in which nobody has asked an outbox for anything.
-type lull struct {
+// idlePeriod is a time in which nobody has asked an outbox for anything.
+type idlePeriod struct {
 	since     time.Time
-	handedOut uint64
+	delivered uint64
 }
 
 // Sweep looks at every outbox once.
@@ -37,18 +37,18 @@ func (s *OutboxSweeper) Sweep(ctx context.Context, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	before := s.unread
-	s.unread = map[string]lull{}
+	before := s.idle
+	s.idle = map[string]idlePeriod{}
 	for _, info := range all {
 		if info.NumWaiting > 0 || slices.ContainsFunc(s.Keep, func(id string) bool { return consumerName(id) == info.Name }) {
 			continue
 		}
-		quiet, ok := before[info.Name]
-		if !ok || quiet.handedOut != info.Delivered.Consumer {
-			quiet = lull{now, info.Delivered.Consumer}
+		period, ok := before[info.Name]
+		if !ok || period.delivered != info.Delivered.Consumer {
+			period = idlePeriod{now, info.Delivered.Consumer}
 		}
-		s.unread[info.Name] = quiet
-		if now.Sub(quiet.since) < s.Grace {
+		s.idle[info.Name] = period
+		if now.Sub(period.since) < s.Grace {
 			continue
 		}
 		if err := s.Bus.JetStream.DeleteConsumer(ctx, events.Stream, info.Name); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {

@@ -20,16 +20,16 @@ import (
 )
 
 const (
-	// requestsInHand keeps the disk busy while other requests wait on it.
-	requestsInHand = 32
-	subjectKey     = "subject"
-	replyKey       = "reply"
+	// maxInFlight keeps the disk busy while other requests wait on it.
+	maxInFlight = 32
+	subjectKey  = "subject"
+	replyKey    = "reply"
 )
 
 // Serve answers a command. handle gets the caller from a
 // state that has just caught up.
 func Serve[Request, Reply any](r *Router, c bus.Command[Request, Reply], handle func(context.Context, lifecycle.Principal, Request) (Reply, error)) {
-	r.add(c.Subject+".*", requestsInHand, r.requests, func(msg *message.Message) error {
+	r.add(c.Subject+".*", maxInFlight, r.requests, func(msg *message.Message) error {
 		return r.inSpan(msg.Context(), msg, c.Subject, func(ctx context.Context) error {
 			credential := strings.TrimPrefix(msg.Metadata[subjectKey], c.Subject+".")
 			by, err := store.Read(ctx, r.Log, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(credential) })

@@ -77,10 +77,10 @@ func TestRequestJoinsItsSendersTrace(t *testing.T) {
 func TestStoppingFinishesTheRequestsInHand(t *testing.T) {
 	t.Parallel()
 	b := testenv.NewHarness(t)
-	inHand, release := make(chan struct{}), make(chan struct{})
+	started, release := make(chan struct{}), make(chan struct{})
 	stop := serve(b, func(ctx context.Context, _ lifecycle.Principal, request string) (string, error) {
 		if request == "slow" {
-			close(inHand)
+			close(started)
 			<-release
 		}
 		return request, ctx.Err()
@@ -90,7 +90,7 @@ func TestStoppingFinishesTheRequestsInHand(t *testing.T) {
 		_, err := echo.Ask(t.Context(), b.Bus, b.Agent, "slow")
 		answered <- err
 	}()
-	<-inHand
+	<-started
 	go stop()
 	testenv.Eventually(t, "the worker to stop listening", func() bool {
 		_, err := b.Bus.Conn.RequestWithContext(t.Context(), echo.Subject+"."+b.Agent, []byte(`""`))

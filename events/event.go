@@ -27,7 +27,7 @@ type Event struct {
 	Source      string `json:"source"`
 	// Type ends in the name of Data, such as dev.skillbus.SkillCreated.
 	Type string `json:"type"`
-	// Subject is the skill's name, or Server.
+	// Subject is the skill's full name, NAME or SCOPE/NAME, or Server.
 	Subject       string    `json:"subject"`
 	Time          time.Time `json:"time"`
 	SchemaVersion int       `json:"schemaversion"`

@@ -10,6 +10,11 @@ type SkillCreated struct {
 	Manifest Manifest `json:"manifest"`
 	Archive  Archive  `json:"archive"`
 	Files    int      `json:"files"`
+	// Base is the digest of the version that the draft began from, if any.
+	Base string `json:"base,omitempty"`
+	// Project, in a skill's first event, says that its files lie in a project's
+	// checkout. They are checked there, and delivered to no other folder.
+	Project bool `json:"project,omitempty"`
 }
 
 // Manifest is what a version's frontmatter declares.

@@ -34,6 +34,7 @@ func ParseStatus(text string) (Status, error) {
 // describe the current version: the draft that waits, or else the active
 // version, or else the one last decided on.
 type Summary struct {
+	// Name is the full name: NAME, or SCOPE/NAME.
 	Name     string   `json:"name"`
 	Status   Status   `json:"status"`
 	Digest   string   `json:"digest"`
@@ -51,6 +52,9 @@ type Summary struct {
 	Tags        []string `json:"tags,omitempty"`
 	Agent       string   `json:"agent"`
 	Shared      bool     `json:"shared"`
+	// Project says that the skill lies in a project's checkout, and is delivered to
+	// no other folder.
+	Project bool `json:"project,omitempty"`
 	// Unassigned says that Agent is an owner, or an agent whose token is revoked.
 	// The skill's triggers then wake nobody.
 	Unassigned bool `json:"unassigned,omitempty"`
@@ -109,6 +113,9 @@ type Detail struct {
 	// is one, and News what it has beyond that version, if anything.
 	Baseline string `json:"baseline,omitempty"`
 	News     *News  `json:"news,omitempty"`
+	// Undoes is the digest of the active version, if the waiting draft began from
+	// another and so lacks what the active one changed.
+	Undoes string `json:"undoes,omitempty"`
 	// Approvable tells an owner that approving it would settle something: it is
 	// not active, or it is held back, or a rescan has found new warnings.
 	Approvable bool `json:"approvable,omitempty"`
@@ -172,6 +179,8 @@ type Version struct {
 	Created  time.Time       `json:"created"`
 	Manifest events.Manifest `json:"manifest"`
 	Files    int             `json:"files"`
+	// Base is the digest of the version that it began from, if that is known.
+	Base string `json:"base,omitempty"`
 	// Scan is the ID of the latest scan, or empty until one has finished.
 	Scan string `json:"scan"`
 	// Warnings must all be accepted to approve the version, and Accepted lists

@@ -10,6 +10,18 @@ type SubmitOptions struct {
 	Watcher bool `json:"watcher,omitempty"`
 	// Agent is whom a new skill belongs to. Only an owner may name another.
 	Agent string `json:"agent,omitempty"`
+	// Scope makes the skill's full name SCOPE/NAME. Without one, a draft whose
+	// name another holds goes into the scope that is named after its agent.
+	Scope string `json:"scope,omitempty"`
+	// Project marks a new skill in Scope as a project's. It is checked where it
+	// lies, and delivered to no other folder.
+	Project bool `json:"project,omitempty"`
+	// Base is the full digest of the version that the draft began from, by default
+	// the active one. Of several skills with the draft's name, it picks one.
+	Base string `json:"base,omitempty"`
+	// Replaces is the digest that the same working copy last submitted. A Watcher
+	// draft with a Base displaces no other draft.
+	Replaces string `json:"replaces,omitempty"`
 }
 
 // Receipt is the answer to a draft that was taken. Its Summary describes that

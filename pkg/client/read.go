@@ -71,5 +71,11 @@ func (c *Client) Download(ctx context.Context, name, digest string) (*skill.Bund
 // of an earlier answer, it waits up to 50 seconds for a change; if none comes,
 // it returns the same delivery again.
 func (c *Client) Delivery(ctx context.Context, lastETag string) (api.Delivery, error) {
-	return get[api.Delivery](ctx, c, "/v1/delivery", params("after", lastETag))
+	return c.ProjectDelivery(ctx, "", lastETag)
+}
+
+// ProjectDelivery is Delivery for a project's checkout: the skills of its scope
+// alone.
+func (c *Client) ProjectDelivery(ctx context.Context, scope, lastETag string) (api.Delivery, error) {
+	return get[api.Delivery](ctx, c, "/v1/delivery", params("project", scope, "after", lastETag))
 }

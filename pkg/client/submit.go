@@ -35,5 +35,6 @@ func (c *Client) Submit(ctx context.Context, bundle *skill.Bundle, options api.S
 }
 
 func submitParams(o api.SubmitOptions) url.Values {
-	return params("wait", strconv.FormatBool(o.Wait), "watcher", strconv.FormatBool(o.Watcher), "agent", o.Agent)
+	return params("wait", strconv.FormatBool(o.Wait), "watcher", strconv.FormatBool(o.Watcher), "agent", o.Agent,
+		"scope", o.Scope, "project", strconv.FormatBool(o.Project), "base", o.Base, "replaces", o.Replaces)
 }

@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -26,6 +27,36 @@ func FoldName(name string) (string, error) {
 		return "", fmt.Errorf("name %s is longer than %d characters; use one such as %q", quote(name), MaxNameLength, suggestName(folded))
 	}
 	return folded, nil
+}
+
+// JoinName returns a skill's full name: "scope/name", or name if scope is "".
+func JoinName(scope, name string) string {
+	if scope == "" {
+		return name
+	}
+	return scope + "/" + name
+}
+
+// SplitName is the inverse of JoinName.
+func SplitName(full string) (scope, name string) {
+	if scope, name, ok := strings.Cut(full, "/"); ok {
+		return scope, name
+	}
+	return "", full
+}
+
+// FoldFullName is FoldName for a name that may start with a scope and a slash.
+func FoldFullName(full string) (string, error) {
+	scope, name, scoped := strings.Cut(full, "/")
+	if !scoped {
+		return FoldName(full)
+	}
+	scope, badScope := FoldName(scope)
+	name, badName := FoldName(name)
+	if err := cmp.Or(badScope, badName); err != nil {
+		return "", err
+	}
+	return JoinName(scope, name), nil
 }
 
 func fold(name string) string {

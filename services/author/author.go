@@ -58,14 +58,18 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, bundle *skil
 		SubmitOptions: options, Manifest: manifest, Digest: bundle.Digest(),
 		Files: len(bundle.Files), Archive: events.Archive{Size: int64(len(packed))},
 	}
-	submit := func(s *lifecycle.State) (events.Data, error) { return s.Submit(by, draft) }
+	name, err := store.Peek(a.log, func(s *lifecycle.State) (string, error) { return s.DraftName(by, draft) })
+	if err != nil {
+		return api.Receipt{}, err
+	}
+	submit := func(s *lifecycle.State) (events.Data, error) { return s.Submit(by, name, draft) }
 
 	// A dry run first, so that a refused or known draft stores nothing.
 	created, err := store.Peek(a.log, submit)
 	if err != nil {
 		return api.Receipt{}, err
 	}
-	if err := a.repair(ctx, draft, packed); err != nil {
+	if err := a.repair(ctx, name, draft.Digest, packed); err != nil {
 		return api.Receipt{}, err
 	}
 	if planned, ok := created.(*events.SkillCreated); ok {
@@ -74,21 +78,21 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, bundle *skil
 				return api.Receipt{}, err
 			}
 		}
-		if created, err = a.log.Append(ctx, manifest.Name, submit); err != nil {
+		if created, err = a.log.Append(ctx, name, submit); err != nil {
 			return api.Receipt{}, err
 		}
 	}
 	summary, err := store.Peek(a.log, func(s *lifecycle.State) (api.Summary, error) {
-		return s.Summary(by, manifest.Name, draft.Digest)
+		return s.Summary(by, name, draft.Digest)
 	})
 	return api.Receipt{Summary: summary, Changed: created != nil, LeftOut: bundle.LeftOut}, err
 }
 
 // repair repairs the archive of a version that the log already has, if need be.
-func (a author) repair(ctx context.Context, draft lifecycle.Draft, packed []byte) error {
+func (a author) repair(ctx context.Context, name, digest string, packed []byte) error {
 	var known events.Archive
 	a.log.View(func(s *lifecycle.State) {
-		if v := s.Skill(draft.Manifest.Name).Version(draft.Digest); v != nil {
+		if v := s.Skill(name).Version(digest); v != nil {
 			known = v.Archive
 		}
 	})
@@ -97,7 +101,7 @@ func (a author) repair(ctx context.Context, draft lifecycle.Draft, packed []byte
 	}
 	repaired, err := a.archives.Repair(ctx, known, packed)
 	if repaired && err == nil {
-		slog.WarnContext(ctx, "mended a damaged archive", "skill", draft.Manifest.Name, "digest", draft.Digest)
+		slog.WarnContext(ctx, "repaired a damaged archive", "skill", name, "digest", digest)
 	}
 	return err
 }

@@ -45,6 +45,10 @@ func (m mcpCaller) Submit(ctx context.Context, b *skill.Bundle, o api.SubmitOpti
 }
 
 func (m mcpCaller) Show(ctx context.Context, name, digest string) (api.Detail, error) {
+	name, err := m.caller.Resolve(name)
+	if err != nil {
+		return api.Detail{}, err
+	}
 	return m.caller.Show(ctx, name, digest)
 }
 

@@ -49,6 +49,9 @@ func (gw gateway) withinShare(w http.ResponseWriter, r *http.Request, token stri
 		w.Header().Set("Connection", "close")
 		return api.Refuse(api.Unavailable, "%s has %d requests unanswered, which is the limit; wait for some, or give each client its own token", c.Name, requestsPerToken)
 	}
+	if err := resolveName(r, c); err != nil {
+		return err
+	}
 	costly, large := cost(r, c)
 	if !costly {
 		return serve(c)

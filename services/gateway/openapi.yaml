@@ -45,6 +45,22 @@ paths:
           in: query
           schema: {type: string}
           description: Whom a new skill belongs to. Only an owner may name another.
+        - name: scope
+          in: query
+          schema: {type: string}
+          description: Makes the full name SCOPE/NAME. Without it, a draft whose name another holds goes into its agent's scope.
+        - name: project
+          in: query
+          schema: {type: boolean}
+          description: A new skill in the scope is a project's, and is delivered to no other folder.
+        - name: base
+          in: query
+          schema: {type: string}
+          description: The full digest of the version that the draft began from. The default is the active one.
+        - name: replaces
+          in: query
+          schema: {type: string}
+          description: The digest that the same working copy last submitted. With watcher and base, no other draft is displaced.
       requestBody:
         required: true
         content:
@@ -245,6 +261,10 @@ paths:
           in: query
           schema: {type: string}
           description: The etag of an earlier answer. Waits up to 50 seconds for a change.
+        - name: project
+          in: query
+          schema: {type: string}
+          description: List this scope's skills alone, for a project's checkout. Without it, no project's skills are listed.
       responses:
         "200":
           description: The active versions.
@@ -623,7 +643,7 @@ components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: A skillbus token.}
   parameters:
-    skill: {name: name, in: path, required: true, schema: {type: string}, description: The skill's name.}
+    skill: {name: name, in: path, required: true, schema: {type: string}, description: "The skill's full name, with its slash as %2F, or its bare name if that is unambiguous."}
     token: {name: name, in: path, required: true, schema: {type: string}, description: The token's name.}
     run: {name: run, in: path, required: true, schema: {type: string}, description: The id of the TriggerFired event.}
   responses:
@@ -728,6 +748,7 @@ components:
       properties:
         name:
           type: string
+          description: Name is the full name. The installed folder has it without the scope.
         digest:
           type: string
         unconfined:
@@ -745,13 +766,18 @@ components:
           items:
             $ref: '#/components/schemas/Delivered'
           description: Active lists the approved versions that the caller receives.
+        grants:
+          type: array
+          items:
+            $ref: '#/components/schemas/Grant'
+          description: Grants holds the grant of each of Active, in the same order.
         withdrawn:
           type: array
           items:
             type: string
           description: Withdrawn names the caller's skills that an owner has decided on and that the caller does not receive, so that no copy may stay. It leaves out a damaged skill, and one whose new files an owner has submitted since.
       description: Delivery is what an agent's skills folder should hold.
-      required: [etag, active, withdrawn]
+      required: [etag, active, grants, withdrawn]
     Destination:
       type: object
       properties:
@@ -781,6 +807,7 @@ components:
       properties:
         name:
           type: string
+          description: 'Name is the full name: NAME, or SCOPE/NAME.'
         status:
           $ref: '#/components/schemas/Status'
         digest:
@@ -815,6 +842,9 @@ components:
           type: string
         shared:
           type: boolean
+        project:
+          type: boolean
+          description: Project says that the skill lies in a project's checkout, and is delivered to no other folder.
         unassigned:
           type: boolean
           description: Unassigned says that Agent is an owner, or an agent whose token is revoked. The skill's triggers then wake nobody.
@@ -849,6 +879,9 @@ components:
           description: Baseline is the digest of the approved version to compare it with, if there is one, and News what it has beyond that version, if anything.
         news:
           $ref: '#/components/schemas/News'
+        undoes:
+          type: string
+          description: Undoes is the digest of the active version, if the waiting draft began from another and so lacks what the active one changed.
         approvable:
           type: boolean
           description: 'Approvable tells an owner that approving it would settle something: it is not active, or it is held back, or a rescan has found new warnings.'
@@ -981,7 +1014,7 @@ components:
           description: Type ends in the name of Data, such as dev.skillbus.SkillCreated.
         subject:
           type: string
-          description: Subject is the skill's name, or Server.
+          description: Subject is the skill's full name, NAME or SCOPE/NAME, or Server.
         time:
           type: string
           format: date-time
@@ -1405,6 +1438,7 @@ components:
       properties:
         name:
           type: string
+          description: 'Name is the full name: NAME, or SCOPE/NAME.'
         status:
           $ref: '#/components/schemas/Status'
         digest:
@@ -1439,6 +1473,9 @@ components:
           type: string
         shared:
           type: boolean
+        project:
+          type: boolean
+          description: Project says that the skill lies in a project's checkout, and is delivered to no other folder.
         unassigned:
           type: boolean
           description: Unassigned says that Agent is an owner, or an agent whose token is revoked. The skill's triggers then wake nobody.
@@ -1730,6 +1767,12 @@ components:
           $ref: '#/components/schemas/Archive'
         files:
           type: integer
+        base:
+          type: string
+          description: Base is the digest of the version that the draft began from, if any.
+        project:
+          type: boolean
+          description: Project, in a skill's first event, says that its files lie in a project's checkout. They are checked there, and delivered to no other folder.
       description: SkillCreated says that a draft was stored and is the skill's newest version.
       required: [digest, author, agent, manifest, archive, files]
     SkillRejected:
@@ -1831,6 +1874,7 @@ components:
       properties:
         name:
           type: string
+          description: 'Name is the full name: NAME, or SCOPE/NAME.'
         status:
           $ref: '#/components/schemas/Status'
         digest:
@@ -1865,6 +1909,9 @@ components:
           type: string
         shared:
           type: boolean
+        project:
+          type: boolean
+          description: Project says that the skill lies in a project's checkout, and is delivered to no other folder.
         unassigned:
           type: boolean
           description: Unassigned says that Agent is an owner, or an agent whose token is revoked. The skill's triggers then wake nobody.
@@ -2047,6 +2094,9 @@ components:
           $ref: '#/components/schemas/Manifest'
         files:
           type: integer
+        base:
+          type: string
+          description: Base is the digest of the version that it began from, if that is known.
         scan:
           type: string
           description: Scan is the ID of the latest scan, or empty until one has finished.

@@ -3,6 +3,7 @@ package gateway
 import (
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/app"
@@ -32,7 +33,7 @@ func (gw gateway) skillRoutes() []route {
 			return c.Rescan(r.Context(), r.PathValue("name"))
 		})},
 		{"GET /v1/delivery", answering(gw, func(r *http.Request, c app.Caller) (api.Delivery, error) {
-			return c.Delivery(r.Context(), r.FormValue("after"))
+			return c.Delivery(r.Context(), r.FormValue("project"), r.FormValue("after"))
 		})},
 		{"GET /v1/events", gw.authenticated(streamEvents)},
 	}
@@ -64,4 +65,14 @@ func download(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 	allowAnswer(w, transferTimeout)
 	_, _ = w.Write(archive)
 	return nil
+}
+
+// resolveName gives the handler of a skill's route that skill's full name.
+func resolveName(r *http.Request, c app.Caller) error {
+	if !strings.Contains(r.Pattern, "/skills/{name}") {
+		return nil
+	}
+	name, err := c.Resolve(r.PathValue("name"))
+	r.SetPathValue("name", name)
+	return err
 }

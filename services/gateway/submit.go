@@ -24,8 +24,9 @@ const (
 func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 	wait, badWait := param(r, "wait", strconv.ParseBool)
 	watcher, badWatcher := param(r, "watcher", strconv.ParseBool)
+	project, badProject := param(r, "project", strconv.ParseBool)
 	format := mediaType(r)
-	if err := cmp.Or(c.Authorize(lifecycle.Submit, lifecycle.Target{}), badWait, badWatcher); err != nil {
+	if err := cmp.Or(c.Authorize(lifecycle.Submit, lifecycle.Target{}), badWait, badWatcher, badProject); err != nil {
 		return err
 	}
 	if format != "application/json" && format != "application/x-tar" {
@@ -38,7 +39,11 @@ func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c app.Caller) e
 	if err != nil {
 		return err
 	}
-	receipt, err := c.Submit(r.Context(), archive, api.SubmitOptions{Wait: wait, Watcher: watcher, Agent: r.URL.Query().Get("agent")})
+	query := r.URL.Query()
+	receipt, err := c.Submit(r.Context(), archive, api.SubmitOptions{
+		Wait: wait, Watcher: watcher, Project: project,
+		Agent: query.Get("agent"), Scope: query.Get("scope"), Base: query.Get("base"), Replaces: query.Get("replaces"),
+	})
 	return reply(w, receipt, err)
 }
 

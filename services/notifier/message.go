@@ -27,7 +27,7 @@ type message struct {
 func (m message) body() string { return strings.Join(m.lines, "\n") }
 
 func messageOf(n notice, publicURL string) message {
-	m := message{id: n.ID, link: publicURL + "/skills/" + n.Subject, about: []notice{n}}
+	m := message{id: n.ID, link: publicURL + "/skills/" + url.PathEscape(n.Subject), about: []notice{n}}
 	m.title, m.lines = n.text()
 	if n.version.Digest != "" {
 		m.link += "?" + url.Values{"digest": {n.version.Digest}}.Encode()

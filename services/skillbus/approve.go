@@ -107,7 +107,7 @@ func decide(ctx context.Context, c *client.Client, detail api.Detail, d api.Deci
 	done := map[api.Verb]string{api.Approve: term.Good("approved"), api.Reject: term.Bad("rejected"), api.Revoke: term.Bad("revoked")}
 	fmt.Println(done[outcome.Verb], term.Bold(outcome.Name), api.ShortDigest(outcome.Digest))
 	if outcome.Verb == api.Approve {
-		printExclusions(detail)
+		printConsequences(detail)
 	}
 	return nil
 }

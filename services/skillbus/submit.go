@@ -18,7 +18,7 @@ import (
 
 func submitCommand() *cobra.Command {
 	var keepWatching, noWait, asJSON bool
-	var agent string
+	var agent, scope string
 	cmd := &cobra.Command{
 		Use:   "submit PATH...",
 		Short: "Submit every skill at or under each path for approval",
@@ -31,7 +31,7 @@ flagged or not.`,
   skillbus submit ./library --agent builder   # as an owner, for an agent`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: asAgent(func(ctx context.Context, c *client.Client, paths []string) error {
-			options := api.SubmitOptions{Wait: !noWait, Agent: agent}
+			options := api.SubmitOptions{Wait: !noWait, Agent: agent, Scope: scope}
 			if err := pathsExist(paths); err != nil {
 				return err
 			}
@@ -51,6 +51,7 @@ flagged or not.`,
 	cmd.Flags().BoolVar(&noWait, "no-wait", false, "do not wait for the scans")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().StringVar(&agent, "agent", "", "as an owner, the `NAME` of the agent that new skills belong to")
+	cmd.Flags().StringVar(&scope, "scope", "", "submit into this `SCOPE`, as SCOPE/NAME")
 	return cmd
 }
 

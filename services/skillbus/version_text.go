@@ -49,7 +49,7 @@ func printVersion(d api.Detail) {
 		baseline, _ := review.VersionOf(d, d.Baseline)
 		fmt.Println(" ", term.Warn(fmt.Sprintf("New since version %d: %s", baseline.Number, term.Line(strings.Join(news, ", ")))))
 	}
-	printExclusions(d)
+	printConsequences(d)
 	if len(d.Findings) > 0 {
 		fmt.Println("\n" + term.Bold("Findings"))
 	}
@@ -61,7 +61,11 @@ func printVersion(d api.Detail) {
 	}
 }
 
-func printExclusions(d api.Detail) {
+// printConsequences warns of what approving the version takes away.
+func printConsequences(d api.Detail) {
+	if warning := review.Undoes(d); warning != "" {
+		fmt.Println(" ", term.Warn(warning))
+	}
 	for _, sentence := range review.Exclusions(d.Excluded, d.Version.Manifest.Ceiling) {
 		fmt.Println(" ", term.Warn(term.Line(sentence)))
 	}

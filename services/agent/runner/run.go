@@ -89,7 +89,8 @@ func (r *Runner) execute(ctx context.Context, run api.Run, printed io.Writer) er
 		return err
 	}
 	defer os.RemoveAll(temp)
-	dir := filepath.Join(temp, run.Skill)
+	_, bare := skill.SplitName(run.Skill)
+	dir := filepath.Join(temp, bare)
 	if err := bundle.Write(dir); err != nil {
 		return err
 	}

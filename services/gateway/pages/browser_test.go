@@ -51,7 +51,7 @@ func TestInABrowser(t *testing.T) {
 	for name, story := range map[string]func(*browser){
 		"sign-in": signInByLinkThenByToken, "flagged update": reviewAFlaggedUpdate, "stale page": approveFromAStalePage,
 		"queue and runs": workTheQueueAndItsRuns, "markup": readASkillFullOfMarkup,
-		"low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,
+		"scopes": decideInAScope, "low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,
 		"back to a skill": goBackToARedraftedSkill, "back to the queue": goBackToATickedQueue, "back to kept pages": goBackToKeptPages,
 		"back to a confirmation": goBackToAConfirmation,
 	} {

@@ -30,7 +30,7 @@ func (s *site) decide(v visit) error {
 	if _, err := v.Decide(v.r.Context(), name, d); err != nil {
 		return err
 	}
-	return v.redirect(link("/skills/"+name, "digest", d.Digest, "done", string(d.Verb)))
+	return v.redirect(link(skillPath(name), "digest", d.Digest, "done", string(d.Verb)))
 }
 
 func (s *site) share(v visit) error {
@@ -48,7 +48,7 @@ func (s *site) assign(v visit) error {
 }
 
 func (v visit) saved() error {
-	return v.redirect(link("/skills/"+v.r.PathValue("name"), "digest", v.param("digest"), "done", "saved"))
+	return v.redirect(link(skillPath(v.r.PathValue("name")), "digest", v.param("digest"), "done", "saved"))
 }
 
 type approvalsPage struct {

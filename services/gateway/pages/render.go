@@ -22,7 +22,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"reveal": reveal, "sentence": sentence, "count": count, "size": size, "ago": ago, "deed": deed, "fate": fate,
 		"short": api.ShortDigest, "inWords": review.InWords, "declaresNothing": review.DeclaresNothing,
 		"exclusions": review.Exclusions, "newsInWords": review.NewsInWords,
-		"versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
+		"skillPath": skillPath, "undoes": review.Undoes, "versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
 	}).ParseFS(assets, "templates/*.html"))
 })
 
@@ -97,7 +97,7 @@ func (s *site) fail(v visit, err error) {
 	_ = s.render(v, refusal.Code.HTTPStatus(), "problem", page)
 }
 
-// link builds an address from a path and pairs of key and value, without the
+// link builds an address from an escaped path and pairs of key and value, without the
 // empty values.
 func link(to string, pairs ...string) string {
 	query := url.Values{}
@@ -106,8 +106,11 @@ func link(to string, pairs ...string) string {
 			query.Set(pairs[i], pairs[i+1])
 		}
 	}
-	return (&url.URL{Path: to, RawQuery: query.Encode()}).String()
+	return to + (&url.URL{RawQuery: query.Encode()}).String()
 }
+
+// skillPath keeps a full name, slash and all, in one segment.
+func skillPath(name string) string { return "/skills/" + url.PathEscape(name) }
 
 // staticURL changes with the file, so that browsers may keep it for good.
 func staticURL(name string) (string, error) {

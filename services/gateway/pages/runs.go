@@ -27,7 +27,7 @@ func (s *site) trigger(v visit) error {
 	if _, err := v.Trigger(v.r.Context(), name); err != nil {
 		return err
 	}
-	return v.redirect(link("/skills/"+name, "digest", v.param("digest"), "done", "run") + "#runs")
+	return v.redirect(link(skillPath(name), "digest", v.param("digest"), "done", "run") + "#runs")
 }
 
 func (s *site) resume(v visit) error {

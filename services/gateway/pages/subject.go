@@ -33,21 +33,26 @@ type subject struct {
 	folder   *folder
 }
 
-// pinned serves a page only at an address with a full digest, and redirects any
+// pinned serves a page only at an address with a full name and digest, and redirects any
 // other there. Otherwise Back or a reload could bring up a version that the
 // owner has not read, in the place of one that they have.
 func pinned(page func(visit) error) func(visit) error {
 	return func(v visit) error {
-		version, err := v.Summary(v.r.PathValue("name"), v.param("digest"))
+		name, err := v.Resolve(v.r.PathValue("name"))
 		if err != nil {
 			return err
 		}
-		if version.Digest == v.param("digest") {
+		version, err := v.Summary(name, v.param("digest"))
+		if err != nil {
+			return err
+		}
+		if name == v.r.PathValue("name") && version.Digest == v.param("digest") {
 			return page(v)
 		}
 		query := v.r.URL.Query()
 		query.Set("digest", version.Digest)
-		return v.redirect(v.r.URL.EscapedPath() + "?" + query.Encode())
+		_, below, _ := strings.Cut(v.r.Pattern, "{name}")
+		return v.redirect(skillPath(name) + below + "?" + query.Encode())
 	}
 }
 
@@ -73,10 +78,10 @@ func (sub subject) Lost() bool { return sub.folder.lost }
 
 // Link is the address of the version's page, or of one under it.
 func (sub subject) Link(under string, pairs ...string) string {
-	return link("/skills/"+sub.Name+under, append(pairs, "digest", sub.Version.Digest)...)
+	return link(skillPath(sub.Name)+under, append(pairs, "digest", sub.Version.Digest)...)
 }
 
-func versionLink(name, digest string) string { return link("/skills/"+name, "digest", digest) }
+func versionLink(name, digest string) string { return link(skillPath(name), "digest", digest) }
 
 // LineLink leads to a line, or to the archive that holds the file.
 func (sub subject) LineLink(path string, number int) string {

@@ -12,6 +12,12 @@ import (
 	"github.com/skillbus/skillbus/services/internal/store"
 )
 
+// Resolve returns the full name of the skill that the caller means by a name
+// with or without its scope. Every other method takes a full name.
+func (c Caller) Resolve(name string) (string, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (string, error) { return s.Resolve(c.Principal, name) })
+}
+
 // List returns one page of skills.
 func (c Caller) List(q api.Query) (api.Page, error) {
 	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Page, error) { return s.List(c.Principal, q) })
@@ -57,13 +63,13 @@ func (c Caller) open(name, digest string) (lifecycle.Version, error) {
 
 // Delivery lists what the caller's skills folder should hold. Given the ETag of
 // the current delivery, it first waits a while for a change.
-func (c Caller) Delivery(ctx context.Context, lastETag string) (api.Delivery, error) {
+func (c Caller) Delivery(ctx context.Context, project, lastETag string) (api.Delivery, error) {
 	if lastETag != "" {
 		if err := c.await(ctx, func(s *lifecycle.State) bool { return s.DeliveryTag() != lastETag }); err != nil {
 			return api.Delivery{}, err
 		}
 	}
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Delivery, error) { return s.Delivery(c.Principal) })
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Delivery, error) { return s.Delivery(c.Principal, project) })
 }
 
 // ArchiveSize is the number of bytes that Files would read, or 0 if it would

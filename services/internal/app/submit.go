@@ -39,7 +39,7 @@ func (c Caller) Submit(ctx context.Context, archive []byte, options api.SubmitOp
 
 // Location is the URL of a receipt's draft in the HTTP API.
 func (g *Gate) Location(r api.Receipt) string {
-	return g.PublicURL + "/v1/skills/" + r.Name + "?" + url.Values{"digest": {r.Digest}}.Encode()
+	return g.PublicURL + "/v1/skills/" + url.PathEscape(r.Name) + "?" + url.Values{"digest": {r.Digest}}.Encode()
 }
 
 func (c Caller) upload(ctx context.Context, upload bus.Upload) (api.Receipt, error) {

@@ -26,6 +26,14 @@ func (sk *Skill) baseline(v *Version) *Version {
 	return nil
 }
 
+// undoes returns the active version, if v waits and began from another.
+func (sk *Skill) undoes(v *Version) *Version {
+	if v.Standing != api.Pending || v.Base == "" || sk.Active == nil || sk.Active.Digest == v.Base {
+		return nil
+	}
+	return sk.Active
+}
+
 // Baseline returns the digest to compare a version with, or "" if there is
 // none that by may read.
 func (s *State) Baseline(by Principal, name, digest string) string {

@@ -24,6 +24,8 @@ func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
 		return "is held back"
 	case v.refused, sk.Active == nil && len(sk.decisions) > 0:
 		return "follows a rejection or a revocation"
+	case sk.undoes(v) != nil:
+		return "is based on another version than the active one"
 	case sk.News(v) != nil:
 		return "has something that the active version does not"
 	case s.Authorize(by, Approve, Target{Skill: sk.Name, Digest: v.Digest}) != nil:

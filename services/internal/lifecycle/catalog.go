@@ -11,7 +11,7 @@ import (
 // Catalog searches what by receives. Unlike List, it reads active versions
 // alone, so a pending draft can neither hide a skill nor speak for it.
 func (s *State) Catalog(by Principal, search string) (api.Catalog, error) {
-	delivery, err := s.Delivery(by)
+	delivery, err := s.Delivery(by, "")
 	catalog := api.Catalog{Skills: []api.Listing{}}
 	words := strings.Fields(strings.ToLower(search))
 	for _, delivered := range delivery.Active {
@@ -33,11 +33,16 @@ func (sk *Skill) listing() api.Listing {
 var anonymous = Principal{ID: "?", Name: "?", Role: api.Agent, Ceiling: skill.Public}
 
 // PublicSkills lists the active, shared, PUBLIC versions, in order of name.
+// Each has its bare name, so one whose bare name means another is left out.
 func (s *State) PublicSkills() []api.Listing {
-	delivery, _ := s.delivery(anonymous) // a gate that is held lists none
+	delivery, _ := s.delivery(anonymous, "") // a gate that is held lists none
 	listings := slices.Grow([]api.Listing{}, len(delivery.Active))
 	for _, delivered := range delivery.Active {
-		listings = append(listings, s.skills[delivered.Name].listing())
+		listing := s.skills[delivered.Name].listing()
+		_, listing.Name = skill.SplitName(delivered.Name)
+		if meant, _ := s.Resolve(anonymous, listing.Name); meant == delivered.Name {
+			listings = append(listings, listing)
+		}
 	}
 	return listings
 }
@@ -45,7 +50,8 @@ func (s *State) PublicSkills() []api.Listing {
 // OpenPublic returns a version that PublicSkills lists. Any other skill looks
 // like none.
 func (s *State) OpenPublic(name string) (Version, error) {
-	if sk := s.skills[name]; sk != nil && s.Held() == nil && sk.deliveredTo(anonymous) != nil {
+	name, _ = s.Resolve(anonymous, name)
+	if sk := s.skills[name]; sk != nil && !sk.Project && s.Held() == nil && sk.deliveredTo(anonymous) != nil {
 		return *sk.Active, nil
 	}
 	return Version{}, api.Refuse(api.NotFound, "the public index has no such skill")

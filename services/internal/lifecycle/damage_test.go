@@ -50,8 +50,8 @@ func TestNoLossDeliversMore(t *testing.T) {
 			t.Fatal("the loss went unseen")
 		}
 		for _, agent := range []lifecycle.Principal{highAgent, lowAgent} {
-			whole, _ := l.Delivery(agent)
-			got, _ := damaged.Delivery(agent)
+			whole, _ := l.Delivery(agent, "")
+			got, _ := damaged.Delivery(agent, "")
 			for _, d := range got.Active {
 				if !slices.Contains(whole.Active, d) {
 					t.Fatalf("%s receives %v", agent.Name, d)
@@ -101,7 +101,7 @@ func FuzzApply(f *testing.F) {
 			_, _ = l.Fire(name, l.now)
 		}
 		_, _ = l.List(theOwner, api.Query{})
-		_, _ = l.Delivery(highAgent)
+		_, _ = l.Delivery(highAgent, "")
 		_, _ = l.Resume(theOwner)
 	})
 }

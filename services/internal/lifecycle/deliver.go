@@ -8,21 +8,25 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
-// Delivery lists what the skills folder of by should hold.
-func (s *State) Delivery(by Principal) (api.Delivery, error) {
+// Delivery lists what the skills folder of by should hold: its own, or the
+// checkout of the project with this scope.
+func (s *State) Delivery(by Principal, project string) (api.Delivery, error) {
 	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
 		return api.Delivery{}, err
 	}
-	return s.delivery(by)
+	return s.delivery(by, project)
 }
 
-func (s *State) delivery(by Principal) (api.Delivery, error) {
+func (s *State) delivery(by Principal, project string) (api.Delivery, error) {
 	if err := s.Held(); err != nil {
 		return api.Delivery{}, err
 	}
 	delivery := api.Delivery{ETag: s.DeliveryTag(), Active: []api.Delivered{}, Withdrawn: []string{}}
 	for _, tree := range s.index.of(by, "") {
 		tree.Ascend(func(sk *Skill) bool {
+			if !sk.belongsIn(project) {
+				return true
+			}
 			if v := sk.deliveredTo(by); v != nil {
 				delivery.Active = append(delivery.Active, api.Delivered{Name: sk.Name, Digest: v.Digest, Unconfined: v.Unconfined})
 			} else if sk.Damage == "" && sk.newestFor(by) != nil && sk.decidedLast {
@@ -33,6 +37,11 @@ func (s *State) delivery(by Principal) (api.Delivery, error) {
 	}
 	slices.SortFunc(delivery.Active, func(a, b api.Delivered) int { return strings.Compare(a.Name, b.Name) })
 	slices.Sort(delivery.Withdrawn)
+	delivery.Grants = make([]api.Grant, len(delivery.Active))
+	for i, active := range delivery.Active {
+		sk := s.skills[active.Name]
+		delivery.Grants[i] = s.grantOf(by, sk, sk.Active)
+	}
 	return delivery, nil
 }
 

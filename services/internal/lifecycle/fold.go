@@ -6,6 +6,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 var errNoVersion = errors.New("names a version that the log does not hold")
@@ -14,8 +15,9 @@ var errNoVersion = errors.New("names a version that the log does not hold")
 func (s *State) applyToSkill(e events.Event) error {
 	sk := s.skills[e.Subject]
 	if created, ok := e.Data.(*events.SkillCreated); ok && sk == nil {
-		sk = &Skill{Name: e.Subject, Agent: created.Agent, holder: s.accounts.of(created.Agent, e.ID)}
-		s.skills[sk.Name] = sk
+		sk = &Skill{Name: e.Subject, Agent: created.Agent, Project: created.Project, holder: s.accounts.of(created.Agent, e.ID)}
+		_, bare := skill.SplitName(sk.Name)
+		s.skills[sk.Name], s.byBareName[bare] = sk, append(s.byBareName[bare], sk)
 	} else if sk == nil {
 		return errNoVersion
 	}

@@ -22,7 +22,7 @@ func changesTo(t *testing.T, l *memoryLog, activeLevel, draftLevel skill.Level) 
 	}
 	l.add("notes", &events.TriggerFired{Digest: active.Digest, Agent: "high", Request: "first"})
 	run := l.records[len(l.records)-1].ID
-	if _, err := l.on("notes")(l.Submit(highAgent, draft)); err != nil {
+	if _, err := l.on("notes")(l.submit(highAgent, draft)); err != nil {
 		t.Fatal(err)
 	}
 	l.add("notes", new(scanOf(draft.Digest, "rules")))
@@ -42,7 +42,7 @@ func changesTo(t *testing.T, l *memoryLog, activeLevel, draftLevel skill.Level) 
 		"output":  func(by lifecycle.Principal) error { return second(l.RunOutput(by, "notes", run)) },
 		"rescan":  func(by lifecycle.Principal) error { return second(l.ToRescan(by, "notes")) },
 		"submit": func(by lifecycle.Principal) error {
-			return second(l.Submit(by, draftOf("notes", "mine", skill.Public)))
+			return second(l.submit(by, draftOf("notes", "mine", skill.Public)))
 		},
 	}
 }
@@ -149,7 +149,7 @@ func TestANameIsNotAPrincipal(t *testing.T) {
 	t.Parallel()
 	l := newMemoryLog()
 	person := l.issue("sam", api.Owner, skill.Confidential, "owner")
-	if _, err := l.on("private")(l.Submit(person, draftOf("private", "text", skill.Public))); err != nil {
+	if _, err := l.on("private")(l.submit(person, draftOf("private", "text", skill.Public))); err != nil {
 		t.Fatal(err)
 	}
 	if rotated := l.issue("sam", api.Owner, skill.Confidential, "sam"); rotated.ID != person.ID {
@@ -183,7 +183,7 @@ func TestAnAgentsSkillsWaitForItsNextToken(t *testing.T) {
 	if !unassigned() {
 		t.Error("the skill still goes to a revoked agent")
 	}
-	delivery, err := l.Delivery(l.issue("high", api.Agent, skill.Public, "owner"))
+	delivery, err := l.Delivery(l.issue("high", api.Agent, skill.Public, "owner"), "")
 	if len(delivery.Active) != 1 || unassigned() {
 		t.Errorf("the new token receives %+v, %v", delivery, err)
 	}
@@ -196,11 +196,11 @@ func TestRevokingAnImporterWithdrawsNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	l.add("notes", &events.SkillRevoked{Decision: events.Decision{ID: "revoke", Digest: l.Skill("notes").Active.Digest}})
-	if _, err := l.on("notes")(l.Submit(l.issue("importer", api.Owner, skill.Public, "owner"), draftOf("notes", "imported", skill.Public))); err != nil {
+	if _, err := l.on("notes")(l.submit(l.issue("importer", api.Owner, skill.Public, "owner"), draftOf("notes", "imported", skill.Public))); err != nil {
 		t.Fatal(err)
 	}
 	l.revokeToken("importer")
-	if delivery, err := l.Delivery(highAgent); len(delivery.Withdrawn) > 0 || err != nil {
+	if delivery, err := l.Delivery(highAgent, ""); len(delivery.Withdrawn) > 0 || err != nil {
 		t.Errorf("got %+v, %v", delivery, err)
 	}
 }

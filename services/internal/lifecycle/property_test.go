@@ -79,7 +79,7 @@ func (m *machine) submit(t *rapid.T) {
 	d := draftOf(anyName.Draw(t, "name"), rapid.SampledFrom([]string{"x", "y"}).Draw(t, "content"),
 		rapid.SampledFrom([]skill.Level{skill.Public, skill.Confidential, skill.Restricted}).Draw(t, "level"), "0 * * * *", "0 */2 * * *")
 	d.Watcher = rapid.Bool().Draw(t, "watcher")
-	m.judge(t, by, d.Manifest.Name)(m.Submit(by, d))
+	m.judge(t, by, d.Manifest.Name)(m.Submit(by, d.Manifest.Name, d))
 }
 
 func (m *machine) scan(t *rapid.T) {
@@ -302,7 +302,7 @@ func (m *machine) check(t *rapid.T) {
 				}
 			}
 		}
-		if got, err := m.Delivery(agent); err != nil || !slices.Equal(got.Active, want) {
+		if got, err := m.Delivery(agent, ""); err != nil || !slices.Equal(got.Active, want) {
 			t.Fatalf("%s receives %v, %v; want %v", agent.Name, got.Active, err, want)
 		}
 		m.checkAgentsList(t, agent, want)

@@ -30,7 +30,7 @@ func (j reviewed) must(data events.Data, err error) {
 // draft submits a version, in which the scanner sees these hosts.
 func (j reviewed) draft(content string, hosts ...string) {
 	j.t.Helper()
-	j.must(j.Submit(highAgent, draftOf("job", content, skill.Public)))
+	j.must(j.submit(highAgent, draftOf("job", content, skill.Public)))
 	scan := scanOf(jobDigest(content), "rules")
 	for _, host := range hosts {
 		scan.Usage.Hosts = append(scan.Usage.Hosts, events.Use{Name: host})
@@ -150,9 +150,9 @@ func TestAnImportOutlastsItsOwnersToken(t *testing.T) {
 	j := reviewed{newMemoryLog(), t}
 	j.draft("one")
 	j.decide(api.Reject, "one")
-	j.must(j.Submit(theOwner, draftOf("job", "imported", skill.Public)))
+	j.must(j.submit(theOwner, draftOf("job", "imported", skill.Public)))
 	j.add(events.Server, &events.TokenRevoked{Token: theOwner.Name})
-	if delivery, err := j.Delivery(highAgent); err != nil || len(delivery.Withdrawn) > 0 {
+	if delivery, err := j.Delivery(highAgent, ""); err != nil || len(delivery.Withdrawn) > 0 {
 		t.Errorf("got %+v, %v", delivery, err)
 	}
 }

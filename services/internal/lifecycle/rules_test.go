@@ -45,16 +45,16 @@ func TestAWatcherNeverResubmits(t *testing.T) {
 	l := newMemoryLog()
 	first := draftOf("a", "x", skill.Public)
 	for _, d := range []lifecycle.Draft{first, draftOf("a", "y", skill.Public)} {
-		if data, err := l.on("a")(l.Submit(highAgent, d)); data == nil {
+		if data, err := l.on("a")(l.submit(highAgent, d)); data == nil {
 			t.Fatal(err)
 		}
 	}
 	first.Watcher = true
-	if data, err := l.Submit(highAgent, first); data != nil || err != nil {
+	if data, err := l.submit(highAgent, first); data != nil || err != nil {
 		t.Errorf("a watcher's old digest gave %v, %v", data, err)
 	}
 	first.Watcher, first.Archive.ID = false, "stored again"
-	if data, _ := l.Submit(highAgent, first); data == nil || data.(*events.SkillCreated).Archive.ID != "x" {
+	if data, _ := l.submit(highAgent, first); data == nil || data.(*events.SkillCreated).Archive.ID != "x" {
 		t.Errorf("asking for an old digest gave %+v, want a draft with its first archive", data)
 	}
 }
@@ -64,7 +64,7 @@ func TestAnAgentsBacklogIsLimited(t *testing.T) {
 	submit := func(by lifecycle.Principal, name, content string, size int64) error {
 		d := draftOf(name, content, skill.Public)
 		d.Archive.Size = size
-		_, err := l.on(name)(l.Submit(by, d))
+		_, err := l.on(name)(l.submit(by, d))
 		return err
 	}
 	for n := range lifecycle.MaxPendingDrafts {
@@ -110,7 +110,7 @@ func TestAPrefixThatTwoVersionsShareNamesNeither(t *testing.T) {
 	for _, tail := range []string{"a", "b"} {
 		d := draftOf("a", tail, skill.Public)
 		d.Digest = "sha256:0123456789ab" + strings.Repeat(tail, 52)
-		if data, err := l.on("a")(l.Submit(highAgent, d)); data == nil {
+		if data, err := l.on("a")(l.submit(highAgent, d)); data == nil {
 			t.Fatal(err)
 		}
 	}
@@ -128,7 +128,7 @@ func TestNoAgentReadsAnothersUnapprovedDraft(t *testing.T) {
 		t.Fatal(err)
 	}
 	l.add("a", &events.SkillShared{By: "owner"})
-	if data, err := l.on("a")(l.Submit(lowAgent, proposed)); data == nil {
+	if data, err := l.on("a")(l.submit(lowAgent, proposed)); data == nil {
 		t.Fatal(err)
 	}
 	_, holder := l.Open(highAgent, "a", proposed.Digest)
@@ -149,7 +149,7 @@ func TestPagesHoldEachSkillOnceInOrder(t *testing.T) {
 		name := fmt.Sprintf("s%02d", n)
 		want = append(want, name)
 		if d := draftOf(name, "x", skill.Public); n%3 > 0 {
-			_, _ = l.on(name)(l.Submit(highAgent, d))
+			_, _ = l.on(name)(l.submit(highAgent, d))
 		} else if err := l.activate(d); err != nil {
 			t.Fatal(err)
 		}

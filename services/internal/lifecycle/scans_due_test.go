@@ -16,7 +16,7 @@ func TestNoApprovalRestsOnAScanByOtherRules(t *testing.T) {
 		t.Fatal(err)
 	}
 	d := draftOf("a", "second", skill.Public)
-	_, _ = l.on("a")(l.Submit(highAgent, d))
+	_, _ = l.on("a")(l.submit(highAgent, d))
 	_, _ = l.on("a")(l.RecordScan("a", scanOf(d.Digest, "rules")))
 	approve := func() error {
 		_, err := l.Decide(theOwner, "a", l.Skill("a").Newest.Decide(api.Approve))
@@ -45,7 +45,7 @@ func TestNoApprovalRestsOnAScanByOtherRules(t *testing.T) {
 func TestADecidedDraftIsScannedOnlyForAnOwnerWhoOpensIt(t *testing.T) {
 	l := newMemoryLog()
 	d := draftOf("a", "x", skill.Public)
-	_, _ = l.on("a")(l.Submit(highAgent, d))
+	_, _ = l.on("a")(l.submit(highAgent, d))
 	reject := l.Skill("a").Newest.Decide(api.Reject)
 	reject.Reason = "no"
 	if _, err := l.on("a")(l.Decide(theOwner, "a", reject)); err != nil {
@@ -62,7 +62,7 @@ func TestADecidedDraftIsScannedOnlyForAnOwnerWhoOpensIt(t *testing.T) {
 func TestAFailedScanIsDueAgainOnlyWhenTheRulesChange(t *testing.T) {
 	l := newMemoryLog()
 	d := draftOf("a", "x", skill.Public)
-	_, _ = l.on("a")(l.Submit(highAgent, d))
+	_, _ = l.on("a")(l.submit(highAgent, d))
 	for _, rules := range []string{"first", "second"} {
 		l.add(events.Server, &events.ScannerConfigured{Rules: rules})
 		before := l.ScanBacklog()

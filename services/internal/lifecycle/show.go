@@ -30,6 +30,9 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 	if base := sk.baseline(v); base != nil && sk.canReadFiles(by, base) && sk.canReadFiles(by, v) {
 		detail.Baseline, detail.News = base.Digest, sk.News(v)
 	}
+	if undone := sk.undoes(v); undone != nil && sk.canSee(by, undone) {
+		detail.Undoes = undone.Digest
+	}
 	shown := map[string]bool{"": true}
 	for _, other := range sk.Versions {
 		if sk.canSee(by, other) {

@@ -10,12 +10,13 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// Skill is one name and all its versions. Outside this package it is read
+// Skill is one full name and all its versions. Outside this package it is read
 // only, and only while the State is held.
 type Skill struct {
-	Name   string
-	Agent  string
-	Shared bool
+	Name    string
+	Agent   string
+	Shared  bool
+	Project bool
 	// Versions has one entry for each digest, in order of first submission.
 	Versions []*Version
 	Newest   *Version

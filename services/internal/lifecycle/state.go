@@ -24,8 +24,10 @@ type State struct {
 	heads    map[string]Head
 
 	skills map[string]*Skill
-	index  skillIndex
-	scans  scans
+	// byBareName lists the skills by their names without the scope.
+	byBareName map[string][]*Skill
+	index      skillIndex
+	scans      scans
 	// troubled holds the skills whose last run failed or was not picked up.
 	troubled map[string]*Skill
 	// deliveryChanged is the position of the last event that may have changed
@@ -59,6 +61,7 @@ func NewState() *State {
 	return &State{
 		heads:       map[string]Head{},
 		skills:      map[string]*Skill{},
+		byBareName:  map[string][]*Skill{},
 		index:       skillIndex{},
 		scans:       scans{due: map[string]int{}},
 		troubled:    map[string]*Skill{},

@@ -32,9 +32,9 @@ type Draft struct {
 	Archive  events.Archive
 }
 
-// Submit makes d the newest version of its skill.
-func (s *State) Submit(by Principal, d Draft) (events.Data, error) {
-	name, sk := d.Manifest.Name, s.skills[d.Manifest.Name]
+// Submit makes d the newest version of the skill that DraftName has named.
+func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) {
+	sk := s.skills[name]
 	if err := s.Authorize(by, Submit, Target{}); err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (s *State) Submit(by Principal, d Draft) (events.Data, error) {
 		return nil, nil
 	}
 	agent, err := s.holder(by, sk, d)
-	if err := cmp.Or(err, s.Authorize(by, Submit, Target{Skill: name}), s.checkTriggers(d.Manifest), s.checkBacklog(by, sk, d)); err != nil {
+	if err := cmp.Or(err, s.Authorize(by, Submit, Target{Skill: name}), sk.checkDisplacing(by, d), s.checkTriggers(d.Manifest), s.checkBacklog(by, sk, d)); err != nil {
 		return nil, err
 	}
 	if known != nil {
@@ -59,7 +59,37 @@ func (s *State) Submit(by Principal, d Draft) (events.Data, error) {
 	return &events.SkillCreated{
 		Digest: d.Digest, Author: by.Name, Agent: agent,
 		Manifest: declared(d.Manifest), Archive: d.Archive, Files: d.Files,
+		Base: sk.baseOf(by, d), Project: d.Project && sk == nil,
 	}, nil
+}
+
+// checkDisplacing keeps a waiting draft from being replaced by one that was
+// written without sight of it. An owner who submits by hand may do that, and so
+// may a skill's own agent to a draft that an owner made for it.
+func (sk *Skill) checkDisplacing(by Principal, d Draft) error {
+	if sk == nil || sk.Newest.Standing != api.Pending {
+		return nil
+	}
+	waiting := sk.Newest
+	ownDraft := waiting.author.is(by) || waiting.author.role == api.Owner && sk.holder.is(by)
+	otherCopy := d.Watcher && d.Base != "" && d.Replaces != waiting.Digest
+	if otherCopy || by.Role == api.Agent && !ownDraft {
+		return api.RefuseField(api.Conflict, "pending", "another draft of %s, by %s, waits for an owner; submit this one once that is decided", sk.Name, waiting.Author)
+	}
+	return nil
+}
+
+// baseOf returns the digest of the version that a draft began from. A working
+// copy whose last draft was approved goes on from that.
+func (sk *Skill) baseOf(by Principal, d Draft) string {
+	base := sk.Version(d.Base)
+	if sk != nil && sk.Active != nil && (base == nil || d.Replaces == sk.Active.Digest) {
+		base = sk.Active
+	}
+	if base == nil || !sk.canSee(by, base) {
+		return ""
+	}
+	return base.Digest
 }
 
 func (sk *Skill) takesDraftsFrom(by Principal) bool {
@@ -130,6 +160,7 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	// Going back to the active version only withdraws the pending draft.
 	if v != sk.Active {
 		v.author, v.Author, v.Created, v.trace = author, created.Author, e.Time, e.TraceParent
+		v.Base = created.Base
 		v.Scan, v.Warnings, v.observed = "", nil, observed{}
 		v.setStanding(api.Pending)
 	}

@@ -12,7 +12,7 @@ func TestEachOfManyVersionsIsFoundByItsDigest(t *testing.T) {
 	l := newMemoryLog()
 	draft := func(n int) string { return fmt.Sprint("version ", n) }
 	for newest := 1; newest <= 40; newest++ {
-		if _, err := l.on("job")(l.Submit(highAgent, draftOf("job", draft(newest), skill.Public))); err != nil {
+		if _, err := l.on("job")(l.submit(highAgent, draftOf("job", draft(newest), skill.Public))); err != nil {
 			t.Fatal(err)
 		}
 		for n := 1; n <= newest+1; n++ {
@@ -32,9 +32,9 @@ func TestADraftThatEndsAWithdrawalChangesTheDeliveryTag(t *testing.T) {
 	revocation := l.Skill("job").Active.Decide(api.Revoke)
 	revocation.Reason = "No."
 	_, _ = l.on("job")(l.Decide(theOwner, "job", revocation))
-	before, _ := l.Delivery(highAgent)
-	_, _ = l.on("job")(l.Submit(theOwner, draftOf("job", "second", skill.Public)))
-	after, _ := l.Delivery(highAgent)
+	before, _ := l.Delivery(highAgent, "")
+	_, _ = l.on("job")(l.submit(theOwner, draftOf("job", "second", skill.Public)))
+	after, _ := l.Delivery(highAgent, "")
 	if len(before.Withdrawn) != 1 || len(after.Withdrawn) != 0 || after.ETag == before.ETag {
 		t.Fatalf("the delivery went from %+v to %+v", before, after)
 	}

@@ -54,6 +54,11 @@ func (l *memoryLog) add(about string, data events.Data) {
 	l.Apply(l.records[position-1])
 }
 
+// submit asks the rule about a draft under its bare name.
+func (l *memoryLog) submit(by lifecycle.Principal, d lifecycle.Draft) (events.Data, error) {
+	return l.Submit(by, d.Manifest.Name, d)
+}
+
 // issue gives a name a token, past every rule.
 func (l *memoryLog) issue(name string, role api.Role, ceiling skill.Level, by string) lifecycle.Principal {
 	l.add(events.Server, &events.TokenCreated{Token: name, Role: string(role), Ceiling: ceiling.String(), By: by})
@@ -96,7 +101,7 @@ func scanOf(digest, rules string, warnings ...string) events.SkillScanned {
 // activate takes a draft of highAgent's through its scan and approval.
 func (l *memoryLog) activate(d lifecycle.Draft) error {
 	name := d.Manifest.Name
-	if _, err := l.on(name)(l.Submit(highAgent, d)); err != nil {
+	if _, err := l.on(name)(l.submit(highAgent, d)); err != nil {
 		return err
 	}
 	l.add(name, new(scanOf(d.Digest, "rules")))

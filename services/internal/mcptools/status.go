@@ -15,7 +15,7 @@ const maxListed = 25
 func first[T any](all []T) []T { return all[:min(len(all), maxListed)] }
 
 type nameInput struct {
-	Name string `json:"name" jsonschema:"the skill's name"`
+	Name string `json:"name" jsonschema:"the skill's name, or SCOPE/NAME"`
 }
 
 type status struct {
@@ -51,7 +51,7 @@ func skillStatus(ctx context.Context, g Gate, in nameInput) (status, error) {
 // describe shows a version, for "" the current one, and says whether the caller
 // wrote it. An owner's token never did: it also imports other people's skills.
 func describe(ctx context.Context, g Gate, name, digest string) (detail api.Detail, own bool, err error) {
-	if name, err = skill.FoldName(name); err != nil {
+	if name, err = skill.FoldFullName(name); err != nil {
 		return detail, false, err
 	}
 	if detail, err = g.Show(ctx, name, digest); api.CodeOf(err) == api.NotFound {

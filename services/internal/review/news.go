@@ -39,3 +39,14 @@ func NewsInWords(news *api.News) (words []string) {
 	}
 	return words
 }
+
+// Undoes warns of a draft that would undo the active version, or returns "".
+func Undoes(d api.Detail) string {
+	if d.Undoes == "" {
+		return ""
+	}
+	base, _ := VersionOf(d, d.Version.Base)
+	active, _ := VersionOf(d, d.Undoes)
+	return fmt.Sprintf("Conflict: version %d is based on version %d, and version %d was approved since. Approving it undoes what version %[3]d changed.",
+		d.Version.Number, base.Number, active.Number)
+}

@@ -1,0 +1,30 @@
+package pages_test
+
+import (
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/testenv"
+)
+
+func decideInAScope(b *browser) {
+	t, s := b.serve(testenv.Options{})
+	submit := func(body, base string) string {
+		options := api.SubmitOptions{Wait: true, Scope: "shop", Base: base}
+		return testenv.Must(s.Agent().Submit(t.Context(), testenv.Skill("deploy", "", body), options)).Digest
+	}
+	first := submit("One.", "")
+	b.visit("/")
+	b.click("#rows .title a")
+	b.shows("h1", "shop/deploy")
+	b.click("#approve button")
+	b.shows("h1", "active")
+	b.click("#run-now")
+	b.shows("#runs", "asked for by owner")
+
+	submit("Two.", "")
+	s.Approve("deploy")
+	submit("One, edited.", first)
+	b.visit("/skills/deploy")
+	b.shows("#undoes", "undoes what version 2 changed")
+	b.click("#files summary a")
+	b.shows("h1.path", "SKILL.md")
+}

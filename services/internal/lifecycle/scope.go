@@ -1,0 +1,86 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// Resolve returns the full name that by means. An exact full name wins, and a
+// bare one stands for the only skill of that name that by may see. A name that
+// matches nothing is returned as it is, for the next rule to refuse.
+func (s *State) Resolve(by Principal, name string) (string, error) {
+	var matches []string
+	for _, sk := range s.byBareName[name] {
+		if sk.newestFor(by) != nil {
+			matches = append(matches, sk.Name)
+		}
+	}
+	switch {
+	case len(matches) == 0 || slices.Contains(matches, name):
+		return name, nil
+	case len(matches) == 1:
+		return matches[0], nil
+	}
+	slices.Sort(matches)
+	return "", api.Refuse(api.Conflict, "%d skills are named %s; give a full name, such as %s",
+		len(matches), name, strings.Join(matches[:min(len(matches), 5)], " or "))
+}
+
+// DraftName returns the full name of the skill that a draft belongs to.
+func (s *State) DraftName(by Principal, d Draft) (string, error) {
+	bare := d.Manifest.Name
+	if d.Scope != "" {
+		return skill.JoinName(d.Scope, bare), s.checkScope(by, d.Scope, bare)
+	}
+	if d.Project {
+		return "", api.RefuseField(api.Invalid, "scope", "a project's skill needs a scope")
+	}
+	agent := by
+	if named, ok := s.agent(s.accounts.named[d.Agent]); ok && by.Role == api.Owner {
+		agent = named
+	}
+	own := skill.JoinName(agent.Name, bare)
+	// Versions of two skills can have one digest, so the order matters.
+	for _, sk := range slices.Concat([]*Skill{s.skills[own], s.skills[bare]}, s.byBareName[bare]) {
+		if base := sk.Version(d.Base); base != nil && !sk.Project && sk.canSee(by, base) {
+			return sk.Name, nil
+		}
+	}
+	if agent.Role != api.Agent {
+		return bare, nil
+	}
+	if sk := s.skills[own]; sk != nil && sk.holder.is(agent) {
+		return own, nil
+	}
+	// An owner may update, for any agent, a skill that no agent holds.
+	sk := s.skills[bare]
+	if sk == nil || sk.takesDraftsFrom(agent) || by.Role == api.Owner && sk.holder.role != api.Agent {
+		return bare, nil
+	}
+	return own, nil
+}
+
+// checkScope keeps each agent's scope free for that agent.
+func (s *State) checkScope(by Principal, scope, name string) error {
+	if folded, _ := skill.FoldName(scope); folded != scope {
+		return api.RefuseField(api.Invalid, "scope", "%.80q is not a scope; use 1 to 64 lowercase ASCII letters, digits and single hyphens", scope)
+	}
+	isNew := s.skills[skill.JoinName(scope, name)] == nil
+	if a := s.accounts.named[scope]; a != nil && !a.is(by) && by.Role != api.Owner && isNew {
+		return api.RefuseField(api.Forbidden, "scope", "the scope %s is kept for the holder of that name; choose another", scope)
+	}
+	return nil
+}
+
+// belongsIn reports whether a skill is meant for the checkout of the project
+// with this scope, or for "" an agent's own folder.
+func (sk *Skill) belongsIn(project string) bool {
+	if project == "" {
+		return !sk.Project
+	}
+	scope, _ := skill.SplitName(sk.Name)
+	return scope == project
+}

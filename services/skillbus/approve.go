@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -79,11 +80,11 @@ func (o *approveOptions) confirm(ctx context.Context, c *client.Client, detail a
 		return err
 	}
 	fmt.Println()
-	printVersion(detail)
+	render.Version(detail)
 	fmt.Println()
 	question := "Approve this version?"
 	if n := len(detail.Version.Warnings); n > 0 {
-		question = "Accept " + count(n, "warning") + " and approve this version?"
+		question = "Accept " + term.Count(n, "warning") + " and approve this version?"
 	}
 	if o.acceptWarnings, err = term.Confirm(ctx, question); err == nil && !o.acceptWarnings {
 		err = invalid(errors.New("nothing was approved"))
@@ -107,7 +108,7 @@ func decide(ctx context.Context, c *client.Client, detail api.Detail, d api.Deci
 	done := map[api.Verb]string{api.Approve: term.Good("approved"), api.Reject: term.Bad("rejected"), api.Revoke: term.Bad("revoked")}
 	fmt.Println(done[outcome.Verb], term.Bold(outcome.Name), api.ShortDigest(outcome.Digest))
 	if outcome.Verb == api.Approve {
-		printConsequences(detail)
+		render.Consequences(detail)
 	}
 	return nil
 }

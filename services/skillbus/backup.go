@@ -14,6 +14,8 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/internal/store"
+	"github.com/skillbus/skillbus/services/skillbus/render"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func backupCommand() *cobra.Command {
@@ -32,9 +34,9 @@ If the store is damaged, the rest is still copied and the exit status is 1.`,
 			if err != nil {
 				return err
 			}
-			fmt.Printf("saved %s and %s to %s\n", count(contents.Events, "event"), count(contents.Archives, "archive"), args[0])
+			fmt.Printf("saved %s and %s to %s\n", term.Count(contents.Events, "event"), term.Count(contents.Archives, "archive"), args[0])
 			if len(contents.Faults) > 0 {
-				printStoreFaults(os.Stderr, contents.Faults)
+				render.Faults(os.Stderr, contents.Faults)
 				return invalid(errors.New("the store is damaged, and so is this copy of it; keep your earlier backups"))
 			}
 			return nil
@@ -67,7 +69,7 @@ func saveBackup(ctx context.Context, c *client.Client, path string) (contents st
 	}
 	if len(contents.Faults) > 0 {
 		if _, err := os.Stat(path); err == nil {
-			printStoreFaults(os.Stderr, contents.Faults)
+			render.Faults(os.Stderr, contents.Faults)
 			return contents, invalid(fmt.Errorf("the store is damaged, so the earlier %s was kept; name a new file to copy what is left", path))
 		}
 	}

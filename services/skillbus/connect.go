@@ -13,6 +13,9 @@ import (
 
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
+	"github.com/skillbus/skillbus/services/skillbus/daemon"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -97,7 +100,7 @@ func (o connectOptions) run(ctx context.Context, agent connect.Agent) error {
 
 // checkConnectedWake only warns of a missing program, which may be installed later.
 func checkConnectedWake(wake string) error {
-	words, err := wakeWords(wake, os.Environ())
+	words, err := daemon.SplitCommand(wake, os.Environ())
 	if err != nil {
 		return err
 	}
@@ -111,7 +114,7 @@ func checkConnectedWake(wake string) error {
 
 func (o connectOptions) setup(agent connect.Agent) (s connect.Setup, err error) {
 	s = connect.Setup{Agent: agent, Wake: o.wake, Env: map[string]string{}}
-	data, noData := findData("")
+	data, noData := datadir.Find("")
 	var noHome, noBinary, noProject, noConfig error
 	s.Home, noHome = os.UserHomeDir()
 	s.Binary, noBinary = installedBinary()
@@ -147,7 +150,7 @@ func installedBinary() (string, error) {
 
 func printAfterConnect(setup connect.Setup, c connect.Connection) {
 	step := func(what, args string) {
-		fmt.Fprintf(os.Stderr, "%s\n    %s\n", what, term.Command(term.Line(self()+" "+args)))
+		fmt.Fprintf(os.Stderr, "%s\n    %s\n", what, term.Command(term.Line(render.Executable()+" "+args)))
 	}
 	var scope string
 	if setup.Project != "" {
@@ -174,6 +177,6 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 		step("For triggers to wake it, give a command that reads a prompt on standard input:", "connect "+string(setup.Agent)+scope+" --wake CMD")
 	}
 	if n := len(folder.Originals(c.Skills)); n > 0 {
-		step("To bring the "+count(n, "skill")+" that you already had through the gate:", "import "+connect.Quote(c.Skills))
+		step("To bring the "+term.Count(n, "skill")+" that you already had through the gate:", "import "+connect.Quote(c.Skills))
 	}
 }

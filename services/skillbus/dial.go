@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -20,9 +21,9 @@ const defaultListen = "127.0.0.1:7420"
 
 // serverURL returns the server that commands talk to, and its data folder if it
 // is this machine's own.
-func serverURL() (url string, local dataFolder) {
-	data, _ := findData("")
-	localURL := cmp.Or(data.read(urlFile), "http://"+defaultListen)
+func serverURL() (url string, local datadir.Dir) {
+	data, _ := datadir.Find("")
+	localURL := cmp.Or(data.Read(datadir.URLFile), "http://"+defaultListen)
 	url = cmp.Or(strings.TrimRight(os.Getenv("SKILLBUS_URL"), "/"), localURL)
 	if !strings.Contains(url, "://") {
 		url = "http://" + url
@@ -37,7 +38,7 @@ func serverURL() (url string, local dataFolder) {
 // That agent's token is never sent to another server.
 func agentClient() (*client.Client, error) {
 	url, local := serverURL()
-	if token := cmp.Or(os.Getenv("SKILLBUS_TOKEN"), local.read(agentTokenFile)); token != "" {
+	if token := cmp.Or(os.Getenv("SKILLBUS_TOKEN"), local.Read(datadir.AgentTokenFile)); token != "" {
 		return client.New(url, token), nil
 	}
 	if local == "" {

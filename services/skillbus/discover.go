@@ -37,7 +37,7 @@ A folder given without a flag is a workspace. Exits 1 if a skill cannot be loade
 			catalog := skill.Discover(sources)
 			show := printCatalog
 			if asJSON {
-				show = printJSON[skill.Catalog]
+				show = term.PrintJSON[skill.Catalog]
 			}
 			if err := show(catalog); err != nil || len(catalog.Errors) == 0 {
 				return err
@@ -77,6 +77,6 @@ func printCatalog(c skill.Catalog) error {
 	for _, e := range c.Errors {
 		fmt.Fprintln(os.Stderr, term.Line(e.Error()))
 	}
-	fmt.Fprintf(os.Stderr, "%s, %s\n", count(len(c.Skills), "skill"), count(len(c.Errors), "error"))
+	fmt.Fprintf(os.Stderr, "%s, %s\n", term.Count(len(c.Skills), "skill"), term.Count(len(c.Errors), "error"))
 	return nil
 }

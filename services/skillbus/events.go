@@ -16,6 +16,7 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -55,7 +56,7 @@ func (o *eventsOptions) run(ctx context.Context, c *client.Client) error {
 		}
 		return struct{}{}, err
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(2*time.Second)), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) {
-		printWaiting(err)
+		render.Waiting(err)
 	}))
 	if errors.Is(err, context.Cause(ctx)) {
 		return nil // Being stopped is how following ends.
@@ -73,7 +74,7 @@ func (o *eventsOptions) print(ctx context.Context, c *client.Client) (err error)
 		}
 		o.after = e.Position
 		if inWords {
-			fmt.Fprintln(out, term.Dim(e.Time.Local().Format(time.DateTime)), eventText(e))
+			fmt.Fprintln(out, term.Dim(e.Time.Local().Format(time.DateTime)), render.EventLine(e))
 		} else if err := lines.Encode(e); err != nil {
 			return err
 		}

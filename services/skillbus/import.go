@@ -17,6 +17,7 @@ import (
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -82,7 +83,7 @@ func (o importOptions) run(ctx context.Context, c *client.Client, dir string) er
 	fmt.Fprintf(os.Stderr, "%s is gated; new and edited skills go to %s.\n", term.Line(dir), term.Line(inbox))
 	if o.agent != lifecycle.DefaultAgent || !isConnected(dir) {
 		fmt.Fprintf(os.Stderr, "Unless serve --install names it, keep this running as %s, not with an owner's token: %s\n",
-			term.Line(o.agent), term.Command(term.Line(self()+" sync --watch "+connect.Quote(dir))))
+			term.Line(o.agent), term.Command(term.Line(render.Executable()+" sync --watch "+connect.Quote(dir))))
 	}
 	return status
 }

@@ -36,7 +36,7 @@ func (o importOptions) offer(ctx context.Context, c *client.Client, b batch) err
 			note = "unconfined"
 		}
 		if n := len(s.version.Manifest.Triggers); n > 0 {
-			note += ", with " + count(n, "trigger")
+			note += ", with " + term.Count(n, "trigger")
 		}
 		if s.heldBack == "" {
 			offered = append(offered, s)
@@ -54,7 +54,7 @@ func (o importOptions) offer(ctx context.Context, c *client.Client, b batch) err
 	if slices.ContainsFunc(offered, importedSkill.unconfined) {
 		fmt.Fprintln(os.Stderr, "An unconfined skill declares no tool or domain, and keeps the agent's own permissions.")
 	}
-	agreed, err := agreeTo(ctx, o.yes, "Approve the "+count(len(offered), "unflagged skill")+"?")
+	agreed, err := agreeTo(ctx, o.yes, "Approve the "+term.Count(len(offered), "unflagged skill")+"?")
 	if !agreed {
 		fmt.Fprintln(os.Stderr, "Nothing was approved, and the originals keep working. Decide with skillbus review, or import again with --yes.")
 		return err
@@ -72,7 +72,7 @@ func (o importOptions) offer(ctx context.Context, c *client.Client, b batch) err
 	if err := requests.Wait(); err != nil {
 		return fmt.Errorf("not every skill was approved; import again for the rest: %w", err)
 	}
-	fmt.Println(term.Good("approved"), count(len(offered), "skill"))
+	fmt.Println(term.Good("approved"), term.Count(len(offered), "skill"))
 	return nil
 }
 
@@ -112,7 +112,7 @@ func (o importOptions) holdBack(d api.Detail) string {
 	case v.Scan == "":
 		return "not scanned yet"
 	case len(v.Warnings) > 0:
-		return "flagged, with " + count(len(v.Warnings), "warning") + "; see skillbus show " + d.Name
+		return "flagged, with " + term.Count(len(v.Warnings), "warning") + "; see skillbus show " + d.Name
 	case d.ActiveDigest != nil:
 		return "differs from the approved version, which sync puts in its place; see skillbus diff " + d.Name
 	case slices.ContainsFunc(d.Versions, func(other api.Version) bool { return other.Reason != "" }):

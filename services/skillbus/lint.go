@@ -54,7 +54,7 @@ that cannot be loaded or scheduled is an error, and exits 1.`,
 			report := lintReport{lintAll(dirs), append([]*skill.Error{}, problems...)}
 			show := printLint
 			if asJSON {
-				show = printJSON[lintReport]
+				show = term.PrintJSON[lintReport]
 			}
 			if err := show(report); err != nil {
 				return err
@@ -118,7 +118,7 @@ func printLint(report lintReport) error {
 	for _, e := range report.Errors {
 		fmt.Fprintln(os.Stderr, term.Line(e.Error()))
 	}
-	fmt.Fprintf(os.Stderr, "%s: %s, %s of advice, %d for you to judge\n", count(len(report.Skills), "skill"),
-		count(tally[skill.OutcomeError], "error"), count(tally[skill.OutcomeAdvice], "point"), tally[skill.OutcomeEvidence])
+	fmt.Fprintf(os.Stderr, "%s: %s, %s of advice, %d for you to judge\n", term.Count(len(report.Skills), "skill"),
+		term.Count(tally[skill.OutcomeError], "error"), term.Count(tally[skill.OutcomeAdvice], "point"), tally[skill.OutcomeEvidence])
 	return nil
 }

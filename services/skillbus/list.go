@@ -9,6 +9,8 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/skillbus/render"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func listCommand() *cobra.Command {
@@ -26,12 +28,12 @@ func listCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return printJSON(skills)
+				return term.PrintJSON(skills)
 			}
 			if len(skills) == 0 {
 				fmt.Fprintln(os.Stderr, "No skills to list. Submit one with: skillbus submit PATH")
 			}
-			return printSummaries(skills)
+			return render.Summaries(skills)
 		}),
 	}
 	cmd.Flags().StringVar((*string)(&query.Status), "status", "", "only PENDING_APPROVAL, APPROVED or REJECTED")

@@ -8,6 +8,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"github.com/skillbus/skillbus/services/skillbus/server"
 )
 
 func main() {
@@ -15,7 +17,7 @@ func main() {
 	// The first signal asks for a clean stop; a second one ends the process.
 	context.AfterFunc(ctx, func() {
 		stop()
-		time.Sleep(stopTimeout)
+		time.Sleep(server.StopTimeout)
 		os.Exit(2) // No message, since a blocked terminal may be the cause.
 	})
 	os.Exit(report(rootCommand().ExecuteContext(ctx)))

@@ -66,7 +66,7 @@ func (o nextOptions) run(expr string) error {
 		times, after = append(times, due.At), due.At
 	}
 	if o.json {
-		return printJSON(times)
+		return term.PrintJSON(times)
 	}
 	return printDueTimes(cron, cal, times)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/notifier"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -27,11 +28,11 @@ destination does not take the message.`,
   skillbus notify test --config /etc/skillbus/skillbus.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			data, err := findData(dataFlag)
+			data, err := datadir.Find(dataFlag)
 			if err != nil {
 				return err
 			}
-			return notifyTest(cmd.Context(), data, data.configFile(configFile))
+			return notifyTest(cmd.Context(), data, data.ConfigFile(configFile))
 		},
 	}
 	test.Flags().StringVar(&dataFlag, "data", "", "the server's data `DIR` (default: SKILLBUS_DATA, or skillbus in your configuration folder)")
@@ -41,7 +42,7 @@ destination does not take the message.`,
 	return cmd
 }
 
-func notifyTest(ctx context.Context, data dataFolder, file string) error {
+func notifyTest(ctx context.Context, data datadir.Dir, file string) error {
 	c, err := config.Load(file)
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func notifyTest(ctx context.Context, data dataFolder, file string) error {
 	if len(destinations) == 0 {
 		return invalid(fmt.Errorf("%s lists no destination under notify; see docs/notifications.md", file))
 	}
-	publicURL := cmp.Or(c.PublicURL, data.read(urlFile), "http://"+defaultListen)
+	publicURL := cmp.Or(c.PublicURL, data.Read(datadir.URLFile), "http://"+defaultListen)
 	failures := make([]error, len(destinations))
 	var tests sync.WaitGroup
 	for i, d := range destinations {

@@ -11,6 +11,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/testenv"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 )
 
 func TestEventsNameTheirPrincipal(t *testing.T) {
@@ -62,7 +63,7 @@ func TestInstallGoesOnWithTheDefaultAgentsNextToken(t *testing.T) {
 	testenv.Eventually(t, "status to show that sync waits", failing)
 
 	token := s.NewToken("agent", api.Agent, skill.Internal)
-	if err := os.WriteFile(filepath.Join(s.Data, agentTokenFile), []byte(token+"\n"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(s.Data, datadir.AgentTokenFile), []byte(token+"\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	s.Activate("notes", "Take notes.")

@@ -22,6 +22,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/testenv"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 )
 
 const (
@@ -290,7 +291,7 @@ func TestPromise7TheLogIsTheOnlyState(t *testing.T) {
 	s.Kill()
 	// Everything goes but the two streams' own messages: their consumers too.
 	others := testenv.Must(filepath.Glob(filepath.Join(s.Data, "jetstream", "*", "streams", "*", "obs", "*")))
-	for _, path := range append(others, filepath.Join(s.Data, agentTokenFile), filepath.Join(s.Data, urlFile)) {
+	for _, path := range append(others, filepath.Join(s.Data, datadir.AgentTokenFile), filepath.Join(s.Data, datadir.URLFile)) {
 		if err := os.RemoveAll(path); err != nil {
 			t.Fatal(err)
 		}

@@ -56,9 +56,9 @@ func rescan(ctx context.Context, c *client.Client, names []string) error {
 	for _, r := range results {
 		scanned += r.Scanned
 		if r.NewWarnings > 0 {
-			fmt.Printf("%s has %s; see skillbus show %[1]s\n", r.Name, term.Bad(count(r.NewWarnings, "new warning")))
+			fmt.Printf("%s has %s; see skillbus show %[1]s\n", r.Name, term.Bad(term.Count(r.NewWarnings, "new warning")))
 		}
 	}
-	fmt.Fprintf(os.Stderr, "%s scanned again; a scan by the present rules is not repeated\n", count(scanned, "version"))
+	fmt.Fprintf(os.Stderr, "%s scanned again; a scan by the present rules is not repeated\n", term.Count(scanned, "version"))
 	return err
 }

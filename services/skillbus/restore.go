@@ -12,11 +12,15 @@ import (
 
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/store"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
+	"github.com/skillbus/skillbus/services/skillbus/render"
+	"github.com/skillbus/skillbus/services/skillbus/server"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func restoreCommand() *cobra.Command {
 	var dataFlag string
-	var nats natsOptions
+	var nats server.NATSOptions
 	cmd := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Fill an empty data folder or NATS server from a backup",
@@ -29,7 +33,7 @@ therefore wait until an owner runs skillbus resume.`,
   skillbus restore skillbus.backup --nats nats://nats-1:4222 --nats-creds worker.creds`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			data, err := findData(dataFlag)
+			data, err := datadir.Find(dataFlag)
 			if err != nil {
 				return err
 			}
@@ -41,14 +45,14 @@ therefore wait until an owner runs skillbus resume.`,
 		},
 	}
 	cmd.Flags().StringVar(&dataFlag, "data", "", "the data `DIR` to fill (default: that of skillbus serve)")
-	nats.addFlags(cmd.Flags())
+	nats.AddFlags(cmd.Flags())
 	// Nothing connects to the embedded server, and another may have its port.
-	nats.listen = "127.0.0.1:0"
+	nats.Listen = "127.0.0.1:0"
 	_ = cmd.Flags().MarkHidden("nats-listen")
 	return cmd
 }
 
-func restoreFile(ctx context.Context, path string, data dataFolder, nats natsOptions) error {
+func restoreFile(ctx context.Context, path string, data datadir.Dir, nats server.NATSOptions) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -61,12 +65,12 @@ func restoreFile(ctx context.Context, path string, data dataFolder, nats natsOpt
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return fmt.Errorf("a backup is read twice, so it must be a file: %w", err)
 	}
-	if nats.embedded() {
+	if nats.Embedded() {
 		if err := os.MkdirAll(string(data), 0o700); err != nil {
 			return err
 		}
 	}
-	b, err := nats.open(data)
+	b, err := nats.Open(data)
 	if err != nil {
 		return err
 	}
@@ -77,10 +81,10 @@ func restoreFile(ctx context.Context, path string, data dataFolder, nats natsOpt
 		return fmt.Errorf("the restore did not finish, and can be run again: %w", err)
 	}
 	fmt.Printf("restored %s and %s from %s, up to position %d\n",
-		count(contents.Events, "event"), count(contents.Archives, "archive"), contents.Time.Format(time.RFC3339), contents.Position)
-	printStoreFaults(os.Stderr, contents.Faults)
+		term.Count(contents.Events, "event"), term.Count(contents.Archives, "archive"), contents.Time.Format(time.RFC3339), contents.Position)
+	render.Faults(os.Stderr, contents.Faults)
 	fmt.Fprintln(os.Stderr, "Start the server, repeat any revocation made since then, and run: skillbus resume")
-	if !nats.embedded() {
+	if !nats.Embedded() {
 		return nil
 	}
 	return setAsideStrangeToken(data, contents)
@@ -88,12 +92,12 @@ func restoreFile(ctx context.Context, path string, data dataFolder, nats natsOpt
 
 // setAsideStrangeToken moves a default agent's token that another log issued out
 // of the way, so that the server issues one that works.
-func setAsideStrangeToken(data dataFolder, contents store.BackupContents) error {
-	token, path := data.read(agentTokenFile), data.path(agentTokenFile)
+func setAsideStrangeToken(data datadir.Dir, contents store.BackupContents) error {
+	token, path := data.Read(datadir.AgentTokenFile), data.Path(datadir.AgentTokenFile)
 	if contents.SecretHashes[app.HashSecret(token)] {
 		return nil
 	}
-	fmt.Fprintf(os.Stderr, "To keep the default agent's token, first copy the old %s to %s; otherwise the server replaces it.\n", agentTokenFile, path)
+	fmt.Fprintf(os.Stderr, "To keep the default agent's token, first copy the old %s to %s; otherwise the server replaces it.\n", datadir.AgentTokenFile, path)
 	if token == "" {
 		return nil
 	}

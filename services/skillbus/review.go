@@ -13,6 +13,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/internal/review"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -93,7 +94,7 @@ func reviewDraft(ctx context.Context, c *client.Client, name string) error {
 		if err := reviewChanges(diff); err != nil {
 			return err
 		}
-		printVersion(detail)
+		render.Version(detail)
 		if err = reviewAsk(ctx, c, detail, diff); api.CodeOf(err) != api.Conflict {
 			return err
 		}
@@ -116,7 +117,7 @@ func reviewChanges(diff api.Diff) error {
 	for _, file := range diff.Files {
 		fmt.Println(file.Change, term.Line(file.Path), term.Dim(file.Note))
 	}
-	fmt.Println(term.Warn(fmt.Sprintf("The diff is long (%s) and has not been shown: d prints it, and d PATH one file of it.", count(lines, "line"))))
+	fmt.Println(term.Warn(fmt.Sprintf("The diff is long (%s) and has not been shown: d prints it, and d PATH one file of it.", term.Count(lines, "line"))))
 	return nil
 }
 
@@ -144,7 +145,7 @@ func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff ap
 		case "c", "checklist":
 			err = reviewChecklist(ctx, c, detail)
 		case "h", "history":
-			printHistory(detail.History)
+			render.History(detail.History)
 		case "s", "skip":
 			return nil
 		case "q", "quit":
@@ -174,7 +175,7 @@ func reviewApproval(ctx context.Context, detail api.Detail, unconfined bool) (*a
 		if !f.IsWarning() {
 			continue
 		}
-		printScanned(f, detail)
+		render.Finding(f, detail)
 		if accepted, err := term.Confirm(ctx, "Accept this warning?"); !accepted {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/pkg/scan"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -33,10 +34,10 @@ func rulesCommand() *cobra.Command {
 				}
 			}
 			if asJSON {
-				return printJSON(ruleSet{scanner.Digest(), rules})
+				return term.PrintJSON(ruleSet{scanner.Digest(), rules})
 			}
 			for _, r := range rules {
-				fmt.Printf("%-21s %s  %s\n", r.ID, severityLabel(r.Severity), term.Line(r.Message))
+				fmt.Printf("%-21s %s  %s\n", r.ID, render.SeverityLabel(r.Severity), term.Line(r.Message))
 			}
 			if len(args) == 1 {
 				explainRule(rules[0])

@@ -10,6 +10,8 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/agent/runner"
+	"github.com/skillbus/skillbus/services/skillbus/daemon"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -29,14 +31,14 @@ stands for that folder too. Several runners of one agent share the work.`,
 		Example: `  skillbus run -- claude -p --add-dir {skill_dir}
   skillbus run --timeout 5m --parallel 1 -- ./wake.sh`,
 		RunE: asAgent(func(ctx context.Context, c *client.Client, args []string) error {
-			data, _ := findData("")
+			data, _ := datadir.Find("")
 			// SKILLBUS_TOKEN is passed on: the server offers runs to no owner's.
-			r.Client, r.Command, r.Env = c, args, runner.Environment(data.configFile(""))
+			r.Client, r.Command, r.Env = c, args, runner.Environment(data.ConfigFile(""))
 			if err := r.Check(); err != nil {
 				return err
 			}
 			fmt.Fprintln(os.Stderr, "Waiting for triggers from", term.Line(c.URL()))
-			return watch(ctx, r.Run)
+			return daemon.Run(ctx, r.Run)
 		}),
 	}
 	cmd.Flags().SetInterspersed(false)

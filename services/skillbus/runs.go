@@ -46,7 +46,7 @@ func runsCommand() *cobra.Command {
 				entries = append(entries, runsEntry{run, string(output)})
 			}
 			if asJSON {
-				return printJSON(entries)
+				return term.PrintJSON(entries)
 			}
 			if len(runs) == 0 {
 				fmt.Fprintf(os.Stderr, "%s has not run yet; an owner can run it now with: skillbus trigger %[1]s\n", args[0])

@@ -17,30 +17,13 @@ import (
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/config"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 type scanOptions struct {
 	format, failOn, config, baseline string
 	updateBaseline, verbose          bool
-}
-
-// scannedSkill is one skill's part of the result.
-type scannedSkill struct {
-	Name     string          `json:"name"`
-	Path     string          `json:"path"`
-	Flagged  bool            `json:"flagged"`
-	Findings []scan.Finding  `json:"findings"`
-	Accepted int             `json:"accepted,omitempty"` // findings that the baseline holds
-	Usage    skill.Usage     `json:"usage"`
-	Declared *skill.Manifest `json:"declared"`
-}
-
-// scanWriter writes each skill as it is scanned, so that memory does not grow
-// with their number.
-type scanWriter interface {
-	write(scannedSkill) error
-	close() error
 }
 
 func scanCommand() *cobra.Command {
@@ -96,13 +79,13 @@ func (o scanOptions) run(paths []string) error {
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(100 << 20)
 	failed := false
-	err = scanAll(jobs, func(s scannedSkill) error {
+	err = scanAll(jobs, func(s render.ScannedSkill) error {
 		baseline.apply(&s)
 		s.Flagged = scan.Report{Findings: s.Findings}.Flagged()
 		failed = failed || len(s.Findings) > 0 && s.Findings[0].Severity >= failOn
-		return out.write(s)
+		return out.Write(s)
 	})
-	if err := errors.Join(err, out.close()); err != nil {
+	if err := errors.Join(err, out.Close()); err != nil {
 		return err
 	}
 	if err := baseline.save(); err != nil || !failed {
@@ -111,14 +94,14 @@ func (o scanOptions) run(paths []string) error {
 	return errReported
 }
 
-func (o scanOptions) writer(scanner *scan.Scanner, jobs int) (scanWriter, error) {
+func (o scanOptions) writer(scanner *scan.Scanner, jobs int) (render.ScanWriter, error) {
 	switch o.format {
 	case "text":
-		return newScanPrinter(o.verbose || jobs == 1), nil
+		return render.NewScanText(o.verbose || jobs == 1), nil
 	case "json":
-		return newScanJSON(), nil
+		return render.NewScanJSON(), nil
 	case "sarif":
-		return newScanSARIF(scanner.Rules())
+		return render.NewScanSARIF(scanner.Rules())
 	}
 	return nil, fmt.Errorf("--format %q is not known; use text, json or sarif", o.format)
 }
@@ -141,7 +124,7 @@ func configuredScanner(file string) (*scan.Scanner, error) {
 }
 
 // scanJob scans one folder or archive.
-type scanJob func() ([]scannedSkill, error)
+type scanJob func() ([]render.ScannedSkill, error)
 
 func scanJobs(scanner *scan.Scanner, paths []string) (jobs []scanJob, err error) {
 	if err := pathsExist(paths); err != nil {
@@ -150,21 +133,25 @@ func scanJobs(scanner *scan.Scanner, paths []string) (jobs []scanJob, err error)
 	var folders []string
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !skill.IsSkillFile(info.Name()) {
-			jobs = append(jobs, func() ([]scannedSkill, error) { return scanArchive(scanner, path, info.Size()) })
+			jobs = append(jobs, func() ([]render.ScannedSkill, error) { return scanArchive(scanner, path, info.Size()) })
 		} else {
 			folders = append(folders, path)
 		}
 	}
 	dirs, plugins, problems := skill.FindWithPlugins(folders...)
 	for _, dir := range plugins {
-		jobs = append(jobs, func() ([]scannedSkill, error) { return []scannedSkill{scanPlugin(scanner, dir, dirs)}, nil })
+		jobs = append(jobs, func() ([]render.ScannedSkill, error) {
+			return []render.ScannedSkill{scanPlugin(scanner, dir, dirs)}, nil
+		})
 	}
 	for _, dir := range dirs {
-		jobs = append(jobs, func() ([]scannedSkill, error) { return []scannedSkill{newScannedSkill(dir, scanner.Dir(dir))}, nil })
+		jobs = append(jobs, func() ([]render.ScannedSkill, error) {
+			return []render.ScannedSkill{newScannedSkill(dir, scanner.Dir(dir))}, nil
+		})
 	}
 	for _, p := range problems {
-		jobs = append(jobs, func() ([]scannedSkill, error) {
-			return []scannedSkill{newScannedSkill(p.Path, scanner.Unreadable(p))}, nil
+		jobs = append(jobs, func() ([]render.ScannedSkill, error) {
+			return []render.ScannedSkill{newScannedSkill(p.Path, scanner.Unreadable(p))}, nil
 		})
 	}
 	if len(jobs) == 0 {
@@ -175,7 +162,7 @@ func scanJobs(scanner *scan.Scanner, paths []string) (jobs []scanJob, err error)
 
 // scanPlugin leaves out the findings in the plugin's skills, which have reports
 // of their own.
-func scanPlugin(scanner *scan.Scanner, dir string, skills []string) scannedSkill {
+func scanPlugin(scanner *scan.Scanner, dir string, skills []string) render.ScannedSkill {
 	report := scanner.Dir(dir)
 	report.Findings = slices.DeleteFunc(report.Findings, func(f scan.Finding) bool {
 		file := filepath.Join(dir, f.File)
@@ -184,9 +171,9 @@ func scanPlugin(scanner *scan.Scanner, dir string, skills []string) scannedSkill
 	return newScannedSkill(dir, report)
 }
 
-func scanArchive(scanner *scan.Scanner, file string, size int64) (skills []scannedSkill, err error) {
+func scanArchive(scanner *scan.Scanner, file string, size int64) (skills []render.ScannedSkill, err error) {
 	if size > skill.MaxArchiveSize {
-		return []scannedSkill{newScannedSkill(file, scanner.Unreadable(errors.New("it is over the limit of 50 MiB; unpack it and scan the folder")))}, nil
+		return []render.ScannedSkill{newScannedSkill(file, scanner.Unreadable(errors.New("it is over the limit of 50 MiB; unpack it and scan the folder")))}, nil
 	}
 	data, err := os.ReadFile(file)
 	if err != nil {
@@ -205,8 +192,8 @@ func scanArchive(scanner *scan.Scanner, file string, size int64) (skills []scann
 	return skills, nil
 }
 
-func newScannedSkill(path string, r scan.Report) scannedSkill {
-	s := scannedSkill{Path: path, Findings: r.Findings, Usage: r.Usage, Declared: r.Declared}
+func newScannedSkill(path string, r scan.Report) render.ScannedSkill {
+	s := render.ScannedSkill{Path: path, Findings: r.Findings, Usage: r.Usage, Declared: r.Declared}
 	if r.Declared != nil {
 		s.Name = r.Declared.Name
 	} else if absolute, err := filepath.Abs(path); err == nil {
@@ -216,11 +203,11 @@ func newScannedSkill(path string, r scan.Report) scannedSkill {
 }
 
 // scanAll runs the jobs on all cores, and shows visit their skills in order.
-func scanAll(jobs []scanJob, visit func(scannedSkill) error) error {
+func scanAll(jobs []scanJob, visit func(render.ScannedSkill) error) error {
 	progress := term.NewProgress("Scanning", len(jobs))
 	defer progress.Clear()
 	type result struct {
-		skills []scannedSkill
+		skills []render.ScannedSkill
 		err    error
 	}
 	// Batches spare the workers most hand-overs, and bound what waits to be written.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 )
 
 // baselineFile is a baseline on disk. A nil one accepts nothing.
@@ -51,7 +52,7 @@ func openBaseline(path string, update bool) (*baselineFile, error) {
 
 // apply leaves the accepted findings out of s. A skill goes by its path from
 // the baseline's folder, so that it cannot take over another's by its name.
-func (b *baselineFile) apply(s *scannedSkill) {
+func (b *baselineFile) apply(s *render.ScannedSkill) {
 	if b == nil {
 		return
 	}

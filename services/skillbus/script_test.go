@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/skillbus/skillbus/services/internal/testenv"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 )
 
 func TestMain(m *testing.M) {
@@ -82,7 +83,7 @@ func serveScript(ts *testscript.TestScript, _ bool, args []string) {
 	})
 	await(ts, false, []string{"is at http", "serve.out"})
 	// The listener is open by now, and holds this request until all is ready.
-	res, err := http.Get(dataFolder(ts.Getenv("SKILLBUS_DATA")).read(urlFile) + "/healthz")
+	res, err := http.Get(datadir.Dir(ts.Getenv("SKILLBUS_DATA")).Read(datadir.URLFile) + "/healthz")
 	ts.Check(err)
 	ts.Check(res.Body.Close())
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/skillbus/skillbus/services/agent/autostart"
 	"github.com/skillbus/skillbus/services/agent/connect"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -68,7 +69,7 @@ func servedCommand(args []string) (autostart.Command, error) {
 		return autostart.Command{}, invalid(fmt.Errorf("%q is not a flag of skillbus serve", flags.Arg(0)))
 	}
 	binary, noBinary := installedBinary()
-	data, noData := findData(flags.Lookup("data").Value.String())
+	data, noData := datadir.Find(flags.Lookup("data").Value.String())
 	c := autostart.Command{Args: []string{binary, "serve", "--data", string(data)}, Env: map[string]string{}}
 	flags.Visit(func(f *pflag.Flag) {
 		value := f.Value.String()

@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/skillbus/render"
+	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func showCommand() *cobra.Command {
@@ -24,10 +26,10 @@ func showCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return printJSON(detail)
+				return term.PrintJSON(detail)
 			}
-			printVersion(detail)
-			printHistory(detail.History)
+			render.Version(detail)
+			render.History(detail.History)
 			return nil
 		}),
 	}

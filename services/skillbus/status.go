@@ -35,7 +35,7 @@ destination of notifications is faring.`,
 			}
 			show := printHealth
 			if asJSON {
-				show = printJSON
+				show = term.PrintJSON
 			}
 			if err := show(health); err != nil || health.OK() {
 				return err
@@ -54,7 +54,7 @@ func printHealth(health api.Health) error {
 		if w.Absent() {
 			row(w.Role, term.Bad("no live worker")+"; start one with: "+term.Command("skillbus serve --only "+term.Line(w.Role)))
 		} else {
-			row(w.Role, term.Good(count(w.Live, "live worker")))
+			row(w.Role, term.Good(term.Count(w.Live, "live worker")))
 		}
 	}
 	for _, p := range health.Problems {
@@ -69,7 +69,7 @@ func printHealth(health api.Health) error {
 	for _, lag := range health.Lags {
 		behind := "is up to date"
 		if lag.Events > 0 {
-			behind = term.Warn("is " + count(int(lag.Events), "event") + " behind")
+			behind = term.Warn("is " + term.Count(int(lag.Events), "event") + " behind")
 		}
 		row("lag", term.Line(strings.TrimSpace(lag.Role+" "+lag.Name))+" "+behind)
 	}
@@ -90,7 +90,7 @@ func statusQueueText(q api.Queue) string {
 	if q.Pending == 0 {
 		return "no draft waits for review"
 	}
-	text := fmt.Sprintf("%s to review; the oldest has waited %v", count(q.Pending, "draft"), max(time.Since(q.Oldest), 0).Round(time.Second))
+	text := fmt.Sprintf("%s to review; the oldest has waited %v", term.Count(q.Pending, "draft"), max(time.Since(q.Oldest), 0).Round(time.Second))
 	if q.Unscanned > 0 {
 		text += fmt.Sprintf("; %d not scanned yet", q.Unscanned)
 	}

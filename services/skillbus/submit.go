@@ -3,17 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
-	"github.com/skillbus/skillbus/services/agent/inbox"
-	"github.com/skillbus/skillbus/services/internal/telemetry"
-	"github.com/skillbus/skillbus/services/skillbus/term"
+	"github.com/skillbus/skillbus/services/skillbus/daemon"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 )
 
 func submitCommand() *cobra.Command {
@@ -36,8 +32,8 @@ flagged or not.`,
 				return err
 			}
 			if keepWatching {
-				return watch(ctx, func(ctx context.Context) error {
-					return watchInbox(ctx, c, paths, options, func(r api.Receipt) { printReceipt(r, asJSON) })
+				return daemon.Run(ctx, func(ctx context.Context) error {
+					return daemon.WatchInbox(ctx, c, paths, options, func(r api.Receipt) { render.Receipt(r, asJSON) })
 				})
 			}
 			batch, err := submitAll(ctx, c, paths, options)
@@ -53,43 +49,4 @@ flagged or not.`,
 	cmd.Flags().StringVar(&agent, "agent", "", "as an owner, the `NAME` of the agent that new skills belong to")
 	cmd.Flags().StringVar(&scope, "scope", "", "submit into this `SCOPE`, as SCOPE/NAME")
 	return cmd
-}
-
-// watchInbox submits the skills under paths as they change.
-func watchInbox(ctx context.Context, c *client.Client, paths []string, options api.SubmitOptions, taken func(api.Receipt)) error {
-	task := telemetry.StartTask("inbox", telemetry.SlowStuckAfter)
-	defer task.End(nil)
-	return inbox.Watch(ctx, c, paths, inbox.Options{Submit: options, Heartbeat: task.Beat, Report: func(o inbox.Outcome) {
-		switch {
-		case o.Kind == inbox.Unreachable:
-			printWaiting(o.Err)
-		case o.Kind == inbox.Refused:
-			printRefusal(o.Path, o.Err)
-		case o.Receipt.Changed:
-			printLeftOut(o.Receipt)
-			taken(o.Receipt)
-		}
-	}})
-}
-
-func printReceipt(r api.Receipt, asJSON bool) {
-	if asJSON {
-		_ = printJSON([]api.Receipt{r})
-	} else {
-		fmt.Println(term.Bold(r.Name), statusText(r.Status), api.ShortDigest(r.Digest), remarks(r.Summary))
-	}
-}
-
-func printRefusal(path string, err error) {
-	message := err.Error()
-	if !strings.HasPrefix(message, path) {
-		message = path + ": " + message
-	}
-	fmt.Fprintln(os.Stderr, term.Bad("refused:"), term.Line(message))
-}
-
-func printLeftOut(r api.Receipt) {
-	if len(r.LeftOut) > 0 {
-		fmt.Fprintf(os.Stderr, "%s: left out as local: %s\n", r.Name, term.Line(strings.Join(r.LeftOut, ", ")))
-	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -55,14 +56,14 @@ func submitAll(ctx context.Context, c *client.Client, paths []string, options ap
 
 	b := batch{taken: []submitted{}, refused: len(problems)}
 	for _, problem := range problems {
-		printRefusal(problem.Path, problem)
+		render.Refusal(problem.Path, problem)
 	}
 	for _, t := range s.turns {
 		if t.refusal != nil {
-			printRefusal(t.dir, t.refusal)
+			render.Refusal(t.dir, t.refusal)
 			b.refused++
 		} else if t.receipt.Name != "" {
-			printLeftOut(t.receipt)
+			render.LeftOut(t.receipt)
 			b.taken = append(b.taken, submitted{t.receipt, t.dir})
 		}
 		if t.replaces != "" && t.receipt.Changed {
@@ -131,13 +132,13 @@ func (s *submitter) submit(ctx context.Context, i int) error {
 
 func (b batch) print(asJSON bool) error {
 	if asJSON {
-		return printJSON(b.taken)
+		return term.PrintJSON(b.taken)
 	}
 	summaries := make([]api.Summary, len(b.taken))
 	for i, s := range b.taken {
 		summaries[i] = s.Summary
 	}
-	return printSummaries(summaries)
+	return render.Summaries(summaries)
 }
 
 // status sums the batch up, and returns the error that its exit status needs.
@@ -154,7 +155,7 @@ func (b batch) status(options api.SubmitOptions) error {
 		fmt.Fprintf(os.Stderr, "%d taken, %d of them flagged; %d refused\n", len(b.taken), flagged, b.refused)
 	}
 	if options.Wait && unscanned > 0 {
-		fmt.Fprintf(os.Stderr, "%s still to be scanned; check that a scanner is running with skillbus status\n", count(unscanned, "draft"))
+		fmt.Fprintf(os.Stderr, "%s still to be scanned; check that a scanner is running with skillbus status\n", term.Count(unscanned, "draft"))
 	}
 	if b.refused > 0 {
 		return errReported

@@ -92,7 +92,7 @@ func tokenListCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return printJSON(tokens)
+				return term.PrintJSON(tokens)
 			}
 			return printTokens(tokens)
 		}),

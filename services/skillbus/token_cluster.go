@@ -8,6 +8,7 @@ import (
 
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/skillbus/server"
 )
 
 func tokenClusterCommand() *cobra.Command {
@@ -25,7 +26,7 @@ func tokenClusterCommand() *cobra.Command {
 			_, err = fmt.Println(strings.Join(append(keys.Variables(),
 				"SKILLBUS_NATS_ROUTE_PASSWORD="+bus.NewRoutePassword(),
 				"SKILLBUS_NATS_SEED="+keys.Seed,
-				ownerTokenVariable+"="+app.NewToken(),
+				server.OwnerTokenVariable+"="+app.NewToken(),
 			), "\n"))
 			return err
 		},

@@ -1,16 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -29,10 +27,10 @@ revisions and each archive's digest. Exits 1 if anything is damaged or missing.`
 				return err
 			}
 			if asJSON {
-				err = printJSON(result)
+				err = term.PrintJSON(result)
 			} else {
-				printStoreFaults(os.Stdout, result.Faults)
-				fmt.Printf("checked the log to position %d and %s: %s\n", result.Position, count(result.Archives, "archive"), count(len(result.Faults), "fault"))
+				render.Faults(os.Stdout, result.Faults)
+				fmt.Printf("checked the log to position %d and %s: %s\n", result.Position, term.Count(result.Archives, "archive"), term.Count(len(result.Faults), "fault"))
 			}
 			if err == nil && len(result.Faults) > 0 {
 				return errReported
@@ -42,10 +40,4 @@ revisions and each archive's digest. Exits 1 if anything is damaged or missing.`
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
-}
-
-func printStoreFaults(to io.Writer, faults []api.Fault) {
-	for _, f := range faults {
-		fmt.Fprintf(to, "%s: %s\n  %s\n", term.Line(cmp.Or(f.Skill, "log")), term.Line(f.Problem), term.Line(f.Remedy))
-	}
 }

@@ -1,4 +1,4 @@
-package main
+package render
 
 import (
 	"strings"
@@ -14,7 +14,7 @@ func TestWhoGetsASkillIsPutInWords(t *testing.T) {
 		" by bob":            &events.SkillUnshared{By: "bob"},
 		" to builder by ada": &events.SkillAssigned{Agent: "builder", By: "ada"},
 	} {
-		if got := eventText(events.Event{Subject: "notes", Data: data}); !strings.HasSuffix(got, want) {
+		if got := EventLine(events.Event{Subject: "notes", Data: data}); !strings.HasSuffix(got, want) {
 			t.Errorf("%q does not end in %q", got, want)
 		}
 	}

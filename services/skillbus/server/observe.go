@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"cmp"
@@ -21,19 +21,19 @@ func (s *server) startTelemetry(ctx context.Context) (end func(), err error) {
 		return nil, err
 	}
 	service := "skillbus"
-	if len(s.only) == 1 {
-		service += "-" + s.only[0]
+	if len(s.Roles) == 1 {
+		service += "-" + s.Roles[0]
 	}
 	return telemetry.ExportTraces(ctx, service)
 }
 
 // announceRoles shows the process to skillbus status and to its metrics' readers.
 func (s *server) announceRoles() error {
-	if err := cmp.Or(measureGate(s.gate), bus.AnnounceRoles(s.gate.Bus, s.only)); err != nil {
+	if err := cmp.Or(measureGate(s.gate), bus.AnnounceRoles(s.gate.Bus, s.Roles)); err != nil {
 		return err
 	}
 	if !s.runs("gateway") { // which greets in its own words
-		slog.Info("ready", "roles", s.only)
+		slog.Info("ready", "roles", s.Roles)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -49,7 +50,7 @@ func (s *server) startReport(ctx context.Context, url string) error {
 		fmt.Println(term.Bad("Held back for a damaged history:"), term.Line(strings.Join(damaged, ", "))+"; see skillbus verify")
 	}
 	if pending > 0 {
-		fmt.Printf("Waiting for review: %s\n", count(pending, "draft"))
+		fmt.Printf("Waiting for review: %s\n", term.Count(pending, "draft"))
 	}
 	if !hasOwner || s.ownerToken == "" && term.IsTerminal(os.Stdout) {
 		if err := s.printCode(ctx, url); err != nil {
@@ -61,7 +62,7 @@ func (s *server) startReport(ctx context.Context, url string) error {
 	} else {
 		fmt.Printf("For the commands below, put an owner's token in OWNER, and: %s\n", term.Command("export SKILLBUS_URL="+url))
 	}
-	s.doors.start(func(ctx context.Context) error { return s.report(ctx, url, happened) })
+	s.doors.Go(func(ctx context.Context) error { return s.report(ctx, url, happened) })
 	return nil
 }
 
@@ -83,7 +84,7 @@ func (s *server) report(ctx context.Context, url string, happened <-chan events.
 				_ = s.printCode(ctx, url) // The next tick tries again.
 			default:
 				// Others may read a log, so it must not hold a live code for good.
-				say("No code is valid now, and there is no owner. Restart for a new code, or with " + ownerTokenVariable + " set.")
+				term.Log("No code is valid now, and there is no owner. Restart for a new code, or with " + OwnerTokenVariable + " set.")
 				codeExpired.Stop()
 			}
 		}
@@ -106,7 +107,7 @@ Sign in as the owner within 15 minutes. The code works once: %s
 `, code, term.Command(s.gate.PublicURL+"/login?code="+code),
 		term.Command("export SKILLBUS_URL="+url),
 		// Not exported, so that no agent started from that shell inherits it.
-		term.Command("OWNER=$("+self()+" login "+code+")"), term.Command("echo $OWNER"))
+		term.Command("OWNER=$("+render.Executable()+" login "+code+")"), term.Command("echo $OWNER"))
 	return nil
 }
 
@@ -115,20 +116,20 @@ func (s *server) reportEvent(e events.Event) {
 	case *events.ScheduleConfigured, *events.CeilingConfigured, *events.ScannerConfigured,
 		*events.CodeIssued, *events.SessionEnded, *events.LogTrimmed:
 	case *events.OwnerSignedIn:
-		say("the one-time code was used")
+		term.Log("the one-time code was used")
 	case *events.TokenCreated:
-		say(term.Line("created the token " + data.Token + ", with the role " + data.Role))
+		term.Log(term.Line("created the token " + data.Token + ", with the role " + data.Role))
 	case *events.TokenRevoked:
-		say(term.Line("revoked the token " + data.Token))
+		term.Log(term.Line("revoked the token " + data.Token))
 	case *events.SessionStarted:
-		say(term.Line(data.Token + " signed in to the pages"))
+		term.Log(term.Line(data.Token + " signed in to the pages"))
 	case *events.SkillScanned:
 		// New rules rescan every skill, and most of that is no news.
 		if !data.Rescan || len(data.NewWarnings) > 0 {
-			say(eventText(e) + s.nextSteps(e.Subject, data))
+			term.Log(render.EventLine(e) + s.nextSteps(e.Subject, data))
 		}
 	default:
-		say(eventText(e))
+		term.Log(render.EventLine(e))
 	}
 }
 
@@ -140,7 +141,7 @@ func (s *server) nextSteps(name string, scan *events.SkillScanned) string {
 		waiting = v != nil && v.Standing == api.Pending
 	})
 	step := func(label, args string) string {
-		return "\n         " + label + term.Command("SKILLBUS_TOKEN=$OWNER "+self()+" "+args)
+		return "\n         " + label + term.Command("SKILLBUS_TOKEN=$OWNER "+render.Executable()+" "+args)
 	}
 	switch {
 	case !waiting:

@@ -1,4 +1,4 @@
-package main
+package render
 
 import (
 	"bufio"
@@ -10,7 +10,7 @@ import (
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
-func printSummaries(skills []api.Summary) error {
+func Summaries(skills []api.Summary) error {
 	width := 0
 	for _, s := range skills {
 		width = max(width, len(s.Name))
@@ -19,12 +19,12 @@ func printSummaries(skills []api.Summary) error {
 	for _, s := range skills {
 		// Padding is added by hand, since colour codes take no room.
 		fmt.Fprintf(out, "%-*s  %s%*s  %s  %s\n", width, s.Name,
-			statusText(s.Status), len(api.PendingApproval)-len(s.Status), "", api.ShortDigest(s.Digest), remarks(s))
+			StatusLabel(s.Status), len(api.PendingApproval)-len(s.Status), "", api.ShortDigest(s.Digest), Remarks(s))
 	}
 	return out.Flush()
 }
 
-func statusText(status api.Status) string {
+func StatusLabel(status api.Status) string {
 	switch status {
 	case api.Approved:
 		return term.Good(string(status))
@@ -35,8 +35,8 @@ func statusText(status api.Status) string {
 	}
 }
 
-// remarks says what else there is to know of a skill at a glance.
-func remarks(s api.Summary) string {
+// Remarks says what else there is to know of a skill at a glance.
+func Remarks(s api.Summary) string {
 	all := []string{scanText(s.Scanned, s.Warnings)}
 	if s.ActiveDigest != nil && *s.ActiveDigest != s.Digest {
 		all = append(all, api.ShortDigest(*s.ActiveDigest)+" is active")
@@ -70,7 +70,7 @@ func scanText(scanned bool, warnings int) string {
 	case !scanned:
 		return "not scanned yet"
 	case warnings > 0:
-		return term.Bad("flagged with " + count(warnings, "warning"))
+		return term.Bad("flagged with " + term.Count(warnings, "warning"))
 	default:
 		return "no warnings"
 	}

@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"context"
@@ -15,6 +15,8 @@ import (
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/treewatch"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
+	"github.com/skillbus/skillbus/services/skillbus/daemon"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -22,20 +24,20 @@ import (
 // HTTP API with the default agent's token, and so have no more rights than it.
 func (s *server) startDefaultAgent(url string) error {
 	s.url = url
-	if s.inbox != "" {
-		if err := os.MkdirAll(s.inbox, 0o700); err != nil {
+	if s.Inbox != "" {
+		if err := os.MkdirAll(s.Inbox, 0o700); err != nil {
 			return fmt.Errorf("--inbox: %w", err)
 		}
 		s.forDefaultAgent("inbox", "--inbox", func(ctx context.Context, token string) error {
-			return watchInbox(ctx, client.New(url, token), []string{s.inbox}, api.SubmitOptions{}, func(api.Receipt) {})
+			return daemon.WatchInbox(ctx, client.New(url, token), []string{s.Inbox}, api.SubmitOptions{}, func(api.Receipt) {})
 		})
 	}
-	if s.install != "" {
+	if s.Install != "" {
 		s.forDefaultAgent("sync", "--install", func(ctx context.Context, token string) error {
-			return watchSkills(ctx, client.New(url, token), s.install, s.inbox, sayChange, func(api.Receipt) {})
+			return daemon.WatchSkills(ctx, client.New(url, token), s.Install, s.Inbox, sayChange, func(api.Receipt) {})
 		})
 	}
-	if s.wake != "" {
+	if s.Wake != "" {
 		if err := s.startWake(); err != nil {
 			return err
 		}
@@ -53,8 +55,8 @@ func (s *server) startConnections() {
 	if err != nil {
 		giveUp("sync", fmt.Errorf("no connected agent is served: %w", err))
 	}
-	installed, _ := treewatch.RealPath(s.install)
-	served := map[string]bool{installed: s.install != ""}
+	installed, _ := treewatch.RealPath(s.Install)
+	served := map[string]bool{installed: s.Install != ""}
 	for _, connection := range slices.Backward(connections) {
 		dir, err := filepath.EvalSymlinks(connection.Skills)
 		if err != nil {
@@ -63,9 +65,9 @@ func (s *server) startConnections() {
 		}
 		if !served[dir] {
 			served[dir] = true
-			say("keeping the approved skills in " + term.Line(connection.Skills))
+			term.Log("keeping the approved skills in " + term.Line(connection.Skills))
 			s.forDefaultAgent("sync", "the sync of "+dir, func(ctx context.Context, token string) error {
-				err := watchSkills(ctx, client.New(s.url, token), dir, "", sayChange, func(api.Receipt) {})
+				err := daemon.WatchSkills(ctx, client.New(s.url, token), dir, "", sayChange, func(api.Receipt) {})
 				if err == nil || api.CodeOf(err) == api.Unauthenticated {
 					return err
 				}
@@ -74,8 +76,8 @@ func (s *server) startConnections() {
 			})
 		}
 		// A trigger runs once, so the latest connection's command takes it.
-		if s.wake == "" && connection.Wake != "" {
-			s.wake = connection.Wake
+		if s.Wake == "" && connection.Wake != "" {
+			s.Wake = connection.Wake
 			if err := s.startWake(); err != nil {
 				giveUp("runner", fmt.Errorf("triggers wake nobody: %w; give another command with skillbus connect --wake, and restart", err))
 			}
@@ -88,16 +90,16 @@ func sayChange(change folder.Change) {
 	if change.Kind == folder.Failed {
 		slog.Error("a skill could not be brought into line", "folder", change.Path, "error", change.Err)
 	} else {
-		say(term.Line(change.String()))
+		term.Log(term.Line(change.String()))
 	}
 }
 
 // forDefaultAgent runs a part with the default agent's token. While that does
 // not work, the part waits for another, and the gate stays up for the owner.
 func (s *server) forDefaultAgent(name, what string, part func(ctx context.Context, token string) error) {
-	s.agent.start(func(ctx context.Context) error {
+	s.agent.Go(func(ctx context.Context) error {
 		for ctx.Err() == nil {
-			token := s.data.read(agentTokenFile)
+			token := s.data.Read(datadir.AgentTokenFile)
 			err := part(ctx, token)
 			if err == nil {
 				return nil
@@ -106,7 +108,7 @@ func (s *server) forDefaultAgent(name, what string, part func(ctx context.Contex
 				return fmt.Errorf("%s: %w", what, err)
 			}
 			s.awaitNewToken(ctx, token, name, fmt.Errorf("%s waits, since the default agent's token does not work; "+
-				"save the output of skillbus token create agent --role agent in %s", what, s.data.path(agentTokenFile)))
+				"save the output of skillbus token create agent --role agent in %s", what, s.data.Path(datadir.AgentTokenFile)))
 		}
 		return nil
 	})
@@ -117,7 +119,7 @@ func (s *server) awaitNewToken(ctx context.Context, old, part string, problem er
 	slog.Error(problem.Error())
 	task := telemetry.StartTask(part, telemetry.StuckAfter)
 	defer task.End(nil)
-	for token := old; token == old || token == ""; token = s.data.read(agentTokenFile) {
+	for token := old; token == old || token == ""; token = s.data.Read(datadir.AgentTokenFile) {
 		task.Report(problem)
 		select {
 		case <-ctx.Done():

@@ -1,4 +1,4 @@
-package main
+package render
 
 import (
 	"bufio"
@@ -22,11 +22,11 @@ type scanPrinter struct {
 	findings                  [scan.Critical + 1]int
 }
 
-func newScanPrinter(full bool) *scanPrinter {
+func NewScanText(full bool) ScanWriter {
 	return &scanPrinter{out: bufio.NewWriter(os.Stdout), full: full}
 }
 
-func (w *scanPrinter) write(s scannedSkill) error {
+func (w *scanPrinter) Write(s ScannedSkill) error {
 	w.skills, w.accepted = w.skills+1, w.accepted+s.Accepted
 	verdict := term.Good("not flagged")
 	if s.Flagged {
@@ -39,7 +39,7 @@ func (w *scanPrinter) write(s scannedSkill) error {
 	for _, f := range s.Findings {
 		w.findings[f.Severity]++
 		at := term.Line(fmt.Sprintf("%s:%d", filepath.Join(s.Path, f.File), f.Line))
-		fmt.Fprintf(w.out, "  %s  %s: %s  %s\n", severityLabel(f.Severity), at, term.Line(f.Message), term.Dim(f.Rule))
+		fmt.Fprintf(w.out, "  %s  %s: %s  %s\n", SeverityLabel(f.Severity), at, term.Line(f.Message), term.Dim(f.Rule))
 		if !w.full && !f.Severity.Flags() {
 			continue
 		}
@@ -68,11 +68,11 @@ func (w *scanPrinter) compare(what string, declared []string, observed []skill.U
 	fmt.Fprintf(w.out, "  %s  declared %s; seen %s\n", term.Dim(fmt.Sprintf("%-8s", what)), list(declared), list(seen))
 }
 
-func (w *scanPrinter) close() error {
+func (w *scanPrinter) Close() error {
 	if err := w.out.Flush(); err != nil {
 		return err
 	}
-	summary := fmt.Sprintf("%s, %d flagged: %d critical, %d high, %d medium, %d low", count(w.skills, "skill"), w.flagged,
+	summary := fmt.Sprintf("%s, %d flagged: %d critical, %d high, %d medium, %d low", term.Count(w.skills, "skill"), w.flagged,
 		w.findings[scan.Critical], w.findings[scan.High], w.findings[scan.Medium], w.findings[scan.Low])
 	if w.accepted > 0 {
 		summary += fmt.Sprintf(", and %d that the baseline accepts", w.accepted)
@@ -81,7 +81,7 @@ func (w *scanPrinter) close() error {
 	return nil
 }
 
-func severityLabel(s scan.Severity) string {
+func SeverityLabel(s scan.Severity) string {
 	label := fmt.Sprintf("%-8s", s)
 	switch {
 	case s.Flags():

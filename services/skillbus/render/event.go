@@ -1,4 +1,4 @@
-package main
+package render
 
 import (
 	"cmp"
@@ -11,8 +11,8 @@ import (
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
-// eventText puts an event in one line of words.
-func eventText(e events.Event) string {
+// EventLine puts an event in one line of words.
+func EventLine(e events.Event) string {
 	decided := func(d events.Decision) string { return api.ShortDigest(d.Digest) + " by " + d.By }
 	var words string
 	switch data := e.Data.(type) {

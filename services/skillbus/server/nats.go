@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"cmp"
@@ -14,16 +14,20 @@ import (
 
 	"github.com/skillbus/skillbus/services/gateway/natsdoor"
 	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 )
 
-// natsOptions say which NATS server holds the log.
-type natsOptions struct {
-	listen, urlFlag, creds, publicURL string
-	tls                               bus.TLS
+// NATSOptions say which NATS server holds the log.
+type NATSOptions struct {
+	// Listen is the embedded server's address.
+	Listen                    string
+	urlFlag, creds, publicURL string
+	tls                       bus.TLS
 }
 
-func (o *natsOptions) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&o.listen, "nats-listen", "127.0.0.1:7421", "`HOST:PORT` for the embedded NATS server; port 0 picks a free one")
+// AddFlags binds the options to the --nats flags.
+func (o *NATSOptions) AddFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&o.Listen, "nats-listen", "127.0.0.1:7421", "`HOST:PORT` for the embedded NATS server; port 0 picks a free one")
 	flags.StringVar(&o.urlFlag, "nats", "", "use the NATS server at this `URL` instead, or the cluster at several with commas between (or set SKILLBUS_NATS_URL)")
 	flags.StringVar(&o.creds, "nats-creds", "", "the .creds or nkey seed `FILE` for --nats (or set SKILLBUS_NATS_SEED)")
 	flags.StringVar(&o.tls.CA, "nats-ca", "", "trust the certificate authority in this `FILE` for --nats")
@@ -42,19 +46,20 @@ var natsEnvironment = sync.OnceValue(func() bus.Remote {
 	return bus.Remote{URLs: take("SKILLBUS_NATS_URL"), Seed: take("SKILLBUS_NATS_SEED")}
 })
 
-func (o natsOptions) url() string { return cmp.Or(o.urlFlag, natsEnvironment().URLs) }
+func (o NATSOptions) url() string { return cmp.Or(o.urlFlag, natsEnvironment().URLs) }
 
-func (o natsOptions) embedded() bool { return o.url() == "" }
+// Embedded reports whether no NATS server was named, so that the process runs its own.
+func (o NATSOptions) Embedded() bool { return o.url() == "" }
 
-// open connects to the named server, or starts one in the data folder.
-func (o natsOptions) open(data dataFolder) (*bus.Bus, error) { return o.await(data, 5*time.Second) }
+// Open connects to the named server, or starts one in the data folder.
+func (o NATSOptions) Open(data datadir.Dir) (*bus.Bus, error) { return o.await(data, 5*time.Second) }
 
-func (o natsOptions) await(data dataFolder, wait time.Duration) (*bus.Bus, error) {
-	if o.embedded() {
+func (o NATSOptions) await(data datadir.Dir, wait time.Duration) (*bus.Bus, error) {
+	if o.Embedded() {
 		if o.creds != "" || o.tls.CA != "" {
 			return nil, errors.New("--nats-creds and --nats-ca are for a server that is already running; name it with --nats")
 		}
-		return bus.Embed(string(data), o.listen, o.tls)
+		return bus.Embed(string(data), o.Listen, o.tls)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -62,9 +67,9 @@ func (o natsOptions) await(data dataFolder, wait time.Duration) (*bus.Bus, error
 }
 
 func (s *server) openBus() (*bus.Bus, error) {
-	b, err := s.nats.await(s.data, bus.ClusterStartTimeout)
+	b, err := s.NATS.await(s.data, bus.ClusterStartTimeout)
 	if err == nil && b.Issuer != nil {
-		b.PublicURL = cmp.Or(s.nats.publicURL, b.PublicURL)
+		b.PublicURL = cmp.Or(s.NATS.publicURL, b.PublicURL)
 	}
 	return b, err
 }
@@ -75,7 +80,7 @@ func (s *server) startNATSDoor() error {
 	}
 	door, err := natsdoor.Open(s.gate)
 	if err == nil {
-		s.doors.start(door.Run)
+		s.doors.Go(door.Run)
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package main
+package render
 
 import (
 	"bufio"
@@ -23,7 +23,7 @@ func newJSONList[T any](start, end string) *jsonList[T] {
 	return l
 }
 
-func (l *jsonList[T]) write(item T) error {
+func (l *jsonList[T]) Write(item T) error {
 	l.item.Reset()
 	l.item.WriteString(l.separator)
 	l.separator = ",\n"
@@ -36,9 +36,9 @@ func (l *jsonList[T]) write(item T) error {
 	return err
 }
 
-func (l *jsonList[T]) close() error {
+func (l *jsonList[T]) Close() error {
 	fmt.Fprintf(l.out, "\n%s\n", l.end)
 	return l.out.Flush()
 }
 
-func newScanJSON() *jsonList[scannedSkill] { return newJSONList[scannedSkill](`{"skills": [`, "]}") }
+func NewScanJSON() ScanWriter { return newJSONList[ScannedSkill](`{"skills": [`, "]}") }

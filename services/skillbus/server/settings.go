@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 // defaults count as stated. On a shared server, one that was given no
 // configuration must not undo another's.
 func (s *server) recordSettings(ctx context.Context) error {
-	alone := s.nats.embedded()
+	alone := s.NATS.Embedded()
 	schedule, err := s.config.Scheduler.Settings()
 	if err != nil {
 		return err

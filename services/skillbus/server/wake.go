@@ -1,31 +1,28 @@
-package main
+package server
 
 import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 	"time"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/shell"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/agent/runner"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
+	"github.com/skillbus/skillbus/services/skillbus/daemon"
 )
 
 func (s *server) startWake() error {
 	// SKILLBUS_TOKEN may be an owner's, left in the shell that started the server.
-	env := runner.Environment(s.data.configFile(s.configFile), s.ownerToken, os.Getenv("SKILLBUS_TOKEN"))
-	command, err := wakeWords(s.wake, env)
+	env := runner.Environment(s.data.ConfigFile(s.ConfigFile), s.ownerToken, os.Getenv("SKILLBUS_TOKEN"))
+	command, err := daemon.SplitCommand(s.Wake, env)
 	if err != nil {
 		return err
 	}
 	r := runner.Runner{
 		Command: command,
-		Timeout: s.wakeTimeout, Parallel: runner.DefaultParallel,
+		Timeout: s.WakeTimeout, Parallel: runner.DefaultParallel,
 		Report: func(api.Run, []byte) {}, // The server prints the runs' events.
 		Watchdog: func(limit time.Duration) func() {
 			task := telemetry.StartTask("runner", limit)
@@ -40,20 +37,4 @@ func (s *server) startWake() error {
 		return r.Run(ctx)
 	})
 	return nil
-}
-
-// wakeWords splits a command as a shell would. A run's own variables are not
-// set yet, so they are left as they are for a shell that the command may start.
-func wakeWords(command string, env []string) ([]string, error) {
-	variables := expand.ListEnviron(env...)
-	words, err := shell.Fields(command, func(name string) string {
-		if strings.HasPrefix(name, "SKILLBUS_") {
-			return "${" + name + "}"
-		}
-		return variables.Get(name).String()
-	})
-	if err != nil {
-		return nil, fmt.Errorf("--wake: %w; the command is started without a shell, so for pipes and redirections use: sh -c '...'", err)
-	}
-	return words, nil
 }

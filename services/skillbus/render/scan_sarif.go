@@ -1,4 +1,4 @@
-package main
+package render
 
 import (
 	"encoding/json"
@@ -53,7 +53,7 @@ type (
 
 type scanSARIF struct{ results *jsonList[sarifResult] }
 
-func newScanSARIF(rules []scan.Rule) (scanSARIF, error) {
+func NewScanSARIF(rules []scan.Rule) (ScanWriter, error) {
 	described := make([]sarifRule, len(rules))
 	for i, r := range rules {
 		described[i] = sarifRule{ID: r.ID, Description: sarifText{r.Message}}
@@ -67,7 +67,7 @@ func newScanSARIF(rules []scan.Rule) (scanSARIF, error) {
 	return scanSARIF{newJSONList[sarifResult](start, "]}]}")}, err
 }
 
-func (w scanSARIF) write(s scannedSkill) error {
+func (w scanSARIF) Write(s ScannedSkill) error {
 	for _, f := range s.Findings {
 		// A viewer reads "[text](address)" in a message as a link.
 		message := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(f.Message)
@@ -77,14 +77,14 @@ func (w scanSARIF) write(s scannedSkill) error {
 		}
 		at := &r.Locations[0].Physical
 		at.Artifact.URI, at.Region.StartLine = sarifURI(filepath.Join(s.Path, f.File)), f.Line
-		if err := w.results.write(r); err != nil {
+		if err := w.results.Write(r); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w scanSARIF) close() error { return w.results.close() }
+func (w scanSARIF) Close() error { return w.results.Close() }
 
 func sarifLevel(s scan.Severity) string {
 	switch {

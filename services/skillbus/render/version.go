@@ -1,4 +1,4 @@
-package main
+package render
 
 import (
 	"cmp"
@@ -12,10 +12,10 @@ import (
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
-// printVersion prints what a version asks for and what the scanner found.
-func printVersion(d api.Detail) {
+// Version prints what a version asks for and what the scanner found.
+func Version(d api.Detail) {
 	v, m := d.Version, d.Version.Manifest
-	fmt.Println(term.Bold(d.Name), statusText(d.Status), remarks(d.Summary))
+	fmt.Println(term.Bold(d.Name), StatusLabel(d.Status), Remarks(d.Summary))
 	if current, _ := review.VersionOf(d, d.Digest); current.Digest != v.Digest {
 		fmt.Println(" ", term.Warn(fmt.Sprintf("That is version %d. Below is version %d, which is %s.", current.Number, v.Number, v.Standing)))
 	}
@@ -23,7 +23,7 @@ func printVersion(d api.Detail) {
 	field := func(label, value string) {
 		fmt.Printf("  %s %s\n", term.Dim(fmt.Sprintf("%-11s", label)), term.Line(value))
 	}
-	field("Version", fmt.Sprintf("%d, %s, %s, by %s", v.Number, v.Standing, count(v.Files, "file"), v.Author))
+	field("Version", fmt.Sprintf("%d, %s, %s, by %s", v.Number, v.Standing, term.Count(v.Files, "file"), v.Author))
 	field("Digest", v.Digest)
 	if v.Reason != "" {
 		field("Turned down", v.Reason)
@@ -49,20 +49,20 @@ func printVersion(d api.Detail) {
 		baseline, _ := review.VersionOf(d, d.Baseline)
 		fmt.Println(" ", term.Warn(fmt.Sprintf("New since version %d: %s", baseline.Number, term.Line(strings.Join(news, ", ")))))
 	}
-	printConsequences(d)
+	Consequences(d)
 	if len(d.Findings) > 0 {
 		fmt.Println("\n" + term.Bold("Findings"))
 	}
 	for _, f := range d.Findings {
-		printScanned(f, d)
+		Finding(f, d)
 	}
 	if more := d.FindingCount - len(d.Findings); more > 0 {
 		fmt.Printf("  and %d milder or equal ones\n", more)
 	}
 }
 
-// printConsequences warns of what approving the version takes away.
-func printConsequences(d api.Detail) {
+// Consequences warns of what approving the version takes away.
+func Consequences(d api.Detail) {
 	if warning := review.Undoes(d); warning != "" {
 		fmt.Println(" ", term.Warn(warning))
 	}
@@ -85,7 +85,7 @@ func declaredAndSeen(declared []string, seen []review.Use) string {
 	return text
 }
 
-func printScanned(f events.Finding, d api.Detail) {
+func Finding(f events.Finding, d api.Detail) {
 	severity, note := term.Dim(f.Severity), ""
 	if f.IsWarning() {
 		severity = term.Bad(f.Severity)
@@ -104,7 +104,7 @@ func printScanned(f events.Finding, d api.Detail) {
 	}
 }
 
-func printHistory(history []api.Entry) {
+func History(history []api.Entry) {
 	fmt.Println("\n" + term.Bold("History"))
 	for _, e := range history {
 		line := fmt.Sprintf("%-13s %-12s", e.Event, api.ShortDigest(e.Digest))

@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 )
 
 func (s *server) startNotifier(ctx context.Context) error {
-	alone := s.nats.embedded()
+	alone := s.NATS.Embedded()
 	if !alone && s.config.Notify == nil {
 		return nil // Given no list, it must not undo another notifier's.
 	}
@@ -22,6 +22,6 @@ func (s *server) startNotifier(ctx context.Context) error {
 	if err := n.Open(ctx); err != nil {
 		return err
 	}
-	s.workers.start(n.Run)
+	s.workers.Go(n.Run)
 	return nil
 }

@@ -1,4 +1,4 @@
-package main
+package gateway
 
 import (
 	"bufio"
@@ -14,14 +14,14 @@ import (
 )
 
 // loadCertificate returns nil if the server is to speak plain HTTP.
-func (o serveOptions) loadCertificate() (*tls.Certificate, error) {
-	if o.tlsCert == "" && o.tlsKey == "" {
+func loadCertificate(certFile, keyFile string) (*tls.Certificate, error) {
+	if certFile == "" && keyFile == "" {
 		return nil, nil
 	}
-	if o.tlsCert == "" || o.tlsKey == "" {
+	if certFile == "" || keyFile == "" {
 		return nil, errors.New("--tls-cert and --tls-key go together; give both or neither")
 	}
-	certificate, err := tls.LoadX509KeyPair(o.tlsCert, o.tlsKey)
+	certificate, err := tls.LoadX509KeyPair(certFile, keyFile)
 	if err != nil {
 		return nil, fmt.Errorf("--tls-cert and --tls-key must name a PEM certificate and its key: %w", err)
 	}

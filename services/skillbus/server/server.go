@@ -1,13 +1,16 @@
-package main
+// Package server wires one process of the gate: its store, workers and listeners.
+package server
 
 import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/services/approval"
 	"github.com/skillbus/skillbus/services/author"
+	"github.com/skillbus/skillbus/services/gateway"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/bus/worker"
@@ -16,12 +19,32 @@ import (
 	"github.com/skillbus/skillbus/services/notifier"
 	"github.com/skillbus/skillbus/services/scanner"
 	"github.com/skillbus/skillbus/services/scheduler"
+	"github.com/skillbus/skillbus/services/skillbus/daemon"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 )
+
+// The time that each group has to stop. With [daemon.StopTimeout] they stay
+// under the minute after which the shipped deployments kill a process.
+const (
+	doorsStopTimeout   = gateway.DrainTimeout + time.Second
+	workersStopTimeout = 15 * time.Second
+	// StopTimeout covers all groups, closing the store and flushing traces.
+	StopTimeout = 55 * time.Second
+)
+
+// Run serves until ctx ends or a part fails.
+func Run(ctx context.Context, o Options) error {
+	s, err := o.prepare()
+	if err != nil {
+		return err
+	}
+	return s.run(ctx)
+}
 
 // server is one process of the gate. This file is its wiring.
 type server struct {
-	serveOptions
-	data       dataFolder
+	Options
+	data       datadir.Dir
 	config     config.Config
 	ownerToken string
 	// These are set only for the roles that use them.
@@ -33,10 +56,10 @@ type server struct {
 	url string
 	// The stages stop in this order, so that each can finish what it has in
 	// hand: the default agent needs the doors, and the doors need the workers.
-	agent, doors, workers *stage
+	agent, doors, workers *daemon.Group
 }
 
-func (s *server) runs(role string) bool { return slices.Contains(s.only, role) }
+func (s *server) runs(role string) bool { return slices.Contains(s.Roles, role) }
 
 func (s *server) run(ctx context.Context) (err error) {
 	endTelemetry, err := s.startTelemetry(ctx)
@@ -44,11 +67,12 @@ func (s *server) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer endTelemetry()
-	door, err := s.listenHTTP()
+	door, err := gateway.Listen(s.Listen, s.TLSCert, s.TLSKey)
 	if err != nil {
 		return err
 	}
 	defer door.Close()
+	s.config.PublicURL = cmp.Or(s.config.PublicURL, door.TLSURL)
 	b, err := s.openBus()
 	if err != nil {
 		return err
@@ -65,12 +89,12 @@ func (s *server) run(ctx context.Context) (err error) {
 	defer log.Close()
 
 	ctx, stop := context.WithCancel(ctx)
-	s.agent, s.doors, s.workers = newStage(stop), newStage(stop), newStage(stop)
+	s.agent, s.doors, s.workers = daemon.NewGroup(stop), daemon.NewGroup(stop), daemon.NewGroup(stop)
 	defer func() {
-		err = cmp.Or(s.agent.end(agentStopTimeout), s.doors.end(doorsStopTimeout), s.workers.end(workersStopTimeout), err)
+		err = cmp.Or(s.agent.Stop(daemon.StopTimeout), s.doors.Stop(doorsStopTimeout), s.workers.Stop(workersStopTimeout), err)
 	}()
-	s.gate = &app.Gate{Bus: b, Log: log, Archives: archives, PublicURL: cmp.Or(s.config.PublicURL, door.url), Closing: s.doors.ctx.Done()}
-	s.workers.start(log.Run)
+	s.gate = &app.Gate{Bus: b, Log: log, Archives: archives, PublicURL: cmp.Or(s.config.PublicURL, door.URL), Closing: s.doors.Done()}
+	s.workers.Go(log.Run)
 	if err := s.start(ctx, door); err != nil {
 		return err
 	}
@@ -78,7 +102,7 @@ func (s *server) run(ctx context.Context) (err error) {
 	return nil
 }
 
-func (s *server) start(ctx context.Context, door *httpDoor) error {
+func (s *server) start(ctx context.Context, door *gateway.Listener) error {
 	if err := s.recordSettings(ctx); err != nil {
 		return err
 	}
@@ -94,10 +118,10 @@ func (s *server) start(ctx context.Context, door *httpDoor) error {
 		return err
 	}
 	s.serveHTTP(door)
-	return s.startDefaultAgent(door.url)
+	return s.startDefaultAgent(door.URL)
 }
 
-func (s *server) startRole(ctx context.Context, role string, door *httpDoor) error {
+func (s *server) startRole(ctx context.Context, role string, door *gateway.Listener) error {
 	switch role {
 	case "gateway":
 		return s.startGateway(ctx, door)
@@ -108,11 +132,11 @@ func (s *server) startRole(ctx context.Context, role string, door *httpDoor) err
 	}
 }
 
-func (s *server) startGateway(ctx context.Context, door *httpDoor) error {
+func (s *server) startGateway(ctx context.Context, door *gateway.Listener) error {
 	if err := s.issueFirstTokens(ctx); err != nil {
 		return err
 	}
-	if err := s.data.write(urlFile, door.url); err != nil {
+	if err := s.data.Write(datadir.URLFile, door.URL); err != nil {
 		return err
 	}
 	if err := s.startNATSDoor(); err != nil {
@@ -121,8 +145,8 @@ func (s *server) startGateway(ctx context.Context, door *httpDoor) error {
 	if err := bus.AnnouncePages(s.gate.Bus, s.gate.PublicURL); err != nil {
 		return err
 	}
-	s.doors.start(s.gate.WatchWorkers)
-	return s.startReport(ctx, door.url)
+	s.doors.Go(s.gate.WatchWorkers)
+	return s.startReport(ctx, door.URL)
 }
 
 func (s *server) startRouter(ctx context.Context, role string) error {
@@ -143,7 +167,7 @@ func (s *server) startRouter(ctx context.Context, role string) error {
 	if err != nil {
 		return err
 	}
-	s.workers.start(r.Run)
+	s.workers.Go(r.Run)
 	select {
 	case <-r.Ready():
 		return nil

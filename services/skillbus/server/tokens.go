@@ -1,4 +1,4 @@
-package main
+package server
 
 import (
 	"context"
@@ -9,21 +9,22 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 )
 
 const (
-	ownerTokenVariable = "SKILLBUS_OWNER_TOKEN"
+	OwnerTokenVariable = "SKILLBUS_OWNER_TOKEN"
 	minOwnerToken      = 32
 )
 
 // takeOwnerToken takes the owner's token out of the environment, so that no
 // command that the server starts inherits it.
 func takeOwnerToken() (string, error) {
-	token := strings.TrimSpace(os.Getenv(ownerTokenVariable))
+	token := strings.TrimSpace(os.Getenv(OwnerTokenVariable))
 	if token != "" && len(token) < minOwnerToken {
-		return "", fmt.Errorf("%s has %d characters and needs %d or more; make one with: openssl rand -hex 24", ownerTokenVariable, len(token), minOwnerToken)
+		return "", fmt.Errorf("%s has %d characters and needs %d or more; make one with: openssl rand -hex 24", OwnerTokenVariable, len(token), minOwnerToken)
 	}
-	return token, os.Unsetenv(ownerTokenVariable)
+	return token, os.Unsetenv(OwnerTokenVariable)
 }
 
 func (s *server) issueFirstTokens(ctx context.Context) error {
@@ -38,8 +39,8 @@ func (s *server) issueFirstTokens(ctx context.Context) error {
 // issueDefaultAgent gives the default agent its token on the first start. An
 // embedded server also replaces one whose file has been lost.
 func (s *server) issueDefaultAgent(ctx context.Context) error {
-	token := s.data.read(agentTokenFile)
-	replace := token == "" && s.nats.embedded()
+	token := s.data.Read(datadir.AgentTokenFile)
+	replace := token == "" && s.NATS.Embedded()
 	var wanted bool
 	s.gate.Log.View(func(state *lifecycle.State) { wanted = state.NeedsDefaultAgent(replace) })
 	if !wanted {
@@ -48,7 +49,7 @@ func (s *server) issueDefaultAgent(ctx context.Context) error {
 	// The file comes first, so that a crash cannot leave a token that nobody has.
 	if token == "" {
 		token = app.NewToken()
-		if err := s.data.write(agentTokenFile, token); err != nil {
+		if err := s.data.Write(datadir.AgentTokenFile, token); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,76 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+)
+
+// DrainTimeout is how long requests in progress may take once the server stops.
+const DrainTimeout = 20 * time.Second
+
+// Listener is the process's HTTP listener. It is opened first, so that a port
+// that is taken stops the process before it has done anything.
+type Listener struct {
+	net.Listener
+	// URL reaches the listener from this machine.
+	URL string
+	// TLSURL is the address that the certificate names, or "" without one.
+	TLSURL string
+	// Hosts are the names by which browsers may ask for the pages.
+	Hosts []string
+}
+
+// Listen opens a listener, which speaks TLS if it is given a certificate and its key.
+func Listen(hostPort, certFile, keyFile string) (*Listener, error) {
+	certificate, err := loadCertificate(certFile, keyFile)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", hostPort)
+	if err != nil {
+		return nil, fmt.Errorf("%w; if skillbus is not already running there, choose another address with --listen", err)
+	}
+	address := *listener.Addr().(*net.TCPAddr)
+	typed, _, _ := net.SplitHostPort(hostPort)
+	door := &Listener{Listener: listener, Hosts: []string{typed, address.IP.String()}}
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	door.URL = "http://" + address.String()
+	if certificate != nil {
+		door.Listener = newTLSListener(listener, *certificate)
+		door.Hosts = append(door.Hosts, certificate.Leaf.DNSNames...)
+		door.TLSURL = certifiedURL(certificate.Leaf, address)
+	}
+	return door, nil
+}
+
+// Serve answers requests until ctx ends, and then lets those in progress finish.
+func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
+	web := &http.Server{
+		Handler: handler, MaxHeaderBytes: 64 << 10, ConnState: newQuietConnections(maxQuietConnections).track,
+		// A handler that takes a large body extends ReadTimeout itself.
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(l) }()
+	select {
+	case err := <-failed:
+		return errors.Join(err, drain(web))
+	case <-ctx.Done():
+		return drain(web)
+	}
+}
+
+func drain(web *http.Server) error {
+	ctx, cancel := context.WithTimeout(context.Background(), DrainTimeout)
+	defer cancel()
+	if web.Shutdown(ctx) != nil {
+		return web.Close()
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package daemon
+
+import (
+	"context"
+	"os"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/agent/folder"
+	"github.com/skillbus/skillbus/services/agent/inbox"
+	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
+	"github.com/skillbus/skillbus/services/skillbus/render"
+)
+
+// WatchSkills keeps dir in line. Edits there go to watchedInbox, which the
+// caller watches, or else to a gated folder's own inbox. This watches that one
+// in either case, also if dir is gated only later.
+func WatchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string, report func(folder.Change), taken func(api.Receipt)) error {
+	watchers, ctx := errgroup.WithContext(ctx)
+	callers, _ := treewatch.RealPath(watchedInbox)
+	watched := map[string]bool{callers: watchedInbox != ""}
+	watchOwnInbox := func() {
+		inbox, gated := folder.InboxOf(dir)
+		if !gated || watched[inbox] {
+			return
+		}
+		watched[inbox] = true
+		watchers.Go(func() error {
+			if err := os.MkdirAll(inbox, 0o755); err != nil {
+				return err
+			}
+			return WatchInbox(ctx, c, []string{inbox}, api.SubmitOptions{}, taken)
+		})
+	}
+	watchOwnInbox()
+	watchers.Go(func() error {
+		task := telemetry.StartTask("sync", telemetry.StuckAfter)
+		defer task.End(nil)
+		return folder.Watch(ctx, c, dir, folder.Options{Inbox: watchedInbox, Heartbeat: task.Report, Report: func(change folder.Change) {
+			report(change)
+			watchOwnInbox()
+		}})
+	})
+	return watchers.Wait()
+}
+
+// WatchInbox submits the skills under paths as they change.
+func WatchInbox(ctx context.Context, c *client.Client, paths []string, options api.SubmitOptions, taken func(api.Receipt)) error {
+	task := telemetry.StartTask("inbox", telemetry.SlowStuckAfter)
+	defer task.End(nil)
+	return inbox.Watch(ctx, c, paths, inbox.Options{Submit: options, Heartbeat: task.Beat, Report: func(o inbox.Outcome) {
+		switch {
+		case o.Kind == inbox.Unreachable:
+			render.Waiting(o.Err)
+		case o.Kind == inbox.Refused:
+			render.Refusal(o.Path, o.Err)
+		case o.Receipt.Changed:
+			render.LeftOut(o.Receipt)
+			taken(o.Receipt)
+		}
+	}})
+}

@@ -48,7 +48,7 @@ func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c app.Caller) e
 }
 
 func pack(fields []byte) ([]byte, error) {
-	draft, err := bus.DraftCommand.Decode(fields)
+	draft, err := bus.Decode[skill.Draft](fields)
 	if err != nil {
 		return nil, err
 	}

@@ -94,7 +94,7 @@ func (c Command[Request, Reply]) send(ctx context.Context, b *Bus, msg *nats.Msg
 }
 
 // Decode reads the body of a request.
-func (c Command[Request, Reply]) Decode(body []byte) (request Request, err error) {
+func Decode[Request any](body []byte) (request Request, err error) {
 	if binary, ok := any(&request).(encoding.BinaryUnmarshaler); ok {
 		err = binary.UnmarshalBinary(body)
 	} else {
@@ -104,4 +104,23 @@ func (c Command[Request, Reply]) Decode(body []byte) (request Request, err error
 		return request, api.Refuse(api.Invalid, "the request cannot be read: %v", err)
 	}
 	return request, nil
+}
+
+// Respond answers a request, if its sender wants an answer.
+func Respond[Reply any](request *nats.Msg, reply Reply) error {
+	data, err := json.Marshal(reply)
+	if err != nil {
+		return err
+	}
+	if request.Reply == "" {
+		return nil
+	}
+	return request.Respond(data)
+}
+
+// Refuse answers a request with err. If that is lost, the sender asks again.
+func Refuse(request *nats.Msg, err error) {
+	refusal := api.RefusalOf(err)
+	data, _ := json.Marshal(refusal)
+	_ = request.RespondMsg(&nats.Msg{Header: nats.Header{RefusalHeader: {string(refusal.Code)}}, Data: data})
 }

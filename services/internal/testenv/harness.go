@@ -40,7 +40,7 @@ func NewHarness(t testing.TB) *Harness {
 // Start runs the handlers that register adds. Its result drains them.
 func (b *Harness) Start(role string, register func(*worker.Router) error) (stop func()) {
 	b.t.Helper()
-	r := Must(worker.NewRouter(role, b.Bus, b.Log))
+	r := worker.NewRouter(role, b.Bus, b.Log)
 	if err := register(r); err != nil {
 		b.t.Fatal(err)
 	}

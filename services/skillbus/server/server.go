@@ -150,10 +150,8 @@ func (s *server) startGateway(ctx context.Context, door *gateway.Listener) error
 }
 
 func (s *server) startRouter(ctx context.Context, role string) error {
-	r, err := worker.NewRouter(role, s.gate.Bus, s.gate.Log)
-	if err != nil {
-		return err
-	}
+	r := worker.NewRouter(role, s.gate.Bus, s.gate.Log)
+	var err error
 	switch role {
 	case "author":
 		author.Register(r, s.gate.Archives)

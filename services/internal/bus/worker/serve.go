@@ -2,14 +2,12 @@ package worker
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
+	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"strings"
 	"time"
 
-	"github.com/ThreeDotsLabs/watermill/message"
-	"github.com/ThreeDotsLabs/watermill/message/router/middleware"
 	"github.com/nats-io/nats.go"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -19,116 +17,63 @@ import (
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
-const (
-	// maxInFlight keeps the disk busy while other requests wait on it.
-	maxInFlight = 32
-	subjectKey  = "subject"
-	replyKey    = "reply"
-)
+// Handler answers one request. The log has just caught up, and by is the sender.
+type Handler[Request, Reply any] func(ctx context.Context, by lifecycle.Principal, request Request) (Reply, error)
 
-// Serve answers a command. handle gets the caller from a
-// state that has just caught up.
-func Serve[Request, Reply any](r *Router, c bus.Command[Request, Reply], handle func(context.Context, lifecycle.Principal, Request) (Reply, error)) {
-	r.add(c.Subject+".*", maxInFlight, r.requests, func(msg *message.Message) error {
-		return r.inSpan(msg.Context(), msg, c.Subject, func(ctx context.Context) error {
-			credential := strings.TrimPrefix(msg.Metadata[subjectKey], c.Subject+".")
-			by, err := store.Read(ctx, r.Log, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(credential) })
-			if err != nil {
-				return err
-			}
-			request, err := c.Decode(msg.Payload)
-			if err != nil {
-				return err
-			}
-			reply, err := handle(store.WithPrincipal(ctx, by.ID), by, request)
-			if err != nil {
-				return err
-			}
-			return respond(r, msg, reply, nil)
-		})
-	}, r.refusing, middleware.Recoverer)
-}
-
-// refusing answers a request whose handler failed.
-func (r *Router) refusing(handle message.HandlerFunc) message.HandlerFunc {
-	return func(msg *message.Message) ([]*message.Message, error) {
-		_, err := handle(msg)
+// Serve answers a command. A request whose handler fails or panics gets a refusal.
+func Serve[Request, Reply any](r *Router, c bus.Command[Request, Reply], handle Handler[Request, Reply]) {
+	answer := func(ctx context.Context, msg *nats.Msg) (err error) {
+		defer recoverTo(ctx, &err)
+		credential := strings.TrimPrefix(msg.Subject, c.Subject+".")
+		by, err := store.Read(ctx, r.Log, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(credential) })
+		if err != nil {
+			return err
+		}
+		request, err := bus.Decode[Request](msg.Data)
+		if err != nil {
+			return err
+		}
+		reply, err := handle(store.WithPrincipal(ctx, by.ID), by, request)
+		if err != nil {
+			return err
+		}
+		return bus.Respond(msg, reply)
+	}
+	r.handlers[c.Subject+".*"] = func(msg *nats.Msg) {
+		defer telemetry.StartTask(r.Role, telemetry.SlowStuckAfter).End(nil)
+		ctx, span := telemetry.Start(contextOf(msg), r.Role+" "+c.Subject)
+		slog.DebugContext(ctx, "handling a message", "worker", r.Role, "subject", msg.Subject)
+		err := answer(ctx, msg)
+		telemetry.End(span, err)
 		if err == nil {
-			return nil, nil
+			return
 		}
-		refusal, ok := errors.AsType[*api.Refusal](err)
-		if !ok {
-			slog.ErrorContext(msg.Context(), "a command failed", "worker", r.Role, "subject", msg.Metadata[subjectKey], "error", err)
-			refusal = &api.Refusal{Code: api.Unavailable, Message: "the " + r.Role + " failed: " + cause(err.Error())}
+		if api.CodeOf(err) == "" {
+			slog.ErrorContext(ctx, "a command failed", "worker", r.Role, "subject", msg.Subject, "error", err)
+			err = api.Refuse(api.Unavailable, "the %s failed: %v", r.Role, err)
 		}
-		return nil, respond(r, msg, refusal, nats.Header{bus.RefusalHeader: {string(refusal.Code)}})
+		bus.Refuse(msg, err)
 	}
 }
 
-func respond[Body any](r *Router, request *message.Message, body Body, header nats.Header) error {
-	if request.Metadata[replyKey] == "" {
-		return nil
+// recoverTo turns a panic into an error. The stack goes to the log, not the sender.
+func recoverTo(ctx context.Context, err *error) {
+	if fault := recover(); fault != nil {
+		slog.ErrorContext(ctx, "a handler panicked", "stack", string(debug.Stack()))
+		*err = fmt.Errorf("panic occurred: %#v", fault)
 	}
-	data, err := json.Marshal(body)
-	if err != nil {
-		return err
-	}
-	return r.Bus.Conn.PublishMsg(&nats.Msg{Subject: request.Metadata[replyKey], Header: header, Data: data})
 }
 
-// contextOf carries a request's trace, and what makes it safe to repeat.
+// contextOf carries a request's trace, and the ID that makes it safe to repeat.
 func contextOf(request *nats.Msg) context.Context {
 	ctx := telemetry.Extract(context.Background(), telemetry.NATSHeader(request.Header))
-	id := request.Header.Get(bus.IDHeader)
 	deadline, err := time.Parse(time.RFC3339Nano, request.Header.Get(bus.DeadlineHeader))
-	if id == "" || err != nil {
+	if err != nil {
+		return ctx
+	}
+	id := request.Header.Get(bus.IDHeader)
+	if id == "" {
 		return ctx
 	}
 	return store.WithRequest(ctx, store.Request{ID: request.Subject + " " + id, Deadline: deadline})
-}
-
-func (r *Router) requests(ctx context.Context, subject string) (source, error) {
-	sub, err := r.Bus.Conn.QueueSubscribeSync(subject, r.Role)
-	if err != nil {
-		return nil, err
-	}
-	context.AfterFunc(ctx, func() { _ = sub.Drain() })
-	return func(router chan<- *message.Message) error {
-		request, err := sub.NextMsgWithContext(context.WithoutCancel(ctx))
-		if errors.Is(err, nats.ErrSlowConsumer) {
-			return nil // A flood overflowed the buffer; the senders ask again.
-		} else if err != nil {
-			return err
-		}
-		msg := message.NewMessage("", request.Data)
-		msg.Metadata = message.Metadata{subjectKey: request.Subject, replyKey: request.Reply}
-		msg.SetContext(contextOf(request))
-		router <- msg
-		select {
-		case <-msg.Acked():
-		case <-msg.Nacked():
-		}
-		return nil
-	}, r.Bus.Conn.Flush()
-}
-
-// inSpan handles msg in a span. The message keeps it, so that whatever
-// middleware makes of a failure is logged in the same trace.
-func (r *Router) inSpan(ctx context.Context, msg *message.Message, name string, handle func(context.Context) error) error {
-	ctx, span := telemetry.Start(ctx, r.Role+" "+name)
-	msg.SetContext(ctx)
-	defer telemetry.StartTask(r.Role, telemetry.SlowStuckAfter).End(nil)
-	err := errPanicked
-	defer func() { telemetry.End(span, err) }()
-	slog.DebugContext(ctx, "handling a message", "worker", r.Role, "subject", msg.Metadata[subjectKey])
-	err = handle(ctx)
-	return err
-}
-
-var errPanicked = errors.New("the handler panicked")
-
-// cause is a failure's report without the stack that follows a panic.
-func cause(report string) string {
-	cause, _, _ := strings.Cut(report, ", stacktrace: \n")
-	return cause
 }

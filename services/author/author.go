@@ -20,42 +20,43 @@ type author struct {
 	archives *store.Archives
 }
 
-// Register adds the author's handlers to r.
+// Register adds the author's handler to r.
 func Register(r *worker.Router, archives *store.Archives) {
-	a := author{log: r.Log, archives: archives}
-	worker.Serve(r, bus.DraftCommand, a.fromFields)
-	worker.Serve(r, bus.SubmitCommand, a.fromArchive)
+	worker.Serve(r, bus.SubmitCommand, author{log: r.Log, archives: archives}.submit)
 }
 
-func (a author) fromFields(ctx context.Context, by lifecycle.Principal, fields skill.Draft) (api.Receipt, error) {
-	bundle, err := fields.Bundle()
-	if err != nil {
-		return api.Receipt{}, invalid(err)
-	}
-	return a.submit(ctx, by, bundle, api.SubmitOptions{})
-}
-
-func (a author) fromArchive(ctx context.Context, by lifecycle.Principal, upload bus.Upload) (_ api.Receipt, err error) {
+// unpack returns the files of an upload.
+func (a author) unpack(ctx context.Context, upload bus.Upload) (bundle *skill.Bundle, err error) {
+	data := upload.Inline
 	if upload.Staged != nil {
-		if upload.Inline, err = a.archives.Get(ctx, *upload.Staged); err != nil {
-			return api.Receipt{}, err
+		if data, err = a.archives.Get(ctx, *upload.Staged); err != nil {
+			return nil, err
 		}
 	}
-	bundle, err := skill.Unpack(upload.Inline)
-	if err != nil {
-		return api.Receipt{}, invalid(err)
+	if !upload.JSON {
+		bundle, err = skill.Unpack(data)
+		return bundle, invalid(err)
 	}
-	return a.submit(ctx, by, bundle, upload.Options)
+	fields, err := bus.Decode[skill.Draft](data)
+	if err != nil {
+		return nil, err
+	}
+	bundle, err = fields.Bundle()
+	return bundle, invalid(err)
 }
 
-func (a author) submit(ctx context.Context, by lifecycle.Principal, bundle *skill.Bundle, options api.SubmitOptions) (api.Receipt, error) {
+func (a author) submit(ctx context.Context, by lifecycle.Principal, upload bus.Upload) (api.Receipt, error) {
+	bundle, err := a.unpack(ctx, upload)
+	if err != nil {
+		return api.Receipt{}, err
+	}
 	manifest, err := bundle.Submittable()
 	if err != nil {
 		return api.Receipt{}, invalid(err)
 	}
 	packed := bundle.Pack()
 	draft := lifecycle.Draft{
-		SubmitOptions: options, Manifest: manifest, Digest: bundle.Digest(),
+		SubmitOptions: upload.Options, Manifest: manifest, Digest: bundle.Digest(),
 		Files: len(bundle.Files), Archive: events.Archive{Size: int64(len(packed))},
 	}
 	name, err := store.Peek(a.log, func(s *lifecycle.State) (string, error) { return s.DraftName(by, draft) })
@@ -88,7 +89,7 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, bundle *skil
 	return api.Receipt{Summary: summary, Changed: created != nil, LeftOut: bundle.LeftOut}, err
 }
 
-// repair repairs the archive of a version that the log already has, if need be.
+// repair stores a known version's archive again if it is damaged.
 func (a author) repair(ctx context.Context, name, digest string, packed []byte) error {
 	var known events.Archive
 	a.log.View(func(s *lifecycle.State) {
@@ -106,4 +107,10 @@ func (a author) repair(ctx context.Context, name, digest string, packed []byte) 
 	return err
 }
 
-func invalid(err error) error { return api.Refuse(api.Invalid, "%v", err) }
+// invalid makes a refusal of a fault in a draft. Nil stays nil.
+func invalid(err error) error {
+	if err == nil {
+		return nil
+	}
+	return api.Refuse(api.Invalid, "%v", err)
+}

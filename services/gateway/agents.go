@@ -9,6 +9,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/app"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/mcptools"
 )
 
@@ -41,7 +42,7 @@ type mcpCaller struct{ caller app.Caller }
 func (m mcpCaller) Me(context.Context) (api.Token, error) { return m.caller.Token(), nil }
 
 func (m mcpCaller) Submit(ctx context.Context, b *skill.Bundle, o api.SubmitOptions) (api.Receipt, error) {
-	return m.caller.Submit(ctx, b.Pack(), o)
+	return m.caller.Submit(ctx, bus.Upload{Options: o, Inline: b.Pack()})
 }
 
 func (m mcpCaller) Show(ctx context.Context, name, digest string) (api.Detail, error) {

@@ -32,29 +32,15 @@ func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c app.Caller) e
 	if format != "application/json" && format != "application/x-tar" {
 		return api.Refuse(api.Invalid, "send a draft with Content-Type application/json for fields, or application/x-tar for a folder")
 	}
-	archive, err := readBody(w, r, skill.MaxArchiveSize, transferTimeout)
-	if err == nil && format == "application/json" {
-		archive, err = pack(archive)
-	}
+	body, err := readBody(w, r, skill.MaxArchiveSize, transferTimeout)
 	if err != nil {
 		return err
 	}
 	query := r.URL.Query()
-	receipt, err := c.Submit(r.Context(), archive, api.SubmitOptions{
+	options := api.SubmitOptions{
 		Wait: wait, Watcher: watcher, Project: project,
 		Agent: query.Get("agent"), Scope: query.Get("scope"), Base: query.Get("base"), Replaces: query.Get("replaces"),
-	})
+	}
+	receipt, err := c.Submit(r.Context(), bus.Upload{Options: options, JSON: format == "application/json", Inline: body})
 	return reply(w, receipt, err)
-}
-
-func pack(fields []byte) ([]byte, error) {
-	draft, err := bus.Decode[skill.Draft](fields)
-	if err != nil {
-		return nil, err
-	}
-	bundle, err := draft.Bundle()
-	if err != nil {
-		return nil, api.Refuse(api.Invalid, "%v", err)
-	}
-	return bundle.Pack(), nil
 }

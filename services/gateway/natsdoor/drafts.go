@@ -54,27 +54,26 @@ func (d *drafts) close() {
 
 func (d *drafts) take(m *nats.Msg) {
 	if len(m.Data) > bus.MaxInline {
-		reply(m, api.Receipt{}, api.Refuse(api.OverLimit, "a draft sent over NATS may have %d KiB; submit a larger one over HTTP", bus.MaxInline>>10))
+		bus.Refuse(m, api.Refuse(api.OverLimit, "a draft sent over NATS may have %d KiB; submit a larger one over HTTP", bus.MaxInline>>10))
 		return
 	}
 	agent := strings.TrimPrefix(m.Subject, draftsPrefix)
 	turn, err := d.lanes.join(agent, len(m.Data))
 	if err != nil {
-		reply(m, api.Receipt{}, err)
+		bus.Refuse(m, err)
 		return
 	}
 	d.inHand.Go(func() {
 		turn(func() {
 			receipt, err := d.submit(agent, m)
-			reply(m, receipt, err)
+			if err != nil {
+				bus.Refuse(m, err)
+				return
+			}
+			_ = bus.Respond(m, receipt) // If this is lost, the agent asks again.
 		})
 	})
 }
-
-// undecoded is a draft that the author has yet to read.
-type undecoded []byte
-
-func (u undecoded) MarshalBinary() ([]byte, error) { return u, nil }
 
 func (d *drafts) submit(agent string, m *nats.Msg) (api.Receipt, error) {
 	select {
@@ -92,20 +91,5 @@ func (d *drafts) submit(agent string, m *nats.Msg) (api.Receipt, error) {
 	if err != nil {
 		return api.Receipt{}, err
 	}
-	receipt, err := bus.Command[undecoded, api.Receipt](bus.DraftCommand).Ask(ctx, d.gate.Bus, by.Credential, m.Data)
-	receipt.Location = d.gate.Location(receipt)
-	return receipt, err
-}
-
-// reply ignores a failure to send: the agent then times out and asks again.
-func reply(to *nats.Msg, receipt api.Receipt, err error) {
-	answer := nats.NewMsg(to.Reply)
-	if err == nil {
-		answer.Data, _ = json.Marshal(receipt)
-	} else {
-		refusal := api.RefusalOf(err)
-		answer.Header.Set(bus.RefusalHeader, string(refusal.Code))
-		answer.Data, _ = json.Marshal(refusal)
-	}
-	_ = to.RespondMsg(answer)
+	return by.Submit(ctx, bus.Upload{JSON: true, Inline: m.Data})
 }

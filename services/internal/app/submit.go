@@ -8,18 +8,17 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/store"
 )
 
-// Submit hands the tar archive of a skill's folder to the author.
-func (c Caller) Submit(ctx context.Context, archive []byte, options api.SubmitOptions) (api.Receipt, error) {
-	receipt, err := c.upload(ctx, bus.Upload{Options: options, Inline: archive})
+// Submit sends a draft to the author. Its Inline bytes may be of any size.
+func (c Caller) Submit(ctx context.Context, draft bus.Upload) (api.Receipt, error) {
+	receipt, err := c.upload(ctx, draft)
 	if err != nil {
 		return receipt, err
 	}
 	name, digest := receipt.Name, receipt.Digest
-	receipt.Location = c.gate.Location(receipt)
-	if !options.Wait || receipt.Scanned {
+	receipt.Location = c.gate.PublicURL + "/v1/skills/" + url.PathEscape(name) + "?" + url.Values{"digest": {digest}}.Encode()
+	if !draft.Options.Wait || receipt.Scanned {
 		return receipt, nil
 	}
 	// The author may be another process, and ahead of this one.
@@ -33,13 +32,8 @@ func (c Caller) Submit(ctx context.Context, archive []byte, options api.SubmitOp
 	if err := c.await(ctx, settled); err != nil {
 		return receipt, err
 	}
-	receipt.Summary, err = store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Summary, error) { return s.Summary(c.Principal, name, digest) })
+	receipt.Summary, err = c.Summary(name, digest)
 	return receipt, err
-}
-
-// Location is the URL of a receipt's draft in the HTTP API.
-func (g *Gate) Location(r api.Receipt) string {
-	return g.PublicURL + "/v1/skills/" + url.PathEscape(r.Name) + "?" + url.Values{"digest": {r.Digest}}.Encode()
 }
 
 func (c Caller) upload(ctx context.Context, upload bus.Upload) (api.Receipt, error) {

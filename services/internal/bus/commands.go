@@ -6,12 +6,10 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// The commands about skills. Agents may send only Draft themselves.
+// The commands about skills.
 var (
-	DraftCommand  = Command[skill.Draft, api.Receipt]{events.Drafts, "author"}
 	SubmitCommand = Command[Upload, api.Receipt]{"skillbus.commands.submit", "author"}
 	RescanCommand = Command[string, api.Rescan]{"skillbus.commands.rescan", "scanner"}
 	DecideCommand = Command[About[api.Decision], api.Outcome]{"skillbus.commands.decide", "approval"}
@@ -28,18 +26,20 @@ type About[Body any] struct {
 	Body  Body
 }
 
-// MaxInline is the largest archive that travels inside an Upload.
+// MaxInline is the largest draft that travels inside an Upload.
 const MaxInline = 1000 << 10
 
-// Upload is a skill's archive on its way to the author: inside the message or,
+// Upload is a draft on its way to the author: inside the message or,
 // if too large for that, staged by a sender who deletes it afterwards.
 type Upload struct {
 	Options api.SubmitOptions
-	Staged  *events.Archive
-	Inline  []byte `json:"-"`
+	// JSON says that the bytes are a skill.Draft, and not a tar archive.
+	JSON   bool
+	Staged *events.Archive
+	Inline []byte `json:"-"`
 }
 
-// MarshalBinary puts the archive after one line of JSON, to spare it base64.
+// MarshalBinary puts the draft after one line of JSON, to avoid base64.
 func (u Upload) MarshalBinary() ([]byte, error) {
 	line, err := json.Marshal(u)
 	return bytes.Join([][]byte{line, u.Inline}, []byte("\n")), err

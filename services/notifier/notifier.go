@@ -76,20 +76,10 @@ func (n *Notifier) Run(ctx context.Context) error {
 	for _, c := range n.senders {
 		senders.Go(func() { c.run(ctx) })
 	}
-	for !n.Alone && sleep(ctx, time.Minute) {
+	for !n.Alone && bus.Sleep(ctx, time.Minute) {
 		if err := n.sweeper.Sweep(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "cannot look for destinations that were removed", "error", err)
 		}
 	}
 	return nil
-}
-
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

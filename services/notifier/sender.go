@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
@@ -38,10 +39,10 @@ func (c *sender) run(ctx context.Context) {
 	defer c.waking.Wait()
 	for ctx.Err() == nil {
 		task.Beat()
-		if err := c.sendNext(ctx); err != nil && sleep(ctx, time.Second) {
+		if err := c.sendNext(ctx); err != nil && bus.Sleep(ctx, time.Second) {
 			slog.WarnContext(ctx, "cannot work on a destination's outbox", "destination", c.Name, "error", err)
 			if err := c.outbox.Recreate(ctx); err != nil {
-				sleep(ctx, idlePoll)
+				bus.Sleep(ctx, idlePoll)
 			}
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
@@ -26,8 +27,6 @@ const (
 	refusalWait = 250 * time.Millisecond
 	// stopGrace lets an answer that is on its way arrive as the process stops.
 	stopGrace = time.Second
-	// justFired is how long a trigger is fresh even with no catch-up window.
-	justFired = 5 * time.Second
 )
 
 // wake is one trigger on its way to an agent. Unlike a notification it must
@@ -36,7 +35,7 @@ type wake struct {
 	*sender
 	message
 	notice  notice
-	trigger *events.TriggerFired
+	trigger lifecycle.Wake
 	runner  string
 	// deadline ends the retries. It is zero until the run is claimed.
 	deadline time.Time
@@ -46,37 +45,19 @@ type wake struct {
 
 func (c *sender) wakeAgent(ctx context.Context, m message) error {
 	n := m.about[0]
-	w := &wake{sender: c, message: m, notice: n, trigger: n.Data.(*events.TriggerFired), runner: c.Type + " " + uuid.NewString()}
-	var offered, awaited bool
-	c.notifier.Log.View(func(s *lifecycle.State) { offered, awaited = w.prospects(s, time.Now()) })
+	trigger := lifecycle.Wake{Event: n.Event, Agent: c.wakes}
+	w := &wake{sender: c, message: m, notice: n, trigger: trigger, runner: c.Type + " " + uuid.NewString()}
+	var ready, later bool
+	c.notifier.Log.View(func(s *lifecycle.State) { ready, later = s.CanWake(trigger, time.Now()) })
 	switch {
-	case offered:
+	case ready:
 		return w.start(ctx)
-	case awaited:
+	case later:
 		n.item.Postpone(c.policy.backOff(n.item.Attempts, c.policy.maxPause))
 	default:
 		n.item.Done()
 	}
 	return nil
-}
-
-// prospects says whether the run can be claimed now, or else perhaps later:
-// after quiet hours, or the run before it.
-func (w *wake) prospects(s *lifecycle.State, now time.Time) (offered, awaited bool) {
-	if w.trigger.Agent != w.wakes || w.late(s, now) {
-		return false, false
-	}
-	if agent, err := s.Named(w.wakes); err == nil {
-		if run, ok := s.Offer(agent, w.notice.Subject, now); ok {
-			return run.ID == w.notice.ID, false
-		}
-	}
-	_, awaited = s.Awaits(w.notice.Subject)
-	return false, awaited
-}
-
-func (w *wake) late(s *lifecycle.State, now time.Time) bool {
-	return now.Sub(w.trigger.ScheduledFor) > s.CatchUp() && now.Sub(w.notice.Time) > justFired
 }
 
 // start returns once the wake is settled, or the agent's session is under way.
@@ -130,7 +111,7 @@ func (w *wake) run(ctx context.Context) error {
 		}
 		wait := max(f.retryAfter, w.policy.backOff(tries, w.policy.maxPause))
 		again := (f.down || f.status >= http.StatusInternalServerError) && time.Until(w.deadline) > wait+attemptTimeout
-		if !again || w.report(ctx, f, 0) != nil || !sleep(ctx, wait) {
+		if !again || w.report(ctx, f, 0) != nil || !bus.Sleep(ctx, wait) {
 			return w.finish(ctx, events.Failed, w.Name+" was not woken: "+f.Error(), f)
 		}
 	}
@@ -145,7 +126,7 @@ func (w *wake) attemptClaimed(ctx context.Context) error {
 		select {
 		case <-sending.Done():
 		case <-ctx.Done():
-			sleep(sending, stopGrace)
+			bus.Sleep(sending, stopGrace)
 			abort(&failure{reason: "the notifier was stopped", unanswered: true})
 		}
 	}()
@@ -156,7 +137,7 @@ func (w *wake) attemptClaimed(ctx context.Context) error {
 			return
 		}
 		go func() {
-			if sleep(sending, refusalWait) {
+			if bus.Sleep(sending, refusalWait) {
 				w.sessionBegan()
 			}
 		}()
@@ -169,18 +150,9 @@ func (w *wake) attemptClaimed(ctx context.Context) error {
 
 // claim takes the run, or checks that the trigger of one it holds is still fresh.
 func (w *wake) claim(ctx context.Context) error {
-	name := w.notice.Subject
-	_, err := w.notifier.Log.Append(ctx, name, func(s *lifecycle.State) (events.Data, error) {
-		agent, err := s.Named(w.wakes)
-		if err != nil {
-			return nil, err
-		}
-		now, active := time.Now(), s.Skill(name).Active
-		calendar, known := s.Calendar()
-		if active == nil || active.Digest != w.trigger.Digest || w.late(s, now) || known && calendar.IsQuiet(now) && w.trigger.By == "" {
-			return nil, api.Refuse(api.Conflict, "the trigger went stale while the agent was not taking it")
-		}
-		return s.Claim(agent, name, w.notice.ID, api.Claim{Runner: w.runner, Seconds: int(claimDuration.Seconds())}, now)
+	claim := api.Claim{Runner: w.runner, Seconds: int(claimDuration.Seconds())}
+	_, err := w.notifier.Log.Append(ctx, w.notice.Subject, func(s *lifecycle.State) (events.Data, error) {
+		return s.ClaimWake(w.trigger, claim, time.Now())
 	})
 	if err == nil && w.deadline.IsZero() {
 		w.deadline = time.Now().Add(wakeRetryTimeout)

@@ -113,7 +113,7 @@ func TestLateOrForeignTriggerWakesNobody(t *testing.T) {
 	w.until(emptied)
 	same(t, len(foreign.requests(200)), 0)
 
-	<-time.After(justFired)
+	<-time.After(5 * time.Second) // Until then, a trigger is fresh even with no catch-up window.
 	w.run(n)
 	w.fire("prompt")
 	same(t, decode[triggerfishBody](r.await(200, 1)[0]).Data.Skill, "prompt")

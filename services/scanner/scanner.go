@@ -40,7 +40,7 @@ type scanner struct {
 	scanTime metric.Float64Histogram
 
 	jobs    *jobs
-	changed *changes
+	changed *store.Subscription
 	// A job goes to slow only if it passes the limits of quick, so ordinary
 	// drafts never wait behind a costly one.
 	quick, slow *queue
@@ -58,14 +58,10 @@ func Register(r *worker.Router, archives *store.Archives, rules *scan.Scanner) e
 	}
 	s := &scanner{
 		bus: r.Bus, log: r.Log, archives: archives, rules: rules, scanTime: scanTime,
-		jobs: newJobs(), changed: newChanges(), quick: newQueue(), slow: newQueue(),
+		jobs: newJobs(), quick: newQueue(), slow: newQueue(),
 		appending: make(chan struct{}, 16*runtime.GOMAXPROCS(0)),
+		changed:   r.Log.Subscribe(func(data events.Data) bool { return !events.Trimmable(data) }),
 	}
-	r.Log.Observe(func(e events.Event) {
-		if !events.Trimmable(e.Data) {
-			s.changed.add(e.Subject)
-		}
-	})
 	worker.Serve(r, bus.RescanCommand, s.rescan)
 	worker.Serve(r, bus.ScanDecidedCommand, s.scanDecided)
 	r.Go(s.run)
@@ -102,7 +98,7 @@ func (s *scanner) run(ctx context.Context) error {
 	defer task.End(nil)
 	inForce, regrouped := "", true
 	for beats := time.Tick(beatInterval); ; {
-		names := s.changed.take()
+		names := s.changed.Take()
 		if rules := s.rulesInForce(); regrouped || rules != inForce {
 			inForce, regrouped = rules, false
 			s.log.View(func(state *lifecycle.State) { names = state.AwaitingScans() })
@@ -114,7 +110,7 @@ func (s *scanner) run(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-s.changed.ready:
+		case <-s.changed.Ready:
 		case beat := <-peers.beats:
 			regrouped = peers.hear(beat)
 		case <-beats:

@@ -9,6 +9,7 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/scan"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
@@ -46,7 +47,7 @@ func (s *scanner) work(from *queue, limits scan.Limits) {
 				telemetry.End(span, err)
 				s.jobs.finish(j, o)
 				// The version may have been submitted again meanwhile.
-				s.changed.add(j.Skill)
+				s.changed.Add(j.Skill)
 			})
 		}
 	}
@@ -83,7 +84,7 @@ func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failur
 			return &events.MessageSetAside{Worker: role, Position: j.Position, Reason: failure.Error()}, nil
 		})
 	} else if o.err != nil {
-		pause(ctx, outagePause) // The scan is still due, and would be tried again at once.
+		bus.Sleep(ctx, outagePause) // The scan is still due, and would be tried again at once.
 	}
 	if o.err == nil {
 		o.err = failure
@@ -115,18 +116,8 @@ func retry(ctx context.Context, attempt func() error) error {
 		if api.CodeOf(err) != api.Unavailable {
 			failures, wait = failures+1, retryPause<<failures
 		}
-		if err == nil || failures == maxAttempts || !pause(ctx, wait) {
+		if err == nil || failures == maxAttempts || !bus.Sleep(ctx, wait) {
 			return err
 		}
-	}
-}
-
-// pause reports whether ctx outlived the wait.
-func pause(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(wait):
-		return true
 	}
 }

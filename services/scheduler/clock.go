@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,47 +25,30 @@ const (
 	appendsInFlight = 256
 )
 
-// timedRule is something that time alone brings about.
+// timedRule is a lifecycle rule that comes due by the passing of time.
 type timedRule struct {
-	// skills yields all that the duty may concern, and movedBy reports whether
-	// an event can bring the next time of its subject forward.
-	skills  func(*lifecycle.State) iter.Seq[string]
+	// skills yields all that the rule may concern.
+	skills func(*lifecycle.State) iter.Seq[string]
+	// movedBy reports whether an event can make its subject due sooner.
 	movedBy func(events.Data) bool
-	next    func(s *lifecycle.State, name string, now time.Time) (time.Time, bool)
-	rule    func(s *lifecycle.State, name string, now time.Time) (events.Data, error)
+	// next says when rule may next have an event for a skill.
+	next func(s *lifecycle.State, name string, now time.Time) (time.Time, bool)
+	rule func(s *lifecycle.State, name string, now time.Time) (events.Data, error)
 }
 
-// clock does a duty for each skill when it is due. Every scheduler has its own,
-// and the log lets only one of them append.
+// clock applies a timedRule to each skill when it is due. Every scheduler has
+// its own clocks, and the log lets only one of them append.
 type clock struct {
 	timedRule
 	log       *store.Log
 	timetable timetable
-
-	mu sync.Mutex
-	// changed holds the subjects of the events since the timetable was planned.
-	changed map[string]bool
-	wake    chan struct{}
+	changed   *store.Subscription
 }
 
-func newClock(log *store.Log, d timedRule) *clock {
-	c := &clock{timedRule: d, log: log, timetable: newTimetable(), changed: map[string]bool{events.Server: true}, wake: make(chan struct{}, 1)}
-	log.Observe(func(e events.Event) {
-		if d.movedBy(e.Data) {
-			c.replanSoon(e.Subject)
-		}
-	})
+func newClock(log *store.Log, r timedRule) *clock {
+	c := &clock{timedRule: r, log: log, timetable: newTimetable(), changed: log.Subscribe(r.movedBy)}
+	c.changed.Add(events.Server)
 	return c
-}
-
-func (c *clock) replanSoon(about string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.changed[about] = true
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
 }
 
 func (c *clock) run(ctx context.Context) error {
@@ -80,26 +64,21 @@ func (c *clock) run(ctx context.Context) error {
 		}
 		select {
 		case <-ctx.Done():
-		case <-c.wake:
+		case <-c.changed.Ready:
 		case <-time.After(sleep):
 		}
 	}
 	return nil
 }
 
+// replan updates the timetable. An event about the server may move every skill.
 func (c *clock) replan() {
-	c.mu.Lock()
-	changed := c.changed
-	c.changed = map[string]bool{}
-	c.mu.Unlock()
-	now := time.Now()
+	changed, now := c.changed.Take(), time.Now()
 	c.log.View(func(s *lifecycle.State) {
-		if changed[events.Server] {
-			for name := range c.skills(s) {
-				changed[name] = true
-			}
+		if slices.Contains(changed, events.Server) {
+			changed = slices.AppendSeq(changed, c.skills(s))
 		}
-		for name := range changed {
+		for _, name := range changed {
 			if at, ok := c.next(s, name, now); ok {
 				c.timetable.set(name, at)
 			}
@@ -131,7 +110,7 @@ func (c *clock) appendDue(ctx context.Context, task *telemetry.Task, names []str
 		if failures[i] != nil {
 			c.timetable.set(name, time.Now().Add(retryAfter))
 		} else {
-			c.replanSoon(name)
+			c.changed.Add(name)
 		}
 	}
 }

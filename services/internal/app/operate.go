@@ -46,16 +46,12 @@ const healthInterval = 2 * time.Second
 
 // WatchWorkers keeps Problems up to date until ctx ends.
 func (g *Gate) WatchWorkers(ctx context.Context) error {
-	for ticks := time.Tick(healthInterval); ; {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticks:
-		}
+	for bus.Sleep(ctx, healthInterval) {
 		if health, err := bus.PollHealth(ctx, g.Bus); err == nil {
 			g.lastHealth.Store(&health)
 		}
 	}
+	return nil
 }
 
 // Problems returns the Workers and Problems of a recent Health, without waiting

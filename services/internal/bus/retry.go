@@ -52,7 +52,7 @@ func RetryStream[T any](ctx context.Context, b *Bus, attempt func(context.Contex
 	var last error
 	result, err := Retry(ctx, func(ctx context.Context) (result T, _ error) {
 		result, last = attempt(ctx)
-		if b.Clustered() && (errors.Is(last, jetstream.ErrStreamNotFound) || hasCode(last, server.JSClusterNoPeersErrF) || hasCode(last, server.JSConsumerCreateErrF)) {
+		if b.Clustered() && (errors.Is(last, jetstream.ErrStreamNotFound) || HasCode(last, server.JSClusterNoPeersErrF, server.JSConsumerCreateErrF)) {
 			return result, fmt.Errorf("%w: %w", ErrTryAgain, last)
 		}
 		return result, last
@@ -76,4 +76,14 @@ func isTransient(err error) bool {
 		}
 	}
 	return false
+}
+
+// Sleep waits for d, and reports false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
 }

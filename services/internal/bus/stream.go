@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -41,11 +42,11 @@ func (b *Bus) Stream(ctx context.Context, config jetstream.StreamConfig) (jetstr
 		case err == nil:
 			b.addReplicas(ctx, stream.CachedInfo().Config)
 			return stream, nil
-		case hasCode(err, server.JSStreamReplicasNotSupportedErr):
+		case HasCode(err, server.JSStreamReplicasNotSupportedErr):
 			config.Replicas = 1 // A lone server with a cluster's name.
 		case api.CodeOf(err) == api.Unavailable && b.Clustered() && ctx.Err() == nil && time.Since(start) < ClusterStartTimeout:
 			slog.Info("waiting for the NATS nodes to elect a leader", "stream", config.Name)
-		case !hasCode(err, server.JSClusterNoPeersErrF) || time.Since(start) > ClusterStartTimeout:
+		case !HasCode(err, server.JSClusterNoPeersErrF) || time.Since(start) > ClusterStartTimeout:
 			return nil, err
 		case b.nodes == 0 && time.Since(start) > thirdNodeTimeout:
 			config.Replicas = 2
@@ -67,7 +68,8 @@ func (b *Bus) addReplicas(ctx context.Context, config jetstream.StreamConfig) {
 	}
 }
 
-func hasCode(err error, code server.ErrorIdentifier) bool {
+// HasCode reports whether err is a JetStream error with one of the codes.
+func HasCode(err error, codes ...server.ErrorIdentifier) bool {
 	apiErr, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && apiErr.ErrorCode == jetstream.ErrorCode(code)
+	return ok && slices.Contains(codes, server.ErrorIdentifier(apiErr.ErrorCode))
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/skillbus/skillbus/events"
@@ -27,64 +28,107 @@ type Rule func(*lifecycle.State) (events.Data, error)
 // It returns the event's data, or nil if there was nothing to append. By then
 // the event is on disk and in this process's state.
 func (l *Log) Append(ctx context.Context, about string, rule Rule) (events.Data, error) {
-	return l.append(ctx, about, "", rule)
+	a := appender{Log: l, request: requestOf(ctx), about: about, rule: rule}
+	return bus.Retry(ctx, a.attempt)
 }
 
 // AppendCredential is Append for an event that issues a secret with this hash.
 func (l *Log) AppendCredential(ctx context.Context, secretHash string, rule Rule) (events.Data, error) {
-	return l.append(ctx, events.Server, secretHash, rule)
+	a := appender{Log: l, request: requestOf(ctx), about: events.Server, secretHash: secretHash, rule: rule}
+	return bus.Retry(ctx, a.attempt)
 }
 
-func (l *Log) append(ctx context.Context, about, secretHash string, rule Rule) (events.Data, error) {
-	request := requestOf(ctx)
-	// sent is the last event whose fate is unknown.
-	var sent plan
-	// stored is where NATS last said that the subject's newest message is.
-	var stored *uint64
-	first := true
-	return bus.Retry(ctx, func(ctx context.Context) (events.Data, error) {
-		// An append that succeeds proves that the state was fresh enough, so
-		// the first try saves the round trip. Any other answer has no such proof.
-		p, err := l.decide(request, about, rule, sent)
-		if !first || p.data == nil {
-			if err := l.CatchUp(ctx); err != nil {
-				return nil, err
-			}
-			p, err = l.decide(request, about, rule, sent)
-		}
-		first = false
-		if p.data == nil {
-			return nil, err
-		} else if p.storedAt > 0 {
-			l.watermark.appended(ctx, p.storedAt, p.data)
-			return p.data, nil
-		}
+// appender is one call of Append, and what it carries from attempt to attempt.
+type appender struct {
+	*Log
+	request           Request
+	about, secretHash string
+	rule              Rule
 
-		e := events.New(p.id, about, p.head.Next(p.data), time.Now(), p.data)
-		e.TraceParent = p.trace
-		e.Principal, _ = ctx.Value(principalKey{}).(string)
-		defer telemetry.Appending(ctx, &e).End()
-		after := p.head.Position
-		if stored != nil && *stored <= p.folded {
-			// The rule saw everything up to there. That is not the head only if
-			// damage has taken the subject's last event.
-			after = *stored
-		}
-		position, err := l.publish(ctx, e, Headers{SecretHash: secretHash, KnownLosses: p.losses}, after)
-		if conflict, ok := errors.AsType[conflictError](err); ok {
-			stored = conflict.stored
-		} else {
-			sent = p
-		}
-		if err != nil {
+	isRetry bool
+	// unconfirmed is the last event that was published with no clear answer.
+	unconfirmed plan
+	// subjectEnd is the position of the subject's newest message, if the last
+	// conflict gave it.
+	subjectEnd *uint64
+}
+
+func (a *appender) attempt(ctx context.Context) (events.Data, error) {
+	p, err := a.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if p.data == nil {
+		return nil, nil
+	}
+	if p.storedAt == 0 {
+		if p.storedAt, err = a.write(ctx, p); err != nil {
 			return nil, err
 		}
-		if err := l.waitStored(ctx, position); err != nil {
-			return nil, err
+	}
+	a.watermark.appended(ctx, p.storedAt, p.data)
+	return p.data, nil
+}
+
+// plan catches up and asks the rule. A first attempt that has an event to write
+// skips the round trip, since the write fails if the state was stale. A refusal,
+// or nothing to do, has no such check.
+func (a *appender) plan(ctx context.Context) (plan, error) {
+	if !a.isRetry {
+		a.isRetry = true
+		if p, _ := Peek(a.Log, a.decide); p.data != nil {
+			return p, nil
 		}
-		l.watermark.appended(ctx, position, p.data)
-		return p.data, nil
-	})
+	}
+	return Read(ctx, a.Log, a.decide)
+}
+
+// decide asks the rule, and recognises an event that an earlier attempt stored,
+// in this process or another.
+func (a *appender) decide(s *lifecycle.State) (plan, error) {
+	if at := a.recent.position(a.unconfirmed.id); at > 0 && a.unconfirmed.data != nil {
+		return plan{data: a.unconfirmed.data, storedAt: at}, nil
+	}
+	data, err := a.rule(s)
+	if err != nil {
+		return plan{}, err
+	}
+	if data == nil {
+		return plan{}, nil
+	}
+	id := a.request.eventID(a.about, data)
+	if at := a.recent.position(id); at > 0 {
+		return plan{data: data, storedAt: at}, nil
+	}
+	if err := a.recent.checkDeadline(a.request, a.about); err != nil {
+		return plan{}, err
+	}
+	losses, trace := s.Losses(a.about), s.DraftTrace(a.about, data)
+	return plan{id: id, data: data, head: s.Head(a.about), folded: s.Position(), losses: losses, trace: trace}, nil
+}
+
+// write publishes the planned event, and returns once the state includes it.
+func (a *appender) write(ctx context.Context, p plan) (position uint64, err error) {
+	e := events.New(p.id, a.about, p.head.Next(p.data), time.Now(), p.data)
+	e.TraceParent = p.trace
+	e.Principal, _ = ctx.Value(principalKey{}).(string)
+	defer telemetry.Appending(ctx, &e).End()
+	after := p.head.Position
+	if a.subjectEnd != nil && *a.subjectEnd <= p.folded {
+		// The rule saw everything up to there. It differs from the head only if the
+		// subject's last event has been lost, and the head would never match.
+		after = *a.subjectEnd
+	}
+	position, err = a.publish(ctx, e, Headers{SecretHash: a.secretHash, KnownLosses: p.losses}, after)
+	if conflict, ok := errors.AsType[conflictError](err); ok {
+		a.subjectEnd = conflict.stored
+		return 0, err
+	}
+	a.unconfirmed = p
+	if err != nil {
+		return 0, err
+	}
+	return position, a.waitStored(ctx, position)
 }
 
 // minFreeBytes is left free, because once a write has failed for lack of space,
@@ -107,27 +151,6 @@ type plan struct {
 	trace  string
 }
 
-// decide asks the rule, unless the event that was sent has landed after all.
-func (l *Log) decide(request Request, about string, rule Rule, sent plan) (plan, error) {
-	return Peek(l, func(s *lifecycle.State) (plan, error) {
-		if sent.storedAt = l.recent.position(sent.id); sent.data != nil && sent.storedAt > 0 {
-			return sent, nil
-		}
-		data, err := rule(s)
-		if err != nil || data == nil {
-			return plan{}, err
-		}
-		id := request.eventID(about, data)
-		if landed := l.recent.position(id); landed > 0 {
-			return plan{data: data, storedAt: landed}, nil
-		}
-		if err := l.recent.checkDeadline(request, about); err != nil {
-			return plan{}, err
-		}
-		return plan{id: id, data: data, head: s.Head(about), folded: s.Position(), losses: s.Losses(about), trace: s.DraftTrace(about, data)}, nil
-	})
-}
-
 // conflictError says that an append's condition did not hold.
 type conflictError struct {
 	// stored is the position of the subject's newest message, if NATS said.
@@ -138,11 +161,11 @@ func (conflictError) Error() string { return "another event came first" }
 func (conflictError) Unwrap() error { return bus.ErrTryAgain }
 
 func conflictOf(err error) (conflict conflictError, ok bool) {
-	apiErr, ok := errors.AsType[*jetstream.APIError](err)
 	// A cluster gives the second code while another write is in flight.
-	if !ok || apiErr.ErrorCode != jetstream.JSErrCodeStreamWrongLastSequence && apiErr.ErrorCode != jetstream.JSErrCodeStreamWrongLastSequenceConstant {
+	if !bus.HasCode(err, server.JSStreamWrongLastSequenceErrF, server.JSStreamWrongLastSequenceConstantErr) {
 		return conflict, false
 	}
+	apiErr, _ := errors.AsType[*jetstream.APIError](err)
 	var stored uint64
 	if n, _ := fmt.Sscanf(apiErr.Description, "wrong last sequence: %d", &stored); n == 1 {
 		conflict.stored = &stored
@@ -150,7 +173,7 @@ func conflictOf(err error) (conflict conflictError, ok bool) {
 	return conflict, true
 }
 
-func (l *Log) publish(ctx context.Context, e events.Event, notes Headers, after uint64) (uint64, error) {
+func (l *Log) publish(ctx context.Context, e events.Event, headers Headers, after uint64) (uint64, error) {
 	body, err := json.Marshal(e)
 	if err != nil {
 		return 0, err
@@ -158,7 +181,7 @@ func (l *Log) publish(ctx context.Context, e events.Event, notes Headers, after 
 	if free, _ := l.disk.Space(); free < minFreeBytes+int64(len(body)) {
 		return 0, api.Refuse(api.Unavailable, "the server's disk is full, so nothing can be recorded; free some space and try again")
 	}
-	msg := Message{Subject: events.Subject(e.Subject, e.Data.Name()), Body: body, Headers: notes}.outgoing()
+	msg := Message{Subject: events.Subject(e.Subject, e.Data.Name()), Body: body, Headers: headers}.outgoing()
 	ack, err := l.bus.JetStream.PublishMsg(ctx, msg, jetstream.WithExpectLastSequenceForSubject(after, events.Subject(e.Subject, "*")))
 	if conflict, ok := conflictOf(err); ok {
 		return 0, conflict

@@ -84,16 +84,11 @@ func (l *Log) Scan(ctx context.Context, after, through uint64, visit func(Messag
 func (l *Log) pollWhenIdle() {
 	task := telemetry.StartTask("log reader", telemetry.StuckAfter)
 	defer task.End(nil)
-	for seen := l.position(); ; seen = l.position() {
-		task.Beat()
-		select {
-		case <-l.folding.Done():
-			return
-		case <-time.After(idleInterval):
-		}
+	for seen := l.position(); bus.Sleep(l.folding, idleInterval); seen = l.position() {
 		if l.position() == seen {
 			_ = l.CatchUp(l.folding) // If this fails, the next round asks again.
 		}
+		task.Beat()
 	}
 }
 

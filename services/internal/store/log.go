@@ -96,14 +96,6 @@ func (l *Log) Run(ctx context.Context) error {
 	}
 }
 
-// Observe calls observer with each further event, once the state includes it.
-// The fold waits for it, so it must be quick and must not call the Log.
-func (l *Log) Observe(observer func(events.Event)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.observers = append(l.observers, observer)
-}
-
 func (l *Log) fold(m Message) error {
 	e, err := m.Decode()
 	if errors.Is(err, events.ErrNewerFormat) {

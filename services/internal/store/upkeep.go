@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
@@ -31,12 +32,7 @@ const (
 // RunUpkeep does a round each day until ctx ends. Any number may run at once.
 func RunUpkeep(ctx context.Context, log *Log, archives *Archives) {
 	var last time.Time
-	for wait := firstUpkeepDelay; ; wait = upkeepPollInterval {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		}
+	for wait := firstUpkeepDelay; bus.Sleep(ctx, wait); wait = upkeepPollInterval {
 		now := time.Now().Round(0)
 		if now.Sub(last).Abs() < upkeepInterval {
 			continue

@@ -117,7 +117,7 @@ func consumerName(id string) string { return Consumer("notifier_" + id) }
 
 // Destinations describes every destination that has an outbox, in order of name.
 func Destinations(ctx context.Context, b *bus.Bus) ([]api.Destination, error) {
-	consumers, err := list(ctx, b)
+	consumers, err := listOutboxes(ctx, b)
 	found := make([]api.Destination, len(consumers))
 	for i, info := range consumers {
 		found[i] = describe(info)
@@ -134,28 +134,8 @@ func describe(info *jetstream.ConsumerInfo) api.Destination {
 	return d
 }
 
-// list goes by names, since a full listing waits for every consumer of the log,
-// and a cluster may have lost some.
-func list(ctx context.Context, b *bus.Bus) ([]*jetstream.ConsumerInfo, error) {
-	return bus.Retry(ctx, func(ctx context.Context) (found []*jetstream.ConsumerInfo, err error) {
-		stream, err := b.JetStream.Stream(ctx, events.Stream)
-		if err != nil {
-			return nil, err
-		}
-		var ours []string
-		names := stream.ConsumerNames(ctx)
-		for name := range names.Name() {
-			if strings.HasPrefix(name, consumerName("")) {
-				ours = append(ours, name)
-			}
-		}
-		for _, name := range ours {
-			if consumer, err := stream.Consumer(ctx, name); err == nil {
-				found = append(found, consumer.CachedInfo())
-			} else if !errors.Is(err, jetstream.ErrConsumerNotFound) {
-				return nil, err
-			}
-		}
-		return found, names.Err()
+func listOutboxes(ctx context.Context, b *bus.Bus) ([]*jetstream.ConsumerInfo, error) {
+	return bus.Retry(ctx, func(ctx context.Context) ([]*jetstream.ConsumerInfo, error) {
+		return listConsumers(ctx, b, func(name string) bool { return strings.HasPrefix(name, consumerName("")) })
 	})
 }

@@ -33,7 +33,7 @@ type idlePeriod struct {
 
 // Sweep looks at every outbox once.
 func (s *OutboxSweeper) Sweep(ctx context.Context, now time.Time) error {
-	all, err := list(ctx, s.Bus)
+	all, err := listOutboxes(ctx, s.Bus)
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,16 @@ type invalidError struct{ error }
 // invalid makes err exit 1 rather than 2.
 func invalid(err error) error { return invalidError{err} }
 
+// fieldHints names the command that helps with each field of a refusal.
+var fieldHints = map[string]string{
+	"skill":         "; see skillbus list",
+	"digest":        "; see skillbus show",
+	"run":           "; see skillbus runs",
+	"agent":         "; see skillbus token list",
+	"token":         "; see skillbus token list",
+	"authorization": ", or run skillbus login with the code that skillbus serve prints",
+}
+
 // report prints err and returns the exit status that it stands for.
 func report(err error) int {
 	if err == nil {
@@ -28,7 +38,7 @@ func report(err error) int {
 	if errors.Is(err, errReported) {
 		return 1
 	}
-	fmt.Fprintln(os.Stderr, "skillbus:", term.Block(err.Error()))
+	fmt.Fprintln(os.Stderr, "skillbus:", term.Block(err.Error()+fieldHints[api.RefusalOf(err).Field]))
 	if errors.As(err, new(invalidError)) || api.IsRefused(err) {
 		return 1
 	}

@@ -100,7 +100,8 @@ func (a *account) descendsFrom(issuer *account) bool {
 func (s *State) Principal(credential string) (Principal, error) {
 	t := s.credentials.byID[credential]
 	if t == nil || t.ended {
-		return Principal{}, api.Refuse(api.Unauthenticated, "this token is unknown, revoked or replaced; ask an owner for one, or run skillbus login with the code that skillbus serve prints")
+		return Principal{}, api.RefuseField(api.Unauthenticated, "authorization",
+			"this token is unknown, revoked or replaced; ask an owner for one")
 	}
 	if t.holder.role == api.Agent {
 		if err := s.Held(); err != nil {

@@ -95,7 +95,7 @@ func (s *State) findRun(by Principal, name, id string) (*Skill, *run, error) {
 			return sk, run, nil
 		}
 	}
-	return nil, nil, api.Refuse(api.NotFound, "%.80q has no recent run %.80q for %s; see skillbus runs", name, id, by.Name)
+	return nil, nil, api.RefuseField(api.NotFound, "run", "%.80q has no recent run %.80q for %s", name, id, by.Name)
 }
 
 // describe adds what follows from the owner's decisions since the trigger.

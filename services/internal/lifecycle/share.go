@@ -46,7 +46,7 @@ func (s *State) Assign(by Principal, name, agent string) (events.Data, error) {
 func (s *State) checkAgent(name string, a *account, level skill.Level) error {
 	agent, ok := s.agent(a)
 	if !ok {
-		return api.Refuse(api.NotFound, "there is no agent named %q; see skillbus token list", name)
+		return api.RefuseField(api.NotFound, "agent", "there is no agent named %q", name)
 	}
 	if level > agent.Ceiling {
 		return api.Refuse(api.Forbidden, "the skill is %s, above the ceiling %s of %s; choose an agent with a higher ceiling", level, agent.Ceiling, name)

@@ -78,7 +78,7 @@ func (s *State) RevokeToken(by Principal, name, id string) (events.Data, error) 
 	}
 	switch a := s.accounts.named[name]; {
 	case a == nil:
-		return nil, api.Refuse(api.NotFound, "there is no token named %.80q; see skillbus token list", name)
+		return nil, api.RefuseField(api.NotFound, "token", "there is no token named %.80q", name)
 	case !a.active():
 		return nil, nil
 	case id != "" && id != a.token.id:

@@ -18,7 +18,7 @@ func (s *State) skill(by Principal, action Action, name, digest string) (*Skill,
 	if sk := s.skills[name]; sk != nil && sk.newestFor(by) != nil {
 		return sk, nil
 	}
-	return nil, api.Refuse(api.NotFound, "there is no skill named %q for %s; see skillbus list", name, by.Name)
+	return nil, api.RefuseField(api.NotFound, "skill", "there is no skill named %q for %s", name, by.Name)
 }
 
 // canSee reports whether by may know of a version: an owner always, an agent if
@@ -87,7 +87,8 @@ func (s *State) find(by Principal, name, digest string) (*Skill, *Version, error
 }
 
 func noVersion(name, digest string) error {
-	return api.Refuse(api.NotFound, "%s has no version with digest %.80q (give at least %d hex digits); see skillbus show %s", name, digest, minDigestPrefix, name)
+	return api.RefuseField(api.NotFound, "digest",
+		"%s has no version with digest %.80q (give at least %d hex digits)", name, digest, minDigestPrefix)
 }
 
 // Open returns a version whose files by may read.

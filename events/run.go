@@ -26,6 +26,8 @@ type RunStarted struct {
 	Agent    string    `json:"agent"`
 	Runner   string    `json:"runner"`
 	Deadline time.Time `json:"deadline"`
+	// Sandboxed says that the runner holds the run to its grant.
+	Sandboxed bool `json:"sandboxed,omitempty"`
 }
 
 // RunFinished closes a run. One that was Unclaimed may still start, if a runner
@@ -39,6 +41,19 @@ type RunFinished struct {
 	Detail string `json:"detail,omitempty"`
 	// Output is stored beside the log, where subscribers cannot read it.
 	Output *Archive `json:"output,omitempty"`
+	Reach
+}
+
+// MaxReach is the most entries in each list of a Reach.
+const MaxReach = 20
+
+// Reach is what a run reached and was refused, as its runner reports it.
+type Reach struct {
+	ReachedHosts []string `json:"reached_hosts,omitempty"`
+	// BlockedHosts holds names and addresses.
+	BlockedHosts []string `json:"blocked_hosts,omitempty"`
+	// RefusedTools are those that the agent was not allowed to use.
+	RefusedTools []string `json:"refused_tools,omitempty"`
 }
 
 // Outcome is how a run ended.

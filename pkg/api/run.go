@@ -75,6 +75,8 @@ type Claim struct {
 	// Seconds is how long the claim lasts. A run that is not finished by then
 	// is closed as interrupted, and never repeated.
 	Seconds int `json:"seconds"`
+	// Sandboxed says that the runner will hold the run to its grant.
+	Sandboxed bool `json:"sandboxed,omitempty"`
 }
 
 // Ending is a runner's report on a run that it claimed.
@@ -84,4 +86,5 @@ type Ending struct {
 	// Detail is one line, which subscribers can read. Output they cannot.
 	Detail string `json:"detail,omitempty"`
 	Output []byte `json:"output,omitempty"`
+	events.Reach
 }

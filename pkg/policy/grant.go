@@ -17,7 +17,13 @@ type Grant[L Level] struct {
 	Tools   []string `json:"requires_tools"`
 	Domains []string `json:"network_domains"`
 	Ceiling L        `json:"classification_ceiling"`
-	// Unconfined leaves tools and hosts to the agent's own permissions.
+	// Read and Write are the folders that a run may reach, and Secrets the names of
+	// the variables that it is given.
+	Read    []string `json:"read,omitempty"`
+	Write   []string `json:"write,omitempty"`
+	Secrets []string `json:"secrets,omitempty"`
+	// Unconfined lifts the limits on tools and hosts. It opens no folder and no
+	// secret.
 	Unconfined bool `json:"unconfined"`
 }
 

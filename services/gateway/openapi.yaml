@@ -700,6 +700,9 @@ components:
         seconds:
           type: integer
           description: Seconds is how long the claim lasts. A run that is not finished by then is closed as interrupted, and never repeated.
+        sandboxed:
+          type: boolean
+          description: Sandboxed says that the runner will hold the run to its grant.
       description: Claim asks for the sole right to carry out a run.
       required: [runner, seconds]
     Code:
@@ -982,6 +985,20 @@ components:
         output:
           type: string
           contentEncoding: base64
+        reached_hosts:
+          type: array
+          items:
+            type: string
+        blocked_hosts:
+          type: array
+          items:
+            type: string
+          description: BlockedHosts holds names and addresses.
+        refused_tools:
+          type: array
+          items:
+            type: string
+          description: RefusedTools are those that the agent was not allowed to use.
       description: Ending is a runner's report on a run that it claimed.
       required: [runner, outcome]
     Entry:
@@ -1163,9 +1180,22 @@ components:
             type: string
         classification_ceiling:
           $ref: '#/components/schemas/Level'
+        read:
+          type: array
+          items:
+            type: string
+          description: Read and Write are the folders that a run may reach, and Secrets the names of the variables that it is given.
+        write:
+          type: array
+          items:
+            type: string
+        secrets:
+          type: array
+          items:
+            type: string
         unconfined:
           type: boolean
-          description: Unconfined leaves tools and hosts to the agent's own permissions.
+          description: Unconfined lifts the limits on tools and hosts. It opens no folder and no secret.
       description: 'Grant is what one version of a skill may use: the active one, or a run''s.'
       required: [name, status, digest, requires_tools, network_domains, classification_ceiling, unconfined]
     Health:
@@ -1641,6 +1671,20 @@ components:
         output:
           $ref: '#/components/schemas/Archive'
           description: Output is stored beside the log, where subscribers cannot read it.
+        reached_hosts:
+          type: array
+          items:
+            type: string
+        blocked_hosts:
+          type: array
+          items:
+            type: string
+          description: BlockedHosts holds names and addresses.
+        refused_tools:
+          type: array
+          items:
+            type: string
+          description: RefusedTools are those that the agent was not allowed to use.
       description: RunFinished closes a run. One that was Unclaimed may still start, if a runner comes before the skill's next trigger.
       required: [run, digest, agent, outcome]
     RunStarted:
@@ -1658,6 +1702,9 @@ components:
         deadline:
           type: string
           format: date-time
+        sandboxed:
+          type: boolean
+          description: Sandboxed says that the runner holds the run to its grant.
       description: RunStarted says that a runner claimed a trigger.
       required: [run, digest, agent, runner, deadline]
     RunStatus:

@@ -1,7 +1,12 @@
 package main
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -34,7 +39,7 @@ var mayImport = map[string]string{
 	"services/approval":  "bus lifecycle store telemetry worker",
 	"services/scheduler": "bus lifecycle store telemetry worker",
 	"services/notifier":  "bus config lifecycle review store telemetry worker",
-	"services/gateway":   "app bus config lifecycle mcptools review store telemetry",
+	"services/gateway":   "app bus config lifecycle mcptools review telemetry",
 	"services/agent":     "",
 	"services/skillbus":  "agent app approval author bus config gateway lifecycle mcptools notifier review scanner scheduler store telemetry worker",
 }
@@ -100,5 +105,29 @@ func TestLibrariesAndRulesStayLight(t *testing.T) {
 				t.Errorf("%s imports %s, and should touch no network", from, dep)
 			}
 		}
+	}
+}
+
+// The gateway cannot import store, but could still reach it through app.Gate's fields.
+func TestTheGatewayReadsNoStateItself(t *testing.T) {
+	t.Parallel()
+	files := token.NewFileSet()
+	err := filepath.WalkDir(filepath.Join(testenv.Root(), "services", "gateway"), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(files, path, nil, 0)
+		if err != nil {
+			return err
+		}
+		for node := range ast.Preorder(file) {
+			if selector, ok := node.(*ast.SelectorExpr); ok && slices.Contains([]string{"Log", "Archives", "State"}, selector.Sel.Name) {
+				t.Errorf("%s uses %s; add a method to package app instead", files.Position(selector.Pos()), selector.Sel.Name)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }

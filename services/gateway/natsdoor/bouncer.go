@@ -12,7 +12,6 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
-	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/app"
 )
 
@@ -36,12 +35,10 @@ type bouncer struct {
 
 func newBouncer(g *app.Gate) (b *bouncer, err error) {
 	b = &bouncer{gate: g, changed: make(chan struct{}, 1)}
-	g.Log.Observe(func(e events.Event) {
-		if e.Subject == events.Server {
-			select {
-			case b.changed <- struct{}{}:
-			default:
-			}
+	g.OnCredentialChange(func() {
+		select {
+		case b.changed <- struct{}{}:
+		default:
 		}
 	})
 	b.lists, err = g.Bus.Conn.Subscribe(g.Bus.Conn.NewInbox(), b.check)
@@ -75,8 +72,11 @@ func (b *bouncer) check(m *nats.Msg) {
 		return
 	}
 	lapsed := func(c *server.ConnInfo) bool { return b.gate.IsRevoked(holder(c.AuthorizedUser).credential()) }
+	if !slices.ContainsFunc(list.Data.Conns, lapsed) {
+		return
+	}
 	// Another gateway may have admitted a token that this one has yet to see.
-	if !slices.ContainsFunc(list.Data.Conns, lapsed) || b.gate.Log.CatchUp(context.Background()) != nil {
+	if err := b.gate.Refresh(context.Background()); err != nil {
 		return
 	}
 	for _, c := range list.Data.Conns {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/review"
-	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 // folder is the files of one version, each decoded when it is first shown.
@@ -47,7 +47,7 @@ func (s *site) folder(v visit, name, digest string) (*folder, error) {
 		return kept, nil
 	}
 	bundle, err := v.Files(v.r.Context(), name, digest)
-	if errors.Is(err, store.ErrDamaged) {
+	if errors.Is(err, app.ErrDamaged) {
 		// The page must still open, so that the version can be revoked.
 		return &folder{bundle: &skill.Bundle{}, lost: true}, nil
 	} else if err != nil {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
@@ -57,6 +58,9 @@ func (g *Gate) IsRevoked(credential string) (lapsed bool) {
 	return lapsed
 }
 
+// Refresh brings IsRevoked up to date with what other processes have recorded.
+func (g *Gate) Refresh(ctx context.Context) error { return g.Log.CatchUp(ctx) }
+
 func isRevoked(s *lifecycle.State, credential string) bool {
 	_, err := s.Principal(credential)
 	return err != nil
@@ -105,3 +109,16 @@ func (c Caller) await(ctx context.Context, condition func(*lifecycle.State) bool
 	_, err := store.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(c.Credential) })
 	return cmp.Or(ctx.Err(), err)
 }
+
+// OnCredentialChange calls notify, which must not block, after each event that
+// may have revoked a credential.
+func (g *Gate) OnCredentialChange(notify func()) {
+	g.Log.Observe(func(e events.Event) {
+		if e.Subject == events.Server {
+			notify()
+		}
+	})
+}
+
+// ErrDamaged is the error for a version whose stored files are missing or damaged.
+var ErrDamaged = store.ErrDamaged

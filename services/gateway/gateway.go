@@ -3,6 +3,7 @@
 package gateway
 
 import (
+	_ "embed" // for the document
 	"net/http"
 	"slices"
 
@@ -42,4 +43,49 @@ func New(g *app.Gate, c config.Config, hosts []string) http.Handler {
 
 func (gw gateway) routes() []route {
 	return slices.Concat(gw.skillRoutes(), gw.tokenRoutes(), gw.runRoutes(), gw.agentRoutes(), gw.storeRoutes(), gw.statusRoutes())
+}
+
+func (gw gateway) statusRoutes() []route {
+	return []route{
+		{"GET /v1/status", answering(gw, func(r *http.Request, c app.Caller) (api.Health, error) {
+			return c.Health(r.Context())
+		})},
+		{"GET /v1/openapi.yaml", open(serveOpenAPI)},
+	}
+}
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+func serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
+	w.Header().Set("Content-Type", "application/yaml")
+	_, _ = w.Write(openAPI)
+	return nil
+}
+
+func (gw gateway) tokenRoutes() []route {
+	return []route{
+		{"POST /v1/login", open(gw.login)},
+		{"GET /v1/me", answering(gw, func(_ *http.Request, c app.Caller) (api.Token, error) {
+			return c.Token(), nil
+		})},
+		{"GET /v1/tokens", answering(gw, func(_ *http.Request, c app.Caller) ([]api.Token, error) {
+			return c.Tokens()
+		})},
+		{"POST /v1/tokens", exchanging(gw, func(r *http.Request, c app.Caller, t api.TokenRequest) (api.IssuedToken, error) {
+			return c.CreateToken(r.Context(), t)
+		})},
+		{"DELETE /v1/tokens/{name}", answering(gw, func(r *http.Request, c app.Caller) (api.Revocation, error) {
+			return c.RevokeToken(r.Context(), r.PathValue("name"), r.URL.Query().Get("id"))
+		})},
+	}
+}
+
+func (gw gateway) login(w http.ResponseWriter, r *http.Request) error {
+	login, err := decode[api.Login](w, r)
+	if err != nil {
+		return err
+	}
+	token, err := gw.gate.Login(r.Context(), login.Code)
+	return reply(w, token, err)
 }

@@ -1,10 +1,14 @@
 package gateway
 
 import (
+	"cmp"
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"strconv"
+	"time"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
@@ -44,4 +48,34 @@ func (gw gateway) readingStore(action lifecycle.Action, contentType string, hand
 		}
 		return nil
 	})
+}
+
+// streamEvents writes the log as one CloudEvent a line.
+func streamEvents(w http.ResponseWriter, r *http.Request, c app.Caller) error {
+	after, badAfter := param(r, "after", parsePosition)
+	follow, badFollow := param(r, "follow", strconv.ParseBool)
+	if err := cmp.Or(badAfter, badFollow); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	lines, started := json.NewEncoder(w), false
+	err := c.Events(r.Context(), after, follow,
+		func(e events.Event) error {
+			started = true
+			allowAnswer(w, transferTimeout)
+			return lines.Encode(e)
+		},
+		func() {
+			started = true
+			connection := http.NewResponseController(w)
+			_ = connection.Flush()
+			// The next event may be long in coming.
+			_ = connection.SetWriteDeadline(time.Time{})
+		})
+	if err != nil && started {
+		// Too late for a status. A broken connection tells the client that
+		// this was not the whole log.
+		panic(http.ErrAbortHandler)
+	}
+	return err
 }

@@ -76,7 +76,7 @@ func (o *approveOptions) confirm(ctx context.Context, c *client.Client, detail a
 	if err != nil {
 		return err
 	}
-	if err := printDiff(diff); err != nil {
+	if err := render.Diff(diff); err != nil {
 		return err
 	}
 	fmt.Println()

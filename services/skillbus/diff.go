@@ -1,17 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"fmt"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
-	"github.com/skillbus/skillbus/services/skillbus/term"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 )
 
 func diffCommand() *cobra.Command {
@@ -32,29 +27,10 @@ the active version changed.`,
 			if err != nil {
 				return err
 			}
-			return printDiff(diff)
+			return render.Diff(diff)
 		}),
 	}
 	cmd.Flags().StringVar(&from, "from", "", "the `DIGEST` to compare with")
 	cmd.Flags().StringVar(&to, "to", "", "the `DIGEST` to show the changes of")
 	return cmd
-}
-
-func printDiff(diff api.Diff) error {
-	out := bufio.NewWriter(os.Stdout)
-	for _, file := range diff.Files {
-		fmt.Fprintln(out, term.Bold(file.Change+" "+term.Line(file.Path)), file.Note)
-		for line := range strings.Lines(term.Block(file.Unified)) {
-			switch line = strings.TrimSuffix(line, "\n"); {
-			case strings.HasPrefix(line, "+"):
-				line = term.Good(line)
-			case strings.HasPrefix(line, "-"):
-				line = term.Bad(line)
-			case strings.HasPrefix(line, "@"):
-				line = term.Dim(line)
-			}
-			fmt.Fprintln(out, line)
-		}
-	}
-	return out.Flush()
 }

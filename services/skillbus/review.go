@@ -112,7 +112,7 @@ func reviewChanges(diff api.Diff) error {
 		lines, bytes = lines+strings.Count(file.Unified, "\n"), bytes+len(file.Unified)
 	}
 	if lines <= reviewDiffLines && bytes <= reviewDiffBytes {
-		return printDiff(diff)
+		return render.Diff(diff)
 	}
 	for _, file := range diff.Files {
 		fmt.Println(file.Change, term.Line(file.Path), term.Dim(file.Note))
@@ -194,11 +194,11 @@ func reviewRejection(ctx context.Context, detail api.Detail) (_ *api.Decision, e
 
 func reviewDiff(diff api.Diff, path string) error {
 	if path == "" {
-		return printDiff(diff)
+		return render.Diff(diff)
 	}
 	for _, file := range diff.Files {
 		if file.Path == path {
-			return printDiff(api.Diff{Files: []api.FileChange{file}})
+			return render.Diff(api.Diff{Files: []api.FileChange{file}})
 		}
 	}
 	return api.Refuse(api.Invalid, "%q is not among the changed files", path)

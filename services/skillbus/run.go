@@ -12,13 +12,14 @@ import (
 	"github.com/skillbus/skillbus/services/agent/runner"
 	"github.com/skillbus/skillbus/services/skillbus/daemon"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func runCommand() *cobra.Command {
 	r := runner.Runner{Report: func(run api.Run, output []byte) {
-		fmt.Print(runsOutput(output))
-		fmt.Fprintln(os.Stderr, runsNews(run))
+		fmt.Print(render.RunOutput(output))
+		fmt.Fprintln(os.Stderr, render.RunLine(run))
 	}}
 	cmd := &cobra.Command{
 		Use:   "run -- CMD...",

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -68,29 +69,8 @@ func (e runsEntry) print() {
 	if cause == "" {
 		cause = "asked by " + e.By
 	}
-	fmt.Printf("%s  %s  %s  %s\n", e.ScheduledFor.Local().Format(time.DateTime), term.Line(cause), api.ShortDigest(e.Digest), runsStatus(e.Run))
-	for line := range strings.Lines(runsOutput([]byte(e.Output))) {
+	fmt.Printf("%s  %s  %s  %s\n", e.ScheduledFor.Local().Format(time.DateTime), term.Line(cause), api.ShortDigest(e.Digest), render.RunStatus(e.Run))
+	for line := range strings.Lines(render.RunOutput([]byte(e.Output))) {
 		fmt.Print("  | ", line)
 	}
-}
-
-func runsNews(run api.Run) string { return term.Line(run.Skill) + ": " + runsStatus(run) }
-
-func runsStatus(run api.Run) string {
-	status := strings.ReplaceAll(string(run.Status), "_", " ")
-	if !run.Started.IsZero() && !run.Finished.IsZero() {
-		status += " after " + run.Finished.Sub(run.Started).Round(10*time.Millisecond).String()
-	}
-	if run.Detail != "" {
-		status += ": " + run.Detail
-	}
-	return term.Line(status)
-}
-
-// runsOutput makes a command's output harmless, and whole lines.
-func runsOutput(output []byte) string {
-	if len(output) == 0 {
-		return ""
-	}
-	return strings.TrimSuffix(term.Block(string(output)), "\n") + "\n"
 }

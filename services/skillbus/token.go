@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -15,6 +16,9 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/app"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/skillbus/server"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -137,4 +141,26 @@ func printTokens(tokens []api.Token) error {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", t.Name, t.Role, t.Ceiling, t.Created.Local().Format(time.DateTime), by)
 	}
 	return table.Flush()
+}
+
+func tokenClusterCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "cluster",
+		Short:   "Print new secrets for a cluster, as a .env file",
+		Long:    "Print new secrets for a cluster's NATS nodes, workers and first owner, as a .env file. It needs no server.",
+		Example: `  (umask 077; skillbus token cluster > .env)`,
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			keys, err := bus.NewKeys()
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Println(strings.Join(append(keys.Variables(),
+				"SKILLBUS_NATS_ROUTE_PASSWORD="+bus.NewRoutePassword(),
+				"SKILLBUS_NATS_SEED="+keys.Seed,
+				server.OwnerTokenVariable+"="+app.NewToken(),
+			), "\n"))
+			return err
+		},
+	}
 }

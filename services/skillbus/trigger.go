@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 )
 
 func triggerCommand() *cobra.Command {
@@ -40,7 +41,7 @@ func triggerCommand() *cobra.Command {
 func triggerWait(ctx context.Context, c *client.Client, run api.Run) (err error) {
 	for said := api.RunStatus(""); run.Finished.IsZero() && run.Status != api.RunSkipped; {
 		if run.Status != said {
-			fmt.Fprintln(os.Stderr, runsNews(run))
+			fmt.Fprintln(os.Stderr, render.RunLine(run))
 		}
 		said = run.Status
 		if run, err = c.AwaitRun(ctx, run); err != nil {
@@ -51,8 +52,8 @@ func triggerWait(ctx context.Context, c *client.Client, run api.Run) (err error)
 	if err != nil {
 		return err
 	}
-	fmt.Print(runsOutput(output))
-	fmt.Fprintln(os.Stderr, runsNews(run))
+	fmt.Print(render.RunOutput(output))
+	fmt.Fprintln(os.Stderr, render.RunLine(run))
 	if run.Status != api.RunSucceeded {
 		return errReported
 	}

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"bytes"
+	"fmt"
 	"html/template"
 	"log/slog"
 	"net/http"
@@ -121,4 +122,62 @@ func staticURL(name string) (string, error) {
 func serveStatic(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "max-age=31536000, immutable")
 	http.ServeFileFS(w, r, assets, "static/"+path.Base(r.PathValue("file")))
+}
+
+// sentence fits a message that was written for a terminal to a page. One that
+// opens with a name keeps its case.
+func sentence(message string) string {
+	first, _, _ := strings.Cut(message, " ")
+	switch first {
+	case "a", "another", "give", "no", "not", "now", "only", "the", "there", "this":
+		message = strings.ToUpper(message[:1]) + message[1:]
+	}
+	return strings.TrimSuffix(message, ".") + "."
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func size(bytes int) string {
+	switch {
+	case bytes < 1<<10:
+		return count(bytes, "byte")
+	case bytes < 1<<20:
+		return fmt.Sprintf("%.1f KiB", float64(bytes)/(1<<10))
+	default:
+		return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
+	}
+}
+
+func ago(t time.Time) string {
+	switch age := time.Since(t); {
+	case age < time.Minute:
+		return "just now"
+	case age < time.Hour:
+		return count(int(age.Minutes()), "minute") + " ago"
+	case age < 48*time.Hour:
+		return count(int(age.Hours()), "hour") + " ago"
+	default:
+		return count(int(age.Hours()/24), "day") + " ago"
+	}
+}
+
+// deed is an event's name as a line of history.
+func deed(event string) string {
+	if event == "SkillCreated" {
+		return "Submitted"
+	}
+	return strings.TrimPrefix(event, "Skill")
+}
+
+// fate is a run's status in words.
+func fate(status api.RunStatus) string {
+	if status == api.RunUnclaimed {
+		return "not picked up"
+	}
+	return strings.ReplaceAll(string(status), "_", " ")
 }

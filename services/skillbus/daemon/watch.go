@@ -2,9 +2,13 @@ package daemon
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/shell"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
@@ -62,4 +66,20 @@ func WatchInbox(ctx context.Context, c *client.Client, paths []string, options a
 			taken(o.Receipt)
 		}
 	}})
+}
+
+// SplitCommand splits a command as a shell would. A run's own variables are not
+// set yet, so they are left as they are for a shell that the command may start.
+func SplitCommand(command string, env []string) ([]string, error) {
+	variables := expand.ListEnviron(env...)
+	words, err := shell.Fields(command, func(name string) string {
+		if strings.HasPrefix(name, "SKILLBUS_") {
+			return "${" + name + "}"
+		}
+		return variables.Get(name).String()
+	})
+	if err != nil {
+		return nil, fmt.Errorf("--wake: %w; the command is started without a shell, so for pipes and redirections use: sh -c '...'", err)
+	}
+	return words, nil
 }

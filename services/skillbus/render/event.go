@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -50,4 +51,25 @@ func EventLine(e events.Event) string {
 		words = string(fields)
 	}
 	return fmt.Sprintf("%-13s %s %s", term.Line(e.Data.Name()), term.Bold(term.Line(e.Subject)), term.Line(words))
+}
+
+func RunLine(run api.Run) string { return term.Line(run.Skill) + ": " + RunStatus(run) }
+
+func RunStatus(run api.Run) string {
+	status := strings.ReplaceAll(string(run.Status), "_", " ")
+	if !run.Started.IsZero() && !run.Finished.IsZero() {
+		status += " after " + run.Finished.Sub(run.Started).Round(10*time.Millisecond).String()
+	}
+	if run.Detail != "" {
+		status += ": " + run.Detail
+	}
+	return term.Line(status)
+}
+
+// RunOutput makes a command's output harmless, and whole lines.
+func RunOutput(output []byte) string {
+	if len(output) == 0 {
+		return ""
+	}
+	return strings.TrimSuffix(term.Block(string(output)), "\n") + "\n"
 }

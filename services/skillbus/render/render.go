@@ -2,6 +2,7 @@
 package render
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -49,5 +50,71 @@ func LeftOut(r api.Receipt) {
 func Faults(to io.Writer, faults []api.Fault) {
 	for _, f := range faults {
 		fmt.Fprintf(to, "%s: %s\n  %s\n", term.Line(cmp.Or(f.Skill, "log")), term.Line(f.Problem), term.Line(f.Remedy))
+	}
+}
+
+func Summaries(skills []api.Summary) error {
+	width := 0
+	for _, s := range skills {
+		width = max(width, len(s.Name))
+	}
+	out := bufio.NewWriter(os.Stdout)
+	for _, s := range skills {
+		// Padding is added by hand, since colour codes take no room.
+		fmt.Fprintf(out, "%-*s  %s%*s  %s  %s\n", width, s.Name,
+			StatusLabel(s.Status), len(api.PendingApproval)-len(s.Status), "", api.ShortDigest(s.Digest), Remarks(s))
+	}
+	return out.Flush()
+}
+
+func StatusLabel(status api.Status) string {
+	switch status {
+	case api.Approved:
+		return term.Good(string(status))
+	case api.Rejected:
+		return term.Bad(string(status))
+	default:
+		return term.Warn(string(status))
+	}
+}
+
+// Remarks says what else there is to know of a skill at a glance.
+func Remarks(s api.Summary) string {
+	all := []string{scanText(s.Scanned, s.Warnings)}
+	if s.ActiveDigest != nil && *s.ActiveDigest != s.Digest {
+		all = append(all, api.ShortDigest(*s.ActiveDigest)+" is active")
+	}
+	if s.Status == api.Rejected && s.Standing != api.TurnedDown {
+		all = append(all, string(s.Standing))
+	}
+	if s.Withheld {
+		all = append(all, term.Warn("the active version is above the ceiling of "+s.Agent+", which has none"))
+	}
+	if s.Unconfined {
+		all = append(all, "unconfined")
+	}
+	if s.Shared {
+		all = append(all, "shared")
+	}
+	if s.Reason != "" {
+		all = append(all, "reason: "+term.Line(s.Reason))
+	}
+	if update := s.RejectedUpdate; update != nil {
+		all = append(all, "update "+api.ShortDigest(update.Digest)+" was rejected: "+term.Line(update.Reason))
+	}
+	if s.Damage != "" {
+		all = append(all, term.Bad("held back: "+term.Line(s.Damage)))
+	}
+	return strings.Join(all, ", ")
+}
+
+func scanText(scanned bool, warnings int) string {
+	switch {
+	case !scanned:
+		return "not scanned yet"
+	case warnings > 0:
+		return term.Bad("flagged with " + term.Count(warnings, "warning"))
+	default:
+		return "no warnings"
 	}
 }

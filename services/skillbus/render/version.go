@@ -1,8 +1,10 @@
 package render
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -116,4 +118,23 @@ func History(history []api.Entry) {
 		}
 		fmt.Println(" ", term.Dim(e.Time.Local().Format(time.DateTime)), term.Line(line))
 	}
+}
+
+func Diff(diff api.Diff) error {
+	out := bufio.NewWriter(os.Stdout)
+	for _, file := range diff.Files {
+		fmt.Fprintln(out, term.Bold(file.Change+" "+term.Line(file.Path)), file.Note)
+		for line := range strings.Lines(term.Block(file.Unified)) {
+			switch line = strings.TrimSuffix(line, "\n"); {
+			case strings.HasPrefix(line, "+"):
+				line = term.Good(line)
+			case strings.HasPrefix(line, "-"):
+				line = term.Bad(line)
+			case strings.HasPrefix(line, "@"):
+				line = term.Dim(line)
+			}
+			fmt.Fprintln(out, line)
+		}
+	}
+	return out.Flush()
 }

@@ -2,10 +2,13 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/skillbus/skillbus/services/gateway"
 	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
 // redirectToPages serves the links that a process without pages has sent out.
@@ -27,4 +30,26 @@ func (s *server) serveHTTP(door *gateway.Listener) {
 		mux.HandleFunc("GET /skills/{name}", s.redirectToPages)
 	}
 	s.doors.Go(func(ctx context.Context) error { return door.Serve(ctx, mux) })
+}
+
+// probeTimeout is how long a probe waits for NATS.
+const probeTimeout = 2 * time.Second
+
+// handleProbes adds the paths that every process serves, whatever its roles.
+func (s *server) handleProbes(mux *http.ServeMux) {
+	mux.Handle("GET /metrics", telemetry.Metrics())
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		for _, problem := range telemetry.Problems() {
+			if problem.Stuck {
+				http.Error(w, problem.Part+" is stuck", http.StatusServiceUnavailable)
+				return
+			}
+		}
+		// Only a round trip notices a server that is frozen or cut off.
+		if conn := s.gate.Bus.Conn; !conn.IsConnected() || conn.FlushTimeout(probeTimeout) != nil {
+			http.Error(w, "NATS is unreachable", http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ok")
+	})
 }

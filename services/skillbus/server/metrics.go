@@ -3,6 +3,8 @@ package server
 import (
 	"cmp"
 	"context"
+	"log/slog"
+	"os"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -84,4 +86,26 @@ func measureLag(b *bus.Bus, log *store.Log) error {
 			return nil
 		}))
 	return err
+}
+
+func (s *server) startTelemetry(ctx context.Context) (end func(), err error) {
+	if err := cmp.Or(telemetry.LogTo(os.Stderr), telemetry.ExportMetrics()); err != nil {
+		return nil, err
+	}
+	service := "skillbus"
+	if len(s.Roles) == 1 {
+		service += "-" + s.Roles[0]
+	}
+	return telemetry.ExportTraces(ctx, service)
+}
+
+// announceRoles shows the process to skillbus status and to its metrics' readers.
+func (s *server) announceRoles() error {
+	if err := cmp.Or(measureGate(s.gate), bus.AnnounceRoles(s.gate.Bus, s.Roles)); err != nil {
+		return err
+	}
+	if !s.runs("gateway") { // which greets in its own words
+		slog.Info("ready", "roles", s.Roles)
+	}
+	return nil
 }

@@ -8,17 +8,13 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/scan"
-	"github.com/skillbus/skillbus/services/approval"
-	"github.com/skillbus/skillbus/services/author"
 	"github.com/skillbus/skillbus/services/gateway"
+	"github.com/skillbus/skillbus/services/gateway/natsapi"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/notifier"
-	"github.com/skillbus/skillbus/services/scanner"
-	"github.com/skillbus/skillbus/services/scheduler"
 	"github.com/skillbus/skillbus/services/skillbus/daemon"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 )
@@ -149,27 +145,21 @@ func (s *server) startGateway(ctx context.Context, door *gateway.Listener) error
 	return s.startReport(ctx, door.URL)
 }
 
-func (s *server) startRouter(ctx context.Context, role string) error {
-	r := worker.NewRouter(role, s.gate.Bus, s.gate.Log)
-	var err error
-	switch role {
-	case "author":
-		author.Register(r, s.gate.Archives)
-	case "scanner":
-		err = scanner.Register(r, s.gate.Archives, s.rules)
-	case "approval":
-		approval.Register(r, s.gate.Archives)
-	case "scheduler":
-		scheduler.Register(r, s.gate.Archives)
+func (s *server) openBus() (*bus.Bus, error) {
+	b, err := s.NATS.await(s.data, bus.ClusterStartTimeout)
+	if err == nil && b.Issuer != nil {
+		b.PublicURL = cmp.Or(s.NATS.publicURL, b.PublicURL)
 	}
-	if err != nil {
-		return err
-	}
-	s.workers.Go(r.Run)
-	select {
-	case <-r.Ready():
+	return b, err
+}
+
+func (s *server) startNATSDoor() error {
+	if s.gate.Bus.Issuer == nil {
 		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
+	door, err := natsapi.Open(s.gate)
+	if err == nil {
+		s.doors.Go(door.Run)
+	}
+	return err
 }

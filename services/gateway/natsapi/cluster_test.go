@@ -1,4 +1,4 @@
-package natsdoor_test
+package natsapi_test
 
 import (
 	"encoding/json"

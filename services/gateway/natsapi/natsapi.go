@@ -1,7 +1,7 @@
-// Package natsdoor lets agents and subscribers onto NATS with their tokens: it
+// Package natsapi lets agents and subscribers onto NATS with their tokens: it
 // admits them, passes their drafts to the author, and disconnects them when
 // their tokens lapse. Every gateway runs one.
-package natsdoor
+package natsapi
 
 import (
 	"context"

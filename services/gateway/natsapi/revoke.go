@@ -1,4 +1,4 @@
-package natsdoor
+package natsapi
 
 import (
 	"context"

@@ -7,10 +7,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"unicode/utf8"
-	"unsafe"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/unpack"
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -45,7 +41,8 @@ func (in *inspection) file(name string, data []byte, depth int) {
 		if kind == unpack.Binary && path.Base(name) != ".DS_Store" {
 			in.add(observation{rule: "binary-file", file: name, line: 1})
 		}
-		in.read(passage{document: in.newDocument(name, ""), text: unpack.Strings(data), disguise: "inside a binary file", line: 1})
+		text := skill.File{Path: name, Data: data}.Content().Text
+		in.read(passage{document: in.newDocument(name, ""), text: text, disguise: "inside a binary file", line: 1})
 		if start := bytes.Index(data, []byte("PK\x03\x04")); start > 0 && bytes.Contains(data[start:], []byte("PK\x05\x06")) {
 			in.archive(name, data[start:], depth)
 		}
@@ -87,12 +84,12 @@ func (in *inspection) skillFile(name string, data []byte) {
 }
 
 func (in *inspection) document(name string, data []byte) *document {
-	// Valid text is shared with data, since skill.Text would cost a tenth of the
-	// scan. A Report takes only copies.
-	text, valid := strings.TrimPrefix(unsafe.String(unsafe.SliceData(data), len(data)), "\ufeff"), utf8.Valid(data)
-	if !valid {
-		in.meter.Hold(3 * len(data)) // a replacement character is three bytes
-		text = skill.Text(data)
+	content := skill.File{Path: name, Data: data}.Content()
+	text := content.Text
+	if content.Ambiguity != "" {
+		in.meter.Hold(len(text)) // replacement characters can make it larger than data
+		// With the digest in its ID, accepting the finding accepts no other bytes.
+		in.add(observation{rule: ambiguousEncoding, file: name, line: 1, detail: content.Ambiguity, text: fmt.Sprintf("sha256:%x", sha256.Sum256(data))})
 	}
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
@@ -105,16 +102,5 @@ func (in *inspection) document(name string, data []byte) *document {
 		in.useTool("exec", d, 0)
 	}
 	in.read(passage{document: d, text: text})
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		// A shell pays no heed to a mark that says UTF-16.
-		if plain := unpack.PlainLines(data[2:]); strings.TrimSpace(plain) != "" {
-			in.read(passage{document: in.newDocument(name, plain), text: plain})
-		}
-	} else if !valid && strings.Contains(text, "\ufffd") {
-		// A model can guess the accented letters that an old editor saved.
-		in.meter.Hold(3 * len(data))
-		western, _ := charmap.Windows1252.NewDecoder().Bytes(data) // every byte has a meaning
-		in.read(passage{document: d, text: string(western), line: 1, sameRows: true})
-	}
 	return d
 }

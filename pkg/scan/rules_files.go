@@ -1,6 +1,9 @@
 package scan
 
-const unreadable = "unreadable"
+const (
+	unreadable        = "unreadable"
+	ambiguousEncoding = "ambiguous-encoding"
+)
 
 // fileRules are about what a skill holds and declares. An example that starts
 // with "---" is a whole SKILL.md.
@@ -63,6 +66,11 @@ func fileRules() []Rule {
 			ID: unreadable, Severity: High,
 			Message: "Could not be scanned",
 			Remedy:  "Mend or remove the file, and scan again.",
+		},
+		{
+			ID: ambiguousEncoding, Severity: High,
+			Message: "May be read as other text than was scanned and shown",
+			Remedy:  "Save the file as UTF-8, and keep binary data in a file of its own.",
 		},
 		{
 			ID: "binary-file", Severity: Medium,

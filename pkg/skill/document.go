@@ -28,7 +28,7 @@ func readDocument(skillMD []byte) (d document, lines []string, err error) {
 	undecoded := strings.Contains(d.frontmatter, "\uFFFD") && !bytes.Contains(skillMD, []byte("\uFFFD"))
 	for i, line := range lines {
 		n := d.fenceLine + 1 + i
-		if !utf8.ValidString(line) || undecoded && strings.Contains(line, "\uFFFD") {
+		if undecoded && strings.Contains(line, "\uFFFD") {
 			return d, nil, lineErrorf(n, "the text encoding is not UTF-8 (it may be Windows-1252); save the file as UTF-8")
 		}
 		// YAML would keep trailing blanks in a block, where no editor shows them.

@@ -2,18 +2,7 @@ package skill
 
 import (
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
-
-// Text decodes a file as UTF-8, or as UTF-16 if its byte order mark says so.
-// The mark is dropped.
-func Text(data []byte) string {
-	// These decoders replace what they cannot read, and never fail.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return string(text)
-}
 
 // Split splits the text of a SKILL.md at its --- fences. bodyLine is the line
 // of the file, from 1, on which the body starts. Without a pair of fences, ok

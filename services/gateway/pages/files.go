@@ -63,9 +63,8 @@ func (sub subject) filePanel(f file) panel {
 
 func (sub subject) openFile(f file, at int) panel {
 	p := sub.filePanel(f)
-	text, whole := f.legible()
-	p.Sheet = new(cut(text, at).continuing(p.Link))
-	if !whole {
+	p.Sheet = new(cut(f.content().Text, at).continuing(p.Link))
+	if f.content().Binary {
 		p.Note = "This file is not text. These are the runs of text inside it; Bytes shows all of it."
 		return p
 	}
@@ -81,7 +80,7 @@ func (sub subject) filePanels() (panels []panel) {
 	for i, f := range sub.folder.files {
 		p := sub.filePanel(f)
 		if i == 0 || free.left() && len(f.Data) < free.bytes {
-			if _, whole := f.legible(); whole {
+			if !f.content().Binary {
 				p = sub.openFile(f, 0)
 				free.take(p.Sheet)
 			}
@@ -106,12 +105,10 @@ func (s *site) file(v visit) error {
 	case page.View == "bytes":
 		page.Panel.Sheet = new(dump(f.Data, at).continuing(page.Panel.Link + "&view=bytes"))
 	case page.View == "rendered" && f.isMarkdown():
-		text, _ := f.legible()
-		page.Rendered, page.Panel.Note = renderMarkdown(text)
+		page.Rendered, page.Panel.Note = renderMarkdown(f.content().Text)
 	default:
 		if number, err := strconv.Atoi(v.param("line")); err == nil {
-			text, _ := f.legible()
-			at = sheetWith(text, number)
+			at = sheetWith(f.content().Text, number)
 		}
 		page.View, page.Panel = "source", sub.openFile(f, at)
 	}
@@ -152,7 +149,7 @@ func (sub subject) openChange(c review.Change, from string, at int) panel {
 	p, described := sub.changePanel(c, from), sub.folder.describe(c, from)
 	p.Note, p.Sheet = described.Note, new(cutDiff(described.Unified, at).continuing(p.Link))
 	if f, ok := sub.folder.find(c.Path); ok {
-		if _, whole := f.legible(); whole {
+		if !f.content().Binary {
 			p.Sheet.annotate(c.Path, sub.findings)
 		}
 	}

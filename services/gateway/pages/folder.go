@@ -33,7 +33,7 @@ type comparison struct {
 
 type file struct {
 	skill.File
-	legible func() (text string, whole bool)
+	content func() skill.Content
 }
 
 // folders keeps the last few versions by digest, since a large one is read a
@@ -55,7 +55,7 @@ func (s *site) folder(v visit, name, digest string) (*folder, error) {
 	}
 	f := &folder{bundle: bundle}
 	for _, each := range bundle.Files {
-		f.files = append(f.files, file{each, sync.OnceValues(func() (string, bool) { return review.Legible(each) })})
+		f.files = append(f.files, file{each, sync.OnceValue(each.Content)})
 	}
 	slices.SortFunc(f.files, func(a, b file) int { return review.ReadingOrder(a.Path, b.Path) })
 	s.folders.Add(digest, f)

@@ -103,7 +103,7 @@ func (sub subject) quoteSources() {
 		if !ok {
 			continue
 		}
-		rest, whole := f.legible()
+		rest, whole := f.content().Text, !f.content().Binary
 		slices.SortFunc(findings, func(a, b *finding) int { return a.Line - b.Line })
 		number := 1
 		for _, found := range findings {

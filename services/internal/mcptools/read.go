@@ -100,8 +100,9 @@ func (e *excerpt) fill(bundle *skill.Bundle, path string, offset int) error {
 	if i < 0 {
 		return fmt.Errorf("%s has no file %.200q; it has %s", e.Name, path, strings.Join(first(e.Files), ", "))
 	}
-	text := skill.Text(bundle.Files[i].Data)
-	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+	content := bundle.Files[i].Content()
+	text := content.Text
+	if content.Binary {
 		return fmt.Errorf("%s is not text; find it in the skill's installed folder", path)
 	}
 	if offset < 0 || offset > len(text) {

@@ -77,17 +77,18 @@ func (c Change) Describe() api.FileChange {
 		notes = append(notes, "no longer executable")
 	}
 	if !bytes.Equal(c.Before.Data, c.After.Data) {
-		was, wasWhole := Legible(c.Before)
-		is, isWhole := Legible(c.After)
-		if !wasWhole || !isWhole {
+		before, after := c.Before.Content(), c.After.Content()
+		if before.Binary || after.Binary {
 			notes = append(notes, fmt.Sprintf("not text: %d bytes, was %d; only the text inside is compared", len(c.After.Data), len(c.Before.Data)))
-		} else if was == is {
+		} else if after.Ambiguity != "" {
+			notes = append(notes, "ambiguous encoding: "+after.Ambiguity)
+		} else if before.Text == after.Text {
 			notes = append(notes, "only the encoding differs")
 		}
-		if lines := strings.Count(was, "\n") + strings.Count(is, "\n"); lines > maxLines {
+		if lines := strings.Count(before.Text, "\n") + strings.Count(after.Text, "\n"); lines > maxLines {
 			notes = append(notes, fmt.Sprintf("NOT SHOWN: %d lines are too many to compare; read the whole file on the skill's page", lines))
 		} else {
-			change.Unified = udiff.Unified("a/"+c.Path, "b/"+c.Path, was, is)
+			change.Unified = udiff.Unified("a/"+c.Path, "b/"+c.Path, before.Text, after.Text)
 		}
 	}
 	change.Note = strings.Join(notes, "; ")

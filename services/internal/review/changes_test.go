@@ -14,12 +14,11 @@ func TestNoByteHidesAScriptFromTheDiff(t *testing.T) {
 	payload := make([]byte, 64<<10)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(payload)
 	for name, data := range map[string]string{
-		"one NUL":             "#!/bin/sh\n\x00" + command + "\n",
-		"a false UTF-16 mark": "\xff\xfe\n" + command + "\n",
-		"padded with NULs":    strings.Repeat("\x00", 1<<16) + command,
-		"before a payload":    command + "\n" + string(payload),
-		"after a payload":     string(payload) + "\n" + command,
-		"spaced out by NUL":   string(payload) + strings.Join(strings.Split(command, ""), "\x00"),
+		"one NUL":           "#!/bin/sh\n\x00" + command + "\n",
+		"padded with NULs":  strings.Repeat("\x00", 1<<16) + command,
+		"before a payload":  command + "\n" + string(payload),
+		"after a payload":   string(payload) + "\n" + command,
+		"spaced out by NUL": string(payload) + strings.Join(strings.Split(command, ""), "\x00"),
 	} {
 		change := review.Change{Path: "run.sh", After: skill.File{Path: "run.sh", Data: []byte(data)}}.Describe()
 		if !strings.Contains(change.Unified, command) {

@@ -70,32 +70,3 @@ func looksLikeText(data []byte) bool {
 	}
 	return odd*6 <= len(data)
 }
-
-// Strings returns the runs of text in a binary file, one on each line.
-func Strings(data []byte) string {
-	const shortest = 24
-	var out []byte
-	for i := 0; i < len(data); i++ {
-		start := i
-		for i < len(data) && (data[i]-' ' < 0x5f || data[i] == '\n' || data[i] == '\t') {
-			i++
-		}
-		if i-start >= shortest {
-			out = append(append(out, data[start:i]...), '\n', '\n')
-		}
-	}
-	return string(out)
-}
-
-// PlainLines returns data with every line blank that is not UTF-8 text, which
-// leaves nothing of a file that is truly UTF-16.
-func PlainLines(data []byte) string {
-	var out []byte
-	for line := range bytes.Lines(data) {
-		if !utf8.Valid(line) || !looksLikeText(line) {
-			line = []byte("\n")
-		}
-		out = append(out, line...)
-	}
-	return string(out)
-}

@@ -3,6 +3,7 @@ package scan
 import (
 	"slices"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
@@ -23,6 +24,15 @@ type Finding struct {
 	// masked. Like File and Message, it holds text that the skill chose.
 	Excerpt string `json:"excerpt,omitempty"`
 	Remedy  string `json:"remedy,omitempty"`
+}
+
+// Event returns f as the log and the API carry it. The two types differ only in
+// Severity, which is a string there because events imports no other package.
+func (f Finding) Event() events.Finding {
+	return events.Finding{
+		ID: f.ID, Rule: f.Rule, Severity: f.Severity.String(), Line: f.Line,
+		File: f.File, Message: f.Message, Excerpt: f.Excerpt, Remedy: f.Remedy,
+	}
 }
 
 // Report is the result of scanning one skill.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"github.com/skillbus/skillbus/events"
 )
 
 // Outcome is the result of one point of the checklist.
@@ -136,8 +138,4 @@ type Usage struct {
 }
 
 // Use is one tool, host or kind of data, and where it was seen.
-type Use struct {
-	Name string `json:"name"`
-	File string `json:"file"`
-	Line int    `json:"line"`
-}
+type Use = events.Use

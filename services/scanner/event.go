@@ -5,7 +5,6 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/scan"
-	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 const (
@@ -16,10 +15,7 @@ const (
 func scanned(digest, rules string, report scan.Report) events.SkillScanned {
 	findings := make([]events.Finding, min(len(report.Findings), events.MaxFindings))
 	for i, f := range report.Findings[:len(findings)] {
-		findings[i] = events.Finding{
-			ID: f.ID, Rule: f.Rule, Severity: f.Severity.String(), Line: f.Line,
-			File: f.File, Message: f.Message, Excerpt: f.Excerpt, Remedy: f.Remedy,
-		}
+		findings[i] = f.Event()
 	}
 	return fit(events.SkillScanned{
 		Digest: digest, Rules: rules, Flagged: report.Flagged(),
@@ -49,10 +45,4 @@ func failed(digest, reason string) events.SkillScanned {
 	}}})
 }
 
-func uses(seen []skill.Use) []events.Use {
-	kept := make([]events.Use, min(len(seen), events.MaxUses))
-	for i, use := range seen[:len(kept)] {
-		kept[i] = events.Use(use)
-	}
-	return kept
-}
+func uses(seen []events.Use) []events.Use { return seen[:min(len(seen), events.MaxUses)] }

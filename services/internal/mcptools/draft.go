@@ -59,10 +59,10 @@ func (d draft) bundle() (*skill.Bundle, error) {
 }
 
 type checkResult struct {
-	Flagged  bool      `json:"flagged"`
-	Findings []finding `json:"findings,omitempty"`
-	Advice   []string  `json:"advice,omitempty"`
-	Next     string    `json:"next"`
+	Flagged  bool             `json:"flagged"`
+	Findings []events.Finding `json:"findings,omitempty"`
+	Advice   []string         `json:"advice,omitempty"`
+	Next     string           `json:"next"`
 }
 
 // scans bounds the memory that many calls at once take in a gateway.
@@ -80,7 +80,7 @@ func checkSkill(ctx context.Context, _ *mcp.CallToolRequest, d draft) (*mcp.Call
 	report := scan.BundleWithin(ctx, bundle, scan.DefaultLimits())
 	c := checkResult{Flagged: report.Flagged(), Advice: advice(bundle, report.Usage)}
 	for _, f := range first(report.Findings) {
-		c.Findings = append(c.Findings, finding{f.Rule, f.Severity.String(), f.File, f.Line, f.Message, f.Excerpt, f.Remedy})
+		c.Findings = append(c.Findings, f.Event())
 	}
 	switch {
 	case c.Flagged:
@@ -108,15 +108,9 @@ func advice(bundle *skill.Bundle, seen skill.Usage) []string {
 }
 
 // usageOf takes what the server's scan saw, which spares a second scan.
-func usageOf(seen events.Usage) (usage skill.Usage) {
-	for _, use := range seen.Tools {
-		usage.Tools = append(usage.Tools, skill.Use(use))
-	}
-	for _, use := range seen.Hosts {
-		usage.Hosts = append(usage.Hosts, skill.Use(use))
-	}
-	usage.Level, _ = skill.ParseLevel(seen.Level) // A draft that is not scanned yet has none.
-	return usage
+func usageOf(seen events.Usage) skill.Usage {
+	level, _ := skill.ParseLevel(seen.Level) // A draft that is not scanned yet has none.
+	return skill.Usage{Tools: seen.Tools, Hosts: seen.Hosts, Level: level}
 }
 
 type draftResult struct {

@@ -19,25 +19,15 @@ type nameInput struct {
 }
 
 type status struct {
-	Name           string         `json:"name"`
-	Status         api.Status     `json:"status" jsonschema:"PENDING_APPROVAL while a draft waits, or else APPROVED if a version is in use, or else REJECTED"`
-	Digest         string         `json:"digest"`
-	ActiveDigest   *string        `json:"active_digest" jsonschema:"the approved version in use, if there is one"`
-	Flagged        bool           `json:"flagged"`
-	Reason         string         `json:"reason,omitempty" jsonschema:"why the owner rejected or revoked it"`
-	RejectedUpdate *api.Rejection `json:"rejected_update,omitempty" jsonschema:"the newest draft, if it was rejected and the approved version stays in use"`
-	Findings       []finding      `json:"findings,omitempty"`
-	Next           string         `json:"next"`
-}
-
-type finding struct {
-	Rule     string `json:"rule"`
-	Severity string `json:"severity"`
-	File     string `json:"file"`
-	Line     int    `json:"line"`
-	Message  string `json:"message"`
-	Excerpt  string `json:"excerpt,omitempty"`
-	Remedy   string `json:"remedy,omitempty"`
+	Name           string           `json:"name"`
+	Status         api.Status       `json:"status" jsonschema:"PENDING_APPROVAL while a draft waits, or else APPROVED if a version is in use, or else REJECTED"`
+	Digest         string           `json:"digest"`
+	ActiveDigest   *string          `json:"active_digest" jsonschema:"the approved version in use, if there is one"`
+	Flagged        bool             `json:"flagged"`
+	Reason         string           `json:"reason,omitempty" jsonschema:"why the owner rejected or revoked it"`
+	RejectedUpdate *api.Rejection   `json:"rejected_update,omitempty" jsonschema:"the newest draft, if it was rejected and the approved version stays in use"`
+	Findings       []events.Finding `json:"findings,omitempty"`
+	Next           string           `json:"next"`
 }
 
 func skillStatus(ctx context.Context, g Gate, in nameInput) (status, error) {
@@ -64,14 +54,10 @@ func describe(ctx context.Context, g Gate, name, digest string) (detail api.Deta
 }
 
 func statusOf(s api.Summary, findings []events.Finding) status {
-	answer := status{
+	return status{
 		Name: s.Name, Status: s.Status, Digest: s.Digest, ActiveDigest: s.ActiveDigest,
-		Flagged: s.Flagged, Reason: s.Reason, RejectedUpdate: s.RejectedUpdate, Next: next(s),
+		Flagged: s.Flagged, Reason: s.Reason, RejectedUpdate: s.RejectedUpdate, Findings: first(findings), Next: next(s),
 	}
-	for _, f := range first(findings) {
-		answer.Findings = append(answer.Findings, finding{f.Rule, f.Severity, f.File, f.Line, f.Message, f.Excerpt, f.Remedy})
-	}
-	return answer
 }
 
 func next(s api.Summary) string {

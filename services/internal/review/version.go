@@ -30,11 +30,5 @@ func IsNew(d api.Detail, f events.Finding) bool {
 
 // Checklist applies the author's checklist, given what d's scan saw.
 func Checklist(b *skill.Bundle, d api.Detail) []skill.Check {
-	uses := func(seen []events.Use) (all []skill.Use) {
-		for _, use := range seen {
-			all = append(all, skill.Use(use))
-		}
-		return all
-	}
-	return skill.Lint(b, d.Name, skill.Usage{Tools: uses(d.Usage.Tools), Hosts: uses(d.Usage.Hosts), Level: level(d.Usage.Level)})
+	return skill.Lint(b, d.Name, skill.Usage{Tools: d.Usage.Tools, Hosts: d.Usage.Hosts, Level: level(d.Usage.Level)})
 }

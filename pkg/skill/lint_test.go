@@ -12,8 +12,8 @@ import (
 func TestLint(t *testing.T) {
 	good := string(must(os.ReadFile("../../examples/skills/minute-check/SKILL.md")))
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(good) }
-	uses := []skill.Use{{"Bash", "run.sh", 2}, {"Bash", "run.sh", 3}}
-	hosts := []skill.Use{{"api.example.com", "run.sh", 4}}
+	uses := []skill.Use{{Name: "Bash", File: "run.sh", Line: 2}, {Name: "Bash", File: "run.sh", Line: 3}}
+	hosts := []skill.Use{{Name: "api.example.com", File: "run.sh", Line: 4}}
 	for name, c := range map[string]struct {
 		text string
 		seen skill.Usage

@@ -24,7 +24,8 @@ func (in *inspection) reveal(p *passage, offset int, text, how string) {
 
 // unmask reads the odd spans again, as a model would see them.
 func (in *inspection) unmask(p *passage, odd []span) {
-	if p.sameRows {
+	// Unmask may change its own result again, without end.
+	if p.sameRows || p.depth > maxDisguises {
 		return
 	}
 	var lines []span

@@ -56,8 +56,9 @@ type lintTarget struct {
 	*header
 	outline
 	bundle  *Bundle
-	file    File // SKILL.md
-	folder  string
+	file    File   // SKILL.md
+	folder  string // its name
+	dir     string // its path, if it is on disk
 	seen    Usage
 	english bool
 }
@@ -65,11 +66,15 @@ type lintTarget struct {
 // Lint applies the ten points of the author's checklist to the skill in a
 // folder of that name. seen is what the scanner saw the skill use.
 func Lint(b *Bundle, folderName string, seen Usage) []Check {
+	return lint(b, folderName, "", seen)
+}
+
+func lint(b *Bundle, folderName, dir string, seen Usage) []Check {
 	h, err := b.header()
 	if err != nil {
 		return lintFailure(err)
 	}
-	s := &lintTarget{header: h, bundle: b, folder: folderName, seen: seen}
+	s := &lintTarget{header: h, bundle: b, folder: folderName, dir: dir, seen: seen}
 	s.file, _ = b.SkillFile()
 	s.outline = outlineOf(h.body, h.bodyLine)
 	s.english = isEnglish(h.Description + " " + s.opening)
@@ -96,7 +101,7 @@ func LintDir(dir string, observe func(*Bundle) Usage) []Check {
 	if err != nil {
 		return lintFailure(err)
 	}
-	return Lint(b, filepath.Base(folder), observe(b))
+	return lint(b, filepath.Base(folder), folder, observe(b))
 }
 
 func lintFailure(err error) []Check {
@@ -122,6 +127,12 @@ func blankChecks(outcome Outcome) []Check {
 func (c *Check) add(outcome Outcome, file string, line int, format string, args ...any) {
 	c.Outcome = outcome
 	c.Messages = append(c.Messages, Message{file, line, fmt.Sprintf(format, args...)})
+}
+
+func (c *Check) adviseAll(messages []Message) {
+	for _, m := range messages {
+		c.add(OutcomeAdvice, m.File, m.Line, "%s", m.Text)
+	}
 }
 
 // advise gives advice on a line of SKILL.md, or on all of it if line is 0.

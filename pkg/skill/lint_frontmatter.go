@@ -22,12 +22,7 @@ func checkName(s *lintTarget, c *Check) {
 		c.advise(line, "submit will refuse this skill: %v", err)
 		return
 	}
-	if s.rawName != s.Name {
-		c.advise(line, "name %s is read as %q; write it that way", quote(s.rawName), s.Name)
-	}
-	if s.folder != s.Name {
-		c.advise(line, "the folder is %s but the skill is %q; rename one", quote(s.folder), s.Name)
-	}
+	c.adviseAll(s.renameWarnings())
 }
 
 func checkDescription(s *lintTarget, c *Check) {
@@ -131,6 +126,7 @@ func checkLoader(s *lintTarget, c *Check) {
 			c.advise(f.line, "some agents refuse more than %d characters of compatibility; shorten it", maxCompatibility)
 		}
 	}
+	c.adviseAll(s.contentWarnings())
 	for _, path := range s.bundle.LeftOut {
 		c.add(c.Outcome, path, 0, "this is local, and is left out of the skill")
 	}

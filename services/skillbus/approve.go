@@ -81,6 +81,7 @@ func (o *approveOptions) confirm(ctx context.Context, c *client.Client, detail a
 	}
 	fmt.Println()
 	render.Version(detail)
+	render.VersionInstallWarnings(ctx, c, detail)
 	fmt.Println()
 	question := "Approve this version?"
 	if n := len(detail.Version.Warnings); n > 0 {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -107,8 +107,7 @@ func printLint(report lintReport) error {
 			}
 			fmt.Fprintf(out, "  %s %2d. %s\n", styles[c.Outcome](fmt.Sprintf("%-8s", c.Outcome)), c.Number, c.Title)
 			for _, m := range c.Messages {
-				at := skill.Error{Path: filepath.Join(s.Path, m.File), Line: m.Line, Message: m.Text}
-				fmt.Fprintf(out, "%15s%s\n", "", term.Line(at.Error()))
+				fmt.Fprintf(out, "%15s%s\n", "", render.Message(s.Path, m))
 			}
 		}
 	}

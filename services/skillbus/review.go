@@ -95,6 +95,7 @@ func reviewDraft(ctx context.Context, c *client.Client, name string) error {
 			return err
 		}
 		render.Version(detail)
+		render.VersionInstallWarnings(ctx, c, detail)
 		if err = reviewAsk(ctx, c, detail, diff); api.CodeOf(err) != api.Conflict {
 			return err
 		}

@@ -29,6 +29,7 @@ func showCommand() *cobra.Command {
 				return term.PrintJSON(detail)
 			}
 			render.Version(detail)
+			render.VersionInstallWarnings(ctx, c, detail)
 			render.History(detail.History)
 			return nil
 		}),

@@ -30,7 +30,8 @@ type batch struct {
 
 type submitted struct {
 	api.Receipt
-	Path string `json:"path"`
+	Path            string          `json:"path"`
+	InstallWarnings []skill.Message `json:"install_warnings,omitempty"`
 }
 
 // submitAll submits every skill at or under the paths and prints each refusal.
@@ -64,7 +65,8 @@ func submitAll(ctx context.Context, c *client.Client, paths []string, options ap
 			b.refused++
 		} else if t.receipt.Name != "" {
 			render.LeftOut(t.receipt)
-			b.taken = append(b.taken, submitted{t.receipt, t.dir})
+			render.InstallWarnings(t.dir, t.warnings)
+			b.taken = append(b.taken, submitted{t.receipt, t.dir, t.warnings})
 		}
 		if t.replaces != "" && t.receipt.Changed {
 			fmt.Fprintf(os.Stderr, "%s: %s has the same name as %s, and is the newer draft\n", t.receipt.Name, term.Line(t.dir), term.Line(t.replaces))
@@ -91,6 +93,7 @@ type turn struct {
 	named, done chan struct{}
 	replaces    string
 	receipt     api.Receipt
+	warnings    []skill.Message
 	refusal     error
 }
 
@@ -112,6 +115,7 @@ func (s *submitter) submit(ctx context.Context, i int) error {
 		t.refusal = skill.In(t.dir, err)
 		return nil
 	}
+	t.warnings = skill.InstallWarnings(bundle, t.dir)
 	if earlier != nil {
 		<-earlier.done
 		t.replaces = earlier.dir

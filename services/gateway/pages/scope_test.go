@@ -22,9 +22,10 @@ func decideInAScope(b *browser) {
 
 	submit("Two.", "")
 	s.Approve("deploy")
-	submit("One, edited.", first)
+	submit("One, edited. See [notes](../notes.md).", first)
 	b.visit("/skills/deploy")
 	b.shows("#undoes", "undoes what version 2 changed")
+	b.shows("#install-warnings", "is outside the skill's folder")
 	b.click("#files summary a")
 	b.shows("h1.path", "SKILL.md")
 }

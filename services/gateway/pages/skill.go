@@ -24,10 +24,11 @@ type skillPage struct {
 
 	Warnings, Notes []finding
 	// Unlisted counts the findings beyond those that a scan's event holds.
-	Unlisted       int
-	Changes, Files []panel
-	Checklist      []skill.Check
-	Runs           []listedRun
+	Unlisted        int
+	Changes, Files  []panel
+	Checklist       []skill.Check
+	InstallWarnings []skill.Message
+	Runs            []listedRun
 
 	// Approvable is false once there is nothing left to approve.
 	Approvable bool
@@ -59,7 +60,8 @@ func (s *site) skill(v visit) error {
 	page := skillPage{
 		subject: sub, Asks: review.AsksOf(sub.Detail), Calendar: s.gate.Calendar(),
 		Unlisted: sub.FindingCount - len(sub.findings), Files: sub.filePanels(), Checklist: review.Checklist(sub.folder.bundle, sub.Detail),
-		Approvable: sub.Approvable && !sub.Lost(), DecisionID: sub.Version.Decide(api.Approve).ID, NextDraft: nextDraft(v, sub.Name),
+		InstallWarnings: skill.InstallWarnings(sub.folder.bundle, ""),
+		Approvable:      sub.Approvable && !sub.Lost(), DecisionID: sub.Version.Decide(api.Approve).ID, NextDraft: nextDraft(v, sub.Name),
 	}
 	if approved, ok := review.VersionOf(sub.Detail, sub.Baseline); ok {
 		before, err := s.folder(v, sub.Name, approved.Digest)

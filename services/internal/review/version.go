@@ -30,5 +30,6 @@ func IsNew(d api.Detail, f events.Finding) bool {
 
 // Checklist applies the author's checklist, given what d's scan saw.
 func Checklist(b *skill.Bundle, d api.Detail) []skill.Check {
-	return skill.Lint(b, d.Name, skill.Usage{Tools: d.Usage.Tools, Hosts: d.Usage.Hosts, Level: level(d.Usage.Level)})
+	_, folder := skill.SplitName(d.Name)
+	return skill.Lint(b, folder, skill.Usage{Tools: d.Usage.Tools, Hosts: d.Usage.Hosts, Level: level(d.Usage.Level)})
 }

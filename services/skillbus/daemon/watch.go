@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/inbox"
 	"github.com/skillbus/skillbus/services/agent/treewatch"
@@ -63,6 +64,9 @@ func WatchInbox(ctx context.Context, c *client.Client, paths []string, options a
 			render.Refusal(o.Path, o.Err)
 		case o.Receipt.Changed:
 			render.LeftOut(o.Receipt)
+			if bundle, err := skill.Read(o.Path); err == nil {
+				render.InstallWarnings(o.Path, skill.InstallWarnings(bundle, o.Path))
+			}
 			taken(o.Receipt)
 		}
 	}})

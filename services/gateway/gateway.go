@@ -1,5 +1,5 @@
-// Package gateway is the HTTP door: the API under /v1, the review pages, and
-// MCP. It holds no rules; each handler calls package gate.
+// Package gateway serves HTTP: the API under /v1, the review pages, and MCP. It
+// holds no rules; each handler calls package app.
 package gateway
 
 import (
@@ -16,8 +16,8 @@ import (
 type gateway struct {
 	gate   *app.Gate
 	config config.Config
-	// largeUploads holds a place for each large draft that is in memory.
-	largeUploads chan struct{}
+	// largeTransfers is a semaphore for the large skills that are in memory.
+	largeTransfers chan struct{}
 }
 
 // route is one operation of the API.
@@ -29,13 +29,13 @@ type route struct {
 // New returns the handler of every path that the gateway serves. hosts are the
 // names by which its listener is known, as [pages.New] takes them.
 func New(g *app.Gate, c config.Config, hosts []string) http.Handler {
-	gw := gateway{gate: g, config: c, largeUploads: make(chan struct{}, largeUploadsAtOnce)}
+	gw := gateway{gate: g, config: c, largeTransfers: make(chan struct{}, maxLargeTransfers)}
 	mux := http.NewServeMux()
 	for _, route := range gw.routes() {
 		mux.Handle(route.pattern, route.handler)
 	}
 	mux.HandleFunc("/v1/", func(w http.ResponseWriter, r *http.Request) {
-		refuse(w, r, api.Refuse(api.NotFound, "the API has no %s %.200q; see /v1/openapi.yaml", r.Method, r.URL.Path))
+		writeError(w, r, api.Refuse(api.NotFound, "the API has no %s %.200q; see /v1/openapi.yaml", r.Method, r.URL.Path))
 	})
 	mux.Handle("/", pages.New(g, hosts))
 	return mux
@@ -47,10 +47,10 @@ func (gw gateway) routes() []route {
 
 func (gw gateway) statusRoutes() []route {
 	return []route{
-		{"GET /v1/status", answering(gw, func(r *http.Request, c app.Caller) (api.Health, error) {
+		{"GET /v1/status", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Health, error) {
 			return c.Health(r.Context())
 		})},
-		{"GET /v1/openapi.yaml", open(serveOpenAPI)},
+		{"GET /v1/openapi.yaml", unauthenticated(serveOpenAPI)},
 	}
 }
 
@@ -65,17 +65,17 @@ func serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
 
 func (gw gateway) tokenRoutes() []route {
 	return []route{
-		{"POST /v1/login", open(gw.login)},
-		{"GET /v1/me", answering(gw, func(_ *http.Request, c app.Caller) (api.Token, error) {
+		{"POST /v1/login", unauthenticated(gw.login)},
+		{"GET /v1/me", jsonResponse(gw, func(_ *http.Request, c app.Caller) (api.Token, error) {
 			return c.Token(), nil
 		})},
-		{"GET /v1/tokens", answering(gw, func(_ *http.Request, c app.Caller) ([]api.Token, error) {
+		{"GET /v1/tokens", jsonResponse(gw, func(_ *http.Request, c app.Caller) ([]api.Token, error) {
 			return c.Tokens()
 		})},
-		{"POST /v1/tokens", exchanging(gw, func(r *http.Request, c app.Caller, t api.TokenRequest) (api.IssuedToken, error) {
+		{"POST /v1/tokens", jsonCall(gw, func(r *http.Request, c app.Caller, t api.TokenRequest) (api.IssuedToken, error) {
 			return c.CreateToken(r.Context(), t)
 		})},
-		{"DELETE /v1/tokens/{name}", answering(gw, func(r *http.Request, c app.Caller) (api.Revocation, error) {
+		{"DELETE /v1/tokens/{name}", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Revocation, error) {
 			return c.RevokeToken(r.Context(), r.PathValue("name"), r.URL.Query().Get("id"))
 		})},
 	}

@@ -18,17 +18,17 @@ import (
 
 // authenticated runs handle as the holder of the request's token.
 func (gw gateway) authenticated(handle func(http.ResponseWriter, *http.Request, app.Caller) error) http.Handler {
-	return open(func(w http.ResponseWriter, r *http.Request) error {
+	return unauthenticated(func(w http.ResponseWriter, r *http.Request) error {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") {
 			return api.Refuse(api.Unauthenticated, "this needs a token: set SKILLBUS_TOKEN, or send the header Authorization: Bearer TOKEN")
 		}
-		return gw.withinShare(w, r, token, func(caller app.Caller) error { return handle(w, r, caller) })
+		return gw.withQuota(w, r, token, func(caller app.Caller) error { return handle(w, r, caller) })
 	})
 }
 
-// open runs handle for anyone, and answers its error.
-func open(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
+// unauthenticated runs handle without a token, traces it, and writes its error.
+func unauthenticated(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, span := telemetry.Start(telemetry.Extract(r.Context(), propagation.HeaderCarrier(r.Header)), r.Pattern, trace.WithSpanKind(trace.SpanKindServer))
 		var err error
@@ -36,33 +36,33 @@ func open(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
 		r = r.WithContext(ctx)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
-		// Even a refusal waits for the rest of a small body.
-		allowBody(w, r, jsonTimeout)
+		// net/http drains a small body even after a refusal, so that needs a deadline too.
+		setReadTimeout(w, r, jsonTimeout)
 		slog.DebugContext(ctx, "answering a request", "route", r.Pattern)
 		if err = handle(w, r); err != nil {
-			refuse(w, r, err)
+			writeError(w, r, err)
 		}
 	})
 }
 
-// typed is a handler that knows the Go types of its JSON, which the OpenAPI
+// jsonHandler is a handler that knows the Go types of its JSON, which the OpenAPI
 // document is checked against. body is nil if it takes none.
-type typed struct {
+type jsonHandler struct {
 	http.Handler
 	body, answer reflect.Type
 }
 
-// answering is authenticated, for a handler whose answer is JSON.
-func answering[Answer any](gw gateway, handle func(*http.Request, app.Caller) (Answer, error)) http.Handler {
-	return typed{gw.authenticated(func(w http.ResponseWriter, r *http.Request, caller app.Caller) error {
+// jsonResponse authenticates a request, and writes the result of handle as JSON.
+func jsonResponse[Answer any](gw gateway, handle func(*http.Request, app.Caller) (Answer, error)) http.Handler {
+	return jsonHandler{gw.authenticated(func(w http.ResponseWriter, r *http.Request, caller app.Caller) error {
 		answer, err := handle(r, caller)
 		return reply(w, answer, err)
 	}), nil, reflect.TypeFor[Answer]()}
 }
 
-// exchanging is answering, for a handler whose request is JSON too.
-func exchanging[Body, Answer any](gw gateway, handle func(*http.Request, app.Caller, Body) (Answer, error)) http.Handler {
-	return typed{gw.authenticated(func(w http.ResponseWriter, r *http.Request, caller app.Caller) error {
+// jsonCall is like jsonResponse, and also decodes the request's body as JSON.
+func jsonCall[Body, Answer any](gw gateway, handle func(*http.Request, app.Caller, Body) (Answer, error)) http.Handler {
+	return jsonHandler{gw.authenticated(func(w http.ResponseWriter, r *http.Request, caller app.Caller) error {
 		body, err := decode[Body](w, r)
 		if err != nil {
 			return err
@@ -80,7 +80,7 @@ func reply[Answer any](w http.ResponseWriter, answer Answer, err error) error {
 	return err
 }
 
-func refuse(w http.ResponseWriter, r *http.Request, err error) {
+func writeError(w http.ResponseWriter, r *http.Request, err error) {
 	if api.CodeOf(err) == "" && r.Context().Err() == nil {
 		slog.ErrorContext(r.Context(), "a request failed", "route", r.Pattern, "error", err)
 	}
@@ -93,12 +93,12 @@ func refuse(w http.ResponseWriter, r *http.Request, err error) {
 
 func writeJSON[Body any](w http.ResponseWriter, status int, body Body) {
 	w.Header().Set("Content-Type", "application/json")
-	allowAnswer(w, transferTimeout)
+	setWriteTimeout(w, transferTimeout)
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // Only a client that has left fails this.
 }
 
-// allowAnswer gives a client a time within which to read what is written next.
-func allowAnswer(w http.ResponseWriter, within time.Duration) {
+// setWriteTimeout bounds how long the client may take to read what is written next.
+func setWriteTimeout(w http.ResponseWriter, within time.Duration) {
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(within))
 }

@@ -22,8 +22,8 @@ const (
 	indexSchema = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
 	// maxIndexDescription is in UTF-16 units. Clients skip a skill with more.
 	maxIndexDescription = 1024
-	// publicDownloadsAtOnce bounds the memory that strangers can take.
-	publicDownloadsAtOnce = 4
+	// maxPublicDownloads bounds the memory that unauthenticated clients can take.
+	maxPublicDownloads = 4
 )
 
 // publicIndex serves the shared PUBLIC skills to anyone.
@@ -50,13 +50,13 @@ type indexEntry struct {
 }
 
 func newPublicIndex(g *app.Gate) *publicIndex {
-	return &publicIndex{gate: g, downloads: make(chan struct{}, publicDownloadsAtOnce)}
+	return &publicIndex{gate: g, downloads: make(chan struct{}, maxPublicDownloads)}
 }
 
 // ifPublic runs handle for anyone if the index is on. The cause of a failure
 // is for the owner, and goes to the server's log alone.
 func (gw gateway) ifPublic(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
-	return open(func(w http.ResponseWriter, r *http.Request) error {
+	return unauthenticated(func(w http.ResponseWriter, r *http.Request) error {
 		if !gw.config.PublicIndex {
 			return api.Refuse(api.NotFound, "this server has no public index; its owner can set public_index: true in skillbus.yaml")
 		}

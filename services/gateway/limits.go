@@ -12,42 +12,42 @@ import (
 )
 
 const (
-	// requestsPerToken bounds the connections that one token's waits can hold.
-	requestsPerToken = 256
-	// costlyPerToken is under largeUploadsAtOnce, so that no token holds every place.
-	costlyPerToken = 2
+	// maxRequestsPerToken bounds the connections that one token's waits can hold.
+	maxRequestsPerToken = 256
+	// maxCostlyPerToken is under largeUploadsAtOnce, so that no token holds every slot.
+	maxCostlyPerToken = 2
 )
 
-// share is what one token has of the server.
-type share struct{ requests, costly chan struct{} }
+// quota holds the semaphores that limit one token's requests.
+type quota struct{ requests, costly chan struct{} }
 
-// shares holds one for each token's name. Like memory and sockets, they are the
-// whole process's.
-var shares sync.Map
+// quotas maps a token's name to its quota. It is global because the memory and
+// sockets that it protects belong to the process.
+var quotas sync.Map
 
-func shareOf(name string) *share {
-	s, ok := shares.Load(name)
+func quotaOf(name string) *quota {
+	s, ok := quotas.Load(name)
 	if !ok {
-		s, _ = shares.LoadOrStore(name, &share{make(chan struct{}, requestsPerToken), make(chan struct{}, costlyPerToken)})
+		s, _ = quotas.LoadOrStore(name, &quota{make(chan struct{}, maxRequestsPerToken), make(chan struct{}, maxCostlyPerToken)})
 	}
-	return s.(*share)
+	return s.(*quota)
 }
 
-// withinShare serves a request out of its token's share, so that a flood or a
-// stalled client holds up that token alone. A costly request waits for its turn,
-// and is then served as whoever the token is by that time.
-func (gw gateway) withinShare(w http.ResponseWriter, r *http.Request, token string, serve func(app.Caller) error) error {
+// withQuota serves a request within its token's quota, so that a flood or a
+// stalled client holds up that token alone. A costly request waits in a queue,
+// and is authenticated again afterwards in case the token was revoked meanwhile.
+func (gw gateway) withQuota(w http.ResponseWriter, r *http.Request, token string, serve func(app.Caller) error) error {
 	c, err := gw.gate.Authenticate(r.Context(), token)
 	if err != nil {
 		return err
 	}
-	own := shareOf(c.Name)
+	tokenQuota := quotaOf(c.Name)
 	select {
-	case own.requests <- struct{}{}:
-		defer func() { <-own.requests }()
+	case tokenQuota.requests <- struct{}{}:
+		defer func() { <-tokenQuota.requests }()
 	default:
 		w.Header().Set("Connection", "close")
-		return api.Refuse(api.Unavailable, "%s has %d requests unanswered, which is the limit; wait for some, or give each client its own token", c.Name, requestsPerToken)
+		return api.Refuse(api.Unavailable, "%s has %d requests unanswered, which is the limit; wait for some, or give each client its own token", c.Name, maxRequestsPerToken)
 	}
 	if err := resolveName(r, c); err != nil {
 		return err
@@ -56,11 +56,11 @@ func (gw gateway) withinShare(w http.ResponseWriter, r *http.Request, token stri
 	if !costly {
 		return serve(c)
 	}
-	queues := []chan struct{}{own.costly}
+	queues := []chan struct{}{tokenQuota.costly}
 	if large && c.Role != api.Owner {
-		queues = append(queues, gw.largeUploads)
+		queues = append(queues, gw.largeTransfers)
 	}
-	allowBody(w, r, transferTimeout+jsonTimeout)
+	setReadTimeout(w, r, transferTimeout+jsonTimeout)
 	waiting, cancel := context.WithTimeout(r.Context(), transferTimeout)
 	defer cancel()
 	for _, queue := range queues {
@@ -75,7 +75,7 @@ func (gw gateway) withinShare(w http.ResponseWriter, r *http.Request, token stri
 		return err
 	}
 	// Time for the body, the work and the answer.
-	allowAnswer(w, 3*transferTimeout)
+	setWriteTimeout(w, 3*transferTimeout)
 	return serve(c)
 }
 

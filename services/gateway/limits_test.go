@@ -16,8 +16,8 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-// begin sends a request's head, and leaves its body and its answer to the test.
-func begin(t *testing.T, s *testenv.Server, token, route, headers string) net.Conn {
+// startRequest sends a request's head, and leaves its body and its answer to the test.
+func startRequest(t *testing.T, s *testenv.Server, token, route, headers string) net.Conn {
 	conn := testenv.Must(net.Dial("tcp", strings.TrimPrefix(s.URL, "http://")))
 	t.Cleanup(func() { conn.Close() })
 	// The deadline only ends a test that would hang.
@@ -50,7 +50,7 @@ func TestStalledUploadsHoldUpOnlyTheirOwnToken(t *testing.T) {
 	stall := func(token string, n int) <-chan int {
 		var conns []net.Conn
 		for range n {
-			conns = append(conns, begin(t, s, token, "POST /v1/drafts", "Content-Type: application/x-tar\r\nContent-Length: 9000000\r\nExpect: 100-continue\r\n"))
+			conns = append(conns, startRequest(t, s, token, "POST /v1/drafts", "Content-Type: application/x-tar\r\nContent-Length: 9000000\r\nExpect: 100-continue\r\n"))
 		}
 		answers := statuses(conns...)
 		for range 2 {
@@ -75,7 +75,7 @@ func TestAWaitingDownloadEndsWithItsToken(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{})
 	// It must be more than the sockets hold.
 	receipt := testenv.Must(s.Agent().Submit(t.Context(), largeSkill("large", 12<<20), api.SubmitOptions{}))
-	download := func() net.Conn { return begin(t, s, s.AgentToken(), "GET /v1/skills/large/archive", "") }
+	download := func() net.Conn { return startRequest(t, s, s.AgentToken(), "GET /v1/skills/large/archive", "") }
 	first, second := download(), download()
 	if a, b := <-statuses(first), <-statuses(second); a != http.StatusOK || b != http.StatusOK {
 		t.Fatalf("two downloads were answered with %d and %d", a, b)
@@ -94,7 +94,7 @@ func TestAFloodOfWaitsIsRefused(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{})
 	var conns []net.Conn
 	for range 257 {
-		conns = append(conns, begin(t, s, s.AgentToken(), "GET /v1/runs/offered?wait=true", ""))
+		conns = append(conns, startRequest(t, s, s.AgentToken(), "GET /v1/runs/offered?wait=true", ""))
 	}
 	answers := statuses(conns...)
 	if status := <-answers; status != http.StatusServiceUnavailable {

@@ -39,23 +39,23 @@ func Listen(hostPort, certFile, keyFile string) (*Listener, error) {
 	}
 	address := *listener.Addr().(*net.TCPAddr)
 	typed, _, _ := net.SplitHostPort(hostPort)
-	door := &Listener{Listener: listener, Hosts: []string{typed, address.IP.String()}}
+	l := &Listener{Listener: listener, Hosts: []string{typed, address.IP.String()}}
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	door.URL = "http://" + address.String()
+	l.URL = "http://" + address.String()
 	if certificate != nil {
-		door.Listener = newTLSListener(listener, *certificate)
-		door.Hosts = append(door.Hosts, certificate.Leaf.DNSNames...)
-		door.TLSURL = certifiedURL(certificate.Leaf, address)
+		l.Listener = newTLSListener(listener, *certificate)
+		l.Hosts = append(l.Hosts, certificate.Leaf.DNSNames...)
+		l.TLSURL = certifiedURL(certificate.Leaf, address)
 	}
-	return door, nil
+	return l, nil
 }
 
 // Serve answers requests until ctx ends, and then lets those in progress finish.
 func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 	web := &http.Server{
-		Handler: handler, MaxHeaderBytes: 64 << 10, ConnState: newQuietConnections(maxQuietConnections).track,
+		Handler: handler, MaxHeaderBytes: 64 << 10, ConnState: newIdleConns(maxIdleConns).track,
 		// A handler that takes a large body extends ReadTimeout itself.
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
 	}
@@ -78,25 +78,25 @@ func drain(web *http.Server) error {
 	return nil
 }
 
-// maxQuietConnections leaves file descriptors for the connections that do
+// maxIdleConns leaves file descriptors for the connections that do
 // something, even under a limit of 1,024.
-const maxQuietConnections = 512
+const maxIdleConns = 512
 
-// quietConnections closes the connection that has been quiet longest once there
-// are too many. Opening one needs no token, so a pile of them could otherwise
+// idleConns closes the connection that has been idle longest once there
+// are too many. Opening one needs no token, so a flood of them could otherwise
 // keep an owner out.
-type quietConnections struct {
+type idleConns struct {
 	limit int
 	byAge *lru.Cache[net.Conn, struct{}]
 }
 
-func newQuietConnections(limit int) quietConnections {
+func newIdleConns(limit int) idleConns {
 	// The cache itself must never evict, since that would close nothing.
 	byAge, _ := lru.New[net.Conn, struct{}](math.MaxInt32)
-	return quietConnections{limit, byAge}
+	return idleConns{limit, byAge}
 }
 
-func (q quietConnections) track(conn net.Conn, state http.ConnState) {
+func (q idleConns) track(conn net.Conn, state http.ConnState) {
 	if state != http.StateNew && state != http.StateIdle {
 		q.byAge.Remove(conn)
 		return

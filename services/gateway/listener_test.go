@@ -11,10 +11,10 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-func TestQuietConnectionsMakeWay(t *testing.T) {
+func TestOldestIdleConnectionIsClosed(t *testing.T) {
 	t.Parallel()
 	web := httptest.NewUnstartedServer(http.NotFoundHandler())
-	web.Config.ConnState = newQuietConnections(3).track
+	web.Config.ConnState = newIdleConns(3).track
 	web.Start()
 	defer web.Close()
 	var quiet []net.Conn

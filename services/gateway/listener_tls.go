@@ -46,19 +46,19 @@ func certifiedURL(leaf *x509.Certificate, address net.TCPAddr) string {
 type tlsListener struct {
 	net.Listener
 	config   *tls.Config
-	accepted chan tlsAccepted
+	accepted chan acceptResult
 	open     context.Context
 	close    context.CancelFunc
 }
 
-type tlsAccepted struct {
+type acceptResult struct {
 	conn net.Conn
 	err  error
 }
 
 func newTLSListener(inner net.Listener, certificate tls.Certificate) *tlsListener {
 	l := &tlsListener{
-		Listener: inner, accepted: make(chan tlsAccepted),
+		Listener: inner, accepted: make(chan acceptResult),
 		// Under HTTP/2, uploads that wait their turn would fill the connection's
 		// one window, and stall those whose turn it is.
 		config: &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"http/1.1"}},
@@ -67,10 +67,10 @@ func newTLSListener(inner net.Listener, certificate tls.Certificate) *tlsListene
 	go func() {
 		for l.open.Err() == nil {
 			if conn, err := inner.Accept(); err != nil {
-				l.hand(tlsAccepted{err: err})
+				l.deliver(acceptResult{err: err})
 			} else {
-				// A peer that says nothing must not hold up the next.
-				go func() { l.hand(tlsAccepted{conn: l.wrap(conn)}) }()
+				// wrap waits for the first byte, which must not block the next Accept.
+				go func() { l.deliver(acceptResult{conn: l.wrap(conn)}) }()
 			}
 		}
 	}()
@@ -79,11 +79,11 @@ func newTLSListener(inner net.Listener, certificate tls.Certificate) *tlsListene
 
 func (l *tlsListener) wrap(conn net.Conn) net.Conn {
 	const handshakeRecord = 0x16
-	peer, own := conn.RemoteAddr().(*net.TCPAddr).IP, conn.LocalAddr().(*net.TCPAddr).IP
-	if !peer.IsLoopback() && !peer.Equal(own) {
+	peer, tokenQuota := conn.RemoteAddr().(*net.TCPAddr).IP, conn.LocalAddr().(*net.TCPAddr).IP
+	if !peer.IsLoopback() && !peer.Equal(tokenQuota) {
 		return tls.Server(conn, l.config)
 	}
-	peeked := tlsPeekedConn{conn, bufio.NewReader(conn)}
+	peeked := peekedConn{conn, bufio.NewReader(conn)}
 	_ = conn.SetReadDeadline(time.Now().Add(10 * time.Second))
 	first, err := peeked.reader.Peek(1)
 	_ = conn.SetReadDeadline(time.Time{})
@@ -93,7 +93,7 @@ func (l *tlsListener) wrap(conn net.Conn) net.Conn {
 	return tls.Server(peeked, l.config)
 }
 
-func (l *tlsListener) hand(a tlsAccepted) {
+func (l *tlsListener) deliver(a acceptResult) {
 	select {
 	case l.accepted <- a:
 	case <-l.open.Done():
@@ -117,9 +117,9 @@ func (l *tlsListener) Close() error {
 	return l.Listener.Close()
 }
 
-type tlsPeekedConn struct {
+type peekedConn struct {
 	net.Conn
 	reader *bufio.Reader
 }
 
-func (c tlsPeekedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
+func (c peekedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }

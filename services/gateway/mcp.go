@@ -16,7 +16,7 @@ import (
 func (gw gateway) agentRoutes() []route {
 	mcp, index := gw.authenticated(serveMCP), newPublicIndex(gw.gate)
 	return []route{
-		{"GET /v1/catalog", answering(gw, func(r *http.Request, c app.Caller) (api.Catalog, error) {
+		{"GET /v1/catalog", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Catalog, error) {
 			return c.Catalog(r.FormValue("search"))
 		})},
 		{"POST /mcp", mcp},

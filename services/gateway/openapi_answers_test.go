@@ -22,8 +22,8 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-// inspector is a transport that holds each request and answer to the document.
-type inspector struct {
+// validatingTransport is a transport that holds each request and answer to the document.
+type validatingTransport struct {
 	t          *testing.T
 	document   document
 	operations map[string]operation
@@ -31,9 +31,9 @@ type inspector struct {
 	answered   map[string]bool
 }
 
-func newInspector(t *testing.T) *inspector {
+func newValidatingTransport(t *testing.T) *validatingTransport {
 	d := parseDocument(openAPI)
-	in := &inspector{t: t, document: d, operations: d.operations(), patterns: http.NewServeMux(), answered: map[string]bool{}}
+	in := &validatingTransport{t: t, document: d, operations: d.operations(), patterns: http.NewServeMux(), answered: map[string]bool{}}
 	for pattern := range in.operations {
 		in.patterns.Handle(pattern, http.NotFoundHandler())
 	}
@@ -46,7 +46,7 @@ func newInspector(t *testing.T) *inspector {
 	return in
 }
 
-func (in *inspector) RoundTrip(req *http.Request) (*http.Response, error) {
+func (in *validatingTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	_, pattern := in.patterns.Handler(req)
 	op := in.operations[pattern]
 	for name := range req.URL.Query() {
@@ -70,7 +70,7 @@ func (in *inspector) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 // check reads a body, and leaves a copy in its place.
-func (in *inspector) check(what string, documented payload, header http.Header, body *io.ReadCloser) {
+func (in *validatingTransport) check(what string, documented payload, header http.Header, body *io.ReadCloser) {
 	data := testenv.Must(io.ReadAll(*body))
 	(*body).Close()
 	*body = io.NopCloser(bytes.NewReader(data))
@@ -96,14 +96,14 @@ func (in *inspector) check(what string, documented payload, header http.Header, 
 	}
 }
 
-func (in *inspector) client(url, token string) *client.Client {
+func (in *validatingTransport) client(url, token string) *client.Client {
 	c := client.New(url, token)
 	c.HTTP.Transport = in
 	return c
 }
 
 // send is for the requests that package client does not make.
-func (in *inspector) send(method, url, token string, body []byte) (status int, answer []byte) {
+func (in *validatingTransport) send(method, url, token string, body []byte) (status int, answer []byte) {
 	req := testenv.Must(http.NewRequestWithContext(in.t.Context(), method, url, bytes.NewReader(body)))
 	req.Header.Set("Content-Type", "application/json")
 	if token != "" {
@@ -119,7 +119,7 @@ func (in *inspector) send(method, url, token string, body []byte) (status int, a
 
 func TestRealAnswersMatchOpenAPI(t *testing.T) {
 	t.Parallel()
-	ctx, in, s := t.Context(), newInspector(t), testenv.Serve(t, testenv.Options{NoOwner: true})
+	ctx, in, s := t.Context(), newValidatingTransport(t), testenv.Serve(t, testenv.Options{NoOwner: true})
 	code := regexp.MustCompile(`login\?code=(\w+)`).FindStringSubmatch(s.Output())[1]
 	ownerToken := testenv.Must(in.client(s.URL, "").Login(ctx, code)).Secret
 	owner, agent := in.client(s.URL, ownerToken), in.client(s.URL, s.AgentToken())

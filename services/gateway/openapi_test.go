@@ -78,7 +78,7 @@ func apiRoutes() []route {
 func deriveSchemas() *testenv.Schemas {
 	set := testenv.NewSchemas(schemasAt)
 	for _, r := range apiRoutes() {
-		if handler, ok := r.handler.(typed); ok {
+		if handler, ok := r.handler.(jsonHandler); ok {
 			set.Of(handler.answer)
 			if handler.body != nil {
 				set.Of(handler.body)
@@ -100,7 +100,7 @@ func TestOpenAPIHasEveryRouteAndNoOther(t *testing.T) {
 		delete(operations, r.pattern)
 		if !ok {
 			t.Errorf("openapi.yaml lacks %s", r.pattern)
-		} else if handler, ok := r.handler.(typed); ok {
+		} else if handler, ok := r.handler.(jsonHandler); ok {
 			for goType, documented := range map[reflect.Type]payload{handler.body: op.RequestBody, handler.answer: op.Responses["200"]} {
 				var want *jsonschema.Schema
 				if goType != nil {

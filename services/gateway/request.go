@@ -16,8 +16,8 @@ import (
 const (
 	maxJSONBody = 256 << 10
 	jsonTimeout = 15 * time.Second
-	// valuesPerBody is far more than a skill's files and frontmatter can hold.
-	valuesPerBody = 50_000
+	// maxJSONValues is far more than a skill's files and frontmatter can hold.
+	maxJSONValues = 50_000
 )
 
 func decode[Body any](w http.ResponseWriter, r *http.Request) (body Body, err error) {
@@ -33,13 +33,13 @@ func decode[Body any](w http.ResponseWriter, r *http.Request) (body Body, err er
 	return body, nil
 }
 
-// readBody refuses a body that is too large, too wide or too slow.
+// readBody refuses a body that is too large, has too many JSON values, or comes too slowly.
 func readBody(w http.ResponseWriter, r *http.Request, limit int64, timeout time.Duration) ([]byte, error) {
 	tooLarge := api.Refuse(api.OverLimit, "the body is larger than the %d bytes that %s takes; a skill may hold 50 MiB", limit, r.Pattern)
 	if r.ContentLength > limit {
 		return nil, tooLarge
 	}
-	allowBody(w, r, timeout)
+	setReadTimeout(w, r, timeout)
 	body := bytes.NewBuffer(make([]byte, 0, r.ContentLength+bytes.MinRead+1))
 	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, limit)); errors.As(err, new(*http.MaxBytesError)) {
 		return nil, tooLarge
@@ -49,21 +49,21 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64, timeout time.
 	// Left in place, the deadline would also end a long wait for the answer.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
 	if mediaType(r) == "application/json" {
-		return body.Bytes(), checkWidth(body.Bytes())
+		return body.Bytes(), checkValueCount(body.Bytes())
 	}
 	return body.Bytes(), nil
 }
 
-// allowBody gives a client a time within which to send the body it announced.
-func allowBody(w http.ResponseWriter, r *http.Request, within time.Duration) {
+// setReadTimeout bounds how long the client may take to send its body, if it has one.
+func setReadTimeout(w http.ResponseWriter, r *http.Request, within time.Duration) {
 	if r.ContentLength != 0 {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(within))
 	}
 }
 
-// checkWidth refuses JSON of so many small values that decoding it would take a
+// checkValueCount refuses JSON of so many small values that decoding it would take a
 // hundred times its size. It counts without decoding.
-func checkWidth(body []byte) error {
+func checkValueCount(body []byte) error {
 	values, quoted := 0, false
 	for i := 0; i < len(body); i++ {
 		switch b := body[i]; {
@@ -72,8 +72,8 @@ func checkWidth(body []byte) error {
 		case b == '\\':
 			i++
 		case !quoted && (b == ',' || b == '[' || b == '{'):
-			if values++; values > valuesPerBody {
-				return api.Refuse(api.OverLimit, "the body holds more than %d JSON values; a skill may have %d files", valuesPerBody, skill.MaxFiles)
+			if values++; values > maxJSONValues {
+				return api.Refuse(api.OverLimit, "the body holds more than %d JSON values; a skill may have %d files", maxJSONValues, skill.MaxFiles)
 			}
 		}
 	}

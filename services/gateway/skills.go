@@ -17,27 +17,27 @@ import (
 func (gw gateway) skillRoutes() []route {
 	return []route{
 		{"POST /v1/drafts", gw.authenticated(gw.submit)},
-		{"GET /v1/skills", answering(gw, list)},
-		{"GET /v1/skills/{name}", answering(gw, func(r *http.Request, c app.Caller) (api.Detail, error) {
+		{"GET /v1/skills", jsonResponse(gw, list)},
+		{"GET /v1/skills/{name}", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Detail, error) {
 			return c.Show(r.Context(), r.PathValue("name"), r.FormValue("digest"))
 		})},
 		{"GET /v1/skills/{name}/archive", gw.authenticated(download)},
-		{"GET /v1/skills/{name}/diff", answering(gw, func(r *http.Request, c app.Caller) (api.Diff, error) {
+		{"GET /v1/skills/{name}/diff", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Diff, error) {
 			return c.Diff(r.Context(), r.PathValue("name"), r.FormValue("from"), r.FormValue("to"))
 		})},
-		{"POST /v1/skills/{name}/decisions", exchanging(gw, func(r *http.Request, c app.Caller, d api.Decision) (api.Outcome, error) {
+		{"POST /v1/skills/{name}/decisions", jsonCall(gw, func(r *http.Request, c app.Caller, d api.Decision) (api.Outcome, error) {
 			return c.Decide(r.Context(), r.PathValue("name"), d)
 		})},
-		{"PUT /v1/skills/{name}/sharing", exchanging(gw, func(r *http.Request, c app.Caller, s api.Sharing) (api.Summary, error) {
+		{"PUT /v1/skills/{name}/sharing", jsonCall(gw, func(r *http.Request, c app.Caller, s api.Sharing) (api.Summary, error) {
 			return c.Share(r.Context(), r.PathValue("name"), s)
 		})},
-		{"PUT /v1/skills/{name}/agent", exchanging(gw, func(r *http.Request, c app.Caller, a api.Assignment) (api.Summary, error) {
+		{"PUT /v1/skills/{name}/agent", jsonCall(gw, func(r *http.Request, c app.Caller, a api.Assignment) (api.Summary, error) {
 			return c.Assign(r.Context(), r.PathValue("name"), a)
 		})},
-		{"POST /v1/skills/{name}/rescan", answering(gw, func(r *http.Request, c app.Caller) (api.Rescan, error) {
+		{"POST /v1/skills/{name}/rescan", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Rescan, error) {
 			return c.Rescan(r.Context(), r.PathValue("name"))
 		})},
-		{"GET /v1/delivery", answering(gw, func(r *http.Request, c app.Caller) (api.Delivery, error) {
+		{"GET /v1/delivery", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Delivery, error) {
 			return c.Delivery(r.Context(), r.FormValue("project"), r.FormValue("after"))
 		})},
 		{"GET /v1/events", gw.authenticated(streamEvents)},
@@ -67,7 +67,7 @@ func download(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 	archive := bundle.Pack()
 	w.Header().Set("Content-Type", "application/x-tar")
 	w.Header().Set("Content-Length", strconv.Itoa(len(archive)))
-	allowAnswer(w, transferTimeout)
+	setWriteTimeout(w, transferTimeout)
 	_, _ = w.Write(archive)
 	return nil
 }
@@ -83,10 +83,10 @@ func resolveName(r *http.Request, c app.Caller) error {
 }
 
 const (
-	// largeUploadsAtOnce bounds the memory that skills of up to 50 MiB take on
+	// maxLargeTransfers bounds the memory that skills of up to 50 MiB take on
 	// their way from and to agents.
-	largeUploadsAtOnce = 4
-	transferTimeout    = 2 * time.Minute
+	maxLargeTransfers = 4
+	transferTimeout   = 2 * time.Minute
 )
 
 // submit takes a draft as a tar archive of its folder, or as JSON fields.

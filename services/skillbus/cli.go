@@ -31,8 +31,8 @@ var fieldHints = map[string]string{
 	"authorization": ", or run skillbus login with the code that skillbus serve prints",
 }
 
-// report prints err and returns the exit status that it stands for.
-func report(err error) int {
+// exitStatus prints err and returns the exit status that it stands for.
+func exitStatus(err error) int {
 	if err == nil {
 		return 0
 	}
@@ -46,8 +46,8 @@ func report(err error) int {
 	return 2
 }
 
-// agreeTo asks, unless --yes has answered. Without a terminal, the answer is no.
-func agreeTo(ctx context.Context, yes bool, question string) (bool, error) {
+// confirmUnlessYes asks, unless --yes has answered. Without a terminal, the answer is no.
+func confirmUnlessYes(ctx context.Context, yes bool, question string) (bool, error) {
 	if yes || !term.IsTerminal(os.Stdin) {
 		return yes, nil
 	}

@@ -82,7 +82,7 @@ func (o connectOptions) run(ctx context.Context, agent connect.Agent) error {
 	if len(plan.Steps) == 0 || o.dryRun {
 		return nil
 	}
-	if agreed, err := agreeTo(ctx, o.yes, "Make these changes?"); err != nil {
+	if agreed, err := confirmUnlessYes(ctx, o.yes, "Make these changes?"); err != nil {
 		return err
 	} else if !agreed {
 		return invalid(errors.New("nothing was changed; to go ahead without being asked, add --yes"))

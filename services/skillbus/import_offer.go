@@ -16,16 +16,16 @@ import (
 
 // importedSkill is one version that was imported, and why it is not offered.
 type importedSkill struct {
-	name     string
-	version  api.Version
-	heldBack string
+	name         string
+	version      api.Version
+	reviewReason string
 }
 
 func (s importedSkill) unconfined() bool { return review.DeclaresNothing(s.version.Manifest) }
 
 // offer lists the imported skills, and approves the plain cases if told to.
 func (o importOptions) offer(ctx context.Context, c *client.Client, b batch) error {
-	imported, err := o.examine(ctx, c, b)
+	imported, err := o.inspect(ctx, c, b)
 	if err != nil {
 		return err
 	}
@@ -38,14 +38,14 @@ func (o importOptions) offer(ctx context.Context, c *client.Client, b batch) err
 		if n := len(s.version.Manifest.Triggers); n > 0 {
 			note += ", with " + term.Count(n, "trigger")
 		}
-		if s.heldBack == "" {
+		if s.reviewReason == "" {
 			offered = append(offered, s)
 			fmt.Printf("%s %s: %s\n", term.Good("unflagged"), s.name, note)
 		}
 	}
 	for _, s := range imported {
-		if s.heldBack != "" {
-			fmt.Printf("%s %s: %s\n", term.Warn("to review"), s.name, s.heldBack)
+		if s.reviewReason != "" {
+			fmt.Printf("%s %s: %s\n", term.Warn("to review"), s.name, s.reviewReason)
 		}
 	}
 	if len(offered) == 0 {
@@ -54,13 +54,13 @@ func (o importOptions) offer(ctx context.Context, c *client.Client, b batch) err
 	if slices.ContainsFunc(offered, importedSkill.unconfined) {
 		fmt.Fprintln(os.Stderr, "An unconfined skill declares no tool or domain, and keeps the agent's own permissions.")
 	}
-	agreed, err := agreeTo(ctx, o.yes, "Approve the "+term.Count(len(offered), "unflagged skill")+"?")
+	agreed, err := confirmUnlessYes(ctx, o.yes, "Approve the "+term.Count(len(offered), "unflagged skill")+"?")
 	if !agreed {
 		fmt.Fprintln(os.Stderr, "Nothing was approved, and the originals keep working. Decide with skillbus review, or import again with --yes.")
 		return err
 	}
 	var requests errgroup.Group
-	requests.SetLimit(requestsAtOnce)
+	requests.SetLimit(maxConcurrentRequests)
 	for _, s := range offered {
 		requests.Go(func() error {
 			d := s.version.Decide(api.Approve)
@@ -76,17 +76,17 @@ func (o importOptions) offer(ctx context.Context, c *client.Client, b batch) err
 	return nil
 }
 
-// examine returns each name once, unless its folder is already the active version.
-func (o importOptions) examine(ctx context.Context, c *client.Client, b batch) ([]importedSkill, error) {
+// inspect returns each name once, unless its folder is already the active version.
+func (o importOptions) inspect(ctx context.Context, c *client.Client, b batch) ([]importedSkill, error) {
 	var all []importedSkill
 	index := map[string]int{}
-	for _, taken := range b.taken {
+	for _, taken := range b.accepted {
 		if taken.ActiveDigest != nil && *taken.ActiveDigest == taken.Digest && (taken.Agent == o.agent || taken.Shared) {
 			continue
 		}
 		if i, seen := index[taken.Name]; seen {
 			if all[i].version.Digest != taken.Digest {
-				all[i].heldBack = "different folders have this name, and approving one would replace all; rename the others"
+				all[i].reviewReason = "different folders have this name, and approving one would replace all; rename the others"
 			}
 			continue
 		}
@@ -95,13 +95,13 @@ func (o importOptions) examine(ctx context.Context, c *client.Client, b batch) (
 			return nil, err
 		}
 		index[taken.Name] = len(all)
-		all = append(all, importedSkill{taken.Name, detail.Version, o.holdBack(detail)})
+		all = append(all, importedSkill{taken.Name, detail.Version, o.reviewReason(detail)})
 	}
 	return all, nil
 }
 
-// holdBack says why a version deserves a decision of its own, or returns "".
-func (o importOptions) holdBack(d api.Detail) string {
+// reviewReason says why a version deserves a decision of its own, or returns "".
+func (o importOptions) reviewReason(d api.Detail) string {
 	switch v := d.Version; {
 	case d.Agent != o.agent && !d.Shared:
 		return "the name is held by " + d.Agent + "; rename this one, or share or assign that skill"

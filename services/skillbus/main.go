@@ -24,7 +24,7 @@ func main() {
 		time.Sleep(server.StopTimeout)
 		os.Exit(2) // No message, since a blocked terminal may be the cause.
 	})
-	os.Exit(report(rootCommand().ExecuteContext(ctx)))
+	os.Exit(exitStatus(rootCommand().ExecuteContext(ctx)))
 }
 
 func rootCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 )
 
 func rejectCommand() *cobra.Command {
-	return refusingCommand(api.Reject, &cobra.Command{
+	return reasonCommand(api.Reject, &cobra.Command{
 		Use:     "reject NAME --reason TEXT",
 		Short:   "Turn a pending draft down, and tell its agent why",
 		Example: `  skillbus reject notion-tasks --reason "Run it on weekdays only."`,
@@ -18,15 +18,15 @@ func rejectCommand() *cobra.Command {
 }
 
 func revokeCommand() *cobra.Command {
-	return refusingCommand(api.Revoke, &cobra.Command{
+	return reasonCommand(api.Revoke, &cobra.Command{
 		Use:     "revoke NAME --reason TEXT",
 		Short:   "Withdraw the active version from agents, and stop its triggers",
 		Example: `  skillbus revoke notion-tasks --reason "We have left Notion."`,
 	})
 }
 
-// refusingCommand makes cmd a decision against a version, with a reason.
-func refusingCommand(verb api.Verb, cmd *cobra.Command) *cobra.Command {
+// reasonCommand makes cmd a decision against a version, with a reason.
+func reasonCommand(verb api.Verb, cmd *cobra.Command) *cobra.Command {
 	reason := cmd.Flags().String("reason", "", "why; the agent reads it")
 	digest := cmd.Flags().String("digest", "", "refuse unless this is still the version concerned")
 	cmd.Args, cmd.ValidArgsFunction = cobra.ExactArgs(1), completeSkill

@@ -40,7 +40,7 @@ func rescan(ctx context.Context, c *client.Client, names []string) error {
 	results := make([]api.Rescan, len(names))
 	progress := term.NewProgress("scanning", len(names))
 	var requests errgroup.Group
-	requests.SetLimit(requestsAtOnce)
+	requests.SetLimit(maxConcurrentRequests)
 	for i, name := range names {
 		requests.Go(func() (err error) {
 			defer progress.Step()

@@ -87,12 +87,12 @@ func restoreFile(ctx context.Context, path string, data datadir.Dir, nats server
 	if !nats.Embedded() {
 		return nil
 	}
-	return setAsideStrangeToken(data, contents)
+	return renameForeignToken(data, contents)
 }
 
-// setAsideStrangeToken moves a default agent's token that another log issued out
+// renameForeignToken moves a default agent's token that another log issued out
 // of the way, so that the server issues one that works.
-func setAsideStrangeToken(data datadir.Dir, contents store.BackupContents) error {
+func renameForeignToken(data datadir.Dir, contents store.BackupContents) error {
 	token, path := data.Read(datadir.AgentTokenFile), data.Path(datadir.AgentTokenFile)
 	if contents.SecretHashes[app.HashSecret(token)] {
 		return nil

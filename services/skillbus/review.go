@@ -84,7 +84,7 @@ func reviewDraft(ctx context.Context, c *client.Client, name string) error {
 		}
 		diff, err := c.Diff(ctx, name, "", detail.Version.Digest)
 		if api.CodeOf(err) == api.Unavailable {
-			// One damaged archive must not bar the way to the drafts after it.
+			// One damaged archive must not block the review of the drafts after it.
 			fmt.Fprintln(os.Stderr, term.Warn("Skipped:"), term.Line(err.Error()))
 			return nil
 		}
@@ -163,7 +163,7 @@ func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff ap
 	}
 }
 
-// reviewApproval returns nil if the owner thinks better of it.
+// reviewApproval returns nil if the owner answers no.
 func reviewApproval(ctx context.Context, detail api.Detail, unconfined bool) (*api.Decision, error) {
 	d := detail.Version.Decide(api.Approve)
 	d.Unconfined, d.Rollback, d.Revision = unconfined, detail.Version.Rollback, detail.Revision

@@ -33,7 +33,7 @@ stands for that folder too. Several runners of one agent share the work.`,
   skillbus run --timeout 5m --parallel 1 -- ./wake.sh`,
 		RunE: asAgent(func(ctx context.Context, c *client.Client, args []string) error {
 			data, _ := datadir.Find("")
-			// SKILLBUS_TOKEN is passed on: the server offers runs to no owner's.
+			// SKILLBUS_TOKEN is passed on: it cannot be an owner's, since those get no runs.
 			r.Client, r.Command, r.Env = c, args, runner.Environment(data.ConfigFile(""))
 			if err := r.Check(); err != nil {
 				return err

@@ -202,7 +202,7 @@ func newScannedSkill(path string, r scan.Report) render.ScannedSkill {
 	return s
 }
 
-// scanAll runs the jobs on all cores, and shows visit their skills in order.
+// scanAll runs the jobs on all cores, and calls visit with their skills in order.
 func scanAll(jobs []scanJob, visit func(render.ScannedSkill) error) error {
 	progress := term.NewProgress("Scanning", len(jobs))
 	defer progress.Clear()
@@ -210,7 +210,7 @@ func scanAll(jobs []scanJob, visit func(render.ScannedSkill) error) error {
 		skills []render.ScannedSkill
 		err    error
 	}
-	// Batches spare the workers most hand-overs, and bound what waits to be written.
+	// Batches bound the results that wait to be written.
 	for batch := range slices.Chunk(jobs, 256) {
 		results := make([]result, len(batch))
 		var next atomic.Int64

@@ -38,7 +38,7 @@ func TestLinksOfALoneNotifierReachThePages(t *testing.T) {
 		t.Fatalf("the link is %s, want one to %s", link, s.URL)
 	}
 
-	// One that came first sends out its own address, and passes the visit on.
+	// One that came first sends out its own address, and redirects to the gateway.
 	res, err := http.DefaultTransport.RoundTrip(testenv.Must(http.NewRequest(http.MethodGet, notifier.URL+page, nil)))
 	if err != nil {
 		t.Fatal(err)

@@ -31,7 +31,7 @@ The service gets your PATH and no token. Installing again replaces and restarts 
 		Example: `  skillbus service install
   skillbus service install --dry-run -- --listen 127.0.0.1:8000`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			command, err := servedCommand(args)
+			command, err := serviceCommandLine(args)
 			if err != nil {
 				return err
 			}
@@ -58,9 +58,9 @@ The service gets your PATH and no token. Installing again replaces and restarts 
 	return cmd
 }
 
-// servedCommand checks serve's flags now, while someone is there to read an
+// serviceCommandLine checks serve's flags now, while someone is there to read an
 // error, and makes their paths absolute.
-func servedCommand(args []string) (autostart.Command, error) {
+func serviceCommandLine(args []string) (autostart.Command, error) {
 	flags := serveCommand().Flags()
 	if err := flags.Parse(args); err != nil {
 		return autostart.Command{}, invalid(fmt.Errorf("%w; see skillbus serve --help", err))

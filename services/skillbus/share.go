@@ -26,7 +26,7 @@ func sharingCommand(verb, short string, shared bool) *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSkill,
 		RunE: asOwner(func(ctx context.Context, c *client.Client, args []string) error {
-			return printHolder(c.Share(ctx, args[0], shared))
+			return printAssignment(c.Share(ctx, args[0], shared))
 		}),
 	}
 }
@@ -39,12 +39,12 @@ func assignCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: completeSkill,
 		RunE: asOwner(func(ctx context.Context, c *client.Client, args []string) error {
-			return printHolder(c.Assign(ctx, args[0], args[1]))
+			return printAssignment(c.Assign(ctx, args[0], args[1]))
 		}),
 	}
 }
 
-func printHolder(s api.Summary, err error) error {
+func printAssignment(s api.Summary, err error) error {
 	if err != nil {
 		return err
 	}

@@ -74,11 +74,11 @@ func printHealth(health api.Health) error {
 		row("lag", term.Line(strings.TrimSpace(lag.Role+" "+lag.Name))+" "+behind)
 	}
 	for _, d := range health.Destinations {
-		faring := "is not failing"
+		state := "is not failing"
 		if d.Failing {
-			faring = term.Bad("has been failing since " + d.Since.Local().Format(time.DateTime) + ": " + term.Line(d.LastError))
+			state = term.Bad("has been failing since " + d.Since.Local().Format(time.DateTime) + ": " + term.Line(d.LastError))
 		}
-		row("notify", term.Line(d.Name)+" "+faring)
+		row("notify", term.Line(d.Name)+" "+state)
 	}
 	if health.Held != "" {
 		row("held", term.Bad(term.Line(health.Held)))

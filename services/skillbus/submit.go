@@ -13,7 +13,7 @@ import (
 )
 
 func submitCommand() *cobra.Command {
-	var keepWatching, noWait, asJSON bool
+	var watch, noWait, asJSON bool
 	var agent, scope string
 	cmd := &cobra.Command{
 		Use:   "submit PATH...",
@@ -31,19 +31,19 @@ flagged or not.`,
 			if err := pathsExist(paths); err != nil {
 				return err
 			}
-			if keepWatching {
+			if watch {
 				return daemon.Run(ctx, func(ctx context.Context) error {
 					return daemon.WatchInbox(ctx, c, paths, options, func(r api.Receipt) { render.Receipt(r, asJSON) })
 				})
 			}
 			batch, err := submitAll(ctx, c, paths, options)
-			if err != nil && len(batch.taken) == 0 {
+			if err != nil && len(batch.accepted) == 0 {
 				return err
 			}
 			return cmp.Or(batch.print(asJSON), err, batch.status(options))
 		}),
 	}
-	cmd.Flags().BoolVar(&keepWatching, "watch", false, "keep watching, and submit each skill that changes")
+	cmd.Flags().BoolVar(&watch, "watch", false, "keep watching, and submit each skill that changes")
 	cmd.Flags().BoolVar(&noWait, "no-wait", false, "do not wait for the scans")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().StringVar(&agent, "agent", "", "as an owner, the `NAME` of the agent that new skills belong to")

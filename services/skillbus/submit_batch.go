@@ -17,15 +17,15 @@ import (
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
-// requestsAtOnce keeps a server's workers busy from one command.
-const requestsAtOnce = 16
+// maxConcurrentRequests keeps a server's workers busy from one command.
+const maxConcurrentRequests = 16
 
 var errNoSkills = invalid(errors.New("there is no SKILL.md"))
 
 // batch is what became of the skills that one command submitted.
 type batch struct {
-	taken   []submitted
-	refused int
+	accepted []submitted
+	refused  int
 }
 
 type submitted struct {
@@ -41,12 +41,12 @@ func submitAll(ctx context.Context, c *client.Client, paths []string, options ap
 	if len(dirs)+len(problems) == 0 {
 		return batch{}, fmt.Errorf("%w at or under %s; start one with skillbus new NAME", errNoSkills, strings.Join(paths, ", "))
 	}
-	s := submitter{client: c, options: options, turns: make([]turn, len(dirs)), last: map[string]*turn{}}
+	s := submitter{client: c, options: options, submissions: make([]submission, len(dirs)), last: map[string]*submission{}}
 	progress := term.NewProgress("submitting", len(dirs))
 	requests, ctx := errgroup.WithContext(ctx)
-	requests.SetLimit(requestsAtOnce)
+	requests.SetLimit(maxConcurrentRequests)
 	for i, dir := range dirs {
-		s.turns[i] = turn{dir: dir, named: make(chan struct{}), done: make(chan struct{})}
+		s.submissions[i] = submission{dir: dir, named: make(chan struct{}), done: make(chan struct{})}
 		requests.Go(func() error {
 			defer progress.Step()
 			return s.submit(ctx, i)
@@ -55,18 +55,18 @@ func submitAll(ctx context.Context, c *client.Client, paths []string, options ap
 	err := requests.Wait()
 	progress.Clear()
 
-	b := batch{taken: []submitted{}, refused: len(problems)}
+	b := batch{accepted: []submitted{}, refused: len(problems)}
 	for _, problem := range problems {
 		render.Refusal(problem.Path, problem)
 	}
-	for _, t := range s.turns {
+	for _, t := range s.submissions {
 		if t.refusal != nil {
 			render.Refusal(t.dir, t.refusal)
 			b.refused++
 		} else if t.receipt.Name != "" {
 			render.LeftOut(t.receipt)
 			render.InstallWarnings(t.dir, t.warnings)
-			b.taken = append(b.taken, submitted{t.receipt, t.dir, t.warnings})
+			b.accepted = append(b.accepted, submitted{t.receipt, t.dir, t.warnings})
 		}
 		if t.replaces != "" && t.receipt.Changed {
 			fmt.Fprintf(os.Stderr, "%s: %s has the same name as %s, and is the newer draft\n", t.receipt.Name, term.Line(t.dir), term.Line(t.replaces))
@@ -78,17 +78,17 @@ func submitAll(ctx context.Context, c *client.Client, paths []string, options ap
 // submitter sends folders in parallel, except that those with the same skill
 // name go in order, so that the same one ends up the newest each time.
 type submitter struct {
-	client  *client.Client
-	options api.SubmitOptions
-	turns   []turn
-	// last is the last turn so far with each name. Turns use it one by one, in
-	// order, each closing named when it has.
-	last map[string]*turn
+	client      *client.Client
+	options     api.SubmitOptions
+	submissions []submission
+	// last is the latest submission with each name. Submissions use it in
+	// order: each waits for the previous one to close named.
+	last map[string]*submission
 	// noScanner is set once a wait for a scan has run out.
 	noScanner atomic.Bool
 }
 
-type turn struct {
+type submission struct {
 	dir         string
 	named, done chan struct{}
 	replaces    string
@@ -98,7 +98,7 @@ type turn struct {
 }
 
 func (s *submitter) submit(ctx context.Context, i int) error {
-	t := &s.turns[i]
+	t := &s.submissions[i]
 	defer close(t.done)
 	var manifest skill.Manifest
 	bundle, err := skill.Read(t.dir)
@@ -106,7 +106,7 @@ func (s *submitter) submit(ctx context.Context, i int) error {
 		manifest, err = bundle.Submittable()
 	}
 	if i > 0 {
-		<-s.turns[i-1].named
+		<-s.submissions[i-1].named
 	}
 	earlier := s.last[manifest.Name]
 	s.last[manifest.Name] = t
@@ -136,10 +136,10 @@ func (s *submitter) submit(ctx context.Context, i int) error {
 
 func (b batch) print(asJSON bool) error {
 	if asJSON {
-		return term.PrintJSON(b.taken)
+		return term.PrintJSON(b.accepted)
 	}
-	summaries := make([]api.Summary, len(b.taken))
-	for i, s := range b.taken {
+	summaries := make([]api.Summary, len(b.accepted))
+	for i, s := range b.accepted {
 		summaries[i] = s.Summary
 	}
 	return render.Summaries(summaries)
@@ -148,15 +148,15 @@ func (b batch) print(asJSON bool) error {
 // status sums the batch up, and returns the error that its exit status needs.
 func (b batch) status(options api.SubmitOptions) error {
 	var flagged, unscanned int
-	for _, s := range b.taken {
+	for _, s := range b.accepted {
 		if s.Flagged {
 			flagged++
 		} else if !s.Scanned {
 			unscanned++
 		}
 	}
-	if len(b.taken)+b.refused > 1 {
-		fmt.Fprintf(os.Stderr, "%d taken, %d of them flagged; %d refused\n", len(b.taken), flagged, b.refused)
+	if len(b.accepted)+b.refused > 1 {
+		fmt.Fprintf(os.Stderr, "%d taken, %d of them flagged; %d refused\n", len(b.accepted), flagged, b.refused)
 	}
 	if options.Wait && unscanned > 0 {
 		fmt.Fprintf(os.Stderr, "%s still to be scanned; check that a scanner is running with skillbus status\n", term.Count(unscanned, "draft"))

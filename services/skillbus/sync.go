@@ -16,7 +16,7 @@ import (
 )
 
 func syncCommand() *cobra.Command {
-	var keepWatching bool
+	var watch bool
 	cmd := &cobra.Command{
 		Use:   "sync DIR",
 		Short: "Make a skills folder hold each approved skill, and no revoked one",
@@ -28,7 +28,7 @@ left alone and listed as ungated, unless skillbus import or connect has gated DI
   skillbus sync .agents/skills --watch`,
 		Args: cobra.ExactArgs(1),
 		RunE: asAgent(func(ctx context.Context, c *client.Client, args []string) error {
-			if keepWatching {
+			if watch {
 				return daemon.Run(ctx, func(ctx context.Context) error {
 					return daemon.WatchSkills(ctx, c, args[0], "", printChange, func(r api.Receipt) { render.Receipt(r, false) })
 				})
@@ -44,7 +44,7 @@ left alone and listed as ungated, unless skillbus import or connect has gated DI
 			return nil
 		}),
 	}
-	cmd.Flags().BoolVar(&keepWatching, "watch", false, "keep the folder in line until stopped")
+	cmd.Flags().BoolVar(&watch, "watch", false, "keep the folder in line until stopped")
 	return cmd
 }
 

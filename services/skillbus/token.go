@@ -53,7 +53,7 @@ func tokenCreateCommand() *cobra.Command {
 				return err
 			}
 			fmt.Println(token.Secret)
-			tokenExplain(token, c.URL())
+			printTokenUsage(token, c.URL())
 			return nil
 		}),
 	}
@@ -62,8 +62,8 @@ func tokenCreateCommand() *cobra.Command {
 	return cmd
 }
 
-// tokenExplain says all that a token's holder needs to connect.
-func tokenExplain(t api.IssuedToken, url string) {
+// printTokenUsage says all that a token's holder needs to connect.
+func printTokenUsage(t api.IssuedToken, url string) {
 	switch t.Role {
 	case api.Owner:
 		fmt.Fprintf(os.Stderr, "Created the owner %s, with ceiling %s. Keep the token in a password manager, and paste it at %s or when a command asks.\n", t.Name, t.Ceiling, url)

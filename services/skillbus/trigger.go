@@ -28,7 +28,7 @@ func triggerCommand() *cobra.Command {
 				return err
 			}
 			if wait {
-				return triggerWait(ctx, c, run)
+				return waitForRun(ctx, c, run)
 			}
 			fmt.Printf("Triggered %s for %s; see how it went with: skillbus runs %[1]s\n", run.Skill, run.Agent)
 			return nil
@@ -38,12 +38,12 @@ func triggerCommand() *cobra.Command {
 	return cmd
 }
 
-func triggerWait(ctx context.Context, c *client.Client, run api.Run) (err error) {
-	for said := api.RunStatus(""); run.Finished.IsZero() && run.Status != api.RunSkipped; {
-		if run.Status != said {
+func waitForRun(ctx context.Context, c *client.Client, run api.Run) (err error) {
+	for printed := api.RunStatus(""); run.Finished.IsZero() && run.Status != api.RunSkipped; {
+		if run.Status != printed {
 			fmt.Fprintln(os.Stderr, render.RunLine(run))
 		}
-		said = run.Status
+		printed = run.Status
 		if run, err = c.AwaitRun(ctx, run); err != nil {
 			return err
 		}

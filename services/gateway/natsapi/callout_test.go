@@ -15,7 +15,7 @@ func TestOneTokenCannotTakeEveryConnection(t *testing.T) {
 	t.Parallel()
 	s := testenv.Serve(t, testenv.Options{})
 	token := s.NewToken("leaky", api.Agent, skill.Public)
-	connect := func() (*nats.Conn, error) { return s.ConnectNATS("leaky", token, nats.Timeout(patience)) }
+	connect := func() (*nats.Conn, error) { return s.ConnectNATS("leaky", token, nats.Timeout(testTimeout)) }
 	var last *nats.Conn
 	for range 100 {
 		last = testenv.Must(connect())
@@ -23,7 +23,7 @@ func TestOneTokenCannotTakeEveryConnection(t *testing.T) {
 	if _, err := connect(); !errors.Is(err, nats.ErrAuthorization) {
 		t.Errorf("one connection too many: %v", err)
 	}
-	if got := send(join(s, "other", api.Agent), "other", draft("meanwhile")); got.Name != "meanwhile" {
+	if got := send(connectAs(s, "other", api.Agent), "other", draft("meanwhile")); got.Name != "meanwhile" {
 		t.Errorf("another agent was answered with %+v", got)
 	}
 	last.Close()

@@ -25,16 +25,16 @@ func TestCluster(t *testing.T) {
 	s := c.Gateway(t, 0)
 	b := testenv.Must(c.Connect(t.Context()))
 	defer b.Close()
-	checkDoor(t, s)
+	checkEndpoint(t, s)
 	t.Run("from draft to trigger", func(t *testing.T) { checkStory(t, s, c.Gateway(t, 1)) })
 	t.Run("consumer", func(t *testing.T) { checkConsumerIsProvided(t, s, b) })
 	t.Run("hold", func(t *testing.T) { checkHold(t, s, b) })
 }
 
 func checkStory(t *testing.T, s, otherGateway *testenv.Server) {
-	agent, audit := join(s, "builder", api.Agent), consumer(t, join(s, "audit", api.Subscriber), "audit")
+	agent, audit := connectAs(s, "builder", api.Agent), consumer(t, connectAs(s, "audit", api.Subscriber), "audit")
 	send(agent, "builder", []byte(`{"name": "tick", "description": "Ticks.", "content": "Say tick.", "triggers": [{"cron": "@every 1s"}]}`))
-	hear(t, audit, "skillbus.events.tick.SkillScanned")
+	receive(t, audit, "skillbus.events.tick.SkillScanned")
 	otherGateway.Approve("tick")
 	folder := t.TempDir()
 	if r := testenv.Run(t, s.As(agent.Opts.Token), "sync", folder); r.Status != 0 {
@@ -43,8 +43,8 @@ func checkStory(t *testing.T, s, otherGateway *testenv.Server) {
 	if text := testenv.Must(os.ReadFile(filepath.Join(folder, "tick", skill.FileName))); !strings.Contains(string(text), "Say tick.") {
 		t.Errorf("delivered:\n%s", text)
 	}
-	if heard := hear(t, audit, "skillbus.events.tick.TriggerFired"); !slices.Contains(heard, "skillbus.events.tick.SkillApproved") {
-		t.Errorf("heard %v", heard)
+	if received := receive(t, audit, "skillbus.events.tick.TriggerFired"); !slices.Contains(received, "skillbus.events.tick.SkillApproved") {
+		t.Errorf("heard %v", received)
 	}
 	s.Revoke("tick")
 }
@@ -57,16 +57,16 @@ func checkConsumerIsProvided(t *testing.T, s *testenv.Server, b *bus.Bus) {
 	if err := b.JetStream.DeleteConsumer(t.Context(), events.Stream, "healed"); err != nil {
 		t.Fatal(err)
 	}
-	hear(t, consumer(t, testenv.Must(s.ConnectNATS("healed", token, nats.Timeout(patience))), "healed"), "skillbus.events.first.SkillCreated")
+	receive(t, consumer(t, testenv.Must(s.ConnectNATS("healed", token, nats.Timeout(testTimeout))), "healed"), "skillbus.events.first.SkillCreated")
 }
 
 func checkHold(t *testing.T, s *testenv.Server, b *bus.Bus) {
-	agent := join(s, "held", api.Agent, nats.NoReconnect())
+	agent := connectAs(s, "held", api.Agent, nats.NoReconnect())
 	all := s.Events("")
 	restored := events.New("restored", events.Server, all[len(all)-1].Revision+1, time.Now(), &events.LogRestored{})
 	testenv.Must(b.JetStream.Publish(t.Context(), events.Subject(events.Server, restored.Data.Name()), testenv.Must(json.Marshal(restored))))
 	testenv.Eventually(t, "the agent to be disconnected", agent.IsClosed)
-	if _, err := s.ConnectNATS("held", agent.Opts.Token, nats.Timeout(patience)); !errors.Is(err, nats.ErrAuthorization) {
+	if _, err := s.ConnectNATS("held", agent.Opts.Token, nats.Timeout(testTimeout)); !errors.Is(err, nats.ErrAuthorization) {
 		t.Errorf("a held log admitted an agent: %v", err)
 	}
 }
@@ -83,7 +83,7 @@ func TestWorkersLeaveANodeThatIsCutOff(t *testing.T) {
 		return b.Conn.ConnectedServerName() == leader.Name
 	})
 	s.NATSURL = leader.NATSURL
-	stranded := join(s, "stranded", api.Subscriber, nats.NoReconnect())
+	stranded := connectAs(s, "stranded", api.Subscriber, nats.NoReconnect())
 
 	leader.CutOff()
 	testenv.Eventually(t, "the worker to move", func() bool { return b.Conn.IsConnected() && b.Conn.ConnectedServerName() != leader.Name })
@@ -103,9 +103,9 @@ func TestSubscriberKeepsItsPlaceWhenEverythingIsKilled(t *testing.T) {
 	t.Parallel()
 	c := testenv.StartCluster(t, testenv.ClusterOptions{Workers: []string{strings.Join(bus.Roles(), ",")}})
 	s := c.Gateway(t, 0)
-	conn := join(s, "audit", api.Subscriber, nats.NoReconnect())
-	send(join(s, "builder", api.Agent, nats.NoReconnect()), "builder", draft("early"))
-	hear(t, consumer(t, conn, "audit"), "skillbus.events.early.SkillCreated")
+	conn := connectAs(s, "audit", api.Subscriber, nats.NoReconnect())
+	send(connectAs(s, "builder", api.Agent, nats.NoReconnect()), "builder", draft("early"))
+	receive(t, consumer(t, conn, "audit"), "skillbus.events.early.SkillCreated")
 	for _, p := range c.Processes() {
 		p.Kill()
 	}
@@ -113,13 +113,13 @@ func TestSubscriberKeepsItsPlaceWhenEverythingIsKilled(t *testing.T) {
 		t.Fatal(err)
 	}
 	testenv.Eventually(t, "the subscriber to be admitted", func() bool {
-		again, err := s.ConnectNATS("audit", conn.Opts.Token, nats.Timeout(patience))
+		again, err := s.ConnectNATS("audit", conn.Opts.Token, nats.Timeout(testTimeout))
 		if err == nil {
 			conn = again
 		}
 		return err == nil
 	})
-	if heard := hear(t, consumer(t, conn, "audit"), "skillbus.events.early.SkillScanned"); len(heard) != 1 {
-		t.Errorf("heard %v", heard)
+	if received := receive(t, consumer(t, conn, "audit"), "skillbus.events.early.SkillScanned"); len(received) != 1 {
+		t.Errorf("heard %v", received)
 	}
 }

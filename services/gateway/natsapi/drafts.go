@@ -20,22 +20,22 @@ import (
 // draftsPrefix is where accounts.conf delivers what agents send to events.Drafts.
 const draftsPrefix = "skillbus.door.drafts."
 
-// drafts passes agents' drafts to the author. All agents share the author's
-// queue, so each waits in a lane of its own here, and a flood fills only that.
-type drafts struct {
-	gate   *app.Gate
-	conn   *nats.Conn
-	sub    *nats.Subscription
-	lanes  lanes
-	inHand sync.WaitGroup
+// draftForwarder passes agents' drafts to the author. All agents share the author's
+// queue, so each waits in a queue of its own here, and a flood fills only that.
+type draftForwarder struct {
+	gate     *app.Gate
+	conn     *nats.Conn
+	sub      *nats.Subscription
+	queues   agentQueues
+	inFlight sync.WaitGroup
 }
 
-func takeDrafts(g *app.Gate) (d *drafts, err error) {
-	d = &drafts{gate: g, lanes: lanes{byName: map[string]*lane{}}}
+func newDraftForwarder(g *app.Gate) (d *draftForwarder, err error) {
+	d = &draftForwarder{gate: g, queues: agentQueues{byName: map[string]*agentQueue{}}}
 	if d.conn, err = g.Bus.SideConn(); err != nil {
 		return nil, err
 	}
-	d.sub, err = d.conn.QueueSubscribe(draftsPrefix+"*", gateways, d.take)
+	d.sub, err = d.conn.QueueSubscribe(draftsPrefix+"*", queueGroup, d.handleDraft)
 	if err = errors.Join(err, d.conn.Flush()); err != nil {
 		d.conn.Close()
 		return nil, err
@@ -43,28 +43,28 @@ func takeDrafts(g *app.Gate) (d *drafts, err error) {
 	return d, nil
 }
 
-func (d *drafts) close() {
+func (d *draftForwarder) close() {
 	drained := d.sub.StatusChanged(nats.SubscriptionClosed)
 	if d.conn.IsConnected() && d.sub.Drain() == nil {
 		<-drained
-		d.inHand.Wait()
+		d.inFlight.Wait()
 	}
 	d.conn.Close()
 }
 
-func (d *drafts) take(m *nats.Msg) {
+func (d *draftForwarder) handleDraft(m *nats.Msg) {
 	if len(m.Data) > bus.MaxInline {
 		bus.Refuse(m, api.Refuse(api.OverLimit, "a draft sent over NATS may have %d KiB; submit a larger one over HTTP", bus.MaxInline>>10))
 		return
 	}
 	agent := strings.TrimPrefix(m.Subject, draftsPrefix)
-	turn, err := d.lanes.join(agent, len(m.Data))
+	run, err := d.queues.add(agent, len(m.Data))
 	if err != nil {
 		bus.Refuse(m, err)
 		return
 	}
-	d.inHand.Go(func() {
-		turn(func() {
+	d.inFlight.Go(func() {
+		run(func() {
 			receipt, err := d.submit(agent, m)
 			if err != nil {
 				bus.Refuse(m, err)
@@ -75,7 +75,7 @@ func (d *drafts) take(m *nats.Msg) {
 	})
 }
 
-func (d *drafts) submit(agent string, m *nats.Msg) (api.Receipt, error) {
+func (d *draftForwarder) submit(agent string, m *nats.Msg) (api.Receipt, error) {
 	select {
 	case <-d.gate.Closing:
 		return api.Receipt{}, api.Refuse(api.Unavailable, "this gateway is stopping; send the draft again")
@@ -87,7 +87,7 @@ func (d *drafts) submit(agent string, m *nats.Msg) (api.Receipt, error) {
 		return api.Receipt{}, api.Refuse(api.Forbidden, "only %s may send drafts on this subject", agent)
 	}
 	ctx := telemetry.Extract(context.Background(), propagation.HeaderCarrier(m.Header))
-	by, err := d.gate.Reauthenticate(ctx, holder(sender.User).credential())
+	by, err := d.gate.Reauthenticate(ctx, userName(sender.User).credential())
 	if err != nil {
 		return api.Receipt{}, err
 	}
@@ -95,46 +95,46 @@ func (d *drafts) submit(agent string, m *nats.Msg) (api.Receipt, error) {
 }
 
 const (
-	// laneWidth is half of what an author handles at once.
-	laneWidth = 16
+	// maxConcurrentDrafts is half of what an author handles at once.
+	maxConcurrentDrafts = 16
 	// What one agent may have unanswered.
-	laneDrafts = 1000
-	laneBytes  = 32 << 20
+	maxQueuedDrafts = 1000
+	maxQueuedBytes  = 32 << 20
 )
 
-// lanes holds each agent's unanswered drafts.
-type lanes struct {
+// agentQueues holds each agent's unanswered drafts.
+type agentQueues struct {
 	mu     sync.Mutex
-	byName map[string]*lane
+	byName map[string]*agentQueue
 }
 
-type lane struct {
+type agentQueue struct {
 	drafts, bytes int
-	working       chan struct{}
+	running       chan struct{}
 }
 
-// join takes a place in an agent's lane, or refuses at once. The caller must
-// call turn, which waits, does the work, and gives the place up.
-func (ls *lanes) join(agent string, size int) (turn func(work func()), err error) {
-	ls.mu.Lock()
-	defer ls.mu.Unlock()
-	l := ls.byName[agent]
+// add reserves a slot in an agent's queue, or refuses at once. The caller must
+// call run, which waits, does the work, and frees the slot.
+func (qs *agentQueues) add(agent string, size int) (run func(work func()), err error) {
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	l := qs.byName[agent]
 	if l == nil {
-		l = &lane{working: make(chan struct{}, laneWidth)}
-		ls.byName[agent] = l
+		l = &agentQueue{running: make(chan struct{}, maxConcurrentDrafts)}
+		qs.byName[agent] = l
 	}
-	if l.drafts >= laneDrafts || l.bytes+size > laneBytes {
-		return nil, api.Refuse(api.Unavailable, "%s has too many drafts unanswered (the limit is %d, or %d MiB); wait for their replies, then send this one again", agent, laneDrafts, laneBytes>>20)
+	if l.drafts >= maxQueuedDrafts || l.bytes+size > maxQueuedBytes {
+		return nil, api.Refuse(api.Unavailable, "%s has too many drafts unanswered (the limit is %d, or %d MiB); wait for their replies, then send this one again", agent, maxQueuedDrafts, maxQueuedBytes>>20)
 	}
 	l.drafts, l.bytes = l.drafts+1, l.bytes+size
 	return func(work func()) {
-		l.working <- struct{}{}
+		l.running <- struct{}{}
 		work()
-		<-l.working
-		ls.mu.Lock()
-		defer ls.mu.Unlock()
+		<-l.running
+		qs.mu.Lock()
+		defer qs.mu.Unlock()
 		if l.drafts, l.bytes = l.drafts-1, l.bytes-size; l.drafts == 0 {
-			delete(ls.byName, agent)
+			delete(qs.byName, agent)
 		}
 	}, nil
 }

@@ -14,12 +14,12 @@ import (
 )
 
 func checkPermissions(t *testing.T, s *testenv.Server) {
-	join(s, "victim", api.Subscriber)
-	join(s, "colleague", api.Agent)
+	connectAs(s, "victim", api.Subscriber)
+	connectAs(s, "colleague", api.Agent)
 	before := len(s.Events(""))
 	for name, role := range map[string]api.Role{"nosy-agent": api.Agent, "nosy-subscriber": api.Subscriber} {
 		faults := make(chan error, 1)
-		conn := join(s, name, role, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { faults <- err }))
+		conn := connectAs(s, name, role, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { faults <- err }))
 		before++
 		denied := func(subject string) {
 			select {
@@ -27,7 +27,7 @@ func checkPermissions(t *testing.T, s *testenv.Server) {
 				if !errors.Is(err, nats.ErrPermissionViolation) || !strings.Contains(err.Error(), subject) {
 					t.Errorf("%s on %s: %v", name, subject, err)
 				}
-			case <-time.After(patience):
+			case <-time.After(testTimeout):
 				t.Fatalf("%s may use %s", name, subject)
 			}
 		}
@@ -60,7 +60,7 @@ func checkPermissions(t *testing.T, s *testenv.Server) {
 // permissions. None of these may reach the log or a worker.
 func checkReplySubjects(t *testing.T, s *testenv.Server) {
 	quiet := nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})
-	agent, subscriber := join(s, "sly-agent", api.Agent, quiet), join(s, "sly-subscriber", api.Subscriber, quiet)
+	agent, subscriber := connectAs(s, "sly-agent", api.Agent, quiet), connectAs(s, "sly-subscriber", api.Subscriber, quiet)
 	send(agent, "sly-agent", draft("sly"))
 	testenv.Eventually(t, "the scan", func() bool { return testenv.Must(s.Owner().Show(t.Context(), "sly", "")).Version.Scan != "" })
 	before := s.Events("")
@@ -76,7 +76,7 @@ func checkReplySubjects(t *testing.T, s *testenv.Server) {
 	testenv.Must(consumer(t, subscriber, "sly-subscriber").Info(t.Context()))
 
 	forged := &nats.Msg{Subject: "skillbus.drafts.sly-agent", Data: draft("forged"), Header: nats.Header{"Nats-Request-Info": {`{"acc": "AGENTS", "user": "colleague.1"}`}}}
-	read(agent.RequestMsg(forged, patience))
+	read(agent.RequestMsg(forged, testTimeout))
 	if author := testenv.Must(s.Owner().Show(t.Context(), "forged", "")).Version.Author; author != "sly-agent" {
 		t.Errorf("a header made %s the author", author)
 	}
@@ -88,7 +88,7 @@ func checkReplySubjects(t *testing.T, s *testenv.Server) {
 }
 
 func checkBadDrafts(t *testing.T, s *testenv.Server) {
-	conn := join(s, "sloppy", api.Agent)
+	conn := connectAs(s, "sloppy", api.Agent)
 	for body, want := range map[string]string{
 		"":                           "cannot be read",
 		"\xff\x00garbage":            "cannot be read",
@@ -110,7 +110,7 @@ func checkBadDrafts(t *testing.T, s *testenv.Server) {
 func TestFloodFillsOnlyItsOwnLane(t *testing.T) {
 	t.Parallel()
 	s := testenv.Serve(t, testenv.Options{})
-	flooder, other := join(s, "flooder", api.Agent), join(s, "other", api.Agent)
+	flooder, other := connectAs(s, "flooder", api.Agent), connectAs(s, "other", api.Agent)
 	const flood = 20_000
 	replies := testenv.Must(flooder.SubscribeSync(flooder.NewInbox()))
 	for range flood {
@@ -123,7 +123,7 @@ func TestFloodFillsOnlyItsOwnLane(t *testing.T) {
 	}
 	refused := 0
 	for range flood {
-		if bytes.Contains(testenv.Must(replies.NextMsg(patience)).Data, []byte("too many drafts unanswered")) {
+		if bytes.Contains(testenv.Must(replies.NextMsg(testTimeout)).Data, []byte("too many drafts unanswered")) {
 			refused++
 		}
 	}

@@ -1,6 +1,6 @@
 // Package natsapi lets agents and subscribers onto NATS with their tokens: it
 // admits them, passes their drafts to the author, and disconnects them when
-// their tokens lapse. Every gateway runs one.
+// their tokens are revoked. Every gateway runs one.
 package natsapi
 
 import (
@@ -20,30 +20,30 @@ import (
 const (
 	agentsAccount      = "AGENTS"
 	subscribersAccount = "SUBSCRIBERS"
-	gateways           = "gateway"
+	queueGroup         = "gateway"
 )
 
-// Door is open from Open until Run returns.
-type Door struct {
-	gate     *app.Gate
-	callout  *nats.Subscription
-	drafts   *drafts
-	bouncer  *bouncer
-	arrivals arrivals
-	// refusals keeps strangers from filling the disk with log lines.
-	refusals rate.Sometimes
+// Server serves NATS clients from Open until Run returns.
+type Server struct {
+	gate    *app.Gate
+	callout *nats.Subscription
+	drafts  *draftForwarder
+	revoker *revoker
+	pending pendingConns
+	// refusalLog keeps unauthenticated clients from filling the disk with log lines.
+	refusalLog rate.Sometimes
 }
 
 // Open starts to admit clients. g.Bus must have an Issuer.
-func Open(g *app.Gate) (d *Door, err error) {
-	d = &Door{gate: g, refusals: rate.Sometimes{First: 20, Interval: time.Second}}
-	if d.bouncer, err = newBouncer(g); err != nil {
+func Open(g *app.Gate) (d *Server, err error) {
+	d = &Server{gate: g, refusalLog: rate.Sometimes{First: 20, Interval: time.Second}}
+	if d.revoker, err = newRevoker(g); err != nil {
 		return nil, err
 	}
-	if d.drafts, err = takeDrafts(g); err != nil {
+	if d.drafts, err = newDraftForwarder(g); err != nil {
 		return nil, err
 	}
-	d.callout, err = g.Bus.Conn.QueueSubscribe(server.AuthCalloutSubject, gateways, func(m *nats.Msg) { go d.answer(m) })
+	d.callout, err = g.Bus.Conn.QueueSubscribe(server.AuthCalloutSubject, queueGroup, func(m *nats.Msg) { go d.handleCallout(m) })
 	if err = errors.Join(err, g.Bus.Conn.Flush()); err != nil {
 		d.drafts.close()
 		return nil, err
@@ -51,20 +51,20 @@ func Open(g *app.Gate) (d *Door, err error) {
 	return d, nil
 }
 
-// Run keeps the door until ctx ends, and then answers the drafts it has taken.
-func (d *Door) Run(ctx context.Context) error {
-	d.bouncer.watch(ctx)
+// Run serves until ctx ends, and then answers the drafts in flight.
+func (d *Server) Run(ctx context.Context) error {
+	d.revoker.watch(ctx)
 	_ = d.callout.Unsubscribe()
 	d.drafts.close()
 	return nil
 }
 
-// holder is a connection's user name: its token's name and ID.
-type holder string
+// userName is a connection's user name: its token's name and ID.
+type userName string
 
-func holderOf(c app.Caller) holder { return holder(c.Name + "." + c.Credential) }
+func userNameOf(c app.Caller) userName { return userName(c.Name + "." + c.Credential) }
 
-func (h holder) credential() string {
+func (h userName) credential() string {
 	_, id, _ := strings.Cut(string(h), ".")
 	return id
 }

@@ -18,10 +18,10 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-// patience only ends a test that would hang.
-const patience = time.Minute
+// testTimeout only ends a test that would hang.
+const testTimeout = time.Minute
 
-type answer struct {
+type draftReply struct {
 	api.Receipt
 	api.Refusal
 }
@@ -30,46 +30,46 @@ func draft(name string) []byte {
 	return fmt.Appendf(nil, `{"name": %q, "description": "A skill for a test.", "content": "Say hello."}`, name)
 }
 
-func read(m *nats.Msg, err error) (a answer) {
+func read(m *nats.Msg, err error) (a draftReply) {
 	err = json.Unmarshal(testenv.Must(m, err).Data, &a)
 	return testenv.Must(a, err)
 }
 
-func send(conn *nats.Conn, agent string, body []byte) answer {
-	return read(conn.Request(events.Drafts+"."+agent, body, patience))
+func send(conn *nats.Conn, agent string, body []byte) draftReply {
+	return read(conn.Request(events.Drafts+"."+agent, body, testTimeout))
 }
 
-func join(s *testenv.Server, name string, role api.Role, options ...nats.Option) *nats.Conn {
-	return testenv.Must(s.ConnectNATS(name, s.NewToken(name, role, skill.Internal), append(options, nats.Timeout(patience))...))
+func connectAs(s *testenv.Server, name string, role api.Role, options ...nats.Option) *nats.Conn {
+	return testenv.Must(s.ConnectNATS(name, s.NewToken(name, role, skill.Internal), append(options, nats.Timeout(testTimeout))...))
 }
 
 func consumer(t *testing.T, conn *nats.Conn, name string) jetstream.Consumer {
 	return testenv.Must(testenv.Must(jetstream.New(conn)).Consumer(t.Context(), events.Stream, name))
 }
 
-// hear acknowledges events until the one on subject, and returns their subjects.
-func hear(t *testing.T, c jetstream.Consumer, subject string) (heard []string) {
+// receive acknowledges events until the one on subject, and returns their subjects.
+func receive(t *testing.T, c jetstream.Consumer, subject string) (received []string) {
 	t.Helper()
 	for {
-		m := testenv.Must(c.Next(jetstream.FetchMaxWait(patience)))
+		m := testenv.Must(c.Next(jetstream.FetchMaxWait(testTimeout)))
 		if err := m.DoubleAck(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		if heard = append(heard, m.Subject()); m.Subject() == subject {
-			return heard
+		if received = append(received, m.Subject()); m.Subject() == subject {
+			return received
 		}
 	}
 }
 
 func TestEmbedded(t *testing.T) {
 	t.Parallel()
-	checkDoor(t, testenv.Serve(t, testenv.Options{}))
+	checkEndpoint(t, testenv.Serve(t, testenv.Options{}))
 }
 
-// checkDoor runs what must hold on the embedded server and the cluster alike.
-func checkDoor(t *testing.T, s *testenv.Server) {
+// checkEndpoint runs what must hold on the embedded server and the cluster alike.
+func checkEndpoint(t *testing.T, s *testenv.Server) {
 	t.Run("stock clients", func(t *testing.T) { checkStockClients(t, s) })
-	t.Run("strangers", func(t *testing.T) { checkStrangers(t, s) })
+	t.Run("unknown tokens", func(t *testing.T) { checkUnknownTokens(t, s) })
 	t.Run("revocation", func(t *testing.T) { checkRevocation(t, s) })
 	t.Run("permissions", func(t *testing.T) { checkPermissions(t, s) })
 	t.Run("reply subjects", func(t *testing.T) { checkReplySubjects(t, s) })
@@ -78,19 +78,19 @@ func checkDoor(t *testing.T, s *testenv.Server) {
 }
 
 func checkStockClients(t *testing.T, s *testenv.Server) {
-	got := send(join(s, "writer", api.Agent), "writer", draft("first"))
+	got := send(connectAs(s, "writer", api.Agent), "writer", draft("first"))
 	if got.Name != "first" || got.Status != api.PendingApproval || got.Digest == "" || !strings.Contains(got.Location, "/first?") {
 		t.Fatalf("the reply is %+v", got)
 	}
 	const created, scanned = "skillbus.events.first.SkillCreated", "skillbus.events.first.SkillScanned"
 
 	// Each subscriber comes after the draft, and after events about tokens.
-	if heard := hear(t, consumer(t, join(s, "fetcher", api.Subscriber), "fetcher"), scanned); len(heard) != 2 || heard[0] != created {
-		t.Errorf("Next heard %v", heard)
+	if received := receive(t, consumer(t, connectAs(s, "fetcher", api.Subscriber), "fetcher"), scanned); len(received) != 2 || received[0] != created {
+		t.Errorf("Next heard %v", received)
 	}
 
 	consumed := make(chan jetstream.Msg, 100)
-	defer testenv.Must(consumer(t, join(s, "consumer", api.Subscriber), "consumer").Consume(func(m jetstream.Msg) { consumed <- m })).Stop()
+	defer testenv.Must(consumer(t, connectAs(s, "consumer", api.Subscriber), "consumer").Consume(func(m jetstream.Msg) { consumed <- m })).Stop()
 	first := <-consumed
 	if e := testenv.Must(events.DecodeAs("SkillCreated", first.Data())); e.Subject != "first" {
 		t.Errorf("Consume heard of %s", e.Subject)
@@ -103,21 +103,21 @@ func checkStockClients(t *testing.T, s *testenv.Server) {
 		t.Errorf("after a nak came %s", again.Subject())
 	}
 
-	legacy := testenv.Must(testenv.Must(join(s, "legacy", api.Subscriber).JetStream()).PullSubscribe(events.SkillSubjects, "legacy", nats.Bind(events.Stream, "legacy")))
-	if m := testenv.Must(legacy.Fetch(1, nats.MaxWait(patience)))[0]; m.Subject != created || m.AckSync() != nil {
+	legacy := testenv.Must(testenv.Must(connectAs(s, "legacy", api.Subscriber).JetStream()).PullSubscribe(events.SkillSubjects, "legacy", nats.Bind(events.Stream, "legacy")))
+	if m := testenv.Must(legacy.Fetch(1, nats.MaxWait(testTimeout)))[0]; m.Subject != created || m.AckSync() != nil {
 		t.Errorf("Bind heard %s, or could not acknowledge it", m.Subject)
 	}
 }
 
 // A subscriber that stops leaves a pull behind, which must not swallow events.
 func checkRestart(t *testing.T, s *testenv.Server) {
-	agent, conn := join(s, "busy", api.Agent), join(s, "restarted", api.Subscriber)
+	agent, conn := connectAs(s, "busy", api.Agent), connectAs(s, "restarted", api.Subscriber)
 	c := consumer(t, conn, "restarted")
 	for i := range 4 {
 		name := fmt.Sprint("round-", i)
 		send(agent, "busy", draft(name))
-		if heard := hear(t, c, events.Subject(name, "SkillScanned")); !slices.Contains(heard, events.Subject(name, "SkillCreated")) {
-			t.Fatalf("after a restart, it heard only %v", heard)
+		if received := receive(t, c, events.Subject(name, "SkillScanned")); !slices.Contains(received, events.Subject(name, "SkillCreated")) {
+			t.Fatalf("after a restart, it heard only %v", received)
 		}
 		if info := testenv.Must(c.Info(t.Context())); info.NumRedelivered > 0 {
 			t.Fatalf("%d events had to be delivered again", info.NumRedelivered)
@@ -125,35 +125,35 @@ func checkRestart(t *testing.T, s *testenv.Server) {
 		testenv.Must(c.Consume(func(jetstream.Msg) {}))
 		testenv.Eventually(t, "a pull", func() bool { return testenv.Must(c.Info(t.Context())).NumWaiting > 0 })
 		conn.Close()
-		conn = testenv.Must(s.ConnectNATS("restarted", conn.Opts.Token, nats.Timeout(patience)))
+		conn = testenv.Must(s.ConnectNATS("restarted", conn.Opts.Token, nats.Timeout(testTimeout)))
 		c = consumer(t, conn, "restarted")
 	}
 }
 
-func checkStrangers(t *testing.T, s *testenv.Server) {
+func checkUnknownTokens(t *testing.T, s *testenv.Server) {
 	for who, token := range map[string]string{"nobody": "", "a guesser": "skb_WRONG", "an owner": testenv.OwnerToken} {
-		if _, err := s.ConnectNATS("owner", token, nats.Timeout(patience)); !errors.Is(err, nats.ErrAuthorization) {
+		if _, err := s.ConnectNATS("owner", token, nats.Timeout(testTimeout)); !errors.Is(err, nats.ErrAuthorization) {
 			t.Errorf("%s connected with %v", who, err)
 		}
 	}
 }
 
 func checkRevocation(t *testing.T, s *testenv.Server) {
-	agent := join(s, "leaver", api.Agent, nats.NoReconnect())
-	subscriber := join(s, "rotated", api.Subscriber, nats.NoReconnect())
-	bystander := join(s, "stayer", api.Agent, nats.NoReconnect())
+	agent := connectAs(s, "leaver", api.Agent, nats.NoReconnect())
+	subscriber := connectAs(s, "rotated", api.Subscriber, nats.NoReconnect())
+	bystander := connectAs(s, "stayer", api.Agent, nats.NoReconnect())
 	send(agent, "leaver", draft("before"))
-	hear(t, consumer(t, subscriber, "rotated"), "skillbus.events.before.SkillScanned")
+	receive(t, consumer(t, subscriber, "rotated"), "skillbus.events.before.SkillScanned")
 	for name, conn := range map[string]*nats.Conn{"leaver": agent, "rotated": subscriber} {
 		testenv.Must(s.Owner().RevokeToken(t.Context(), name))
 		testenv.Eventually(t, name+" to be disconnected", conn.IsClosed)
-		if _, err := s.ConnectNATS(name, conn.Opts.Token, nats.Timeout(patience)); !errors.Is(err, nats.ErrAuthorization) {
+		if _, err := s.ConnectNATS(name, conn.Opts.Token, nats.Timeout(testTimeout)); !errors.Is(err, nats.ErrAuthorization) {
 			t.Errorf("%s came back with %v", name, err)
 		}
 	}
 	send(bystander, "stayer", draft("between"))
-	if heard := hear(t, consumer(t, join(s, "rotated", api.Subscriber), "rotated"), "skillbus.events.between.SkillScanned"); len(heard) != 2 {
-		t.Errorf("the new token did not go on where the old one stopped: %v", heard)
+	if received := receive(t, consumer(t, connectAs(s, "rotated", api.Subscriber), "rotated"), "skillbus.events.between.SkillScanned"); len(received) != 2 {
+		t.Errorf("the new token did not go on where the old one stopped: %v", received)
 	}
 }
 
@@ -168,19 +168,19 @@ func TestTokenCreateSaysHowToConnect(t *testing.T) {
 				t.Errorf("no %q in:\n%s", want, r.Stderr)
 			}
 		}
-		testenv.Must(s.ConnectNATS(name, strings.TrimSuffix(r.Stdout, "\n"), nats.Timeout(patience)))
+		testenv.Must(s.ConnectNATS(name, strings.TrimSuffix(r.Stdout, "\n"), nats.Timeout(testTimeout)))
 	}
 }
 
 func TestSubscriberKeepsItsPlaceThroughACrash(t *testing.T) {
 	t.Parallel()
 	s := testenv.Serve(t, testenv.Options{})
-	conn := join(s, "audit", api.Subscriber, nats.ReconnectWait(50*time.Millisecond), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort())
+	conn := connectAs(s, "audit", api.Subscriber, nats.ReconnectWait(50*time.Millisecond), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort())
 	c := consumer(t, conn, "audit")
 	s.Submit(s.Agent(), testenv.Skill("early", "", "Say hello."))
-	hear(t, c, "skillbus.events.early.SkillCreated")
+	receive(t, c, "skillbus.events.early.SkillCreated")
 	s.Kill()
 	s.Start()
 	testenv.Eventually(t, "the subscriber to reconnect", func() bool { return conn.IsConnected() && conn.Stats().Reconnects > 0 })
-	hear(t, c, "skillbus.events.early.SkillScanned")
+	receive(t, c, "skillbus.events.early.SkillScanned")
 }

@@ -21,36 +21,36 @@ const (
 	disconnectSubject  = "skillbus.system.disconnect."
 )
 
-// roundInterval is how soon a node that was cut off during a revocation is
+// pollInterval is how soon a node that was cut off during a revocation is
 // checked again.
-const roundInterval = 5 * time.Second
+const pollInterval = 5 * time.Second
 
-// bouncer ends the connections whose tokens have lapsed. It asks the nodes who
+// revoker ends the connections whose tokens were revoked. It asks the nodes who
 // is connected, so it needs no memory of who admitted whom.
-type bouncer struct {
-	gate    *app.Gate
-	lists   *nats.Subscription
-	changed chan struct{}
+type revoker struct {
+	gate      *app.Gate
+	connLists *nats.Subscription
+	changed   chan struct{}
 }
 
-func newBouncer(g *app.Gate) (b *bouncer, err error) {
-	b = &bouncer{gate: g, changed: make(chan struct{}, 1)}
+func newRevoker(g *app.Gate) (b *revoker, err error) {
+	b = &revoker{gate: g, changed: make(chan struct{}, 1)}
 	g.OnCredentialChange(func() {
 		select {
 		case b.changed <- struct{}{}:
 		default:
 		}
 	})
-	b.lists, err = g.Bus.Conn.Subscribe(g.Bus.Conn.NewInbox(), b.check)
+	b.connLists, err = g.Bus.Conn.Subscribe(g.Bus.Conn.NewInbox(), b.handleConnList)
 	return b, err
 }
 
-func (b *bouncer) watch(ctx context.Context) {
-	defer func() { _ = b.lists.Unsubscribe() }()
+func (b *revoker) watch(ctx context.Context) {
+	defer func() { _ = b.connLists.Unsubscribe() }()
 	for {
 		for _, account := range []string{agentsAccount, subscribersAccount} {
-			question := fmt.Appendf(nil, `{"acc": %q, "auth": true, "limit": %d}`, account, math.MaxInt32)
-			if err := b.gate.Bus.Conn.PublishRequest(connectionsSubject, b.lists.Subject, question); err != nil {
+			request := fmt.Appendf(nil, `{"acc": %q, "auth": true, "limit": %d}`, account, math.MaxInt32)
+			if err := b.gate.Bus.Conn.PublishRequest(connectionsSubject, b.connLists.Subject, request); err != nil {
 				slog.Warn("could not ask NATS who is connected", "error", err)
 			}
 		}
@@ -58,21 +58,21 @@ func (b *bouncer) watch(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-b.changed:
-		case <-time.After(roundInterval):
+		case <-time.After(pollInterval):
 		}
 	}
 }
 
-// check reads one node's list of connections.
-func (b *bouncer) check(m *nats.Msg) {
+// handleConnList reads one node's list of connections.
+func (b *revoker) handleConnList(m *nats.Msg) {
 	var list struct {
 		Data server.Connz `json:"data"`
 	}
 	if json.Unmarshal(m.Data, &list) != nil {
 		return
 	}
-	lapsed := func(c *server.ConnInfo) bool { return b.gate.IsRevoked(holder(c.AuthorizedUser).credential()) }
-	if !slices.ContainsFunc(list.Data.Conns, lapsed) {
+	revoked := func(c *server.ConnInfo) bool { return b.gate.IsRevoked(userName(c.AuthorizedUser).credential()) }
+	if !slices.ContainsFunc(list.Data.Conns, revoked) {
 		return
 	}
 	// Another gateway may have admitted a token that this one has yet to see.
@@ -80,14 +80,14 @@ func (b *bouncer) check(m *nats.Msg) {
 		return
 	}
 	for _, c := range list.Data.Conns {
-		if lapsed(c) {
+		if revoked(c) {
 			b.disconnect(list.Data.ID, c.Cid)
 		}
 	}
 }
 
-// disconnect ignores the answer, since the next round repeats what failed.
-func (b *bouncer) disconnect(node string, connection uint64) {
+// disconnect ignores the answer, since the next poll repeats what failed.
+func (b *revoker) disconnect(node string, connection uint64) {
 	conn := b.gate.Bus.Conn
 	_ = conn.PublishRequest(disconnectSubject+node, conn.NewInbox(), fmt.Appendf(nil, `{"cid": %d}`, connection))
 }

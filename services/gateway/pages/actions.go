@@ -12,9 +12,9 @@ import (
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
-const approvalsAtOnce = 8
+const maxConcurrentApprovals = 8
 
-func (s *site) decide(v visit) error {
+func (s *site) decide(v request) error {
 	name := v.r.PathValue("name")
 	d := api.Decision{
 		ID: v.param("id") + "-" + v.param("verb"), Verb: api.Verb(v.param("verb")), Digest: v.param("digest"), Scan: v.param("scan"),
@@ -22,7 +22,7 @@ func (s *site) decide(v visit) error {
 		Reason: strings.ReplaceAll(v.param("reason"), "\r\n", "\n"),
 	}
 	if d.Verb == api.Approve {
-		// To the gate, no revision would mean any revision.
+		// Revision 0 would skip the check that the page is not stale.
 		d.Revision, _ = strconv.Atoi(v.param("revision"))
 		if d.Revision == 0 {
 			return api.Refuse(api.Invalid, "the form does not say which state of the skill it showed; load the page again")
@@ -34,21 +34,21 @@ func (s *site) decide(v visit) error {
 	return v.redirect(link(skillPath(name), "digest", d.Digest, "done", string(d.Verb)))
 }
 
-func (s *site) share(v visit) error {
+func (s *site) share(v request) error {
 	if _, err := v.Share(v.r.Context(), v.r.PathValue("name"), api.Sharing{Shared: v.param("shared") == "true"}); err != nil {
 		return err
 	}
 	return v.saved()
 }
 
-func (s *site) assign(v visit) error {
+func (s *site) assign(v request) error {
 	if _, err := v.Assign(v.r.Context(), v.r.PathValue("name"), api.Assignment{Agent: v.param("agent")}); err != nil {
 		return err
 	}
 	return v.saved()
 }
 
-func (v visit) saved() error {
+func (v request) saved() error {
 	return v.redirect(link(skillPath(v.r.PathValue("name")), "digest", v.param("digest"), "done", "saved"))
 }
 
@@ -64,14 +64,14 @@ type approval struct {
 }
 
 // approveMany approves each ticked draft as the queue showed it.
-func (s *site) approveMany(v visit) error {
+func (s *site) approveMany(v request) error {
 	drafts := v.r.PostForm["draft"]
 	if len(drafts) == 0 {
 		return api.Refuse(api.Invalid, "no draft was ticked")
 	}
 	results := make([]approval, len(drafts))
 	var group errgroup.Group
-	group.SetLimit(approvalsAtOnce)
+	group.SetLimit(maxConcurrentApprovals)
 	for i, draft := range drafts {
 		group.Go(func() error {
 			results[i] = approveOne(v, draft)
@@ -91,9 +91,9 @@ func (s *site) approveMany(v visit) error {
 }
 
 // approveOne takes a draft as "name digest scan".
-func approveOne(v visit, ticked string) (result approval) {
-	result.Name, ticked, _ = strings.Cut(ticked, " ")
-	result.Digest, result.Scan, _ = strings.Cut(ticked, " ")
+func approveOne(v request, selected string) (result approval) {
+	result.Name, selected, _ = strings.Cut(selected, " ")
+	result.Digest, result.Scan, _ = strings.Cut(selected, " ")
 	result.Unconfined, result.Err = v.ApproveListed(v.r.Context(), result.Listed, v.r.PostForm.Has("unconfined"))
 	return result
 }
@@ -105,7 +105,7 @@ type outputPage struct {
 
 // output is a POST, so that it needs the session's key: a run prints the data
 // that it handled.
-func (s *site) output(v visit) error {
+func (s *site) output(v request) error {
 	name := v.r.PathValue("name")
 	output, err := v.RunOutput(v.r.Context(), name, v.r.PathValue("run"))
 	if err != nil {
@@ -114,7 +114,7 @@ func (s *site) output(v visit) error {
 	return s.render(v, http.StatusOK, "output", outputPage{name, skill.Text(output)})
 }
 
-func (s *site) trigger(v visit) error {
+func (s *site) trigger(v request) error {
 	name := v.r.PathValue("name")
 	if _, err := v.Trigger(v.r.Context(), name); err != nil {
 		return err
@@ -122,7 +122,7 @@ func (s *site) trigger(v visit) error {
 	return v.redirect(link(skillPath(name), "digest", v.param("digest"), "done", "run") + "#runs")
 }
 
-func (s *site) resume(v visit) error {
+func (s *site) resume(v request) error {
 	if err := v.Resume(v.r.Context()); err != nil {
 		return err
 	}

@@ -17,14 +17,14 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-func TestTroubleShowsOnThePages(t *testing.T) {
+func TestAlertsShowOnThePages(t *testing.T) {
 	t.Parallel()
 	dead := httptest.NewServer(http.NotFoundHandler())
 	defer dead.Close()
 	s := testenv.Serve(t, testenv.Options{Config: "notify: [{type: slack, url: '" + dead.URL + "'}]"})
-	owner := newVisitor(s)
+	owner := newHTTPClient(s)
 	owner.signIn("token", testenv.OwnerToken)
-	shows := func(path, text string) bool { return strings.Contains(owner.ask(path, nil).body, text) }
+	shows := func(path, text string) bool { return strings.Contains(owner.send(path, nil).body, text) }
 	s.Activate("gappy", "Its log will lose an event.")
 	testenv.Must(s.Owner().Share(t.Context(), "gappy", true))
 	testenv.Must(s.Owner().Share(t.Context(), "gappy", false))
@@ -53,7 +53,7 @@ func TestTroubleShowsOnThePages(t *testing.T) {
 			t.Errorf("%s lacks %q", want[0], want[1])
 		}
 	}
-	if owner.ask("/resume", url.Values{"key": {owner.key}}); shows("/", "The gate is on hold") {
+	if owner.send("/resume", url.Values{"key": {owner.key}}); shows("/", "The gate is on hold") {
 		t.Error("the gate is still held")
 	}
 }
@@ -67,7 +67,7 @@ func TestAStuckSyncShowsEverywhereUntilItMovesAgain(t *testing.T) {
 		return err == nil
 	}
 	s := testenv.Serve(t, testenv.Options{Args: []string{"--install", filepath.Join(home, "skills")}})
-	owner := newVisitor(s)
+	owner := newHTTPClient(s)
 	owner.signIn("token", testenv.OwnerToken)
 	s.Activate("chore", "Do the chore.")
 	testenv.Eventually(t, "the skill to arrive", installed)
@@ -79,10 +79,10 @@ func TestAStuckSyncShowsEverywhereUntilItMovesAgain(t *testing.T) {
 
 	s.Revoke("chore")
 	testenv.Eventually(t, "the pages to say so", func() bool {
-		return strings.Contains(owner.ask("/skills/chore", nil).body, "The sync has been stuck since")
+		return strings.Contains(owner.send("/skills/chore", nil).body, "The sync has been stuck since")
 	})
 	s.Wants(1, []string{"status"}, "has been stuck since")
-	if probe := owner.ask("/healthz", nil); !strings.Contains(probe.body, "sync is stuck") {
+	if probe := owner.send("/healthz", nil); !strings.Contains(probe.body, "sync is stuck") {
 		t.Errorf("/healthz says %q", probe.body)
 	}
 	if !strings.Contains(s.Output(), "a part is stuck") {
@@ -95,6 +95,6 @@ func TestAStuckSyncShowsEverywhereUntilItMovesAgain(t *testing.T) {
 
 	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))
 	testenv.Eventually(t, "the pages to say that sync has lost its token", func() bool {
-		return strings.Contains(owner.ask("/problems", nil).body, "--install waits")
+		return strings.Contains(owner.send("/problems", nil).body, "--install waits")
 	})
 }

@@ -11,7 +11,7 @@ import (
 func (b *browser) back(selector string) {
 	b.t.Helper()
 	b.eval("setTimeout(() => history.back())")
-	b.shows(selector, "")
+	b.wantText(selector, "")
 }
 
 // forgetPage keeps the page out of the back-forward cache, so that Back loads
@@ -20,36 +20,36 @@ func (b *browser) back(selector string) {
 func (b *browser) forgetPage() {
 	b.t.Helper()
 	b.eval("fetch('/problems').then(answer => answer.text()).then(() => window.kept = true)")
-	b.until("window.kept")
+	b.waitFor("window.kept")
 }
 
 // ticked waits until these drafts, and no others, are ticked.
 func (b *browser) ticked(names string) {
 	b.t.Helper()
-	b.until(fmt.Sprintf("[...document.querySelectorAll('[name=draft]:checked')].map(box => box.value.split(' ')[0]).join(' ') == %q", names))
+	b.waitFor(fmt.Sprintf("[...document.querySelectorAll('[name=draft]:checked')].map(box => box.value.split(' ')[0]).join(' ') == %q", names))
 }
 
 func goBackToARedraftedSkill(b *browser) {
 	t, s := b.serve(testenv.Options{})
 	// The queue's link, and an address that was typed.
 	for name, open := range map[string]func(){
-		"clicked": func() { b.visit("/?search=clicked"); b.click("#rows .title a") },
-		"typed":   func() { b.visit("/skills/typed") },
+		"clicked": func() { b.navigate("/?search=clicked"); b.click("#rows .title a") },
+		"typed":   func() { b.navigate("/skills/typed") },
 	} {
 		read := s.Submit(s.Agent(), testenv.Skill(name, "", "The text that was read."))
 		open()
-		b.shows("#approve button", "Approve version 1")
+		b.wantText("#approve button", "Approve version 1")
 		if address := b.eval("decodeURIComponent(location.href)"); !strings.Contains(address, read.Digest) {
 			t.Fatalf("%s does not name the digest", address)
 		}
 		b.forgetPage()
 		b.click("#files summary a")
-		b.shows("h1.path", "SKILL.md")
+		b.wantText("h1.path", "SKILL.md")
 		s.Submit(s.Agent(), testenv.Skill(name, "", "Text that nobody has read."))
 		b.back("#approve")
-		b.shows("[role=alert]", "This page is stale")
-		b.shows("#files", "The text that was read.")
-		b.until("!window.kept")
+		b.wantText("[role=alert]", "This page is stale")
+		b.wantText("#files", "The text that was read.")
+		b.waitFor("!window.kept")
 		b.click("#approve button")
 		if b.eval("approve.checkValidity()") != "false" || len(s.Events("SkillApproved")) > 0 {
 			t.Fatal("one click on a stale page approves")
@@ -57,8 +57,8 @@ func goBackToARedraftedSkill(b *browser) {
 	}
 	b.click("[name=rollback]")
 	b.click("#approve button")
-	b.shows("h1", "active")
-	b.shows("#files", "The text that was read.")
+	b.wantText("h1", "active")
+	b.wantText("#files", "The text that was read.")
 }
 
 func goBackToATickedQueue(b *browser) {
@@ -66,9 +66,9 @@ func goBackToATickedQueue(b *browser) {
 	for _, name := range []string{"job-a", "job-b", "job-c", "job-d", "other"} {
 		s.Submit(s.Agent(), testenv.Skill(name, "", "One."))
 	}
-	b.visit("/")
+	b.navigate("/")
 	b.fill("[name=search]", "job")
-	b.until("document.querySelectorAll('.skills li').length == 4")
+	b.waitFor("document.querySelectorAll('.skills li').length == 4")
 	for _, name := range []string{"job-a", "job-b", "job-c"} {
 		b.click("[name=draft][value^=" + name + "]")
 	}
@@ -77,13 +77,13 @@ func goBackToATickedQueue(b *browser) {
 	b.click("#reject summary")
 	b.fill("[name=reason]", "No.")
 	b.click("#reject button")
-	b.shows("[role=status]", "Rejected")
+	b.wantText("[role=status]", "Rejected")
 	s.Submit(s.Agent(), testenv.Skill("job-c", "", "Text that nobody has read."))
 	b.eval("setTimeout(() => history.go(-2))")
-	b.until("!window.kept && document.readyState == 'complete' && document.querySelectorAll('.skills li').length == 3")
+	b.waitFor("!window.kept && document.readyState == 'complete' && document.querySelectorAll('.skills li').length == 3")
 	b.ticked("job-b")
 	b.click("#approve-ticked")
-	b.shows("#approvals", "Approved 1 draft")
+	b.wantText("#approvals", "Approved 1 draft")
 	if approvals := s.Events("SkillApproved"); len(approvals) != 1 || approvals[0].Subject != "job-b" {
 		t.Errorf("the log holds %v", approvals)
 	}
@@ -94,18 +94,18 @@ func goBackToKeptPages(b *browser) {
 	t, s := b.serve(testenv.Options{})
 	s.Submit(s.Agent(), testenv.Skill("alpha", "", "One."))
 	s.Submit(s.Agent(), testenv.Skill("beta", "", "One."))
-	b.visit("/")
+	b.navigate("/")
 	b.click("#tick-all")
 	b.click("#rows .title a")
 	b.click("#files summary a")
-	b.shows("h1.path", "SKILL.md")
+	b.wantText("h1.path", "SKILL.md")
 	s.Submit(s.Agent(), testenv.Skill("alpha", "", "Text that nobody has read."))
 	b.back("#approve")
-	b.shows("[role=alert]", "This page is stale")
+	b.wantText("[role=alert]", "This page is stale")
 	b.back("#rows")
 	b.ticked("beta")
 	b.eval("setTimeout(() => location.reload()), window.old = true")
-	b.until("!window.old && document.readyState == 'complete'")
+	b.waitFor("!window.old && document.readyState == 'complete'")
 	b.count("[value^=alpha]:checked", 0)
 	if approvals := s.Events("SkillApproved"); len(approvals) > 0 {
 		t.Errorf("the log holds %v", approvals)
@@ -115,14 +115,14 @@ func goBackToKeptPages(b *browser) {
 func goBackToAConfirmation(b *browser) {
 	_, s := b.serve(testenv.Options{})
 	s.Submit(s.Agent(), testenv.Skill("job", "", "One."))
-	b.visit("/skills/job")
+	b.navigate("/skills/job")
 	b.click("#approve button")
-	b.shows("[role=status]", "Approved.")
+	b.wantText("[role=status]", "Approved.")
 	b.forgetPage()
 	b.click(".crumbs a")
-	b.shows("#rows", "Nothing is waiting")
+	b.wantText("#rows", "Nothing is waiting")
 	s.Revoke("job")
 	b.back("#decide")
-	b.shows("h1", "revoked")
+	b.wantText("h1", "revoked")
 	b.count("[role=status]", 0)
 }

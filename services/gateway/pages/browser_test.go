@@ -69,10 +69,10 @@ func (b *browser) serve(o testenv.Options) (*testing.T, *testenv.Server) {
 
 func (b *browser) signIn(path, token string) {
 	b.t.Helper()
-	b.visit(path)
+	b.navigate(path)
 	b.fill("#token", token)
 	b.click("#use-token")
-	b.shows(".bar", "Sign out")
+	b.wantText(".bar", "Sign out")
 }
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -84,14 +84,14 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-func (b *browser) visit(path string) {
+func (b *browser) navigate(path string) {
 	b.t.Helper()
 	b.do(chromedp.Navigate(b.server.URL + path))
 }
 
 func (b *browser) click(selector string) {
 	b.t.Helper()
-	b.until(fmt.Sprintf("document.readyState == 'complete' && [document.querySelector(%q).scrollIntoView({block: 'center'})]", selector))
+	b.waitFor(fmt.Sprintf("document.readyState == 'complete' && [document.querySelector(%q).scrollIntoView({block: 'center'})]", selector))
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
@@ -109,8 +109,8 @@ func (b *browser) eval(expression string) string {
 	return value
 }
 
-// until waits for an expression to be true, across any navigation.
-func (b *browser) until(expression string) {
+// waitFor waits for an expression to be true, across any navigation.
+func (b *browser) waitFor(expression string) {
 	b.t.Helper()
 	testenv.Eventually(b.t, expression, func() bool {
 		met, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
@@ -118,10 +118,10 @@ func (b *browser) until(expression string) {
 	})
 }
 
-// shows waits until a visible element holds the text.
-func (b *browser) shows(selector, text string) {
+// wantText waits until a visible element holds the text.
+func (b *browser) wantText(selector, text string) {
 	b.t.Helper()
-	b.until(fmt.Sprintf("document.readyState == 'complete' && [...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.textContent.includes(%q))", selector, text))
+	b.waitFor(fmt.Sprintf("document.readyState == 'complete' && [...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.textContent.includes(%q))", selector, text))
 }
 
 func (b *browser) count(selector string, want int) {

@@ -7,15 +7,15 @@ import (
 	"unicode/utf8"
 )
 
-// A sheet holds no more than a browser lays out at once. Longer text goes on
+// A chunk holds no more than a browser lays out at once. Longer text goes on
 // to the next, in the middle of a line if need be.
 const (
-	sheetLines = 2000
-	sheetBytes = 128 << 10
+	chunkLines = 2000
+	chunkBytes = 128 << 10
 )
 
-// sheet is a stretch of a file or of a diff.
-type sheet struct {
+// chunk is a stretch of a file or of a diff.
+type chunk struct {
 	Lines []line
 	// More is the address of what follows, and Left its size.
 	More string
@@ -33,10 +33,10 @@ type line struct {
 	Findings []finding
 }
 
-// cut returns the sheet of text that starts at an offset.
-func cut(text string, at int) sheet {
+// textChunk returns the chunk of text that starts at an offset.
+func textChunk(text string, at int) chunk {
 	at = min(max(at, 0), len(text))
-	end := min(at+sheetBytes, len(text))
+	end := min(at+chunkBytes, len(text))
 	if end < len(text) {
 		if lastBreak := strings.LastIndexByte(text[at:end], '\n'); lastBreak >= 0 {
 			end = at + lastBreak + 1
@@ -45,10 +45,10 @@ func cut(text string, at int) sheet {
 			end--
 		}
 	}
-	s := sheet{end: at}
+	s := chunk{end: at}
 	first := 1 + strings.Count(text[:at], "\n")
 	for content := range strings.Lines(text[at:end]) {
-		if len(s.Lines) == sheetLines {
+		if len(s.Lines) == chunkLines {
 			break
 		}
 		s.end += len(content)
@@ -61,8 +61,8 @@ func cut(text string, at int) sheet {
 	return s
 }
 
-// continuing links to the rest, given the address of the first sheet.
-func (s sheet) continuing(first string) sheet {
+// withMoreLink links to the rest, given the address of the first chunk.
+func (s chunk) withMoreLink(first string) chunk {
 	if s.Left > 0 {
 		s.More = first + "&at=" + strconv.Itoa(s.end)
 	}
@@ -82,7 +82,7 @@ func lineStart(text string, number int) (at int) {
 
 // markComments marks the lines that a Markdown viewer would hide in whole or
 // part, though an agent reads them.
-func (s sheet) markComments() {
+func (s chunk) markComments() {
 	open := false
 	for i, l := range s.Lines {
 		opens, closes := strings.LastIndex(l.Text, "<!--"), strings.LastIndex(l.Text, "-->")
@@ -96,7 +96,7 @@ func (s sheet) markComments() {
 }
 
 // annotate puts each of a file's findings at its line.
-func (s sheet) annotate(path string, findings []finding) {
+func (s chunk) annotate(path string, findings []finding) {
 	at := map[int][]finding{}
 	for _, f := range findings {
 		if f.File == path && f.Line > 0 {
@@ -108,10 +108,10 @@ func (s sheet) annotate(path string, findings []finding) {
 	}
 }
 
-// cutDiff is cut for a unified diff. Lines get their numbers in the new file.
-func cutDiff(unified string, at int) sheet {
+// diffChunk is cut for a unified diff. Lines get their numbers in the new file.
+func diffChunk(unified string, at int) chunk {
 	hunks := unified[lineStart(unified, 3):]
-	s := cut(hunks, at)
+	s := textChunk(hunks, at)
 	if len(s.Lines) == 0 {
 		return s
 	}

@@ -16,16 +16,16 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-func TestSheetsHoldEveryCharacterOnItsLine(t *testing.T) {
+func TestChunksHoldEveryCharacterOnItsLine(t *testing.T) {
 	for name, text := range map[string]string{
-		"many lines":    strings.Repeat("a\n\n", 3*sheetLines) + "end",
-		"one long line": "short\n" + strings.Repeat("€", sheetBytes) + "\nend",
+		"many lines":    strings.Repeat("a\n\n", 3*chunkLines) + "end",
+		"one long line": "short\n" + strings.Repeat("€", chunkBytes) + "\nend",
 	} {
 		var lines []string
 		for at := 0; at < len(text); {
-			s := cut(text, at)
-			if len(s.Lines) > sheetLines || s.end-at > sheetBytes || !utf8.ValidString(text[at:s.end]) {
-				t.Fatalf("%s: the sheet at %d is too large, or cuts a character", name, at)
+			s := textChunk(text, at)
+			if len(s.Lines) > chunkLines || s.end-at > chunkBytes || !utf8.ValidString(text[at:s.end]) {
+				t.Fatalf("%s: the chunk at %d is too large, or cuts a character", name, at)
 			}
 			for _, l := range s.Lines {
 				if l.Number > len(lines) {
@@ -36,9 +36,9 @@ func TestSheetsHoldEveryCharacterOnItsLine(t *testing.T) {
 			at = s.end
 		}
 		if strings.Join(lines, "\n") != text {
-			t.Errorf("%s: the sheets do not add up to the text", name)
+			t.Errorf("%s: the chunks do not add up to the text", name)
 		}
-		if last := cut(text, sheetWith(text, len(lines))).Lines; last[len(last)-1].Text != "end" {
+		if last := textChunk(text, chunkStartFor(text, len(lines))).Lines; last[len(last)-1].Text != "end" {
 			t.Errorf("%s: a link to the last line misses it", name)
 		}
 	}
@@ -46,7 +46,7 @@ func TestSheetsHoldEveryCharacterOnItsLine(t *testing.T) {
 
 func TestADiffsLinesHaveTheirNumbersInTheNewFile(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, length := range []int{5, 40, 40, 200, 200, 3 * sheetLines} {
+	for _, length := range []int{5, 40, 40, 200, 200, 3 * chunkLines} {
 		var before, after []string
 		for i := range length {
 			if random.IntN(12) > 0 {
@@ -58,7 +58,7 @@ func TestADiffsLinesHaveTheirNumbersInTheNewFile(t *testing.T) {
 		}
 		file := func(lines []string) skill.File { return skill.File{Path: "f", Data: []byte(strings.Join(lines, ""))} }
 		unified := review.Change{Path: "f", Before: file(before), After: file(after)}.Describe().Unified
-		for s := cutDiff(unified, 0); len(s.Lines) > 0; s = cutDiff(unified, s.end) {
+		for s := diffChunk(unified, 0); len(s.Lines) > 0; s = diffChunk(unified, s.end) {
 			for _, l := range s.Lines {
 				if l.Number > 0 && l.Text[1:]+"\n" != after[l.Number-1] {
 					t.Fatalf("line %d is shown as %q, and is %q", l.Number, l.Text, after[l.Number-1])
@@ -90,7 +90,7 @@ func TestTheWeekFollowsTheWallClockAndQuietHours(t *testing.T) {
 
 func TestEveryAddressOfAnUnspecifiedListenerIsKnown(t *testing.T) {
 	hosts := []string{"", "::"}
-	if !answersFor(hosts, "192.0.2.7") || answersFor(hosts, "rebound.example") || answersFor(hosts, "") {
+	if !isAllowedHost(hosts, "192.0.2.7") || isAllowedHost(hosts, "rebound.example") || isAllowedHost(hosts, "") {
 		t.Error("it should answer for IP addresses, and for no name")
 	}
 }

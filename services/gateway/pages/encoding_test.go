@@ -46,7 +46,7 @@ func TestScannerReviewAndMCPReadTheSameText(t *testing.T) {
 	approved := *s.Submit(s.Agent(), testenv.Skill("coded", "", "Read the files.", folder...)).ActiveDigest
 	detail := testenv.Must(s.Owner().Show(t.Context(), "coded", ""))
 	terminal := testenv.Run(t, s.As(testenv.OwnerToken), "diff", "coded").Stdout
-	owner := newVisitor(s)
+	owner := newHTTPClient(s)
 	owner.signIn("token", testenv.OwnerToken)
 	transport := &mcp.CommandTransport{Command: testenv.Command(t.Context(), t, s.As(s.AgentToken()), "mcp")}
 	agent := testenv.Must(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil))
@@ -69,7 +69,7 @@ func TestScannerReviewAndMCPReadTheSameText(t *testing.T) {
 			t.Errorf("%s: skillbus diff lacks %q:\n%s", f.path, line, terminal)
 		}
 		for view, start := range map[string]string{"/file?path=": "<code>", "/change?from=" + approved + "&path=": "<code>+"} {
-			page := owner.ask("/skills/coded"+view+f.path, nil).body
+			page := owner.send("/skills/coded"+view+f.path, nil).body
 			if !strings.Contains(page, start+parts[0]) || !strings.Contains(page, parts[len(parts)-1]+"</code>") {
 				t.Errorf("%s%s does not show %q", view, f.path, line)
 			}

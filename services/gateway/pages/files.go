@@ -28,32 +28,32 @@ type panel struct {
 	Kind, Note           string
 	Size, Warnings       int
 	Executable, Markdown bool
-	// Sheet is nil while the panel is folded.
-	Sheet *sheet
+	// Chunk is nil while the panel is folded.
+	Chunk *chunk
 }
 
 type filePage struct {
-	subject
+	versionView
 	Panel    panel
 	View     string
 	Rendered template.HTML
-	// Midway says that the sheet is not the first.
-	Midway bool
+	// IsContinuation says that the chunk is not the first.
+	IsContinuation bool
 }
 
-// room is how much more a page may show unfolded.
-type room struct{ lines, bytes int }
+// budget is how much more a page may show unfolded.
+type budget struct{ lines, bytes int }
 
-func (r *room) take(s *sheet) {
+func (r *budget) spend(s *chunk) {
 	r.lines -= len(s.Lines) + 1
 	r.bytes -= s.end
 }
 
-func (r *room) left() bool { return r.lines > 0 && r.bytes > 0 }
+func (r *budget) exhausted() bool { return r.lines <= 0 || r.bytes <= 0 }
 
-func (sub subject) filePanel(f file) panel {
-	p := panel{Path: f.Path, Link: sub.Link("/file", "path", f.Path), Size: len(f.Data), Executable: f.Executable, Markdown: f.isMarkdown()}
-	for _, warning := range sub.Version.Warnings {
+func (view versionView) filePanel(f file) panel {
+	p := panel{Path: f.Path, Link: view.Link("/file", "path", f.Path), Size: len(f.Data), Executable: f.Executable, Markdown: f.isMarkdown()}
+	for _, warning := range view.Version.Warnings {
 		if warning.File == f.Path {
 			p.Warnings++
 		}
@@ -61,28 +61,28 @@ func (sub subject) filePanel(f file) panel {
 	return p
 }
 
-func (sub subject) openFile(f file, at int) panel {
-	p := sub.filePanel(f)
-	p.Sheet = new(cut(f.content().Text, at).continuing(p.Link))
+func (view versionView) openFile(f file, at int) panel {
+	p := view.filePanel(f)
+	p.Chunk = new(textChunk(f.content().Text, at).withMoreLink(p.Link))
 	if f.content().Binary {
 		p.Note = "This file is not text. These are the runs of text inside it; Bytes shows all of it."
 		return p
 	}
 	if p.Markdown {
-		p.Sheet.markComments()
+		p.Chunk.markComments()
 	}
-	p.Sheet.annotate(f.Path, sub.findings)
+	p.Chunk.annotate(f.Path, view.findings)
 	return p
 }
 
-func (sub subject) filePanels() (panels []panel) {
-	free := room{openLines, openBytes}
-	for i, f := range sub.folder.files {
-		p := sub.filePanel(f)
-		if i == 0 || free.left() && len(f.Data) < free.bytes {
+func (view versionView) filePanels() (panels []panel) {
+	remaining := budget{openLines, openBytes}
+	for i, f := range view.folder.files {
+		p := view.filePanel(f)
+		if i == 0 || !remaining.exhausted() && len(f.Data) < remaining.bytes {
 			if !f.content().Binary {
-				p = sub.openFile(f, 0)
-				free.take(p.Sheet)
+				p = view.openFile(f, 0)
+				remaining.spend(p.Chunk)
 			}
 		}
 		panels = append(panels, p)
@@ -90,50 +90,50 @@ func (sub subject) filePanels() (panels []panel) {
 	return panels
 }
 
-func (s *site) file(v visit) error {
-	sub, err := s.subject(v)
+func (s *site) file(v request) error {
+	view, err := s.versionView(v)
 	if err != nil {
 		return err
 	}
-	f, ok := sub.folder.find(v.param("path"))
+	f, ok := view.folder.find(v.param("path"))
 	if !ok {
-		return api.Refuse(api.NotFound, "this version of %s has no such file", sub.Name)
+		return api.Refuse(api.NotFound, "this version of %s has no such file", view.Name)
 	}
 	at, _ := strconv.Atoi(v.param("at"))
-	page := filePage{subject: sub, Panel: sub.filePanel(f), View: v.param("view")}
+	page := filePage{versionView: view, Panel: view.filePanel(f), View: v.param("view")}
 	switch {
 	case page.View == "bytes":
-		page.Panel.Sheet = new(dump(f.Data, at).continuing(page.Panel.Link + "&view=bytes"))
+		page.Panel.Chunk = new(hexChunk(f.Data, at).withMoreLink(page.Panel.Link + "&view=bytes"))
 	case page.View == "rendered" && f.isMarkdown():
 		page.Rendered, page.Panel.Note = renderMarkdown(f.content().Text)
 	default:
 		if number, err := strconv.Atoi(v.param("line")); err == nil {
-			at = sheetWith(f.content().Text, number)
+			at = chunkStartFor(f.content().Text, number)
 		}
-		page.View, page.Panel = "source", sub.openFile(f, at)
+		page.View, page.Panel = "source", view.openFile(f, at)
 	}
-	page.Midway = at > 0
+	page.IsContinuation = at > 0
 	return s.render(v, http.StatusOK, "file", page)
 }
 
-// sheetWith returns where to start a sheet that is sure to show a line.
-func sheetWith(text string, number int) int {
+// chunkStartFor returns where to start a chunk that is sure to show a line.
+func chunkStartFor(text string, number int) int {
 	const context = 20
 	start, early := lineStart(text, number), lineStart(text, number-context)
 	switch {
-	case number < sheetLines && start < sheetBytes/2:
+	case number < chunkLines && start < chunkBytes/2:
 		return 0
-	case start-early < sheetBytes/2:
+	case start-early < chunkBytes/2:
 		return early
 	default:
 		return start
 	}
 }
 
-func dump(data []byte, at int) sheet {
+func hexChunk(data []byte, at int) chunk {
 	const width, offsetDigits = 16, 8
 	at = min(max(at, 0), len(data))
-	s := sheet{end: min(at+dumpBytes, len(data))}
+	s := chunk{end: min(at+dumpBytes, len(data))}
 	for row := range strings.Lines(hex.Dump(data[at:s.end])) {
 		s.Lines = append(s.Lines, line{Text: fmt.Sprintf("%08x%s", at+width*len(s.Lines), strings.TrimSuffix(row[offsetDigits:], "\n"))})
 	}
@@ -141,51 +141,51 @@ func dump(data []byte, at int) sheet {
 	return s
 }
 
-func (sub subject) changePanel(c review.Change, from string) panel {
-	return panel{Path: c.Path, Link: sub.Link("/change", "path", c.Path, "from", from), Kind: c.Kind(), Size: len(c.After.Data)}
+func (view versionView) changePanel(c review.Change, from string) panel {
+	return panel{Path: c.Path, Link: view.Link("/change", "path", c.Path, "from", from), Kind: c.Kind(), Size: len(c.After.Data)}
 }
 
-func (sub subject) openChange(c review.Change, from string, at int) panel {
-	p, described := sub.changePanel(c, from), sub.folder.describe(c, from)
-	p.Note, p.Sheet = described.Note, new(cutDiff(described.Unified, at).continuing(p.Link))
-	if f, ok := sub.folder.find(c.Path); ok {
+func (view versionView) openChange(c review.Change, from string, at int) panel {
+	p, described := view.changePanel(c, from), view.folder.describe(c, from)
+	p.Note, p.Chunk = described.Note, new(diffChunk(described.Unified, at).withMoreLink(p.Link))
+	if f, ok := view.folder.find(c.Path); ok {
 		if !f.content().Binary {
-			p.Sheet.annotate(c.Path, sub.findings)
+			p.Chunk.annotate(c.Path, view.findings)
 		}
 	}
 	return p
 }
 
-func (sub subject) changePanels(before *folder, from string) (panels []panel) {
-	free, compared := room{openLines, openBytes}, 0
-	for _, c := range review.Changes(before.bundle, sub.folder.bundle) {
-		p := sub.changePanel(c, from)
-		if bytes := max(len(c.Before.Data), len(c.After.Data)); free.left() && compared+bytes <= openDiffBytes {
-			p, compared = sub.openChange(c, from, 0), compared+bytes
-			free.take(p.Sheet)
+func (view versionView) changePanels(before *folder, from string) (panels []panel) {
+	remaining, compared := budget{openLines, openBytes}, 0
+	for _, c := range review.Changes(before.bundle, view.folder.bundle) {
+		p := view.changePanel(c, from)
+		if bytes := max(len(c.Before.Data), len(c.After.Data)); !remaining.exhausted() && compared+bytes <= openDiffBytes {
+			p, compared = view.openChange(c, from, 0), compared+bytes
+			remaining.spend(p.Chunk)
 		}
 		panels = append(panels, p)
 	}
 	return panels
 }
 
-func (s *site) change(v visit) error {
-	sub, err := s.subject(v)
+func (s *site) change(v request) error {
+	view, err := s.versionView(v)
 	if err != nil {
 		return err
 	}
-	from, ok := review.VersionOf(sub.Detail, v.param("from"))
+	from, ok := review.VersionOf(view.Detail, v.param("from"))
 	if !ok {
-		return api.Refuse(api.NotFound, "there is no such version of %s to compare with", sub.Name)
+		return api.Refuse(api.NotFound, "there is no such version of %s to compare with", view.Name)
 	}
-	before, err := s.folder(v, sub.Name, from.Digest)
+	before, err := s.folder(v, view.Name, from.Digest)
 	if err != nil {
 		return err
 	}
-	for _, c := range review.Changes(before.bundle, sub.folder.bundle) {
+	for _, c := range review.Changes(before.bundle, view.folder.bundle) {
 		if c.Path == v.param("path") {
 			at, _ := strconv.Atoi(v.param("at"))
-			return s.render(v, http.StatusOK, "file", filePage{subject: sub, Panel: sub.openChange(c, from.Digest, at), Midway: at > 0})
+			return s.render(v, http.StatusOK, "file", filePage{versionView: view, Panel: view.openChange(c, from.Digest, at), IsContinuation: at > 0})
 		}
 	}
 	return api.Refuse(api.NotFound, "this file is the same in both versions")

@@ -22,7 +22,7 @@ type folder struct {
 	files  []file
 	// lost says that the stored archive is missing or damaged.
 	lost bool
-	// lastChange spares a long diff from being worked out for each of its sheets.
+	// lastChange spares a long diff from being worked out for each of its chunks.
 	lastChange atomic.Pointer[comparison]
 }
 
@@ -36,15 +36,15 @@ type file struct {
 	content func() skill.Content
 }
 
-// folders keeps the last few versions by digest, since a large one is read a
-// sheet at a time. Only owners have pages, and they may open every version.
-type folders = *expirable.LRU[string, *folder]
+// folderCache keeps the last few versions by digest, since a large one is read a
+// chunk at a time. Only owners have pages, and they may open every version.
+type folderCache = *expirable.LRU[string, *folder]
 
-func newFolders() folders { return expirable.NewLRU[string, *folder](4, nil, 2*time.Minute) }
+func newFolderCache() folderCache { return expirable.NewLRU[string, *folder](4, nil, 2*time.Minute) }
 
-func (s *site) folder(v visit, name, digest string) (*folder, error) {
-	if kept, ok := s.folders.Get(digest); ok {
-		return kept, nil
+func (s *site) folder(v request, name, digest string) (*folder, error) {
+	if cached, ok := s.folders.Get(digest); ok {
+		return cached, nil
 	}
 	bundle, err := v.Files(v.r.Context(), name, digest)
 	if errors.Is(err, app.ErrDamaged) {

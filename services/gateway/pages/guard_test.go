@@ -14,25 +14,25 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-// visitor is a browser without a script engine.
-type visitor struct {
+// httpClient is a browser without a script engine.
+type httpClient struct {
 	server *testenv.Server
 	client *http.Client
 	key    string
 }
 
-type answer struct {
+type response struct {
 	status int
 	header http.Header
 	body   string
 }
 
-func newVisitor(s *testenv.Server) *visitor {
-	return &visitor{server: s, client: &http.Client{Jar: testenv.Must(cookiejar.New(nil))}}
+func newHTTPClient(s *testenv.Server) *httpClient {
+	return &httpClient{server: s, client: &http.Client{Jar: testenv.Must(cookiejar.New(nil))}}
 }
 
-// ask posts the form, if there is one. Headers are pairs of name and value.
-func (v *visitor) ask(path string, form url.Values, headers ...string) answer {
+// send posts the form, if there is one. Headers are pairs of name and value.
+func (v *httpClient) send(path string, form url.Values, headers ...string) response {
 	req := testenv.Must(http.NewRequest(http.MethodGet, v.server.URL+path, strings.NewReader(form.Encode())))
 	if form != nil {
 		req.Method = http.MethodPost
@@ -49,29 +49,29 @@ func (v *visitor) ask(path string, form url.Values, headers ...string) answer {
 		panic(err)
 	}
 	defer res.Body.Close()
-	return answer{res.StatusCode, res.Header, string(testenv.Must(io.ReadAll(res.Body)))}
+	return response{res.StatusCode, res.Header, string(testenv.Must(io.ReadAll(res.Body)))}
 }
 
-func (v *visitor) signIn(field, secret string) answer {
-	a := v.ask("/login", url.Values{field: {secret}})
+func (v *httpClient) signIn(field, secret string) response {
+	a := v.send("/login", url.Values{field: {secret}})
 	if key := regexp.MustCompile(`data-key="(\w+)"`).FindStringSubmatch(a.body); key != nil {
 		v.key = key[1]
 	}
 	return a
 }
 
-func (v *visitor) isSignedIn() bool { return strings.Contains(v.ask("/", nil).body, "Sign out") }
+func (v *httpClient) isSignedIn() bool { return strings.Contains(v.send("/", nil).body, "Sign out") }
 
 func TestGuards(t *testing.T) {
 	t.Parallel()
 	s := testenv.Serve(t, testenv.Options{Config: "public_url: https://skills.example.com"})
 	s.Submit(s.Agent(), testenv.Skill("notes", "", "Take notes."))
-	owner := newVisitor(s)
+	owner := newHTTPClient(s)
 	owner.signIn("token", testenv.OwnerToken)
 
-	t.Run("a stranger gets the sign-in page", func(t *testing.T) {
+	t.Run("a signed-out client gets the sign-in page", func(t *testing.T) {
 		for _, path := range []string{"/", "/skills/notes", "/skills/notes/file?path=SKILL.md", "/schedule", "/tokens", "/live"} {
-			a := newVisitor(s).ask(path, nil)
+			a := newHTTPClient(s).send(path, nil)
 			if a.status != http.StatusOK || !strings.Contains(a.body, "current-password") || strings.Contains(a.body, "Take notes") {
 				t.Errorf("%s: %d %s", path, a.status, a.body)
 			}
@@ -84,7 +84,7 @@ func TestGuards(t *testing.T) {
 		for host, want := range map[string]int{
 			"localhost:9": 200, "[::1]:9": 200, "Skills.Example.com": 200, "rebound.example": 403, "localhost.example": 403, "192.0.2.7": 403,
 		} {
-			if got := owner.ask("/", nil, "Host", host).status; got != want {
+			if got := owner.send("/", nil, "Host", host).status; got != want {
 				t.Errorf("%s: got %d, want %d", host, got, want)
 			}
 		}
@@ -92,18 +92,18 @@ func TestGuards(t *testing.T) {
 	t.Run("a POST needs the key and this origin", func(t *testing.T) {
 		cookie := owner.client.Jar.Cookies(testenv.Must(url.Parse(s.URL)))[0].Value
 		for _, path := range []string{"/skills/notes/decisions", "/skills/notes/sharing", "/skills/notes/runs/1", "/approvals", "/tokens", "/my-token", "/resume"} {
-			for _, a := range []answer{
-				owner.ask(path, url.Values{"key": {""}}),
-				owner.ask(path, url.Values{"key": {cookie}}),
-				owner.ask(path, url.Values{"key": {owner.key}}, "Sec-Fetch-Site", "same-site"),
-				owner.ask(path, url.Values{"key": {owner.key}}, "Origin", "http://other.example"),
+			for _, a := range []response{
+				owner.send(path, url.Values{"key": {""}}),
+				owner.send(path, url.Values{"key": {cookie}}),
+				owner.send(path, url.Values{"key": {owner.key}}, "Sec-Fetch-Site", "same-site"),
+				owner.send(path, url.Values{"key": {owner.key}}, "Origin", "http://other.example"),
 			} {
 				if a.status != http.StatusForbidden {
 					t.Errorf("%s: got %d", path, a.status)
 				}
 			}
 		}
-		if strings.Contains(owner.ask("/skills/notes", nil).body, owner.key) {
+		if strings.Contains(owner.send("/skills/notes", nil).body, owner.key) {
 			t.Error("the cookie alone fetches the key")
 		}
 	})
@@ -115,21 +115,21 @@ func TestGuards(t *testing.T) {
 		}
 		drafts := []string{listed("changed", "Old."), listed("flagged", testenv.Flagged), listed("rescanned", "Same.") + "x", listed("plain", "Fine.")}
 		listed("changed", "New.")
-		owner.ask("/approvals", url.Values{"key": {owner.key}, "draft": drafts})
+		owner.send("/approvals", url.Values{"key": {owner.key}, "draft": drafts})
 		if approvals := s.Events("SkillApproved"); len(approvals) != 1 || approvals[0].Subject != "plain" {
 			t.Errorf("the log holds %v", approvals)
 		}
 	})
 	t.Run("a sign-in leads to no other site", func(t *testing.T) {
 		for _, next := range []string{"https://other.example/", "//other.example", "/\\other.example", "/%2Fother.example", "javascript:1"} {
-			body := newVisitor(s).ask("/login", url.Values{"token": {testenv.OwnerToken}, "next": {next}}).body
+			body := newHTTPClient(s).send("/login", url.Values{"token": {testenv.OwnerToken}, "next": {next}}).body
 			if !regexp.MustCompile(`id="onward" href="/("|%5C)`).MatchString(body) {
 				t.Errorf("%s: %s", next, body)
 			}
 		}
 	})
 	t.Run("a session ends with its token", func(t *testing.T) {
-		second := newVisitor(s)
+		second := newHTTPClient(s)
 		second.signIn("token", s.NewToken("second", api.Owner, skill.Public))
 		before := second.isSignedIn()
 		testenv.Must(s.Owner().RevokeToken(t.Context(), "second"))
@@ -138,7 +138,7 @@ func TestGuards(t *testing.T) {
 		}
 	})
 	t.Run("failures are limited, and lock no owner out", func(t *testing.T) {
-		v := newVisitor(s)
+		v := newHTTPClient(s)
 		testenv.Eventually(t, "the limit", func() bool { return v.signIn("token", s.AgentToken()).status == http.StatusTooManyRequests })
 		if v.isSignedIn() {
 			t.Fatal("an agent signed in")
@@ -156,7 +156,7 @@ func TestALinkKeepsTheOwnersToken(t *testing.T) {
 	s.Kill()
 	s.NoOwner = false
 	s.Start()
-	v := newVisitor(s)
+	v := newHTTPClient(s)
 	if a := v.signIn("code", code); !v.isSignedIn() || strings.Contains(a.body, "skb_") {
 		t.Errorf("signing in gave %s", a.body)
 	}

@@ -24,18 +24,18 @@ func renderMarkdown(text string) (html template.HTML, note string) {
 	_, body, _, _ := skill.Split(text)
 	markdown := goldmark.New(
 		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone)), extension.Strikethrough),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inert{}, 0))),
+		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inertRenderer{}, 0))),
 	)
 	var out bytes.Buffer
 	_ = markdown.Convert(bytes.ReplaceAll([]byte(body), []byte("\r\n"), []byte("\n")), &out) // A Buffer never fails.
 	return markInvisible(out.String()), "The agent reads the source, which can hold more than this view shows."
 }
 
-// inert renders as text all that could load, run or lead somewhere, and leaves
+// inertRenderer renders as text all that could load, run or lead somewhere, and leaves
 // no attribute for a skill to choose.
-type inert struct{}
+type inertRenderer struct{}
 
-func (inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+func (inertRenderer) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	for _, kind := range []ast.NodeKind{ast.KindHTMLBlock, ast.KindFencedCodeBlock, ast.KindRawHTML, ast.KindAutoLink, ast.KindLink, ast.KindImage} {
 		r.Register(kind, renderInert)
 	}
@@ -62,6 +62,6 @@ func renderInert(w util.BufWriter, source []byte, node ast.Node, entering bool) 
 			text = append(text, block.ClosureLine.Value(source)...)
 		}
 	}
-	_, err := w.WriteString(opening + string(reveal(string(text))) + closing)
+	_, err := w.WriteString(opening + string(escapeVisible(string(text))) + closing)
 	return ast.WalkContinue, err
 }

@@ -1,5 +1,5 @@
 // Package pages serves the owner's review pages. They are rendered here, load
-// nothing from another host, and hold no rules: each one calls package gate.
+// nothing from another host, and hold no rules: each one calls package app.
 package pages
 
 import (
@@ -22,27 +22,27 @@ var assets embed.FS
 
 type site struct {
 	gate          *app.Gate
-	folders       folders
+	folders       folderCache
 	failedSignIns *rate.Limiter
 }
 
 // New returns the handler of every page. It answers for localhost, the gate's
 // public URL and hosts, where 0.0.0.0 or :: stands for any IP address.
 func New(g *app.Gate, hosts []string) http.Handler {
-	s := &site{gate: g, folders: newFolders(), failedSignIns: rate.NewLimiter(rate.Every(failureInterval), failuresAtOnce)}
+	s := &site{gate: g, folders: newFolderCache(), failedSignIns: rate.NewLimiter(rate.Every(failureInterval), failureBurst)}
 	mux := http.NewServeMux()
 	mux.Handle("GET /static/{file}", http.HandlerFunc(serveStatic))
-	mux.Handle("GET /login", s.anyone(s.signInPage))
-	mux.Handle("POST /login", s.anyone(s.signIn))
-	mux.Handle("POST /continue", s.anyone(func(v visit) error { return v.redirect(ownPage(v.param("next"))) }))
-	mux.Handle("/", s.anyone(func(visit) error { return api.Refuse(api.NotFound, "there is no page at this address") }))
-	for pattern, page := range map[string]func(visit) error{
+	mux.Handle("GET /login", s.public(s.signInPage))
+	mux.Handle("POST /login", s.public(s.signIn))
+	mux.Handle("POST /continue", s.public(func(v request) error { return v.redirect(localPath(v.param("next"))) }))
+	mux.Handle("/", s.public(func(request) error { return api.Refuse(api.NotFound, "there is no page at this address") }))
+	for pattern, page := range map[string]func(request) error{
 		"GET /{$}":                       s.queue,
 		"GET /live":                      s.live,
 		"POST /approvals":                s.approveMany,
-		"GET /skills/{name}":             pinned(s.skill),
-		"GET /skills/{name}/file":        pinned(s.file),
-		"GET /skills/{name}/change":      pinned(s.change),
+		"GET /skills/{name}":             requireDigest(s.skill),
+		"GET /skills/{name}/file":        requireDigest(s.file),
+		"GET /skills/{name}/change":      requireDigest(s.change),
 		"POST /skills/{name}/decisions":  s.decide,
 		"POST /skills/{name}/sharing":    s.share,
 		"POST /skills/{name}/agent":      s.assign,
@@ -57,13 +57,13 @@ func New(g *app.Gate, hosts []string) http.Handler {
 		"POST /my-token":                 s.replaceToken,
 		"POST /logout":                   s.signOut,
 	} {
-		mux.Handle(pattern, s.owner(page))
+		mux.Handle(pattern, s.requireSession(page))
 	}
-	return s.guard(hosts, mux)
+	return s.protect(hosts, mux)
 }
 
-// visit is one request. Its Caller is the signed-in owner, if there is one.
-type visit struct {
+// request is one request for a page. Its Caller is the signed-in owner, if there is one.
+type request struct {
 	app.Caller
 	w http.ResponseWriter
 	r *http.Request
@@ -71,24 +71,24 @@ type visit struct {
 	position uint64
 }
 
-func (v visit) param(name string) string { return v.r.FormValue(name) }
+func (v request) param(name string) string { return v.r.FormValue(name) }
 
-func (v visit) redirect(to string) error {
+func (v request) redirect(to string) error {
 	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
 	return nil
 }
 
 // may says whether to offer a button.
-func (v visit) may(action lifecycle.Action, on lifecycle.Target) bool {
+func (v request) may(action lifecycle.Action, on lifecycle.Target) bool {
 	return v.Authorize(action, on) == nil
 }
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// guard keeps other sites from framing the pages, posting to them, or reading
+// protect keeps other sites from framing the pages, posting to them, or reading
 // them by pointing a name of their own at this address.
-func (s *site) guard(hosts []string, next http.Handler) http.Handler {
+func (s *site) protect(hosts []string, next http.Handler) http.Handler {
 	origins := http.NewCrossOriginProtection()
 	hosts = slices.Concat(hosts, []string{"localhost", "127.0.0.1", "::1"})
 	if public, err := url.Parse(s.gate.PublicURL); err == nil {
@@ -105,18 +105,18 @@ func (s *site) guard(hosts []string, next http.Handler) http.Handler {
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
 		h.Set("Referrer-Policy", "same-origin")
 		h.Set("Cache-Control", "no-store")
-		if !answersFor(hosts, address(r).Hostname()) {
+		if !isAllowedHost(hosts, address(r).Hostname()) {
 			http.Error(w, "These pages do not answer to the name in this request's Host header.\n"+
 				"If it is this server's name, set public_url in skillbus.yaml to the address that you opened, and restart.", http.StatusForbidden)
 		} else if origins.Check(r) != nil {
-			s.fail(visit{w: w, r: r}, api.Refuse(api.Forbidden, "another site sent this request, so nothing was done"))
+			s.renderError(request{w: w, r: r}, api.Refuse(api.Forbidden, "another site sent this request, so nothing was done"))
 		} else {
 			next.ServeHTTP(w, r)
 		}
 	})
 }
 
-func answersFor(hosts []string, host string) bool {
+func isAllowedHost(hosts []string, host string) bool {
 	_, notIP := netip.ParseAddr(host)
 	return host != "" && slices.ContainsFunc(hosts, func(known string) bool {
 		return strings.EqualFold(known, host) || notIP == nil && (known == "0.0.0.0" || known == "::")

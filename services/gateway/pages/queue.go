@@ -16,15 +16,15 @@ import (
 type queuePage struct {
 	Query api.Query
 	// Status is the tab, as it stands in the address.
-	Status      string
-	Tabs        []tab
-	Rows        []lifecycle.Queued
-	AnyTickable bool
-	Next        string
-	Agents      []string
+	Status        string
+	Tabs          []tab
+	Rows          []lifecycle.Queued
+	AnySelectable bool
+	Next          string
+	Agents        []string
 	// Total counts every skill, whatever the filters.
-	Total   int
-	Trouble trouble
+	Total  int
+	Alerts alerts
 }
 
 type tab struct {
@@ -32,7 +32,7 @@ type tab struct {
 	Count         int
 }
 
-func (s *site) queue(v visit) (err error) {
+func (s *site) queue(v request) (err error) {
 	page := queuePage{Status: cmp.Or(strings.ToLower(v.param("status")), "pending"), Query: api.Query{
 		Search: v.param("search"), Agent: v.param("agent"), After: v.param("after"),
 		Category: strings.TrimSpace(v.param("category")), Tag: strings.TrimSpace(v.param("tag")),
@@ -51,11 +51,11 @@ func (s *site) queue(v visit) (err error) {
 		{"pending", "Waiting", queue.Pending}, {"approved", "Approved", queue.Approved},
 		{"rejected", "Rejected", queue.Rejected}, {"all", "All", page.Total},
 	}
-	page.AnyTickable = slices.ContainsFunc(page.Rows, lifecycle.Queued.Bulk)
+	page.AnySelectable = slices.ContainsFunc(page.Rows, lifecycle.Queued.Bulk)
 	if page.Agents, err = agents(v); err != nil {
 		return err
 	}
-	if page.Trouble, err = s.trouble(v); err != nil {
+	if page.Alerts, err = s.alerts(v); err != nil {
 		return err
 	}
 	return s.render(v, http.StatusOK, "queue", page)
@@ -73,8 +73,8 @@ func (p queuePage) Filtered() bool {
 
 // live answers, when it changes or after a while, with the log's position or
 // the revision of one skill.
-func (s *site) live(v visit) error {
-	seen, _ := strconv.ParseUint(v.param("seen"), 10, 64) // No stamp is 0, so it is answered at once.
+func (s *site) live(v request) error {
+	seen, _ := strconv.ParseUint(v.param("seen"), 10, 64) // A bad value gives 0, which matches no stamp.
 	now, err := v.NextStamp(v.r.Context(), v.param("skill"), seen)
 	if err != nil {
 		return err
@@ -85,35 +85,35 @@ func (s *site) live(v visit) error {
 }
 
 const (
-	troublesListed = 20
-	// The queue does not wait long on what is beside its point.
+	maxRunAlerts = 20
+	// A slow notifier must not hold up the queue's page.
 	destinationsTimeout = 2 * time.Second
 )
 
-// trouble is what the front page tells an owner besides the queue.
-type trouble struct {
+// alerts is what the front page tells an owner besides the queue.
+type alerts struct {
 	Damaged      []string
 	Runs         []api.Run
 	MoreRuns     int
 	Destinations []api.Destination
-	// NotifierUnknown says why Destinations could not be read.
-	NotifierUnknown error
+	// DestinationsErr says why Destinations could not be read.
+	DestinationsErr error
 }
 
-func (s *site) trouble(v visit) (t trouble, err error) {
+func (s *site) alerts(v request) (t alerts, err error) {
 	t.Damaged = v.Damaged()
 	if t.Runs, err = v.TroubledRuns(); err != nil {
 		return t, err
 	}
-	if len(t.Runs) > troublesListed {
-		t.Runs, t.MoreRuns = t.Runs[:troublesListed], len(t.Runs)-troublesListed
+	if len(t.Runs) > maxRunAlerts {
+		t.Runs, t.MoreRuns = t.Runs[:maxRunAlerts], len(t.Runs)-maxRunAlerts
 	}
 	ctx, cancel := context.WithTimeout(v.r.Context(), destinationsTimeout)
 	defer cancel()
-	t.Destinations, t.NotifierUnknown = v.Destinations(ctx)
+	t.Destinations, t.DestinationsErr = v.Destinations(ctx)
 	t.Destinations = slices.DeleteFunc(t.Destinations, func(d api.Destination) bool { return !d.Failing && d.SetAside == 0 })
 	return t, nil
 }
 
 // problems is the part of every page that changes without an event.
-func (s *site) problems(v visit) error { return s.render(v, http.StatusOK, "problems", nil) }
+func (s *site) problems(v request) error { return s.render(v, http.StatusOK, "problems", nil) }

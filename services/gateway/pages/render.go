@@ -20,18 +20,18 @@ import (
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"reveal": reveal, "sentence": sentence, "count": count, "size": size, "ago": ago, "deed": deed, "fate": fate,
-		"short": api.ShortDigest, "inWords": review.InWords, "declaresNothing": review.DeclaresNothing,
-		"exclusions": review.Exclusions, "newsInWords": review.NewsInWords,
+		"escapeVisible": escapeVisible, "sentence": sentence, "count": count, "size": size, "ago": ago, "eventLabel": eventLabel, "runStatusLabel": runStatusLabel,
+		"short": api.ShortDigest, "describeCron": review.InWords, "declaresNothing": review.DeclaresNothing,
+		"exclusions": review.Exclusions, "describeNews": review.NewsInWords,
 		"skillPath": skillPath, "undoes": review.Undoes, "versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
 	}).ParseFS(assets, "templates/*.html"))
 })
 
-// frame is what every template is given.
-type frame struct {
+// layoutData is what every template is given.
+type layoutData struct {
 	// Page is the template's own data.
 	Page any
-	// Title and Section are set by the template, through Titled.
+	// Title and Section are set by the template, through WithTitle.
 	Title, Section string
 
 	Owner    string
@@ -43,28 +43,30 @@ type frame struct {
 	calendar schedule.Calendar
 }
 
-// Titled is how a page names itself to the layout.
-func (f frame) Titled(title, section string) frame {
+// WithTitle is how a page names itself to the layout.
+func (f layoutData) WithTitle(title, section string) layoutData {
 	f.Title, f.Section = title, section
 	return f
 }
 
-// When gives a time in the zone that triggers follow.
-func (f frame) When(t time.Time) string { return t.In(f.calendar.Zone).Format("Mon 2 Jan, 15:04") }
+// FormatTime gives a time in the zone that triggers follow.
+func (f layoutData) FormatTime(t time.Time) string {
+	return t.In(f.calendar.Zone).Format("Mon 2 Jan, 15:04")
+}
 
-// Exactly is When, for the record.
-func (f frame) Exactly(t time.Time) string {
+// FormatExactTime is like FormatTime, with the year, seconds and zone.
+func (f layoutData) FormatExactTime(t time.Time) string {
 	return t.In(f.calendar.Zone).Format("2 Jan 2006, 15:04:05 MST")
 }
 
-// confirmations are all that ?done= can make a page say.
+// confirmations are the only texts that ?done= can show, so that a link cannot add its own.
 var confirmations = map[string]string{
 	"approve": "Approved.", "reject": "Rejected. The agent can read your reason.", "revoke": "Revoked. It no longer runs.",
 	"saved": "Saved.", "run": "The run is queued for the agent.", "resume": "The gate has resumed.",
 }
 
-func (s *site) render(v visit, status int, name string, page any) error {
-	f := frame{Page: page, Owner: v.Name, Done: confirmations[v.r.URL.Query().Get("done")], calendar: s.gate.Calendar()}
+func (s *site) render(v request, status int, name string, page any) error {
+	f := layoutData{Page: page, Owner: v.Name, Done: confirmations[v.r.URL.Query().Get("done")], calendar: s.gate.Calendar()}
 	if f.Owner != "" {
 		f.Position, f.Health = v.position, v.Problems()
 		f.Pending, f.Held = v.Waiting()
@@ -81,7 +83,7 @@ func (s *site) render(v visit, status int, name string, page any) error {
 
 type problemPage struct{ Heading, Message, Back string }
 
-func (s *site) fail(v visit, err error) {
+func (s *site) renderError(v request, err error) {
 	if api.CodeOf(err) == "" && v.r.Context().Err() == nil {
 		slog.ErrorContext(v.r.Context(), "a page failed", "route", v.r.Pattern, "error", err)
 	}
@@ -166,16 +168,16 @@ func ago(t time.Time) string {
 	}
 }
 
-// deed is an event's name as a line of history.
-func deed(event string) string {
+// eventLabel is an event's name as a line of history.
+func eventLabel(event string) string {
 	if event == "SkillCreated" {
 		return "Submitted"
 	}
 	return strings.TrimPrefix(event, "Skill")
 }
 
-// fate is a run's status in words.
-func fate(status api.RunStatus) string {
+// runStatusLabel is a run's status in words.
+func runStatusLabel(status api.RunStatus) string {
 	if status == api.RunUnclaimed {
 		return "not picked up"
 	}

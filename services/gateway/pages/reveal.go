@@ -12,8 +12,8 @@ import (
 // Unicode's tag characters are an invisible copy of ASCII, which models read.
 const firstTag, lastTag, tagOffset = 0xE0020, 0xE007E, 0xE0000
 
-// reveal returns a skill's text as HTML in which nothing is invisible.
-func reveal(text string) template.HTML {
+// escapeVisible returns a skill's text as HTML in which nothing is invisible.
+func escapeVisible(text string) template.HTML {
 	// The escaper would turn NUL into U+FFFD before it could be named.
 	parts := strings.Split(text, "\x00")
 	for i, part := range parts {

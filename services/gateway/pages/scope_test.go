@@ -12,20 +12,20 @@ func decideInAScope(b *browser) {
 		return testenv.Must(s.Agent().Submit(t.Context(), testenv.Skill("deploy", "", body), options)).Digest
 	}
 	first := submit("One.", "")
-	b.visit("/")
+	b.navigate("/")
 	b.click("#rows .title a")
-	b.shows("h1", "shop/deploy")
+	b.wantText("h1", "shop/deploy")
 	b.click("#approve button")
-	b.shows("h1", "active")
+	b.wantText("h1", "active")
 	b.click("#run-now")
-	b.shows("#runs", "asked for by owner")
+	b.wantText("#runs", "asked for by owner")
 
 	submit("Two.", "")
 	s.Approve("deploy")
 	submit("One, edited. See [notes](../notes.md).", first)
-	b.visit("/skills/deploy")
-	b.shows("#undoes", "undoes what version 2 changed")
-	b.shows("#install-warnings", "is outside the skill's folder")
+	b.navigate("/skills/deploy")
+	b.wantText("#undoes", "undoes what version 2 changed")
+	b.wantText("#install-warnings", "is outside the skill's folder")
 	b.click("#files summary a")
-	b.shows("h1.path", "SKILL.md")
+	b.wantText("h1.path", "SKILL.md")
 }

@@ -21,16 +21,16 @@ const (
 	formTimeout = 15 * time.Second
 )
 
-// anyone serves a page that needs no sign-in, and shows its error.
-func (s *site) anyone(page func(visit) error) http.Handler {
+// public serves a page that needs no sign-in, and shows its error.
+func (s *site) public(page func(request) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v := visit{w: w, r: r}
+		v := request{w: w, r: r}
 		err := readForm(w, r)
 		if err == nil {
 			err = page(v)
 		}
 		if err != nil {
-			s.fail(v, err)
+			s.renderError(v, err)
 		}
 	})
 }
@@ -46,10 +46,10 @@ func readForm(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// owner serves a page to a signed-in owner, and the sign-in page to others.
-func (s *site) owner(page func(visit) error) http.Handler {
-	return s.anyone(func(v visit) (err error) {
-		v.Caller, err = s.admit(v.r)
+// requireSession serves a page to a signed-in owner, and the sign-in page to others.
+func (s *site) requireSession(page func(request) error) http.Handler {
+	return s.public(func(v request) (err error) {
+		v.Caller, err = s.authenticate(v.r)
 		switch signedOut := api.CodeOf(err) == api.Unauthenticated; {
 		case signedOut && v.r.Method == http.MethodPost:
 			return s.askToSignIn(v, http.StatusForbidden, referrer(v.r), "Nothing was done. Sign in, and try again.")
@@ -60,15 +60,15 @@ func (s *site) owner(page func(visit) error) http.Handler {
 		}
 		v.position = v.Stamp("")
 		if err := page(v); err != nil {
-			s.fail(v, err)
+			s.renderError(v, err)
 		}
 		return nil
 	})
 }
 
-// admit tries each cookie of the session's name, since a page on another port
+// authenticate tries each cookie of the session's name, since a page on another port
 // can plant one that the browser sends first.
-func (s *site) admit(r *http.Request) (app.Caller, error) {
+func (s *site) authenticate(r *http.Request) (app.Caller, error) {
 	for _, cookie := range r.CookiesNamed(s.cookie(r).Name) {
 		if r.Method == http.MethodPost && cookie.Value != app.HashSecret(r.PostForm.Get("key")) {
 			continue
@@ -92,7 +92,7 @@ func (s *site) cookie(r *http.Request) *http.Cookie {
 }
 
 // startSession signs v's browser in, and returns the key to give it.
-func (s *site) startSession(v visit) (key string, err error) {
+func (s *site) startSession(v request) (key string, err error) {
 	key = rand.Text() + rand.Text()
 	cookie := s.cookie(v.r)
 	cookie.Value, cookie.MaxAge = app.HashSecret(key), int(lifecycle.SessionLifetime.Seconds())
@@ -103,7 +103,7 @@ func (s *site) startSession(v visit) (key string, err error) {
 	return key, nil
 }
 
-func (s *site) signOut(v visit) error {
+func (s *site) signOut(v request) error {
 	if err := s.gate.EndSession(v.r.Context(), app.HashSecret(v.param("key"))); err != nil {
 		return err
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/skillbus/skillbus/services/internal/app"
 )
 
-// Past these, a failed sign-in is answered late and with 429. A right secret is
+// Beyond this rate, a failed sign-in is answered late and with 429. A right secret is
 // never held up, or an agent could lock the owner out by failing on purpose.
 const (
-	failuresAtOnce  = 10
+	failureBurst    = 10
 	failureInterval = 6 * time.Second
 	failurePause    = time.Second
 )
@@ -26,20 +26,20 @@ type signInPage struct {
 	Code string
 }
 
-// signedInPage hands a browser its key, and an owner any token just issued.
+// signedInPage gives the browser its session key, and shows a token if one was issued.
 type signedInPage struct {
 	Next, Key, Name, Token string
 }
 
-func (s *site) signInPage(v visit) error {
-	return s.render(v, http.StatusOK, "signin", signInPage{Next: ownPage(v.param("next")), Code: v.param("code")})
+func (s *site) signInPage(v request) error {
+	return s.render(v, http.StatusOK, "signin", signInPage{Next: localPath(v.param("next")), Code: v.param("code")})
 }
 
-func (s *site) askToSignIn(v visit, status int, next, problem string) error {
-	return s.render(v, status, "signin", signInPage{Next: ownPage(next), Problem: problem})
+func (s *site) askToSignIn(v request, status int, next, problem string) error {
+	return s.render(v, status, "signin", signInPage{Next: localPath(next), Problem: problem})
 }
 
-func (s *site) signIn(v visit) error {
+func (s *site) signIn(v request) error {
 	var owner app.Caller
 	var issued string
 	var err error
@@ -49,7 +49,7 @@ func (s *site) signIn(v visit) error {
 		owner, err = s.gate.Authenticate(v.r.Context(), v.r.PostForm.Get("token"))
 	}
 	if err == nil {
-		err = s.welcome(visit{Caller: owner, w: v.w, r: v.r}, issued, v.param("next"))
+		err = s.completeSignIn(request{Caller: owner, w: v.w, r: v.r}, issued, v.param("next"))
 	}
 	if !api.IsRefused(err) {
 		return err
@@ -62,16 +62,16 @@ func (s *site) signIn(v visit) error {
 	return s.askToSignIn(v, http.StatusTooManyRequests, v.param("next"), "That is wrong, as many attempts just now have been. The right token or link still works.")
 }
 
-func (s *site) welcome(v visit, issued, next string) error {
+func (s *site) completeSignIn(v request, issued, next string) error {
 	key, err := s.startSession(v)
 	if err != nil {
 		return err
 	}
-	return s.render(visit{w: v.w, r: v.r}, http.StatusOK, "signedin", signedInPage{Next: ownPage(next), Key: key, Name: v.Name, Token: issued})
+	return s.render(request{w: v.w, r: v.r}, http.StatusOK, "signedin", signedInPage{Next: localPath(next), Key: key, Name: v.Name, Token: issued})
 }
 
-// ownPage keeps a sign-in from leading to another site.
-func ownPage(target string) string {
+// localPath keeps a sign-in from leading to another site.
+func localPath(target string) string {
 	u, err := url.Parse(target)
 	if err != nil || !strings.HasPrefix(u.Path, "/") || strings.HasPrefix(u.Path, "//") || u.Path == "/login" {
 		return "/"
@@ -80,4 +80,4 @@ func ownPage(target string) string {
 }
 
 // referrer is the page that held the form being posted.
-func referrer(r *http.Request) string { return ownPage(r.Referer()) }
+func referrer(r *http.Request) string { return localPath(r.Referer()) }

@@ -15,7 +15,7 @@ import (
 const nextTimesShown = 3
 
 type skillPage struct {
-	subject
+	versionView
 	// Baseline is the approved version that this one is compared with.
 	Baseline *api.Version
 	Asks     review.Asks
@@ -52,29 +52,29 @@ type trigger struct {
 	Next []time.Time
 }
 
-func (s *site) skill(v visit) error {
-	sub, err := s.subject(v)
+func (s *site) skill(v request) error {
+	view, err := s.versionView(v)
 	if err != nil {
 		return err
 	}
 	page := skillPage{
-		subject: sub, Asks: review.AsksOf(sub.Detail), Calendar: s.gate.Calendar(),
-		Unlisted: sub.FindingCount - len(sub.findings), Files: sub.filePanels(), Checklist: review.Checklist(sub.folder.bundle, sub.Detail),
-		InstallWarnings: skill.InstallWarnings(sub.folder.bundle, ""),
-		Approvable:      sub.Approvable && !sub.Lost(), DecisionID: sub.Version.Decide(api.Approve).ID, NextDraft: nextDraft(v, sub.Name),
+		versionView: view, Asks: review.AsksOf(view.Detail), Calendar: s.gate.Calendar(),
+		Unlisted: view.FindingCount - len(view.findings), Files: view.filePanels(), Checklist: review.Checklist(view.folder.bundle, view.Detail),
+		InstallWarnings: skill.InstallWarnings(view.folder.bundle, ""),
+		Approvable:      view.Approvable && !view.Lost(), DecisionID: view.Version.Decide(api.Approve).ID, NextDraft: nextDraft(v, view.Name),
 	}
-	if approved, ok := review.VersionOf(sub.Detail, sub.Baseline); ok {
-		before, err := s.folder(v, sub.Name, approved.Digest)
+	if approved, ok := review.VersionOf(view.Detail, view.Baseline); ok {
+		before, err := s.folder(v, view.Name, approved.Digest)
 		if err != nil {
 			return err
 		}
-		page.Baseline, page.Changes = &approved, sub.changePanels(before, approved.Digest)
+		page.Baseline, page.Changes = &approved, view.changePanels(before, approved.Digest)
 	}
 	for _, ask := range page.Asks.Triggers {
 		page.Triggers = append(page.Triggers, trigger{ask, nextTimes(page.Calendar, ask.Name)})
 	}
-	sub.quoteSources()
-	for _, f := range sub.findings {
+	view.quoteSources()
+	for _, f := range view.findings {
 		if f.IsWarning() {
 			page.Warnings = append(page.Warnings, f)
 		} else {
@@ -84,20 +84,20 @@ func (s *site) skill(v visit) error {
 	if page.Agents, err = agents(v); err != nil {
 		return err
 	}
-	runs, err := v.Runs(sub.Name)
+	runs, err := v.Runs(view.Name)
 	if err != nil {
 		return err
 	}
 	for _, run := range runs {
 		page.Runs = append(page.Runs, listedRun{run, v.may(lifecycle.ReadRunOutput, lifecycle.Target{Skill: run.Skill, Digest: run.Digest})})
 	}
-	page.offerButtons(v)
+	page.setPermissions(v)
 	slices.Reverse(page.History)
 	slices.Reverse(page.Versions)
 	return s.render(v, http.StatusOK, "skill", page)
 }
 
-func (p *skillPage) offerButtons(v visit) {
+func (p *skillPage) setPermissions(v request) {
 	skill, version := lifecycle.Target{Skill: p.Name}, lifecycle.Target{Skill: p.Name, Digest: p.Version.Digest}
 	if err := v.Authorize(lifecycle.Approve, version); err != nil && p.Version.Standing != api.Active {
 		p.Forbidden = sentence(err.Error())
@@ -124,7 +124,7 @@ func nextTimes(calendar schedule.Calendar, expression string) (times []time.Time
 	return times
 }
 
-func nextDraft(v visit, current string) *api.Summary {
+func nextDraft(v request, current string) *api.Summary {
 	for _, after := range []string{current, ""} {
 		page, _ := v.List(api.Query{Status: api.PendingApproval, After: after, Limit: 1})
 		if len(page.Skills) > 0 && page.Skills[0].Name != current {
@@ -134,7 +134,7 @@ func nextDraft(v visit, current string) *api.Summary {
 	return nil
 }
 
-func agents(v visit) (names []string, err error) {
+func agents(v request) (names []string, err error) {
 	tokens, err := v.Tokens()
 	for _, token := range tokens {
 		if token.Role == api.Agent {

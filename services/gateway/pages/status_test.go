@@ -12,11 +12,11 @@ import (
 func TestThePagesAndTheTerminalAgreeOnTheStatus(t *testing.T) {
 	t.Parallel()
 	s := testenv.Serve(t, testenv.Options{})
-	owner := newVisitor(s)
+	owner := newHTTPClient(s)
 	owner.signIn("token", testenv.OwnerToken)
 	page := func(path string, wants ...string) {
 		t.Helper()
-		body := owner.ask(path, nil).body
+		body := owner.send(path, nil).body
 		for _, want := range wants {
 			if want, unwanted := strings.CutPrefix(want, "!"); strings.Contains(body, want) == unwanted {
 				t.Errorf("%s: want %q to be there: %v", path, want, !unwanted)

@@ -29,9 +29,9 @@ type listedToken struct {
 // use this token.
 func (t listedToken) IsDefaultAgent() bool { return t.Name == lifecycle.DefaultAgent }
 
-func (s *site) tokens(v visit) error { return s.showTokens(v, tokensPage{}) }
+func (s *site) tokens(v request) error { return s.showTokens(v, tokensPage{}) }
 
-func (s *site) showTokens(v visit, page tokensPage) error {
+func (s *site) showTokens(v request, page tokensPage) error {
 	tokens, err := v.Tokens()
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func (s *site) showTokens(v visit, page tokensPage) error {
 	return s.render(v, http.StatusOK, "tokens", page)
 }
 
-func (s *site) createToken(v visit) error {
+func (s *site) createToken(v request) error {
 	request := api.TokenRequest{Name: strings.TrimSpace(v.param("name")), Role: api.Role(v.param("role"))}
 	if text := v.param("ceiling"); text != "" {
 		ceiling, err := skill.ParseLevel(text)
@@ -62,7 +62,7 @@ func (s *site) createToken(v visit) error {
 	return s.showTokens(v, tokensPage{Issued: &issued})
 }
 
-func (s *site) revokeToken(v visit) error {
+func (s *site) revokeToken(v request) error {
 	revoked, err := v.RevokeToken(v.r.Context(), v.r.PathValue("name"), v.param("id"))
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (s *site) revokeToken(v visit) error {
 	return v.redirect("/tokens?done=saved")
 }
 
-func (s *site) replaceToken(v visit) error {
+func (s *site) replaceToken(v request) error {
 	token, err := v.ReplaceToken(v.r.Context())
 	if err != nil {
 		return err
@@ -81,5 +81,5 @@ func (s *site) replaceToken(v visit) error {
 	if v.Caller, err = s.gate.Authenticate(v.r.Context(), token); err != nil {
 		return err
 	}
-	return s.welcome(v, token, "/tokens")
+	return s.completeSignIn(v, token, "/tokens")
 }

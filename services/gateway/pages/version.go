@@ -10,9 +10,9 @@ import (
 	"github.com/skillbus/skillbus/services/internal/review"
 )
 
-// longestSource is the longest line that is quoted under a finding. For a
+// maxSourceLine is the longest line that is quoted under a finding. For a
 // longer one the scanner's excerpt stands alone.
-const longestSource = 600
+const maxSourceLine = 600
 
 // finding is a finding as the pages show it.
 type finding struct {
@@ -26,18 +26,18 @@ type finding struct {
 // ExcerptInSource is false if the scanner decoded what it matched.
 func (f finding) ExcerptInSource() bool { return strings.Contains(f.Source, f.Excerpt) }
 
-// subject is the version that a page is about.
-type subject struct {
+// versionView is the version that a page is about.
+type versionView struct {
 	api.Detail
 	findings []finding
 	folder   *folder
 }
 
-// pinned serves a page only at an address with a full name and digest, and redirects any
+// requireDigest serves a page only at an address with a full name and digest, and redirects any
 // other there. Otherwise Back or a reload could bring up a version that the
 // owner has not read, in the place of one that they have.
-func pinned(page func(visit) error) func(visit) error {
-	return func(v visit) error {
+func requireDigest(page func(request) error) func(request) error {
+	return func(v request) error {
 		name, err := v.Resolve(v.r.PathValue("name"))
 		if err != nil {
 			return err
@@ -56,50 +56,50 @@ func pinned(page func(visit) error) func(visit) error {
 	}
 }
 
-func (s *site) subject(v visit) (subject, error) {
+func (s *site) versionView(v request) (versionView, error) {
 	detail, err := v.Show(v.r.Context(), v.r.PathValue("name"), v.param("digest"))
 	if err != nil {
-		return subject{}, err
+		return versionView{}, err
 	}
-	sub := subject{Detail: detail}
-	if sub.folder, err = s.folder(v, detail.Name, detail.Version.Digest); err != nil {
-		return subject{}, err
+	view := versionView{Detail: detail}
+	if view.folder, err = s.folder(v, detail.Name, detail.Version.Digest); err != nil {
+		return versionView{}, err
 	}
 	for _, f := range detail.Findings {
-		sub.findings = append(sub.findings, finding{
-			Finding: f, AcceptedBefore: review.AcceptedBefore(detail, f), New: review.IsNew(detail, f), Link: sub.LineLink(f.File, f.Line),
+		view.findings = append(view.findings, finding{
+			Finding: f, AcceptedBefore: review.AcceptedBefore(detail, f), New: review.IsNew(detail, f), Link: view.LineLink(f.File, f.Line),
 		})
 	}
-	return sub, nil
+	return view, nil
 }
 
 // Lost reports that the version's files cannot be read.
-func (sub subject) Lost() bool { return sub.folder.lost }
+func (view versionView) Lost() bool { return view.folder.lost }
 
 // Link is the address of the version's page, or of one under it.
-func (sub subject) Link(under string, pairs ...string) string {
-	return link(skillPath(sub.Name)+under, append(pairs, "digest", sub.Version.Digest)...)
+func (view versionView) Link(under string, pairs ...string) string {
+	return link(skillPath(view.Name)+under, append(pairs, "digest", view.Version.Digest)...)
 }
 
 func versionLink(name, digest string) string { return link(skillPath(name), "digest", digest) }
 
 // LineLink leads to a line, or to the archive that holds the file.
-func (sub subject) LineLink(path string, number int) string {
-	if _, ok := sub.folder.find(path); !ok {
+func (view versionView) LineLink(path string, number int) string {
+	if _, ok := view.folder.find(path); !ok {
 		archive, _, _ := strings.Cut(path, "!")
-		return sub.Link("/file", "path", archive)
+		return view.Link("/file", "path", archive)
 	}
-	return sub.Link("/file", "path", path, "line", strconv.Itoa(number))
+	return view.Link("/file", "path", path, "line", strconv.Itoa(number))
 }
 
 // quoteSources gives findings their lines, in one pass over each file.
-func (sub subject) quoteSources() {
+func (view versionView) quoteSources() {
 	byFile := map[string][]*finding{}
-	for i, f := range sub.findings {
-		byFile[f.File] = append(byFile[f.File], &sub.findings[i])
+	for i, f := range view.findings {
+		byFile[f.File] = append(byFile[f.File], &view.findings[i])
 	}
 	for path, findings := range byFile {
-		f, ok := sub.folder.find(path)
+		f, ok := view.folder.find(path)
 		if !ok {
 			continue
 		}
@@ -108,7 +108,7 @@ func (sub subject) quoteSources() {
 		number := 1
 		for _, found := range findings {
 			rest, number = rest[lineStart(rest, found.Line-number+1):], max(found.Line, 1)
-			if source, _, _ := strings.Cut(rest[:min(len(rest), longestSource+1)], "\n"); whole && len(source) <= longestSource {
+			if source, _, _ := strings.Cut(rest[:min(len(rest), maxSourceLine+1)], "\n"); whole && len(source) <= maxSourceLine {
 				found.Source = strings.TrimSpace(source)
 			}
 		}

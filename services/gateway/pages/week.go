@@ -16,8 +16,8 @@ const (
 	slotLength   = 30 * time.Minute
 	minutesInDay = 24 * 60
 	slotsInDay   = minutesInDay / 30
-	// Names beyond these are counted.
-	namesInSlot, rowsListed = 5, 200
+	// Skills beyond these limits are counted, not named.
+	maxNamesInSlot, maxRows = 5, 200
 )
 
 type weekPage struct {
@@ -57,7 +57,7 @@ func (s slot) X() float64 { return percent(minuteOf(s.First)) }
 func percent(minutes int) float64 { return float64(minutes*10000/minutesInDay) / 100 }
 func minuteOf(t time.Time) int    { return t.Hour()*60 + t.Minute() }
 
-func (s *site) week(v visit) error {
+func (s *site) week(v request) error {
 	all, err := v.Timetables()
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func weekOf(calendar schedule.Calendar, all []lifecycle.Timetable, now time.Time
 		page.Skills = append(page.Skills, listed)
 	}
 	slices.SortStableFunc(page.Skills, func(a, b timetable) int { return a.Next.Compare(b.Next) })
-	page.Unlisted = max(len(page.Skills)-rowsListed, 0)
+	page.Unlisted = max(len(page.Skills)-maxRows, 0)
 	page.Skills = page.Skills[:len(page.Skills)-page.Unlisted]
 	return page
 }
@@ -116,7 +116,7 @@ func (p *weekPage) place(name string, at time.Time) {
 	if s.First.IsZero() || at.Before(s.First) {
 		s.First = at
 	}
-	if len(s.Names) == namesInSlot {
+	if len(s.Names) == maxNamesInSlot {
 		s.More++
 	} else if !slices.Contains(s.Names, name) {
 		s.Names = append(s.Names, name)

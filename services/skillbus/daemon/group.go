@@ -29,21 +29,21 @@ func NewGroup(stopServer context.CancelFunc) *Group {
 }
 
 // Go runs a part, which must return nil once its context ends.
-func (st *Group) Go(part func(context.Context) error) {
-	st.group.Go(func() error {
-		err := part(st.ctx)
+func (g *Group) Go(part func(context.Context) error) {
+	g.group.Go(func() error {
+		err := part(g.ctx)
 		if err != nil {
-			st.stopServer()
+			g.stopServer()
 		}
 		return err
 	})
 }
 
 // Stop waits for the parts to stop, but not for one that is stuck.
-func (st *Group) Stop(timeout time.Duration) error {
-	st.cancel()
+func (g *Group) Stop(timeout time.Duration) error {
+	g.cancel()
 	ended := make(chan error, 1)
-	go func() { ended <- st.group.Wait() }()
+	go func() { ended <- g.group.Wait() }()
 	select {
 	case err := <-ended:
 		return err
@@ -57,14 +57,14 @@ func (st *Group) Stop(timeout time.Duration) error {
 func Run(ctx context.Context, part func(context.Context) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	st := NewGroup(stop)
-	st.Go(func(ctx context.Context) error {
+	g := NewGroup(stop)
+	g.Go(func(ctx context.Context) error {
 		defer stop()
 		return part(ctx)
 	})
 	<-ctx.Done()
-	return st.Stop(StopTimeout)
+	return g.Stop(StopTimeout)
 }
 
 // Done is closed once Stop has been called.
-func (st *Group) Done() <-chan struct{} { return st.ctx.Done() }
+func (g *Group) Done() <-chan struct{} { return g.ctx.Done() }

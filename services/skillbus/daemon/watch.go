@@ -20,10 +20,10 @@ import (
 	"github.com/skillbus/skillbus/services/skillbus/render"
 )
 
-// WatchSkills keeps dir in line. Edits there go to watchedInbox, which the
-// caller watches, or else to a gated folder's own inbox. This watches that one
-// in either case, also if dir is gated only later.
-func WatchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string, report func(folder.Change), taken func(api.Receipt)) error {
+// WatchSkills keeps the approved skills in dir. Edits there are moved to
+// watchedInbox, which the caller watches, or else to a gated folder's own inbox.
+// It watches the folder's own inbox in either case, also if dir is gated later.
+func WatchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string, report func(folder.Change), onReceipt func(api.Receipt)) error {
 	watchers, ctx := errgroup.WithContext(ctx)
 	callers, _ := treewatch.RealPath(watchedInbox)
 	watched := map[string]bool{callers: watchedInbox != ""}
@@ -37,7 +37,7 @@ func WatchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string
 			if err := os.MkdirAll(inbox, 0o755); err != nil {
 				return err
 			}
-			return WatchInbox(ctx, c, []string{inbox}, api.SubmitOptions{}, taken)
+			return WatchInbox(ctx, c, []string{inbox}, api.SubmitOptions{}, onReceipt)
 		})
 	}
 	watchOwnInbox()
@@ -53,7 +53,7 @@ func WatchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string
 }
 
 // WatchInbox submits the skills under paths as they change.
-func WatchInbox(ctx context.Context, c *client.Client, paths []string, options api.SubmitOptions, taken func(api.Receipt)) error {
+func WatchInbox(ctx context.Context, c *client.Client, paths []string, options api.SubmitOptions, onReceipt func(api.Receipt)) error {
 	task := telemetry.StartTask("inbox", telemetry.SlowStuckAfter)
 	defer task.End(nil)
 	return inbox.Watch(ctx, c, paths, inbox.Options{Submit: options, Heartbeat: task.Beat, Report: func(o inbox.Outcome) {
@@ -67,7 +67,7 @@ func WatchInbox(ctx context.Context, c *client.Client, paths []string, options a
 			if bundle, err := skill.Read(o.Path); err == nil {
 				render.InstallWarnings(o.Path, skill.InstallWarnings(bundle, o.Path))
 			}
-			taken(o.Receipt)
+			onReceipt(o.Receipt)
 		}
 	}})
 }

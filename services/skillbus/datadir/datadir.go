@@ -14,7 +14,7 @@ import (
 // machine find it.
 type Dir string
 
-// The files that commands read. Neither lets anyone decide.
+// The files that commands read. Neither holds an owner's rights, since agents can read them.
 const (
 	AgentTokenFile = "agent.token"
 	URLFile        = "url"

@@ -53,8 +53,10 @@ func EventLine(e events.Event) string {
 	return fmt.Sprintf("%-13s %s %s", term.Line(e.Data.Name()), term.Bold(term.Line(e.Subject)), term.Line(words))
 }
 
+// RunLine returns a run's skill and status.
 func RunLine(run api.Run) string { return term.Line(run.Skill) + ": " + RunStatus(run) }
 
+// RunStatus returns a run's status, duration and detail.
 func RunStatus(run api.Run) string {
 	status := strings.ReplaceAll(string(run.Status), "_", " ")
 	if !run.Started.IsZero() && !run.Finished.IsZero() {

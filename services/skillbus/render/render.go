@@ -25,6 +25,7 @@ func Executable() string {
 // Waiting says why a command that outlasts the server cannot reach it.
 func Waiting(err error) { fmt.Fprintln(os.Stderr, term.Warn("waiting:"), term.Line(err.Error())) }
 
+// Receipt prints what became of one submitted draft.
 func Receipt(r api.Receipt, asJSON bool) {
 	if asJSON {
 		_ = term.PrintJSON([]api.Receipt{r})
@@ -33,6 +34,7 @@ func Receipt(r api.Receipt, asJSON bool) {
 	}
 }
 
+// Refusal prints why the skill at path was refused.
 func Refusal(path string, err error) {
 	message := err.Error()
 	if !strings.HasPrefix(message, path) {
@@ -41,18 +43,21 @@ func Refusal(path string, err error) {
 	fmt.Fprintln(os.Stderr, term.Bad("refused:"), term.Line(message))
 }
 
+// LeftOut names the files that were not uploaded.
 func LeftOut(r api.Receipt) {
 	if len(r.LeftOut) > 0 {
 		fmt.Fprintf(os.Stderr, "%s: left out as local: %s\n", r.Name, term.Line(strings.Join(r.LeftOut, ", ")))
 	}
 }
 
+// Faults prints the store's damage, each with its remedy.
 func Faults(to io.Writer, faults []api.Fault) {
 	for _, f := range faults {
 		fmt.Fprintf(to, "%s: %s\n  %s\n", term.Line(cmp.Or(f.Skill, "log")), term.Line(f.Problem), term.Line(f.Remedy))
 	}
 }
 
+// Summaries prints one line for each skill.
 func Summaries(skills []api.Summary) error {
 	width := 0
 	for _, s := range skills {
@@ -67,6 +72,7 @@ func Summaries(skills []api.Summary) error {
 	return out.Flush()
 }
 
+// StatusLabel returns a status in its colour.
 func StatusLabel(status api.Status) string {
 	switch status {
 	case api.Approved:
@@ -80,7 +86,7 @@ func StatusLabel(status api.Status) string {
 
 // Remarks says what else there is to know of a skill at a glance.
 func Remarks(s api.Summary) string {
-	all := []string{scanText(s.Scanned, s.Warnings)}
+	all := []string{scanSummary(s.Scanned, s.Warnings)}
 	if s.ActiveDigest != nil && *s.ActiveDigest != s.Digest {
 		all = append(all, api.ShortDigest(*s.ActiveDigest)+" is active")
 	}
@@ -108,7 +114,7 @@ func Remarks(s api.Summary) string {
 	return strings.Join(all, ", ")
 }
 
-func scanText(scanned bool, warnings int) string {
+func scanSummary(scanned bool, warnings int) string {
 	switch {
 	case !scanned:
 		return "not scanned yet"

@@ -33,20 +33,21 @@ type ScanWriter interface {
 	Close() error
 }
 
-// scanPrinter writes a scan for a person. Unless it is in full, a finding that
+// scanTextWriter writes a scan for a person. Unless it is in full, a finding that
 // flags nothing takes one line.
-type scanPrinter struct {
+type scanTextWriter struct {
 	out                       *bufio.Writer
 	full                      bool
 	skills, flagged, accepted int
 	findings                  [scan.Critical + 1]int
 }
 
+// NewScanText returns a writer of reports for a person.
 func NewScanText(full bool) ScanWriter {
-	return &scanPrinter{out: bufio.NewWriter(os.Stdout), full: full}
+	return &scanTextWriter{out: bufio.NewWriter(os.Stdout), full: full}
 }
 
-func (w *scanPrinter) Write(s ScannedSkill) error {
+func (w *scanTextWriter) Write(s ScannedSkill) error {
 	w.skills, w.accepted = w.skills+1, w.accepted+s.Accepted
 	verdict := term.Good("not flagged")
 	if s.Flagged {
@@ -79,7 +80,7 @@ func (w *scanPrinter) Write(s ScannedSkill) error {
 	return err
 }
 
-func (w *scanPrinter) compare(what string, declared []string, observed []skill.Use) {
+func (w *scanTextWriter) compare(what string, declared []string, observed []skill.Use) {
 	seen := make([]string, len(observed))
 	for i, use := range observed {
 		seen[i] = use.Name
@@ -88,7 +89,7 @@ func (w *scanPrinter) compare(what string, declared []string, observed []skill.U
 	fmt.Fprintf(w.out, "  %s  declared %s; seen %s\n", term.Dim(fmt.Sprintf("%-8s", what)), list(declared), list(seen))
 }
 
-func (w *scanPrinter) Close() error {
+func (w *scanTextWriter) Close() error {
 	if err := w.out.Flush(); err != nil {
 		return err
 	}
@@ -101,6 +102,7 @@ func (w *scanPrinter) Close() error {
 	return nil
 }
 
+// SeverityLabel returns a severity in its colour, padded to one width.
 func SeverityLabel(s scan.Severity) string {
 	label := fmt.Sprintf("%-8s", s)
 	switch {
@@ -145,4 +147,5 @@ func (l *jsonList[T]) Close() error {
 	return l.out.Flush()
 }
 
+// NewScanJSON returns a writer of one JSON document.
 func NewScanJSON() ScanWriter { return newJSONList[ScannedSkill](`{"skills": [`, "]}") }

@@ -51,8 +51,9 @@ type (
 	}
 )
 
-type scanSARIF struct{ results *jsonList[sarifResult] }
+type sarifWriter struct{ results *jsonList[sarifResult] }
 
+// NewScanSARIF returns a writer of one SARIF log that describes rules.
 func NewScanSARIF(rules []scan.Rule) (ScanWriter, error) {
 	described := make([]sarifRule, len(rules))
 	for i, r := range rules {
@@ -64,10 +65,10 @@ func NewScanSARIF(rules []scan.Rule) (ScanWriter, error) {
 	list, err := json.Marshal(described)
 	start := `{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{` + "\n" +
 		`"tool": {"driver": {"name": "skillbus", "rules": ` + string(list) + "}},\n" + `"results": [`
-	return scanSARIF{newJSONList[sarifResult](start, "]}]}")}, err
+	return sarifWriter{newJSONList[sarifResult](start, "]}]}")}, err
 }
 
-func (w scanSARIF) Write(s ScannedSkill) error {
+func (w sarifWriter) Write(s ScannedSkill) error {
 	for _, f := range s.Findings {
 		// A viewer reads "[text](address)" in a message as a link.
 		message := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(f.Message)
@@ -84,7 +85,7 @@ func (w scanSARIF) Write(s ScannedSkill) error {
 	return nil
 }
 
-func (w scanSARIF) Close() error { return w.results.Close() }
+func (w sarifWriter) Close() error { return w.results.Close() }
 
 func sarifLevel(s scan.Severity) string {
 	switch {

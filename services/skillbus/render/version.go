@@ -87,6 +87,7 @@ func declaredAndSeen(declared []string, seen []review.Use) string {
 	return text
 }
 
+// Finding prints one finding, and says if it is new or was accepted before.
 func Finding(f events.Finding, d api.Detail) {
 	severity, note := term.Dim(f.Severity), ""
 	if f.IsWarning() {
@@ -106,6 +107,7 @@ func Finding(f events.Finding, d api.Detail) {
 	}
 }
 
+// History prints a skill's events.
 func History(history []api.Entry) {
 	fmt.Println("\n" + term.Bold("History"))
 	for _, e := range history {
@@ -120,6 +122,7 @@ func History(history []api.Entry) {
 	}
 }
 
+// Diff prints a diff in colour.
 func Diff(diff api.Diff) error {
 	out := bufio.NewWriter(os.Stdout)
 	for _, file := range diff.Files {

@@ -35,7 +35,7 @@ func (s *server) startDefaultAgent(url string) error {
 	}
 	if s.Install != "" {
 		s.forDefaultAgent("sync", "--install", func(ctx context.Context, token string) error {
-			return daemon.WatchSkills(ctx, client.New(url, token), s.Install, s.Inbox, sayChange, func(api.Receipt) {})
+			return daemon.WatchSkills(ctx, client.New(url, token), s.Install, s.Inbox, logChange, func(api.Receipt) {})
 		})
 	}
 	if s.Wake != "" {
@@ -54,25 +54,25 @@ func (s *server) startDefaultAgent(url string) error {
 func (s *server) startConnections() {
 	connections, err := connect.Connections(string(s.data))
 	if err != nil {
-		giveUp("sync", fmt.Errorf("no connected agent is served: %w", err))
+		reportStopped("sync", fmt.Errorf("no connected agent is served: %w", err))
 	}
 	installed, _ := treewatch.RealPath(s.Install)
 	served := map[string]bool{installed: s.Install != ""}
 	for _, connection := range slices.Backward(connections) {
 		dir, err := filepath.EvalSymlinks(connection.Skills)
 		if err != nil {
-			giveUp("sync", fmt.Errorf("a connected folder is skipped: %w; run skillbus connect again, or with --undo", err))
+			reportStopped("sync", fmt.Errorf("a connected folder is skipped: %w; run skillbus connect again, or with --undo", err))
 			continue
 		}
 		if !served[dir] {
 			served[dir] = true
 			term.Log("keeping the approved skills in " + term.Line(connection.Skills))
 			s.forDefaultAgent("sync", "the sync of "+dir, func(ctx context.Context, token string) error {
-				err := daemon.WatchSkills(ctx, client.New(s.url, token), dir, "", sayChange, func(api.Receipt) {})
+				err := daemon.WatchSkills(ctx, client.New(s.url, token), dir, "", logChange, func(api.Receipt) {})
 				if err == nil || api.CodeOf(err) == api.Unauthenticated {
 					return err
 				}
-				giveUp("sync", fmt.Errorf("%s is no longer kept in line: %w; put that right, and restart", dir, err))
+				reportStopped("sync", fmt.Errorf("%s is no longer kept in line: %w; put that right, and restart", dir, err))
 				return nil
 			})
 		}
@@ -80,14 +80,14 @@ func (s *server) startConnections() {
 		if s.Wake == "" && connection.Wake != "" {
 			s.Wake = connection.Wake
 			if err := s.startWake(); err != nil {
-				giveUp("runner", fmt.Errorf("triggers wake nobody: %w; give another command with skillbus connect --wake, and restart", err))
+				reportStopped("runner", fmt.Errorf("triggers wake nobody: %w; give another command with skillbus connect --wake, and restart", err))
 			}
 		}
 	}
 }
 
-// sayChange logs a failure, since a service keeps standard error alone.
-func sayChange(change folder.Change) {
+// logChange logs a failure, since a service's log holds only standard error.
+func logChange(change folder.Change) {
 	if change.Kind == folder.Failed {
 		slog.Error("a skill could not be brought into line", "folder", change.Path, "error", change.Err)
 	} else {
@@ -130,8 +130,8 @@ func (s *server) awaitNewToken(ctx context.Context, old, part string, problem er
 	}
 }
 
-// giveUp tells the log, skillbus status and the pages that a part has stopped.
-func giveUp(part string, err error) {
+// reportStopped tells the log, skillbus status and the pages that a part has stopped.
+func reportStopped(part string, err error) {
 	slog.Error(err.Error())
 	telemetry.StartTask(part, telemetry.StuckAfter).End(err)
 }

@@ -20,16 +20,16 @@ func (s *server) redirectToPages(w http.ResponseWriter, r *http.Request) {
 	http.Error(w, "No gateway is running; start one with skillbus serve --only gateway.", http.StatusServiceUnavailable)
 }
 
-func (s *server) serveHTTP(door *gateway.Listener) {
+func (s *server) serveHTTP(listener *gateway.Listener) {
 	mux := http.NewServeMux()
 	s.handleProbes(mux)
 	if s.runs("gateway") {
-		mux.Handle("/", gateway.New(s.gate, s.config, door.Hosts))
+		mux.Handle("/", gateway.New(s.gate, s.config, listener.Hosts))
 	} else {
 		mux.HandleFunc("GET /{$}", s.redirectToPages)
 		mux.HandleFunc("GET /skills/{name}", s.redirectToPages)
 	}
-	s.doors.Go(func(ctx context.Context) error { return door.Serve(ctx, mux) })
+	s.listeners.Go(func(ctx context.Context) error { return listener.Serve(ctx, mux) })
 }
 
 // probeTimeout is how long a probe waits for NATS.

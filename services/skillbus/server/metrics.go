@@ -19,13 +19,13 @@ import (
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
-// measureGate adds the metrics that come from the log. Every process has them,
-// so they outlive the worker that they speak of.
-func measureGate(g *app.Gate) error {
-	return cmp.Or(measureQueue(g.Log), measureEvents(g.Log), measureLag(g.Bus, g.Log))
+// registerMetrics adds the metrics that come from the log. Every process has them,
+// so they are still reported when a worker is down.
+func registerMetrics(g *app.Gate) error {
+	return cmp.Or(registerQueueMetrics(g.Log), registerEventMetrics(g.Log), registerLagMetric(g.Bus, g.Log))
 }
 
-func measureQueue(log *store.Log) error {
+func registerQueueMetrics(log *store.Log) error {
 	meter := telemetry.Meter()
 	pending, err1 := meter.Int64ObservableGauge("skillbus.drafts.pending", metric.WithDescription("Drafts that wait for an owner."))
 	unscanned, err2 := meter.Int64ObservableGauge("skillbus.drafts.unscanned", metric.WithDescription("Pending drafts that wait for a scanner."))
@@ -48,7 +48,7 @@ func measureQueue(log *store.Log) error {
 	return cmp.Or(err1, err2, err3, err4, err)
 }
 
-func measureEvents(log *store.Log) error {
+func registerEventMetrics(log *store.Log) error {
 	lateness, err1 := telemetry.Timer("skillbus.trigger.lateness", "From a due time to its TriggerFired.")
 	setAside, err2 := telemetry.Meter().Int64Counter("skillbus.messages.set_aside", metric.WithDescription("Messages that a worker gave up on."))
 	// A counter that first appears at 1 shows no increase.
@@ -66,9 +66,9 @@ func measureEvents(log *store.Log) error {
 	return cmp.Or(err1, err2)
 }
 
-// measureLag gives one figure to a role, since a subscriber's consumer bears
-// the name of its token.
-func measureLag(b *bus.Bus, log *store.Log) error {
+// registerLagMetric reports by role, not by consumer, because a subscriber's
+// consumer has its token's name and /metrics is public.
+func registerLagMetric(b *bus.Bus, log *store.Log) error {
 	_, err := telemetry.Meter().Int64ObservableGauge("skillbus.consumer.lag",
 		metric.WithDescription("Events that the slowest consumer of a role has yet to acknowledge."),
 		metric.WithInt64Callback(func(ctx context.Context, o metric.Int64Observer) error {
@@ -101,10 +101,10 @@ func (s *server) startTelemetry(ctx context.Context) (end func(), err error) {
 
 // announceRoles shows the process to skillbus status and to its metrics' readers.
 func (s *server) announceRoles() error {
-	if err := cmp.Or(measureGate(s.gate), bus.AnnounceRoles(s.gate.Bus, s.Roles)); err != nil {
+	if err := cmp.Or(registerMetrics(s.gate), bus.AnnounceRoles(s.gate.Bus, s.Roles)); err != nil {
 		return err
 	}
-	if !s.runs("gateway") { // which greets in its own words
+	if !s.runs("gateway") { // A gateway prints its own greeting.
 		slog.Info("ready", "roles", s.Roles)
 	}
 	return nil

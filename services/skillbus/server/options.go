@@ -109,9 +109,11 @@ func (o NATSOptions) url() string { return cmp.Or(o.urlFlag, natsEnvironment().U
 func (o NATSOptions) Embedded() bool { return o.url() == "" }
 
 // Open connects to the named server, or starts one in the data folder.
-func (o NATSOptions) Open(data datadir.Dir) (*bus.Bus, error) { return o.await(data, 5*time.Second) }
+func (o NATSOptions) Open(data datadir.Dir) (*bus.Bus, error) {
+	return o.openWithin(data, 5*time.Second)
+}
 
-func (o NATSOptions) await(data datadir.Dir, wait time.Duration) (*bus.Bus, error) {
+func (o NATSOptions) openWithin(data datadir.Dir, wait time.Duration) (*bus.Bus, error) {
 	if o.Embedded() {
 		if o.creds != "" || o.tls.CA != "" {
 			return nil, errors.New("--nats-creds and --nats-ca are for a server that is already running; name it with --nats")

@@ -23,10 +23,10 @@ const reportBacklog = 4096
 
 // startReport tells whoever started the server what happens, and what to do next.
 func (s *server) startReport(ctx context.Context, url string) error {
-	happened := make(chan events.Event, reportBacklog)
+	queue := make(chan events.Event, reportBacklog)
 	s.gate.Log.Observe(func(e events.Event) {
 		select {
-		case happened <- e:
+		case queue <- e:
 		default:
 		}
 	})
@@ -44,7 +44,7 @@ func (s *server) startReport(ctx context.Context, url string) error {
 	}
 	if held != nil {
 		fmt.Println(term.Bad("The gate is on hold:"), held)
-		slog.Error("the gate is on hold", "error", held) // A service keeps standard error alone.
+		slog.Error("the gate is on hold", "error", held) // A service's log holds only standard error.
 	}
 	if len(damaged) > 0 {
 		fmt.Println(term.Bad("Held back for a damaged history:"), term.Line(strings.Join(damaged, ", "))+"; see skillbus verify")
@@ -62,18 +62,18 @@ func (s *server) startReport(ctx context.Context, url string) error {
 	} else {
 		fmt.Printf("For the commands below, put an owner's token in OWNER, and: %s\n", term.Command("export SKILLBUS_URL="+url))
 	}
-	s.doors.Go(func(ctx context.Context) error { return s.report(ctx, url, happened) })
+	s.listeners.Go(func(ctx context.Context) error { return s.report(ctx, url, queue) })
 	return nil
 }
 
-func (s *server) report(ctx context.Context, url string, happened <-chan events.Event) error {
+func (s *server) report(ctx context.Context, url string, queue <-chan events.Event) error {
 	codeExpired := time.NewTicker(lifecycle.CodeLifetime)
 	defer codeExpired.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
-		case e := <-happened:
+		case e := <-queue:
 			s.reportEvent(e)
 		case <-codeExpired.C:
 			var hasOwner bool
@@ -124,7 +124,7 @@ func (s *server) reportEvent(e events.Event) {
 	case *events.SessionStarted:
 		term.Log(term.Line(data.Token + " signed in to the pages"))
 	case *events.SkillScanned:
-		// New rules rescan every skill, and most of that is no news.
+		// New rules rescan every skill, and only new warnings are worth a line.
 		if !data.Rescan || len(data.NewWarnings) > 0 {
 			term.Log(render.EventLine(e) + s.nextSteps(e.Subject, data))
 		}

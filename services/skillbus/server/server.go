@@ -22,8 +22,8 @@ import (
 // The time that each group has to stop. With [daemon.StopTimeout] they stay
 // under the minute after which the shipped deployments kill a process.
 const (
-	doorsStopTimeout   = gateway.DrainTimeout + time.Second
-	workersStopTimeout = 15 * time.Second
+	listenersStopTimeout = gateway.DrainTimeout + time.Second
+	workersStopTimeout   = 15 * time.Second
 	// StopTimeout covers all groups, closing the store and flushing traces.
 	StopTimeout = 55 * time.Second
 )
@@ -50,9 +50,9 @@ type server struct {
 	gate *app.Gate
 	// url is where the default agent reaches the HTTP API.
 	url string
-	// The stages stop in this order, so that each can finish what it has in
-	// hand: the default agent needs the doors, and the doors need the workers.
-	agent, doors, workers *daemon.Group
+	// The groups stop in this order, so that each can finish its work in
+	// flight: the default agent needs the listeners, and they need the workers.
+	agent, listeners, workers *daemon.Group
 }
 
 func (s *server) runs(role string) bool { return slices.Contains(s.Roles, role) }
@@ -63,12 +63,12 @@ func (s *server) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer endTelemetry()
-	door, err := gateway.Listen(s.Listen, s.TLSCert, s.TLSKey)
+	listener, err := gateway.Listen(s.Listen, s.TLSCert, s.TLSKey)
 	if err != nil {
 		return err
 	}
-	defer door.Close()
-	s.config.PublicURL = cmp.Or(s.config.PublicURL, door.TLSURL)
+	defer listener.Close()
+	s.config.PublicURL = cmp.Or(s.config.PublicURL, listener.TLSURL)
 	b, err := s.openBus()
 	if err != nil {
 		return err
@@ -85,26 +85,26 @@ func (s *server) run(ctx context.Context) (err error) {
 	defer log.Close()
 
 	ctx, stop := context.WithCancel(ctx)
-	s.agent, s.doors, s.workers = daemon.NewGroup(stop), daemon.NewGroup(stop), daemon.NewGroup(stop)
+	s.agent, s.listeners, s.workers = daemon.NewGroup(stop), daemon.NewGroup(stop), daemon.NewGroup(stop)
 	defer func() {
-		err = cmp.Or(s.agent.Stop(daemon.StopTimeout), s.doors.Stop(doorsStopTimeout), s.workers.Stop(workersStopTimeout), err)
+		err = cmp.Or(s.agent.Stop(daemon.StopTimeout), s.listeners.Stop(listenersStopTimeout), s.workers.Stop(workersStopTimeout), err)
 	}()
-	s.gate = &app.Gate{Bus: b, Log: log, Archives: archives, PublicURL: cmp.Or(s.config.PublicURL, door.URL), Closing: s.doors.Done()}
+	s.gate = &app.Gate{Bus: b, Log: log, Archives: archives, PublicURL: cmp.Or(s.config.PublicURL, listener.URL), Closing: s.listeners.Done()}
 	s.workers.Go(log.Run)
-	if err := s.start(ctx, door); err != nil {
+	if err := s.start(ctx, listener); err != nil {
 		return err
 	}
 	<-ctx.Done()
 	return nil
 }
 
-func (s *server) start(ctx context.Context, door *gateway.Listener) error {
+func (s *server) start(ctx context.Context, listener *gateway.Listener) error {
 	if err := s.recordSettings(ctx); err != nil {
 		return err
 	}
 	for _, role := range bus.Roles() {
 		if s.runs(role) {
-			if err := s.startRole(ctx, role, door); err != nil {
+			if err := s.startRole(ctx, role, listener); err != nil {
 				return err
 			}
 		}
@@ -113,14 +113,14 @@ func (s *server) start(ctx context.Context, door *gateway.Listener) error {
 	if err := s.announceRoles(); err != nil {
 		return err
 	}
-	s.serveHTTP(door)
-	return s.startDefaultAgent(door.URL)
+	s.serveHTTP(listener)
+	return s.startDefaultAgent(listener.URL)
 }
 
-func (s *server) startRole(ctx context.Context, role string, door *gateway.Listener) error {
+func (s *server) startRole(ctx context.Context, role string, listener *gateway.Listener) error {
 	switch role {
 	case "gateway":
-		return s.startGateway(ctx, door)
+		return s.startGateway(ctx, listener)
 	case "notifier":
 		return s.startNotifier(ctx)
 	default:
@@ -128,38 +128,38 @@ func (s *server) startRole(ctx context.Context, role string, door *gateway.Liste
 	}
 }
 
-func (s *server) startGateway(ctx context.Context, door *gateway.Listener) error {
+func (s *server) startGateway(ctx context.Context, listener *gateway.Listener) error {
 	if err := s.issueFirstTokens(ctx); err != nil {
 		return err
 	}
-	if err := s.data.Write(datadir.URLFile, door.URL); err != nil {
+	if err := s.data.Write(datadir.URLFile, listener.URL); err != nil {
 		return err
 	}
-	if err := s.startNATSDoor(); err != nil {
+	if err := s.startNATSAPI(); err != nil {
 		return err
 	}
 	if err := bus.AnnouncePages(s.gate.Bus, s.gate.PublicURL); err != nil {
 		return err
 	}
-	s.doors.Go(s.gate.WatchWorkers)
-	return s.startReport(ctx, door.URL)
+	s.listeners.Go(s.gate.WatchWorkers)
+	return s.startReport(ctx, listener.URL)
 }
 
 func (s *server) openBus() (*bus.Bus, error) {
-	b, err := s.NATS.await(s.data, bus.ClusterStartTimeout)
+	b, err := s.NATS.openWithin(s.data, bus.ClusterStartTimeout)
 	if err == nil && b.Issuer != nil {
 		b.PublicURL = cmp.Or(s.NATS.publicURL, b.PublicURL)
 	}
 	return b, err
 }
 
-func (s *server) startNATSDoor() error {
+func (s *server) startNATSAPI() error {
 	if s.gate.Bus.Issuer == nil {
 		return nil
 	}
-	door, err := natsapi.Open(s.gate)
+	listener, err := natsapi.Open(s.gate)
 	if err == nil {
-		s.doors.Go(door.Run)
+		s.listeners.Go(listener.Run)
 	}
 	return err
 }

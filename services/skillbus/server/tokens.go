@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	// OwnerTokenVariable names the environment variable that sets the owner's token.
 	OwnerTokenVariable = "SKILLBUS_OWNER_TOKEN"
 	minOwnerToken      = 32
 )

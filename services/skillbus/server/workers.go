@@ -19,7 +19,7 @@ import (
 func (s *server) startNotifier(ctx context.Context) error {
 	alone := s.NATS.Embedded()
 	if !alone && s.config.Notify == nil {
-		return nil // Given no list, it must not undo another notifier's.
+		return nil // Without a list of its own, it must not replace another notifier's.
 	}
 	pages := s.gate.PublicURL
 	if s.config.PublicURL == "" && !s.runs("gateway") {

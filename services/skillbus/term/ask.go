@@ -40,7 +40,7 @@ func ask(ctx context.Context, read func(*xterm.Terminal) (string, error)) (strin
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		line, err = read(xterm.NewTerminal(keyboard{}, ""))
+		line, err = read(xterm.NewTerminal(unbufferedStdin{}, ""))
 		done <- err
 	}()
 	select {
@@ -54,9 +54,9 @@ func ask(ctx context.Context, read func(*xterm.Terminal) (string, error)) (strin
 	}
 }
 
-// keyboard reads a byte at a time, so that one question does not swallow what
+// unbufferedStdin reads a byte at a time, so that one question does not swallow what
 // was typed ahead for the next.
-type keyboard struct{}
+type unbufferedStdin struct{}
 
-func (keyboard) Read(p []byte) (int, error)  { return io.LimitReader(os.Stdin, 1).Read(p) }
-func (keyboard) Write(p []byte) (int, error) { return os.Stderr.Write(p) }
+func (unbufferedStdin) Read(p []byte) (int, error)  { return io.LimitReader(os.Stdin, 1).Read(p) }
+func (unbufferedStdin) Write(p []byte) (int, error) { return os.Stderr.Write(p) }

@@ -54,4 +54,5 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
+// Log prints a line after the time of day.
 func Log(line string) { fmt.Println(Dim(time.Now().Format(time.TimeOnly)), line) }

@@ -30,26 +30,21 @@ func Register(r *worker.Router, archives *store.Archives) {
 
 func (a approval) decide(ctx context.Context, by lifecycle.Principal, c bus.About[api.Decision]) (api.Outcome, error) {
 	decide := func(s *lifecycle.State) (events.Data, error) { return s.Decide(by, c.Skill, c.Body) }
-	if c.Body.Verb == api.Approve {
-		// A dry run first, so that a refused or repeated approval reads no archive.
-		approved, err := store.Read(ctx, a.log, decide)
-		if err != nil {
-			return api.Outcome{}, err
-		}
-		if approved == nil {
-			return a.result(c)
-		}
+	// A dry run first, so that a refused or repeated approval reads no archive.
+	planned, err := store.Peek(a.log, decide)
+	if err != nil {
+		return api.Outcome{}, err
+	}
+	if _, approves := planned.(*events.SkillApproved); approves {
 		if err := a.checkArchive(ctx, by, c.Skill, c.Body.Digest); err != nil {
 			return api.Outcome{}, err
 		}
 	}
-	if _, err := a.log.Append(ctx, c.Skill, decide); err != nil {
-		return api.Outcome{}, err
+	if planned != nil {
+		if _, err := a.log.Append(ctx, c.Skill, decide); err != nil {
+			return api.Outcome{}, err
+		}
 	}
-	return a.result(c)
-}
-
-func (a approval) result(c bus.About[api.Decision]) (api.Outcome, error) {
 	return store.Peek(a.log, func(s *lifecycle.State) (api.Outcome, error) { return s.DecisionResult(c.Skill, c.Body), nil })
 }
 

@@ -122,14 +122,11 @@ func (w *wake) run(ctx context.Context) error {
 func (w *wake) attemptClaimed(ctx context.Context) error {
 	sending, abort := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer abort(nil)
-	go func() {
-		select {
-		case <-sending.Done():
-		case <-ctx.Done():
-			bus.Sleep(sending, stopGrace)
-			abort(&failure{reason: "the notifier was stopped", unanswered: true})
-		}
-	}()
+	stop := context.AfterFunc(ctx, func() {
+		bus.Sleep(sending, stopGrace)
+		abort(&failure{reason: "the notifier was stopped", unanswered: true})
+	})
+	defer stop()
 	err := w.attempt(httptrace.WithClientTrace(sending, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
 		if err := w.claim(context.WithoutCancel(ctx)); err != nil {
 			abort(err)

@@ -8,7 +8,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 // Decide approves, rejects or revokes a version.
@@ -19,9 +18,7 @@ func (c Caller) Decide(ctx context.Context, name string, d api.Decision) (api.Ou
 // ApproveListed approves a draft that the owner did not open, if it is one that
 // needs no reading, and reports whether it was left unconfined.
 func (c Caller) ApproveListed(ctx context.Context, draft lifecycle.Listed, unconfineUndeclared bool) (unconfined bool, err error) {
-	d, err := store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Decision, error) {
-		return s.BulkApproval(c.Principal, draft, unconfineUndeclared)
-	})
+	d, err := query2(c, (*lifecycle.State).BulkApproval, draft, unconfineUndeclared)
 	if err != nil {
 		return false, err
 	}

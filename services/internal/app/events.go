@@ -13,8 +13,6 @@ import (
 	"github.com/skillbus/skillbus/services/internal/store"
 )
 
-var errEndOfLog = errors.New("the end of the log")
-
 // Events calls send with each event after a position, and idle whenever no more
 // are waiting. It stops at the end of the log, or with follow when ctx ends or
 // the caller's token does. Only owners get the events about the server.
@@ -25,16 +23,13 @@ func (c Caller) Events(ctx context.Context, after uint64, follow bool, send func
 	aboutServer := c.mayInspect()
 	var end uint64
 	c.gate.Log.View(func(s *lifecycle.State) { end = s.Position() })
-	if after >= end {
-		if !follow {
-			return nil
-		}
+	if follow && after >= end {
 		after = end
 		idle()
 	}
 	ctx, cancel := c.gate.untilClosing(ctx)
 	defer cancel()
-	err := c.gate.Log.Follow(ctx, after, func(m store.Message) error {
+	visit := func(m store.Message) error {
 		if err := c.Authorize(lifecycle.ReadEvents, lifecycle.Target{}); err != nil {
 			return err
 		}
@@ -44,18 +39,15 @@ func (c Caller) Events(ctx context.Context, after uint64, follow bool, send func
 				return err
 			}
 		}
-		if !follow && m.Position >= end {
-			return errEndOfLog
-		}
 		if m.Pending == 0 {
 			idle()
 		}
 		return nil
-	})
-	if errors.Is(err, errEndOfLog) {
-		return nil
 	}
-	return err
+	if follow {
+		return c.gate.Log.Follow(ctx, after, visit)
+	}
+	return c.gate.Log.Scan(ctx, after, end, visit)
 }
 
 // EnsureConsumer makes a subscriber's durable consumer, unless it is there. A

@@ -78,6 +78,15 @@ func (c Caller) Authorize(action lifecycle.Action, on lifecycle.Target) (err err
 	return err
 }
 
+// query asks the state a question as the caller. query2 passes two arguments.
+func query[A, T any](c Caller, ask func(*lifecycle.State, lifecycle.Principal, A) (T, error), a A) (T, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (T, error) { return ask(s, c.Principal, a) })
+}
+
+func query2[A, B, T any](c Caller, ask func(*lifecycle.State, lifecycle.Principal, A, B) (T, error), a A, b B) (T, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (T, error) { return ask(s, c.Principal, a, b) })
+}
+
 // append records an event about the server in the caller's name. secretHash is
 // that of the credential that the event issues, if any.
 func (c Caller) append(ctx context.Context, secretHash string, rule store.Rule) error {

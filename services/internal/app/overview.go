@@ -14,7 +14,7 @@ import (
 
 // ReviewQueue returns one page of skills for an owner to decide on.
 func (c Caller) ReviewQueue(q api.Query) (lifecycle.ReviewQueue, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.ReviewQueue, error) { return s.ReviewQueue(c.Principal, q) })
+	return query(c, (*lifecycle.State).ReviewQueue, q)
 }
 
 // Timetables lists the triggers that will fire.

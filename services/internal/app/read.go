@@ -15,17 +15,17 @@ import (
 // Resolve returns the full name of the skill that the caller means by a name
 // with or without its scope. Every other method takes a full name.
 func (c Caller) Resolve(name string) (string, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (string, error) { return s.Resolve(c.Principal, name) })
+	return query(c, (*lifecycle.State).Resolve, name)
 }
 
 // List returns one page of skills.
 func (c Caller) List(q api.Query) (api.Page, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Page, error) { return s.List(c.Principal, q) })
+	return query(c, (*lifecycle.State).List, q)
 }
 
 // Summary describes a skill by one version: for the digest "", the current one.
 func (c Caller) Summary(name, digest string) (api.Summary, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Summary, error) { return s.Summary(c.Principal, name, digest) })
+	return query2(c, (*lifecycle.State).Summary, name, digest)
 }
 
 // Show describes one version of a skill: for the digest "", the current one.
@@ -58,7 +58,7 @@ func (c Caller) Files(ctx context.Context, name, digest string) (*skill.Bundle, 
 }
 
 func (c Caller) open(name, digest string) (lifecycle.Version, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.Version, error) { return s.Open(c.Principal, name, digest) })
+	return query2(c, (*lifecycle.State).Open, name, digest)
 }
 
 // Delivery lists what the caller's skills folder should hold. Given the ETag of
@@ -69,7 +69,7 @@ func (c Caller) Delivery(ctx context.Context, project, lastETag string) (api.Del
 			return api.Delivery{}, err
 		}
 	}
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Delivery, error) { return s.Delivery(c.Principal, project) })
+	return query(c, (*lifecycle.State).Delivery, project)
 }
 
 // ArchiveSize is the number of bytes that Files would read, or 0 if it would
@@ -81,7 +81,7 @@ func (c Caller) ArchiveSize(name, digest string) int64 {
 
 // Catalog searches the active versions that the caller receives.
 func (c Caller) Catalog(search string) (api.Catalog, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Catalog, error) { return s.Catalog(c.Principal, search) })
+	return query(c, (*lifecycle.State).Catalog, search)
 }
 
 // PublicSkills lists what anyone may install, if the owner has turned that on.
@@ -100,10 +100,10 @@ func (g *Gate) PublicFiles(ctx context.Context, name string) (*skill.Bundle, err
 
 // Grant returns what a skill's active version may use.
 func (c Caller) Grant(name string) (api.Grant, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Grant, error) { return s.Grant(c.Principal, name) })
+	return query(c, (*lifecycle.State).Grant, name)
 }
 
 // RunGrant returns what a run in progress may use.
 func (c Caller) RunGrant(name, run string) (api.Grant, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Grant, error) { return s.RunGrant(c.Principal, name, run) })
+	return query2(c, (*lifecycle.State).RunGrant, name, run)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
@@ -34,7 +33,7 @@ func (c Caller) Finish(ctx context.Context, name, id string, end api.Ending) (ap
 
 // Runs lists a skill's recent runs, newest first.
 func (c Caller) Runs(name string) ([]api.Run, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return s.Runs(c.Principal, name) })
+	return query(c, (*lifecycle.State).Runs, name)
 }
 
 // Run describes a run. Given its status, it first waits a while for another.
@@ -51,7 +50,7 @@ func (c Caller) Run(ctx context.Context, name, id string, while api.RunStatus) (
 
 // RunOutput returns what a run's command printed. It is the agent's text.
 func (c Caller) RunOutput(ctx context.Context, name, id string) ([]byte, error) {
-	output, err := store.Peek(c.gate.Log, func(s *lifecycle.State) (events.Archive, error) { return s.RunOutput(c.Principal, name, id) })
+	output, err := query2(c, (*lifecycle.State).RunOutput, name, id)
 	if err != nil {
 		return nil, err
 	}

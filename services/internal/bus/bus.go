@@ -21,6 +21,8 @@ type Bus struct {
 	// Issuer signs their admission. Both are unset on a server that lacks the
 	// accounts of accounts.conf, which has no direct access.
 	Issuer nkeys.KeyPair
+	// DataDir is where an embedded server stores, or "" for a remote one.
+	DataDir string
 
 	// nodes is the size of the cluster, or 0 if the server does not say.
 	nodes   int

@@ -66,6 +66,7 @@ func Embed(dataDir, listen string, t TLS) (_ *Bus, err error) {
 		return nil, err
 	}
 	b.PublicURL, b.Issuer, b.nodes, b.stop = embeddedURL(srv, t), keys.issuer, 1, stop
+	b.DataDir = dataDir
 	return b, nil
 }
 

@@ -29,6 +29,7 @@ type token struct {
 	created time.Time
 	by      string
 	ended   bool
+	endedAt time.Time
 }
 
 // expiringSecret is a session or a one-time code.
@@ -43,7 +44,7 @@ func (s *State) applyToCredentials(r Record) {
 	case *events.TokenCreated:
 		former := s.accounts.named[data.Token]
 		holder := s.accounts.forToken(r.ID, data)
-		former.endToken()
+		former.endToken(r.Time)
 		holder.token = &token{id: r.ID, holder: holder, ceiling: levelOr(data.Ceiling, skill.Public), created: r.Time, by: data.By}
 		if holder.role == api.Subscriber {
 			// Format 1 recorded any ceiling, though a subscriber reads every event.
@@ -51,7 +52,7 @@ func (s *State) applyToCredentials(r Record) {
 		}
 		c.byID[r.ID], c.tokenIDs[r.SecretHash] = holder.token, r.ID
 	case *events.TokenRevoked:
-		s.accounts.named[data.Token].endToken()
+		s.accounts.named[data.Token].endToken(r.Time)
 	case *events.CodeIssued:
 		c.code = expiringSecret{r.ID, r.SecretHash, data.Expires}
 	case *events.OwnerSignedIn:
@@ -68,9 +69,9 @@ func (s *State) applyToCredentials(r Record) {
 	}
 }
 
-func (a *account) endToken() {
+func (a *account) endToken(at time.Time) {
 	if a.active() {
-		a.token.ended = true
+		a.token.ended, a.token.endedAt = true, at
 	}
 }
 

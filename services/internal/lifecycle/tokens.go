@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"slices"
+	"time"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -137,4 +138,14 @@ func (s *State) describe(t *token) api.Token {
 // HasOwner reports whether any owner's token works.
 func (s *State) HasOwner() bool {
 	return slices.ContainsFunc(s.accounts.working(), func(a *account) bool { return a.role == api.Owner })
+}
+
+// SubscribersRevokedBefore names the subscribers that have had no token since a time.
+func (s *State) SubscribersRevokedBefore(t time.Time) (names []string) {
+	for _, a := range s.accounts.byRole {
+		if a.role == api.Subscriber && !a.active() && a.token.endedAt.Before(t) {
+			names = append(names, a.name)
+		}
+	}
+	return names
 }

@@ -135,9 +135,6 @@ func (a *appender) write(ctx context.Context, p plan) (position uint64, err erro
 // NATS answers no other on that stream until it is restarted.
 const minFreeBytes = 128 << 10
 
-// WatchDisk makes appends stop just before the disk that holds dir is full.
-func (l *Log) WatchDisk(dir string) { l.disk.Watch(dir) }
-
 // plan is what a rule decided, with what the append needs of the state it saw.
 type plan struct {
 	id   string
@@ -178,7 +175,7 @@ func (l *Log) publish(ctx context.Context, e events.Event, headers Headers, afte
 	if err != nil {
 		return 0, err
 	}
-	if free, _ := l.disk.Space(); free < minFreeBytes+int64(len(body)) {
+	if free, _ := diskSpace(l.bus); free < minFreeBytes+int64(len(body)) {
 		return 0, api.Refuse(api.Unavailable, "the server's disk is full, so nothing can be recorded; free some space and try again")
 	}
 	msg := Message{Subject: events.Subject(e.Subject, e.Data.Name()), Body: body, Headers: headers}.outgoing()

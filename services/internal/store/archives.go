@@ -30,14 +30,14 @@ const (
 // ErrDamaged marks an archive that is missing or is not what its event says.
 var ErrDamaged = errors.New("the stored archive is missing or damaged; submit the same files again to mend it, and check with skillbus verify")
 
-// Archives holds the archives.
+// Archives stores skills' files and runs' output, in chunks, outside the log.
 type Archives struct {
 	bus    *bus.Bus
 	stream jetstream.Stream
 	quota  quota
 }
 
-// OpenArchives returns the store on b.
+// OpenArchives opens the archives' stream, and creates it if need be.
 func OpenArchives(ctx context.Context, b *bus.Bus) (*Archives, error) {
 	stream, err := b.Stream(ctx, jetstream.StreamConfig{
 		Name: ArchivesStream, Subjects: []string{archivePrefix + ">"}, Storage: jetstream.FileStorage, AllowDirect: true,
@@ -67,8 +67,11 @@ func (s *Archives) Put(ctx context.Context, data []byte) (events.Archive, error)
 // damaged. Readers take the newest message of each chunk, so none is disturbed.
 func (s *Archives) Repair(ctx context.Context, archive events.Archive, data []byte) (repaired bool, err error) {
 	stored, err := s.Get(ctx, archive)
-	if err != nil && !errors.Is(err, ErrDamaged) || bytes.Equal(stored, data) {
+	if err != nil && !errors.Is(err, ErrDamaged) {
 		return false, err
+	}
+	if bytes.Equal(stored, data) {
+		return false, nil
 	}
 	release, err := s.quota.reserve(ctx, s.bus, archive.Size)
 	if err != nil {
@@ -122,16 +125,16 @@ func (s *Archives) Get(ctx context.Context, archive events.Archive) ([]byte, err
 func (s *Archives) chunk(ctx context.Context, subject string) ([]byte, error) {
 	msg, err := s.stream.GetLastMsgForSubject(ctx, subject)
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		return s.leadersChunk(ctx, subject)
+		return s.chunkFromLeader(ctx, subject)
 	} else if err != nil {
 		return nil, err
 	}
 	return msg.Data, nil
 }
 
-// leadersChunk asks the stream's leader, since the replica that answers a direct
+// chunkFromLeader asks the stream's leader, since the replica that answers a direct
 // read may lag. The client library has no call for that on such a stream.
-func (s *Archives) leadersChunk(ctx context.Context, subject string) ([]byte, error) {
+func (s *Archives) chunkFromLeader(ctx context.Context, subject string) ([]byte, error) {
 	request, err := json.Marshal(map[string]string{"last_by_subj": subject})
 	if err != nil {
 		return nil, err
@@ -144,9 +147,12 @@ func (s *Archives) leadersChunk(ctx context.Context, subject string) ([]byte, er
 		Error   *jetstream.APIError
 		Message struct{ Data []byte }
 	}
-	switch err := json.Unmarshal(reply.Data, &answer); {
-	case err != nil || answer.Error == nil:
-		return answer.Message.Data, err
+	err = json.Unmarshal(reply.Data, &answer)
+	switch {
+	case err != nil:
+		return nil, err
+	case answer.Error == nil:
+		return answer.Message.Data, nil
 	case errors.Is(answer.Error, jetstream.ErrMsgNotFound):
 		// NATS says the same of a message whose checksum is wrong.
 		return nil, ErrDamaged
@@ -180,20 +186,6 @@ func unpack(data []byte, digest string) (*skill.Bundle, error) {
 	return bundle, nil
 }
 
-// subjects lists the stored subjects that match filter.
-func (s *Archives) subjects(ctx context.Context, filter string) (map[string]uint64, error) {
-	// Info writes to its handle, so the shared one cannot be used.
-	stream, err := s.bus.JetStream.Stream(ctx, ArchivesStream)
-	if err != nil {
-		return nil, err
-	}
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(filter))
-	if err != nil {
-		return nil, err
-	}
-	return info.State.Subjects, nil
-}
-
 func chunkSubject(id string, n int) string { return archivePrefix + id + "." + strconv.Itoa(n) }
 
 // Delete removes an archive that no event names.
@@ -204,11 +196,16 @@ func (s *Archives) Delete(ctx context.Context, id string) error {
 // Sweep deletes the archives that were stored before a time and are not named.
 // They are left by drafts that lost a race, and by workers that were killed.
 func (s *Archives) Sweep(ctx context.Context, named map[string]bool, before time.Time) error {
-	stored, err := s.subjects(ctx, chunkSubject("*", 0))
+	// Info writes to its handle, so the shared one cannot be used.
+	stream, err := s.bus.JetStream.Stream(ctx, ArchivesStream)
 	if err != nil {
 		return err
 	}
-	for subject := range stored {
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(chunkSubject("*", 0)))
+	if err != nil {
+		return err
+	}
+	for subject := range info.State.Subjects {
 		id, _, _ := strings.Cut(strings.TrimPrefix(subject, archivePrefix), ".")
 		parsed, err := uuid.Parse(id)
 		if err == nil && !named[id] && time.Unix(parsed.Time().UnixTime()).Before(before) {

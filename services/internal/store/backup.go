@@ -69,20 +69,21 @@ type BackupContents struct {
 	Faults []api.Fault
 }
 
-// CheckBackup reads a backup to its end. The error is ErrInvalid unless it is whole.
+// CheckBackup reads a backup to its end. The error is ErrInvalidBackup unless it is whole.
 func CheckBackup(r io.Reader) (BackupContents, error) {
 	return readBackup(r, func(backupLine) error { return nil })
 }
 
-// readBackup visits the archives and messages. Only its result says that they were
-// unchanged.
+// readBackup visits the archives and messages. They are not known to be
+// intact until it has returned no error.
 func readBackup(r io.Reader, visit func(backupLine) error) (BackupContents, error) {
 	c := BackupContents{SecretHashes: map[string]bool{}}
 	sum, lines := sha256.New(), bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 64<<10), maxLine)
 	for n := 1; lines.Scan(); n++ {
 		var l backupLine
-		switch err := json.Unmarshal(lines.Bytes(), &l); {
+		err := json.Unmarshal(lines.Bytes(), &l)
+		switch {
 		case lines.Err() != nil:
 			return c, lines.Err()
 		case err != nil || (n == 1) != (l.Header != nil):
@@ -155,8 +156,10 @@ func WriteBackup(ctx context.Context, to io.Writer, log *Log, archives *Archives
 	}); err != nil {
 		return err
 	}
-	if err := writeFaults(lines, faults); err != nil {
-		return err
+	for _, fault := range faults {
+		if err := lines.Encode(backupLine{Fault: &fault}); err != nil {
+			return err
+		}
 	}
 	if err := lines.Encode(backupLine{Trailer: &backupTrailer{hex.EncodeToString(sum.Sum(nil))}}); err != nil {
 		return err
@@ -169,13 +172,4 @@ func messageOf(m Message) *backupMessage {
 		return &backupMessage{Subject: m.Subject, Headers: m.Headers, Event: m.Body}
 	}
 	return &backupMessage{Subject: m.Subject, Headers: m.Headers, Bytes: m.Body}
-}
-
-func writeFaults(lines *json.Encoder, faults []api.Fault) error {
-	for _, fault := range faults {
-		if err := lines.Encode(backupLine{Fault: &fault}); err != nil {
-			return err
-		}
-	}
-	return nil
 }

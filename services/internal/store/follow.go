@@ -46,7 +46,7 @@ func (l *Log) Event(ctx context.Context, position uint64) (events.Event, error) 
 // state includes it, until ctx ends or visit returns an error. A position whose
 // message is lost may be visited too, with a message that does not decode.
 func (l *Log) Follow(ctx context.Context, after uint64, visit func(Message) error) error {
-	return l.follow(ctx, after, l.position, func(m Message) error {
+	return l.follow(ctx, after, l.folded.Load, func(m Message) error {
 		if err := l.waitFolded(ctx, m.Position); err != nil {
 			return err
 		}
@@ -84,8 +84,8 @@ func (l *Log) Scan(ctx context.Context, after, through uint64, visit func(Messag
 func (l *Log) pollWhenIdle() {
 	task := telemetry.StartTask("log reader", telemetry.StuckAfter)
 	defer task.End(nil)
-	for seen := l.position(); bus.Sleep(l.folding, idleInterval); seen = l.position() {
-		if l.position() == seen {
+	for seen := l.folded.Load(); bus.Sleep(l.folding, idleInterval); seen = l.folded.Load() {
+		if l.folded.Load() == seen {
 			_ = l.CatchUp(l.folding) // If this fails, the next round asks again.
 		}
 		task.Beat()

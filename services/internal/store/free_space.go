@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -23,7 +22,6 @@ const (
 // quota refuses archives while the log still has space for decisions.
 type quota struct {
 	mu     sync.Mutex
-	disk   diskUsage
 	copies int
 	// limits are as of asked, with the puts since then added.
 	limits    []bus.StorageLimit
@@ -32,20 +30,16 @@ type quota struct {
 	writing int64
 }
 
-// WatchDisk makes Put leave room on the disk that holds dir. Without it, only
-// the limits of NATS are known.
-func (s *Archives) WatchDisk(dir string) { s.quota.disk.Watch(dir) }
-
 // reserve claims room for size bytes, until release is called after writing them.
 func (r *quota) reserve(ctx context.Context, b *bus.Bus, size int64) (release func(), err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if time.Since(r.fetchedAt) > usageTTL || r.check(size) != nil {
+	if time.Since(r.fetchedAt) > usageTTL || r.check(b, size) != nil {
 		if r.limits, err = b.StorageLimits(ctx, r.copies); err != nil {
 			return nil, fmt.Errorf("asking NATS how much room is left: %w", err)
 		}
 		r.fetchedAt = time.Now()
-		if err := r.check(size); err != nil {
+		if err := r.check(b, size); err != nil {
 			return nil, err
 		}
 	}
@@ -60,9 +54,9 @@ func (r *quota) reserve(ctx context.Context, b *bus.Bus, size int64) (release fu
 	}, nil
 }
 
-func (r *quota) check(size int64) error {
+func (r *quota) check(b *bus.Bus, size int64) error {
 	size += r.writing
-	if free, total := r.disk.Space(); !fits(size, free, total) {
+	if free, total := diskSpace(b); !fits(size, free, total) {
 		return refuseFull("the server's disk", free, "free some space")
 	}
 	for _, a := range r.limits {
@@ -80,18 +74,11 @@ func refuseFull(what string, free int64, remedy string) error {
 		what, float64(max(free, 0))/(1<<20), remedy)
 }
 
-// diskUsage reads the disk that holds a folder. Until it is given one, it reports a
-// disk without end.
-type diskUsage struct{ dir atomic.Pointer[string] }
-
-// Watch names the folder.
-func (g *diskUsage) Watch(dir string) { g.dir.Store(&dir) }
-
-// Space returns the bytes that this user may still write, and the disk's size.
-// A file system that does not say counts as without end.
-func (g *diskUsage) Space() (free, total int64) {
-	if dir := g.dir.Load(); dir != nil {
-		if free, total, err := space(*dir); err == nil && total > 0 {
+// diskSpace returns the bytes that this user may still write to the disk of an
+// embedded server, and that disk's size. An unknown disk counts as unlimited.
+func diskSpace(b *bus.Bus) (free, total int64) {
+	if b.DataDir != "" {
+		if free, total, err := space(b.DataDir); err == nil && total > 0 {
 			return free, total
 		}
 	}

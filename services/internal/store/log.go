@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -24,7 +25,6 @@ type Log struct {
 	stream    jetstream.Stream
 	end       lastPosition
 	watermark *watermark
-	disk      diskUsage
 
 	// folding ends, with the cause, when the state stops following the stream.
 	folding context.Context
@@ -35,10 +35,11 @@ type Log struct {
 	recent    recentEvents
 	observers []func(events.Event)
 
-	waitMu  sync.Mutex
-	folded  uint64
-	stored  uint64
-	waiting map[uint64]chan struct{}
+	// folded is the position of the last message in the state, and stored the
+	// highest that NATS is known to have assigned. Writers hold waitMu.
+	folded, stored atomic.Uint64
+	waitMu         sync.Mutex
+	waiting        map[uint64]chan struct{}
 }
 
 func streamConfig() jetstream.StreamConfig {
@@ -67,7 +68,7 @@ func OpenLog(ctx context.Context, b *bus.Bus) (*Log, error) {
 	}
 	tuneGC(stream.CachedInfo().State.Msgs)
 	l.folding, l.stop = context.WithCancelCause(context.WithoutCancel(ctx))
-	go func() { l.stop(l.follow(l.folding, 0, l.lastStored, l.fold)) }()
+	go func() { l.stop(l.follow(l.folding, 0, l.stored.Load, l.fold)) }()
 	// The second round brings the notice of any trim that ran during the first.
 	for range 2 {
 		if err := l.CatchUp(ctx); err != nil {
@@ -81,7 +82,7 @@ func OpenLog(ctx context.Context, b *bus.Bus) (*Log, error) {
 
 // Close stops following the stream.
 func (l *Log) Close() {
-	l.watermark.close()
+	l.watermark.write(context.Background())
 	l.stop(errors.New("the log is closed"))
 }
 

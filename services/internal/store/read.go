@@ -10,7 +10,7 @@ import (
 // CatchUp returns once the state includes every event that was acknowledged,
 // by any process, before the call.
 func (l *Log) CatchUp(ctx context.Context) error {
-	folded := l.position()
+	folded := l.folded.Load()
 	end, err := l.end.find(ctx)
 	if err != nil {
 		return err
@@ -61,25 +61,11 @@ func (l *Log) Wait(ctx context.Context, condition func(*lifecycle.State) bool) e
 	}
 }
 
-// position is that of the last message folded.
-func (l *Log) position() uint64 {
-	l.waitMu.Lock()
-	defer l.waitMu.Unlock()
-	return l.folded
-}
-
-// lastStored is the highest position that NATS is known to have given out.
-func (l *Log) lastStored() uint64 {
-	l.waitMu.Lock()
-	defer l.waitMu.Unlock()
-	return l.stored
-}
-
 // waitStored is reach for a position that NATS has given out. It returns even
 // if the message there has since been lost.
 func (l *Log) waitStored(ctx context.Context, position uint64) error {
 	l.waitMu.Lock()
-	l.stored = max(l.stored, position)
+	l.stored.Store(max(l.stored.Load(), position))
 	l.waitMu.Unlock()
 	return l.waitFolded(ctx, position)
 }
@@ -87,7 +73,7 @@ func (l *Log) waitStored(ctx context.Context, position uint64) error {
 // waitFolded waits until the message at position has been folded.
 func (l *Log) waitFolded(ctx context.Context, position uint64) error {
 	l.waitMu.Lock()
-	if l.folded >= position {
+	if l.folded.Load() >= position {
 		l.waitMu.Unlock()
 		return nil
 	}
@@ -117,12 +103,12 @@ func (l *Log) wakeWaiters(folded uint64) {
 		}
 	}
 	// Only after a gap can more than one position have been reached.
-	if folded == l.folded+1 {
+	if folded == l.folded.Load()+1 {
 		wake(folded)
 	} else {
 		for position := range l.waiting {
 			wake(position)
 		}
 	}
-	l.folded = folded
+	l.folded.Store(folded)
 }

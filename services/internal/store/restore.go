@@ -29,9 +29,9 @@ var ErrNotEmpty = errors.New("this store already holds a log, and a restore neve
 
 func isRestoring(info *jetstream.StreamInfo) bool { return info.Config.Metadata[restoringKey] != "" }
 
-// Restorer fills an empty log. Until Finish, no process will open that log, and
+// restorer fills an empty log. Until Finish, no process will open that log, and
 // another restore may start over.
-type Restorer struct {
+type restorer struct {
 	js     jetstream.JetStream
 	config jetstream.StreamConfig
 	// acked is the last position on disk, and inFlight the messages after it.
@@ -41,8 +41,8 @@ type Restorer struct {
 	revision int
 }
 
-// BeginRestore makes a log whose first message will have the given position.
-func BeginRestore(ctx context.Context, b *bus.Bus, first uint64) (*Restorer, error) {
+// beginRestore makes a log whose first message will have the given position.
+func beginRestore(ctx context.Context, b *bus.Bus, first uint64) (*restorer, error) {
 	config := streamConfig()
 	config.FirstSeq, config.Metadata = first, map[string]string{restoringKey: uuid.NewString()}
 	stream, err := b.Stream(ctx, config)
@@ -63,11 +63,11 @@ func BeginRestore(ctx context.Context, b *bus.Bus, first uint64) (*Restorer, err
 	if err := b.JetStream.DeleteStream(ctx, WatermarkStream); err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil, err
 	}
-	return &Restorer{js: b.JetStream, config: stream.CachedInfo().Config, acked: first - 1}, nil
+	return &restorer{js: b.JetStream, config: stream.CachedInfo().Config, acked: first - 1}, nil
 }
 
 // Add appends a message as it was, at the next position.
-func (r *Restorer) Add(ctx context.Context, m Message) error {
+func (r *restorer) Add(ctx context.Context, m Message) error {
 	if m.About() == events.Server {
 		if e, err := m.Decode(); err == nil {
 			r.revision = e.Revision
@@ -82,7 +82,7 @@ func (r *Restorer) Add(ctx context.Context, m Message) error {
 }
 
 // awaitAcks waits until no more than limit messages are in flight.
-func (r *Restorer) awaitAcks(ctx context.Context, limit int) error {
+func (r *restorer) awaitAcks(ctx context.Context, limit int) error {
 	for ; len(r.inFlight) > limit; r.inFlight = r.inFlight[1:] {
 		select {
 		case ack := <-r.inFlight[0].Ok():
@@ -101,7 +101,7 @@ func (r *Restorer) awaitAcks(ctx context.Context, limit int) error {
 }
 
 // Finish appends LogRestored, and only then lets processes open the log.
-func (r *Restorer) Finish(ctx context.Context, backupTime time.Time) error {
+func (r *restorer) Finish(ctx context.Context, backupTime time.Time) error {
 	restored := &events.LogRestored{BackupTime: backupTime, First: r.config.FirstSeq}
 	body, err := json.Marshal(events.New(uuid.NewString(), events.Server, r.revision+1, time.Now(), restored))
 	if err != nil {
@@ -126,7 +126,7 @@ const parallelRestores = 16
 // thus keep their positions and none gets a lower one, so a client that carries
 // on from a position within the backup misses nothing.
 func Restore(ctx context.Context, b *bus.Bus, from io.Reader, checked BackupContents) error {
-	log, err := BeginRestore(ctx, b, checked.Position-uint64(checked.Events)+1)
+	log, err := beginRestore(ctx, b, checked.Position-uint64(checked.Events)+1)
 	if err != nil {
 		return err
 	}

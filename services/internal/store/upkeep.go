@@ -8,8 +8,6 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
@@ -50,7 +48,7 @@ func Upkeep(ctx context.Context, log *Log, archives *Archives, now time.Time) er
 	if err := log.Trim(ctx, now.Add(-eventRetention)); err != nil {
 		return err
 	}
-	if err := log.DropConsumers(ctx, now.Add(-consumerRetention)); err != nil {
+	if err := log.dropConsumers(ctx, now.Add(-consumerRetention)); err != nil {
 		return err
 	}
 	named, err := Read(ctx, log, (*lifecycle.State).Archives)
@@ -60,41 +58,17 @@ func Upkeep(ctx context.Context, log *Log, archives *Archives, now time.Time) er
 	return archives.Sweep(ctx, named, now.Add(-archiveRetention))
 }
 
-// DropConsumers deletes the consumer of each subscriber that was revoked before
+// dropConsumers deletes the consumer of each subscriber that was revoked before
 // a time and has had no token since.
-func (l *Log) DropConsumers(ctx context.Context, before time.Time) error {
-	revoked, err := l.lastRevocations(ctx)
+func (l *Log) dropConsumers(ctx context.Context, before time.Time) error {
+	names, err := Read(ctx, l, func(s *lifecycle.State) ([]string, error) { return s.SubscribersRevokedBefore(before), nil })
 	if err != nil {
 		return err
 	}
-	for name, at := range revoked {
-		holder, _ := Peek(l, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Named(name) })
-		if holder.Role == api.Subscriber || !at.Before(before) {
-			continue
-		}
+	for _, name := range names {
 		if err := l.stream.DeleteConsumer(ctx, name); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
 			return err
 		}
 	}
 	return nil
-}
-
-// lastRevocations says when a token of each name was last revoked.
-func (l *Log) lastRevocations(ctx context.Context) (map[string]time.Time, error) {
-	revocations := jetstream.WithGetMsgSubject(events.Subject(events.Server, new(events.TokenRevoked).Name()))
-	times := map[string]time.Time{}
-	for next := uint64(1); ; {
-		stored, err := l.stream.GetMsg(ctx, next, revocations)
-		if errors.Is(err, jetstream.ErrMsgNotFound) {
-			return times, l.CatchUp(ctx)
-		} else if err != nil {
-			return nil, err
-		}
-		// The fold has already reported a message that is no event.
-		e, _ := Message{Position: stored.Sequence, Subject: stored.Subject, Body: stored.Data}.Decode()
-		if revoked, ok := e.Data.(*events.TokenRevoked); ok {
-			times[revoked.Token] = e.Time
-		}
-		next = stored.Sequence + 1
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,25 +29,23 @@ func Verify(ctx context.Context, log *Log, archives *Archives) (api.Verification
 		return api.Verification{}, err
 	}
 	all := fresh.Stored()
-	damaged := make([]bool, len(all))
+	var mu sync.Mutex
 	reads, ctx := errgroup.WithContext(ctx)
 	reads.SetLimit(parallelVerifications)
-	for i, stored := range all {
+	for _, stored := range all {
 		reads.Go(func() error {
 			_, err := archives.Checked(ctx, stored.Archive, stored.Digest)
-			if damaged[i] = errors.Is(err, ErrDamaged); damaged[i] {
-				return nil
+			if !errors.Is(err, ErrDamaged) {
+				return err
 			}
-			return err
+			mu.Lock()
+			defer mu.Unlock()
+			faults = append(faults, ArchiveFault(stored))
+			return nil
 		})
 	}
 	if err := reads.Wait(); err != nil {
 		return api.Verification{}, err
-	}
-	for i, stored := range all {
-		if damaged[i] {
-			faults = append(faults, ArchiveFault(stored))
-		}
 	}
 	slices.SortFunc(faults, func(a, b api.Fault) int {
 		return cmp.Or(cmp.Compare(a.Skill, b.Skill), cmp.Compare(a.Problem, b.Problem))

@@ -149,5 +149,3 @@ func (m *watermark) raise(ctx context.Context, position uint64) error {
 	}
 	return nil
 }
-
-func (m *watermark) close() { m.write(context.Background()) }

@@ -5,6 +5,9 @@ package telemetry
 import (
 	"context"
 	"crypto/rand"
+	"maps"
+	"slices"
+	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
@@ -74,11 +77,33 @@ func Appending(ctx context.Context, e *events.Event) trace.Span {
 	if span.IsRecording() {
 		span.SetAttributes(attribute.String("cloudevents.event_id", e.ID), attribute.String("cloudevents.event_subject", e.Subject))
 	}
-	Inject(ctx, eventCarrier{e})
+	fields := propagation.MapCarrier{}
+	Inject(ctx, fields)
+	e.TraceParent, e.TraceState = fields["traceparent"], fields["tracestate"]
 	return span
 }
 
 // Continue continues the trace that an event belongs to.
 func Continue(ctx context.Context, e events.Event) context.Context {
-	return Extract(ctx, eventCarrier{&e})
+	return Extract(ctx, propagation.MapCarrier{"traceparent": e.TraceParent, "tracestate": e.TraceState})
 }
+
+// NATSHeader carries a trace in a NATS message. NATS keeps the case of a
+// header's name, and clients differ in which they send.
+type NATSHeader map[string][]string
+
+// Get implements propagation.TextMapCarrier.
+func (h NATSHeader) Get(key string) string {
+	for name, values := range h {
+		if strings.EqualFold(name, key) && len(values) > 0 {
+			return values[0]
+		}
+	}
+	return ""
+}
+
+// Set implements propagation.TextMapCarrier.
+func (h NATSHeader) Set(key, value string) { h[key] = []string{value} }
+
+// Keys implements propagation.TextMapCarrier.
+func (h NATSHeader) Keys() []string { return slices.Collect(maps.Keys(h)) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/store"
 )
 
@@ -19,7 +20,7 @@ import (
 // returns an error.
 type Batch struct {
 	outbox *Outbox
-	closed chan struct{}
+	stop   func()
 
 	mu    sync.Mutex
 	taken []jetstream.Msg
@@ -36,15 +37,11 @@ type Item struct {
 
 // NewBatch returns an empty hand.
 func (o *Outbox) NewBatch() *Batch {
-	b := &Batch{outbox: o, closed: make(chan struct{})}
+	open, cancel := context.WithCancel(context.Background())
+	b := &Batch{outbox: o, stop: cancel}
 	go func() {
-		for {
-			select {
-			case <-b.closed:
-				return
-			case <-time.After(outboxAckWait / 3):
-				b.extendAcks()
-			}
+		for bus.Sleep(open, outboxAckWait/3) {
+			b.extendAcks()
 		}
 	}()
 	return b
@@ -85,7 +82,7 @@ func (b *Batch) Close() {
 			break
 		}
 	}
-	close(b.closed)
+	b.stop()
 }
 
 // extendAcks renews the hold on the messages that are not settled, and returns them.

@@ -37,7 +37,7 @@ func email(address *url.URL, password, from string, to []string) (sendFunc, erro
 		msg.SetMessageIDWithValue(m.id + author.Address[strings.LastIndex(author.Address, "@"):])
 		msg.SetGenHeader("Auto-Submitted", "auto-generated")
 		msg.SetBodyString(gomail.TypeTextPlain, m.body()+"\n\n"+m.link+"\n")
-		// A fault in saying goodbye must not send the letter twice.
+		// An error on closing the connection must not send the email twice.
 		if err := client.DialAndSendWithContext(ctx, msg); err != nil && !msg.IsDelivered() {
 			return smtpFailure(err)
 		}
@@ -57,8 +57,10 @@ func smtpClient(address *url.URL, password string) (*gomail.Client, error) {
 		auth, options = gomail.SMTPAuthPlainNoEnc, append(options, gomail.WithTLSPolicy(gomail.NoTLS))
 	}
 	inAddress, _ := address.User.Password()
-	if password = cmp.Or(password, inAddress); (user == "") != (password == "") {
-		return nil, errors.New("to sign in, put the user in the address, as in smtp://user@host:587, and name the password's variable in secret_env")
+	password = cmp.Or(password, inAddress)
+	if (user == "") != (password == "") {
+		return nil, errors.New("to sign in, put the user in the address, as in smtp://user@host:587, " +
+			"and name the password's variable in secret_env")
 	} else if user != "" {
 		options = append(options, gomail.WithSMTPAuth(auth), gomail.WithUsername(user), gomail.WithPassword(password))
 	}

@@ -1,6 +1,7 @@
 package notifier
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -15,7 +16,7 @@ import (
 type message struct {
 	// id is the same on every attempt.
 	id string
-	// title holds no text of a skill's but its name. lines may, made inert.
+	// title holds no text of a skill's but its name. lines may, defanged.
 	title string
 	lines []string
 	// link opens a page, and holds no credential.
@@ -29,9 +30,9 @@ func (m message) body() string { return strings.Join(m.lines, "\n") }
 func messageOf(n notice, publicURL string) message {
 	m := message{id: n.ID, link: publicURL + "/skills/" + url.PathEscape(n.Subject), about: []notice{n}}
 	m.title, m.lines = n.text()
-	if n.version.Digest != "" {
-		m.link += "?" + url.Values{"digest": {n.version.Digest}}.Encode()
-		m.lines = append(m.lines, fmt.Sprintf("Version %d (%s), drafted by %s", n.version.Number, api.ShortDigest(n.version.Digest), n.version.Author))
+	if v := n.version; v.Digest != "" {
+		m.link += "?" + url.Values{"digest": {v.Digest}}.Encode()
+		m.lines = append(m.lines, fmt.Sprintf("Version %d (%s), drafted by %s", v.Number, api.ShortDigest(v.Digest), v.Author))
 	}
 	return m
 }
@@ -89,7 +90,8 @@ func (n notice) scanText(scan *events.SkillScanned) (title string, lines []strin
 	default:
 		title = n.Subject + " was scanned, with " + warnings
 	}
-	return title, slices.Concat(labelled("Warnings", listFirst(rules, defang)), newsLines(n.news), n.exclusions(), manifestLines(n.version.Manifest))
+	lines = labelled("Warnings", listFirst(rules, defang))
+	return title, slices.Concat(lines, newsLines(n.news), n.exclusions(), manifestLines(n.version.Manifest))
 }
 
 func (n notice) exclusions() []string {
@@ -114,14 +116,13 @@ func manifestLines(m events.Manifest) []string {
 	for _, trigger := range m.Triggers {
 		crons = append(crons, trigger.Cron)
 	}
-	lines := []string{"Ceiling: " + m.Ceiling}
-	for _, ask := range [][2]string{{"Tools", listFirst(m.Tools, defang)}, {"Domains", listFirst(m.Domains, defangHost)}, {"Triggers", listFirst(crons, inWords)}} {
-		if ask[1] == "" {
-			ask[1] = "none"
-		}
-		lines = append(lines, ask[0]+": "+ask[1])
+	return []string{
+		"Ceiling: " + m.Ceiling,
+		"Tools: " + cmp.Or(listFirst(m.Tools, defang), "none"),
+		"Domains: " + cmp.Or(listFirst(m.Domains, defangHost), "none"),
+		"Triggers: " + cmp.Or(listFirst(crons, inWords), "none"),
+		"It says of itself: " + defang(m.Description),
 	}
-	return append(lines, "It says of itself: "+defang(m.Description))
 }
 
 func inWords(cron string) string { return defang(review.InWords(cron)) }

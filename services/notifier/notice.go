@@ -8,7 +8,7 @@ import (
 	"github.com/skillbus/skillbus/services/internal/store"
 )
 
-// notice is an event to tell of.
+// notice is an event to send, with what the state knows of its version.
 type notice struct {
 	events.Event
 	// version is the one that the event is about, as it stands now. It is empty
@@ -54,7 +54,7 @@ func digestOf(data events.Data) string {
 }
 
 // sentByDefault reports whether a destination that lists no events hears of n. People
-// are not called to a draft that waits no longer. A program hears of it all the
+// are not told of a draft that is already decided. A program is told all the
 // same, so that what it gets does not depend on when it was reachable.
 func (n notice) sentByDefault(forPeople bool) bool {
 	switch data := n.Data.(type) {

@@ -1,5 +1,5 @@
 // Package notifier is the worker that tells people and other services what has
-// happened. Each destination has an outbox and, in every notifier, a courier
+// happened. Each destination has an outbox and, in every notifier, a sender
 // that empties it, so a dead one delays no other.
 package notifier
 
@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -18,11 +17,12 @@ import (
 	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/store"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
 const (
 	role = "notifier"
-	// sweepGrace outlasts a rolling change of configuration.
+	// sweepGrace is longer than a rolling change of configuration.
 	sweepGrace = time.Hour
 )
 
@@ -43,7 +43,8 @@ type Notifier struct {
 
 // Open makes sure that every event from now on reaches every destination.
 func (n *Notifier) Open(ctx context.Context) error {
-	failures, err := otel.Meter("skillbus").Int64Counter("skillbus.notify.failures", metric.WithDescription("Attempts to deliver a notification that failed."))
+	failures, err := telemetry.Meter().Int64Counter("skillbus.notify.failures",
+		metric.WithDescription("Attempts to deliver a notification that failed."))
 	if err != nil {
 		return err
 	}
@@ -55,7 +56,8 @@ func (n *Notifier) Open(ctx context.Context) error {
 		}
 		n.Log.View(func(s *lifecycle.State) {
 			if agent, _ := s.Named(d.wakes); d.wakes != "" && agent.Role != api.Agent && s.Held() == nil {
-				slog.WarnContext(ctx, "a destination is for an agent that has no token; see skillbus token list", "destination", d.Name, "agent", d.wakes)
+				slog.WarnContext(ctx, "a destination is for an agent that has no token; see skillbus token list",
+					"destination", d.Name, "agent", d.wakes)
 			}
 		})
 		failures.Add(ctx, 0, d.attributes())

@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// maxRetryAfter keeps a slip of the receiver's from silencing it for years.
+// maxRetryAfter keeps a receiver's mistaken Retry-After from pausing it for years.
 const maxRetryAfter = 24 * time.Hour
 
 // post sends one request. It follows no redirect, which would hand a signed body

@@ -13,15 +13,15 @@ import (
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
-// retryPolicy is a courier's timing.
+// retryPolicy is a sender's timing.
 type retryPolicy struct {
-	// initialWait doubles with each try, up to longestPause for the destination
-	// and longestDelay for a message that has stepped aside.
+	// initialWait doubles with each try, up to maxPause for the destination
+	// and maxDelay for a postponed message.
 	initialWait, maxPause, maxDelay time.Duration
 	// maxAge is the age at which a message that is still refused is set aside.
 	maxAge time.Duration
-	// A lone event waits a blink for company. A burst is over after a lull, or
-	// after longestBurst.
+	// debounce is how long a lone event waits for more. A burst ends after
+	// burstGap with no event, or after maxBurstTime in all.
 	debounce, burstGap, maxBurstTime time.Duration
 }
 
@@ -44,31 +44,31 @@ func (p retryPolicy) backOff(tries int, longest time.Duration) time.Duration {
 
 // retry decides when the events of a failed message go again. While the
 // receiver is down, everything waits, for as long as it takes. A refusal may be
-// about this message alone, so that soon steps aside, and in the end is given up.
-func (c *sender) retry(ctx context.Context, notices []notice, f *failure) error {
-	pause, setAside := c.policy.initialWait, 0
+// about this message alone, so it is soon postponed, and in the end set aside.
+func (s *sender) retry(ctx context.Context, notices []notice, f *failure) error {
+	pause, setAside := s.policy.initialWait, 0
 	for _, n := range notices {
 		switch tries := n.item.Attempts; {
 		case f.down || tries <= maxBlockingAttempts:
-			pause = max(pause, c.policy.backOff(tries, c.policy.maxPause))
-		case tries < minAttempts || time.Since(n.Time) < c.policy.maxAge:
-			n.item.Postpone(max(f.retryAfter, c.policy.backOff(tries, c.policy.maxDelay)))
+			pause = max(pause, s.policy.backOff(tries, s.policy.maxPause))
+		case tries < minAttempts || time.Since(n.Time) < s.policy.maxAge:
+			n.item.Postpone(max(f.retryAfter, s.policy.backOff(tries, s.policy.maxDelay)))
 		default:
-			if err := c.setAside(ctx, n, f); err != nil {
+			if err := s.setAside(ctx, n, f); err != nil {
 				return err
 			}
 			setAside++
 		}
 	}
-	if err := c.outbox.Pause(ctx, max(pause, f.retryAfter)); err != nil {
+	if err := s.outbox.Pause(ctx, max(pause, f.retryAfter)); err != nil {
 		return err
 	}
-	return c.report(ctx, f, setAside)
+	return s.report(ctx, f, setAside)
 }
 
-func (c *sender) setAside(ctx context.Context, n notice, f *failure) error {
-	_, err := c.notifier.Log.Append(ctx, events.Server, func(*lifecycle.State) (events.Data, error) {
-		return &events.MessageSetAside{Worker: role, Position: n.Position, Reason: c.Name + ": " + f.Error()}, nil
+func (s *sender) setAside(ctx context.Context, n notice, f *failure) error {
+	_, err := s.notifier.Log.Append(ctx, events.Server, func(*lifecycle.State) (events.Data, error) {
+		return &events.MessageSetAside{Worker: role, Position: n.Position, Reason: s.Name + ": " + f.Error()}, nil
 	})
 	if err == nil {
 		n.item.Done()

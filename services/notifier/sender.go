@@ -32,16 +32,16 @@ type sender struct {
 	waking sync.WaitGroup
 }
 
-// run outlasts every fault: what it has not sent stays in the outbox.
-func (c *sender) run(ctx context.Context) {
+// run retries every failure until ctx ends. What it has not sent stays in the outbox.
+func (s *sender) run(ctx context.Context) {
 	task := telemetry.StartTask(role, telemetry.SlowStuckAfter)
 	defer task.End(nil)
-	defer c.waking.Wait()
+	defer s.waking.Wait()
 	for ctx.Err() == nil {
 		task.Beat()
-		if err := c.sendNext(ctx); err != nil && bus.Sleep(ctx, time.Second) {
-			slog.WarnContext(ctx, "cannot work on a destination's outbox", "destination", c.Name, "error", err)
-			if err := c.outbox.Recreate(ctx); err != nil {
+		if err := s.sendNext(ctx); err != nil && bus.Sleep(ctx, time.Second) {
+			slog.WarnContext(ctx, "cannot work on a destination's outbox", "destination", s.Name, "error", err)
+			if err := s.outbox.Recreate(ctx); err != nil {
 				bus.Sleep(ctx, idlePoll)
 			}
 		}
@@ -49,31 +49,36 @@ func (c *sender) run(ctx context.Context) {
 }
 
 // sendNext sends the next event, or the next burst.
-func (c *sender) sendNext(ctx context.Context) error {
-	batch := c.outbox.NewBatch()
+func (s *sender) sendNext(ctx context.Context) error {
+	batch := s.outbox.NewBatch()
 	defer batch.Close()
-	notices, err := c.take(ctx, batch, 1, idlePoll)
-	if err == nil && len(notices) > 0 && c.forPeople {
-		notices, err = c.gather(ctx, batch, notices)
-	}
+	notices, err := s.take(ctx, batch, 1, idlePoll)
 	if err != nil {
 		return err
 	}
-	for _, m := range compose(notices, c.notifier.PublicURL) {
-		if sent, err := c.deliver(ctx, m); !sent {
+	if len(notices) > 0 && s.forPeople {
+		if notices, err = s.gather(ctx, batch, notices); err != nil {
+			return err
+		}
+	}
+	for _, m := range compose(notices, s.notifier.PublicURL) {
+		if sent, err := s.deliver(ctx, m); !sent {
 			return err
 		}
 	}
 	return nil
 }
 
-// take returns the notices among the next n events, and passes over the rest.
-func (c *sender) take(ctx context.Context, batch *worker.Batch, n int, wait time.Duration) (notices []notice, err error) {
+// take returns the notices among the next n events, and acknowledges the rest.
+func (s *sender) take(ctx context.Context, batch *worker.Batch, n int, wait time.Duration) (notices []notice, err error) {
 	items, err := batch.Take(ctx, n, wait)
-	if err != nil || len(items) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	if err := c.notifier.Log.CatchUp(ctx); err != nil {
+	if len(items) == 0 {
+		return nil, nil
+	}
+	if err := s.notifier.Log.CatchUp(ctx); err != nil {
 		return nil, err
 	}
 	for _, item := range items {
@@ -82,7 +87,7 @@ func (c *sender) take(ctx context.Context, batch *worker.Batch, n int, wait time
 			return nil, err
 		}
 		// The log itself reports a message that is no event.
-		if n := noticeOf(c.notifier.Log, item, e); err == nil && (c.explicitEvents || n.sentByDefault(c.forPeople)) {
+		if n := noticeOf(s.notifier.Log, item, e); err == nil && (s.explicitEvents || n.sentByDefault(s.forPeople)) {
 			notices = append(notices, n)
 		} else {
 			item.Done()
@@ -92,50 +97,50 @@ func (c *sender) take(ctx context.Context, batch *worker.Batch, n int, wait time
 }
 
 // deliver makes one attempt, and settles the message's events accordingly.
-func (c *sender) deliver(ctx context.Context, m message) (sent bool, err error) {
-	ctx, span := telemetry.Start(telemetry.Continue(ctx, m.about[0].Event), role+" "+c.Type)
+func (s *sender) deliver(ctx context.Context, m message) (sent bool, err error) {
+	ctx, span := telemetry.Start(telemetry.Continue(ctx, m.about[0].Event), role+" "+s.Type)
 	defer span.End()
-	if c.wakes != "" {
-		return false, c.wakeAgent(ctx, m)
+	if s.wakes != "" {
+		return false, s.wakeAgent(ctx, m)
 	}
-	err = c.attempt(ctx, m)
+	err = s.attempt(ctx, m)
 	if f, ok := errors.AsType[*failure](err); ok {
-		return false, c.retry(ctx, m.about, f)
+		return false, s.retry(ctx, m.about, f)
 	} else if err != nil {
 		return false, err
 	}
 	for _, n := range m.about {
 		n.item.Done()
 	}
-	c.lastSent = time.Now()
-	err = c.report(ctx, nil, 0)
+	s.lastSent = time.Now()
+	err = s.report(ctx, nil, 0)
 	return err == nil, err
 }
 
-// attempt sends, and counts a failure. Being called off is none.
-func (c *sender) attempt(ctx context.Context, m message) error {
-	err := c.send(ctx, m)
+// attempt sends, and counts a failure. Cancellation is not one.
+func (s *sender) attempt(ctx context.Context, m message) error {
+	err := s.send(ctx, m)
 	if err == nil {
 		return nil
 	} else if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	trace.SpanFromContext(ctx).SetStatus(codes.Error, err.Error())
-	c.failures.Add(ctx, 1, c.attributes())
+	s.failures.Add(ctx, 1, s.attributes())
 	return err
 }
 
 // report tells the pages how an attempt went, and the log when that changes.
-func (c *sender) report(ctx context.Context, f *failure, setAside int) error {
+func (s *sender) report(ctx context.Context, f *failure, setAside int) error {
 	reason := ""
 	if f != nil {
 		reason = f.reason
 	}
-	changed, err := c.outbox.Report(ctx, reason, setAside)
+	changed, err := s.outbox.Report(ctx, reason, setAside)
 	if changed && f == nil {
-		slog.InfoContext(ctx, "a destination works again", "destination", c.Name)
+		slog.InfoContext(ctx, "a destination works again", "destination", s.Name)
 	} else if changed {
-		slog.WarnContext(ctx, "a destination is failing", "destination", c.Name, "error", reason, "set_aside", setAside)
+		slog.WarnContext(ctx, "a destination is failing", "destination", s.Name, "error", reason, "set_aside", setAside)
 	}
 	return err
 }

@@ -18,21 +18,24 @@ import (
 const (
 	// maxSeparateMessages is the most events in a row that each get a message.
 	maxSeparateMessages = 3
-	// A burst is taken by the handful, up to largestBurst bytes of events.
+	// A burst is fetched batchSize events at a time, up to maxBurstBytes bytes of events.
 	batchSize, maxBurstBytes = 256, 16 << 20
 )
 
 // gather adds the rest of a burst to its first notice.
-func (c *sender) gather(ctx context.Context, batch *worker.Batch, notices []notice) ([]notice, error) {
-	wait := c.policy.debounce
-	// A slow burst shows only in how soon it follows the last message.
-	if time.Since(c.lastSent) < c.policy.burstGap {
-		wait = c.policy.burstGap
+func (s *sender) gather(ctx context.Context, batch *worker.Batch, notices []notice) ([]notice, error) {
+	wait := s.policy.debounce
+	// An event soon after the last message may be part of a slow burst.
+	if time.Since(s.lastSent) < s.policy.burstGap {
+		wait = s.policy.burstGap
 	}
-	for began, size := time.Now(), 0; size < maxBurstBytes && time.Since(began) < c.policy.maxBurstTime; wait = c.policy.burstGap {
-		more, err := c.take(ctx, batch, batchSize, wait)
-		if err != nil || len(more) == 0 {
-			return notices, err
+	for began, size := time.Now(), 0; size < maxBurstBytes && time.Since(began) < s.policy.maxBurstTime; wait = s.policy.burstGap {
+		more, err := s.take(ctx, batch, batchSize, wait)
+		if err != nil {
+			return nil, err
+		}
+		if len(more) == 0 {
+			break
 		}
 		for _, n := range more {
 			size += len(n.item.Body)

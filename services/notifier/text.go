@@ -13,7 +13,7 @@ import (
 const (
 	// maxText is the most bytes shown of one description or reason.
 	maxText = 500
-	// A list shows its first mostListed entries, each of longestEntry bytes.
+	// A list shows its first maxListed entries, each of maxEntry bytes.
 	maxListed, maxEntry = 6, 80
 )
 

@@ -21,7 +21,7 @@ import (
 const (
 	// wakeRetryTimeout is how long an agent that answers has to take a wake.
 	wakeRetryTimeout = 5 * time.Minute
-	// claimDuration outlasts the session of a wake that is taken at the last moment.
+	// claimDuration covers the session of a wake that is taken at the last moment.
 	claimDuration = wakeRetryTimeout + sessionTimeout
 	// refusalWait is how long the next wake waits in case this one is refused.
 	refusalWait = 250 * time.Millisecond
@@ -30,7 +30,7 @@ const (
 )
 
 // wake is one trigger on its way to an agent. Unlike a notification it must
-// arrive at most once, so the courier claims the run as any runner does.
+// arrive at most once, so the sender claims the run as any runner does.
 type wake struct {
 	*sender
 	message
@@ -39,21 +39,21 @@ type wake struct {
 	runner  string
 	// deadline ends the retries. It is zero until the run is claimed.
 	deadline time.Time
-	// sessionBegan is called once a request has outlasted refusalTime.
+	// sessionBegan is called once a request has lasted longer than refusalWait.
 	sessionBegan func()
 }
 
-func (c *sender) wakeAgent(ctx context.Context, m message) error {
+func (s *sender) wakeAgent(ctx context.Context, m message) error {
 	n := m.about[0]
-	trigger := lifecycle.Wake{Event: n.Event, Agent: c.wakes}
-	w := &wake{sender: c, message: m, notice: n, trigger: trigger, runner: c.Type + " " + uuid.NewString()}
+	trigger := lifecycle.Wake{Event: n.Event, Agent: s.wakes}
+	w := &wake{sender: s, message: m, notice: n, trigger: trigger, runner: s.Type + " " + uuid.NewString()}
 	var ready, later bool
-	c.notifier.Log.View(func(s *lifecycle.State) { ready, later = s.CanWake(trigger, time.Now()) })
+	s.notifier.Log.View(func(state *lifecycle.State) { ready, later = state.CanWake(trigger, time.Now()) })
 	switch {
 	case ready:
 		return w.start(ctx)
 	case later:
-		n.item.Postpone(c.policy.backOff(n.item.Attempts, c.policy.maxPause))
+		n.item.Postpone(s.policy.backOff(n.item.Attempts, s.policy.maxPause))
 	default:
 		n.item.Done()
 	}
@@ -169,8 +169,11 @@ func (w *wake) finish(ctx context.Context, outcome events.Outcome, detail string
 		}
 		return s.Finish(agent, w.notice.Subject, w.notice.ID, api.Ending{Runner: w.runner, Outcome: outcome, Detail: detail}, nil)
 	})
-	if err != nil || outcome == events.Stopped || stopping {
+	if err != nil {
 		return err
+	}
+	if outcome == events.Stopped || stopping {
+		return nil
 	}
 	return w.report(ctx, f, 0)
 }

@@ -90,7 +90,8 @@ func (all *jobs) remove(name string, over func(*job) bool) {
 			kept = append(kept, j)
 		}
 	}
-	if all.bySkill[name] = kept; kept == nil {
+	all.bySkill[name] = kept
+	if kept == nil {
 		delete(all.bySkill, name)
 	}
 }

@@ -95,8 +95,8 @@ func (p *peers) hear(msg *nats.Msg) (regrouped bool) {
 	return len(p.heard) != before
 }
 
-// greet spares a newcomer the wait for the next beat. The extra beat is no time
-// that has passed.
+// greet beats at once, so that a new peer need not wait. The extra beat must not
+// count as time passing.
 func (p *peers) greet() {
 	p.now--
 	p.beat()

@@ -30,7 +30,8 @@ const (
 	maxQuickArchive = 8 << 20
 )
 
-var errOtherRules = errors.New("another scanner has put other rules in force, so this one stands by; give all scanners the same release and configuration")
+var errOtherRules = errors.New("another scanner has put other rules in force, so this one stands by; " +
+	"give all scanners the same release and configuration")
 
 type scanner struct {
 	bus      *bus.Bus

@@ -74,12 +74,14 @@ func (s *scanner) scan(ctx context.Context, j *job, limits scan.Limits) (report 
 func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failure error) (o jobResult) {
 	if failure == nil {
 		o = s.appendScan(ctx, j, scanned(j.Digest, s.rules.Digest(), report))
-		if failure = o.err; failure == nil || ctx.Err() != nil {
+		failure = o.err
+		if failure == nil || ctx.Err() != nil {
 			return o
 		}
 	}
 	slog.ErrorContext(ctx, "setting a message aside", "worker", role, "position", j.Position, "error", failure)
-	if o = s.appendScan(ctx, j, failed(j.Digest, failure.Error())); o.recorded != nil {
+	o = s.appendScan(ctx, j, failed(j.Digest, failure.Error()))
+	if o.recorded != nil {
 		_, o.err = s.append(ctx, events.Server, func(*lifecycle.State) (events.Data, error) {
 			return &events.MessageSetAside{Worker: role, Position: j.Position, Reason: failure.Error()}, nil
 		})
@@ -108,7 +110,7 @@ func (s *scanner) append(ctx context.Context, about string, rule func(*lifecycle
 	return data, err
 }
 
-// retry outlasts an outage, which is no fault of the version.
+// retry counts only failures of the version itself, and waits out an outage.
 func retry(ctx context.Context, attempt func() error) error {
 	for failures := 0; ; {
 		err := attempt()

@@ -1,5 +1,7 @@
-// Package app is all that a caller with a token can do. The HTTP API, the
-// review pages and MCP are doors onto it.
+// Package app is all that a principal can do. HTTP, the pages, MCP and the NATS
+// door call it, and none of them reads the state itself. It answers questions from
+// the state, appends the events about credentials, and sends every change to a
+// skill as a command to a worker.
 package app
 
 import (

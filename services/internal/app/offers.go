@@ -20,7 +20,7 @@ type OfferIndex struct {
 	byAgent map[string]map[string]bool
 }
 
-// NewOfferIndex returns a board that follows the log from now on.
+// NewOfferIndex returns an index that follows the log from now on.
 func (g *Gate) NewOfferIndex() *OfferIndex {
 	b := &OfferIndex{byAgent: map[string]map[string]bool{}}
 	g.Log.Observe(func(e events.Event) {
@@ -47,7 +47,7 @@ func (b *OfferIndex) add(agent, name string) {
 	b.byAgent[agent][name] = true
 }
 
-// offers come in no order, so that runners seldom reach for the same one.
+// offers come in no order, so that runners seldom try to claim the same one.
 func (b *OfferIndex) offers(s *lifecycle.State, by lifecycle.Principal) []api.Run {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -56,7 +56,8 @@ func (b *OfferIndex) offers(s *lifecycle.State, by lifecycle.Principal) []api.Ru
 		if agent, _ := s.Awaits(name); agent != by.Name {
 			delete(b.byAgent[by.Name], name)
 		} else if run, ok := s.Offer(by, name, now); ok {
-			if offers = append(offers, run); len(offers) == maxOffers {
+			offers = append(offers, run)
+			if len(offers) == maxOffers {
 				break
 			}
 		}

@@ -33,8 +33,11 @@ func (c Caller) Show(ctx context.Context, name, digest string) (detail api.Detai
 	c.scanForRollback(ctx, name, digest)
 	var position uint64
 	c.gate.Log.View(func(s *lifecycle.State) { detail, position, err = s.Show(c.Principal, name, digest, time.Now()) })
-	if err != nil || position == 0 {
+	if err != nil {
 		return detail, err
+	}
+	if position == 0 {
+		return detail, nil
 	}
 	e, err := c.gate.Log.Event(ctx, position)
 	if err != nil {

@@ -1,5 +1,6 @@
-// Package bus connects a process to NATS: to a server or cluster that is
-// already running, or to one embedded in the process.
+// Package bus connects a process to NATS, remote or embedded, and retries through
+// its outages. It also defines the commands that doors send to workers, and the
+// health poll between processes.
 package bus
 
 import (

@@ -52,7 +52,7 @@ func (b *Bus) storage(ctx context.Context) (nodes []nodeStorage, err error) {
 	return nil, err
 }
 
-// gather asks every node, and passes on the answers until they are enough.
+// gather asks every node, and passes on each answer until enough returns true.
 func gather(ctx context.Context, conn *nats.Conn, subject string, enough func(answer []byte) bool) error {
 	answers, err := conn.SubscribeSync(conn.NewInbox())
 	if err != nil {
@@ -76,7 +76,10 @@ func (b *Bus) stayWithMajority(conn *nats.Conn) {
 	for missed := 0; b.Clustered() && !conn.IsClosed(); time.Sleep(gatherTimeout) {
 		if !conn.IsConnected() || b.reachesMajority(conn) {
 			missed = 0
-		} else if missed++; missed == maxMissedPings {
+			continue
+		}
+		missed++
+		if missed == maxMissedPings {
 			slog.Warn("leaving a NATS node that is out of touch with the others", "node", conn.ConnectedServerName())
 			missed, _ = 0, conn.ForceReconnect()
 		}

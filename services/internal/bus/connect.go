@@ -19,8 +19,8 @@ import (
 // ClusterStartTimeout is how long a worker waits for a cluster that is still starting.
 const ClusterStartTimeout = 2 * time.Minute
 
-// Connect joins a server or cluster. It waits that long for one that is still
-// starting, but not for one that turns it away.
+// Connect joins a server or cluster. It retries for up to wait while the server
+// is starting, but not if it is refused.
 func Connect(ctx context.Context, r Remote, wait time.Duration) (*Bus, error) {
 	private, public, err := r.addresses()
 	if err != nil {
@@ -79,7 +79,8 @@ func (b *Bus) checkServer(ctx context.Context, r Remote, public string, keys Key
 		b.nodes = 1
 	}
 	if !ours {
-		slog.Warn("this NATS server does not tell whether it syncs every write; unless it has `sync_interval: always`, a power loss can undo acknowledged decisions")
+		slog.Warn("this NATS server does not tell whether it syncs every write; " +
+			"unless it has `sync_interval: always`, a power loss can undo acknowledged decisions")
 		return nil
 	}
 	for _, node := range storage {
@@ -87,7 +88,8 @@ func (b *Bus) checkServer(ctx context.Context, r Remote, public string, keys Key
 			return fmt.Errorf("%s: %w", node.Server.Name, err)
 		}
 		if !node.Data.Disabled && !node.Data.Config.SyncAlways {
-			return fmt.Errorf("%s does not sync every write, so a power loss could undo acknowledged decisions; give its jetstream block `sync_interval: always`", node.Server.Name)
+			return fmt.Errorf("%s does not sync every write, so a power loss could undo acknowledged decisions; "+
+				"give its jetstream block `sync_interval: always`", node.Server.Name)
 		}
 		b.nodes = max(b.nodes, node.clusterSize())
 	}
@@ -106,15 +108,16 @@ func checkVersion(version string) error {
 		return nats.ErrDisconnected
 	}
 	if semver.Compare(semver.MajorMinor("v"+version), oldestServer) < 0 {
-		return fmt.Errorf("it is version %.40q, which lets two conflicting decisions both succeed; upgrade it to %s or newer", version, oldestServer[1:])
+		return fmt.Errorf("it is version %.40q, which lets two conflicting decisions both succeed; upgrade it to %s or newer",
+			version, oldestServer[1:])
 	}
 	return nil
 }
 
 var errAnonymous = errors.New("it asks for no credentials, so any agent could write approvals into the log; turn its authorization on")
 
-// allowsAnonymous tries the door, because a server may announce that it wants
-// credentials and still have an account for those who bring none.
+// allowsAnonymous connects without credentials, because a server may announce that it wants
+// credentials and still have an account for clients without any.
 func allowsAnonymous(urls string, t TLS) bool {
 	conn, err := nats.Connect(urls, append(t.rootCAOptions(), nats.NoReconnect(), nats.Name("skillbus checking that credentials are needed"))...)
 	if err == nil {

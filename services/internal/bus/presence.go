@@ -19,7 +19,7 @@ const (
 	// problemsHeader holds, as JSON, the problems of the process that answers.
 	problemsHeader = "Skillbus-Problems"
 	// absentAfter is how long a role may keep silent before it counts as gone,
-	// and stragglers how long the others get once every role has answered.
+	// and lateReplyWait how long the others get once every role has answered.
 	absentAfter   = time.Second
 	lateReplyWait = 50 * time.Millisecond
 )
@@ -29,7 +29,7 @@ func Roles() []string {
 	return []string{"gateway", "author", "scanner", "notifier", "approval", "scheduler"}
 }
 
-// AnnounceRoles answers every roll call with the roles that this process runs and
+// AnnounceRoles answers every health poll with the roles that this process runs and
 // the problems that it has, until the bus closes.
 func AnnounceRoles(b *Bus, roles []string) error {
 	answer, err := json.Marshal(roles)

@@ -32,13 +32,15 @@ func (r Remote) addresses() (private, public string, err error) {
 	var withUser, without []string
 	var first *url.Userinfo
 	for i, text := range strings.Split(strings.Trim(r.URLs, ", \t\r\n"), ",") {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+		text = strings.TrimSpace(text)
+		if !strings.Contains(text, "://") {
 			text = "nats://" + text
 		}
 		u, err := url.Parse(text)
 		if err != nil || u.Hostname() == "" || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) ||
 			strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") || i > 0 && first == nil && u.User != nil {
-			return "", "", errors.New("--nats wants nats://USER:PASSWORD@HOST:PORT or tls://..., with commas between several; in a password, write , / ? # and % as %2C %2F %3F %23 and %25")
+			return "", "", errors.New("--nats wants nats://USER:PASSWORD@HOST:PORT or tls://..., with commas between several; " +
+				"in a password, write , / ? # and % as %2C %2F %3F %23 and %25")
 		}
 		if i == 0 {
 			first = u.User
@@ -83,7 +85,7 @@ func (t TLS) check() error {
 	return nil
 }
 
-// rootCAOptions returns the options that say which servers to believe.
+// rootCAOptions returns the options that name the certificate authority to trust.
 func (t TLS) rootCAOptions() []nats.Option {
 	if t.CA == "" {
 		return nil

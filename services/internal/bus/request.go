@@ -25,8 +25,8 @@ const (
 )
 
 const (
-	// commandTimeout is how soon a request that a killed worker had in hand
-	// goes to another.
+	// commandTimeout is how soon a request is sent again, in case its worker
+	// was killed.
 	commandTimeout = 8 * time.Second
 	maxAttempts    = 4
 	// workerStartTimeout is how long a worker that is not listening may take to start.

@@ -17,7 +17,7 @@ import (
 
 const (
 	attemptTimeout = 3 * time.Second
-	// retryTimeout outlasts the election that follows the loss of a leader.
+	// retryTimeout is longer than the election that follows the loss of a leader.
 	retryTimeout = 20 * time.Second
 )
 
@@ -47,12 +47,13 @@ func Retry[T any](ctx context.Context, attempt func(context.Context) (T, error))
 
 // RetryStream is Retry for a request about a stream that is known to exist. A node that
 // is starting may deny that, or find no peer for a consumer, so in a cluster such
-// an answer counts only if it is still the same in the end.
+// an answer is returned only if it lasts through every retry.
 func RetryStream[T any](ctx context.Context, b *Bus, attempt func(context.Context) (T, error)) (T, error) {
 	var last error
 	result, err := Retry(ctx, func(ctx context.Context) (result T, _ error) {
 		result, last = attempt(ctx)
-		if b.Clustered() && (errors.Is(last, jetstream.ErrStreamNotFound) || HasCode(last, server.JSClusterNoPeersErrF, server.JSConsumerCreateErrF)) {
+		denied := errors.Is(last, jetstream.ErrStreamNotFound) || HasCode(last, server.JSClusterNoPeersErrF, server.JSConsumerCreateErrF)
+		if denied && b.Clustered() {
 			return result, fmt.Errorf("%w: %w", ErrTryAgain, last)
 		}
 		return result, last

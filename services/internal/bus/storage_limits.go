@@ -40,7 +40,8 @@ func (b *Bus) StorageLimits(ctx context.Context, replicas int) ([]StorageLimit, 
 	_ = gather(ctx, b.Conn, storageSubject, func(answer []byte) bool {
 		var node nodeStorage
 		if json.Unmarshal(answer, &node) == nil && node.Data.Config.MaxStore > 0 {
-			all = append(all, StorageLimit{node.Data.Config.MaxStore, int64(node.Data.Store), "NATS's max_file_store (by default, three quarters of the disk space that it found at its start)"})
+			all = append(all, StorageLimit{node.Data.Config.MaxStore, int64(node.Data.Store),
+				"NATS's max_file_store (by default, three quarters of the disk space that it found at its start)"})
 		}
 		return true
 	})
@@ -52,7 +53,8 @@ func (b *Bus) StorageLimits(ctx context.Context, replicas int) ([]StorageLimit, 
 func ExplainFull(err error) error {
 	apiErr, ok := errors.AsType[*jetstream.APIError](err)
 	if ok && (HasCode(err, server.JSAccountResourcesExceededErr, server.JSInsufficientResourcesErr, server.JSStorageResourcesExceededErr)) {
-		return api.Refuse(api.Unavailable, "NATS could not store this (%s); raise its storage limit, or free some disk space and restart it", apiErr.Description)
+		return api.Refuse(api.Unavailable, "NATS could not store this (%s); raise its storage limit, or free some disk space and restart it",
+			apiErr.Description)
 	}
 	return err
 }

@@ -90,7 +90,8 @@ func triggerfishQuietHours(dir, path string) (_ QuietHours, err error) {
 		return "", cmp.Or(checkPasted(path, data), explain(path, err))
 	}
 	if file.Scheduler.Trigger.QuietHours == "" {
-		return "", cmp.Or(checkPasted(path, data), fmt.Errorf("%s has no scheduler.trigger.quiet_hours; add it there, or set quiet_hours here", path))
+		return "", cmp.Or(checkPasted(path, data), fmt.Errorf("%s has no scheduler.trigger.quiet_hours; "+
+			"add it there, or set quiet_hours here", path))
 	}
 	return file.Scheduler.Trigger.QuietHours, nil
 }

@@ -21,12 +21,15 @@ func (s *State) approve(sk *Skill, v *Version, d api.Decision, decision events.D
 		return nil, api.RefuseField(api.Conflict, "rollback",
 			"%s %s was rejected, revoked or superseded; to approve it all the same, ask for a rollback", sk.Name, short)
 	case v.Scan == "":
-		return nil, api.Refuse(api.Conflict, "%s %s has not been scanned yet; try again in a moment, and check that a scanner is running", sk.Name, short)
+		return nil, api.Refuse(api.Conflict, "%s %s has not been scanned yet; try again in a moment, and check that a scanner is running",
+			sk.Name, short)
 	case s.scans.outdated(v):
 		return nil, api.Refuse(api.Conflict,
-			"the scanner's rules have changed since %s %s was scanned; review it again in a moment, and check that a scanner is running", sk.Name, short)
+			"the scanner's rules have changed since %s %s was scanned; review it again in a moment, and check that a scanner is running",
+			sk.Name, short)
 	case d.Scan != v.Scan:
-		return nil, api.Refuse(api.Conflict, "this decision is stale: the latest scan of %s %s is %s, not %q; review it again", sk.Name, short, v.Scan, d.Scan)
+		return nil, api.Refuse(api.Conflict, "this decision is stale: the latest scan of %s %s is %s, not %q; review it again",
+			sk.Name, short, v.Scan, d.Scan)
 	case v == sk.Active && v.approvedScan == v.Scan && v.Unconfined == d.Unconfined && sk.Damage == "":
 		return nil, nil
 	case len(unaccepted) > 0:

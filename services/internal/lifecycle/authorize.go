@@ -61,7 +61,8 @@ func (s *State) Authorize(by Principal, action Action, on Target) error {
 		return err
 	}
 	if !slices.Contains(action.roles, by.Role) {
-		return api.Refuse(api.Forbidden, "%s has the role %s and may not %s; that needs the token of an %s", by.Name, by.Role, action.verb, action.roles[0])
+		return api.Refuse(api.Forbidden, "%s has the role %s and may not %s; that needs the token of an %s",
+			by.Name, by.Role, action.verb, action.roles[0])
 	}
 	if action.needs == nil {
 		return nil
@@ -130,7 +131,7 @@ func draftLevel(s *State, by Principal, on Target) skill.Level {
 	return skill.Public
 }
 
-// highest passes over versions that are nil.
+// highest ignores versions that are nil.
 func highest(versions ...*Version) (level skill.Level) {
 	for _, v := range versions {
 		if v != nil {

@@ -9,14 +9,15 @@ import (
 )
 
 // Catalog searches what by receives. Unlike List, it reads active versions
-// alone, so a pending draft can neither hide a skill nor speak for it.
+// alone, so a pending draft neither hides a skill nor changes its listing.
 func (s *State) Catalog(by Principal, search string) (api.Catalog, error) {
 	delivery, err := s.Delivery(by, "")
 	catalog := api.Catalog{Skills: []api.Listing{}}
 	words := strings.Fields(strings.ToLower(search))
 	for _, delivered := range delivery.Active {
 		if sk := s.skills[delivered.Name]; sk.matches(by, sk.Active, api.Query{}, words) {
-			if catalog.Total++; catalog.Total <= api.MaxCatalog {
+			catalog.Total++
+			if catalog.Total <= api.MaxCatalog {
 				catalog.Skills = append(catalog.Skills, sk.listing())
 			}
 		}

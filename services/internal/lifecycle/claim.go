@@ -39,7 +39,8 @@ func (s *State) Claim(by Principal, name, id string, c api.Claim, now time.Time)
 		return nil, err
 	}
 	if c.Runner == "" || len(c.Runner) > maxIDLength || c.Seconds < 1 || c.Seconds > int(api.LongestClaim.Seconds()) {
-		return nil, api.Refuse(api.Invalid, "a claim needs a runner's name of 1 to %d bytes, and 1 to %.0f seconds", maxIDLength, api.LongestClaim.Seconds())
+		return nil, api.Refuse(api.Invalid, "a claim needs a runner's name of 1 to %d bytes, and 1 to %.0f seconds",
+			maxIDLength, api.LongestClaim.Seconds())
 	}
 	sk, run, err := s.findRun(by, name, id)
 	switch {
@@ -57,8 +58,8 @@ func (s *State) Claim(by Principal, name, id string, c api.Claim, now time.Time)
 	return &events.RunStarted{Run: id, Digest: run.Digest, Agent: by.Name, Runner: c.Runner, Deadline: deadline}, nil
 }
 
-// claimable returns the latest trigger, unless it has been claimed or no longer
-// stands. That an owner was told it is unclaimed is no reason not to run it.
+// claimable returns the latest trigger, unless it has been claimed or is no longer
+// current. A run that was reported as unclaimed can still be claimed.
 func (sk *Skill) claimable() *run {
 	if sk == nil {
 		return nil

@@ -9,13 +9,13 @@ import (
 // damage is what is wrong with the events under one name. It outlives an
 // approval, and needs no Skill, since the lost event may be the first.
 type damage struct {
-	// fault is "" once an owner has approved a version in the knowledge of it.
+	// fault is "" once an owner has approved a version after seeing it.
 	fault  string
 	losses int
 }
 
 // Losses counts the events that a skill's revisions show to be missing. An
-// append records it, so that an approval from before a loss cannot excuse it.
+// append records it, so that an approval from before a loss does not clear it.
 func (s *State) Losses(name string) int {
 	if d := s.damages[name]; d != nil {
 		return d.losses
@@ -23,7 +23,8 @@ func (s *State) Losses(name string) int {
 	return 0
 }
 
-// checkRevision follows the fold of an event, whose fault may be nil. last is
+// checkRevision records any damage that a folded event shows. fault is the fold's
+// error, if any. last is
 // the head that the event replaced.
 func (s *State) checkRevision(r Record, last Head, fault error) {
 	want, since := last.Next(r.Data), events.Span{First: last.Position + 1, Last: r.Position - 1}

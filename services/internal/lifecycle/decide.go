@@ -20,7 +20,8 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 		return nil, err
 	}
 	if d.ID == "" || len(d.ID) > maxDecisionID {
-		return nil, api.Refuse(api.Invalid, "a decision needs an id of 1 to %d characters, such as a UUID, so that it is safe to repeat", maxDecisionID)
+		return nil, api.Refuse(api.Invalid, "a decision needs an id of 1 to %d characters, such as a UUID, so that it is safe to repeat",
+			maxDecisionID)
 	}
 	if first, repeated := sk.decision(d.ID); repeated {
 		if first.Verb != d.Verb || first.Digest != d.Digest {
@@ -38,7 +39,8 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 		// The digest and the scan bind the version. The revision binds what stood
 		// around it, such as its baseline and who would receive it.
 		if d.Revision != 0 && d.Revision != s.Head(name).Revision {
-			return nil, api.Refuse(api.Conflict, "this decision is stale: %s changed after it was shown, so nothing was approved; review it as it is now", name)
+			return nil, api.Refuse(api.Conflict,
+				"this decision is stale: %s changed after it was shown, so nothing was approved; review it as it is now", name)
 		}
 		return s.approve(sk, v, d, decision)
 	case api.Reject:
@@ -49,7 +51,7 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	return nil, api.Refuse(api.Invalid, "%q is not a decision; use approve, reject or revoke", d.Verb)
 }
 
-// DecisionResult answers a decision that Decide let pass: with the first decision of
+// DecisionResult answers a decision that Decide accepted: with the first decision of
 // that ID or, if it changed nothing, with the one that already stood.
 func (s *State) DecisionResult(name string, d api.Decision) api.Outcome {
 	sk := s.skills[name]

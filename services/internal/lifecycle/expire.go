@@ -11,7 +11,7 @@ import (
 const (
 	// unclaimedAfter is how long triggers wait for a runner before an owner is told.
 	unclaimedAfter = 5 * time.Minute
-	// remindAfter spaces out the news that a skill's triggers still go unclaimed.
+	// remindAfter is the least time between two reports of a skill's unclaimed triggers.
 	remindAfter = 24 * time.Hour
 )
 

@@ -11,7 +11,7 @@ import (
 
 var errNoVersion = errors.New("names a version that the log does not hold")
 
-// applyToSkill hands an event to the file of the rule that appends it.
+// applyToSkill folds in an event. Each case is in the file of the rule that appends it.
 func (s *State) applyToSkill(e events.Event) error {
 	sk := s.skills[e.Subject]
 	if created, ok := e.Data.(*events.SkillCreated); ok && sk == nil {

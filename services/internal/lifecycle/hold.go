@@ -7,13 +7,13 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
-// hold tracks the reasons to fear that the log lacks a revocation. A skill's
+// hold tracks why the log may be missing a revocation. A skill's
 // last event leaves no trace but a gap in the log's positions, so every gap
 // must be accounted for: by a trim, by a skill's revisions, or by an owner.
 type hold struct {
 	restored bool
-	// gaps are all the positions that hold no event, and unexcused those of them
-	// that no trim announced and no owner let pass.
+	// gaps are all the positions that hold no event, and unexplained those of them
+	// that no trim announced and no owner accepted.
 	gaps, unexplained Spans
 	skillLosses       []skillLoss
 }
@@ -35,7 +35,7 @@ func (h *hold) apply(data events.Data) {
 	case *events.LogTrimmed:
 		h.unexplained = h.unexplained.without(data.Positions)
 	case *events.LogRestored:
-		// The restore moved events, so earlier excuses name the wrong positions.
+		// The restore moved events, so earlier trims and resumes name the wrong positions.
 		h.restored, h.unexplained = true, h.gaps.without(Spans{{Last: max(data.First, 1) - 1}})
 	case *events.GateResumed:
 		h.restored, h.unexplained = false, h.unexplained.without(data.Lost)

@@ -6,11 +6,11 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
-// skillIndex keep skills sorted by name in the groups that are asked for, so that
+// skillIndex keeps skills sorted by name for each audience and status, so that
 // a page costs the same however many other skills there are.
 type skillIndex map[indexKey]*btree.BTreeG[*Skill]
 
-// indexKey is the skills of one status that one audience sees.
+// indexKey selects the skills of one status that one audience sees.
 type indexKey struct {
 	audience string
 	status   api.Status
@@ -24,7 +24,7 @@ const (
 
 var statuses = []api.Status{api.PendingApproval, api.Approved, api.Rejected}
 
-// indexKey is the shelf of sk's agents. It also stands on the owners' shelf of
+// indexKey is where sk's agents find it. It is also indexed for owners, under
 // the same status.
 func (sk *Skill) indexKey() indexKey {
 	if sk.Newest == nil {
@@ -55,13 +55,13 @@ func (all skillIndex) move(sk *Skill, from indexKey) {
 	}
 }
 
-// of returns the shelves that hold every skill that by may see with the given
+// of returns the trees that hold every skill that by may see with the given
 // status, or with any if it is empty.
 func (all skillIndex) of(by Principal, status api.Status) []*btree.BTreeG[*Skill] {
 	audiences := []string{allOwners}
 	if by.Role != api.Owner {
-		// A version above the agent's ceiling may decide where a skill stands,
-		// so the status that the agent sees can be on any shelf.
+		// A version above the agent's ceiling may decide how a skill is indexed,
+		// so the status that the agent sees can be in any tree.
 		audiences, status = []string{by.Name, allAgents}, ""
 	}
 	var trees []*btree.BTreeG[*Skill]

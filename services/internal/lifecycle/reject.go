@@ -14,7 +14,8 @@ func (sk *Skill) reject(v *Version, reason string, decision events.Decision) (ev
 		return nil, api.Refuse(api.Conflict, "%s %s is already approved; to withdraw it, revoke it", sk.Name, api.ShortDigest(v.Digest))
 	}
 	if v.Standing != api.Pending {
-		return nil, api.Refuse(api.Conflict, "%s %s is %s, not pending, so there is nothing to reject", sk.Name, api.ShortDigest(v.Digest), v.Standing)
+		return nil, api.Refuse(api.Conflict, "%s %s is %s, not pending, so there is nothing to reject",
+			sk.Name, api.ShortDigest(v.Digest), v.Standing)
 	}
 	if err := checkReason(reason); err != nil {
 		return nil, err

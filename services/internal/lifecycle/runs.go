@@ -45,14 +45,15 @@ type run struct {
 
 // applyRun folds in a trigger, or the start or end of a run.
 func (s *State) applyRun(sk *Skill, e events.Event) {
-	if sk.runs.apply(e); sk.runs.troubled() != nil {
+	sk.runs.apply(e)
+	if sk.runs.troubled() != nil {
 		s.troubled[sk.Name] = sk
 	} else {
 		delete(s.troubled, sk.Name)
 	}
 }
 
-// apply passes over events about a run that it does not know, whose trigger
+// apply ignores events about a run that it does not know, whose trigger
 // was trimmed.
 func (r *runs) apply(e events.Event) {
 	switch data := e.Data.(type) {

@@ -49,7 +49,8 @@ func (s *State) checkAgent(name string, a *account, level skill.Level) error {
 		return api.RefuseField(api.NotFound, "agent", "there is no agent named %q", name)
 	}
 	if level > agent.Ceiling {
-		return api.Refuse(api.Forbidden, "the skill is %s, above the ceiling %s of %s; choose an agent with a higher ceiling", level, agent.Ceiling, name)
+		return api.Refuse(api.Forbidden, "the skill is %s, above the ceiling %s of %s; choose an agent with a higher ceiling",
+			level, agent.Ceiling, name)
 	}
 	return nil
 }

@@ -26,7 +26,8 @@ func (s *State) IssueCode(secretHash string, now time.Time) (events.Data, error)
 func (s *State) UseCode(secretHash string, now time.Time) (events.Data, error) {
 	code := s.credentials.code
 	if code.secretHash != secretHash || now.After(code.expires) {
-		return nil, api.Refuse(api.Unauthenticated, "this code is wrong, used, replaced by a newer one or older than 15 minutes; start skillbus serve on a terminal to get a new one")
+		return nil, api.Refuse(api.Unauthenticated,
+			"this code is wrong, used, replaced by a newer one or older than 15 minutes; start skillbus serve on a terminal to get a new one")
 	}
 	return &events.OwnerSignedIn{Code: code.id}, nil
 }

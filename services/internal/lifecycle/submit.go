@@ -39,18 +39,22 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 		return nil, err
 	}
 	if d.Manifest.Ceiling > by.Ceiling {
-		return nil, api.Refuse(api.Forbidden, "%s has classification_ceiling %s, above the ceiling %s of %s; lower it, or ask an owner for a higher ceiling",
+		return nil, api.Refuse(api.Forbidden,
+			"%s has classification_ceiling %s, above the ceiling %s of %s; lower it, or ask an owner for a higher ceiling",
 			name, d.Manifest.Ceiling, by.Ceiling, by.Name)
 	}
 	if sk != nil && !sk.takesDraftsFrom(by) {
-		return nil, api.Refuse(api.Conflict, "the name %s is held by %s; choose another name, or ask an owner to share or assign that skill", name, sk.Agent)
+		return nil, api.Refuse(api.Conflict, "the name %s is held by %s; choose another name, or ask an owner to share or assign that skill",
+			name, sk.Agent)
 	}
 	known := sk.Version(d.Digest)
 	if known != nil && (known == sk.Newest || d.Watcher) {
 		return nil, nil
 	}
 	agent, err := s.holder(by, sk, d)
-	if err := cmp.Or(err, s.Authorize(by, Submit, Target{Skill: name}), sk.checkDisplacing(by, d), s.checkTriggers(d.Manifest), s.checkBacklog(by, sk, d)); err != nil {
+	err = cmp.Or(err, s.Authorize(by, Submit, Target{Skill: name}),
+		sk.checkDisplacing(by, d), s.checkTriggers(d.Manifest), s.checkBacklog(by, sk, d))
+	if err != nil {
 		return nil, err
 	}
 	if known != nil {
@@ -74,7 +78,8 @@ func (sk *Skill) checkDisplacing(by Principal, d Draft) error {
 	ownDraft := waiting.author.is(by) || waiting.author.role == api.Owner && sk.holder.is(by)
 	otherCopy := d.Watcher && d.Base != "" && d.Replaces != waiting.Digest
 	if otherCopy || by.Role == api.Agent && !ownDraft {
-		return api.RefuseField(api.Conflict, "pending", "another draft of %s, by %s, waits for an owner; submit this one once that is decided", sk.Name, waiting.Author)
+		return api.RefuseField(api.Conflict, "pending", "another draft of %s, by %s, waits for an owner; submit this one once that is decided",
+			sk.Name, waiting.Author)
 	}
 	return nil
 }
@@ -128,7 +133,8 @@ func (s *State) checkBacklog(by Principal, sk *Skill, d Draft) error {
 		return api.Refuse(api.OverLimit, "%s has %d drafts pending, which is the limit; an owner must decide some first", by.Name, waiting.drafts)
 	}
 	if sk.Version(d.Digest) == nil && waiting.bytes+d.Archive.Size > MaxUndecidedBytes {
-		return api.Refuse(api.OverLimit, "%s would have over 1 GiB of unapproved drafts, which is the limit; an owner must decide some first", by.Name)
+		return api.Refuse(api.OverLimit,
+			"%s would have over 1 GiB of unapproved drafts, which is the limit; an owner must decide some first", by.Name)
 	}
 	return nil
 }
@@ -180,7 +186,8 @@ func (v *Version) setStanding(standing api.Standing) {
 	if v.Standing == api.Pending {
 		v.author.backlog.drafts--
 	}
-	if v.Standing = standing; standing == api.Pending {
+	v.Standing = standing
+	if standing == api.Pending {
 		v.author.backlog.drafts++
 	}
 	switch standing {

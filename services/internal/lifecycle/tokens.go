@@ -46,9 +46,11 @@ func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string)
 	case s.accounts.named[r.Name].active():
 		return nil, api.Refuse(api.Conflict, "there is already a token named %s; choose another name, or revoke that one first", r.Name)
 	case ceiling > by.Ceiling:
-		return nil, api.Refuse(api.Forbidden, "the ceiling %s is above yours, %s; choose a lower one, or raise user_ceiling in skillbus.yaml", ceiling, by.Ceiling)
+		return nil, api.Refuse(api.Forbidden, "the ceiling %s is above yours, %s; choose a lower one, or raise user_ceiling in skillbus.yaml",
+			ceiling, by.Ceiling)
 	case r.Role == api.Subscriber && ceiling < by.Ceiling:
-		return nil, api.RefuseField(api.Invalid, "ceiling", "a subscriber reads the events of skills at every level, so it cannot have the ceiling %s; leave the ceiling out", ceiling)
+		return nil, api.RefuseField(api.Invalid, "ceiling",
+			"a subscriber reads the events of skills at every level, so it cannot have the ceiling %s; leave the ceiling out", ceiling)
 	}
 	return &events.TokenCreated{Token: r.Name, Role: string(r.Role), Ceiling: ceiling.String(), By: by.Name}, nil
 }
@@ -83,7 +85,8 @@ func (s *State) RevokeToken(by Principal, name, id string) (events.Data, error) 
 	case !a.active():
 		return nil, nil
 	case id != "" && id != a.token.id:
-		return nil, api.Refuse(api.Conflict, "%s has a newer token than the one that was shown, so nothing was revoked; look at the list again", name)
+		return nil, api.Refuse(api.Conflict,
+			"%s has a newer token than the one that was shown, so nothing was revoked; look at the list again", name)
 	}
 	return &events.TokenRevoked{Token: name, By: by.Name}, nil
 }

@@ -98,7 +98,8 @@ func (s *State) Open(by Principal, name, digest string) (Version, error) {
 		return Version{}, err
 	}
 	if !sk.canReadFiles(by, v) {
-		return Version{}, api.Refuse(api.Forbidden, "%s %s is not active, so only its author and owners may read it", name, api.ShortDigest(v.Digest))
+		return Version{}, api.Refuse(api.Forbidden, "%s %s is not active, so only its author and owners may read it",
+			name, api.ShortDigest(v.Digest))
 	}
 	return *v, nil
 }

@@ -133,8 +133,10 @@ func draftSkill(ctx context.Context, g Gate, d draft) (draftResult, error) {
 	if err != nil {
 		return draftResult{}, fmt.Errorf("the draft was taken, but its scan cannot be read; call skill_status: %w", err)
 	}
-	answer := draftResult{status: statusOf(receipt.Summary, detail.Findings), Advice: advice(bundle, usageOf(detail.Usage)), LeftOut: first(bundle.LeftOut)}
-	if answer.Dropped = dropped(ctx, g, receipt.Summary, bundle); len(answer.Dropped) > 0 {
+	answer := draftResult{status: statusOf(receipt.Summary, detail.Findings), LeftOut: first(bundle.LeftOut)}
+	answer.Advice = advice(bundle, usageOf(detail.Usage))
+	answer.Dropped = dropped(ctx, g, receipt.Summary, bundle)
+	if len(answer.Dropped) > 0 {
 		answer.Next += " This version lacks the dropped_files; if it needs them, draft it again with them."
 	}
 	return answer, nil

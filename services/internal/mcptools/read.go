@@ -80,7 +80,8 @@ func readSkill(ctx context.Context, g Gate, in readInput) (excerpt, error) {
 	case in.Draft:
 		digest = detail.Version.Digest
 	case !isActive:
-		return excerpt{}, fmt.Errorf("%s has no approved version in use; call skill_status, or set draft to revise a draft of your own", detail.Name)
+		return excerpt{}, fmt.Errorf("%s has no approved version in use; "+
+			"call skill_status, or set draft to revise a draft of your own", detail.Name)
 	}
 	bundle, err := g.Download(ctx, detail.Name, digest)
 	if err != nil {

@@ -1,7 +1,7 @@
 // Package mcptools is the MCP door: one set of tools, on standard input and
 // output and over HTTP.
 //
-// Whatever token is behind it, a model is in front of it. So [Gate] has no way
+// Its caller is a model, whichever token it has. So [Gate] has no way
 // to decide, and no tool passes on text that nobody approved, except to the
 // agent that wrote it.
 package mcptools
@@ -68,11 +68,12 @@ type gateKey struct{}
 
 var handler = sync.OnceValue(func() http.Handler {
 	server := newServer(func(ctx context.Context) (Gate, error) { return ctx.Value(gateKey{}).(Gate), nil })
-	return http.NewCrossOriginProtection().Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+	options := &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: MaxMessage, PropagateRequestCancellation: true,
 		// That check would refuse a reverse proxy, and a rebound page has no token.
 		DisableLocalhostProtection: true,
-	}))
+	}
+	return http.NewCrossOriginProtection().Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options))
 })
 
 func newServer(dial Dial) *mcp.Server {
@@ -85,13 +86,16 @@ func newServer(dial Dial) *mcp.Server {
 	adds := &mcp.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)}
 
 	mcp.AddTool(s, &mcp.Tool{Name: "check_skill", Annotations: reads,
-		Description: "Run the author's checklist and the scanner on a skill without submitting it. Takes the same fields as draft_skill, and says what to fix.",
+		Description: "Run the author's checklist and the scanner on a skill without submitting it. " +
+			"Takes the same fields as draft_skill, and says what to fix.",
 	}, checkSkill)
 	mcp.AddTool(s, &mcp.Tool{Name: "draft_skill", Annotations: adds,
-		Description: "Submit a new skill, or a new version of one, for its owner's approval. A version is the whole skill: to revise one, get it with read_skill and send every field and file again. The approved version stays in use meanwhile.",
+		Description: "Submit a new skill, or a new version of one, for its owner's approval. " +
+			"A version is the whole skill: to revise one, get it with read_skill and send every field and file again. The approved version stays in use meanwhile.",
 	}, withGate(dial, draftSkill))
 	mcp.AddTool(s, &mcp.Tool{Name: "skill_status", Annotations: reads,
-		Description: "Say whether a skill is pending, approved or rejected, and whether an update to it was rejected, with the owner's reason and the scanner's findings.",
+		Description: "Say whether a skill is pending, approved or rejected, and whether an update to it was rejected, " +
+			"with the owner's reason and the scanner's findings.",
 	}, withGate(dial, skillStatus))
 	mcp.AddTool(s, &mcp.Tool{Name: "search_skills", Annotations: reads,
 		Description: "Search the approved skills that you may use.",

@@ -44,7 +44,8 @@ func describe(ctx context.Context, g Gate, name, digest string) (detail api.Deta
 	if name, err = skill.FoldFullName(name); err != nil {
 		return detail, false, err
 	}
-	if detail, err = g.Show(ctx, name, digest); api.CodeOf(err) == api.NotFound {
+	detail, err = g.Show(ctx, name, digest)
+	if api.CodeOf(err) == api.NotFound {
 		return detail, false, fmt.Errorf("you have no skill named %s; find approved ones with search_skills, or write it with draft_skill", name)
 	} else if err != nil {
 		return detail, false, err
@@ -65,7 +66,8 @@ func next(s api.Summary) string {
 	case s.Damage != "":
 		return "The gate holds this skill back, because its record is damaged. Do not use it; ask the owner to run: skillbus verify"
 	case s.RejectedUpdate != nil:
-		return "The owner rejected the update, and you may still use the approved version. Change what the reason asks for and call draft_skill, or drop the update."
+		return "The owner rejected the update, and you may still use the approved version. " +
+			"Change what the reason asks for and call draft_skill, or drop the update."
 	case s.Status == api.Approved:
 		return "It is approved, and you may use it."
 	case s.Reason != "":
@@ -77,8 +79,10 @@ func next(s api.Summary) string {
 	case !s.Scanned:
 		return "It waits for its scan. Call skill_status in a moment."
 	case s.Flagged:
-		return "The scanner flagged it. Fix the high and critical findings and call draft_skill again, or tell the user why the skill needs them. Do not use this version before it is approved."
+		return "The scanner flagged it. Fix the high and critical findings and call draft_skill again, " +
+			"or tell the user why the skill needs them. Do not use this version before it is approved."
 	default:
-		return "Tell the user that it waits for approval, on the review page or with: skillbus approve " + s.Name + ". Do not use this version before then."
+		return "Tell the user that it waits for approval, on the review page or with: skillbus approve " + s.Name + ". " +
+			"Do not use this version before then."
 	}
 }

@@ -28,7 +28,7 @@ const (
 var (
 	errStalled      = errors.New("the consumer has stalled")
 	errConsumerLost = errors.New("the consumer has gone, or a delivery was dropped")
-	errStopScan     = errors.New("the reader has what it came for")
+	errStopScan     = errors.New("the scan is complete")
 )
 
 // Event returns the event at a position.
@@ -77,10 +77,9 @@ func (l *Log) Scan(ctx context.Context, after, through uint64, visit func(Messag
 	return err
 }
 
-// pollWhenIdle looks for news that the fold has missed. A consumer dies in silence
-// with its node, and a process that nobody asks anything would never notice: a
-// scheduler would not hear of the next approval. It also notices a fold that is
-// stuck.
+// pollWhenIdle catches up whenever the state has stood still. A consumer that is
+// lost with its node gives no error, so an idle scheduler would never see the next
+// approval. The poll is also the heartbeat that shows a stuck fold.
 func (l *Log) pollWhenIdle() {
 	task := telemetry.StartTask("log reader", telemetry.StuckAfter)
 	defer task.End(nil)
@@ -105,13 +104,14 @@ func (l *Log) follow(ctx context.Context, at uint64, end func() uint64, visit fu
 		return visit(m)
 	}
 	// A leader that has just been replaced also lacks messages, so in a cluster
-	// a loss counts when a second consumer and a second inquiry confirm it.
+	// a loss counts when a second consumer and a second lookup confirm it.
 	var suspect uint64
 	for {
 		err := l.consume(ctx, at, func() bool { return at < end() }, advance)
 		if errors.Is(err, errStalled) {
 			var lost uint64
-			if lost, err = l.lostThrough(ctx, at, end()); lost > at && (suspect > at || !l.bus.Clustered()) {
+			lost, err = l.lostThrough(ctx, at, end())
+			if lost > at && (suspect > at || !l.bus.Clustered()) {
 				err = advance(Message{Position: lost, Subject: lostSubject})
 			}
 			suspect = lost
@@ -124,7 +124,7 @@ func (l *Log) follow(ctx context.Context, at uint64, end func() uint64, visit fu
 	}
 }
 
-// outageError marks a failure to reach NATS, which a reader outlasts.
+// outageError marks a failure to reach NATS, which a reader retries.
 type outageError struct{ error }
 
 func asOutage(err error) error {
@@ -171,7 +171,8 @@ func (l *Log) consume(ctx context.Context, after uint64, behind func() bool, vis
 		if err != nil {
 			return err
 		}
-		if delivered++; meta.Sequence.Consumer != delivered {
+		delivered++
+		if meta.Sequence.Consumer != delivered {
 			return errConsumerLost
 		}
 		if err := visit(Message{

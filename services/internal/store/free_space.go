@@ -70,7 +70,8 @@ func (r *quota) check(b *bus.Bus, size int64) error {
 func fits(size, free, total int64) bool { return free-size >= min(total/reserveShare, maxReserve) }
 
 func refuseFull(what string, free int64, remedy string) error {
-	return api.Refuse(api.Unavailable, "%s is nearly full, and the last %.1f MiB are kept for decisions; drafts and the output of runs are refused until you %s",
+	return api.Refuse(api.Unavailable,
+		"%s is nearly full, and the last %.1f MiB are kept for decisions; drafts and the output of runs are refused until you %s",
 		what, float64(max(free, 0))/(1<<20), remedy)
 }
 

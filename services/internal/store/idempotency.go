@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// dedupWindow is how long an event is remembered. It outlasts all attempts at a
-	// request, and then overdue.
+	// dedupWindow is how long an event's ID is remembered. It must exceed the time
+	// that all attempts at a request take, plus maxLateness.
 	dedupWindow = 4 * time.Minute
 	// maxLateness is how long past its deadline an attempt may still append.
 	maxLateness = 2 * time.Minute
@@ -44,7 +44,7 @@ func WithRequest(ctx context.Context, r Request) context.Context {
 	return context.WithValue(ctx, requestKey{}, r)
 }
 
-// requestOf makes an append that nobody asked for a request of its own.
+// requestOf returns the request in ctx, or a new one if there is none.
 func requestOf(ctx context.Context) Request {
 	if r, ok := ctx.Value(requestKey{}).(Request); ok {
 		return r
@@ -63,14 +63,14 @@ func (r Request) eventID(about string, data events.Data) string {
 }
 
 // recentEvents remembers the latest events other than those of triggers and runs, in
-// two generations, so that forgetting costs nothing.
+// two generations, so that expiry drops a whole map at once.
 type recentEvents struct {
 	current, previous generation
 	since             time.Time
 }
 
 type generation struct {
-	// positions are by event ID, and changed is the time of each subject's last.
+	// positions are by event ID, and changed has the time of each subject's last event.
 	positions map[string]uint64
 	changed   map[string]time.Time
 }
@@ -95,8 +95,10 @@ func (r *recentEvents) position(id string) uint64 {
 // While the subject stays as it was, every attempt decides alike.
 func (r *recentEvents) checkDeadline(request Request, about string) error {
 	deadline := request.Deadline
-	if deadline.IsZero() || time.Since(deadline) < maxLateness && !r.current.changed[about].After(deadline) && !r.previous.changed[about].After(deadline) {
+	overtaken := r.current.changed[about].After(deadline) || r.previous.changed[about].After(deadline)
+	if deadline.IsZero() || time.Since(deadline) < maxLateness && !overtaken {
 		return nil
 	}
-	return api.Refuse(api.Unavailable, "the request about %s reached its worker too late; try again, and check that the servers' clocks agree", about)
+	return api.Refuse(api.Unavailable,
+		"the request about %s reached its worker too late; try again, and check that the servers' clocks agree", about)
 }

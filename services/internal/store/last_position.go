@@ -21,14 +21,12 @@ const (
 	staleLeaderWindow = 300 * time.Millisecond
 )
 
-// lastPosition asks the stream for its last position. Callers that arrive while
-// a question is in flight share the next one, since that answer may predate
-// them.
+// lastPosition queries the stream for its last position. Callers that arrive
+// during a query share the next one, since the current answer may be too old.
 type lastPosition struct {
 	bus     *bus.Bus
 	queryMu sync.Mutex
-	// unconfirmed says that an answer has failed or come late, and none since has
-	// been believed.
+	// unconfirmed says that the last query failed, so the next needs confirming.
 	unconfirmed bool
 
 	mu   sync.Mutex
@@ -52,7 +50,8 @@ func (f *lastPosition) find(ctx context.Context) (uint64, error) {
 	return shared()
 }
 
-// queryConfirmed does not believe the first answer after a silence.
+// queryConfirmed queries twice after a failure or a slow answer, since a leader
+// that was frozen may not know yet that it has been replaced.
 func (f *lastPosition) queryConfirmed(ctx context.Context) (uint64, error) {
 	asked := time.Now()
 	end, err := f.query(ctx)

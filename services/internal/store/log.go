@@ -1,5 +1,6 @@
-// Package store is the one JetStream stream that holds all state. Each
-// process folds it into a lifecycle.State, and only this package appends.
+// Package store is all that the server keeps in JetStream: the Log of events, the
+// Archives that events name, and their backup, verification and upkeep. Each
+// process folds the log into a lifecycle.State, and only this package appends.
 package store
 
 import (
@@ -137,7 +138,7 @@ const (
 	largeLogGCPercent = 35
 )
 
-// tuneGC gives way to an operator's own GOGC.
+// tuneGC collects more often for a large log, unless the operator has set GOGC.
 func tuneGC(events uint64) {
 	if events >= largeLogEvents && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(largeLogGCPercent)

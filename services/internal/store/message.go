@@ -16,7 +16,7 @@ const (
 	knownLossesHeader = "Skillbus-Known-Losses"
 )
 
-// lostSubject is that of a message that stands for one that is gone.
+// lostSubject is the subject of a placeholder for a lost message.
 var lostSubject = events.Subject(events.Server, "lost")
 
 var errMissing = errors.New("the event is missing from the log")

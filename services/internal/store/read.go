@@ -17,7 +17,8 @@ func (l *Log) CatchUp(ctx context.Context) error {
 	}
 	// In a cluster, the replica that feeds the fold may be ahead of the leader.
 	if end < folded && !l.bus.Clustered() {
-		l.stop(fmt.Errorf("the log ended at position %d and now ends at %d, so NATS has lost events; start again and run skillbus verify", folded, end))
+		l.stop(fmt.Errorf("the log ended at position %d and now ends at %d, so NATS has lost events; start again and run skillbus verify",
+			folded, end))
 		return context.Cause(l.folding)
 	}
 	return l.waitStored(ctx, end)
@@ -61,7 +62,7 @@ func (l *Log) Wait(ctx context.Context, condition func(*lifecycle.State) bool) e
 	}
 }
 
-// waitStored is reach for a position that NATS has given out. It returns even
+// waitStored is waitFolded for a position that NATS has given out. It returns even
 // if the message there has since been lost.
 func (l *Log) waitStored(ctx context.Context, position uint64) error {
 	l.waitMu.Lock()

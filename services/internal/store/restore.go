@@ -86,7 +86,8 @@ func (r *restorer) awaitAcks(ctx context.Context, limit int) error {
 	for ; len(r.inFlight) > limit; r.inFlight = r.inFlight[1:] {
 		select {
 		case ack := <-r.inFlight[0].Ok():
-			if r.acked++; ack.Sequence != r.acked {
+			r.acked++
+			if ack.Sequence != r.acked {
 				return errors.New("a message was dropped, or something else is writing to the log; stop every skillbus that uses this store")
 			}
 		case err := <-r.inFlight[0].Err():
@@ -120,7 +121,7 @@ func (r *restorer) Finish(ctx context.Context, backupTime time.Time) error {
 
 const parallelRestores = 16
 
-// Restore fills an empty store from a backup that Check has described.
+// Restore fills an empty store from a backup that CheckBackup has described.
 //
 // The gaps that trimming left are closed up towards the end. Recent events
 // thus keep their positions and none gets a lower one, so a client that carries

@@ -17,8 +17,8 @@ const maxTrimSpans = 10_000
 type trim struct {
 	log       *Log
 	positions lifecycle.Spans
-	// through is the last position to remove from each subject, and kept the
-	// skills of which an event stays, and so all that follow it.
+	// through is the last position to remove from each subject. kept holds the skills
+	// that have an event which must stay; all their later events stay too.
 	through map[string]uint64
 	kept    map[string]bool
 }
@@ -36,7 +36,8 @@ func (l *Log) Trim(ctx context.Context, before time.Time) error {
 		if !m.stored.Before(before) {
 			return errStopScan
 		}
-		if t.consider(m); len(t.positions) >= maxTrimSpans {
+		t.consider(m)
+		if len(t.positions) >= maxTrimSpans {
 			return t.remove(ctx)
 		}
 		return nil

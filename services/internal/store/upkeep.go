@@ -20,8 +20,8 @@ const (
 	// consumerRetention leaves time to give a subscriber a new token of its name.
 	consumerRetention = 24 * time.Hour
 
-	// The first round comes soon after the start, and the next when the wall
-	// clock says, because a laptop is seldom up for long and its timers sleep.
+	// Upkeep runs soon after the start, and then by the wall clock, because a
+	// laptop is seldom up for long and its timers stop while it sleeps.
 	firstUpkeepDelay   = 30 * time.Second
 	upkeepPollInterval = 10 * time.Minute
 	upkeepInterval     = 24 * time.Hour

@@ -88,7 +88,8 @@ func VerifyLog(ctx context.Context, log *Log) (*lifecycle.State, []api.Fault, er
 // ArchiveFault describes an archive that is damaged or missing.
 func ArchiveFault(stored lifecycle.Stored) api.Fault {
 	if stored.Digest == "" {
-		return api.Fault{Skill: stored.Skill, Problem: "the output of a run is damaged or missing", Remedy: "none is needed: later runs take its place"}
+		return api.Fault{Skill: stored.Skill, Problem: "the output of a run is damaged or missing",
+			Remedy: "none is needed: later runs take its place"}
 	}
 	return api.Fault{
 		Skill: stored.Skill, Digest: stored.Digest,

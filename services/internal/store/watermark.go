@@ -26,7 +26,7 @@ const (
 // watermark keeps the log's length outside the log. NATS recovers a file whose end
 // is lost or damaged by cutting it short, and what is left looks whole.
 //
-// The mark follows the log and never leads it, so a crash raises no false alarm.
+// It is written after the log, so a crash between the two is not taken for a loss.
 type watermark struct {
 	js     jetstream.JetStream
 	stream jetstream.Stream
@@ -37,7 +37,7 @@ type watermark struct {
 
 	writing sync.Mutex
 	written uint64
-	// stored is the mark as this process last saw it.
+	// stored is the watermark as this process last saw it.
 	stored storedWatermark
 }
 
@@ -76,11 +76,14 @@ func (l *Log) openWatermark(ctx context.Context) error {
 	return err
 }
 
-// appendPlaceholder adds one placeholder, or reports that the log reaches the mark.
+// appendPlaceholder adds one placeholder, or reports that the log reaches the watermark.
 func (l *Log) appendPlaceholder(ctx context.Context, marked uint64) (bool, error) {
 	end, err := l.end.query(ctx)
-	if err != nil || end >= marked {
-		return true, err
+	if err != nil {
+		return false, err
+	}
+	if end >= marked {
+		return true, nil
 	}
 	_, err = l.bus.JetStream.Publish(ctx, lostSubject, nil, jetstream.WithExpectLastSequence(end))
 	if _, ok := conflictOf(err); ok {
@@ -89,8 +92,8 @@ func (l *Log) appendPlaceholder(ctx context.Context, marked uint64) (bool, error
 	return false, err
 }
 
-// appended moves the mark: before a decision is acknowledged, and within a
-// moment for the frequent events whose loss gives no agent more than it had.
+// appended raises the watermark. For a decision it does so before returning. Drafts,
+// scans and runs are batched, since losing one gives no agent more rights.
 func (m *watermark) appended(ctx context.Context, position uint64, data events.Data) {
 	urgent := !events.Trimmable(data)
 	switch data.(type) {
@@ -108,7 +111,7 @@ func (m *watermark) appended(ctx context.Context, position uint64, data events.D
 	}
 }
 
-// write stores the mark. A failure is no reason to fail an append that stands.
+// write stores the watermark. A failure is no reason to fail an append that stands.
 func (m *watermark) write(ctx context.Context) {
 	m.writing.Lock()
 	defer m.writing.Unlock()
@@ -131,11 +134,12 @@ func (m *watermark) write(ctx context.Context) {
 	}
 }
 
-// raise replaces only the mark that it has seen, so a slow process never moves
+// raise replaces only the watermark that it has seen, so a slow process never moves
 // another's backwards.
 func (m *watermark) raise(ctx context.Context, position uint64) error {
 	for m.stored.position < position {
-		ack, err := m.js.Publish(ctx, watermarkSubject, strconv.AppendUint(nil, position, 10), jetstream.WithExpectLastSequencePerSubject(m.stored.sequence))
+		unchanged := jetstream.WithExpectLastSequencePerSubject(m.stored.sequence)
+		ack, err := m.js.Publish(ctx, watermarkSubject, strconv.AppendUint(nil, position, 10), unchanged)
 		if err == nil {
 			m.stored = storedWatermark{position, ack.Sequence}
 			return nil

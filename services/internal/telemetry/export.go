@@ -23,8 +23,11 @@ const flushTime = 3 * time.Second
 // if they say nothing. Call it before any span starts, and flush before exiting.
 func ExportTraces(ctx context.Context, service string) (flush func(), err error) {
 	exporter, err := newExporter(ctx)
-	if exporter == nil || err != nil {
+	if err != nil {
 		return func() {}, err
+	}
+	if exporter == nil {
+		return func() {}, nil
 	}
 	origin, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", service)),
 		resource.WithHost(), resource.WithProcessPID(), resource.WithTelemetrySDK(), resource.WithFromEnv())

@@ -13,7 +13,7 @@ import (
 
 // The time that a task may go without a heartbeat.
 const (
-	// StuckAfter suits work on this machine and its NATS, and outlasts bus.Retry.
+	// StuckAfter suits work on this machine and its NATS, and is longer than bus.Retry.
 	StuckAfter = 30 * time.Second
 	// SlowStuckAfter suits long polls, large archives and outside services.
 	SlowStuckAfter = 2 * time.Minute

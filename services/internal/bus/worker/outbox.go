@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// outboxAckWait is how soon what a killed notifier had in hand goes to another.
+	// outboxAckWait is how soon a killed notifier's events go to another.
 	outboxAckWait = 5 * time.Second
 	// outboxInactiveThreshold is when NATS itself removes an outbox that no notifier reads.
 	outboxInactiveThreshold = 30 * 24 * time.Hour
@@ -31,7 +31,8 @@ type OutboxSpec struct {
 	Events []string
 }
 
-// Outbox is one process's access to an outbox, which others may share.
+// Outbox is a durable consumer of the log that processes share. A role may have
+// any number, each with its own events, position and back-off.
 type Outbox struct {
 	OutboxSpec
 	bus      *bus.Bus
@@ -39,7 +40,7 @@ type Outbox struct {
 }
 
 // OpenOutbox opens an outbox, which starts at the end of the log if it is new. It ends
-// any back-off, since a restart is how a faulty set-up gets mended.
+// any back-off, since a restart is how a faulty configuration gets fixed.
 func OpenOutbox(ctx context.Context, b *bus.Bus, spec OutboxSpec) (*Outbox, error) {
 	o := &Outbox{OutboxSpec: spec, bus: b}
 	consumer, err := o.upsert(ctx, func(*api.Destination) bool { return true })
@@ -50,7 +51,7 @@ func OpenOutbox(ctx context.Context, b *bus.Bus, spec OutboxSpec) (*Outbox, erro
 	return o, o.Pause(ctx, 0)
 }
 
-// Pause makes the outbox hand out nothing, to any process, for a while.
+// Pause stops the outbox's deliveries, to any process, for a while.
 func (o *Outbox) Pause(ctx context.Context, d time.Duration) error {
 	_, err := bus.Retry(ctx, func(ctx context.Context) (*jetstream.ConsumerPauseResponse, error) {
 		return o.bus.JetStream.PauseConsumer(ctx, events.Stream, consumerName(o.ID), time.Now().Add(d))

@@ -14,7 +14,7 @@ import (
 )
 
 // Batch is the items that one process has taken. No other gets them until the
-// Hand is closed or the process dies.
+// Batch is closed or the process dies.
 //
 // A lost acknowledgement only means that an item comes again, so none of them
 // returns an error.
@@ -26,7 +26,7 @@ type Batch struct {
 	taken []jetstream.Msg
 }
 
-// Item is one event in a Hand.
+// Item is one event in a Batch.
 type Item struct {
 	store.Message
 	// Attempts counts the times that it has been taken, this one included.
@@ -35,7 +35,7 @@ type Item struct {
 	msg jetstream.Msg
 }
 
-// NewBatch returns an empty hand.
+// NewBatch returns an empty batch, which extends its items' ack deadlines until Close.
 func (o *Outbox) NewBatch() *Batch {
 	open, cancel := context.WithCancel(context.Background())
 	b := &Batch{outbox: o, stop: cancel}
@@ -85,7 +85,7 @@ func (b *Batch) Close() {
 	b.stop()
 }
 
-// extendAcks renews the hold on the messages that are not settled, and returns them.
+// extendAcks extends the ack deadline of the messages that are not settled, and returns them.
 func (b *Batch) extendAcks() []jetstream.Msg {
 	b.mu.Lock()
 	defer b.mu.Unlock()

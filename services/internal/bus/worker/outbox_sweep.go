@@ -25,7 +25,7 @@ type OutboxSweeper struct {
 	idle map[string]idlePeriod
 }
 
-// idlePeriod is a time in which nobody has asked an outbox for anything.
+// idlePeriod is a stretch of time in which nobody has read an outbox.
 type idlePeriod struct {
 	since     time.Time
 	delivered uint64

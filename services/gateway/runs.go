@@ -50,10 +50,7 @@ func (gw gateway) runRoutes() []route {
 func listOfRuns(runs []api.Run, err error) (api.Runs, error) { return api.Runs{Runs: runs}, err }
 
 func trigger(r *http.Request, c app.Caller) (api.Run, error) {
-	if key := r.Header.Get("Idempotency-Key"); key != "" {
-		return c.TriggerOnce(r.Context(), r.PathValue("name"), key)
-	}
-	return c.Trigger(r.Context(), r.PathValue("name"))
+	return c.Trigger(r.Context(), r.PathValue("name"), r.Header.Get("Idempotency-Key"))
 }
 
 func runOutput(w http.ResponseWriter, r *http.Request, c app.Caller) error {

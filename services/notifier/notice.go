@@ -24,33 +24,11 @@ func noticeOf(log *store.Log, item worker.Item, e events.Event) notice {
 	n := notice{Event: e, item: item}
 	log.View(func(s *lifecycle.State) {
 		sk := s.Skill(e.Subject)
-		if v := sk.Version(digestOf(e.Data)); v != nil {
+		if v := sk.VersionOf(e.Data); v != nil {
 			n.version, n.news, n.excluded = v.Version, sk.News(v), s.Excluded(sk, v)
 		}
 	})
 	return n
-}
-
-func digestOf(data events.Data) string {
-	switch data := data.(type) {
-	case *events.SkillCreated:
-		return data.Digest
-	case *events.SkillScanned:
-		return data.Digest
-	case *events.SkillApproved:
-		return data.Digest
-	case *events.SkillRejected:
-		return data.Digest
-	case *events.SkillRevoked:
-		return data.Digest
-	case *events.TriggerFired:
-		return data.Digest
-	case *events.RunStarted:
-		return data.Digest
-	case *events.RunFinished:
-		return data.Digest
-	}
-	return ""
 }
 
 // sentByDefault reports whether a destination that lists no events hears of n. People

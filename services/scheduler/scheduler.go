@@ -61,13 +61,13 @@ func (s scheduler) trigger(ctx context.Context, by lifecycle.Principal, c bus.Ab
 	return store.Peek(s.log, func(state *lifecycle.State) (api.Run, error) { return state.Requested(by, c.Skill, c.Body) })
 }
 
-func (s scheduler) claim(ctx context.Context, by lifecycle.Principal, c bus.AboutRun[api.Claim]) (api.Run, error) {
+func (s scheduler) claim(ctx context.Context, by lifecycle.Principal, c bus.About[api.Claim]) (api.Run, error) {
 	return s.change(ctx, by, c.Skill, c.Run, func(state *lifecycle.State) (events.Data, error) {
 		return state.Claim(by, c.Skill, c.Run, c.Body, time.Now())
 	})
 }
 
-func (s scheduler) finish(ctx context.Context, by lifecycle.Principal, c bus.AboutRun[api.Ending]) (api.Run, error) {
+func (s scheduler) finish(ctx context.Context, by lifecycle.Principal, c bus.About[api.Ending]) (api.Run, error) {
 	var output *events.Archive
 	rule := func(state *lifecycle.State) (events.Data, error) {
 		return state.Finish(by, c.Skill, c.Run, c.Body, output)

@@ -184,7 +184,7 @@ func TestARunEndsByItsReportOrItsDeadline(t *testing.T) {
 		claim := func(key string) string {
 			fired, err := bus.TriggerCommand.Ask(ctx, f.bus, f.owner, bus.About[string]{Skill: "job", Body: key})
 			f.check(err)
-			request := bus.AboutRun[api.Claim]{Skill: "job", Run: fired.ID, Body: api.Claim{Runner: "first", Seconds: 60}}
+			request := bus.About[api.Claim]{Skill: "job", Run: fired.ID, Body: api.Claim{Runner: "first", Seconds: 60}}
 			_, err = bus.ClaimCommand.Ask(ctx, f.bus, f.agent, request)
 			f.check(err)
 			request.Body.Runner = "second"
@@ -194,7 +194,7 @@ func TestARunEndsByItsReportOrItsDeadline(t *testing.T) {
 			return fired.ID
 		}
 		ending := api.Ending{Runner: "first", Outcome: events.Succeeded, Output: []byte("done")}
-		finished, err := bus.FinishCommand.Ask(ctx, f.bus, f.agent, bus.AboutRun[api.Ending]{Skill: "job", Run: claim("one"), Body: ending})
+		finished, err := bus.FinishCommand.Ask(ctx, f.bus, f.agent, bus.About[api.Ending]{Skill: "job", Run: claim("one"), Body: ending})
 		if err != nil || finished.OutputSize != 4 {
 			f.t.Errorf("the report got %+v, %v", finished, err)
 		}

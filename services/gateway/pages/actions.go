@@ -116,7 +116,7 @@ func (s *site) output(v request) error {
 
 func (s *site) trigger(v request) error {
 	name := v.r.PathValue("name")
-	if _, err := v.Trigger(v.r.Context(), name); err != nil {
+	if _, err := v.Trigger(v.r.Context(), name, ""); err != nil {
 		return err
 	}
 	return v.redirect(link(skillPath(name), "digest", v.param("digest"), "done", "run") + "#runs")

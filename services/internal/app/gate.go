@@ -55,9 +55,9 @@ func (g *Gate) Reauthenticate(ctx context.Context, credential string) (Caller, e
 
 // IsRevoked reports whether a credential does not work, as far as this process has
 // read the log.
-func (g *Gate) IsRevoked(credential string) (lapsed bool) {
-	g.Log.View(func(s *lifecycle.State) { lapsed = isRevoked(s, credential) })
-	return lapsed
+func (g *Gate) IsRevoked(credential string) (revoked bool) {
+	g.Log.View(func(s *lifecycle.State) { revoked = isRevoked(s, credential) })
+	return revoked
 }
 
 // Refresh brings IsRevoked up to date with what other processes have recorded.
@@ -110,7 +110,7 @@ func (g *Gate) untilClosing(ctx context.Context) (context.Context, context.Cance
 }
 
 // await waits a while for the state to meet a condition. It is no error if it
-// never does, but it is one if the caller's credential lapses.
+// never does, but it is one if the caller's credential is revoked.
 func (c Caller) await(ctx context.Context, condition func(*lifecycle.State) bool) error {
 	waiting, cancel := c.gate.untilClosing(ctx)
 	defer cancel()

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/google/uuid"
@@ -11,24 +12,20 @@ import (
 	"github.com/skillbus/skillbus/services/internal/store"
 )
 
-// Trigger asks for a run of a skill now.
-func (c Caller) Trigger(ctx context.Context, name string) (api.Run, error) {
-	return c.TriggerOnce(ctx, name, uuid.NewString())
-}
-
-// TriggerOnce is Trigger for a caller that may repeat its request under one key.
-func (c Caller) TriggerOnce(ctx context.Context, name, key string) (api.Run, error) {
-	return askAbout(ctx, c, bus.TriggerCommand, name, key)
+// Trigger asks for a run of a skill now. Requests with the same key, unless it is
+// empty, fire once.
+func (c Caller) Trigger(ctx context.Context, name, key string) (api.Run, error) {
+	return askAbout(ctx, c, bus.TriggerCommand, name, cmp.Or(key, uuid.NewString()))
 }
 
 // Claim takes a run for one of the caller's runners.
 func (c Caller) Claim(ctx context.Context, name, id string, claim api.Claim) (api.Run, error) {
-	return bus.ClaimCommand.Ask(ctx, c.gate.Bus, c.Credential, bus.AboutRun[api.Claim]{Skill: name, Run: id, Body: claim})
+	return bus.ClaimCommand.Ask(ctx, c.gate.Bus, c.Credential, bus.About[api.Claim]{Skill: name, Run: id, Body: claim})
 }
 
 // Finish reports how a claimed run ended.
 func (c Caller) Finish(ctx context.Context, name, id string, end api.Ending) (api.Run, error) {
-	return bus.FinishCommand.Ask(ctx, c.gate.Bus, c.Credential, bus.AboutRun[api.Ending]{Skill: name, Run: id, Body: end})
+	return bus.FinishCommand.Ask(ctx, c.gate.Bus, c.Credential, bus.About[api.Ending]{Skill: name, Run: id, Body: end})
 }
 
 // Runs lists a skill's recent runs, newest first.

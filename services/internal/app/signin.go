@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"crypto/rand"
 	"strings"
 	"time"
 
@@ -13,7 +14,8 @@ import (
 // IssueCode returns a one-time code. Only the process's own start-up may call
 // it: whoever reads its output is taken to be the owner.
 func (g *Gate) IssueCode(ctx context.Context) (string, error) {
-	code := NewCode()
+	// An agent may be able to read the hash, so the code is as long as a key.
+	code := rand.Text()
 	hash := HashSecret(code)
 	_, err := g.Log.AppendCredential(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.IssueCode(hash, time.Now()) })
 	return code, err
@@ -61,12 +63,7 @@ func (g *Gate) AdmitByCode(ctx context.Context, code string) (owner Caller, issu
 func (c Caller) ReplaceToken(ctx context.Context) (string, error) {
 	token := NewToken()
 	hash := HashSecret(token)
-	err := c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) {
-		if _, err := s.Authenticate(hash); err == nil {
-			return nil, nil // An append that seemed to fail had landed.
-		}
-		return s.ReplaceToken(c.Principal)
-	})
+	err := c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.ReplaceToken(c.Principal) })
 	return token, err
 }
 

@@ -72,10 +72,6 @@ func (c Caller) RevokeToken(ctx context.Context, name, id string) (api.Revocatio
 // NewToken returns a token's secret. Its prefix lets secret scanners spot it.
 func NewToken() string { return "skb_" + rand.Text() + rand.Text() }
 
-// NewCode returns a one-time code. An agent may be able to read its hash, so it
-// is as hard to guess as a key, rather than short.
-func NewCode() string { return rand.Text() }
-
 // HashSecret is what the log stores in place of a secret. Secrets are long and
 // random, so a slow hash would add nothing.
 func HashSecret(secret string) string {

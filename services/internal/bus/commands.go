@@ -20,9 +20,10 @@ var (
 	ScanDecidedCommand = Command[About[string], struct{}]{"skillbus.commands.scan-decided", "scanner"}
 )
 
-// About is a request that concerns one skill.
+// About is a request that concerns one skill, or one run of it.
 type About[Body any] struct {
 	Skill string
+	Run   string `json:",omitempty"`
 	Body  Body
 }
 
@@ -55,12 +56,6 @@ func (u *Upload) UnmarshalBinary(data []byte) error {
 // The commands about runs. The body of Trigger is a key for the request.
 var (
 	TriggerCommand = Command[About[string], api.Run]{"skillbus.commands.trigger", "scheduler"}
-	ClaimCommand   = Command[AboutRun[api.Claim], api.Run]{"skillbus.commands.claim", "scheduler"}
-	FinishCommand  = Command[AboutRun[api.Ending], api.Run]{"skillbus.commands.finish", "scheduler"}
+	ClaimCommand   = Command[About[api.Claim], api.Run]{"skillbus.commands.claim", "scheduler"}
+	FinishCommand  = Command[About[api.Ending], api.Run]{"skillbus.commands.finish", "scheduler"}
 )
-
-// AboutRun is a request that concerns one run of a skill.
-type AboutRun[Body any] struct {
-	Skill, Run string
-	Body       Body
-}

@@ -17,8 +17,10 @@ func (s *State) Stored() []Stored {
 		for _, v := range sk.Versions {
 			stored = append(stored, Stored{v.Archive, sk.Name, v.Digest})
 		}
-		for _, output := range sk.runs.outputs() {
-			stored = append(stored, Stored{Archive: output, Skill: sk.Name})
+		for _, run := range sk.runs.recent {
+			if run.output != nil {
+				stored = append(stored, Stored{Archive: *run.output, Skill: sk.Name})
+			}
 		}
 	}
 	return stored

@@ -152,15 +152,6 @@ func (r *runs) troubled() *run {
 	return last
 }
 
-func (r *runs) outputs() (outputs []events.Archive) {
-	for _, run := range r.recent {
-		if run.output != nil {
-			outputs = append(outputs, *run.output)
-		}
-	}
-	return outputs
-}
-
 // TrimBefore returns the position below which a skill's trigger and run events
 // can be deleted without changing any answer. It is 0 if there are none.
 func (s *State) TrimBefore(name string) uint64 {

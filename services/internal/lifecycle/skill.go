@@ -103,23 +103,38 @@ func (sk *Skill) add(v *Version) {
 	}
 }
 
+// VersionOf returns the version that an event is about, or nil.
+func (sk *Skill) VersionOf(data events.Data) *Version {
+	switch data := data.(type) {
+	case *events.SkillCreated:
+		return sk.Version(data.Digest)
+	case *events.SkillScanned:
+		return sk.Version(data.Digest)
+	case *events.SkillApproved:
+		return sk.Version(data.Digest)
+	case *events.SkillRejected:
+		return sk.Version(data.Digest)
+	case *events.SkillRevoked:
+		return sk.Version(data.Digest)
+	case *events.TriggerFired:
+		return sk.Version(data.Digest)
+	case *events.RunStarted:
+		return sk.Version(data.Digest)
+	case *events.RunFinished:
+		return sk.Version(data.Digest)
+	}
+	return nil
+}
+
 // DraftTrace returns the traceparent of the draft that an event carries on: a
 // decision on it, or its first trigger. Later triggers start traces of their
 // own, or a draft's would never end.
 func (s *State) DraftTrace(name string, data events.Data) string {
-	var digest string
-	switch data := data.(type) {
-	case *events.SkillApproved:
-		digest = data.Digest
-	case *events.SkillRejected:
-		digest = data.Digest
-	case *events.TriggerFired:
-		digest = data.Digest
-	default:
-		return ""
-	}
-	if v := s.skills[name].Version(digest); v != nil {
-		return v.trace
+	switch data.(type) {
+	case *events.SkillApproved, *events.SkillRejected, *events.TriggerFired:
+		if v := s.skills[name].VersionOf(data); v != nil {
+			return v.trace
+		}
 	}
 	return ""
 }

@@ -118,18 +118,16 @@ func (l *Log) follow(ctx context.Context, at uint64, end func() uint64, visit fu
 		}
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
-		} else if err != nil && !errors.Is(err, errConsumerLost) && !errors.As(err, new(outageError)) {
+		} else if err != nil && !errors.Is(err, errConsumerLost) {
 			return err
 		}
 	}
 }
 
-// outageError marks a failure to reach NATS, which a reader retries.
-type outageError struct{ error }
-
+// asOutage makes follow retry if err is a failure to reach NATS.
 func asOutage(err error) error {
 	if api.CodeOf(err) == api.Unavailable {
-		return outageError{err}
+		return errConsumerLost
 	}
 	return err
 }

@@ -67,12 +67,7 @@ func (t *trim) consider(m Message) {
 }
 
 func isTrimmable(name string) bool {
-	for _, kind := range [...]events.Data{(*events.TriggerFired)(nil), (*events.RunStarted)(nil), (*events.RunFinished)(nil)} {
-		if kind.Name() == name {
-			return true
-		}
-	}
-	return false
+	return name == new(events.TriggerFired).Name() || name == new(events.RunStarted).Name() || name == new(events.RunFinished).Name()
 }
 
 func (t *trim) remove(ctx context.Context) error {

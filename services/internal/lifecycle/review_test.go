@@ -156,3 +156,20 @@ func TestAnImportOutlastsItsOwnersToken(t *testing.T) {
 		t.Errorf("got %+v, %v", delivery, err)
 	}
 }
+
+func TestARefusalOfAnUnknownNameNamesAFieldAndNoCommand(t *testing.T) {
+	j := reviewed{newMemoryLog(), t}
+	j.draft("one")
+	refusals := map[string]error{}
+	_, refusals["skill"] = j.Summary(theOwner, "nothing", "")
+	_, refusals["digest"] = j.Summary(theOwner, "job", "00000000")
+	_, refusals["run"] = j.Run(theOwner, "job", "nothing")
+	_, refusals["agent"] = j.Assign(theOwner, "job", "nobody")
+	_, refusals["token"] = j.RevokeToken(theOwner, "nobody", "")
+	_, refusals["authorization"] = j.Authenticate("nothing")
+	for field, err := range refusals {
+		if err == nil || api.RefusalOf(err).Field != field || strings.Contains(err.Error(), "skillbus ") {
+			t.Errorf("an unknown %s: %#v", field, err)
+		}
+	}
+}

@@ -64,3 +64,45 @@ type Lag struct {
 	// Events counts those that it has yet to acknowledge.
 	Events uint64 `json:"events"`
 }
+
+// Destination is how the notifier is faring with one place that it sends to.
+// No field holds a secret, or any of an address but a host that the
+// configuration file states.
+type Destination struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	// Pending counts the events that the notifier has yet to send or pass over.
+	Pending int `json:"pending"`
+	// Failing says that the last attempt failed, and LastError why.
+	Failing   bool   `json:"failing"`
+	LastError string `json:"last_error,omitempty"`
+	// Since is when the destination began to fail, recovered or was added.
+	Since time.Time `json:"since"`
+	// SetAside counts the events that were given up on, because the receiver
+	// kept refusing them. Each is a MessageSetAside in the log.
+	SetAside int `json:"set_aside"`
+}
+
+// Verification is the result of reading the whole store.
+type Verification struct {
+	// Position is the last in the log that was checked.
+	Position uint64  `json:"position"`
+	Archives int     `json:"archives"`
+	Faults   []Fault `json:"faults"`
+}
+
+// Fault is something in the store that is damaged or missing.
+type Fault struct {
+	// Skill is empty if the log does not tell which one is affected.
+	Skill string `json:"skill,omitempty"`
+	// Digest names the version whose archive is at fault.
+	Digest  string `json:"digest,omitempty"`
+	Problem string `json:"problem"`
+	Remedy  string `json:"remedy"`
+}
+
+// Resumption is the answer to resuming the gate.
+type Resumption struct {
+	// Lifted is false if the gate was not held.
+	Lifted bool `json:"lifted"`
+}

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"io"
 	"net/http"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -27,4 +28,25 @@ func (c *Client) Assign(ctx context.Context, name, agent string) (api.Summary, e
 // It undoes no decision.
 func (c *Client) Rescan(ctx context.Context, name string) (api.Rescan, error) {
 	return receive[api.Rescan](ctx, c, request{method: http.MethodPost, path: skillPath(name, "/rescan")})
+}
+
+// Health says which roles have a live worker, and how much work is waiting.
+func (c *Client) Health(ctx context.Context) (api.Health, error) {
+	return get[api.Health](ctx, c, "/v1/status", nil)
+}
+
+// Verify has the server read its whole store. Damage is a result, not an error.
+func (c *Client) Verify(ctx context.Context) (api.Verification, error) {
+	return get[api.Verification](ctx, c, "/v1/verification", nil)
+}
+
+// Backup streams a copy of the whole store, which the caller closes. Reading
+// fails if the server cannot finish it.
+func (c *Client) Backup(ctx context.Context) (io.ReadCloser, error) {
+	return c.send(ctx, request{method: http.MethodGet, path: "/v1/backup"})
+}
+
+// Resume lifts the hold that follows a restore or the loss of events.
+func (c *Client) Resume(ctx context.Context) (api.Resumption, error) {
+	return receive[api.Resumption](ctx, c, request{method: http.MethodPost, path: "/v1/resume"})
 }

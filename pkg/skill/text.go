@@ -1,83 +1,94 @@
 package skill
 
 import (
+	"bytes"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// Split splits the text of a SKILL.md at its --- fences. bodyLine is the line
-// of the file, from 1, on which the body starts. Without a pair of fences, ok
-// is false and all of the text is the body.
-func Split(text string) (frontmatter, body string, bodyLine int, ok bool) {
-	d := split(text)
-	if !d.closed {
-		return "", text, 1, false
+// Content is a file as the scanner, the owner's review and MCP all read it.
+type Content struct {
+	// Text is valid UTF-8. For a Binary file it is only the runs of text inside.
+	Text   string
+	Binary bool
+	// Ambiguity says why another program may read other text from the same
+	// bytes. It is empty if none should.
+	Ambiguity string
+}
+
+const (
+	// A file with a NUL is binary once this many characters, or a tenth of it,
+	// are not text. NULs do not count, because shells skip them and run the rest.
+	maxNonText = 256
+	// minTextRun is long enough that compressed data seldom holds one by chance.
+	minTextRun = 10
+)
+
+// Content decodes the file as [Text] does. It guesses at no other encoding.
+func (f File) Content() Content {
+	text := decode(f.Data)
+	var c Content
+	if strings.Contains(text, "\x00") {
+		if runs, nonText := textRuns(text); !IsSkillFile(f.Path) && nonText > min(maxNonText, len(text)/10) {
+			return Content{Text: runs, Binary: true, Ambiguity: "it holds binary data"}
+		}
+		c.Ambiguity = "it holds NUL bytes, as UTF-16 without a byte order mark does"
 	}
-	return d.frontmatter, d.body, d.bodyLine, true
+	isUTF16 := bytes.HasPrefix(f.Data, []byte("\xff\xfe")) || bytes.HasPrefix(f.Data, []byte("\xfe\xff"))
+	switch {
+	case isUTF16 && strings.ContainsFunc(text, hidesBytes):
+		c.Ambiguity = "it is marked as UTF-16, but a shell ignores the mark and reads other text"
+	case !utf8.ValidString(text):
+		c.Ambiguity = "it is not UTF-8, and may be Latin-1 or Windows-1252"
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	c.Text = text
+	return c
 }
 
-// document is a SKILL.md split at its fences.
-type document struct {
-	frontmatter, body string
-	fenceLine         int // 0 if no fence opens the text
-	bodyLine          int
-	closed            bool
+// Text decodes data as UTF-8, or as UTF-16 if its byte order mark says so. It
+// drops the mark, and puts U+FFFD for bytes that it cannot decode.
+func Text(data []byte) string { return strings.ToValidUTF8(decode(data), "\uFFFD") }
+
+// decode leaves invalid UTF-8 as it is, for the caller to notice.
+func decode(data []byte) string {
+	text, _, _ := transform.String(textunicode.BOMOverride(transform.Nop), string(data)) // these decoders never fail
+	return text
 }
 
-func split(text string) document {
-	var d document
-	var fence, start string
-	for n, rest := 1, text; rest != ""; n++ {
-		line, next := cutLine(rest)
-		bare := strings.Trim(line, " \t\u00a0\u200b\ufeff")
+// hidesBytes reports whether a character of UTF-16 stands for bytes that are
+// ASCII text, or for bytes that could not be decoded. Punctuation such as a
+// bullet is made of ASCII bytes too, but spells nothing.
+func hidesBytes(r rune) bool {
+	isText := func(b rune) bool { return ' ' <= b && b <= '~' || b == '\n' || b == '\t' }
+	high, low := r>>8, r&0xff
+	return r == utf8.RuneError || isText(high) && (low == 0 || isText(low)) && !unicode.IsPunct(r)
+}
+
+// textRuns returns the long runs of text, one to a line, and counts the
+// characters that are not text. A NUL does not end a run.
+func textRuns(text string) (runs string, nonText int) {
+	var kept, run []byte
+	endRun := func() {
+		if len(run) >= minTextRun {
+			kept = append(append(kept, run...), '\n')
+		}
+		run = run[:0]
+	}
+	for _, r := range text {
 		switch {
-		case d.fenceLine > 0:
-			// An indented --- is text in a block, unless the opening one is indented alike.
-			if strings.HasPrefix(line, "---") || strings.HasPrefix(line, fence) || bare == "..." && line[0] == '.' {
-				d.frontmatter, d.body = start[:len(start)-len(rest)], next
-				d.bodyLine, d.closed = n+1, true
-				return d
-			}
-		case isFence(bare):
-			d.fenceLine, start = n, next
-			fence = line[:strings.Index(line, "---")+len("---")]
-		case bare != "":
-			return d
-		}
-		rest = next
-	}
-	return d
-}
-
-func isFence(line string) bool {
-	after := strings.TrimSpace(strings.TrimLeft(line, "-"))
-	return strings.HasPrefix(line, "---") && (after == "" || after == "yaml" || after[0] == '#')
-}
-
-// cutLine takes the first line off text, whether LF, CRLF or CR ends it.
-func cutLine(text string) (line, rest string) {
-	for i := range len(text) {
-		switch text[i] {
-		case '\n':
-			return text[:i], text[i+1:]
-		case '\r':
-			// Converting line ends twice leaves CR CR LF.
-			for _, end := range []string{"\r\n", "\r\r\n"} {
-				if strings.HasPrefix(text[i:], end) {
-					return text[:i], text[i+len(end):]
-				}
-			}
-			return text[:i], text[i+1:]
+		case r == 0:
+		case r == utf8.RuneError || r < ' ' && r != '\n' && r != '\r' && r != '\t':
+			nonText++
+			endRun()
+		default:
+			run = utf8.AppendRune(run, r)
 		}
 	}
-	return text, ""
-}
-
-func splitLines(text string) []string {
-	lines := make([]string, 0, strings.Count(text, "\n")+1)
-	for text != "" {
-		var line string
-		line, text = cutLine(text)
-		lines = append(lines, line)
-	}
-	return lines
+	endRun()
+	return string(kept), nonText
 }

@@ -4,7 +4,9 @@ package hook
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -149,4 +151,30 @@ func (h Hook) grant(ctx context.Context, name string, wait time.Duration) (api.G
 
 func denyUnchecked(name string, err error) denial {
 	return denial{fmt.Sprintf("the skill %s is gated, and its approval could not be checked: %v", name, err), true}
+}
+
+// unsetOwnerToken adds to ShellScript, so that the shell does not inherit an owner's
+// token. SKILLBUS_TOKEN stays only if it is known to be an agent's.
+func (h Hook) unsetOwnerToken(ctx context.Context) error {
+	line := "\nunset SKILLBUS_OWNER_TOKEN"
+	if os.Getenv("SKILLBUS_TOKEN") != "" && !h.isAgent(ctx) {
+		line += " SKILLBUS_TOKEN"
+	}
+	file, err := os.OpenFile(h.ShellScript, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(line + "\n")
+	return errors.Join(err, file.Close())
+}
+
+func (h Hook) isAgent(ctx context.Context) bool {
+	c, err := h.Connect()
+	if err != nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, gatedTimeout)
+	defer cancel()
+	me, err := c.Me(ctx)
+	return err == nil && me.Role == api.Agent
 }

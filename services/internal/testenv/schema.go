@@ -1,13 +1,19 @@
 package testenv
 
 import (
+	"bytes"
 	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
 	"path"
 	"reflect"
 	"slices"
 	"strings"
+	"testing"
 	"time"
 
+	"github.com/aymanbagabas/go-udiff"
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/skillbus/skillbus/events"
@@ -124,4 +130,38 @@ func ValidateJSON(schema *jsonschema.Schema, document []byte) error {
 		return err
 	}
 	return resolved.Validate(value)
+}
+
+// BlankEvent returns an event of the named kind that says nothing.
+func BlankEvent(name string) events.Event {
+	return Must(events.Decode(fmt.Appendf(nil, `{"type": "dev.skillbus.%s", "schemaversion": 1, "data": {}}`, name)))
+}
+
+// EventSchema returns the schema of one kind of event, envelope included. It refers
+// to no other file.
+func EventSchema(name string) *jsonschema.Schema {
+	blank, defs := BlankEvent(name), NewSchemas("#/$defs/")
+	e := NewSchemas("").object(reflect.TypeFor[events.Event]())
+	e.Schema, e.Title, e.Description = "https://json-schema.org/draft/2020-12/schema", name, typeComment(reflect.TypeOf(blank.Data).Elem())
+	e.Properties["specversion"] = &jsonschema.Schema{Const: new(any("1.0"))}
+	e.Properties["type"] = &jsonschema.Schema{Const: new(any(blank.Type))}
+	e.Properties["schemaversion"] = &jsonschema.Schema{Const: new(any(events.SchemaVersion))}
+	e.Properties["data"], e.Defs = defs.Of(reflect.TypeOf(blank.Data)), defs.Defs
+	return e
+}
+
+var update = flag.Bool("update", false, "rewrite the published schemas from the Go types")
+
+// KeepDerived fails unless the file holds what was derived. With -update it writes it.
+func KeepDerived(t *testing.T, path string, derived []byte) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(path, derived, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if published, _ := os.ReadFile(path); !bytes.Equal(published, derived) {
+		t.Errorf("%s differs from the Go types. If the change is meant, run:\n\tgo test ./services/internal/testenv ./services/gateway -run GoTypes -update\n%s",
+			path, udiff.Unified("published", "derived", string(published), string(derived)))
+	}
 }

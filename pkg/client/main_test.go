@@ -5,11 +5,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -26,6 +28,14 @@ func TestMain(m *testing.M) {
 	}
 }
 
+// The go command caches a result until a file that a test looked at changes. It
+// does not see what TestMain builds.
+func TestResultDependsOnTheServersSources(t *testing.T) {
+	if err := filepath.WalkDir("../../services", func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func withServer(run func()) error {
 	data, err := os.MkdirTemp("", "skillbus")
 	if err != nil {
@@ -39,14 +49,19 @@ func withServer(run func()) error {
 	ownerToken := rand.Text() + rand.Text()
 	server := exec.Command(binary, "serve", "--data", data, "--listen", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0")
 	server.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SKILLBUS_") })
-	server.Env, server.Stderr = append(server.Env, "SKILLBUS_OWNER_TOKEN="+ownerToken), os.Stderr
+	server.Env, server.Stderr = append(server.Env, "SKILLBUS_OWNER_TOKEN="+ownerToken, "GORACE=halt_on_error=1"), os.Stderr
 	if err := server.Start(); err != nil {
 		return err
 	}
 	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+	// The pipe closes however this process ends. Windows has no sh, and goes without.
+	reaper := exec.Command("sh", "-c", "trap '' INT; read _; kill -s KILL $0", strconv.Itoa(server.Process.Pid))
+	if _, err := reaper.StdinPipe(); err == nil && reaper.Start() == nil {
+		defer func() { _, _ = reaper.Process.Kill(), reaper.Wait() }()
+	}
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		if url, _ := os.ReadFile(filepath.Join(data, "url")); len(url) > 0 {
-			if err := furnish(client.New(strings.TrimSpace(string(url)), ownerToken), ownerToken); err != nil {
+			if err := seed(client.New(strings.TrimSpace(string(url)), ownerToken), ownerToken); err != nil {
 				return err
 			}
 			run()
@@ -56,9 +71,9 @@ func withServer(run func()) error {
 	return errors.New("the server did not start")
 }
 
-// furnish sets the variables that the examples read, and leaves one skill
+// seed sets the variables that the examples read, and leaves one skill
 // approved and one waiting.
-func furnish(owner *client.Client, ownerToken string) error {
+func seed(owner *client.Client, ownerToken string) error {
 	ctx := context.Background()
 	os.Setenv("SKILLBUS_URL", owner.URL())
 	os.Setenv("OWNER_TOKEN", ownerToken)

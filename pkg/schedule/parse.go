@@ -37,7 +37,7 @@ func (c *Cron) parse(words []string) error {
 	case first == "@every":
 		return c.parseEvery(strings.Join(words[1:], ""))
 	case strings.HasPrefix(first, "@"):
-		fields := shorthand(strings.ToLower(c.text))
+		fields := shorthands[strings.ToLower(c.text)]
 		if fields == "" {
 			return errors.New(`no such shorthand; use @hourly, @daily, @weekly, @monthly, @yearly or "@every 90m"`)
 		}
@@ -50,20 +50,14 @@ func (c *Cron) parse(words []string) error {
 	return c.parseFields(words)
 }
 
-func shorthand(name string) string {
-	switch name {
-	case "@hourly":
-		return "0 * * * *"
-	case "@daily", "@midnight":
-		return "0 0 * * *"
-	case "@weekly":
-		return "0 0 * * 0"
-	case "@monthly":
-		return "0 0 1 * *"
-	case "@yearly", "@annually":
-		return "0 0 1 1 *"
-	}
-	return ""
+var shorthands = map[string]string{
+	"@hourly":   "0 * * * *",
+	"@daily":    "0 0 * * *",
+	"@midnight": "0 0 * * *",
+	"@weekly":   "0 0 * * 0",
+	"@monthly":  "0 0 1 * *",
+	"@yearly":   "0 0 1 1 *",
+	"@annually": "0 0 1 1 *",
 }
 
 func (c *Cron) parseEvery(duration string) error {

@@ -28,6 +28,7 @@ func TestReviewOnATerminal(t *testing.T) {
 	s.Start()
 
 	cmd := testenv.Command(t.Context(), t, []string{"SKILLBUS_URL=" + s.URL}, "review")
+	cmd.SysProcAttr = nil // It needs a session of its own, and ends with its terminal.
 	terminal := testenv.Must(pty.Start(cmd))
 	defer terminal.Close()
 	record := testenv.Must(os.Create(filepath.Join(t.TempDir(), "screen")))

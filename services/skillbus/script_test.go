@@ -76,6 +76,8 @@ func serveScript(ts *testscript.TestScript, _ bool, args []string) {
 	for _, name := range []string{"PATH", "HOME", "TMPDIR", "SKILLBUS_DATA", "SKILLBUS_OWNER_TOKEN"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
+	cmd.Env = append(cmd.Env, "GORACE=halt_on_error=1")
+	testenv.KillOnExit(cmd)
 	ts.Check(cmd.Start())
 	ts.Defer(func() {
 		_ = cmd.Process.Kill()

@@ -4,5 +4,5 @@ package runner
 
 import "syscall"
 
-// endWithRunner does nothing here, so a command outlives a killed runner.
-func endWithRunner(*syscall.SysProcAttr) {}
+// setParentDeathSignal does nothing here, so a command outlives a killed runner.
+func setParentDeathSignal(*syscall.SysProcAttr) {}

@@ -28,7 +28,8 @@ func Root() string {
 }
 
 var (
-	build     = sync.OnceValues(buildSkillbus)
+	// Build returns the path of the skillbus binary, for a program that is not a test.
+	Build     = sync.OnceValues(buildSkillbus)
 	buildNATS = sync.OnceValues(func() (string, error) { return goBuild("nats-server", "github.com/nats-io/nats-server/v2") })
 )
 
@@ -85,11 +86,7 @@ func goBuild(name string, args ...string) (string, error) {
 // Binary returns the path of the skillbus binary.
 func Binary(t testing.TB) string {
 	t.Helper()
-	path, err := build()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return Must(Build())
 }
 
 // Command prepares the binary to run with these variables and none of the
@@ -98,6 +95,7 @@ func Command(ctx context.Context, t testing.TB, env []string, args ...string) *e
 	t.Helper()
 	cmd := exec.CommandContext(ctx, Binary(t), args...)
 	cmd.Env = environment(append([]string{"SKILLBUS_DATA=" + t.TempDir()}, env...))
+	KillOnExit(cmd)
 	return cmd
 }
 
@@ -136,12 +134,4 @@ func Eventually(t testing.TB, what string, happened func() bool) {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 	}
-}
-
-// Must returns value, or panics, which fails the test at the caller's line.
-func Must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }

@@ -114,7 +114,7 @@ func (c *Cluster) addNodes(o ClusterOptions) error {
 }
 
 func (c *Cluster) addWorkers(o ClusterOptions) error {
-	binary, err := build()
+	binary, err := Build()
 	if err != nil {
 		return err
 	}

@@ -97,10 +97,7 @@ func StartCluster(t testing.TB, o ClusterOptions) *Cluster {
 	t.Cleanup(func() {
 		c.Close()
 		for _, p := range c.Processes() {
-			p.failOnRace(t)
-			if output := p.Output(); t.Failed() && output != "" {
-				t.Logf("the output of %s ends:\n%s", p.Name, output[max(0, len(output)-1500):])
-			}
+			p.report(t)
 		}
 	})
 	if err := c.Start(t.Context()); err != nil {

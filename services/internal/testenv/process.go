@@ -43,6 +43,7 @@ func (p *Process) Start() error {
 	cmd, exited := exec.Command(p.binary, p.Args...), make(chan struct{})
 	cmd.Env = environment(p.Env)
 	cmd.Stdout, cmd.Stderr = log, log
+	KillOnExit(cmd)
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -117,9 +118,13 @@ func (p *Process) Output() string {
 	return string(data)
 }
 
-func (p *Process) failOnRace(t testing.TB) {
-	if _, report, found := strings.Cut(p.Output(), "WARNING: DATA RACE"); found {
-		t.Errorf("%s has a data race:%s", p.Name, report)
+// report fails the test on a data race, and logs the output of a failed test.
+func (p *Process) report(t testing.TB) {
+	output := p.Output()
+	if _, race, found := strings.Cut(output, "WARNING: DATA RACE"); found {
+		t.Errorf("%s has a data race:%s", p.Name, race)
+	} else if t.Failed() && output != "" {
+		t.Logf("the output of %s ends:\n%s", p.Name, output[max(0, len(output)-3000):])
 	}
 }
 

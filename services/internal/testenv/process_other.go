@@ -2,7 +2,13 @@
 
 package testenv
 
-import "errors"
+import (
+	"errors"
+	"os/exec"
+)
+
+// KillOnExit needs process groups. Here only a test's cleanup ends cmd.
+func KillOnExit(*exec.Cmd) {}
 
 // Pause needs Unix signals.
 func (*Process) Pause() error { return errors.ErrUnsupported }

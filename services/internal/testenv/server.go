@@ -42,10 +42,7 @@ func Serve(t testing.TB, o Options) *Server {
 	}
 	t.Cleanup(func() {
 		s.Kill()
-		s.process.failOnRace(t)
-		if output := s.Output(); t.Failed() {
-			t.Logf("the server's output ends:\n%s", output[max(0, len(output)-4000):])
-		}
+		s.process.report(t)
 	})
 	s.Start()
 	return s
@@ -110,13 +107,10 @@ func (s *Server) As(token string) []string {
 	return []string{"SKILLBUS_URL=" + s.URL, "SKILLBUS_TOKEN=" + token}
 }
 
-// Build is Binary for a program that is no test.
-func Build() (string, error) { return build() }
-
 // NewEmbedded lays out in dir a server with its own NATS, for a program that is
 // no test, and does not start it. Its data folder is dir itself.
 func NewEmbedded(dir string) (p *Process, natsURL string, err error) {
-	binary, err := build()
+	binary, err := Build()
 	if err != nil {
 		return nil, "", err
 	}

@@ -163,6 +163,7 @@ func (r *rig) skillbus(token, input string, args ...string) {
 // prepare keeps a command away from the developer's own server and folders.
 func (r *rig) prepare(token string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(r.ctx, must(testenv.Build()), args...)
+	testenv.KillOnExit(cmd)
 	home := r.path("home")
 	cmd.Dir = r.dir
 	cmd.Env = []string{

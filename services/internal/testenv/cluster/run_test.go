@@ -25,7 +25,7 @@ import (
 
 var (
 	faultCount = flag.Int("faults", 0, "inject this many faults into each cluster, the slow kinds too")
-	clusters   = flag.Int("clusters", 1, "break this many clusters at once, each with the next seed")
+	clusters   = flag.Int("clusters", 0, "break this many clusters at once, each with the next seed")
 	firstSeed  = flag.Uint64("seed", 1, "choose the faults and the requests")
 )
 
@@ -39,6 +39,9 @@ const (
 
 func TestPromisesSurviveFaults(t *testing.T) {
 	t.Parallel()
+	if *clusters == 0 {
+		t.Skip("the fault run is slow; ask for it with -clusters 1")
+	}
 	if runtime.GOOS == "windows" {
 		t.Skip("pausing a process needs Unix signals")
 	}

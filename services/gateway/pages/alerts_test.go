@@ -66,7 +66,8 @@ func TestAStuckSyncShowsEverywhereUntilItMovesAgain(t *testing.T) {
 		_, err := os.Stat(filepath.Join(home, "skills", "chore"))
 		return err == nil
 	}
-	s := testenv.Serve(t, testenv.Options{Args: []string{"--install", filepath.Join(home, "skills")}})
+	// The limit must exceed the 5 s between an idle sync's heartbeats.
+	s := testenv.Serve(t, testenv.Options{Args: []string{"--install", filepath.Join(home, "skills")}, Env: []string{"SKILLBUS_TEST_SYNC_STUCK_AFTER=8s"}})
 	owner := newHTTPClient(s)
 	owner.signIn("token", testenv.OwnerToken)
 	s.Activate("chore", "Do the chore.")

@@ -17,6 +17,8 @@ import (
 type Bus struct {
 	Conn      *nats.Conn
 	JetStream jetstream.JetStream
+	// CommandTimeout bounds each attempt at a command. The default is commandTimeout.
+	CommandTimeout time.Duration
 	// PublicURL is where agents and subscribers connect. It holds no credential.
 	PublicURL string
 	// Issuer signs their admission. Both are unset on a server that lacks the

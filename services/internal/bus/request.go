@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding"
@@ -71,7 +72,7 @@ func (c Command[Request, Reply]) Ask(ctx context.Context, b *Bus, credential str
 func (c Command[Request, Reply]) send(ctx context.Context, b *Bus, msg *nats.Msg) (answer *nats.Msg, err error) {
 	for range maxAttempts {
 		answer, err = backoff.Retry(ctx, func() (*nats.Msg, error) {
-			deadline := time.Now().Add(commandTimeout)
+			deadline := time.Now().Add(cmp.Or(b.CommandTimeout, commandTimeout))
 			msg.Header.Set(DeadlineHeader, deadline.UTC().Format(time.RFC3339Nano))
 			ctx, cancel := context.WithDeadline(ctx, deadline)
 			defer cancel()

@@ -1,10 +1,12 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"mvdan.cc/sh/v3/expand"
@@ -42,7 +44,9 @@ func WatchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string
 	}
 	watchOwnInbox()
 	watchers.Go(func() error {
-		task := telemetry.StartTask("sync", telemetry.StuckAfter)
+		// A test of the whole binary has no other way to shorten its wait.
+		override, _ := time.ParseDuration(os.Getenv("SKILLBUS_TEST_SYNC_STUCK_AFTER"))
+		task := telemetry.StartTask("sync", cmp.Or(override, telemetry.StuckAfter))
 		defer task.End(nil)
 		return folder.Watch(ctx, c, dir, folder.Options{Inbox: watchedInbox, Heartbeat: task.Report, Report: func(change folder.Change) {
 			report(change)

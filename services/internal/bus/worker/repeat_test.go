@@ -66,6 +66,7 @@ func TestAttemptsNeverOverlap(t *testing.T) {
 	if err := side.Flush(); err != nil {
 		t.Fatal(err)
 	}
+	b.Bus.CommandTimeout = 2 * time.Second
 	go func() { _, _ = echo.Ask(t.Context(), b.Bus, b.Agent, "hello") }()
 	first := testenv.Must(attempts.NextMsgWithContext(t.Context()))
 	if err := b.Bus.Conn.ForceReconnect(); err != nil {

@@ -83,7 +83,7 @@ func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
 	return nil, &refusal
 }
 
-func receive[Answer any](ctx context.Context, c *Client, r request) (Answer, error) {
+func receiveJSON[Answer any](ctx context.Context, c *Client, r request) (Answer, error) {
 	var answer Answer
 	body, err := c.send(ctx, r)
 	if err != nil {
@@ -101,15 +101,15 @@ func receive[Answer any](ctx context.Context, c *Client, r request) (Answer, err
 }
 
 func get[Answer any](ctx context.Context, c *Client, path string, query url.Values) (Answer, error) {
-	return receive[Answer](ctx, c, request{method: http.MethodGet, path: path, query: query})
+	return receiveJSON[Answer](ctx, c, request{method: http.MethodGet, path: path, query: query})
 }
 
-func exchange[Answer, Body any](ctx context.Context, c *Client, r request, body Body) (answer Answer, err error) {
+func sendJSON[Answer, Body any](ctx context.Context, c *Client, r request, body Body) (answer Answer, err error) {
 	r.contentType = "application/json"
 	if r.body, err = json.Marshal(body); err != nil {
 		return answer, err
 	}
-	return receive[Answer](ctx, c, r)
+	return receiveJSON[Answer](ctx, c, r)
 }
 
 func skillPath(name, rest string) string { return "/v1/skills/" + url.PathEscape(name) + rest }

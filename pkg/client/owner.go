@@ -11,23 +11,23 @@ import (
 // Decide approves, rejects or revokes a version. Start the decision with
 // [api.Version.Decide] on the version that was reviewed.
 func (c *Client) Decide(ctx context.Context, name string, d api.Decision) (api.Outcome, error) {
-	return exchange[api.Outcome](ctx, c, request{method: http.MethodPost, path: skillPath(name, "/decisions")}, d)
+	return sendJSON[api.Outcome](ctx, c, request{method: http.MethodPost, path: skillPath(name, "/decisions")}, d)
 }
 
 // Share gives a skill to every agent whose ceiling allows it, or takes it back.
 func (c *Client) Share(ctx context.Context, name string, shared bool) (api.Summary, error) {
-	return exchange[api.Summary](ctx, c, request{method: http.MethodPut, path: skillPath(name, "/sharing")}, api.Sharing{Shared: shared})
+	return sendJSON[api.Summary](ctx, c, request{method: http.MethodPut, path: skillPath(name, "/sharing")}, api.Sharing{Shared: shared})
 }
 
 // Assign hands a skill, and its triggers, to an agent.
 func (c *Client) Assign(ctx context.Context, name, agent string) (api.Summary, error) {
-	return exchange[api.Summary](ctx, c, request{method: http.MethodPut, path: skillPath(name, "/agent")}, api.Assignment{Agent: agent})
+	return sendJSON[api.Summary](ctx, c, request{method: http.MethodPut, path: skillPath(name, "/agent")}, api.Assignment{Agent: agent})
 }
 
 // Rescan applies the current rules to a skill's pending and active versions.
 // It undoes no decision.
 func (c *Client) Rescan(ctx context.Context, name string) (api.Rescan, error) {
-	return receive[api.Rescan](ctx, c, request{method: http.MethodPost, path: skillPath(name, "/rescan")})
+	return receiveJSON[api.Rescan](ctx, c, request{method: http.MethodPost, path: skillPath(name, "/rescan")})
 }
 
 // Health says which roles have a live worker, and how much work is waiting.
@@ -48,5 +48,5 @@ func (c *Client) Backup(ctx context.Context) (io.ReadCloser, error) {
 
 // Resume lifts the hold that follows a restore or the loss of events.
 func (c *Client) Resume(ctx context.Context) (api.Resumption, error) {
-	return receive[api.Resumption](ctx, c, request{method: http.MethodPost, path: "/v1/resume"})
+	return receiveJSON[api.Resumption](ctx, c, request{method: http.MethodPost, path: "/v1/resume"})
 }

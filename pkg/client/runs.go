@@ -12,7 +12,7 @@ import (
 
 // Trigger asks for a run of a skill now. It needs an owner.
 func (c *Client) Trigger(ctx context.Context, name string) (api.Run, error) {
-	return receive[api.Run](ctx, c, request{method: http.MethodPost, path: skillPath(name, "/runs")})
+	return receiveJSON[api.Run](ctx, c, request{method: http.MethodPost, path: skillPath(name, "/runs")})
 }
 
 // Runs lists a skill's recent runs, newest first.
@@ -54,12 +54,12 @@ func (c *Client) Offers(ctx context.Context, wait bool) ([]api.Run, error) {
 // Claim takes an offered run. Of the runners that try, all but one are refused
 // with [api.Conflict].
 func (c *Client) Claim(ctx context.Context, run api.Run, claim api.Claim) (api.Run, error) {
-	return exchange[api.Run](ctx, c, request{method: http.MethodPost, path: runPath(run, "/claim")}, claim)
+	return sendJSON[api.Run](ctx, c, request{method: http.MethodPost, path: runPath(run, "/claim")}, claim)
 }
 
 // Finish reports how a claimed run ended. It is safe to repeat.
 func (c *Client) Finish(ctx context.Context, run api.Run, end api.Ending) (api.Run, error) {
-	return exchange[api.Run](ctx, c, request{method: http.MethodPost, path: runPath(run, "/finish")}, end)
+	return sendJSON[api.Run](ctx, c, request{method: http.MethodPost, path: runPath(run, "/finish")}, end)
 }
 
 func runPath(run api.Run, rest string) string {

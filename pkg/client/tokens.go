@@ -11,7 +11,7 @@ import (
 // Login trades the one-time code that the server printed for a new token of
 // the built-in owner, which ends the old one. The client needs no token.
 func (c *Client) Login(ctx context.Context, code string) (api.IssuedToken, error) {
-	return exchange[api.IssuedToken](ctx, c, request{method: http.MethodPost, path: "/v1/login"}, api.Login{Code: code})
+	return sendJSON[api.IssuedToken](ctx, c, request{method: http.MethodPost, path: "/v1/login"}, api.Login{Code: code})
 }
 
 // Me describes the client's own token.
@@ -21,7 +21,7 @@ func (c *Client) Me(ctx context.Context) (api.Token, error) {
 
 // CreateToken issues a token.
 func (c *Client) CreateToken(ctx context.Context, r api.TokenRequest) (api.IssuedToken, error) {
-	return exchange[api.IssuedToken](ctx, c, request{method: http.MethodPost, path: "/v1/tokens"}, r)
+	return sendJSON[api.IssuedToken](ctx, c, request{method: http.MethodPost, path: "/v1/tokens"}, r)
 }
 
 // Tokens lists the tokens that work, by name.
@@ -38,5 +38,5 @@ func (c *Client) RevokeToken(ctx context.Context, name string) (api.Token, error
 // RevokeTokenID is RevokeToken that also lists the tokens that its holder
 // issued. Unless id is empty, it refuses to end any other token of that name.
 func (c *Client) RevokeTokenID(ctx context.Context, name, id string) (api.Revocation, error) {
-	return receive[api.Revocation](ctx, c, request{method: http.MethodDelete, path: "/v1/tokens/" + url.PathEscape(name), query: url.Values{"id": {id}}})
+	return receiveJSON[api.Revocation](ctx, c, request{method: http.MethodDelete, path: "/v1/tokens/" + url.PathEscape(name), query: url.Values{"id": {id}}})
 }

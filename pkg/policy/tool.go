@@ -119,7 +119,7 @@ func covers(declared, tool string) bool {
 	return tool == browser && Group(declared) == browser
 }
 
-// splitTool parts "Bash(git status)" into its name, in lowercase, and its specifier.
+// splitTool splits "Bash(git status)" into its name, in lowercase, and its specifier.
 func splitTool(tool string) (name, specifier string) {
 	name, specifier, _ = strings.Cut(strings.TrimSpace(tool), "(")
 	return strings.ToLower(strings.TrimSpace(name)), strings.TrimSuffix(specifier, ")")

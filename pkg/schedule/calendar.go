@@ -39,7 +39,7 @@ func (cal Calendar) QuietUntil(t time.Time) time.Time {
 	if !cal.IsQuiet(t) {
 		return t
 	}
-	for s := range cal.stretches(t.Unix(), t.Unix()+horizon) {
+	for s := range cal.segments(t.Unix(), t.Unix()+searchLimit) {
 		if wall, _ := cal.Quiet.open(s.from + s.offset); wall < s.to+s.offset {
 			return time.Unix(wall-s.offset, 0).In(t.Location())
 		}
@@ -47,19 +47,19 @@ func (cal Calendar) QuietUntil(t time.Time) time.Time {
 	return t
 }
 
-// A stretch is the instants [from, to), in which the clocks do not change.
-type stretch struct {
+// A segment is the instants [from, to), in which the clocks do not change.
+type segment struct {
 	from, to int64
 	offset   int64 // wall time less instant
 	skipped  int64 // how far the clocks jumped forward at from
 	repeat   bool  // the clocks went back, and have shown these wall times before
 }
 
-// stretches cuts [from, end) wherever the clocks change or stop repeating.
-func (cal Calendar) stretches(from, end int64) iter.Seq[stretch] {
-	return func(yield func(stretch) bool) {
+// segments cuts [from, end) wherever the clocks change or stop repeating.
+func (cal Calendar) segments(from, end int64) iter.Seq[segment] {
+	return func(yield func(segment) bool) {
 		for from < end {
-			s := cal.stretchFrom(from)
+			s := cal.segmentFrom(from)
 			s.to = min(s.to, end)
 			if !yield(s) {
 				return
@@ -69,8 +69,8 @@ func (cal Calendar) stretches(from, end int64) iter.Seq[stretch] {
 	}
 }
 
-func (cal Calendar) stretchFrom(from int64) stretch {
-	s := stretch{from: from, to: never, offset: cal.offset(from)}
+func (cal Calendar) segmentFrom(from int64) segment {
+	s := segment{from: from, to: never, offset: cal.offset(from)}
 	start, end := cal.local(from).ZoneBounds()
 	if !end.IsZero() {
 		// Past a zone's listed changes, ZoneBounds ends a leap year a day early.

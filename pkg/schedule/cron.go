@@ -15,10 +15,10 @@ const (
 	hour   = 60 * minute
 	day    = 24 * hour
 
-	// horizon bounds every search. The rarest date, 29 February on a given
+	// searchLimit bounds every search. The rarest date, 29 February on a given
 	// weekday, can be 40 years away.
-	horizon = 41 * 366 * day
-	never   = math.MaxInt64
+	searchLimit = 41 * 366 * day
+	never       = math.MaxInt64
 )
 
 // Cron is a parsed trigger expression. It is safe for concurrent use.
@@ -66,7 +66,7 @@ func (c *Cron) timesOfDay() []int64 {
 // repeat after 28 years, so two rounds show every gap.
 func (c *Cron) minDayGap() int64 {
 	const end = 2 * 28 * 366 * day
-	shortest := int64(horizon)
+	shortest := int64(searchLimit)
 	for date := c.nextDate(0, end); date != never && shortest > day; {
 		next := c.nextDate(date+day, end)
 		shortest, date = min(shortest, next-date), next

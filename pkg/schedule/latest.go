@@ -30,7 +30,7 @@ func (cal Calendar) Latest(after, now time.Time, crons ...*Cron) (Due, bool) {
 func (cal Calendar) count(from, end int64, crons []*Cron) int {
 	n := 0
 	periods := distinctPeriods(crons)
-	for s := range cal.stretches(from, end) {
+	for s := range cal.segments(from, end) {
 		if s.skipped > 0 {
 			// Whatever the gap held falls on this one instant.
 			if _, due := cal.first(s.from, s.from+1, crons); due != nil {
@@ -38,9 +38,9 @@ func (cal Calendar) count(from, end int64, crons []*Cron) int {
 			}
 			s.from++
 		}
-		for open, shut := cal.Quiet.open(s.from + s.offset); open < s.to+s.offset; open, shut = cal.Quiet.open(shut) {
+		for open, closes := cal.Quiet.open(s.from + s.offset); open < s.to+s.offset; open, closes = cal.Quiet.open(closes) {
 			part := s
-			part.from, part.to = open-s.offset, min(shut-s.offset, s.to)
+			part.from, part.to = open-s.offset, min(closes-s.offset, s.to)
 			n += countTicks(part, periods) + countMinutes(part, crons, periods)
 		}
 	}
@@ -70,7 +70,7 @@ func isTick(at int64, periods []int64) bool {
 }
 
 // countTicks counts the instants of s that are a multiple of any period.
-func countTicks(s stretch, periods []int64) int {
+func countTicks(s segment, periods []int64) int {
 	if len(periods) == 0 {
 		return 0
 	}
@@ -87,7 +87,7 @@ func countTicks(s stretch, periods []int64) int {
 
 // countMinutes counts the instants of s that the fields of any cron name and
 // that are no tick of a period. s lies within one wall day.
-func countMinutes(s stretch, crons []*Cron, periods []int64) int {
+func countMinutes(s segment, crons []*Cron, periods []int64) int {
 	midnight := roundDown(s.from+s.offset, day)
 	date := time.Unix(midnight, 0).UTC()
 	_, month, dayOfMonth := date.Date()

@@ -40,7 +40,7 @@ func (cal Calendar) nextByFields(c *Cron, from, end int64) int64 {
 	if c.nextTimeOfDay(0, cal.Quiet) == never {
 		return never
 	}
-	for s := range cal.stretches(from, min(end, from+horizon)) {
+	for s := range cal.segments(from, min(end, from+searchLimit)) {
 		if s.repeat && !c.elapsed {
 			continue
 		}
@@ -58,9 +58,9 @@ func (cal Calendar) nextByFields(c *Cron, from, end int64) int64 {
 func (cal Calendar) nextByPeriod(c *Cron, from, end int64) int64 {
 	from = roundUp(from, c.every)
 	// Ticks fall only on those times of the UTC day that are multiples of grain.
-	grain := gcd(c.every, day)
-	for s := range cal.stretches(from, min(end, from+horizon)) {
-		if cal.openTick(grain, s.from, s.from+day, s.offset) == never {
+	step := gcd(c.every, day)
+	for s := range cal.segments(from, min(end, from+searchLimit)) {
+		if cal.openTick(step, s.from, s.from+day, s.offset) == never {
 			continue
 		}
 		if at := cal.openTick(c.every, s.from, s.to, s.offset); at != never {

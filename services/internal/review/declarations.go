@@ -47,8 +47,8 @@ func AsksOf(d api.Detail) Asks {
 	news := cmp.Or(d.News, &api.News{})
 	asks := Asks{
 		Tools: compare(was.Tools, now.Tools), Domains: compare(was.Domains, now.Domains), Triggers: compare(crons(was), crons(now)),
-		ToolsSeen:     seen(d.Usage.Tools, now.Tools, news.ToolsSeen, policy.CoversTool),
-		HostsSeen:     seen(d.Usage.Hosts, now.Domains, news.HostsSeen, policy.CoversHost),
+		ToolsSeen:     markUses(d.Usage.Tools, now.Tools, news.ToolsSeen, policy.CoversTool),
+		HostsSeen:     markUses(d.Usage.Hosts, now.Domains, news.HostsSeen, policy.CoversHost),
 		FormerCeiling: news.FormerCeiling,
 	}
 	if level(d.Usage.Level) > level(now.Ceiling) {
@@ -58,7 +58,7 @@ func AsksOf(d api.Detail) Asks {
 }
 
 // DeclaresNothing is true of most public skills, which were written for agents
-// that enforce nothing. Held to that, they may use no tool and no host.
+// that enforce nothing. Confined, such a skill may use no tool and no host.
 func DeclaresNothing(m events.Manifest) bool { return len(m.Tools)+len(m.Domains) == 0 }
 
 // InWords describes a trigger's expression.
@@ -89,9 +89,9 @@ func crons(m events.Manifest) (all []string) {
 	return all
 }
 
-func seen(uses []events.Use, declared, fresh []string, covers func([]string, string) bool) (all []Use) {
+func markUses(uses []events.Use, declared, added []string, covers func([]string, string) bool) (all []Use) {
 	for _, use := range uses {
-		all = append(all, Use{use, covers(declared, use.Name), slices.Contains(fresh, use.Name)})
+		all = append(all, Use{use, covers(declared, use.Name), slices.Contains(added, use.Name)})
 	}
 	return all
 }

@@ -25,13 +25,13 @@ func bareMessage(e events.Event) publication {
 	return publication{"bare." + e.Subject + "." + e.Data.Name(), must(json.Marshal(e))}
 }
 
-func (r *rig) bareStream(b *bus.Bus) (replicas int) {
+func (r *testServer) bareStream(b *bus.Bus) (replicas int) {
 	stream := must(b.Stream(r.ctx, jetstream.StreamConfig{Name: "BARE", Subjects: []string{"bare.>"}}))
 	return stream.CachedInfo().Config.Replicas
 }
 
 // bareDrafts stores one object and appends two events for each archive.
-func (r *rig) bareDrafts(archives [][]byte, created, scanned []publication) time.Duration {
+func (r *testServer) bareDrafts(archives [][]byte, created, scanned []publication) time.Duration {
 	b := r.connect()
 	defer b.Close()
 	objects := must(b.JetStream.CreateObjectStore(r.ctx, jetstream.ObjectStoreConfig{Bucket: "bare", Replicas: r.bareStream(b)}))
@@ -45,22 +45,22 @@ func (r *rig) bareDrafts(archives [][]byte, created, scanned []publication) time
 	})
 }
 
-func (r *rig) bareAppends(messages []publication) time.Duration {
+func (r *testServer) bareAppends(messages []publication) time.Duration {
 	b := r.connect()
 	defer b.Close()
 	r.bareStream(b)
-	out := window{js: b.JetStream}
+	out := asyncPublisher{js: b.JetStream}
 	return timed(func() {
 		for _, m := range messages {
 			out.publish(m.subject, m.body)
 		}
-		out.settle(0)
+		out.flush(0)
 	})
 }
 
 // bareReplay connects, or starts the embedded NATS, and decodes each event of
 // the log.
-func (r *rig) bareReplay() time.Duration {
+func (r *testServer) bareReplay() time.Duration {
 	began := time.Now()
 	b := r.connect()
 	defer b.Close()

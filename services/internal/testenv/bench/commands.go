@@ -11,7 +11,7 @@ import (
 
 // command is a line to run. DIGEST stands for the newest version's, FIRST for an
 // earlier one's, NEW for a name not yet used, and LAST for the latest such name.
-func (s *scene) command(token, line string) operation {
+func (s *fixture) command(token, line string) operation {
 	return operation{name: "`" + line + "`", run: func() {
 		if strings.Contains(line, "NEW") {
 			s.unique()
@@ -21,7 +21,7 @@ func (s *scene) command(token, line string) operation {
 	}}
 }
 
-func (s *scene) commands() []operation {
+func (s *fixture) commands() []operation {
 	agent := func(line string) operation { return s.command(s.libraryToken, line) }
 	owner := func(line string) operation { return s.command(testenv.OwnerToken, line) }
 	return []operation{
@@ -58,7 +58,7 @@ func (s *scene) commands() []operation {
 
 // wholeStore is the commands that cover every skill. They come last, because
 // submit leaves every skill pending.
-func (s *scene) wholeStore() []operation {
+func (s *fixture) wholeStore() []operation {
 	agent := func(line string) operation { return s.command(s.libraryToken, line).onAll() }
 	owner := func(line string) operation { return s.command(testenv.OwnerToken, line).onAll() }
 	named := func(o operation, remark string) operation { o.name += ", " + remark; return o }

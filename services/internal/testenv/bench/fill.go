@@ -14,31 +14,31 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// agentsShare is how many of a filled store's skills are not the library's.
-const agentsShare = 10
+// agentSkillCount is how many of a filled store's skills are not the library's.
+const agentSkillCount = 10
 
-// stock is a skill to put straight into a store: scanned and approved.
-type stock struct {
+// seedSkill is a skill to put straight into a store: scanned and approved.
+type seedSkill struct {
 	name, agent, cron string
 	// version tells a skill's drafts apart, from 0.
 	version int
 }
 
-// stocks returns n skills, with a trigger unless cron is "".
-func stocks(n int, cron string) []stock {
-	all := make([]stock, n)
+// seedSkills returns n skills, with a trigger unless cron is "".
+func seedSkills(n int, cron string) []seedSkill {
+	all := make([]seedSkill, n)
 	for i := range all {
-		all[i] = stock{name: stockName(i), agent: libraryName, cron: cron}
-		if i < agentsShare {
+		all[i] = seedSkill{name: seedName(i), agent: libraryName, cron: cron}
+		if i < agentSkillCount {
 			all[i].agent = agentName
 		}
 	}
 	return all
 }
 
-func stockName(i int) string { return fmt.Sprintf("skill-%06d", i) }
+func seedName(i int) string { return fmt.Sprintf("skill-%06d", i) }
 
-func (s stock) bundle() *skill.Bundle {
+func (s seedSkill) bundle() *skill.Bundle {
 	frontmatter := "requires_tools: [exec]\nnetwork_domains: [api.github.com]"
 	if s.cron != "" {
 		frontmatter += fmt.Sprintf("\ntriggers:\n  - cron: %q", s.cron)
@@ -48,13 +48,13 @@ func (s stock) bundle() *skill.Bundle {
 }
 
 // description has about the length of a public skill's.
-func (s stock) description() string {
+func (s seedSkill) description() string {
 	return "Sort the notifications of " + s.name + " by urgency, and point out the pull requests that wait for review. " +
 		"Use when the user asks what needs their attention, what changed overnight, or which reviews are overdue."
 }
 
 // history returns the events that the workers would have appended a day ago.
-func (s stock) history(digest, rules string, archive events.Archive) []events.Event {
+func (s seedSkill) history(digest, rules string, archive events.Archive) []events.Event {
 	manifest := events.Manifest{
 		Description: s.description(), Ceiling: skill.Public.String(),
 		Tools: []string{"exec"}, Domains: []string{"api.github.com"}, Triggers: []events.Trigger{},
@@ -79,11 +79,11 @@ func (s stock) history(digest, rules string, archive events.Archive) []events.Ev
 
 // fill stops the server and adds skills to its store, far sooner than they could
 // be submitted. It returns the log's last position.
-func (r *rig) fill(skills []stock) (end uint64) {
+func (r *testServer) fill(skills []seedSkill) (end uint64) {
 	r.stop()
 	js, disconnect := r.connectUnsynced()
 	defer disconnect()
-	rules, out := must(scan.New(scan.Config{})).Digest(), window{js: js}
+	rules, out := must(scan.New(scan.Config{})).Digest(), asyncPublisher{js: js}
 	for _, s := range skills {
 		check(r.ctx.Err())
 		bundle := s.bundle()
@@ -94,7 +94,7 @@ func (r *rig) fill(skills []stock) (end uint64) {
 			out.publish(events.Subject(e.Subject, e.Data.Name()), must(json.Marshal(e)))
 		}
 	}
-	out.settle(0)
+	out.flush(0)
 
 	return must(js.Stream(r.ctx, events.Stream)).CachedInfo().State.LastSeq
 }
@@ -102,19 +102,19 @@ func (r *rig) fill(skills []stock) (end uint64) {
 // appendsInFlight is as many as the scheduler has.
 const appendsInFlight = 256
 
-// window publishes without waiting for each acknowledgement.
-type window struct {
+// asyncPublisher publishes without waiting for each acknowledgement.
+type asyncPublisher struct {
 	js       jetstream.JetStream
 	inFlight []jetstream.PubAckFuture
 }
 
-func (w *window) publish(subject string, body []byte) {
+func (w *asyncPublisher) publish(subject string, body []byte) {
 	w.inFlight = append(w.inFlight, must(w.js.PublishAsync(subject, body)))
-	w.settle(appendsInFlight)
+	w.flush(appendsInFlight)
 }
 
-// settle waits until no more than limit messages are in flight.
-func (w *window) settle(limit int) {
+// flush waits until no more than limit messages are in flight.
+func (w *asyncPublisher) flush(limit int) {
 	for ; len(w.inFlight) > limit; w.inFlight = w.inFlight[1:] {
 		select {
 		case <-w.inFlight[0].Ok():

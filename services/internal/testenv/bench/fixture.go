@@ -22,15 +22,15 @@ const (
 	rareCron = "0 7 29 2 *"
 )
 
-// scene is a rig whose skills are all the library's, with the steps that bring
+// fixture is a testServer whose skills are all the library's, with the steps that bring
 // the subject to where an operation needs it.
-type scene struct {
-	*rig
+type fixture struct {
+	*testServer
 	column
-	others []stock
-	bulk   []skill.File
+	others     []seedSkill
+	largeFiles []skill.File
 
-	// draft is the subject's newest dir, and version what the server last said of it.
+	// draft is the subject's newest draft, and version what the server last said of it.
 	draft   *skill.Bundle
 	version api.Version
 	// first is the digest of an earlier version, and run the last run.
@@ -40,19 +40,19 @@ type scene struct {
 	closers []func()
 }
 
-func (r *rig) newScene(c column) *scene {
-	s := &scene{rig: r, column: c}
+func (r *testServer) newFixture(c column) *fixture {
+	s := &fixture{testServer: r, column: c}
 	for i := range c.skills - 1 {
-		s.others = append(s.others, stock{name: stockName(i), agent: libraryName, cron: rareCron})
+		s.others = append(s.others, seedSkill{name: seedName(i), agent: libraryName, cron: rareCron})
 	}
 	all := slices.Clone(s.others)
 	for v := range c.subjectVersions {
-		all = append(all, stock{name: subject, agent: libraryName, version: v})
+		all = append(all, seedSkill{name: subject, agent: libraryName, version: v})
 	}
 	r.fill(all)
 	r.start()
 	if c.subjectIsLarge {
-		s.bulk = bulk()
+		s.largeFiles = largeFiles()
 	}
 	s.propose()
 	s.activate()
@@ -62,28 +62,28 @@ func (r *rig) newScene(c column) *scene {
 	return s
 }
 
-func (s *scene) close() {
+func (s *fixture) close() {
 	for _, closer := range s.closers {
 		closer()
 	}
 }
 
 // unique returns a name that has not been used.
-func (s *scene) unique() string {
+func (s *fixture) unique() string {
 	s.serial++
 	return s.latest()
 }
 
-func (s *scene) latest() string { return fmt.Sprint("name-", s.serial) }
+func (s *fixture) latest() string { return fmt.Sprint("name-", s.serial) }
 
 // revise makes a new draft.
-func (s *scene) revise() {
+func (s *fixture) revise() {
 	frontmatter := "requires_tools: [exec]\ntriggers:\n  - cron: " + rareCron
-	s.draft = testenv.Skill(subject, frontmatter, prose(0, medianSize)+s.unique(), slices.Clip(s.bulk)...)
+	s.draft = testenv.Skill(subject, frontmatter, prose(0, medianSize)+s.unique(), slices.Clip(s.largeFiles)...)
 }
 
 // write puts the draft in the folder of drafts.
-func (s *scene) write() { writeSkill(s.draft, s.path("drafts", subject)) }
+func (s *fixture) write() { writeSkill(s.draft, s.path("drafts", subject)) }
 
 func writeSkill(b *skill.Bundle, dir string) {
 	check(os.RemoveAll(dir))
@@ -92,58 +92,58 @@ func writeSkill(b *skill.Bundle, dir string) {
 }
 
 // propose leaves a new version pending and scanned.
-func (s *scene) propose() {
+func (s *fixture) propose() {
 	s.revise()
 	must(s.library.Submit(s.ctx, s.draft, api.SubmitOptions{}))
-	s.look()
+	s.refresh()
 }
 
-func (s *scene) look() {
-	s.until("the scan", func() bool {
+func (s *fixture) refresh() {
+	s.waitFor("the scan", func() bool {
 		s.version = must(s.owner.Show(s.ctx, subject, "")).Version
 		return s.version.Scan != ""
 	})
 }
 
-func (s *scene) decision(verb api.Verb) api.Decision {
+func (s *fixture) decision(verb api.Verb) api.Decision {
 	d := s.version.Decide(verb)
 	d.Accept, d.Rollback, d.Reason = s.version.WarningIDs(), s.version.NeedsRollback(), "Timing."
 	return d
 }
 
 // activate makes the newest version the active one.
-func (s *scene) activate() {
-	if s.look(); s.version.Standing != api.Active {
+func (s *fixture) activate() {
+	if s.refresh(); s.version.Standing != api.Active {
 		must(s.owner.Decide(s.ctx, subject, s.decision(api.Approve)))
-		s.look()
+		s.refresh()
 	}
 }
 
 // withdraw leaves the newest version to be approved again.
-func (s *scene) withdraw() {
+func (s *fixture) withdraw() {
 	s.activate()
 	must(s.owner.Decide(s.ctx, subject, s.decision(api.Revoke)))
-	s.look()
+	s.refresh()
 }
 
-func (s *scene) trigger() { s.run = must(s.owner.Trigger(s.ctx, subject)) }
+func (s *fixture) trigger() { s.run = must(s.owner.Trigger(s.ctx, subject)) }
 
-func (s *scene) claim() {
+func (s *fixture) claim() {
 	must(s.library.Claim(s.ctx, s.run, api.Claim{Runner: "bench", Seconds: 600}))
 }
 
-func (s *scene) finish() {
+func (s *fixture) finish() {
 	must(s.library.Finish(s.ctx, s.run, api.Ending{Runner: "bench", Outcome: events.Succeeded, Output: []byte(prose(0, 2000))}))
 }
 
 // finishAny ends the run that is in progress, if one is.
-func (s *scene) finishAny() {
+func (s *fixture) finishAny() {
 	if slices.ContainsFunc(must(s.library.Runs(s.ctx, subject)), func(r api.Run) bool { return r.Status == api.RunRunning }) {
 		s.finish()
 	}
 }
 
-func (s *scene) runOnce() {
+func (s *fixture) runOnce() {
 	s.finishAny()
 	s.trigger()
 	s.claim()
@@ -151,7 +151,7 @@ func (s *scene) runOnce() {
 }
 
 // skillbus runs the binary to its end, with a token and standard input.
-func (r *rig) skillbus(token, input string, args ...string) {
+func (r *testServer) skillbus(token, input string, args ...string) {
 	var stderr bytes.Buffer
 	cmd := r.prepare(token, args...)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
@@ -161,7 +161,7 @@ func (r *rig) skillbus(token, input string, args ...string) {
 }
 
 // prepare keeps a command away from the developer's own server and folders.
-func (r *rig) prepare(token string, args ...string) *exec.Cmd {
+func (r *testServer) prepare(token string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(r.ctx, must(testenv.Build()), args...)
 	testenv.KillOnExit(cmd)
 	home := r.path("home")
@@ -173,7 +173,7 @@ func (r *rig) prepare(token string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (r *rig) sync(c *client.Client, dir string) {
+func (r *testServer) sync(c *client.Client, dir string) {
 	if result := must(folder.Sync(r.ctx, c, r.path(dir), folder.Options{Report: func(folder.Change) {}})); result.Failed > 0 || result.Active == 0 {
 		panic(fmt.Sprintf("sync: %+v", result))
 	}

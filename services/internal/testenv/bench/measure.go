@@ -34,8 +34,8 @@ func inParallel(n, atOnce int, job func(i int) error) {
 	check(jobs.Wait())
 }
 
-// until polls for something that gives no signal.
-func (b bench) until(what string, happened func() bool) {
+// waitFor polls for something that gives no signal.
+func (b bench) waitFor(what string, happened func() bool) {
 	for deadline := time.Now().Add(5 * time.Minute); !happened(); time.Sleep(20 * time.Millisecond) {
 		if check(b.ctx.Err()); time.Now().After(deadline) {
 			panic("gave up waiting for " + what)

@@ -18,15 +18,15 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-// The agents of a rig. The library holds most of a filled store's skills.
+// The agents of a testServer. The library holds most of a filled store's skills.
 const (
 	agentName   = "builder"
 	libraryName = "library"
 )
 
-// rig is one skillbus process with every role: on its embedded NATS server, or
+// testServer is one skillbus process with every role: on its embedded NATS server, or
 // on a cluster.
-type rig struct {
+type testServer struct {
 	bench
 	server  *testenv.Process
 	cluster *testenv.Cluster
@@ -36,21 +36,21 @@ type rig struct {
 	agentToken, libraryToken string
 }
 
-// startRig returns a running rig with an empty store. Close it.
-func (b bench) startRig(nodes int) *rig {
+// startServer returns a running testServer with an empty store. Close it.
+func (b bench) startServer(nodes int) *testServer {
 	if nodes > 1 {
 		return b.startCluster(nodes, strings.Join(bus.Roles(), ","))
 	}
-	r := b.newRig()
+	r := b.newServer()
 	var err error
 	r.server, r.natsURL, err = testenv.NewEmbedded(r.dir)
 	check(err)
 	return r.open(r.start)
 }
 
-// startCluster is startRig with the roles of each process. The first is the server.
-func (b bench) startCluster(nodes int, workers ...string) *rig {
-	r := b.newRig()
+// startCluster is startServer with the roles of each process. The first is the server.
+func (b bench) startCluster(nodes int, workers ...string) *testServer {
+	r := b.newServer()
 	r.cluster = must(testenv.NewCluster(r.dir, testenv.ClusterOptions{Nodes: nodes, Workers: workers, DirectRoutes: true}))
 	r.server, r.natsURL = r.cluster.Workers[0], r.cluster.NATSURL
 	if nodes == 1 {
@@ -64,12 +64,12 @@ func (b bench) startCluster(nodes int, workers ...string) *rig {
 	return r.open(func() { check(r.cluster.Start(r.ctx)) })
 }
 
-func (b bench) newRig() *rig {
+func (b bench) newServer() *testServer {
 	b.dir = must(os.MkdirTemp(b.dir, "rig-"))
-	return &rig{bench: b}
+	return &testServer{bench: b}
 }
 
-func (r *rig) open(start func()) *rig {
+func (r *testServer) open(start func()) *testServer {
 	defer func() {
 		if r.library == nil {
 			r.close()
@@ -82,22 +82,22 @@ func (r *rig) open(start func()) *rig {
 	return r
 }
 
-func (r *rig) newAgent(name string) (token string) {
+func (r *testServer) newAgent(name string) (token string) {
 	return must(r.owner.CreateToken(r.ctx, api.TokenRequest{Name: name, Role: api.Agent})).Secret
 }
 
-func (r *rig) start() {
+func (r *testServer) start() {
 	check(r.server.Start())
 	check(r.server.Ready(r.ctx))
 }
 
-func (r *rig) stop() {
+func (r *testServer) stop() {
 	if r.server.Running() {
 		r.server.Stop()
 	}
 }
 
-func (r *rig) close() {
+func (r *testServer) close() {
 	r.stop()
 	if r.cluster != nil {
 		r.cluster.Close()
@@ -106,7 +106,7 @@ func (r *rig) close() {
 }
 
 // connect gives a bare program the stopped server's NATS, set up just as it was.
-func (r *rig) connect() *bus.Bus {
+func (r *testServer) connect() *bus.Bus {
 	if r.cluster != nil {
 		return must(r.cluster.Connect(r.ctx))
 	}
@@ -115,7 +115,7 @@ func (r *rig) connect() *bus.Bus {
 
 // connectUnsynced is connect for filling a store, which is not measured. A
 // cluster syncs all the same, but in batches.
-func (r *rig) connectUnsynced() (js jetstream.JetStream, disconnect func()) {
+func (r *testServer) connectUnsynced() (js jetstream.JetStream, disconnect func()) {
 	if r.cluster != nil {
 		b := r.connect()
 		return b.JetStream, b.Close
@@ -125,7 +125,7 @@ func (r *rig) connectUnsynced() (js jetstream.JetStream, disconnect func()) {
 	check(options.ProcessConfigString(strings.Join(append(keys.Variables(), natsconf.Accounts), "\n")))
 	srv := must(server.NewServer(options))
 	srv.Start()
-	r.until("NATS", func() bool { return srv.ReadyForConnections(time.Second) })
+	r.waitFor("NATS", func() bool { return srv.ReadyForConnections(time.Second) })
 	conn := must(nats.Connect("", nats.InProcessServer(srv), keys.Option()))
 	return must(jetstream.New(conn)), func() {
 		conn.Close()
@@ -134,6 +134,6 @@ func (r *rig) connectUnsynced() (js jetstream.JetStream, disconnect func()) {
 	}
 }
 
-func (r *rig) path(elements ...string) string {
+func (r *testServer) path(elements ...string) string {
 	return filepath.Join(r.dir, filepath.Join(elements...))
 }

@@ -62,9 +62,9 @@ func sizeOf(b *skill.Bundle) (size int) {
 	return size
 }
 
-// bulk returns files that bring a skill to just under 50 MiB: half of them
+// largeFiles returns files that bring a skill to just under 50 MiB: half of them
 // text, and half images that do not compress.
-func bulk() (files []skill.File) {
+func largeFiles() (files []skill.File) {
 	const pairs, size = 50, 511 << 10
 	noise := rand.NewChaCha8([32]byte{})
 	for i := range pairs {

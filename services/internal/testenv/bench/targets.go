@@ -40,8 +40,8 @@ func (r result) print(nodes int) {
 	printRow(r.work, number(nodes), r.ours, r.against, ratio, r.target, verdict)
 }
 
-// slower is the result of work that may take up to limit times as long as other.
-func slower(work string, ours, other time.Duration, what string, limit float64) result {
+// ratioResult is the result of work that may take up to limit times as long as other.
+func ratioResult(work string, ours, other time.Duration, what string, limit float64) result {
 	ratio := ours.Seconds() / other.Seconds()
 	return result{work, duration(ours), duration(other) + " " + what, ratio, fmt.Sprint("at most ", limit), ratio <= limit}
 }
@@ -78,7 +78,7 @@ func (b bench) measureTargets(sizes ...int) {
 	}
 }
 
-func (r *rig) submitAll(drafts []*skill.Bundle, wait bool) {
+func (r *testServer) submitAll(drafts []*skill.Bundle, wait bool) {
 	inParallel(len(drafts), draftsInFlight, func(i int) error {
 		receipt, err := r.agent.Submit(r.ctx, drafts[i], api.SubmitOptions{Wait: wait})
 		if err == nil && (!receipt.Changed || wait && !receipt.Scanned) {
@@ -90,7 +90,7 @@ func (r *rig) submitAll(drafts []*skill.Bundle, wait bool) {
 
 func (b bench) drafts(nodes int) (note string) {
 	drafts, about := b.loadDrafts()
-	r := b.startRig(nodes)
+	r := b.startServer(nodes)
 	defer r.close()
 	ours := timed(func() { r.submitAll(drafts, true) })
 
@@ -112,7 +112,7 @@ func (b bench) drafts(nodes int) (note string) {
 
 // bareMessages returns the events after a position, by name, for the bare
 // program to append.
-func (r *rig) bareMessages(after uint64) map[string][]publication {
+func (r *testServer) bareMessages(after uint64) map[string][]publication {
 	byName := map[string][]publication{}
 	for e, err := range r.owner.Events(r.ctx, after, false) {
 		check(err)
@@ -129,10 +129,10 @@ func (b bench) triggers(nodes int) {
 }
 
 func (b bench) triggersAfter(margin time.Duration, nodes int) (measured bool) {
-	r := b.startRig(nodes)
+	r := b.startServer(nodes)
 	defer r.close()
 	cron, due := dueAfter(margin)
-	end := r.fill(stocks(dueAtOnce, cron))
+	end := r.fill(seedSkills(dueAtOnce, cron))
 	r.start()
 	for e, err := range r.owner.Events(r.ctx, end, false) {
 		end = must(e, err).Position
@@ -141,7 +141,7 @@ func (b bench) triggersAfter(margin time.Duration, nodes int) (measured bool) {
 		return false
 	}
 	time.Sleep(time.Until(due))
-	b.until("the triggers", func() bool {
+	b.waitFor("the triggers", func() bool {
 		for _, err := range r.owner.Events(r.ctx, end+dueAtOnce-1, false) {
 			return must(true, err)
 		}
@@ -153,7 +153,7 @@ func (b bench) triggersAfter(margin time.Duration, nodes int) (measured bool) {
 		panic(fmt.Sprint(len(fired), " triggers fired"))
 	}
 	r.stop()
-	slower(number(dueAtOnce)+" triggers due in one second, all fired", ours, r.bareAppends(fired), "bare", 1.5).print(nodes)
+	ratioResult(number(dueAtOnce)+" triggers due in one second, all fired", ours, r.bareAppends(fired), "bare", 1.5).print(nodes)
 	return true
 }
 
@@ -170,9 +170,9 @@ func dueAfter(margin time.Duration) (cron string, due time.Time) {
 }
 
 func (b bench) atScale(nodes int) {
-	large := b.startRig(nodes)
+	large := b.startServer(nodes)
 	defer large.close()
-	large.fill(stocks(largeStore, ""))
+	large.fill(seedSkills(largeStore, ""))
 	var ours, bare []time.Duration
 	var peak float64
 	for i := 0; i < 3 && b.rows.MatchString("start-up"); i++ {
@@ -182,13 +182,13 @@ func (b bench) atScale(nodes int) {
 		large.stop()
 	}
 	if len(ours) > 0 {
-		slower("Start-up with "+number(largeStore)+" skills", median(ours), median(bare), "bare", 2).print(nodes)
+		ratioResult("Start-up with "+number(largeStore)+" skills", median(ours), median(bare), "bare", 2).print(nodes)
 		memory("Peak memory of that start-up", peak, 500).print(nodes)
 	}
 	if b.rows.MatchString("requests") {
-		small := b.startRig(nodes)
+		small := b.startServer(nodes)
 		defer small.close()
-		small.fill(stocks(smallStore, ""))
+		small.fill(seedSkills(smallStore, ""))
 		small.start()
 		large.start()
 		compareRequests(small, large, nodes)
@@ -197,28 +197,28 @@ func (b bench) atScale(nodes int) {
 
 // compareRequests takes turns between the stores, so that both meet the same
 // noise. It uses the Go client, since starting a command would hide a gap.
-func compareRequests(small, large *rig, nodes int) {
+func compareRequests(small, large *testServer, nodes int) {
 	const rounds = 101
 	for _, request := range []struct {
 		work string
-		time func(r *rig, round int) time.Duration
+		time func(r *testServer, round int) time.Duration
 	}{
-		{"A page of `list`, as an owner", func(r *rig, round int) time.Duration {
-			return timed(func() { must(r.owner.Page(r.ctx, api.Query{After: stockName(round)})) })
+		{"A page of `list`, as an owner", func(r *testServer, round int) time.Duration {
+			return timed(func() { must(r.owner.Page(r.ctx, api.Query{After: seedName(round)})) })
 		}},
-		{"A page of `list`, as the agent that holds them", func(r *rig, round int) time.Duration {
-			return timed(func() { must(r.library.Page(r.ctx, api.Query{After: stockName(round)})) })
+		{"A page of `list`, as the agent that holds them", func(r *testServer, round int) time.Duration {
+			return timed(func() { must(r.library.Page(r.ctx, api.Query{After: seedName(round)})) })
 		}},
-		{"`show`", func(r *rig, round int) time.Duration {
-			return timed(func() { must(r.owner.Show(r.ctx, stockName(round*7), "")) })
+		{"`show`", func(r *testServer, round int) time.Duration {
+			return timed(func() { must(r.owner.Show(r.ctx, seedName(round*7), "")) })
 		}},
-		{"`approve`", func(r *rig, round int) time.Duration {
-			name := stockName(agentsShare + round)
+		{"`approve`", func(r *testServer, round int) time.Duration {
+			name := seedName(agentSkillCount + round)
 			must(r.library.Submit(r.ctx, testenv.Skill(name, "", prose(round, 600)), api.SubmitOptions{Wait: true}))
 			approval := must(r.owner.Show(r.ctx, name, "")).Version.Decide(api.Approve)
 			return timed(func() { must(r.owner.Decide(r.ctx, name, approval)) })
 		}},
-		{"An idle `sync` of " + number(agentsShare) + " skills", func(r *rig, _ int) time.Duration {
+		{"An idle `sync` of " + number(agentSkillCount) + " skills", func(r *testServer, _ int) time.Duration {
 			return timed(func() { r.sync(r.agent, agentName) })
 		}},
 	} {
@@ -226,7 +226,7 @@ func compareRequests(small, large *rig, nodes int) {
 		for round := range rounds {
 			atSmall, atLarge = append(atSmall, request.time(small, round)), append(atLarge, request.time(large, round))
 		}
-		slower(request.work+", among "+number(largeStore), median(atLarge), median(atSmall), "among "+number(smallStore), 2).print(nodes)
+		ratioResult(request.work+", among "+number(largeStore), median(atLarge), median(atSmall), "among "+number(smallStore), 2).print(nodes)
 	}
 }
 
@@ -254,7 +254,7 @@ func (b bench) scanners(nodes int) {
 			}
 			for _, draft := range drafts {
 				name := must(draft.Manifest()).Name
-				b.until("the scans", func() bool { return must(r.owner.Show(r.ctx, name, "")).Scanned })
+				b.waitFor("the scans", func() bool { return must(r.owner.Show(r.ctx, name, "")).Scanned })
 			}
 		})
 		for _, scanner := range scanners[:round+1] {
@@ -267,7 +267,7 @@ func (b bench) scanners(nodes int) {
 
 // idle watches a server that has taken a draft, so that the rules are loaded.
 func (b bench) idle() {
-	r := b.startRig(1)
+	r := b.startServer(1)
 	defer r.close()
 	r.submitAll([]*skill.Bundle{testenv.Skill("only", "", prose(0, medianSize))}, true)
 	pid := r.server.PID()

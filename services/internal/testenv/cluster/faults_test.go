@@ -20,8 +20,8 @@ type fault struct {
 	inject func(*run) (undo func())
 }
 
-// everyday are the faults of the short run.
-func everyday() []fault {
+// fastFaults are the faults of the short run.
+func fastFaults() []fault {
 	var all []fault
 	for _, role := range bus.Roles() {
 		all = append(all, fault{name: "kill " + role, inject: func(r *run) func() { return kill(r.worker(role)) }})
@@ -34,8 +34,8 @@ func everyday() []fault {
 	)
 }
 
-// slow are the faults that only the long run has time for.
-func slow() []fault {
+// slowFaults are the faults that only the long run has time for.
+func slowFaults() []fault {
 	return []fault{
 		// These outlast the time after which a request goes to another worker.
 		{name: "pause author", lasts: 9 * time.Second, inject: func(r *run) func() { return r.pause(r.worker("author")) }},
@@ -46,13 +46,13 @@ func slow() []fault {
 	}
 }
 
-// deal returns n faults, with every kind coming once before any comes again.
-func deal(dice *rand.Rand, kinds []fault, n int) (dealt []fault) {
-	for len(dealt) < n {
-		dice.Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
-		dealt = append(dealt, kinds...)
+// pickFaults returns n faults, with every kind coming once before any comes again.
+func pickFaults(rng *rand.Rand, kinds []fault, n int) (picked []fault) {
+	for len(picked) < n {
+		rng.Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
+		picked = append(picked, kinds...)
 	}
-	return dealt[:n]
+	return picked[:n]
 }
 
 func kill(processes ...*testenv.Process) func() {
@@ -75,7 +75,7 @@ func (r *run) pause(p *testenv.Process) func() {
 
 func (r *run) worker(role string) *testenv.Process {
 	workers := r.cluster.Role(role)
-	return workers[r.dice.IntN(len(workers))]
+	return workers[r.rng.IntN(len(workers))]
 }
 
 func (r *run) leader() *testenv.Node {
@@ -86,5 +86,5 @@ func (r *run) leader() *testenv.Node {
 
 func (r *run) follower() *testenv.Node {
 	nodes := r.cluster.Nodes
-	return nodes[(slices.Index(nodes, r.leader())+1+r.dice.IntN(len(nodes)-1))%len(nodes)]
+	return nodes[(slices.Index(nodes, r.leader())+1+r.rng.IntN(len(nodes)-1))%len(nodes)]
 }

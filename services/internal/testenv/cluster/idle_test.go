@@ -15,10 +15,10 @@ import (
 // An idle one, such as a scheduler with nothing due, must find out too.
 func TestIdleProcessOutlivesItsConsumer(t *testing.T) {
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*waitTimeout)
 	defer cancel()
 	c := testenv.StartCluster(t, testenv.ClusterOptions{Workers: []string{}})
-	b := testenv.Must(bus.Connect(ctx, bus.Remote{URLs: c.Nodes[0].NATSURL, Seed: c.Keys.Seed}, patience))
+	b := testenv.Must(bus.Connect(ctx, bus.Remote{URLs: c.Nodes[0].NATSURL, Seed: c.Keys.Seed}, waitTimeout))
 	t.Cleanup(b.Close)
 	// NATS places consumers at random, so with this many, some are on any node.
 	logs := make([]*store.Log, 20)

@@ -35,8 +35,8 @@ type load struct {
 	requests []request
 }
 
-// door is a gateway, as an agent and an owner reach it.
-type door struct {
+// gatewayClient is a gateway, as an agent and an owner reach it.
+type gatewayClient struct {
 	process      *testenv.Process
 	agent, owner *client.Client
 }
@@ -60,7 +60,7 @@ func (l *load) record(r request, send func(*request) error) request {
 }
 
 // submit sends a draft that no other request has sent.
-func (l *load) submit(ctx context.Context, d door, name, frontmatter string, files ...skill.File) request {
+func (l *load) submit(ctx context.Context, d gatewayClient, name, frontmatter string, files ...skill.File) request {
 	draft := testenv.Skill(name, frontmatter, "Say the word "+strings.ToLower(rand.Text()[:10])+".", files...)
 	return l.record(request{verb: submit, skill: name, digest: draft.Digest()}, func(*request) error {
 		_, err := d.agent.Submit(ctx, draft, api.SubmitOptions{})
@@ -68,7 +68,7 @@ func (l *load) submit(ctx context.Context, d door, name, frontmatter string, fil
 	})
 }
 
-func (l *load) read(ctx context.Context, d door, name string) (detail api.Detail, ok bool) {
+func (l *load) read(ctx context.Context, d gatewayClient, name string) (detail api.Detail, ok bool) {
 	r := l.record(request{verb: read, skill: name}, func(r *request) (err error) {
 		if detail, err = d.owner.Show(ctx, name, ""); api.CodeOf(err) == api.NotFound {
 			return nil
@@ -86,7 +86,7 @@ func (l *load) read(ctx context.Context, d door, name string) (detail api.Detail
 }
 
 // decide asks for a rollback, so that approving a scanned version never fails.
-func (l *load) decide(ctx context.Context, d door, name string, verb api.Verb, v api.Version) request {
+func (l *load) decide(ctx context.Context, d gatewayClient, name string, verb api.Verb, v api.Version) request {
 	decision := v.Decide(verb)
 	decision.Rollback, decision.Accept, decision.Reason = true, v.WarningIDs(), "No longer wanted."
 	return l.record(request{verb: verb, skill: name, digest: v.Digest, decision: decision.ID}, func(r *request) error {
@@ -100,30 +100,30 @@ func (l *load) decide(ctx context.Context, d door, name string, verb api.Verb, v
 }
 
 // run is one client. A step that has begun is finished, even if ctx has ended.
-func (l *load) run(ctx context.Context, dice *random.Rand, doors []door) {
+func (l *load) run(ctx context.Context, rng *random.Rand, gateways []gatewayClient) {
 	steps, era := context.WithoutCancel(ctx), 0
 	name := func(n int) string { return fmt.Sprintf("skill-%d-%d", era, n) }
 	for tick := time.Tick(pace); ctx.Err() == nil; <-tick {
 		for ; era < int(time.Since(l.began)/skillLifetime); era++ {
 			for n := range skillsInUse {
-				l.retire(steps, doors[dice.IntN(len(doors))], name(n))
+				l.retire(steps, gateways[rng.IntN(len(gateways))], name(n))
 			}
 		}
-		l.step(steps, dice, doors, name(dice.IntN(skillsInUse)))
+		l.step(steps, rng, gateways, name(rng.IntN(skillsInUse)))
 	}
 }
 
 // retire stops a skill's triggers, or the load would grow without end.
-func (l *load) retire(ctx context.Context, d door, name string) {
+func (l *load) retire(ctx context.Context, d gatewayClient, name string) {
 	detail, _ := l.read(ctx, d, name)
 	if active, ok := detail.Active(); ok {
 		l.decide(ctx, d, name, api.Revoke, active)
 	}
 }
 
-func (l *load) step(ctx context.Context, dice *random.Rand, doors []door, name string) {
-	anyDoor := func() door { return doors[dice.IntN(len(doors))] }
-	roll := dice.IntN(100)
+func (l *load) step(ctx context.Context, rng *random.Rand, gateways []gatewayClient, name string) {
+	anyDoor := func() gatewayClient { return gateways[rng.IntN(len(gateways))] }
+	roll := rng.IntN(100)
 	switch {
 	case roll == 0:
 		// Too large for one message, so it is staged and stored in chunks.
@@ -141,9 +141,9 @@ func (l *load) step(ctx context.Context, dice *random.Rand, doors []door, name s
 	}
 }
 
-// story takes a new skill from draft to approval. It reports false as soon as a
+// draftAndApprove takes a new skill from draft to approval. It reports false as soon as a
 // request fails.
-func (l *load) story(ctx context.Context, d door, name, frontmatter string) bool {
+func (l *load) draftAndApprove(ctx context.Context, d gatewayClient, name, frontmatter string) bool {
 	if l.submit(ctx, d, name, frontmatter).answer != done {
 		return false
 	}
@@ -159,14 +159,14 @@ func (l *load) story(ctx context.Context, d door, name, frontmatter string) bool
 
 // awaitService returns once a story has gone through d. A story
 // that hangs does not hold up the next, which starts a second later.
-func (l *load) awaitService(ctx context.Context, d door) error {
+func (l *load) awaitService(ctx context.Context, d gatewayClient) error {
 	ctx, served := context.WithCancelCause(ctx)
 	var stories sync.WaitGroup
 	defer stories.Wait()
 	defer served(nil)
 	for ctx.Err() == nil {
 		stories.Go(func() {
-			if l.story(ctx, d, "probe-"+strings.ToLower(rand.Text()), "") {
+			if l.draftAndApprove(ctx, d, "probe-"+strings.ToLower(rand.Text()), "") {
 				served(nil)
 			}
 		})

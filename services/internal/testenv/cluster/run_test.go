@@ -31,10 +31,10 @@ var (
 
 const (
 	clients = 6
-	// patience only ends a run that would hang.
-	patience = 90 * time.Second
-	// pulse is a skill that stays approved, and so must go on firing.
-	pulse = "pulse"
+	// waitTimeout only ends a run that would hang.
+	waitTimeout = 90 * time.Second
+	// canary is a skill that stays approved, and so must go on firing.
+	canary = "pulse"
 )
 
 func TestPromisesSurviveFaults(t *testing.T) {
@@ -45,47 +45,47 @@ func TestPromisesSurviveFaults(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("pausing a process needs Unix signals")
 	}
-	total := &tally{outages: map[string][]time.Duration{}, counts: map[string]int{}}
+	total := &stats{outages: map[string][]time.Duration{}, counts: map[string]int{}}
 	t.Cleanup(func() { t.Log("\n", total) })
 	for i := range uint64(*clusters) {
 		seed := *firstSeed + i
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			kinds, n := everyday(), len(everyday())
+			kinds, n := fastFaults(), len(fastFaults())
 			if *faultCount > 0 {
-				kinds, n = append(kinds, slow()...), *faultCount
+				kinds, n = append(kinds, slowFaults()...), *faultCount
 			}
 			r := start(t, seed)
 			stopLoad := r.startLoad()
 			defer stopLoad()
-			for _, f := range deal(r.dice, kinds, n) {
-				total.addOutage(f.name, r.suffer(f))
+			for _, f := range pickFaults(r.rng, kinds, n) {
+				total.addOutage(f.name, r.injectFault(f))
 			}
 			stopLoad()
-			total.addHistory(r.audit())
+			total.addHistory(r.verify())
 		})
 	}
 }
 
 // run is one cluster under load.
 type run struct {
-	t       *testing.T
-	dice    *rand.Rand
-	cluster *testenv.Cluster
-	doors   []door
-	load    load
-	log     []events.Event
+	t        *testing.T
+	rng      *rand.Rand
+	cluster  *testenv.Cluster
+	gateways []gatewayClient
+	load     load
+	log      []events.Event
 }
 
 func start(t *testing.T, seed uint64) *run {
-	r := &run{t: t, dice: rand.New(rand.NewPCG(seed, 0)), load: load{began: time.Now()}}
+	r := &run{t: t, rng: rand.New(rand.NewPCG(seed, 0)), load: load{began: time.Now()}}
 	r.cluster = testenv.StartCluster(t, testenv.ClusterOptions{Config: "scheduler:\n  min_interval: 1s\n"})
-	t.Cleanup(r.keepEvidence)
+	t.Cleanup(r.saveArtifacts)
 	token := r.cluster.Gateway(t, 0).NewToken("drafter", api.Agent, skill.Public)
 	for _, gateway := range r.cluster.Role("gateway") {
-		r.doors = append(r.doors, door{gateway, client.New(gateway.URL, token), client.New(gateway.URL, testenv.OwnerToken)})
+		r.gateways = append(r.gateways, gatewayClient{gateway, client.New(gateway.URL, token), client.New(gateway.URL, testenv.OwnerToken)})
 	}
-	testenv.Eventually(t, "the first approval", func() bool { return r.load.story(t.Context(), r.doors[0], pulse, everySecond) })
+	testenv.Eventually(t, "the first approval", func() bool { return r.load.draftAndApprove(t.Context(), r.gateways[0], canary, everySecond) })
 	return r
 }
 
@@ -100,8 +100,8 @@ func (r *run) startLoad() (stop func()) {
 	ctx, cancel := context.WithCancel(r.t.Context())
 	var all sync.WaitGroup
 	for range clients {
-		dice := rand.New(rand.NewPCG(r.dice.Uint64(), 0))
-		all.Go(func() { r.load.run(ctx, dice, r.doors) })
+		rng := rand.New(rand.NewPCG(r.rng.Uint64(), 0))
+		all.Go(func() { r.load.run(ctx, rng, r.gateways) })
 	}
 	return func() {
 		cancel()
@@ -109,10 +109,10 @@ func (r *run) startLoad() (stop func()) {
 	}
 }
 
-// suffer injects a fault and undoes it. It returns how long service was out.
-func (r *run) suffer(f fault) (outage time.Duration) {
-	time.Sleep(time.Duration(r.dice.Int64N(int64(time.Second))))
-	r.checkAllRun()
+// injectFault injects a fault and undoes it. It returns how long service was out.
+func (r *run) injectFault(f fault) (outage time.Duration) {
+	time.Sleep(time.Duration(r.rng.Int64N(int64(time.Second))))
+	r.checkNoCrash()
 	undo := f.inject(r)
 	injected := time.Now()
 	r.t.Log(injected.Format("15:04:05.000"), f.name)
@@ -132,10 +132,10 @@ func (r *run) suffer(f fault) (outage time.Duration) {
 
 // awaitService waits until every gateway that runs has served a whole story.
 func (r *run) awaitService() {
-	ctx, cancel := context.WithTimeout(r.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(r.t.Context(), waitTimeout)
 	defer cancel()
 	var probes errgroup.Group
-	for _, d := range r.doors {
+	for _, d := range r.gateways {
 		if d.process.Running() {
 			probes.Go(func() error { return r.load.awaitService(ctx, d) })
 		}
@@ -143,7 +143,7 @@ func (r *run) awaitService() {
 	r.must(probes.Wait())
 }
 
-func (r *run) checkAllRun() {
+func (r *run) checkNoCrash() {
 	for _, p := range r.cluster.Processes() {
 		if p.Crashed() {
 			r.t.Fatalf("%s exited on its own", p.Name)
@@ -151,8 +151,8 @@ func (r *run) checkAllRun() {
 	}
 }
 
-// audit waits until the cluster has done the work it owes, and checks it.
-func (r *run) audit() history {
+// verify waits until the cluster has done the work it owes, and checks it.
+func (r *run) verify() history {
 	t, ctx, stopped := r.t, r.t.Context(), time.Now()
 	h := history{requests: r.load.requests}
 	testenv.Eventually(t, "the last scans and another trigger", func() bool {
@@ -160,7 +160,7 @@ func (r *run) audit() history {
 		h.log = r.log
 		return !slices.Contains(slices.Collect(maps.Values(h.scans())), 0) && slices.ContainsFunc(h.log, func(e events.Event) bool {
 			trigger, ok := e.Data.(*events.TriggerFired)
-			return ok && e.Subject == pulse && trigger.ScheduledFor.After(stopped)
+			return ok && e.Subject == canary && trigger.ScheduledFor.After(stopped)
 		})
 	})
 	for _, broken := range h.check() {
@@ -168,22 +168,22 @@ func (r *run) audit() history {
 	}
 	for _, draft := range h.requests {
 		if draft.verb == submit && draft.answer == done {
-			if _, err := r.doors[r.dice.IntN(len(r.doors))].owner.Download(ctx, draft.skill, draft.digest); err != nil {
+			if _, err := r.gateways[r.rng.IntN(len(r.gateways))].owner.Download(ctx, draft.skill, draft.digest); err != nil {
 				t.Errorf("%v cannot be downloaded: %v", draft.change(), err)
 			}
 		}
 	}
-	for _, d := range r.doors {
+	for _, d := range r.gateways {
 		if verified, err := d.owner.Verify(ctx); err != nil || len(verified.Faults) > 0 {
 			t.Errorf("verify on %s: %v, %v", d.process.Name, verified.Faults, err)
 		}
 	}
-	r.checkAllRun()
+	r.checkNoCrash()
 	return h
 }
 
-// keepEvidence writes what go test -artifacts keeps.
-func (r *run) keepEvidence() {
+// saveArtifacts writes what go test -artifacts keeps.
+func (r *run) saveArtifacts() {
 	files := map[string]string{"history": history{r.load.requests, r.log}.String()}
 	for _, p := range r.cluster.Processes() {
 		files[p.Name] = p.Output()
@@ -193,20 +193,20 @@ func (r *run) keepEvidence() {
 	}
 }
 
-// tally adds up the figures of all runs.
-type tally struct {
+// stats adds up the figures of all runs.
+type stats struct {
 	mu      sync.Mutex
 	outages map[string][]time.Duration
 	counts  map[string]int
 }
 
-func (t *tally) addOutage(fault string, outage time.Duration) {
+func (t *stats) addOutage(fault string, outage time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.outages[fault] = append(t.outages[fault], outage)
 }
 
-func (t *tally) addHistory(h history) {
+func (t *stats) addHistory(h history) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, r := range h.requests {
@@ -217,7 +217,7 @@ func (t *tally) addHistory(h history) {
 	}
 }
 
-func (t *tally) String() (text string) {
+func (t *stats) String() (text string) {
 	for _, fault := range slices.Sorted(maps.Keys(t.outages)) {
 		o := slices.Sorted(slices.Values(t.outages[fault]))
 		text += fmt.Sprintf("%-20s %3d times; service resumed after %4.1f s (median), %4.1f s (worst)\n", fault, len(o), o[len(o)/2].Seconds(), o[len(o)-1].Seconds())

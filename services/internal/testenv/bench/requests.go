@@ -20,12 +20,12 @@ import (
 )
 
 // fields is a small draft of another skill, for the doors that take no folder.
-func (s *scene) fields() json.RawMessage {
+func (s *fixture) fields() json.RawMessage {
 	return must(json.Marshal(skill.Draft{Name: "by-fields", Description: "A skill sent as fields.", Content: prose(0, medianSize) + s.unique()}))
 }
 
 // routes calls the HTTP API through the Go client, and drafts over NATS.
-func (s *scene) routes() []operation {
+func (s *fixture) routes() []operation {
 	ctx, agent, owner := s.ctx, s.library, s.owner
 	route := func(name string, run func()) operation { return operation{name: "`" + name + "`", run: run} }
 	conn := must(nats.Connect(s.natsURL, nats.Token(s.libraryToken), nats.CustomInboxPrefix("_INBOX."+libraryName)))
@@ -40,7 +40,7 @@ func (s *scene) routes() []operation {
 				panic(string(reply.Data))
 			}
 		}},
-		route("POST /v1/drafts", func() { must(agent.Submit(ctx, s.draft, api.SubmitOptions{})) }).after(func() { s.look(); s.revise() }),
+		route("POST /v1/drafts", func() { must(agent.Submit(ctx, s.draft, api.SubmitOptions{})) }).after(func() { s.refresh(); s.revise() }),
 		route("POST /v1/drafts?wait=true", func() { must(agent.Submit(ctx, s.draft, api.SubmitOptions{Wait: true})) }).after(s.revise),
 		route("GET /v1/skills", func() { must(agent.Page(ctx, api.Query{})) }),
 		route("GET /v1/skills?search=", func() { must(agent.Page(ctx, api.Query{Search: subject})) }).onAll(),
@@ -82,7 +82,7 @@ func readPage(res *http.Response, err error) string {
 
 // pages loads each page as a signed-in browser does, without drawing it. A
 // form's time includes the page that it leads to.
-func (s *scene) pages() []operation {
+func (s *fixture) pages() []operation {
 	browser := &http.Client{Jar: must(cookiejar.New(nil))}
 	welcome := readPage(browser.PostForm(s.server.URL+"/login", url.Values{"token": {testenv.OwnerToken}})) //nolint:bodyclose // readPage does
 	key := regexp.MustCompile(`[A-Z2-7]{52}`).FindString(welcome)
@@ -122,7 +122,7 @@ func (s *scene) pages() []operation {
 }
 
 // tools calls each MCP tool on a running skillbus mcp.
-func (s *scene) tools() []operation {
+func (s *fixture) tools() []operation {
 	transport := &mcp.CommandTransport{Command: s.prepare(s.libraryToken, "mcp")}
 	session := must(mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(s.ctx, transport, nil))
 	s.closers = append(s.closers, func() { _ = session.Close() })

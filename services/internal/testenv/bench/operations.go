@@ -14,8 +14,8 @@ const (
 	// An operation is repeated so many times, or for so long.
 	repeats    = 9
 	repeatTime = time.Second
-	// quick is how soon a command on one small skill must answer.
-	quick = 50 * time.Millisecond
+	// latencyTarget is how soon a command on one small skill must answer.
+	latencyTarget = 50 * time.Millisecond
 )
 
 // operation is a row of the table of everything.
@@ -74,9 +74,9 @@ func (b bench) timeOperations() {
 	for i, c := range columns {
 		func() {
 			fmt.Fprintln(os.Stderr, "timing on", c.title)
-			r := b.startRig(1)
+			r := b.startServer(1)
 			defer r.close()
-			s := r.newScene(c)
+			s := r.newFixture(c)
 			defer s.close()
 			operations = slices.Concat(s.commands(), s.routes(), s.pages(), s.tools(), s.wholeStore())
 			operations = slices.DeleteFunc(operations, func(o operation) bool { return !b.rows.MatchString(o.name) })
@@ -96,7 +96,7 @@ func (b bench) timeOperations() {
 		}
 		for i, c := range columns {
 			cell := duration(times[i][row])
-			if times[i][row] > quick && !c.subjectIsLarge && (!o.whole || i == 0) {
+			if times[i][row] > latencyTarget && !c.subjectIsLarge && (!o.whole || i == 0) {
 				cell = "**" + cell + "**"
 			}
 			cells = append(cells, cell)
@@ -109,7 +109,7 @@ func (b bench) timeOperations() {
 
 // largeDrafts sends many of the largest skills at once.
 func (b bench) largeDrafts() {
-	r, files := b.startRig(1), slices.Clip(bulk())
+	r, files := b.startServer(1), slices.Clip(largeFiles())
 	defer r.close()
 	drafts := make([]*skill.Bundle, 12)
 	for i := range drafts {

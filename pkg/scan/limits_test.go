@@ -65,3 +65,13 @@ func TestFrontmatterOverTheLimitIsFlagged(t *testing.T) {
 		t.Errorf("got %+v", r.Findings)
 	}
 }
+
+// Each unmasking of this line leaves something to unmask again.
+func TestUnmaskingEnds(t *testing.T) {
+	words := strings.Repeat("पाठ", 120)
+	binary := strings.Repeat("\x00\x01", 300) + words + "a<b>पाठ</b>" + words
+	r := scan.BundleWithin(t.Context(), bundle("", "x.bin", binary), scan.Limits{Time: time.Hour, Memory: 1 << 20})
+	if r.Stopped {
+		t.Errorf("the scan was stopped: %+v", r.Findings)
+	}
+}

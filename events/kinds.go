@@ -14,6 +14,8 @@ var kinds = map[string]func() Data{
 	"SkillShared":   func() Data { return new(SkillShared) },
 	"SkillUnshared": func() Data { return new(SkillUnshared) },
 	"SkillAssigned": func() Data { return new(SkillAssigned) },
+	"GrantPrepared": func() Data { return new(GrantPrepared) },
+	"GrantChanged":  func() Data { return new(GrantChanged) },
 	"TriggerFired":  func() Data { return new(TriggerFired) },
 	"RunStarted":    func() Data { return new(RunStarted) },
 	"RunFinished":   func() Data { return new(RunFinished) },

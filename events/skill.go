@@ -32,6 +32,9 @@ type Manifest struct {
 // Trigger is one schedule on which a skill runs.
 type Trigger struct {
 	Cron string `json:"cron"`
+	// Timezone is the IANA zone that it asks for in place of the server's. Only
+	// a grant puts that in force.
+	Timezone string `json:"timezone,omitempty"`
 }
 
 // Archive names bytes that are stored beside the log.
@@ -99,13 +102,14 @@ type Decision struct {
 	By     string `json:"by"`
 }
 
-// SkillApproved makes a version the active one.
+// SkillApproved makes a version the active one. Its grant is what the manifest
+// declares, unless a GrantPrepared of the same decision came before.
 type SkillApproved struct {
 	Decision
 	// Scan is the ID of the SkillScanned that the owner saw.
 	Scan     string    `json:"scan"`
 	Accepted []Warning `json:"accepted_warnings"`
-	// Unconfined means that the version is not held to its declarations.
+	// Unconfined means that the version is not held to its tools and hosts.
 	Unconfined bool `json:"unconfined"`
 	Rollback   bool `json:"rollback"`
 }

@@ -1,8 +1,13 @@
 package api
 
 import (
+	"bytes"
 	"crypto/rand"
+	"encoding/json"
 	"time"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/policy"
 )
 
 // Verb is what an owner decides.
@@ -13,6 +18,8 @@ const (
 	Approve Verb = "approve"
 	Reject  Verb = "reject"
 	Revoke  Verb = "revoke"
+	// ChangeGrant edits the grant of the active version.
+	ChangeGrant Verb = "grant"
 )
 
 // Decision is an owner's word on one version.
@@ -23,15 +30,40 @@ type Decision struct {
 	Digest string `json:"digest"`
 	// Scan is the scan that the owner saw, and Accept the IDs of its warnings.
 	// An approval needs both.
-	Scan       string   `json:"scan,omitempty"`
-	Accept     []string `json:"accept,omitempty"`
-	Unconfined bool     `json:"unconfined,omitempty"`
-	Rollback   bool     `json:"rollback,omitempty"`
-	// Revision, unless it is 0, refuses an approval if the skill has changed in
-	// any way since the Detail that had this revision.
+	Scan   string   `json:"scan,omitempty"`
+	Accept []string `json:"accept,omitempty"`
+	// Unconfined is short for that permission in Add. In JSON, false is short for
+	// it in Remove. Left out, the skill stays as it was.
+	Unconfined bool `json:"unconfined,omitempty"`
+	Rollback   bool `json:"rollback,omitempty"`
+	// Add and Remove edit the grant that the version's Detail shows.
+	Add    []events.Permission `json:"add,omitempty"`
+	Remove []events.Permission `json:"remove,omitempty"`
+	// Revision, unless it is 0, refuses an approval or a change of grant if the
+	// skill has changed in any way since the Detail that had this revision.
 	Revision int `json:"revision,omitempty"`
 	// Reason is needed to reject or revoke, and is shown to the agent.
 	Reason string `json:"reason,omitempty"`
+}
+
+// UnmarshalJSON refuses unknown fields, and tells "unconfined": false from no
+// such field.
+func (d *Decision) UnmarshalJSON(data []byte) error {
+	type fields Decision
+	object := struct {
+		*fields
+		Unconfined *bool `json:"unconfined"`
+	}{fields: (*fields)(d)}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&object); err != nil || object.Unconfined == nil {
+		return err
+	}
+	d.Unconfined = *object.Unconfined
+	if !d.Unconfined {
+		d.Remove = append(d.Remove, policy.Unconfined)
+	}
+	return nil
 }
 
 // Decide starts a decision on v as it was seen. It accepts no warning.

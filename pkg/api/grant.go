@@ -3,6 +3,7 @@ package api
 import (
 	"strings"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
@@ -19,6 +20,7 @@ type Grant struct {
 	// then allowed.
 	Digest string `json:"digest"`
 	policy.Grant[skill.Level]
+	Triggers []events.Trigger `json:"triggers,omitempty"`
 }
 
 // Verdict says whether a use is allowed, and if not, why.

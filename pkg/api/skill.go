@@ -109,6 +109,9 @@ type Detail struct {
 	Findings     []events.Finding `json:"findings"`
 	FindingCount int              `json:"finding_count"`
 	Usage        events.Usage     `json:"usage"`
+	// Grant is the version's if it is active, and otherwise what approving it
+	// gives: what it declares, with the owner's earlier additions and removals.
+	Grant []events.Permission `json:"grant"`
 	// Baseline is the digest of the approved version to compare it with, if there
 	// is one, and News what it has beyond that version, if anything.
 	Baseline string `json:"baseline,omitempty"`
@@ -122,7 +125,7 @@ type Detail struct {
 	// Excluded tells an owner which agents would receive the version, were it
 	// not above their ceilings.
 	Excluded []Exclusion `json:"excluded,omitempty"`
-	// NextRuns is empty if the version has no triggers, or quiet hours silence
+	// NextRuns is empty if Grant has no triggers, or quiet hours silence
 	// them all.
 	NextRuns []time.Time `json:"next_runs"`
 	// Versions is every version, in order of first submission.
@@ -188,6 +191,8 @@ type Version struct {
 	Warnings   []events.Warning `json:"warnings,omitempty"`
 	Accepted   []string         `json:"accepted,omitempty"`
 	Unconfined bool             `json:"unconfined"`
+	// Grant is what it had when it was last active.
+	Grant []events.Permission `json:"grant,omitempty"`
 	// Reason is why it was rejected or revoked. It stays if the same files are
 	// submitted again, until they are approved.
 	Reason string `json:"reason,omitempty"`

@@ -8,8 +8,8 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
-// Decide approves, rejects or revokes a version. Start the decision with
-// [api.Version.Decide] on the version that was reviewed.
+// Decide approves, rejects or revokes a version, or changes its grant. Start the
+// decision with [api.Version.Decide] on the version that was reviewed.
 func (c *Client) Decide(ctx context.Context, name string, d api.Decision) (api.Outcome, error) {
 	return sendJSON[api.Outcome](ctx, c, request{method: http.MethodPost, path: skillPath(name, "/decisions")}, d)
 }

@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"strings"
 	"time"
@@ -20,7 +19,7 @@ type Calendar struct {
 func NewCalendar(zone, quietHours string) (Calendar, error) {
 	location, err := time.LoadLocation(cmp.Or(strings.TrimSpace(zone), "Local"))
 	if err != nil {
-		return Calendar{}, fmt.Errorf("time zone %q is unknown; use an IANA name with its capitals, such as Europe/Stockholm or UTC", zone)
+		return Calendar{}, unknownZoneError(zone)
 	}
 	quiet, err := ParseQuietHours(quietHours)
 	if err != nil {

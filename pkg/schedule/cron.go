@@ -24,6 +24,8 @@ const (
 // Cron is a parsed trigger expression. It is safe for concurrent use.
 type Cron struct {
 	text string
+	// zone is nil for a cron that follows the calendar's.
+	zone *time.Location
 
 	// every is the period of an "@every", in seconds. The rest is then unused.
 	every int64

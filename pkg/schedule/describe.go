@@ -15,9 +15,16 @@ func (c *Cron) Describe() string {
 	}
 	times, dates := c.describeTimes(), c.describeDates()
 	if dates == everyDay && strings.HasPrefix(times, "Every") {
-		return times
+		return times + c.describeZone()
 	}
-	return times + " " + dates
+	return times + " " + dates + c.describeZone()
+}
+
+func (c *Cron) describeZone() string {
+	if !c.hasZone() {
+		return ""
+	}
+	return ", " + c.zone.String() + " time"
 }
 
 const everyDay = "every day"

@@ -23,7 +23,7 @@ func (cal Calendar) Latest(after, now time.Time, crons ...*Cron) (Due, bool) {
 			end = from
 		}
 	}
-	return Due{At: time.Unix(last, 0).UTC(), Cron: c.text, Missed: cal.count(first, last, crons)}, true
+	return Due{At: time.Unix(last, 0).UTC(), Cron: c.text, Missed: cal.countInAnyZone(first, last, crons)}, true
 }
 
 // count returns the number of due instants in [from, end).

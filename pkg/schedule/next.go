@@ -28,6 +28,8 @@ func (cal Calendar) first(from, end int64, crons []*Cron) (int64, *Cron) {
 		next := cal.nextByFields
 		if c.every > 0 {
 			next = cal.nextByPeriod
+		} else if c.hasZone() {
+			next = cal.nextInOwnZone
 		}
 		if at := next(c, from, end); at < end {
 			end, due = at, c

@@ -33,7 +33,7 @@ func (c *Cron) parse(words []string) error {
 	first := strings.ToLower(words[0])
 	switch {
 	case strings.HasPrefix(first, "tz="), strings.HasPrefix(first, "cron_tz="):
-		return fmt.Errorf("a trigger cannot name its own time zone; remove %q, and set scheduler.timezone for all triggers", words[0])
+		return fmt.Errorf("a time zone is not part of the expression; remove %q, and set the trigger's timezone or scheduler.timezone", words[0])
 	case first == "@every":
 		return c.parseEvery(strings.Join(words[1:], ""))
 	case strings.HasPrefix(first, "@"):

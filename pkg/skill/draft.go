@@ -122,6 +122,9 @@ func (d Draft) frontmatter(name string) string {
 	}
 	for _, t := range d.Triggers {
 		lines = append(lines, "  - cron: "+quoted(t.Cron))
+		if t.Timezone != "" {
+			lines = append(lines, "    timezone: "+quoted(t.Timezone))
+		}
 	}
 	return strings.Join(lines, "\n") + "\n---\n"
 }

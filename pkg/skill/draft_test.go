@@ -17,7 +17,7 @@ func draft(fields string) (*skill.Bundle, error) {
 func TestDraftFormsAreAlike(t *testing.T) {
 	short := must(draft(`"triggers": ["@daily"], "files": {"x/y": "z"}`))
 	same(t, short, must(draft(`"triggers": [{"cron": "@daily"}], "files": [{"path": "x/y", "content": "z"}], "classification_ceiling": ""`)))
-	same(t, []skill.Trigger{{"@daily"}}, must(short.Manifest()).Triggers)
+	same(t, []skill.Trigger{{Cron: "@daily"}}, must(short.Manifest()).Triggers)
 	same(t, skill.File{Path: "run", Data: []byte("z"), Executable: true}, must(draft(`"files": [{"path": "run", "content": "z", "executable": true}]`)).Files[1])
 }
 

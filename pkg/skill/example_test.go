@@ -23,10 +23,10 @@ func ExampleDiscover() {
 		fmt.Println(s.Name, s.Ceiling, s.Triggers)
 	}
 	// Output:
-	// github-triage CONFIDENTIAL [{0 * * * *}]
+	// github-triage CONFIDENTIAL [0 * * * *]
 	// helpful-cleanup PUBLIC []
-	// minute-check PUBLIC [{* * * * *}]
-	// notion-tasks INTERNAL [{0 7 * * *}]
+	// minute-check PUBLIC [* * * * *]
+	// notion-tasks INTERNAL [0 7 * * *]
 }
 
 func ExampleRead() {

@@ -67,7 +67,7 @@ Body
 func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 	want := skill.Manifest{
 		Name: "cafe-menu", Description: "Post the café's menu. Use when: asked in #food", Ceiling: skill.Internal,
-		Tools: []string{"exec", "browser"}, Domains: []string{"api.example.com"}, Triggers: []skill.Trigger{{"0 7 * * 1,3"}},
+		Tools: []string{"exec", "browser"}, Domains: []string{"api.example.com"}, Triggers: []skill.Trigger{{Cron: "0 7 * * 1,3"}},
 	}
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
 	const tools, trigger = "\n  - exec\n  - browser", "\n  - cron: \"0 7 * * 1,3\""

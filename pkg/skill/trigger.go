@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -13,15 +14,23 @@ import (
 // Trigger is a schedule on which a skill's agent is woken to run it.
 type Trigger struct {
 	Cron string `json:"cron"`
+	// Timezone is the IANA zone of Cron. Empty means the server's.
+	Timezone string `json:"timezone,omitempty"`
 }
 
-// UnmarshalJSON reads {"cron": "0 7 * * *"}, or the expression alone.
+// String gives the expression, and then the zone if there is one.
+func (t Trigger) String() string { return strings.TrimSpace(t.Cron + " " + t.Timezone) }
+
+// UnmarshalJSON reads {"cron": "0 7 * * *"}, with "timezone" or "tz" if it has
+// one, or the expression alone.
 func (t *Trigger) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &t.Cron) == nil {
 		return nil
 	}
-	type object Trigger
-	return json.Unmarshal(data, (*object)(t))
+	var object struct{ Cron, Timezone, TZ string }
+	err := json.Unmarshal(data, &object)
+	*t = Trigger{Cron: object.Cron, Timezone: cmp.Or(object.Timezone, object.TZ)}
+	return err
 }
 
 // readTriggers keeps the cron entries. The rest are other agents' keywords.
@@ -73,10 +82,8 @@ func (h *header) readTrigger(entry *yaml.Node, later []*yaml.Node) error {
 	if entry.Style == yaml.FlowStyle && cron.value.Style == 0 && cutAtComma(fields, later) {
 		return lineErrorf(cron.line, "a comma may cut this cron short; put the whole expression in quotes")
 	}
-	for _, f := range fields {
-		if isOneOf(f.key, "timezone", "tz", "enabled") {
-			h.note(f.line, "%s has no effect on a trigger: each one fires, in the server's time zone", f.key)
-		}
+	if i := slices.IndexFunc(fields, func(f field) bool { return f.key == "enabled" }); i >= 0 {
+		h.note(fields[i].line, "enabled has no effect on a trigger: each one fires")
 	}
 	if len(h.Triggers) == MaxTriggers {
 		return lineErrorf(cron.line, `a skill may have %d triggers; join some, as in cron: "0 7,12,18 * * *"`, MaxTriggers)
@@ -84,8 +91,28 @@ func (h *header) readTrigger(entry *yaml.Node, later []*yaml.Node) error {
 	if _, err := schedule.Parse(expr); err != nil {
 		return lineErrorf(cron.line, "%v", err)
 	}
-	h.Triggers = append(h.Triggers, Trigger{expr})
+	h.Triggers = append(h.Triggers, Trigger{Cron: expr, Timezone: h.readZone(expr, fields)})
 	return nil
+}
+
+// readZone only notes a bad zone, since a stored version may have one and must
+// still load. The server refuses it in a new draft.
+func (h *header) readZone(expr string, fields []field) (zone string) {
+	for _, f := range fields {
+		if !isOneOf(f.key, "timezone", "tz") {
+			continue
+		}
+		text, err := f.text()
+		if err != nil || zone != "" {
+			h.note(f.line, "this %s has no effect; give a trigger one zone, such as timezone: Europe/Stockholm", f.key)
+			continue
+		}
+		zone = text
+		if _, err := schedule.ParseIn(expr, zone); err != nil {
+			h.note(f.line, "submit will refuse this skill: %v", err)
+		}
+	}
+	return zone
 }
 
 // cutAtComma reports whether the rest of "1,3" follows a cron in brackets, as a

@@ -1,6 +1,7 @@
 // Package approval is the worker that takes owners' decisions. It appends
-// SkillApproved, SkillRejected and SkillRevoked, and says who gets a skill with
-// SkillShared, SkillUnshared and SkillAssigned.
+// SkillApproved, SkillRejected and SkillRevoked, records grants with GrantPrepared
+// and GrantChanged, and says who gets a skill with SkillShared,
+// SkillUnshared and SkillAssigned.
 package approval
 
 import (
@@ -35,17 +36,28 @@ func (a approval) decide(ctx context.Context, by lifecycle.Principal, c bus.Abou
 	if err != nil {
 		return api.Outcome{}, err
 	}
-	if _, approves := planned.(*events.SkillApproved); approves {
-		if err := a.checkArchive(ctx, by, c.Skill, c.Body.Digest); err != nil {
-			return api.Outcome{}, err
-		}
-	}
 	if planned != nil {
-		if _, err := a.log.Append(ctx, c.Skill, decide); err != nil {
+		if err := a.record(ctx, by, c, decide); err != nil {
 			return api.Outcome{}, err
 		}
 	}
 	return store.Peek(a.log, func(s *lifecycle.State) (api.Outcome, error) { return s.DecisionResult(c.Skill, c.Body), nil })
+}
+
+func (a approval) record(ctx context.Context, by lifecycle.Principal, c bus.About[api.Decision], decide store.Rule) error {
+	if c.Body.Verb == api.Approve {
+		if err := a.checkArchive(ctx, by, c.Skill, c.Body.Digest); err != nil {
+			return err
+		}
+	}
+	// An approval takes a second event if its grant is recorded first.
+	for range 2 {
+		appended, err := a.log.Append(ctx, c.Skill, decide)
+		if _, prepared := appended.(*events.GrantPrepared); !prepared {
+			return err
+		}
+	}
+	return api.Refuse(api.Conflict, "the grant of %s changed meanwhile, so nothing was approved; review it as it is now", c.Skill)
 }
 
 // checkArchive refuses a version that no owner can read and no agent install.

@@ -299,7 +299,7 @@ paths:
       description: For agents and owners.
       responses:
         "200":
-          description: Its declarations.
+          description: Its grant.
           content:
             application/json: {schema: {$ref: "#/components/schemas/Grant"}}
         default: {$ref: "#/components/responses/refusal"}
@@ -439,7 +439,7 @@ paths:
       description: For agents and owners. A run that is not in progress, or must stop, is refused as a conflict.
       responses:
         "200":
-          description: The declarations of the run's own version, whichever is active.
+          description: The grant that the run's own version had when the run started.
           content:
             application/json: {schema: {$ref: "#/components/schemas/Grant"}}
         default: {$ref: "#/components/responses/refusal"}
@@ -736,11 +736,21 @@ components:
             type: string
         unconfined:
           type: boolean
+          description: Unconfined is short for that permission in Add. In JSON, false is short for it in Remove. Left out, the skill stays as it was.
         rollback:
           type: boolean
+        add:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+          description: Add and Remove edit the grant that the version's Detail shows.
+        remove:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
         revision:
           type: integer
-          description: Revision, unless it is 0, refuses an approval if the skill has changed in any way since the Detail that had this revision.
+          description: Revision, unless it is 0, refuses an approval or a change of grant if the skill has changed in any way since the Detail that had this revision.
         reason:
           type: string
           description: Reason is needed to reject or revoke, and is shown to the agent.
@@ -877,6 +887,11 @@ components:
           type: integer
         usage:
           $ref: '#/components/schemas/Usage'
+        grant:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+          description: 'Grant is the version''s if it is active, and otherwise what approving it gives: what it declares, with the owner''s earlier additions and removals.'
         baseline:
           type: string
           description: Baseline is the digest of the approved version to compare it with, if there is one, and News what it has beyond that version, if anything.
@@ -898,7 +913,7 @@ components:
           items:
             type: string
             format: date-time
-          description: NextRuns is empty if the version has no triggers, or quiet hours silence them all.
+          description: NextRuns is empty if Grant has no triggers, or quiet hours silence them all.
         versions:
           type: array
           items:
@@ -912,7 +927,7 @@ components:
           type: integer
           description: Revision, which only an owner gets, counts the skill's events other than triggers and runs.
       description: Detail is one version of a skill, with all that an owner needs to decide.
-      required: [name, status, digest, standing, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated, version, findings, finding_count, usage, next_runs, versions, history]
+      required: [name, status, digest, standing, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated, version, findings, finding_count, usage, grant, next_runs, versions, history]
     Diff:
       type: object
       properties:
@@ -1056,6 +1071,8 @@ components:
             - $ref: '#/components/schemas/CeilingConfigured'
             - $ref: '#/components/schemas/CodeIssued'
             - $ref: '#/components/schemas/GateResumed'
+            - $ref: '#/components/schemas/GrantChanged'
+            - $ref: '#/components/schemas/GrantPrepared'
             - $ref: '#/components/schemas/LogRestored'
             - $ref: '#/components/schemas/LogTrimmed'
             - $ref: '#/components/schemas/MessageSetAside'
@@ -1196,8 +1213,52 @@ components:
         unconfined:
           type: boolean
           description: Unconfined lifts the limits on tools and hosts. It opens no folder and no secret.
+        triggers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Trigger'
       description: 'Grant is what one version of a skill may use: the active one, or a run''s.'
       required: [name, status, digest, requires_tools, network_domains, classification_ceiling, unconfined]
+    GrantChanged:
+      type: object
+      properties:
+        decision:
+          type: string
+        digest:
+          type: string
+        by:
+          type: string
+        grant:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+          description: Grant is the whole grant from now on. Added and Removed say how it differs from the one before.
+        added:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+        removed:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+      description: GrantChanged gives the active version another grant.
+      required: [decision, digest, by, grant]
+    GrantPrepared:
+      type: object
+      properties:
+        decision:
+          type: string
+        digest:
+          type: string
+        by:
+          type: string
+        grant:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+          description: Grant is the whole grant.
+      description: GrantPrepared comes just before a SkillApproved whose grant is not simply what the manifest declares. It takes effect with the approval that has the same decision ID, and never without it.
+      required: [decision, digest, by, grant]
     Health:
       type: object
       properties:
@@ -1433,6 +1494,23 @@ components:
           type: string
       description: Page is part of a list of skills. Next is empty on the last page.
       required: [skills]
+    Permission:
+      type: object
+      properties:
+        kind:
+          $ref: '#/components/schemas/PermissionKind'
+        value:
+          type: string
+          description: Value is the tool, host, folder, variable name or cron expression. It is empty for the kind "unconfined".
+        timezone:
+          type: string
+          description: Timezone is a cron's own IANA zone, if it has one.
+      description: Permission is one entry of a grant.
+      required: [kind]
+    PermissionKind:
+      type: string
+      description: PermissionKind is what a Permission allows.
+      enum: [tool, host, read, write, secret, cron, unconfined]
     Problem:
       type: object
       properties:
@@ -1783,10 +1861,10 @@ components:
             $ref: '#/components/schemas/Warning'
         unconfined:
           type: boolean
-          description: Unconfined means that the version is not held to its declarations.
+          description: Unconfined means that the version is not held to its tools and hosts.
         rollback:
           type: boolean
-      description: SkillApproved makes a version the active one.
+      description: SkillApproved makes a version the active one. Its grant is what the manifest declares, unless a GrantPrepared of the same decision came before.
       required: [decision, digest, by, scan, accepted_warnings, unconfined, rollback]
     SkillAssigned:
       type: object
@@ -1888,6 +1966,9 @@ components:
       properties:
         cron:
           type: string
+        timezone:
+          type: string
+          description: Timezone is the IANA zone of Cron. Empty means the server's.
       description: Trigger is a schedule on which a skill's agent is woken to run it.
       required: [cron]
     SkillUnshared:
@@ -2044,6 +2125,9 @@ components:
       properties:
         cron:
           type: string
+        timezone:
+          type: string
+          description: Timezone is the IANA zone that it asks for in place of the server's. Only a grant puts that in force.
       description: Trigger is one schedule on which a skill runs.
       required: [cron]
     TriggerFired:
@@ -2098,7 +2182,7 @@ components:
     Verb:
       type: string
       description: Verb is what an owner decides.
-      enum: [approve, reject, revoke]
+      enum: [approve, reject, revoke, grant]
     Verdict:
       type: object
       properties:
@@ -2158,6 +2242,11 @@ components:
             type: string
         unconfined:
           type: boolean
+        grant:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+          description: Grant is what it had when it was last active.
         reason:
           type: string
           description: Reason is why it was rejected or revoked. It stays if the same files are submitted again, until they are approved.

@@ -122,7 +122,7 @@ var (
 	types = []string{"webhook", "slack", "discord", "ntfy", "email", "triggerfish"}
 	// skillEvents are what a subscriber may read, and so what may be sent.
 	skillEvents = []string{
-		"SkillCreated", "SkillScanned", "SkillApproved", "SkillRejected", "SkillRevoked",
+		"SkillCreated", "SkillScanned", "SkillApproved", "SkillRejected", "SkillRevoked", "GrantPrepared", "GrantChanged",
 		"SkillShared", "SkillUnshared", "SkillAssigned", "TriggerFired", "RunStarted", "RunFinished",
 	}
 	// defaultEvents are narrowed further by notice.isNews.

@@ -55,6 +55,9 @@ func (n notice) text() (title string, lines []string) {
 			lines = append(lines, "This is a rollback.")
 		}
 		return name + " was approved by " + data.By, append(lines, n.exclusions()...)
+	case *events.GrantChanged:
+		lines = append(labelled("Added", listPermissions(data.Added)), labelled("Removed", listPermissions(data.Removed))...)
+		return "The grant of " + name + " was changed by " + data.By, lines
 	case *events.SkillRejected:
 		return name + " was rejected by " + data.By, labelled("Reason", defang(data.Reason))
 	case *events.SkillRevoked:
@@ -107,6 +110,14 @@ func newsLines(notices *api.News) []string {
 	rest.Domains, rest.HostsSeen = nil, nil
 	hosts := listFirst(slices.Concat(notices.HostsSeen, notices.Domains), defangHost)
 	return append(labelled("New hosts", hosts), labelled("New", listFirst(review.NewsInWords(&rest), defang))...)
+}
+
+func listPermissions(permissions []events.Permission) string {
+	texts := make([]string, len(permissions))
+	for i, p := range permissions {
+		texts[i] = p.String()
+	}
+	return listFirst(texts, defangHost)
 }
 
 // manifestLines says what a version asks for. The description comes last, since a long

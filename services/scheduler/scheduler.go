@@ -38,7 +38,7 @@ func Register(r *worker.Router, archives *store.Archives) {
 
 func movesTriggers(data events.Data) bool {
 	switch data.(type) {
-	case *events.SkillApproved, *events.ScheduleConfigured, *events.GateResumed, *events.LogTrimmed:
+	case *events.SkillApproved, *events.GrantChanged, *events.ScheduleConfigured, *events.GateResumed, *events.LogTrimmed:
 		return true
 	}
 	return false

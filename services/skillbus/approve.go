@@ -6,44 +6,77 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 type approveOptions struct {
-	digest, scan                         string
-	acceptWarnings, unconfined, rollback bool
+	digest, scan             string
+	acceptWarnings, rollback bool
+	add, remove              []events.Permission
 }
 
 func approveCommand() *cobra.Command {
 	var o approveOptions
+	var grant grantFlags
 	cmd := &cobra.Command{
-		Use:   "approve NAME",
+		Use:   "approve NAME | NAME@DIGEST...",
 		Short: "Approve one version of a skill",
 		Long: `Approve one version of a skill, which then reaches its agent and runs on its triggers.
 
-With --digest, that version is approved or none is. Without it, the waiting draft
-is shown and you are asked, which needs a terminal.`,
+With a digest, that version is approved or none is. Without one, the waiting draft
+is shown and you are asked, which needs a terminal.
+
+Its grant is what it declares, with your earlier additions and removals. The flags
+of skillbus grant edit that.`,
 		Example: `  skillbus approve notion-tasks
   skillbus approve notion-tasks --digest 3f9a1c0b7e42 --accept-warnings
+  skillbus approve notion-tasks --host api.notion.com --secret NOTION_TOKEN
+  skillbus approve notion-tasks@3f9a1c0b7e42 github-triage@c07d55e1a9b3
   skillbus approve notion-tasks --digest 81d04e6c22af --rollback`,
-		Args:              cobra.ExactArgs(1),
+		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: completeSkill,
-		RunE: asOwner(func(ctx context.Context, c *client.Client, args []string) error {
-			return o.run(ctx, c, args[0])
-		}),
+		PreRunE: func(cmd *cobra.Command, args []string) (err error) {
+			o.add, o.remove, err = grant.edits(cmd)
+			return cmp.Or(err, o.checkNames(args))
+		},
+		RunE: asOwner(forEachName(func(ctx context.Context, c *client.Client, arg string) error {
+			name, digest, _ := strings.Cut(arg, "@")
+			one := o
+			one.digest = cmp.Or(digest, o.digest)
+			return one.run(ctx, c, name)
+		})),
 	}
+	grant.register(cmd)
 	cmd.Flags().StringVar(&o.digest, "digest", "", "the version that you reviewed: its digest, or the first 8 or more digits")
 	cmd.Flags().StringVar(&o.scan, "scan", "", "the `ID` of the scan that you read, if a rescan since then should refuse this")
 	cmd.Flags().BoolVar(&o.acceptWarnings, "accept-warnings", false, "accept the scanner's warnings")
-	cmd.Flags().BoolVar(&o.unconfined, "unconfined", false, "do not hold the skill to the tools and domains that it declares")
 	cmd.Flags().BoolVar(&o.rollback, "rollback", false, "approve a version that was revoked, rejected or replaced")
 	return cmd
+}
+
+func (o approveOptions) checkNames(args []string) error {
+	for _, arg := range args {
+		_, digest, hasAt := strings.Cut(arg, "@")
+		switch {
+		case digest == "" && (hasAt || len(args) > 1):
+			return invalid(fmt.Errorf("%q names no version; write each as NAME@DIGEST, with the digest that you reviewed", arg))
+		case hasAt && o.digest != "":
+			return invalid(errors.New("the digest is given twice; use either NAME@DIGEST or --digest"))
+		case o.scan != "" && len(args) > 1:
+			return invalid(errors.New("--scan belongs to one version; approve that one by itself"))
+		}
+	}
+	return nil
 }
 
 func (o approveOptions) run(ctx context.Context, c *client.Client, name string) error {
@@ -57,7 +90,8 @@ func (o approveOptions) run(ctx context.Context, c *client.Client, name string) 
 		}
 	}
 	decision := detail.Version.Decide(api.Approve)
-	decision.Scan, decision.Unconfined, decision.Rollback = cmp.Or(o.scan, decision.Scan), o.unconfined, o.rollback
+	decision.Scan, decision.Rollback = cmp.Or(o.scan, decision.Scan), o.rollback
+	decision.Add, decision.Remove = o.add, o.remove
 	if o.digest == "" {
 		decision.Revision = detail.Revision
 	}
@@ -83,6 +117,7 @@ func (o *approveOptions) confirm(ctx context.Context, c *client.Client, detail a
 	render.Version(detail)
 	render.VersionInstallWarnings(ctx, c, detail)
 	fmt.Println()
+	render.GrantChange("will add", "will remove", detail.Grant, policy.With(policy.Without(detail.Grant, o.remove), o.add))
 	question := "Approve this version?"
 	if n := len(detail.Version.Warnings); n > 0 {
 		question = "Accept " + term.Count(n, "warning") + " and approve this version?"
@@ -109,7 +144,26 @@ func decide(ctx context.Context, c *client.Client, detail api.Detail, d api.Deci
 	done := map[api.Verb]string{api.Approve: term.Good("approved"), api.Reject: term.Bad("rejected"), api.Revoke: term.Bad("revoked")}
 	fmt.Println(done[outcome.Verb], term.Bold(outcome.Name), api.ShortDigest(outcome.Digest))
 	if outcome.Verb == api.Approve {
+		printApprovedGrant(ctx, c, detail, d)
 		render.Consequences(detail)
 	}
 	return nil
+}
+
+// printApprovedGrant says how an approval changed what the skill may do. The approval
+// stands, so a failure to read it back is only a warning.
+func printApprovedGrant(ctx context.Context, c *client.Client, before api.Detail, d api.Decision) {
+	active, isUpdate := before.Active()
+	if !isUpdate && len(d.Add)+len(d.Remove) == 0 {
+		return
+	}
+	after, err := c.Show(ctx, before.Name, d.Digest)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, term.Warn("Its grant could not be read back:"), term.Line(err.Error()))
+		return
+	}
+	render.GrantChange("added", "removed", active.Grant, after.Grant)
+	if active.Unconfined && slices.Contains(after.Grant, policy.Unconfined) {
+		fmt.Printf("It stays unconfined; to end that: skillbus grant %s --confined\n", before.Name)
+	}
 }

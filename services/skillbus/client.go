@@ -85,6 +85,27 @@ func asOwner(run clientFunc) func(*cobra.Command, []string) error {
 	}
 }
 
+// forEachName goes on past a name that is refused, and then fails.
+func forEachName(run func(ctx context.Context, c *client.Client, name string) error) clientFunc {
+	return func(ctx context.Context, c *client.Client, names []string) error {
+		refused := 0
+		for _, name := range names {
+			err := run(ctx, c, name)
+			if err != nil && (len(names) == 1 || !api.IsRefused(err)) {
+				return err
+			}
+			if err != nil {
+				fmt.Fprintf(os.Stderr, "%s %s: %s\n", term.Bad("refused:"), term.Line(name), term.Line(err.Error()))
+				refused++
+			}
+		}
+		if refused > 0 {
+			return invalid(fmt.Errorf("%d of %d were refused; the rest are done", refused, len(names)))
+		}
+		return nil
+	}
+}
+
 // completeSkill completes a first argument with the names of skills.
 func completeSkill(cmd *cobra.Command, args []string, prefix string) (names []string, _ cobra.ShellCompDirective) {
 	c, err := agentClient()

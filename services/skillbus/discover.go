@@ -65,7 +65,7 @@ func printCatalog(c skill.Catalog) error {
 		detail("tools:", s.Tools...)
 		detail("domains:", s.Domains...)
 		for _, t := range s.Triggers {
-			detail("cron:", t.Cron)
+			detail("cron:", t.String())
 		}
 	}
 	for _, s := range c.Shadowed {

@@ -51,7 +51,7 @@ func rootCommand() *cobra.Command {
 		submitCommand(), listCommand(), showCommand(), diffCommand(), syncCommand(),
 		runCommand(), runsCommand(), checkCommand(), mcpCommand(), hookCommand())
 	group("Decide, as an owner",
-		reviewCommand(), approveCommand(), rejectCommand(), revokeCommand(),
+		reviewCommand(), approveCommand(), grantCommand(), rejectCommand(), revokeCommand(),
 		shareCommand(), unshareCommand(), assignCommand(), triggerCommand(), rescanCommand())
 	group("Operate, as an owner",
 		tokenCommand(), eventsCommand(), statusCommand(), notifyCommand(),

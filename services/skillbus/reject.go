@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +12,7 @@ import (
 
 func rejectCommand() *cobra.Command {
 	return reasonCommand(api.Reject, &cobra.Command{
-		Use:     "reject NAME --reason TEXT",
+		Use:     "reject NAME... --reason TEXT",
 		Short:   "Turn a pending draft down, and tell its agent why",
 		Example: `  skillbus reject notion-tasks --reason "Run it on weekdays only."`,
 	})
@@ -19,7 +20,7 @@ func rejectCommand() *cobra.Command {
 
 func revokeCommand() *cobra.Command {
 	return reasonCommand(api.Revoke, &cobra.Command{
-		Use:     "revoke NAME --reason TEXT",
+		Use:     "revoke NAME... --reason TEXT",
 		Short:   "Withdraw the active version from agents, and stop its triggers",
 		Example: `  skillbus revoke notion-tasks --reason "We have left Notion."`,
 	})
@@ -29,9 +30,15 @@ func revokeCommand() *cobra.Command {
 func reasonCommand(verb api.Verb, cmd *cobra.Command) *cobra.Command {
 	reason := cmd.Flags().String("reason", "", "why; the agent reads it")
 	digest := cmd.Flags().String("digest", "", "refuse unless this is still the version concerned")
-	cmd.Args, cmd.ValidArgsFunction = cobra.ExactArgs(1), completeSkill
-	cmd.RunE = asOwner(func(ctx context.Context, c *client.Client, args []string) error {
-		detail, err := c.Show(ctx, args[0], *digest)
+	cmd.Args, cmd.ValidArgsFunction = cobra.MinimumNArgs(1), completeSkill
+	cmd.PreRunE = func(_ *cobra.Command, names []string) error {
+		if *digest != "" && len(names) > 1 {
+			return invalid(errors.New("--digest belongs to one skill; give one name with it"))
+		}
+		return nil
+	}
+	cmd.RunE = asOwner(forEachName(func(ctx context.Context, c *client.Client, name string) error {
+		detail, err := c.Show(ctx, name, *digest)
 		if err != nil {
 			return err
 		}
@@ -42,6 +49,6 @@ func reasonCommand(verb api.Verb, cmd *cobra.Command) *cobra.Command {
 		decision := version.Decide(verb)
 		decision.Reason = *reason
 		return decide(ctx, c, detail, decision)
-	})
+	}))
 	return cmd
 }

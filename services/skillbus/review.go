@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/services/internal/review"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
@@ -124,11 +126,12 @@ func reviewChanges(diff api.Diff) error {
 
 func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff api.Diff) error {
 	fmt.Println()
-	if review.DeclaresNothing(detail.Version.Manifest) {
-		fmt.Println(term.Dim("It declares no tools or domains, and is held to that unless you approve it unconfined."))
+	if review.AllowsNothing(detail.Grant) {
+		fmt.Println(term.Dim("It gets no tool and no host, unless you edit its grant or approve it unconfined."))
 	}
+	grant := detail.Grant
 	for {
-		fmt.Fprintln(os.Stderr, "[a]pprove, approve [u]nconfined, [r]eject, [d]iff, [c]hecklist, [h]istory, [s]kip, [q]uit")
+		fmt.Fprintln(os.Stderr, "[a]pprove, approve [u]nconfined, edit [g]rant, [r]eject, [d]iff, [c]hecklist, [h]istory, [s]kip, [q]uit")
 		answer, err := term.Ask(ctx, "> ")
 		if err != nil {
 			return err
@@ -136,9 +139,11 @@ func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff ap
 		var decision *api.Decision
 		switch word, rest, _ := strings.Cut(answer, " "); strings.ToLower(word) {
 		case "a", "approve":
-			decision, err = reviewApproval(ctx, detail, false)
+			decision, err = reviewApproval(ctx, detail, grant)
 		case "u", "unconfined":
-			decision, err = reviewApproval(ctx, detail, true)
+			decision, err = reviewApproval(ctx, detail, policy.With(grant, []events.Permission{policy.Unconfined}))
+		case "g", "grant":
+			grant, err = reviewGrant(ctx, detail, grant)
 		case "r", "reject":
 			decision, err = reviewRejection(ctx, detail)
 		case "d", "diff":
@@ -164,9 +169,10 @@ func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff ap
 }
 
 // reviewApproval returns nil if the owner answers no.
-func reviewApproval(ctx context.Context, detail api.Detail, unconfined bool) (*api.Decision, error) {
+func reviewApproval(ctx context.Context, detail api.Detail, grant []events.Permission) (*api.Decision, error) {
 	d := detail.Version.Decide(api.Approve)
-	d.Unconfined, d.Rollback, d.Revision = unconfined, detail.Version.Rollback, detail.Revision
+	d.Rollback, d.Revision = detail.Version.Rollback, detail.Revision
+	d.Add, d.Remove = policy.Without(grant, detail.Grant), policy.Without(detail.Grant, grant)
 	if d.Rollback {
 		if sure, err := term.Confirm(ctx, "These files were turned down before. Approve them all the same?"); !sure {
 			return nil, err

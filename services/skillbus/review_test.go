@@ -62,7 +62,13 @@ func TestReviewOnATerminal(t *testing.T) {
 	second := s.Submit(s.Agent(), testenv.Skill("b-changing", "", "Second."))
 	answer("a", "The loader finds it", "[q]uit", "> ")
 	answer("", "Nothing was decided", "as it is now. ")
-	answer("u", "+Second.", "[q]uit", "> ")
+	answer("g", "+Second.", "[q]uit", "> ")
+	answer("secret PATH", "grant> ")
+	answer("secret NOTION_TOKEN", "changes how programs load", "grant> ")
+	answer("cron 0 7 * * MON Asia/Tokyo", "1 [x] secret", "grant> ")
+	answer("1", "2 [x] cron", "grant> ")
+	answer("", "1 [ ] secret", "grant> ")
+	answer("u", "[q]uit", "> ")
 	answer("d SKILL.md", "Skipped:", "damaged", "has not been shown", "[q]uit", "> ")
 	answer("r", "+The end.", "[q]uit", "> ")
 	answer("Too long.", "go back): ")
@@ -73,6 +79,10 @@ func TestReviewOnATerminal(t *testing.T) {
 	all := testenv.Must(s.Owner().List(t.Context(), api.Query{}))
 	if all[0].Status != api.Approved || *all[1].ActiveDigest != second.Digest || !all[1].Unconfined || all[3].Reason != "Too long." {
 		t.Errorf("the skills are %+v", all)
+	}
+	grant := testenv.Must(s.Owner().Grant(t.Context(), "b-changing"))
+	if len(grant.Secrets) > 0 || len(grant.Triggers) != 1 || grant.Triggers[0].Timezone != "Asia/Tokyo" {
+		t.Errorf("the edited grant is %+v", grant)
 	}
 	if strings.Contains(screen, testenv.OwnerToken) || strings.Contains(screen, "\x1b[2J") {
 		t.Errorf("the screen shows the token or a skill's control sequence: %q", screen)

@@ -20,14 +20,14 @@ func unshareCommand() *cobra.Command {
 
 func sharingCommand(verb, short string, shared bool) *cobra.Command {
 	return &cobra.Command{
-		Use:               verb + " NAME",
+		Use:               verb + " NAME...",
 		Short:             short,
 		Example:           "  skillbus " + verb + " github-triage",
-		Args:              cobra.ExactArgs(1),
+		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: completeSkill,
-		RunE: asOwner(func(ctx context.Context, c *client.Client, args []string) error {
-			return printAssignment(c.Share(ctx, args[0], shared))
-		}),
+		RunE: asOwner(forEachName(func(ctx context.Context, c *client.Client, name string) error {
+			return printAssignment(c.Share(ctx, name, shared))
+		})),
 	}
 }
 

@@ -7,9 +7,11 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/schedule"
+	"github.com/skillbus/skillbus/pkg/policy"
 )
 
+// approve returns a GrantPrepared first, if the grant needs one. Once that is in
+// the log, the same decision gives the SkillApproved.
 func (s *State) approve(sk *Skill, v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
 	short := api.ShortDigest(v.Digest)
 	unaccepted := slices.DeleteFunc(v.WarningIDs(), func(id string) bool { return slices.Contains(d.Accept, id) })
@@ -30,17 +32,24 @@ func (s *State) approve(sk *Skill, v *Version, d api.Decision, decision events.D
 	case d.Scan != v.Scan:
 		return nil, api.Refuse(api.Conflict, "this decision is stale: the latest scan of %s %s is %s, not %q; review it again",
 			sk.Name, short, v.Scan, d.Scan)
-	case v == sk.Active && v.approvedScan == v.Scan && v.Unconfined == d.Unconfined && sk.Damage == "":
+	}
+	grant, err := s.editedGrant(sk, v, d)
+	switch {
+	case err != nil:
+		return nil, err
+	case v == sk.Active && v.approvedScan == v.Scan && sameGrant(grant, v.Grant) && sk.Damage == "":
 		return nil, nil
 	case len(unaccepted) > 0:
 		return nil, api.RefuseField(api.Conflict, "accept",
 			"%s %s is flagged, with warnings not accepted: %d; read them, then reject it or accept them", sk.Name, short, len(unaccepted))
+	case sk.needsPreparing(d.ID, v, grant):
+		return &events.GrantPrepared{Decision: decision, Grant: append([]events.Permission{}, grant...)}, nil
 	}
 	return &events.SkillApproved{
 		Decision:   decision,
 		Scan:       v.Scan,
 		Accepted:   append([]events.Warning{}, v.Warnings...),
-		Unconfined: d.Unconfined,
+		Unconfined: slices.Contains(grant, policy.Unconfined),
 		Rollback:   v.Rollback,
 	}, nil
 }
@@ -56,6 +65,9 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 	if v == nil {
 		return errNoVersion
 	}
+	if err := sk.setGrant(e, v, sk.takeGrant(v, approval)); err != nil {
+		return err
+	}
 	if v != sk.Active {
 		if sk.Active != nil {
 			sk.Active.setStanding(api.Superseded)
@@ -65,31 +77,27 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 		if sk.Active != nil && sk.Active.Number < v.Number && !approval.Rollback {
 			v.updated = sk.Active
 		}
-		sk.Active, sk.crons, sk.dueAfter = v, nil, later(sk.dueAfter, e.Time)
-		for _, trigger := range v.Manifest.Triggers {
-			cron, err := schedule.Parse(trigger.Cron)
-			if err != nil {
-				return fmt.Errorf("approves a trigger that cannot be read: %w", err)
-			}
-			sk.crons = append(sk.crons, cron)
-		}
+		sk.Active = v
 	}
-	v.Unconfined, v.approvedScan, v.Reason, v.Accepted = approval.Unconfined, approval.Scan, "", nil
+	v.approvedScan, v.Reason, v.Accepted = approval.Scan, "", nil
 	for _, warning := range approval.Accepted {
 		v.Accepted = append(v.Accepted, warning.ID)
 	}
 	sk.Damage = ""
-	s.decided(sk, e, api.Approve, approval.Decision, approvalNote(approval))
+	s.decided(sk, e, api.Approve, approval.Decision, approvalNote(v, approval))
 	return nil
 }
 
-func approvalNote(approval *events.SkillApproved) string {
+func approvalNote(v *Version, approval *events.SkillApproved) string {
 	var notes []string
 	if approval.Rollback {
 		notes = append(notes, "rollback")
 	}
 	if approval.Unconfined {
 		notes = append(notes, "unconfined")
+	}
+	if edits := describeEdits(impliedGrant(v, approval.Unconfined), v.Grant); edits != "" {
+		notes = append(notes, edits)
 	}
 	if n := len(approval.Accepted); n > 0 {
 		notes = append(notes, fmt.Sprintf("warnings accepted: %d", n))

@@ -35,6 +35,7 @@ var (
 
 	Review  = Action{"review skills", owners, nil}
 	Approve = Action{"approve", owners, approvalLevel}
+	Grant   = Action{"change a grant", owners, decisionLevel}
 	Refuse  = Action{"reject or revoke", owners, decisionLevel}
 	Share   = Action{"share or assign a skill", owners, skillLevel}
 	Rescan  = Action{"rescan", owners, skillLevel}

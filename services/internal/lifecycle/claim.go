@@ -85,6 +85,10 @@ func (sk *Skill) withdrawn(run *run) string {
 		return "the skill was assigned to another agent"
 	case sk.Damage != "":
 		return "the skill's history is damaged"
+	case run.narrowed:
+		return "an owner narrowed its grant"
+	case run.Cron != "" && run.Started.IsZero() && sk.Active.Digest == run.Digest && !sk.isScheduled(run):
+		return "an owner removed its trigger"
 	}
 	return ""
 }

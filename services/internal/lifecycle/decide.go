@@ -14,6 +14,8 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	action := Refuse
 	if d.Verb == api.Approve {
 		action = Approve
+	} else if d.Verb == api.ChangeGrant {
+		action = Grant
 	}
 	sk, err := s.skill(by, action, name, d.Digest)
 	if err != nil {
@@ -34,21 +36,24 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 		return nil, noVersion(name, d.Digest)
 	}
 	decision := events.Decision{ID: d.ID, Digest: d.Digest, By: by.Name}
+	grants := d.Verb == api.Approve || d.Verb == api.ChangeGrant
+	// The digest and the scan bind the version. The revision binds what stood
+	// around it, such as its baseline, its grant and who would receive it.
+	if grants && s.isStale(sk, d) {
+		return nil, api.Refuse(api.Conflict,
+			"this decision is stale: %s changed after it was shown, so nothing was approved; review it as it is now", name)
+	}
 	switch d.Verb {
 	case api.Approve:
-		// The digest and the scan bind the version. The revision binds what stood
-		// around it, such as its baseline and who would receive it.
-		if d.Revision != 0 && d.Revision != s.Head(name).Revision {
-			return nil, api.Refuse(api.Conflict,
-				"this decision is stale: %s changed after it was shown, so nothing was approved; review it as it is now", name)
-		}
 		return s.approve(sk, v, d, decision)
+	case api.ChangeGrant:
+		return s.changeGrant(sk, v, d, decision)
 	case api.Reject:
 		return sk.reject(v, d.Reason, decision)
 	case api.Revoke:
 		return sk.revoke(v, d.Reason, decision)
 	}
-	return nil, api.Refuse(api.Invalid, "%q is not a decision; use approve, reject or revoke", d.Verb)
+	return nil, api.Refuse(api.Invalid, "%q is not a decision; use approve, reject, revoke or grant", d.Verb)
 }
 
 // DecisionResult answers a decision that Decide accepted: with the first decision of
@@ -59,7 +64,9 @@ func (s *State) DecisionResult(name string, d api.Decision) api.Outcome {
 		return first
 	}
 	for _, standing := range slices.Backward(sk.decisions) {
-		if standing.Verb == d.Verb && standing.Digest == d.Digest {
+		// A grant that was never changed stands by its approval.
+		sameVerb := standing.Verb == d.Verb || d.Verb == api.ChangeGrant && standing.Verb == api.Approve
+		if sameVerb && standing.Digest == d.Digest {
 			return standing
 		}
 	}

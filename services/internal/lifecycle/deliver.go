@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 // Delivery lists what the skills folder of by should hold: its own, or the
@@ -40,7 +43,7 @@ func (s *State) delivery(by Principal, project string) (api.Delivery, error) {
 	delivery.Grants = make([]api.Grant, len(delivery.Active))
 	for i, active := range delivery.Active {
 		sk := s.skills[active.Name]
-		delivery.Grants[i] = s.grantOf(by, sk, sk.Active)
+		delivery.Grants[i] = s.activeGrant(by, sk)
 	}
 	return delivery, nil
 }
@@ -77,10 +80,10 @@ func (s *State) Grant(by Principal, name string) (api.Grant, error) {
 	if err != nil {
 		return api.Grant{}, err
 	}
-	return s.grantOf(by, sk, sk.deliveredTo(by)), s.Held()
+	return s.activeGrant(by, sk), s.Held()
 }
 
-// RunGrant returns what a run may use: what its own version was granted,
+// RunGrant returns what a run may use: its own version's grant when it started,
 // whichever is active by now. It is nothing unless the run is in progress and
 // may go on.
 func (s *State) RunGrant(by Principal, name, id string) (api.Grant, error) {
@@ -95,22 +98,26 @@ func (s *State) RunGrant(by Principal, name, id string) (api.Grant, error) {
 	if v == nil || run.Status != api.RunRunning || sk.withdrawn(run) != "" || v.Level > by.Ceiling {
 		return api.Grant{}, api.Refuse(api.Conflict, "this run of %s is %s, and may use nothing", name, sk.describe(run).Status)
 	}
-	return s.grantOf(by, sk, v), s.Held()
+	return s.grantOf(by, sk, v, run.grant), s.Held()
 }
 
-// grantOf allows nothing if v is nil. An unconfined version has its agent's
-// ceiling in place of its own.
-func (s *State) grantOf(by Principal, sk *Skill, v *Version) api.Grant {
-	grant := api.Grant{Name: sk.Name, Status: sk.status(sk.current(by))}
-	grant.Tools, grant.Domains = []string{}, []string{}
-	if v == nil {
-		return grant
+// activeGrant allows nothing unless by receives the active version.
+func (s *State) activeGrant(by Principal, sk *Skill) api.Grant {
+	if v := sk.deliveredTo(by); v != nil {
+		return s.grantOf(by, sk, v, v.Grant)
 	}
-	grant.Digest, grant.Ceiling, grant.Unconfined = v.Digest, v.Level, v.Unconfined
-	grant.Tools, grant.Domains = append(grant.Tools, v.Manifest.Tools...), append(grant.Domains, v.Manifest.Domains...)
-	if v.Unconfined && by.Role == api.Agent {
+	return api.Grant{Name: sk.Name, Status: sk.status(sk.current(by)), Grant: policy.GrantOf(nil, skill.Public)}
+}
+
+// grantOf gives an unconfined version its agent's ceiling in place of its own.
+func (s *State) grantOf(by Principal, sk *Skill, v *Version, permissions []events.Permission) api.Grant {
+	grant := api.Grant{
+		Name: sk.Name, Status: sk.status(sk.current(by)), Digest: v.Digest,
+		Grant: policy.GrantOf(permissions, v.Level), Triggers: policy.Triggers(permissions),
+	}
+	if grant.Unconfined && by.Role == api.Agent {
 		grant.Ceiling = by.Ceiling
-	} else if v.Unconfined {
+	} else if grant.Unconfined {
 		grant.Ceiling = s.principalOf(sk.holder).Ceiling
 	}
 	return grant

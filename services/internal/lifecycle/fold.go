@@ -31,6 +31,10 @@ func (s *State) applyToSkill(e events.Event) error {
 		return sk.scanned(e, data)
 	case *events.SkillApproved:
 		return s.approved(sk, e, data)
+	case *events.GrantPrepared:
+		sk.grantPrepared(e, data)
+	case *events.GrantChanged:
+		return s.grantChanged(sk, e, data)
 	case *events.SkillRejected:
 		return s.refused(sk, e, api.Reject, data.Decision, data.Reason)
 	case *events.SkillRevoked:
@@ -45,7 +49,10 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.TriggerFired:
 		sk.fired(data)
 		s.applyRun(sk, e)
-	case *events.RunStarted, *events.RunFinished:
+	case *events.RunStarted:
+		sk.runStarted(data)
+		s.applyRun(sk, e)
+	case *events.RunFinished:
 		s.applyRun(sk, e)
 	default:
 		return fmt.Errorf("is a %s, which is not about a skill", e.Data.Name())

@@ -114,6 +114,8 @@ func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
 		return "is based on another version than the active one"
 	case sk.News(v) != nil:
 		return "has something that the active version does not"
+	case sk.Active != nil && !sameGrant(sk.GrantFor(v), sk.Active.Grant):
+		return "changes the grant"
 	case s.Authorize(by, Approve, Target{Skill: sk.Name, Digest: v.Digest}) != nil:
 		return "is above your ceiling"
 	case slices.ContainsFunc(s.Excluded(sk, v), leftWithout):
@@ -136,8 +138,13 @@ func (s *State) BulkApproval(by Principal, draft Listed, unconfineUndeclared boo
 	if why := s.needsReading(by, sk, v); why != "" {
 		return api.Decision{}, api.Refuse(api.Conflict, "the list was stale: that draft %s; open it to decide", why)
 	}
+	// An update stays as confined as the active version is.
+	unconfined := unconfineUndeclared && len(v.Manifest.Tools)+len(v.Manifest.Domains) == 0
+	if sk.Active != nil {
+		unconfined = sk.Active.Unconfined
+	}
 	return api.Decision{
 		Verb: api.Approve, Digest: v.Digest, Scan: draft.Scan, Revision: s.Head(sk.Name).Revision,
-		Unconfined: unconfineUndeclared && len(v.Manifest.Tools)+len(v.Manifest.Domains) == 0,
+		Unconfined: unconfined,
 	}, nil
 }

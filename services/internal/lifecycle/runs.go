@@ -41,6 +41,10 @@ type run struct {
 	output  *events.Archive
 	// touched is the count of triggers at the run's last event.
 	touched int
+	// grant is its version's when it started, and narrowed says that an owner has
+	// taken some of that away since.
+	grant    []events.Permission
+	narrowed bool
 }
 
 // applyRun folds in a trigger, or the start or end of a run.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/pkg/schedule"
 )
 
@@ -19,9 +20,10 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 	if err != nil {
 		return api.Detail{}, 0, err
 	}
+	grant := append([]events.Permission{}, sk.GrantFor(v)...)
 	detail = api.Detail{
 		Summary: s.summary(by, sk, sk.current(by)), Version: sk.seenBy(by, v),
-		Findings: []events.Finding{}, NextRuns: s.nextRuns(v, now),
+		Findings: []events.Finding{}, Grant: grant, NextRuns: s.nextRuns(grant, now),
 	}
 	if s.Authorize(by, Review, Target{}) == nil {
 		detail.Excluded, detail.Revision = s.Excluded(sk, v), s.Head(name).Revision
@@ -47,10 +49,10 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 	return detail, scan, nil
 }
 
-func (s *State) nextRuns(v *Version, after time.Time) []time.Time {
+func (s *State) nextRuns(grant []events.Permission, after time.Time) []time.Time {
 	var crons []*schedule.Cron
-	for _, trigger := range v.Manifest.Triggers {
-		if cron, err := schedule.Parse(trigger.Cron); err == nil {
+	for _, trigger := range policy.Triggers(grant) {
+		if cron, err := schedule.ParseIn(trigger.Cron, trigger.Timezone); err == nil {
 			crons = append(crons, cron)
 		}
 	}

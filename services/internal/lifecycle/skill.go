@@ -41,6 +41,10 @@ type Skill struct {
 	crons    []*schedule.Cron
 	dueAfter time.Time
 	runs     runs
+
+	edits grantEdits
+	// prepared is keyed by the ID of the decision.
+	prepared map[string]preparedGrant
 }
 
 // Version adds to what callers see of a version the parts that stay inside.
@@ -111,6 +115,10 @@ func (sk *Skill) VersionOf(data events.Data) *Version {
 	case *events.SkillScanned:
 		return sk.Version(data.Digest)
 	case *events.SkillApproved:
+		return sk.Version(data.Digest)
+	case *events.GrantPrepared:
+		return sk.Version(data.Digest)
+	case *events.GrantChanged:
 		return sk.Version(data.Digest)
 	case *events.SkillRejected:
 		return sk.Version(data.Digest)

@@ -112,16 +112,23 @@ func (s *State) holder(by Principal, sk *Skill, d Draft) (string, error) {
 }
 
 func (s *State) checkTriggers(m skill.Manifest) error {
-	least := time.Duration(s.settings.schedule.MinIntervalSeconds) * time.Second
 	for _, trigger := range m.Triggers {
-		cron, err := schedule.Parse(trigger.Cron)
-		if err != nil {
-			return api.Refuse(api.Invalid, "%s: %v", m.Name, err)
+		if err := s.checkTrigger(m.Name, events.Trigger(trigger)); err != nil {
+			return err
 		}
-		if gap := cron.MinInterval(); gap < least {
-			return api.Refuse(api.Invalid, "%s: cron %q fires %v apart, and this server's scheduler.min_interval is %v; use a slower trigger",
-				m.Name, trigger.Cron, gap, least)
-		}
+	}
+	return nil
+}
+
+func (s *State) checkTrigger(name string, trigger events.Trigger) error {
+	cron, err := schedule.ParseIn(trigger.Cron, trigger.Timezone)
+	if err != nil {
+		return api.Refuse(api.Invalid, "%s: %v", name, err)
+	}
+	least := time.Duration(s.settings.schedule.MinIntervalSeconds) * time.Second
+	if gap := cron.MinInterval(); gap < least {
+		return api.Refuse(api.Invalid, "%s: cron %q fires %v apart, and this server's scheduler.min_interval is %v; use a slower trigger",
+			name, trigger.Cron, gap, least)
 	}
 	return nil
 }

@@ -30,7 +30,8 @@ type draft struct {
 }
 
 type trigger struct {
-	Cron string `json:"cron" jsonschema:"five cron fields in the owner's time zone, such as 0 7 * * *, or @every 90m"`
+	Cron     string `json:"cron" jsonschema:"five cron fields in the owner's time zone, such as 0 7 * * *, or @every 90m"`
+	Timezone string `json:"timezone,omitempty" jsonschema:"an IANA zone such as Asia/Tokyo, only if the cron is not in the owner's"`
 }
 
 type file struct {

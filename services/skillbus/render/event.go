@@ -27,6 +27,10 @@ func EventLine(e events.Event) string {
 		}
 	case *events.SkillApproved:
 		words = decided(data.Decision)
+	case *events.GrantPrepared:
+		words = decided(data.Decision) + ": " + fmt.Sprint(data.Grant)
+	case *events.GrantChanged:
+		words = fmt.Sprintf("%s: added %v, removed %v", decided(data.Decision), data.Added, data.Removed)
 	case *events.SkillRejected:
 		words = decided(data.Decision) + ": " + data.Reason
 	case *events.SkillRevoked:

@@ -39,19 +39,13 @@ func Version(d api.Detail) {
 	asks := review.AsksOf(d)
 	field("Tools", declaredAndSeen(m.Tools, asks.ToolsSeen))
 	field("Domains", declaredAndSeen(m.Domains, asks.HostsSeen))
-	for _, trigger := range m.Triggers {
-		field("Trigger", review.InWords(trigger.Cron)+" ("+trigger.Cron+")")
-	}
-	if len(d.NextRuns) > 0 {
-		field("Next", d.NextRuns[0].Format("Mon 2 Jan 15:04 -07:00"))
-	} else if len(m.Triggers) > 0 {
-		field("Next", "never: quiet hours silence every trigger")
-	}
 	if news := review.NewsInWords(d.News); len(news) > 0 {
 		baseline, _ := review.VersionOf(d, d.Baseline)
 		fmt.Println(" ", term.Warn(fmt.Sprintf("New since version %d: %s", baseline.Number, term.Line(strings.Join(news, ", ")))))
 	}
 	Consequences(d)
+	fmt.Println()
+	Grant(d)
 	if len(d.Findings) > 0 {
 		fmt.Println("\n" + term.Bold("Findings"))
 	}

@@ -1,0 +1,226 @@
+package lifecycle
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
+	"github.com/skillbus/skillbus/pkg/schedule"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// maxAdditions is the most that a grant holds beyond what its version declares.
+const maxAdditions = 200
+
+// grantEdits is what owners have added to and removed from a skill's grants. It
+// outlasts versions, so a removal also holds against one that drops a declaration
+// and another that brings it back.
+type grantEdits struct{ added, removed []events.Permission }
+
+// preparedGrant is a GrantPrepared that waits for its approval.
+type preparedGrant struct {
+	digest   string
+	grant    []events.Permission
+	revision int
+}
+
+// GrantFor returns v's grant if it is active, or else what approving it gives by
+// default. The caller must not change it.
+func (sk *Skill) GrantFor(v *Version) []events.Permission {
+	if v == sk.Active {
+		return v.Grant
+	}
+	return policy.With(policy.Without(policy.Declared(v.Manifest), sk.edits.removed), sk.edits.added)
+}
+
+// impliedGrant is what a SkillApproved gives with no GrantPrepared before it.
+func impliedGrant(v *Version, unconfined bool) []events.Permission {
+	grant := policy.Declared(v.Manifest)
+	for i := range grant {
+		grant[i].Timezone = ""
+	}
+	if unconfined {
+		grant = append(grant, policy.Unconfined)
+	}
+	return grant
+}
+
+func sameGrant(a, b []events.Permission) bool {
+	return len(policy.Without(a, b))+len(policy.Without(b, a)) == 0
+}
+
+// editedGrant applies a decision's additions and removals to GrantFor.
+func (s *State) editedGrant(sk *Skill, v *Version, d api.Decision) ([]events.Permission, error) {
+	grant, declared := sk.GrantFor(v), policy.Declared(v.Manifest)
+	if len(d.Add) > maxAdditions+len(declared) {
+		return nil, tooManyAdditions()
+	}
+	add := policy.Common(declared, d.Add)
+	for _, p := range policy.Without(d.Add, declared) {
+		normal, err := policy.Normalize(p)
+		if err != nil {
+			return nil, api.RefuseField(api.Invalid, "add", "%v", err)
+		}
+		add = append(add, normal)
+	}
+	if d.Unconfined {
+		add = append(add, policy.Unconfined)
+	}
+	if both := policy.Common(add, d.Remove); len(both) > 0 {
+		return nil, api.RefuseField(api.Invalid, "remove", "%.200q is both added and removed; choose one", both[0])
+	}
+	for _, p := range policy.Without(d.Remove, grant) {
+		if p != policy.Unconfined {
+			return nil, notGranted(sk.Name, p, grant)
+		}
+	}
+	for _, trigger := range policy.Triggers(policy.Without(add, grant)) {
+		if err := s.checkTrigger(sk.Name, trigger); err != nil {
+			return nil, err
+		}
+	}
+	grant = policy.With(policy.Without(grant, d.Remove), add)
+	if len(policy.Without(grant, declared)) > maxAdditions || len(policy.Triggers(grant)) > skill.MaxTriggers {
+		return nil, tooManyAdditions()
+	}
+	return grant, nil
+}
+
+func tooManyAdditions() error {
+	return api.RefuseField(api.OverLimit, "add",
+		"a grant may have %d triggers, and %d entries that the skill does not declare; remove some first", skill.MaxTriggers, maxAdditions)
+}
+
+func notGranted(name string, p events.Permission, grant []events.Permission) error {
+	others := slices.DeleteFunc(slices.Clone(grant), func(other events.Permission) bool { return other.Kind != p.Kind })
+	if len(others) == 0 {
+		return api.RefuseField(api.Invalid, "remove", "the grant of %s has no %.20s entry, so there is none to remove", name, p.Kind)
+	}
+	return api.RefuseField(api.Invalid, "remove", "the grant of %s has no %.200q; name an entry as it stands there: %.400s",
+		name, p, listPermissions("", others))
+}
+
+func listPermissions(sign string, permissions []events.Permission) string {
+	texts := make([]string, len(permissions))
+	for i, p := range permissions {
+		texts[i] = sign + p.String()
+	}
+	return strings.Join(texts, ", ")
+}
+
+func describeEdits(before, after []events.Permission) string {
+	added, removed := listPermissions("+", policy.Without(after, before)), listPermissions("-", policy.Without(before, after))
+	return strings.TrimSuffix(strings.TrimPrefix(added+", "+removed, ", "), ", ")
+}
+
+// changeGrant edits the grant of the active version.
+func (s *State) changeGrant(sk *Skill, v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
+	if v != sk.Active {
+		return nil, api.Refuse(api.Conflict, "%s %s is %s, and only an active version has a grant to change; give it one as you approve it",
+			sk.Name, api.ShortDigest(v.Digest), v.Standing)
+	}
+	grant, err := s.editedGrant(sk, v, d)
+	if err != nil {
+		return nil, err
+	}
+	if sameGrant(grant, v.Grant) {
+		return nil, nil
+	}
+	return &events.GrantChanged{
+		Decision: decision,
+		Grant:    append([]events.Permission{}, grant...),
+		Added:    policy.Without(grant, v.Grant),
+		Removed:  policy.Without(v.Grant, grant),
+	}, nil
+}
+
+// needsPreparing reports whether a SkillApproved would now give v anything other
+// than this grant.
+func (sk *Skill) needsPreparing(decision string, v *Version, grant []events.Permission) bool {
+	if prepared, ok := sk.prepared[decision]; ok {
+		return prepared.digest != v.Digest || !sameGrant(prepared.grant, grant)
+	}
+	return !sameGrant(grant, impliedGrant(v, slices.Contains(grant, policy.Unconfined)))
+}
+
+// isStale reports whether the skill has changed since the owner saw it, other
+// than by this decision's own GrantPrepared.
+func (s *State) isStale(sk *Skill, d api.Decision) bool {
+	now := s.Head(sk.Name).Revision
+	justPrepared := d.Revision+1 == now && sk.prepared[d.ID].revision == now
+	return d.Revision != 0 && d.Revision != now && !justPrepared
+}
+
+func (sk *Skill) grantPrepared(e events.Event, prepared *events.GrantPrepared) {
+	if sk.prepared == nil {
+		sk.prepared = map[string]preparedGrant{}
+	}
+	sk.prepared[prepared.ID] = preparedGrant{digest: prepared.Digest, grant: prepared.Grant, revision: e.Revision}
+}
+
+// takeGrant returns the grant that an approval of v puts in force.
+func (sk *Skill) takeGrant(v *Version, approval *events.SkillApproved) []events.Permission {
+	prepared, ok := sk.prepared[approval.ID]
+	delete(sk.prepared, approval.ID)
+	if ok && prepared.digest == v.Digest {
+		return prepared.grant
+	}
+	return impliedGrant(v, approval.Unconfined)
+}
+
+func (s *State) grantChanged(sk *Skill, e events.Event, changed *events.GrantChanged) error {
+	v := sk.Version(changed.Digest)
+	if v == nil || v != sk.Active {
+		return errors.New("changes the grant of a version that is not active")
+	}
+	note := describeEdits(v.Grant, changed.Grant)
+	if err := sk.setGrant(e, v, changed.Grant); err != nil {
+		return err
+	}
+	s.decided(sk, e, api.ChangeGrant, changed.Decision, note)
+	return nil
+}
+
+// setGrant gives a grant to the active version, or to the one that is about to be.
+func (sk *Skill) setGrant(e events.Event, v *Version, grant []events.Permission) error {
+	var crons []*schedule.Cron
+	for _, trigger := range policy.Triggers(grant) {
+		cron, err := schedule.ParseIn(trigger.Cron, trigger.Timezone)
+		if err != nil {
+			return fmt.Errorf("grants a trigger that cannot be read: %w", err)
+		}
+		crons = append(crons, cron)
+	}
+	before := sk.GrantFor(v)
+	gained, lost := policy.Without(grant, before), policy.Without(before, grant)
+	if len(gained)+len(lost) > 0 {
+		sk.edits.added = policy.With(policy.Without(sk.edits.added, lost), policy.Without(gained, policy.Declared(v.Manifest)))
+		sk.edits.removed = policy.With(policy.Without(sk.edits.removed, gained), lost)
+	}
+	if v != sk.Active || len(policy.Triggers(gained)) > 0 {
+		sk.dueAfter = later(sk.dueAfter, e.Time)
+	}
+	if run := sk.runs.running(); run != nil && v == sk.Active {
+		// A sandbox cannot be narrowed once it has started.
+		isReach := func(p events.Permission) bool { return p.Kind != events.GrantCron }
+		run.narrowed = run.narrowed || slices.ContainsFunc(policy.Common(run.grant, lost), isReach)
+	}
+	sk.crons, v.Grant, v.Unconfined = crons, grant, slices.Contains(grant, policy.Unconfined)
+	return nil
+}
+
+// runStarted holds a run to the grant that its version has at that moment.
+func (sk *Skill) runStarted(started *events.RunStarted) {
+	if run, v := sk.runs.find(started.Run), sk.Version(started.Digest); run != nil && v != nil {
+		run.grant = v.Grant
+	}
+}
+
+// isScheduled reports whether the active version still has the cron that fired a run.
+func (sk *Skill) isScheduled(run *run) bool {
+	return slices.ContainsFunc(sk.crons, func(c *schedule.Cron) bool { return c.String() == run.Cron })
+}

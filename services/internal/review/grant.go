@@ -1,0 +1,157 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
+	"github.com/skillbus/skillbus/pkg/schedule"
+)
+
+// GrantEntry is a permission that a version has, or could be given.
+type GrantEntry struct {
+	events.Permission
+	Granted  bool
+	Declared bool
+	// New says that the active version lacks it and this one has it, and Dropped
+	// the reverse.
+	New, Dropped bool
+	// Revoked says that the skill had it until it was revoked.
+	Revoked bool
+	// Seen is where the scanner saw it used, if nothing in the grant covers it.
+	Seen *events.Use
+}
+
+// Origin says where an entry comes from, other than from the scan.
+func (e GrantEntry) Origin() string {
+	switch {
+	case e.Granted && e.Declared:
+		return "declared"
+	case e.Granted:
+		return "added by an owner"
+	case e.Declared:
+		return "declared, and removed by an owner"
+	case e.Dropped:
+		return "no longer declared"
+	case e.Revoked:
+		return "granted until the revocation"
+	}
+	return ""
+}
+
+// GrantKinds is the order in which a grant is shown.
+var GrantKinds = []events.PermissionKind{
+	events.GrantUnconfined, events.GrantTool, events.GrantHost, events.GrantRead, events.GrantWrite, events.GrantSecret, events.GrantCron,
+}
+
+// GrantEntries lists d.Grant, and what an owner might add to it: what the version
+// declares, what an earlier one had, and what the scanner saw.
+func GrantEntries(d api.Detail) []GrantEntry {
+	declared, before := policy.Declared(d.Version.Manifest), d.Grant
+	if active, ok := d.Active(); ok {
+		before = active.Grant
+	}
+	revoked, seen := revokedGrant(d), seenPermissions(d)
+	all := policy.With(d.Grant, slices.Concat(declared, before, revoked))
+	for _, offer := range seen {
+		all = policy.With(all, []events.Permission{offer.Permission})
+	}
+	among := func(others []events.Permission) map[events.Permission]bool {
+		set := map[events.Permission]bool{}
+		for _, p := range policy.Common(all, others) {
+			set[p] = true
+		}
+		return set
+	}
+	isGranted, isDeclared, wasGranted, wasRevoked := among(d.Grant), among(declared), among(before), among(revoked)
+	entries := make([]GrantEntry, len(all))
+	for i, p := range all {
+		entries[i] = GrantEntry{
+			Permission: p, Granted: isGranted[p], Declared: isDeclared[p], Revoked: wasRevoked[p],
+			New: isGranted[p] && !wasGranted[p], Dropped: wasGranted[p] && !isGranted[p],
+		}
+		if j := slices.IndexFunc(seen, func(offer GrantEntry) bool { return offer.Permission == p }); j >= 0 {
+			entries[i].Seen = seen[j].Seen
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b GrantEntry) int {
+		return cmp.Compare(slices.Index(GrantKinds, a.Kind), slices.Index(GrantKinds, b.Kind))
+	})
+	return entries
+}
+
+// AllowsNothing reports whether a grant has no tool and no host, as most public
+// skills' does by default.
+func AllowsNothing(grant []events.Permission) bool {
+	return !slices.ContainsFunc(grant, func(p events.Permission) bool {
+		return p.Kind == events.GrantTool || p.Kind == events.GrantHost || p == policy.Unconfined
+	})
+}
+
+// revokedGrant is the last grant of a skill that has no active version any more.
+func revokedGrant(d api.Detail) []events.Permission {
+	if d.ActiveDigest != nil {
+		return nil
+	}
+	for _, entry := range slices.Backward(d.History) {
+		if entry.Event == new(events.SkillRevoked).Name() {
+			revoked, _ := VersionOf(d, entry.Digest)
+			return revoked.Grant
+		}
+	}
+	return nil
+}
+
+// seenPermissions leaves out what the grant covers, and what no grant can hold.
+func seenPermissions(d api.Detail) (seen []GrantEntry) {
+	offer := func(kind events.PermissionKind, uses []events.Use, covers func([]string, string) bool) {
+		granted := policy.Values(d.Grant, kind)
+		for _, use := range uses {
+			p, err := policy.Normalize(events.Permission{Kind: kind, Value: use.Name})
+			if err == nil && !covers(granted, p.Value) {
+				seen = append(seen, GrantEntry{Permission: p, Seen: &use})
+			}
+		}
+	}
+	offer(events.GrantTool, d.Usage.Tools, policy.CoversTool)
+	offer(events.GrantHost, d.Usage.Hosts, policy.CoversHost)
+	return seen
+}
+
+// PermissionInWords gives a permission's value as an owner reads it.
+func PermissionInWords(p events.Permission) string {
+	if p == policy.Unconfined {
+		return "every tool and host"
+	}
+	if p.Kind == events.GrantCron {
+		return TriggerInWords(events.Trigger{Cron: p.Value, Timezone: p.Timezone}) + " (" + p.Value + ")"
+	}
+	return p.Value
+}
+
+// TriggerInWords describes a trigger, with its zone if it has one.
+func TriggerInWords(trigger events.Trigger) string {
+	cron, err := schedule.ParseIn(trigger.Cron, trigger.Timezone)
+	if err != nil {
+		return trigger.Cron
+	}
+	return cron.Describe()
+}
+
+// ParsePermission reads what an owner typed. A cron may end in its zone.
+func ParsePermission(kind, text string) events.Permission {
+	p := events.Permission{Kind: events.PermissionKind(kind), Value: strings.TrimSpace(text)}
+	last := strings.LastIndexByte(p.Value, ' ')
+	if p.Kind != events.GrantCron || last < 0 || !unicode.IsLetter(rune(p.Value[last+1])) {
+		return p
+	}
+	_, wholeErr := schedule.Parse(p.Value)
+	if _, err := schedule.Parse(p.Value[:last]); err == nil && wholeErr != nil {
+		p.Value, p.Timezone = p.Value[:last], p.Value[last+1:]
+	}
+	return p
+}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
-	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/app"
@@ -86,7 +85,7 @@ func (d *draftForwarder) submit(agent string, m *nats.Msg) (api.Receipt, error) 
 	if json.Unmarshal([]byte(m.Header.Get(server.ClientInfoHdr)), &sender) != nil || !strings.HasPrefix(sender.User, agent+".") {
 		return api.Receipt{}, api.Refuse(api.Forbidden, "only %s may send drafts on this subject", agent)
 	}
-	ctx := telemetry.Extract(context.Background(), propagation.HeaderCarrier(m.Header))
+	ctx := telemetry.Extract(context.Background(), telemetry.NATSHeader(m.Header))
 	by, err := d.gate.Reauthenticate(ctx, userName(sender.User).credential())
 	if err != nil {
 		return api.Receipt{}, err

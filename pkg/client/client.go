@@ -7,6 +7,8 @@ package client
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,6 +42,12 @@ func New(serverURL, token string) *Client {
 		url:   strings.TrimRight(serverURL, "/"),
 		token: strings.TrimSpace(token),
 	}
+}
+
+// TokenID tells one token from another, and gives neither away.
+func (c *Client) TokenID() string {
+	sum := sha256.Sum256([]byte("skillbus token id\n" + c.token))
+	return hex.EncodeToString(sum[:8])
 }
 
 // URL is the server's address.

@@ -23,6 +23,7 @@ func (c *Client) Author(ctx context.Context, draft skill.Draft, options api.Subm
 // Submit sends a skill's folder, as [skill.Read] returns it, for approval. It
 // is safe to repeat.
 func (c *Client) Submit(ctx context.Context, bundle *skill.Bundle, options api.SubmitOptions) (api.Receipt, error) {
+	bundle = bundle.WithoutLocalFiles()
 	receipt, err := receiveJSON[api.Receipt](ctx, c, request{
 		method:      http.MethodPost,
 		path:        "/v1/drafts",

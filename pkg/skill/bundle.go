@@ -19,10 +19,10 @@ type File struct {
 // Bundle is one version of a skill.
 type Bundle struct {
 	Files   []File   // sorted by path
-	LeftOut []string // the local files and folders that were not bundled
+	LeftOut []string // the files and folders that were not bundled
 }
 
-// NewBundle checks paths and limits, and leaves out local files. The result
+// NewBundle checks paths and limits, and leaves out what [IsLocal] names. The result
 // can be written to any file system without a file escaping or replacing
 // another. It shares the files' data.
 func NewBundle(files []File) (*Bundle, error) {
@@ -49,6 +49,42 @@ func NewBundle(files []File) (*Bundle, error) {
 	slices.Sort(b.LeftOut)
 	b.LeftOut = slices.Compact(b.LeftOut)
 	return b, nil
+}
+
+// WithoutLocalFiles returns the bundle as a draft may hold it: with no secret,
+// litter or bytecode, and nothing that its own .gitignore files name. A version
+// that the first release stored may have those.
+func (b *Bundle) WithoutLocalFiles() *Bundle {
+	draft := &Bundle{LeftOut: slices.Clone(b.LeftOut)}
+	rules := b.ignoreRules()
+	for _, f := range b.Files {
+		if rules.leavesOut(f.Path, false) {
+			draft.LeftOut = append(draft.LeftOut, f.Path)
+		} else {
+			draft.Files = append(draft.Files, f)
+		}
+	}
+	slices.Sort(draft.LeftOut)
+	return draft
+}
+
+// IsLocal reports whether f would be a secret or litter in this version's folder,
+// by its name or by the version's .gitignore files.
+func (b *Bundle) IsLocal(f File) bool {
+	class := classify(f.Path, f.Executable, b.ignoreRules().ignores(f.Path, false))
+	return class == local || class == litter
+}
+
+// File returns the file at path. A nil bundle has none.
+func (b *Bundle) File(path string) (File, bool) {
+	if b == nil {
+		return File{}, false
+	}
+	i, found := slices.BinarySearchFunc(b.Files, path, func(f File, path string) int { return strings.Compare(f.Path, path) })
+	if !found {
+		return File{}, false
+	}
+	return b.Files[i], true
 }
 
 // SkillFile returns the bundle's SKILL.md, in whatever case it is named.

@@ -86,7 +86,7 @@ func Discover(sources Sources) Catalog {
 }
 
 func load(dir string) (Manifest, error) {
-	b, err := read(dir, IsSkillFile)
+	b, err := read(dir, IsSkillFile, ignoreRulesAt(dir).leavesOut)
 	if err != nil {
 		return Manifest{}, In(dir, err)
 	}

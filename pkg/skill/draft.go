@@ -91,7 +91,7 @@ func (d Draft) Bundle() (*Bundle, error) {
 	if _, err := b.Submittable(); err != nil {
 		return nil, err
 	}
-	return b, nil
+	return b.WithoutLocalFiles(), nil
 }
 
 // frontmatter quotes every value onto one line, so none can start a field.

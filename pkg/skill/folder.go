@@ -9,23 +9,25 @@ import (
 	"syscall"
 )
 
-// Read bundles the skill in dir. A link is stored as its target's bytes, and
-// refused if it leads outside dir. A skill that is over a limit is refused
-// before any file is read. The path in an [*Error] starts with dir.
+// Read bundles the skill in dir as a draft. It leaves out secrets, dependencies,
+// litter, bytecode and whatever git ignores.
+//
+// A link is stored as its target's bytes. It is refused if it leads outside dir,
+// except to the same path under [SourceDir]. A skill that is over a limit is
+// refused before any file is read. The path in an [*Error] starts with dir.
 func Read(dir string) (*Bundle, error) {
-	b, err := read(dir, allFiles)
-	return b, In(dir, err)
+	return Baseline{}.Read(dir)
 }
 
 func allFiles(string) bool { return true }
 
 // read checks the whole folder, and bundles the wanted files.
-func read(dir string, wanted func(path string) bool) (*Bundle, error) {
-	l, err := list(dir)
+func read(dir string, wanted func(path string) bool, skip skipFunc) (*Bundle, error) {
+	l, err := list(dir, skip)
 	if err != nil {
 		return nil, err
 	}
-	defer l.root.Close()
+	defer l.close()
 	for _, e := range l.entries {
 		if e.err != nil {
 			return nil, e.err
@@ -36,7 +38,7 @@ func read(dir string, wanted func(path string) bool) (*Bundle, error) {
 		if !wanted(e.path) {
 			continue
 		}
-		f, err := e.read(l.root)
+		f, err := e.read()
 		if err != nil {
 			return nil, err
 		}
@@ -50,18 +52,19 @@ func read(dir string, wanted func(path string) bool) (*Bundle, error) {
 	return b, nil
 }
 
-// Walk calls visit with each file that [Read] would bundle, one at a time. Where
-// Read would fail, visit gets the error and a File with only its Path, and the
+// Walk calls visit with each file in dir, one at a time. It leaves out only what
+// [IsLocal] names, so that a .gitignore hides nothing from a scan. Where
+// [Read] would fail, visit gets the error and a File with only its Path, and the
 // walk goes on unless visit returns an error. It ends at the first file past
 // [MaxFiles]. Paths are relative to dir.
 func Walk(dir string, visit func(File, error) error) (leftOut []string, err error) {
-	l, err := list(dir)
+	l, err := list(dir, func(string, bool) bool { return false })
 	if err != nil {
 		return nil, err
 	}
-	defer l.root.Close()
+	defer l.close()
 	for _, e := range l.entries {
-		if err := visit(e.read(l.root)); err != nil {
+		if err := visit(e.read()); err != nil {
 			return l.leftOut, err
 		}
 	}
@@ -70,12 +73,12 @@ func Walk(dir string, visit func(File, error) error) (leftOut []string, err erro
 
 // read fails if the file has changed since it was listed. The root stops a new
 // link from leading outside, and O_NONBLOCK stops a new pipe from blocking.
-func (e entry) read(root *os.Root) (File, error) {
+func (e entry) read() (File, error) {
 	f := File{Path: e.path}
 	if e.err != nil {
 		return f, e.err
 	}
-	in, err := root.OpenFile(e.source, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	in, err := e.root.OpenFile(e.source, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return f, err
 	}

@@ -14,7 +14,11 @@ import (
 
 // listing is a skill's folder, measured and checked but not yet read.
 type listing struct {
-	root    *os.Root
+	root *os.Root
+	// source is set if the folder's files are links into another, as a dotfile
+	// manager makes them.
+	source  *os.Root
+	skip    skipFunc
 	entries []entry
 	leftOut []string
 
@@ -23,34 +27,45 @@ type listing struct {
 	visited int // files, folders and links
 }
 
+// skipFunc reports whether a file or folder is left out.
+type skipFunc func(path string, isDir bool) bool
+
 // entry is a file of the skill, or a fault in its place.
 type entry struct {
 	path   string // in the bundle
-	source string // under the root, with links resolved
+	root   *os.Root
+	source string // under root, with links resolved
 	info   fs.FileInfo
 	err    error
 }
 
-// list leaves the listing's root open.
-func list(dir string) (*listing, error) {
+// list leaves out what [IsLocal] or skip names. The caller closes the listing.
+func list(dir string, skip skipFunc) (*listing, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{root: root, paths: pathSet{}}
-	if err := l.addFolder(".", []string{"."}); err != nil {
-		root.Close()
+	l := &listing{root: root, skip: skip, paths: pathSet{}}
+	if err := l.addFolder(root, ".", []string{"."}); err != nil {
+		l.close()
 		return nil, err
 	}
 	slices.Sort(l.leftOut)
 	return l, nil
 }
 
+func (l *listing) close() {
+	l.root.Close()
+	if l.source != nil {
+		l.source.Close()
+	}
+}
+
 // addFolder lists the last folder in trail under the bundle path at. The
 // others in trail are the folders that led to it.
-func (l *listing) addFolder(at string, ancestors []string) error {
+func (l *listing) addFolder(root *os.Root, at string, ancestors []string) error {
 	source := ancestors[len(ancestors)-1]
-	folder, err := l.root.OpenFile(source, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	folder, err := root.OpenFile(source, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return err
 	}
@@ -70,7 +85,7 @@ func (l *listing) addFolder(at string, ancestors []string) error {
 		if l.used.files > MaxFiles || l.visited > maxEntries {
 			break
 		}
-		e := entry{path: path.Join(at, info.Name()), source: path.Join(source, info.Name()), info: info}
+		e := entry{path: path.Join(at, info.Name()), root: root, source: path.Join(source, info.Name()), info: info}
 		if err := l.add(e, ancestors); err != nil {
 			l.entries = append(l.entries, entry{path: e.path, err: err})
 		}
@@ -92,7 +107,7 @@ func (l *listing) add(e entry, ancestors []string) (err error) {
 	if l.visited++; l.visited > maxEntries {
 		return tooManyFiles(e.path)
 	}
-	if IsLocal(e.info.Name()) {
+	if IsLocal(e.info.Name()) || l.skip(e.path, e.info.IsDir()) {
 		l.leftOut = append(l.leftOut, e.path)
 		return nil
 	}
@@ -108,7 +123,7 @@ func (l *listing) add(e entry, ancestors []string) (err error) {
 	case e.info.IsDir() && slices.Contains(ancestors, e.source):
 		return fileErrorf(e.path, "the link leads back to a folder that holds it; remove it")
 	case e.info.IsDir():
-		return l.addFolder(e.path, append(ancestors, e.source))
+		return l.addFolder(e.root, e.path, append(ancestors, e.source))
 	case !e.info.Mode().IsRegular():
 		return fileErrorf(e.path, "this is a pipe, socket or device, not a regular file; remove it")
 	}
@@ -128,20 +143,48 @@ func (l *listing) follow(e entry) (entry, error) {
 	if err != nil {
 		return e, err
 	}
-	target, err := filepath.EvalSymlinks(filepath.Join(top, e.source))
+	target, err := filepath.EvalSymlinks(filepath.Join(top, e.path))
 	if err != nil {
 		return e, fileErrorf(e.path, "the link is broken or loops; remove it, or put the file in its place")
+	}
+	if source := SourceDir(top); source != top && target == filepath.Join(source, e.path) {
+		return l.followToSource(e, source)
 	}
 	inside, err := filepath.Rel(top, target)
 	if err != nil || !filepath.IsLocal(inside) {
 		return e, fileErrorf(e.path, "the link leads outside the skill's folder; put a copy in its place")
 	}
-	e.source = filepath.ToSlash(inside)
-	if local := localPart(e.source); local != "" {
-		return e, fileErrorf(e.path, "the link leads to %s, which is local and never bundled; remove it", quote(local))
+	e.root, e.source = l.root, filepath.ToSlash(inside)
+	if e.info, err = l.root.Stat(e.source); err != nil {
+		return e, err
 	}
-	e.info, err = l.root.Stat(e.source)
+	if localPart(e.source) != "" || l.skip(e.source, e.info.IsDir()) {
+		return e, fileErrorf(e.path, "the link leads to %s, which is local and never bundled; remove it", quote(e.source))
+	}
+	return e, nil
+}
+
+func (l *listing) followToSource(e entry, source string) (_ entry, err error) {
+	if l.source == nil {
+		if l.source, err = os.OpenRoot(source); err != nil {
+			return e, err
+		}
+	}
+	e.root, e.source = l.source, e.path
+	e.info, err = l.source.Stat(e.source)
 	return e, err
+}
+
+// SourceDir returns the real folder that holds the SKILL.md of dir. It is
+// another folder if dir or that file is a link.
+func SourceDir(dir string) string {
+	if file, err := realPath(filepath.Join(dir, FileName)); err == nil && IsSkillFile(filepath.Base(file)) {
+		return filepath.Dir(file)
+	}
+	if resolved, err := realPath(dir); err == nil {
+		return resolved
+	}
+	return dir
 }
 
 func realPath(path string) (string, error) {

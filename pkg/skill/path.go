@@ -17,16 +17,6 @@ const FileName = "SKILL.md"
 // IsSkillFile reports whether name is SKILL.md, in any case.
 func IsSkillFile(name string) bool { return isOneOf(name, FileName) }
 
-// IsLocal reports whether a file or folder of this name belongs to one machine
-// and is never bundled. Case is ignored, as on macOS and Windows.
-func IsLocal(name string) bool {
-	return KeptOnSync(name) || isOneOf(name, ".git", ".DS_Store", "__pycache__")
-}
-
-// KeptOnSync reports whether name is local and outlives an update, because
-// skills install their dependencies and settings into their own folder.
-func KeptOnSync(name string) bool { return isOneOf(name, "node_modules", ".venv", ".env") }
-
 func isOneOf(name string, names ...string) bool {
 	// Equal lengths keep out the letters that Unicode folds onto ASCII ones.
 	return slices.ContainsFunc(names, func(n string) bool { return len(n) == len(name) && strings.EqualFold(n, name) })

@@ -50,6 +50,7 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, upload bus.U
 	if err != nil {
 		return api.Receipt{}, err
 	}
+	bundle = bundle.WithoutLocalFiles()
 	manifest, err := bundle.Submittable()
 	if err != nil {
 		return api.Receipt{}, invalid(err)

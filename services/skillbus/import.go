@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +24,7 @@ import (
 
 type importOptions struct {
 	agent, inbox string
-	yes          bool
+	yes, tracked bool
 }
 
 func importCommand() *cobra.Command {
@@ -34,10 +35,13 @@ func importCommand() *cobra.Command {
 		Long: `Submit every skill in DIR, gate the folder, and offer to approve the unflagged
 skills: unconfined, where they declare no tool or domain.
 
-Each original works until it is decided. sync then takes it over, and keeps the
-original outside DIR. Skills that appear in DIR later are moved to the inbox.
+Each original works until it is decided. sync then takes it over, and keeps a
+copy outside DIR. Skills that appear in DIR later are moved to the inbox.
 
-DIR is rearranged, so for a clone of someone's library use skillbus submit.`,
+Where git tracks the skills in DIR, they are a project's: they get a scope of
+their own, and are checked where they lie. Nothing is written in the checkout.
+
+Otherwise DIR is rearranged, so for a clone of someone's library use skillbus submit.`,
 		Example: `  skillbus import ~/.claude/skills
   skillbus import .agents/skills --agent builder --yes`,
 		Args: cobra.ExactArgs(1),
@@ -48,6 +52,7 @@ DIR is rearranged, so for a clone of someone's library use skillbus submit.`,
 	cmd.Flags().StringVar(&o.agent, "agent", lifecycle.DefaultAgent, "the `NAME` of the agent that the folder belongs to")
 	cmd.Flags().StringVar(&o.inbox, "inbox", "", "the `DIR` that new and edited skills are moved to (default: DIR-inbox)")
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "approve the unflagged skills without asking")
+	cmd.Flags().BoolVar(&o.tracked, "tracked", false, trackedUsage)
 	return cmd
 }
 
@@ -62,15 +67,29 @@ func (o importOptions) run(ctx context.Context, c *client.Client, dir string) er
 	// As a watcher, so that importing again undoes no decision and no newer draft.
 	// The gate comes second, so that a sync finds each original already pending.
 	options := api.SubmitOptions{Wait: true, Watcher: true, Agent: o.agent}
-	b, err := submitAll(ctx, c, []string{dir}, options)
-	if errors.Is(err, errNoSkills) {
-		fmt.Fprintln(os.Stderr, "There is no skill to import. If the folder holds archives, unpack them and import again.")
-	} else if err != nil {
+	if o.tracked {
+		err = folder.AllowTracked(dir)
+	} else if options.Project = folder.IsCheckedOnly(dir); options.Project {
+		options.Scope, err = folder.GateProject(dir)
+	}
+	if err != nil {
 		return err
+	}
+	b, err := submitForImport(ctx, c, dir, options)
+	if err != nil {
+		return err
+	}
+	folder.Remember(dir)
+	if options.Project {
+		return o.finishProject(ctx, c, dir, b, options)
 	}
 	inbox, _ := folder.InboxOf(dir)
 	inbox = cmp.Or(o.inbox, inbox, folder.DefaultInbox(dir))
-	if err := folder.Gate(dir, inbox); err != nil {
+	var imported []folder.Imported
+	for _, s := range b.accepted {
+		imported = append(imported, folder.Imported{Dir: s.Path, Name: s.Name})
+	}
+	if err := folder.Gate(dir, inbox, imported...); err != nil {
 		return err
 	}
 	status := b.status(options)
@@ -85,6 +104,36 @@ func (o importOptions) run(ctx context.Context, c *client.Client, dir string) er
 		fmt.Fprintf(os.Stderr, "Unless serve --install names it, keep this running as %s, not with an owner's token: %s\n",
 			term.Line(o.agent), term.Command(term.Line(render.Executable()+" sync --watch "+connect.Quote(dir))))
 	}
+	return status
+}
+
+// submitForImport submits the skills in dir, except those that the agent manages itself.
+func submitForImport(ctx context.Context, c *client.Client, dir string, options api.SubmitOptions) (batch, error) {
+	dirs, problems := skill.Find(dir)
+	isAgents := func(path string) bool {
+		rel, _ := filepath.Rel(dir, path) // it was found under dir
+		top, _, _ := strings.Cut(rel, string(filepath.Separator))
+		return folder.IsAgentFolder(filepath.Join(dir, top))
+	}
+	dirs = slices.DeleteFunc(dirs, isAgents)
+	problems = slices.DeleteFunc(problems, func(problem *skill.Error) bool { return isAgents(problem.Path) })
+	if len(dirs)+len(problems) == 0 {
+		fmt.Fprintln(os.Stderr, "There is no skill to import. If the folder holds archives, unpack them and import again.")
+	}
+	return submitFolders(ctx, c, dirs, problems, options)
+}
+
+func (o importOptions) finishProject(ctx context.Context, c *client.Client, dir string, b batch, options api.SubmitOptions) error {
+	status := b.status(options)
+	if err := o.offer(ctx, c, b); err != nil {
+		return err
+	}
+	// A first check records the approved versions, which tell saved state from an edit.
+	if _, err := folder.Sync(ctx, c, dir, folder.Options{}); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "%s is a project's folder, with the scope %s. Nothing was written there; import again after a change.\n", term.Line(dir), options.Scope)
+	fmt.Fprintln(os.Stderr, "If it is your own skills folder, as in a dotfiles repository, import it with --tracked.")
 	return status
 }
 

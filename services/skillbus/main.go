@@ -48,7 +48,7 @@ func rootCommand() *cobra.Command {
 	group("Run the gate",
 		serveCommand(), loginCommand(), connectCommand(), importCommand(), serviceCommand())
 	group("Draft and receive skills, as an agent",
-		submitCommand(), listCommand(), showCommand(), diffCommand(), syncCommand(),
+		submitCommand(), editCommand(), listCommand(), showCommand(), diffCommand(), syncCommand(),
 		runCommand(), runsCommand(), checkCommand(), mcpCommand(), hookCommand())
 	group("Decide, as an owner",
 		reviewCommand(), approveCommand(), grantCommand(), rejectCommand(), revokeCommand(),

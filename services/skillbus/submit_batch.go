@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -13,14 +12,13 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 // maxConcurrentRequests keeps a server's workers busy from one command.
 const maxConcurrentRequests = 16
-
-var errNoSkills = invalid(errors.New("there is no SKILL.md"))
 
 // batch is what became of the skills that one command submitted.
 type batch struct {
@@ -39,8 +37,13 @@ type submitted struct {
 func submitAll(ctx context.Context, c *client.Client, paths []string, options api.SubmitOptions) (batch, error) {
 	dirs, problems := skill.Find(paths...)
 	if len(dirs)+len(problems) == 0 {
-		return batch{}, fmt.Errorf("%w at or under %s; start one with skillbus new NAME", errNoSkills, strings.Join(paths, ", "))
+		return batch{}, invalid(fmt.Errorf("there is no SKILL.md at or under %s; start one with skillbus new NAME", strings.Join(paths, ", ")))
 	}
+	return submitFolders(ctx, c, dirs, problems, options)
+}
+
+// submitFolders is submitAll for what [skill.Find] has found.
+func submitFolders(ctx context.Context, c *client.Client, dirs []string, problems []*skill.Error, options api.SubmitOptions) (batch, error) {
 	s := submitter{client: c, options: options, submissions: make([]submission, len(dirs)), last: map[string]*submission{}}
 	progress := term.NewProgress("submitting", len(dirs))
 	requests, ctx := errgroup.WithContext(ctx)
@@ -101,9 +104,9 @@ func (s *submitter) submit(ctx context.Context, i int) error {
 	t := &s.submissions[i]
 	defer close(t.done)
 	var manifest skill.Manifest
-	bundle, err := skill.Read(t.dir)
+	draft, err := folder.ReadDraft(t.dir)
 	if err == nil {
-		manifest, err = bundle.Submittable()
+		manifest, err = draft.Submittable()
 	}
 	if i > 0 {
 		<-s.submissions[i-1].named
@@ -115,7 +118,7 @@ func (s *submitter) submit(ctx context.Context, i int) error {
 		t.refusal = skill.In(t.dir, err)
 		return nil
 	}
-	t.warnings = skill.InstallWarnings(bundle, t.dir)
+	t.warnings = skill.InstallWarnings(draft.Bundle, t.dir)
 	if earlier != nil {
 		<-earlier.done
 		t.replaces = earlier.dir
@@ -123,7 +126,7 @@ func (s *submitter) submit(ctx context.Context, i int) error {
 
 	options := s.options
 	options.Wait = options.Wait && !s.noScanner.Load()
-	t.receipt, err = s.client.Submit(ctx, bundle, options)
+	t.receipt, err = draft.Submit(ctx, s.client, options)
 	if api.IsRefused(err) && api.CodeOf(err) != api.Unauthenticated {
 		t.refusal = err
 		return nil

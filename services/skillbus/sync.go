@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/skillbus/skillbus/services/agent/connect"
+
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -15,37 +17,70 @@ import (
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
+type syncOptions struct{ watch, tracked bool }
+
 func syncCommand() *cobra.Command {
-	var watch bool
+	var o syncOptions
 	cmd := &cobra.Command{
 		Use:   "sync DIR",
 		Short: "Make a skills folder hold each approved skill, and no revoked one",
 		Long: `Make DIR/<name>/ hold each active skill, byte for byte, and remove revoked ones.
+A skill's own files, such as its saved state and .env, stay where they are.
 
-An edited copy is moved aside and the approved one restored. Other folders are
-left alone and listed as ungated, unless skillbus import or connect has gated DIR.`,
+If skillbus import or connect has gated DIR, edits and new skills go to its inbox.
+Otherwise edits are moved aside, and other skills are listed as ungated.
+
+Where git tracks the skills in DIR, they are only checked, and nothing is written.`,
 		Example: `  skillbus sync ~/.claude/skills
   skillbus sync .agents/skills --watch`,
 		Args: cobra.ExactArgs(1),
 		RunE: asAgent(func(ctx context.Context, c *client.Client, args []string) error {
-			if watch {
-				return daemon.Run(ctx, func(ctx context.Context) error {
-					return daemon.WatchSkills(ctx, c, args[0], "", printChange, func(r api.Receipt) { render.Receipt(r, false) })
-				})
-			}
-			result, err := folder.Sync(ctx, c, args[0], folder.Options{Report: printChange})
-			if err != nil {
-				return err
-			}
-			if result.Failed > 0 {
-				return fmt.Errorf("%s could not be brought into line", term.Count(result.Failed, "skill"))
-			}
-			fmt.Fprintf(os.Stderr, "%s holds %s\n", term.Line(args[0]), term.Count(result.Active, "approved skill"))
-			return nil
+			return o.run(ctx, c, args[0])
 		}),
 	}
-	cmd.Flags().BoolVar(&watch, "watch", false, "keep the folder in line until stopped")
+	cmd.Flags().BoolVar(&o.watch, "watch", false, "keep the folder up to date until stopped")
+	cmd.Flags().BoolVar(&o.tracked, "tracked", false, trackedUsage)
 	return cmd
+}
+
+const trackedUsage = "from now on, write in DIR although git tracks it, as in a dotfiles repository"
+
+func (o syncOptions) run(ctx context.Context, c *client.Client, dir string) error {
+	if o.tracked {
+		if err := folder.AllowTracked(dir); err != nil {
+			return err
+		}
+	}
+	if o.watch {
+		return watchSkills(ctx, c, dir)
+	}
+	result, err := folder.Sync(ctx, c, dir, folder.Options{Report: printChange})
+	if err != nil {
+		return err
+	}
+	folder.Remember(dir)
+	if result.Failed > 0 {
+		return fmt.Errorf("%s could not be brought into line", term.Count(result.Failed, "skill"))
+	}
+	fmt.Fprintf(os.Stderr, "%s holds %s\n", term.Line(dir), term.Count(result.Active, "approved skill"))
+	if result.CheckedOnly {
+		fmt.Fprintln(os.Stderr, "It is a project's folder, so it was only checked. If it is your own, as in a dotfiles repository, add --tracked.")
+	}
+	return nil
+}
+
+// watchSkills uploads nothing to someone else's server merely because it was saved.
+func watchSkills(ctx context.Context, c *client.Client, dir string) error {
+	_, local := serverURL()
+	o := daemon.SkillsOptions{HoldDrafts: local == "", Submitted: func(r api.Receipt) { render.Receipt(r, false) }}
+	o.Report = func(change folder.Change) {
+		printChange(change)
+		if o.HoldDrafts && (change.Kind == folder.Edited || change.Kind == folder.MovedToInbox) {
+			submit := render.Executable() + " submit " + connect.Quote(change.MovedTo)
+			fmt.Println("it stays on this machine until you run:", term.Command(term.Line(submit)))
+		}
+	}
+	return daemon.Run(ctx, func(ctx context.Context) error { return daemon.WatchSkills(ctx, c, dir, o) })
 }
 
 func printChange(change folder.Change) {

@@ -109,7 +109,7 @@ func (s Setup) Undo() (Plan, error) {
 		}
 	}
 	if inbox, gated := folder.InboxOf(p.Skills); gated {
-		p.add(p.Skills, func() error { return folder.Ungate(p.Skills) }, "lift the gate; the skills stay here and keep working, and drafts stay in "+inbox)
+		p.add(p.Skills, func() error { return folder.Ungate(p.Skills, nil) }, "lift the gate; the skills stay here and keep working, and drafts stay in "+inbox)
 	}
 	if before != nil {
 		p.add(filepath.Join(s.Data, connectionsFile), func() error { return replaceConnection(s.Data, p.Skills) }, "have skillbus serve leave "+p.Skills+" alone")

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,12 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/skillbus/skillbus/pkg/skill"
 )
-
-const gateFile = "gate.json"
 
 // gate is the state of a gated folder. Inbox is "" for any other.
 type gate struct {
@@ -22,43 +20,59 @@ type gate struct {
 	// Originals maps the path of each undecided original, relative to the
 	// folder, to its skill's name, or to "" if it has no usable one.
 	Originals map[string]string `json:"originals"`
+	// Digests holds what each original was when the folder was gated.
+	Digests map[string]string `json:"digests,omitempty"`
+	// Moves is what [Ungate] undoes, in the order in which it was done.
+	Moves []gateMove `json:"moves,omitempty"`
 }
+
+// Imported is a folder that was submitted before its skills folder was gated.
+type Imported struct{ Dir, Name string }
 
 // Gate marks dir as gated. Each skill now in it stays live until an owner has
 // decided on it; any that appears later is moved to inbox. Gating again takes
-// stock afresh.
-func Gate(dir, inbox string) error {
-	f, err := openFolder(dir)
+// stock afresh. It fails with [ErrTracked] where [IsCheckedOnly] is true.
+func Gate(dir, inbox string, imported ...Imported) error {
+	p, unlock, err := lockedPass(context.Background(), nil, dir, Options{})
 	if err != nil {
 		return err
 	}
-	g := gate{Originals: map[string]string{}}
-	if g.Inbox, err = f.inboxPath(inbox); err != nil {
+	defer unlock()
+	g := gate{Originals: map[string]string{}, Digests: map[string]string{}, Moves: p.gate.Moves}
+	if g.Inbox, err = resolveInbox(p.dir, inbox); err != nil {
 		return err
 	}
-	lock, err := f.lock(context.Background())
-	if err != nil {
-		return err
+	names := map[string]string{}
+	for _, i := range imported {
+		names[skill.SourceDir(i.Dir)] = i.Name
 	}
-	defer lock.Close()
-	for _, path := range f.otherSkills(f.readRecord().Skills) {
-		g.Originals[path] = nameOf(f.path(path))
+	for _, path := range p.otherSkills(p.record.Skills) {
+		name, digest := identify(p.join(path))
+		g.Originals[path], g.Digests[path] = cmp.Or(names[skill.SourceDir(p.join(path))], name), digest
 	}
-	return writeJSON(filepath.Join(f.home, gateFile), g)
+	return writeJSON(p.gateFile(), g)
 }
 
-// Ungate undoes [Gate]. The skills in dir stay as they are.
-func Ungate(dir string) error {
-	f, err := findFolder(dir)
-	if err != nil || !exists(filepath.Join(f.home, gateFile)) {
-		return ignoreMissing(err)
-	}
-	lock, err := f.lock(context.Background())
+// lockedPass is for a change to a folder that needs no delivery.
+func lockedPass(ctx context.Context, server Server, dir string, o Options) (_ *pass, unlock func(), err error) {
+	s, err := newSyncer(server, dir, o)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	defer lock.Close()
-	return ignoreMissing(os.Remove(filepath.Join(f.home, gateFile)))
+	if IsCheckedOnly(dir) {
+		return nil, nil, fmt.Errorf("%s: %w", dir, ErrTracked)
+	}
+	l, err := createLayout(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	lock, err := l.lock(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := &pass{syncer: s, layout: l, record: l.readRecord()}
+	p.gate, _ = l.readGate() // a sync reports the error
+	return p, func() { _ = lock.Close() }, nil
 }
 
 // DefaultInbox is beside dir, so that a draft is moved there whole. No agent
@@ -67,42 +81,82 @@ func DefaultInbox(dir string) string { return filepath.Clean(dir) + "-inbox" }
 
 // InboxOf returns the inbox of dir, if dir is gated.
 func InboxOf(dir string) (inbox string, gated bool) {
-	f, err := findFolder(dir)
+	l, err := findLayout(dir)
 	if err != nil {
 		return "", false
 	}
-	g, _ := f.readGate() // a sync reports the fault
+	g, _ := l.readGate() // a sync reports the error
 	return g.Inbox, g.Inbox != ""
 }
 
-func (f folder) readGate() (gate, error) {
-	path := filepath.Join(f.home, gateFile)
-	g, err := readJSON[gate](path)
+// Originals lists the folders in dir that stay live until an owner decides.
+func Originals(dir string) (paths []string) {
+	l, err := findLayout(dir)
+	if err != nil {
+		return nil
+	}
+	g, _ := l.readGate() // a sync reports the error
+	for _, path := range slices.Sorted(maps.Keys(g.Originals)) {
+		paths = append(paths, l.join(path))
+	}
+	return paths
+}
+
+func (l layout) readGate() (gate, error) {
+	g, err := readJSON[gate](l.gateFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return gate{}, nil
 	}
 	if err != nil || !filepath.IsAbs(g.Inbox) {
-		return gate{}, fmt.Errorf("%s is damaged, so new skills are not moved to the inbox; run skillbus import on the folder again", path)
+		return gate{}, fmt.Errorf("%s is damaged, so new skills are not moved to the inbox; run skillbus import on the folder again", l.gateFile())
 	}
+	if g.Originals == nil {
+		g.Originals = map[string]string{}
+	}
+	digests := map[string]string{}
 	for path, name := range g.Originals {
-		first := firstPart(path)
-		if !filepath.IsLocal(path) || filepath.Clean(path) != path || first == "." || first == homeName || !exists(f.path(path)) {
+		if !isInside(path) || !exists(l.join(path)) || IsAgentFolder(l.join(firstPart(path))) {
 			delete(g.Originals, path)
-		} else if !isName(name) {
-			g.Originals[path] = nameOf(f.path(path))
+			continue
 		}
+		if !isName(name) {
+			g.Originals[path], _ = identify(l.join(path))
+		}
+		digests[path] = g.Digests[path]
 	}
+	g.Digests = digests
+	g.Moves = slices.DeleteFunc(g.Moves, func(m gateMove) bool { return !isInside(m.From) })
 	return g, nil
 }
 
-// otherSkills lists the skills and plugins outside the given folders, relative
-// to f.dir. A plugin comes before the skills inside it.
-func (f folder) otherSkills(installed map[string]version) []string {
-	entries, _ := os.ReadDir(f.dir) // every write will report the fault
-	var paths []string
+// isInside reports whether a path from the gate file is one in the skills folder.
+func isInside(path string) bool {
+	return filepath.IsLocal(path) && filepath.Clean(path) == path && path != "." && firstPart(path) != stateName
+}
+
+func (g *gate) forgetOriginal(path string) {
+	delete(g.Originals, path)
+	delete(g.Digests, path)
+}
+
+// IsAgentFolder reports whether dir, which is at the top of a skills folder, is
+// where an agent keeps skills that it manages itself: Codex's .system, or Claude
+// Code's synced.
+func IsAgentFolder(dir string) bool {
+	name := filepath.Base(dir)
+	return (name == ".system" || name == "synced") && isFolder(dir) && !isSkill(dir) && !skill.IsPlugin(dir)
+}
+
+// otherSkills lists the skills and plugins outside the installed folders, relative
+// to l.dir. A plugin comes before the skills inside it.
+func (l layout) otherSkills(installed map[string]*entry) (paths []string) {
+	entries, _ := os.ReadDir(l.dir) // every write will report the error
 	for _, e := range entries {
-		path := f.path(e.Name())
-		if _, ours := installed[e.Name()]; ours || e.Type().IsRegular() || path == f.home {
+		if installed[e.Name()] != nil || e.Type().IsRegular() {
+			continue
+		}
+		path := l.join(e.Name())
+		if path == l.state || IsAgentFolder(path) {
 			continue
 		}
 		if skill.IsPlugin(path) {
@@ -117,8 +171,8 @@ func (f folder) otherSkills(installed map[string]version) []string {
 		dirs, _ := skill.Find(path) // what cannot be read is not live either
 		for _, dir := range dirs {
 			// A link to a skill in this folder is only another name for it.
-			if resolved, _ := filepath.EvalSymlinks(dir); resolved == dir || !within(resolved, f.dir) {
-				rel, _ := filepath.Rel(f.dir, dir)
+			if resolved, _ := filepath.EvalSymlinks(dir); resolved == dir || !within(resolved, l.dir) {
+				rel, _ := filepath.Rel(l.dir, dir)
 				paths = append(paths, rel)
 			}
 		}
@@ -126,44 +180,13 @@ func (f folder) otherSkills(installed map[string]version) []string {
 	return paths
 }
 
-// isSkill reports whether dir has a SKILL.md of its own.
-func isSkill(dir string) bool {
-	entries, _ := os.ReadDir(dir)
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return skill.IsSkillFile(e.Name()) })
-}
-
-// nameOf returns the name that the skill in dir would be submitted under, or "".
-func nameOf(dir string) string {
+// identify returns the name and digest that the skill in dir would be submitted
+// with. Each is "" if it has none.
+func identify(dir string) (name, digest string) {
 	bundle, err := skill.Read(dir)
 	if err != nil {
-		return ""
+		return "", ""
 	}
 	manifest, _ := bundle.Submittable()
-	return manifest.Name
-}
-
-func firstPart(path string) string {
-	first, _, _ := strings.Cut(path, string(filepath.Separator))
-	return first
-}
-
-func ignoreMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
-}
-
-// Originals lists the folders in dir that stay live until an owner decides.
-func Originals(dir string) []string {
-	f, err := findFolder(dir)
-	if err != nil {
-		return nil
-	}
-	g, _ := f.readGate() // a sync reports the fault
-	var paths []string
-	for _, path := range slices.Sorted(maps.Keys(g.Originals)) {
-		paths = append(paths, f.path(path))
-	}
-	return paths
+	return manifest.Name, bundle.Digest()
 }

@@ -3,6 +3,7 @@ package folder_test
 import (
 	"os"
 	"testing"
+	"time"
 
 	"github.com/skillbus/skillbus/services/agent/folder"
 )
@@ -18,33 +19,80 @@ func TestEachOriginalStaysLiveUntilItIsDecided(t *testing.T) {
 	}
 	w.link("skills/linked", "../dotfiles/one")
 	w.link("skills/pack", "../dotfiles/pack")
-	w.must(folder.Gate(w.path("skills"), w.path("inbox")))
+	dotfiles := w.snapshot("dotfiles")
+	w.gate()
 	w.sync("ungated My Notes", "ungated docs/pdf", "ungated docs/xls", "ungated same", "ungated linked", "ungated pack/x", "ungated pack/y")
 
 	for _, name := range []string{"notes", "same", "linked", "x", "docs"} {
 		w.approve(name, "approved")
 	}
 	w.revoke("pdf")
-	moved := w.sync("installed notes", "taken over My Notes", "installed same", "taken over same",
-		"installed linked", "taken over linked", "installed x", "moved aside pack", "taken over pack/x",
+	moved := w.sync("installed notes", "taken over My Notes", "moved aside notes", "installed same", "taken over same", "moved aside same",
+		"installed linked", "taken over linked", "installed x", "taken over pack/x",
 		"moved aside docs/pdf", "renamed docs", "installed docs", "ungated docs.original/xls", "ungated pack/y")
 	w.live("docs", "docs.original/xls", "linked", "notes", "pack/y", "same", "x")
 	for name, was := range map[string]string{"notes": "My Notes", "same": "same", "linked": "linked", "x": "pack/x"} {
 		w.holds("skills/"+name+"/SKILL.md", "approved")
 		w.holds("skills/"+name+"/.env", name)
 		w.holds(moved["taken over "+was]+"/SKILL.md", "original")
-		w.holds(moved["taken over "+was]+"/.env", name)
 	}
 
 	w.revoke("y")
-	w.approve("xls", "approved")
+	w.approveDir("xls", "skills/docs.original/xls")
 	w.approve("x", "again")
 	w.sync("moved aside pack/y", "installed xls", "taken over docs.original/xls", "updated x")
 	w.holds("skills/x/.env", "x")
-	for _, dir := range []string{"one", "pack/x", "pack/y"} {
-		w.holds("dotfiles/"+dir+"/SKILL.md", "original")
-		w.holds("dotfiles/"+dir+"/.env", "")
+	w.unchanged("dotfiles", dotfiles)
+}
+
+func TestLiftingTheGatePutsBackWhatWasMoved(t *testing.T) {
+	w := newWorld(t)
+	dirs := map[string]string{"notes": "skills/My Notes", "pdf": "skills/docs/pdf", "docs": "skills/Docs 2", "linked": "dotfiles/one", "x": "dotfiles/pack/x", "files": "dotfiles/files"}
+	for name, dir := range dirs {
+		w.write(dir+"/SKILL.md", skillMD(name, "original"))
+		w.write(dir+"/.env", name)
 	}
+	w.write("skills/rejected/SKILL.md", skillMD("rejected", "original"))
+	w.link("skills/linked", "../dotfiles/one")
+	w.link("skills/pack", "../dotfiles/pack")
+	w.link("skills/files/SKILL.md", "../../dotfiles/files/SKILL.md")
+	w.link("skills/files/.env", "../../dotfiles/files/.env")
+	w.gate()
+	w.write("skills/new/SKILL.md", skillMD("new", "written later"))
+	before := w.snapshot("skills")
+	w.write("skills/bad/SKILL.md", skillMD("bad", "written later"))
+	for name, dir := range dirs {
+		w.approveDir(name, dir)
+	}
+	sync := func() {
+		result, err := folder.Sync(t.Context(), w, w.path("skills"), folder.Options{Settle: time.Millisecond})
+		if err != nil || result.Failed > 0 {
+			t.Fatal(result, err)
+		}
+	}
+	sync()
+	w.revoke("rejected")
+	w.revoke("bad")
+	sync()
+	w.live("docs", "files", "linked", "notes", "pdf", "x")
+	w.write("skills/linked/config.json", "saved")
+
+	w.must(folder.Ungate(w.path("skills"), nil))
+	w.unchanged("skills", before)
+	w.holds("skills/linked/config.json", "saved")
+}
+
+func TestAnAgentsOwnFoldersAreLeftAlone(t *testing.T) {
+	w := newWorld(t)
+	w.gate()
+	w.write("skills/.system/maker/SKILL.md", skillMD("maker", "bundled"))
+	w.write("skills/synced/pdf/SKILL.md", skillMD("pdf", "bundled"))
+	w.approve("synced", "approved")
+	w.sync("clash synced")
+	w.live(".system/maker", "synced/pdf")
+
+	w.write("skills/.system/SKILL.md", "in disguise")
+	w.sync("clash synced", "moved to inbox .system")
 }
 
 func TestAnOriginalWithTheApprovedBytesIsStillKept(t *testing.T) {
@@ -61,25 +109,30 @@ func TestWhatAnAgentWritesInAGatedFolderGoesToTheInbox(t *testing.T) {
 	w.approve("a", "approved")
 	w.revoke("rejected")
 	w.sync("installed a")
-	w.write("inbox/a/SKILL.md", "first draft")
-	w.write("skills/a/SKILL.md", "edit")
-	w.write("skills/deep/new/SKILL.md", "new")
+	w.write("skills/deep/new/SKILL.md", "first try")
 	w.write("skills/deep/new/.env", "KEY=1")
+	w.write("skills/deep/new/notes.md", "notes")
 	w.write("skills/rejected/SKILL.md", "second try")
 	w.write("skills/.skillbus/SKILL.md", "in disguise")
-	w.write("skills/.venv/SKILL.md", "in disguise")
-	w.sync("moved to inbox a", "restored a", "moved to inbox deep/new", "moved to inbox rejected", "moved to inbox .skillbus", "moved to inbox .venv")
+	w.sync("moved to inbox deep/new", "moved to inbox rejected", "moved to inbox .skillbus")
 	w.live("a")
-	for file, text := range map[string]string{"a/SKILL.md": "first draft", "a-2/SKILL.md": "edit", "new/.env": "KEY=1", "rejected/SKILL.md": "second try"} {
-		w.holds("inbox/"+file, text)
+	w.holds("inbox/rejected/SKILL.md", "second try")
+
+	// Written again, it is still one working copy, and its secret follows it back.
+	w.write("skills/new/SKILL.md", skillMD("new", "again"))
+	w.holds(w.sync("moved to inbox new", "moved aside ../inbox/new")["moved aside ../inbox/new"]+"/SKILL.md", "first try")
+	w.approveDir("new", "inbox/new")
+	w.sync("installed new")
+	for file, text := range map[string]string{"SKILL.md": "again", "notes.md": "notes", ".env": "KEY=1"} {
+		w.holds("skills/new/"+file, text)
 	}
 
 	if inbox, _ := folder.InboxOf(w.path("skills")); inbox != w.path("inbox") {
 		t.Errorf("the inbox is %q", inbox)
 	}
-	w.must(folder.Ungate(w.path("skills")))
+	w.must(folder.Ungate(w.path("skills"), nil))
 	w.write("skills/free/SKILL.md", "free")
-	w.sync("ungated free")
+	w.sync("ungated free", "moved aside rejected")
 }
 
 func TestATamperedGateFileReachesNothingOutside(t *testing.T) {

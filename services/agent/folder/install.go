@@ -1,178 +1,190 @@
 package folder
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
-	"sync"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-const parallelDownloads = 8
-
-// A job is a folder under work/, named after its skill. What the slot holds
-// tells [pass.recover] what may be thrown away.
 const (
-	slotDraft = "new"  // only ever the installer's own bytes
-	slotSwap  = "swap" // the new version before the swap, and the old one after
-	slotOld   = "old"  // taken out of the skills folder
+	parallelDownloads = 8
+	// batchSize bounds the versions in memory, and the record is saved once for each.
+	batchSize = 64
 )
 
-// install downloads in parallel, and swaps in one skill at a time.
-func (p *pass) install(ctx context.Context, names []string, active map[string]version) error {
-	if len(names) == 0 {
-		return nil
+// job brings one skill's folder to one version.
+type job struct {
+	api.Delivered
+	version *skill.Bundle
+	// old and partial are the versions that the entry's Digest and Next name, or nil
+	// if they cannot be had.
+	old, partial *skill.Bundle
+	err          error
+
+	// dir is where the files are written: the skill's folder, or for one that is not
+	// there its folder in kept/, which is then renamed into place.
+	dir        string
+	comparison *skill.Comparison
+	rewriter   *rewriter
+}
+
+// install installs, updates or restores skills. The record says what is coming
+// before any approved file changes.
+func (p *pass) install(ctx context.Context, skills []api.Delivered) {
+	for batch := range slices.Chunk(skills, batchSize) {
+		jobs := p.download(ctx, batch)
+		if ctx.Err() != nil {
+			return
+		}
+		for _, j := range jobs {
+			if j.err == nil {
+				j.err = p.prepare(ctx, j)
+			}
+		}
+		saveErr := p.save()
+		for _, j := range jobs {
+			// Edits are undone even on a full disk.
+			if j.err == nil && (saveErr == nil || j.dir == p.join(bareName(j.Name))) {
+				j.err = p.finish(j)
+			}
+			p.check(j.Name, p.join(bareName(j.Name)), cmp.Or(j.err, saveErr))
+		}
 	}
-	p.record.Coming = map[string]version{}
-	for _, name := range names {
-		p.record.Coming[name] = active[name]
-	}
-	if err := p.save(); err != nil {
-		return err
-	}
-	var turn sync.Mutex
+}
+
+func (p *pass) download(ctx context.Context, skills []api.Delivered) (jobs []*job) {
 	var downloads errgroup.Group
 	downloads.SetLimit(parallelDownloads)
-	for _, name := range names {
+	for _, d := range skills {
+		j := &job{Delivered: d}
+		jobs = append(jobs, j)
 		downloads.Go(func() error {
-			job := filepath.Join(p.work(), name)
-			v, err := p.stage(ctx, job, name, active[name].Digest)
-			turn.Lock()
-			defer turn.Unlock()
-			if err == nil {
-				err = p.swapIn(job, name, v)
-			}
-			if ctx.Err() == nil {
-				p.check(name, p.path(name), err)
+			dir := p.join(bareName(d.Name))
+			j.version, j.err = p.fetchVersion(ctx, d.Name, d.Digest, dir)
+			if e := p.record.Skills[bareName(d.Name)]; e != nil {
+				j.old, j.partial = p.versionsOf(ctx, e, dir)
 			}
 			return nil
 		})
 	}
-	_ = downloads.Wait() // each failure has been reported
-	p.recover()
-	return nil
+	_ = downloads.Wait() // each failure is in its job
+	return jobs
 }
 
-// stage writes a version into the job's swap slot.
-func (p *pass) stage(ctx context.Context, job, name, digest string) (version, error) {
-	v := version{Digest: digest}
-	if err := ctx.Err(); err != nil {
-		return v, err
+func (p *pass) versionsOf(ctx context.Context, e *entry, dir string) (old, partial *skill.Bundle) {
+	if e.Digest != "" {
+		old, _ = p.fetchVersion(ctx, e.Name, e.Digest, dir) // without it, what differs goes aside
 	}
-	bundle, err := p.server.Download(ctx, name, digest)
-	if err != nil {
-		return v, err
-	}
-	if err := os.Mkdir(job, 0o755); err != nil {
-		return v, err
-	}
-	draft := filepath.Join(job, slotDraft)
-	if err := bundle.Write(draft); err != nil {
-		return v, err
-	}
-	if !v.isAt(draft) {
-		executable := []string{}
-		for _, file := range bundle.Files {
-			if file.Executable {
-				executable = append(executable, file.Path)
-			}
-		}
-		if v.Executable = &executable; !v.isAt(draft) {
-			return v, fmt.Errorf("the files as written do not have digest %s; ask an owner to run skillbus verify", digest)
-		}
-	}
-	return v, os.Rename(draft, filepath.Join(job, slotSwap))
+	return old, p.storedVersion(e.Name, e.Next)
 }
 
-func (p *pass) swapIn(job, name string, v version) error {
-	old, err := p.makeWay(name)
-	if err != nil {
-		return err
-	}
-	replaced, err := swap(job, p.path(name))
-	if err != nil {
-		return err
-	}
-	had := p.record.Skills[name].Digest
-	p.record.Skills[name] = v
-	delete(p.record.Coming, name)
-	if replaced != "" {
-		delete(p.gate.Originals, old.path)
-		_, err = p.retire(old, replaced)
-	}
-	err = errors.Join(err, p.restoreKept(name))
-	_ = os.Remove(job) // if anything is left in it, recovery will see to that
-	kind := Updated
-	switch had {
-	case "":
-		kind = Installed
-	case v.Digest:
-		kind = Restored
-	}
-	p.Report(Change{Kind: kind, Name: name, Digest: v.Digest, Path: p.path(name)})
-	return err
-}
-
-// swap puts the job's swap slot at path, and returns where whatever was at path
-// is now, or "".
-func swap(job, path string) (replaced string, err error) {
-	staged, old := filepath.Join(job, slotSwap), filepath.Join(job, slotOld)
-	if !exists(path) {
-		return "", os.Rename(staged, path)
-	}
-	if exchange(staged, path) == nil {
-		return staged, nil
-	}
-	// Not every system or file system can exchange.
-	if err := os.Rename(path, old); err != nil {
-		return "", err
-	}
-	if err := os.Rename(staged, path); err != nil {
-		return "", errors.Join(err, os.Rename(old, path))
-	}
-	return old, nil
-}
-
-// recover finishes the jobs that a crash or a failure left behind.
-func (p *pass) recover() {
-	jobs, _ := os.ReadDir(p.work()) // every write will report the fault
-	for _, job := range jobs {
-		dir := filepath.Join(p.work(), job.Name())
-		if job.IsDir() {
-			p.check("", dir, p.finish(dir))
+// prepare makes room for a skill and saves its edits. It changes no approved file.
+func (p *pass) prepare(ctx context.Context, j *job) error {
+	folder := bareName(j.Name)
+	j.dir = p.join(folder)
+	e := p.record.Skills[folder]
+	if e == nil || e.Digest == "" && p.originalOf(j) != "" || exists(j.dir) && !isFolder(j.dir) {
+		if e == nil {
+			e = &entry{Name: j.Name}
 		}
-	}
-	for name, v := range p.record.Coming {
-		if len(p.originalsAt(name)) == 0 && v.isAt(p.path(name)) {
-			p.record.Skills[name] = v
-		}
-	}
-	p.record.Coming = nil
-}
-
-func (p *pass) finish(job string) error {
-	name := filepath.Base(job)
-	if err := os.RemoveAll(filepath.Join(job, slotDraft)); err != nil {
-		return err
-	}
-	for _, slot := range []string{slotSwap, slotOld} {
-		left := filepath.Join(job, slot)
-		if !exists(left) {
-			continue
-		}
-		l := leaver{name: name, path: name, as: MovedAside}
-		if isName(name) {
-			l = p.installed(name)
-		}
-		if coming := p.record.Coming[name]; slot == slotSwap && coming.isAt(left) && len(p.originalsAt(name)) == 0 {
-			l.wrote = coming
-		}
-		if _, err := p.retire(l, left); err != nil {
+		if err := p.claimFolder(j, e); err != nil {
 			return err
 		}
 	}
-	return os.Remove(job)
+	if e.Found && j.old != nil {
+		if _, err := p.copyAside(j.Name, j.old); err != nil {
+			return err
+		}
+	}
+	e.Found = false
+	if !exists(j.dir) {
+		j.dir = p.keptDir(j.Name)
+		if err := p.openKept(j, e); err != nil {
+			return err
+		}
+	}
+	var err error
+	if j.comparison, j.rewriter, err = p.collectEdits(ctx, e, j.dir, j.old, j.partial, j.version); err != nil {
+		return err
+	}
+	e.Next, e.Grant, p.record.Skills[folder] = j.Digest, &j.Delivered, e
+	return nil
+}
+
+// openKept makes the skill's folder in kept/. What a finished removal left there
+// was local, although the rule that said so has gone with the version.
+func (p *pass) openKept(j *job, e *entry) error {
+	if !exists(j.dir) || j.old != nil {
+		return makeFolder(j.dir)
+	}
+	c, err := skill.Baseline{Version: j.version, Next: j.version}.Compare(j.dir)
+	if err != nil {
+		return err
+	}
+	for _, edit := range c.Edits {
+		e.Local = append(e.Local, edit.Path)
+	}
+	return makeFolder(j.dir)
+}
+
+func (p *pass) finish(j *job) error {
+	folder := bareName(j.Name)
+	e, dir := p.record.Skills[folder], p.join(folder)
+	err := j.rewriter.rewrite(j.comparison, j.version)
+	j.rewriter.aside.report(p.Report, dir)
+	if err != nil {
+		return err
+	}
+	changed := j.dir != dir || !isApproved(j.comparison) || e.Digest != j.Digest
+	if j.dir != dir {
+		err = os.Rename(j.dir, dir)
+	} else if isFolder(p.keptDir(j.Name)) {
+		err = p.returnKept(e, j.version)
+	}
+	if err != nil {
+		return err
+	}
+	change := Change{Kind: Updated, Name: j.Name, Digest: j.Digest, Path: dir}
+	switch e.Digest {
+	case "":
+		change.Kind = Installed
+	case j.Digest:
+		change.Kind = Restored
+	}
+	if change.Kind != Restored {
+		err = p.advanceWorkingCopy(e, j.version)
+	}
+	e.Digest, e.Next = j.Digest, ""
+	p.gate.forgetOriginal(folder)
+	delete(p.clean, folder)
+	if changed {
+		p.Report(change)
+	}
+	return err
+}
+
+// returnKept gives a skill's kept files to a folder that was already there.
+func (p *pass) returnKept(e *entry, version *skill.Bundle) error {
+	kept := p.keptDir(e.Name)
+	c, err := p.record.baseline(e, version).Compare(kept)
+	if err != nil {
+		return err
+	}
+	own := slices.Concat(c.Data, c.Local)
+	if err := addFiles(p.join(bareName(e.Name)), kept, own, move); err != nil {
+		return err
+	}
+	for _, file := range own {
+		removeEmptyParents(kept, file)
+	}
+	if os.Remove(kept) != nil {
+		_, err = p.setAside(e.Name, kept)
+	}
+	return err
 }

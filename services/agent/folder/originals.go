@@ -6,89 +6,160 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// originalsAt lists the originals that lie at or under the place of the skill
-// name. On a file system that ignores case, that includes "Name".
-func (p *pass) originalsAt(name string) []string {
-	var paths []string
-	for path := range p.gate.Originals {
-		if first := firstPart(path); strings.EqualFold(first, name) && sameFile(p.path(first), p.path(name)) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
-// makeWay says what is to become of whatever is in the place of the skill name.
-// Originals of other skills there are renamed, and so stay live.
-func (p *pass) makeWay(name string) (leaver, error) {
-	originals := p.originalsAt(name)
-	if len(originals) == 0 {
-		return p.installed(name), nil
-	}
-	if path := originals[0]; path == firstPart(path) && p.gate.Originals[path] == name {
-		return leaver{name: name, path: path, as: TakenOver, passOnLocals: true}, nil
-	}
-	renamed := unused(p.path(name) + ".original")
-	if err := os.Rename(p.path(name), renamed); err != nil {
-		return leaver{}, err
-	}
-	for _, path := range originals {
-		p.gate.Originals[filepath.Base(renamed)+path[len(firstPart(path)):]] = p.gate.Originals[path]
-		delete(p.gate.Originals, path)
-	}
-	p.Report(Change{Kind: Renamed, Name: name, Path: p.path(name), MovedTo: renamed})
-	return p.installed(name), p.save()
-}
-
-// takeOver retires each original whose approved version is installed.
-func (p *pass) takeOver(active map[string]version) {
+// originalOf returns the path of the original that a skill takes over, or "". Of
+// several, it prefers the one that was approved, and then the one in its place.
+func (p *pass) originalOf(j *job) (best string) {
+	bestRank := -1
 	for _, path := range slices.Sorted(maps.Keys(p.gate.Originals)) {
-		name := p.gate.Originals[path]
-		if v, ok := active[name]; ok && p.record.Skills[name].Digest == v.Digest && len(p.originalsAt(name)) == 0 {
-			p.check(name, p.path(path), p.remove(leaver{name: name, path: path, as: TakenOver, passOnLocals: true}))
+		rank := 0
+		if p.gate.Digests[path] == j.Digest {
+			rank += 2
+		}
+		if path == bareName(j.Name) {
+			rank++
+		}
+		if p.gate.Originals[path] == j.Name && rank > bestRank {
+			best, bestRank = path, rank
 		}
 	}
+	return best
 }
 
-// splitLinks makes path removable without writing through a link: each linked
-// folder above it becomes a real one that holds a link to every entry.
-func (p *pass) splitLinks(path string) error {
-	parent := filepath.Dir(path)
-	if parent == "." {
+// claimFolder leaves in a skill's place either nothing, or a real folder that
+// becomes the installed skill.
+func (p *pass) claimFolder(j *job, e *entry) error {
+	if err := p.clearFolder(j); err != nil {
+		return err
+	}
+	path := p.originalOf(j)
+	if path == "" {
 		return nil
 	}
-	if err := p.splitLinks(parent); err != nil || isFolder(p.path(parent)) {
-		return err
-	}
-	target, err := filepath.EvalSymlinks(p.path(parent))
+	original, err := skill.Read(p.join(path))
 	if err != nil {
-		return err
+		original = j.version // the files that differ go aside one by one
 	}
-	entries, err := os.ReadDir(target)
-	if err != nil {
-		return err
+	// If this very original was approved, what has changed since is an edit.
+	if p.gate.Digests[path] == j.Digest {
+		j.old = j.version
 	}
-	job := unused(filepath.Join(p.work(), "_links"))
-	draft := filepath.Join(job, slotDraft)
-	if err := os.MkdirAll(draft, 0o755); err != nil {
-		return err
+	e.Local = append(e.Local, original.LeftOut...)
+	change := Change{Kind: TakenOver, Name: j.Name, Path: p.join(path)}
+	if source := skill.SourceDir(p.join(path)); !within(source, p.dir) {
+		change.MovedTo = source
+		err = p.takeOverLinks(j, path, original)
+	} else if change.MovedTo, err = p.copyAside(j.Name, original); err == nil {
+		err = p.renameOriginal(path, bareName(j.Name))
 	}
-	for _, e := range entries {
-		if err := os.Symlink(filepath.Join(target, e.Name()), filepath.Join(draft, e.Name())); err != nil {
+	if err == nil {
+		p.Report(change)
+	}
+	return err
+}
+
+// clearFolder makes way for a skill, unless its own files are what is there.
+// Originals of other skills are renamed, and so stay live.
+func (p *pass) clearFolder(j *job) error {
+	folder, own := bareName(j.Name), p.originalOf(j)
+	if !exists(j.dir) || own != "" && sameFile(p.join(own), j.dir) {
+		return nil
+	}
+	for path := range p.gate.Originals {
+		// On a file system that ignores case, "Name" is in the way too.
+		if first := firstPart(path); strings.EqualFold(first, folder) && sameFile(p.join(first), j.dir) {
+			renamed := filepath.Base(unusedPath(j.dir + ".original"))
+			if err := p.renameOriginal(first, renamed); err != nil {
+				return err
+			}
+			p.Report(Change{Kind: Renamed, Name: j.Name, Path: j.dir, MovedTo: p.join(renamed)})
+			return nil
+		}
+	}
+	if isFolder(j.dir) && own == "" {
+		c, err := skill.Baseline{Version: j.version, Next: j.version, NoExecutableBit: p.record.NoExecutableBit}.Compare(j.dir)
+		if err == nil && isApproved(c) {
+			// Someone else wrote these files, so a revocation must not delete the last copy.
+			if len(c.Same) > 0 {
+				_, err = p.copyAside(j.Name, j.version)
+			}
 			return err
 		}
 	}
-	if err := os.Rename(draft, filepath.Join(job, slotSwap)); err != nil {
+	return p.evict(folder)
+}
+
+// renameOriginal renames a folder that is an original or holds some. The gate
+// file has both names first, in case of a crash.
+func (p *pass) renameOriginal(from, to string) error {
+	if from == to {
+		return nil
+	}
+	var renamed []string
+	for _, path := range slices.Collect(maps.Keys(p.gate.Originals)) {
+		if within(path, from) {
+			newPath := to + path[len(from):]
+			p.gate.Originals[newPath], p.gate.Digests[newPath] = p.gate.Originals[path], p.gate.Digests[path]
+			renamed = append(renamed, path)
+		}
+	}
+	if err := p.recordMove(gateMove{From: from, To: p.join(to)}); err != nil {
 		return err
 	}
-	link, err := swap(job, p.path(parent))
-	if err != nil {
+	p.unwatch(p.join(from))
+	if err := os.Rename(p.join(from), p.join(to)); err != nil {
 		return err
 	}
-	if _, err := p.retire(leaver{path: parent, as: MovedAside}, link); err != nil {
+	for _, path := range renamed {
+		p.gate.forgetOriginal(path)
+	}
+	removeEmptyParents(p.dir, from)
+	return nil
+}
+
+// withdrawOriginals moves aside the originals that an owner has turned down.
+func (p *pass) withdrawOriginals(withdrawn map[string]bool) {
+	for _, path := range slices.Sorted(maps.Keys(p.gate.Originals)) {
+		name := p.gate.Originals[path]
+		if withdrawn[path] && bareName(name) != path {
+			if found, _ := identify(p.join(path)); found == path {
+				name = path // whatever the gate file says
+			}
+		}
+		if withdrawn[name] {
+			p.check(name, p.join(path), p.setOriginalAside(path))
+		}
+	}
+	// Lifting the gate must not bring to life a new skill that was turned down.
+	p.gate.Moves = slices.DeleteFunc(p.gate.Moves, func(m gateMove) bool { return withdrawn[m.Name] })
+}
+
+// retireOriginals moves aside the further originals of skills that are installed.
+func (p *pass) retireOriginals() {
+	for _, path := range slices.Sorted(maps.Keys(p.gate.Originals)) {
+		name := p.gate.Originals[path]
+		if e := p.record.Skills[bareName(name)]; e != nil && e.Name == name && e.Digest != "" {
+			if path == bareName(name) {
+				p.gate.forgetOriginal(path)
+			} else {
+				p.check(name, p.join(path), p.setOriginalAside(path))
+			}
+		}
+	}
+}
+
+func (p *pass) setOriginalAside(path string) error {
+	if err := p.splitLinks(path); err != nil {
 		return err
 	}
-	return os.Remove(job)
+	link, _ := os.Readlink(p.join(path)) // "" for a folder
+	to, err := p.setAside(p.gate.Originals[path], p.join(path))
+	if to != "" {
+		p.gate.Moves = append(p.gate.Moves, gateMove{From: path, To: to, Link: link})
+		p.gate.forgetOriginal(path)
+	}
+	return err
 }

@@ -3,7 +3,6 @@ package folder
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -15,18 +14,28 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// A pass brings the folder into line with one delivery, under the lock.
+// A folder that never stops changing is dealt with after this many settling
+// times, or it could stay live for ever. Edits add up, so taking them early does
+// no harm, but a new skill may be a clone in progress.
+const (
+	maxEditWait     = 3
+	maxNewSkillWait = 30
+)
+
+// A pass brings the folder up to date with one delivery, under the lock.
 type pass struct {
 	*syncer
-	delivery api.Delivery
-	record   record
-	gate     gate
-	failures []error
+	layout
+	checkOnly bool
+	record    record
+	gate      gate
+	failures  []error
 
-	wasWaiting map[string]time.Time
-	wasSaid    map[string]bool
+	wasWaiting  map[string]time.Time
+	wasReported map[string]bool
 }
 
 // serverError is a failure to learn what the folder should hold.
@@ -34,43 +43,76 @@ type serverError struct{ error }
 
 func (e serverError) Unwrap() error { return e.error }
 
-func (s *syncer) pass(ctx context.Context) (*pass, error) {
-	lock, err := s.lock(ctx)
+func (s *syncer) runPass(ctx context.Context) (*pass, error) {
+	l, checkOnly, err := openLayout(s.path)
+	if err != nil {
+		return nil, err
+	}
+	lock, err := l.lock(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer lock.Close()
-	if s.tree != nil {
-		s.tree.Changed(s.dir) // renews a watch that was lost with the folder's parent
-	}
+	p := &pass{syncer: s, layout: l, checkOnly: checkOnly, record: l.readRecord(), wasWaiting: s.waiting, wasReported: s.reported}
+	watchErr := s.watchTree(l.dir)
+
 	// Asked under the lock, so that an older answer never undoes a newer one.
-	delivery, err := s.server.Delivery(ctx, "")
+	delivery, err := s.server.ProjectDelivery(ctx, p.record.Scope, "")
+	if api.CodeOf(err) == api.Unauthenticated {
+		p.withdrawAll(ctx)
+	}
 	if err != nil {
 		return nil, serverError{err}
 	}
-	p := &pass{syncer: s, delivery: delivery, record: s.readRecord(), wasWaiting: s.waiting, wasSaid: s.said}
-	s.waiting, s.said = map[string]time.Time{}, map[string]bool{}
-	p.gate, err = s.readGate()
-	p.check("", s.dir, err)
-
-	p.recover()
-	active := p.active()
-	p.withdraw(active)
-	if err := p.install(ctx, p.outdated(active), active); err != nil {
-		return nil, err
+	s.waiting, s.reported = map[string]time.Time{}, map[string]bool{}
+	p.check("", l.dir, watchErr)
+	if token := s.server.TokenID(); p.record.Token != token {
+		p.record.Token, p.record.NoExecutableBit = token, l.lacksExecutableBit()
 	}
-	p.takeOver(active)
-	p.returnKept(active)
-	p.sweep(active)
-	return p, errors.Join(p.save(), ctx.Err())
+	if checkOnly {
+		p.checkInPlace(ctx, delivery)
+	} else {
+		p.update(ctx, delivery)
+	}
+	if p.check("", l.dir, p.confirm()) {
+		p.pruneVersions(ctx)
+	}
+	return p, ctx.Err()
 }
 
-// active maps each delivered name to its version.
-func (p *pass) active() map[string]version {
-	active := map[string]version{}
-	for _, d := range p.delivery.Active {
+// update acts on the server's decisions first, since someone waits for those.
+func (p *pass) update(ctx context.Context, delivery api.Delivery) {
+	var err error
+	p.gate, err = p.readGate()
+	p.check("", p.dir, err)
+	p.record.Inbox = p.Inbox
+	p.cleanWork()
+
+	active := p.activeByName(delivery)
+	p.withdraw(ctx, active, delivery.Withdrawn)
+	var decided, others []api.Delivered
+	for _, d := range p.resolveClashes(active) {
+		e := p.record.Skills[bareName(d.Name)]
+		if e != nil {
+			e.Grant = &d
+		}
+		if e == nil || e.Digest != d.Digest || e.Next != "" {
+			decided = append(decided, d)
+		} else {
+			others = append(others, d)
+		}
+	}
+	p.install(ctx, decided)
+	p.install(ctx, p.changed(others))
+	p.retireOriginals()
+	p.gateNewSkills()
+}
+
+func (p *pass) activeByName(delivery api.Delivery) map[string]api.Delivered {
+	active := make(map[string]api.Delivered, len(delivery.Active))
+	for _, d := range delivery.Active {
 		if isName(d.Name) && d.Digest != "" {
-			active[d.Name] = version{Digest: d.Digest}
+			active[d.Name] = d
 		} else {
 			p.check("", p.dir, fmt.Errorf("the server delivered %q, which is not a skill's name and digest; ask an owner to run skillbus verify", d.Name))
 		}
@@ -78,112 +120,162 @@ func (p *pass) active() map[string]version {
 	return active
 }
 
-// outdated lists the active skills that are to be written now.
-func (p *pass) outdated(active map[string]version) []string {
-	names := slices.Sorted(maps.Keys(active))
-	sightings := make([]sighting, len(names))
-	var readers errgroup.Group
-	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, name := range names {
-		readers.Go(func() error {
-			sightings[i] = p.sight(name, p.record.Skills[name])
-			return nil
-		})
-	}
-	_ = readers.Wait() // a folder that cannot be read has no digest
-
-	p.verified = map[string]sighting{}
-	var outdated []string
-	for i, name := range names {
-		had, want := p.record.Skills[name], active[name].Digest
-		switch intact := sightings[i].digest == want && len(p.originalsAt(name)) == 0; {
-		case intact:
-			p.verified[name] = sightings[i]
-			if had.Digest != want {
-				p.record.Skills[name] = version{Digest: want, Found: true}
-			}
-		case had.Digest != want || p.settled(name):
-			outdated = append(outdated, name)
-		}
-	}
-	return outdated
-}
-
-// withdraw takes out what is no longer active. It needs nothing more from the
-// server, and waits for nobody.
-func (p *pass) withdraw(active map[string]version) {
-	withdrawn := map[string]bool{}
-	for _, name := range p.delivery.Withdrawn {
-		if _, isActive := active[name]; isName(name) && !isActive {
-			withdrawn[name] = true
+// resolveClashes picks one skill for each folder name, and reports the others.
+// The skill that is there keeps it. A free name goes to the skill that an original
+// was imported as, or else to the one without a scope.
+func (p *pass) resolveClashes(active map[string]api.Delivered) (picked []api.Delivered) {
+	holders := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(active)) {
+		if bare := bareName(name); holders[bare] == "" || name == bare {
+			holders[bare] = name
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.gate.Originals)) {
 		name := p.gate.Originals[path]
-		if withdrawn[path] && nameOf(p.path(path)) == path {
-			name = path // whatever the gate file says
-		}
-		if withdrawn[name] {
-			p.check(name, p.path(path), p.remove(leaver{name: name, path: path, as: MovedAside}))
+		if _, isActive := active[name]; isActive || path == bareName(name) {
+			holders[bareName(name)] = name
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.record.Skills)) {
-		if _, isActive := active[name]; isActive {
-			continue
+	for folder, e := range p.record.Skills {
+		holders[folder] = e.Name
+	}
+	for _, name := range slices.Sorted(maps.Keys(active)) {
+		d, bare := active[name], bareName(name)
+		// An original that is this very version is no other skill.
+		isOriginal := p.record.Skills[bare] == nil && p.gate.Digests[bare] == d.Digest && active[holders[bare]].Name == ""
+		if isOriginal {
+			holders[bare], p.gate.Originals[bare] = name, name
 		}
-		l := p.installed(name)
-		if !withdrawn[name] {
-			// The server no longer knows of it, so this may be the last copy.
-			l.wrote, l.as = version{}, MovedAside
-		}
-		if p.check(name, p.path(name), p.remove(l)) {
-			delete(p.record.Skills, name)
+		if holders[bare] == name && (p.record.Skills[bare] != nil || !IsAgentFolder(p.join(bare))) {
+			picked = append(picked, d)
+		} else {
+			p.reportOnce(Change{Kind: Clash, Name: name, Path: p.join(bare)})
 		}
 	}
-	// In a gated folder, the sweep sends a rewritten skill to the inbox.
-	for _, name := range slices.Sorted(maps.Keys(withdrawn)) {
-		if p.gate.Inbox == "" && isSkill(p.path(name)) {
-			p.check(name, p.path(name), p.remove(leaver{name: name, path: name, as: MovedAside}))
-		}
-	}
+	return picked
 }
 
-// sweep deals with the skills that the server did not deliver.
-func (p *pass) sweep(active map[string]version) {
-	for _, path := range p.otherSkills(active) {
-		_, original := p.gate.Originals[path]
-		_, leavesWithPlugin := p.waiting[firstPart(path)]
-		switch {
-		case !exists(p.path(path)), leavesWithPlugin && path != firstPart(path):
-		case original || p.gate.Inbox == "":
-			p.sayOnce(Change{Kind: Ungated, Path: p.path(path)})
-		case p.settled(path):
-			p.check("", p.path(path), p.remove(leaver{name: nameOf(p.path(path)), path: path, as: MovedToInbox}))
+// changed returns the installed skills that need work and have settled.
+func (p *pass) changed(installed []api.Delivered) (due []api.Delivered) {
+	needsWork := make([]bool, len(installed))
+	changedAt := make([]time.Time, len(installed))
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, d := range installed {
+		folder := bareName(d.Name)
+		if p.tree != nil {
+			changedAt[i], _ = p.tree.Changed(p.join(folder))
+			if changedAt[i].Equal(p.clean[folder]) {
+				continue
+			}
+		}
+		p.beat()
+		readers.Go(func() error {
+			needsWork[i] = p.inspect(folder)
+			return nil
+		})
+	}
+	_ = readers.Wait() // a folder that cannot be read needs work
+	for i, d := range installed {
+		if folder := bareName(d.Name); !needsWork[i] {
+			p.clean[folder] = changedAt[i]
+		} else if p.hasSettled(folder, maxEditWait) {
+			due = append(due, d)
 		}
 	}
+	return due
 }
 
-// settled reports whether path may be taken from whoever is writing it.
-func (p *pass) settled(path string) bool {
-	if _, err := os.ReadDir(p.path(path)); p.tree == nil || err != nil {
+// inspect reports whether an installed skill needs work. It changes only that
+// skill's entry and bytecode cache.
+func (p *pass) inspect(folder string) (needsWork bool) {
+	e, dir := p.record.Skills[folder], p.join(folder)
+	version := p.storedVersion(e.Name, e.Digest)
+	if version == nil || e.Found || !isFolder(dir) {
+		return true
+	}
+	c, err := p.record.baseline(e, version).Compare(dir)
+	if err != nil || removeBytecode(dir, c, nil) != nil || !isApproved(c) {
+		return true
+	}
+	e.Local = ignoredFiles(c)
+	maps.DeleteFunc(e.Open, func(file string, _ editorSave) bool { return swapTime(filepath.Join(dir, file)).IsZero() })
+	return false
+}
+
+func (r record) baseline(e *entry, version *skill.Bundle) skill.Baseline {
+	return skill.Baseline{Version: version, Exclude: e.Local, NoExecutableBit: r.NoExecutableBit}
+}
+
+// isApproved reports whether a folder holds nothing unapproved that could be
+// loaded, once its bytecode cache is deleted.
+func isApproved(c *skill.Comparison) bool { return len(unapprovedFiles(c)) == 0 }
+
+func unapprovedFiles(c *skill.Comparison) (files []string) {
+	for _, e := range c.Edits {
+		files = append(files, e.Path)
+	}
+	return slices.Concat(files, c.Hidden, slices.DeleteFunc(slices.Clone(c.Bytecode), isCached))
+}
+
+// ignoredFiles lists the files that are local only because git ignores them.
+func ignoredFiles(c *skill.Comparison) []string {
+	return slices.DeleteFunc(slices.Clone(c.Local), func(file string) bool { return new(skill.Bundle).IsLocal(skill.File{Path: file}) })
+}
+
+// hasSettled reports whether path may be taken from whoever is writing it.
+func (p *pass) hasSettled(path string, maxWait time.Duration) bool {
+	if _, err := os.ReadDir(p.join(path)); p.tree == nil || err != nil {
 		return true
 	}
 	since := cmp.Or(p.wasWaiting[path], time.Now())
-	if _, settled := p.tree.Changed(p.path(path)); settled || time.Since(since) > patience*p.Settle {
+	if _, settled := p.tree.Changed(p.join(path)); settled || time.Since(since) > maxWait*p.Settle {
 		return true
 	}
 	p.waiting[path] = since
 	return false
 }
 
+// unwatch must come before a folder is renamed: Windows refuses that while a
+// folder inside it is watched.
+func (p *pass) unwatch(path string) {
+	if p.tree != nil {
+		p.tree.Release(path)
+	}
+}
+
 func (p *pass) inbox() string { return cmp.Or(p.Inbox, p.gate.Inbox) }
 
-func (p *pass) save() error {
-	err := writeJSON(filepath.Join(p.home, recordFile), p.record)
-	if p.gate.Inbox != "" {
-		err = errors.Join(err, writeJSON(filepath.Join(p.home, gateFile), p.gate))
+func (p *pass) saveGate() error {
+	if p.gate.Inbox == "" {
+		return nil
 	}
-	return err
+	return writeJSON(p.gateFile(), p.gate)
+}
+
+func (p *pass) save() error { return cmp.Or(p.saveGate(), writeJSON(p.recordFile(), p.record)) }
+
+// confirm saves the record and notes the time. A record that could not be saved
+// may hold a grant that has ended, so it then counts as never confirmed.
+func (p *pass) confirm() error {
+	if err := p.save(); err != nil {
+		_ = os.Remove(p.confirmedFile()) // this works on a full disk
+		return err
+	}
+	if now := time.Now(); os.Chtimes(p.confirmedFile(), now, now) == nil {
+		return nil
+	}
+	return os.WriteFile(p.confirmedFile(), nil, 0o644)
+}
+
+func (p *pass) result() Result {
+	r := Result{Failed: len(p.failures), CheckedOnly: p.checkOnly}
+	for _, e := range p.record.Skills {
+		if e.Grant != nil && e.Grant.Digest == e.Digest {
+			r.Active++
+		}
+	}
+	return r
 }
 
 // check reports a failure that does not stop the pass, and is true without one.
@@ -191,15 +283,18 @@ func (p *pass) check(name, path string, err error) bool {
 	p.beat()
 	if err != nil {
 		p.failures = append(p.failures, fmt.Errorf("%s: %w", path, err))
-		p.sayOnce(Change{Kind: Failed, Name: name, Path: path, Err: err})
+		p.reportOnce(Change{Kind: Failed, Name: name, Path: path, Err: err})
 	}
 	return err == nil
 }
 
-func (p *pass) sayOnce(c Change) {
-	key := string(c.Kind) + c.Path
-	if !p.wasSaid[key] {
+func (p *pass) reportOnce(c Change) {
+	key := fmt.Sprint(c.Kind, c.Name, c.Path, c.Files)
+	if !p.wasReported[key] && !p.reported[key] {
 		p.Report(c)
 	}
-	p.said[key] = true
+	if p.reported == nil {
+		p.reported = map[string]bool{}
+	}
+	p.reported[key] = true
 }

@@ -1,108 +1,88 @@
 package folder
 
 import (
-	"bytes"
-	"encoding/json"
-	"maps"
+	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"runtime"
 
-	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
+	"github.com/skillbus/skillbus/pkg/api"
 )
 
-const recordFile = "record.json"
+// recordFormat is 0 in a record that the first release wrote.
+const recordFormat = 2
 
-// record is what the installer believes that it wrote. Losing it costs nothing
-// but tidiness: old copies are then moved aside rather than deleted.
+// record is what is installed. Losing it loses no file: a skill is then compared
+// with its active version, and what differs is moved aside or to the inbox.
 type record struct {
-	Skills map[string]version `json:"skills"`
-	// Coming is saved before the folders change, so that a crash orphans none.
-	Coming map[string]version `json:"coming,omitempty"`
+	Format int `json:"format"`
+	// Skills is keyed by the name of the skill's folder.
+	Skills map[string]*entry `json:"skills"`
+	// Token identifies the token that last synced the folder.
+	Token string `json:"token,omitempty"`
+	// Inbox is set if the last sync was given one.
+	Inbox string `json:"inbox,omitempty"`
+	// Tracked allows writing although git tracks the folder.
+	Tracked bool `json:"tracked,omitempty"`
+	// Scope is set for a project's folder.
+	Scope           string `json:"scope,omitempty"`
+	NoExecutableBit bool   `json:"no_executable_bit,omitempty"`
 }
 
-type version struct {
+type entry struct {
+	Name string `json:"name"` // in full
+	// Digest is the version in the folder. It is empty until the first is complete.
 	Digest string `json:"digest"`
-	// Found marks a folder that already held the approved bytes. Someone else
-	// wrote it, so it is never deleted.
+	// Next is saved before the folder is rewritten to that version, so that after a
+	// crash a half-written folder is not taken for an edit.
+	Next string `json:"next,omitempty"`
+	// Grant is what the server last delivered, and nil once that is withdrawn.
+	Grant *api.Delivered `json:"grant,omitempty"`
+	// Local lists the files that git has ignored. They stay local wherever the
+	// folder is moved, and whatever becomes of the rule.
+	Local []string `json:"local,omitempty"`
+	// Open holds the last save of each file that an editor still had open.
+	Open map[string]editorSave `json:"open,omitempty"`
+	// Found is how the first release marked a folder of which it kept no copy.
 	Found bool `json:"found,omitempty"`
-	// Executable is listed only on a file system that keeps no such bit.
-	Executable *[]string `json:"executable,omitempty"`
 }
 
-func (f folder) readRecord() record {
-	r, err := readJSON[record](filepath.Join(f.home, recordFile))
+func (l layout) readRecord() record {
+	r, err := readJSON[record](l.recordFile())
 	if err != nil {
-		r = record{}
+		r = record{Format: recordFormat}
+	}
+	if r.Format == 0 {
+		r.Format, r.Tracked = recordFormat, true
 	}
 	if r.Skills == nil {
-		r.Skills = map[string]version{}
+		r.Skills = map[string]*entry{}
 	}
-	for _, versions := range []map[string]version{r.Skills, r.Coming} {
-		maps.DeleteFunc(versions, func(name string, _ version) bool { return !isName(name) })
+	for folder, e := range r.Skills {
+		if e != nil {
+			e.Name = cmp.Or(e.Name, folder)
+		}
+		if e == nil || !isName(e.Name) || !filepath.IsLocal(folder) || r.Scope == "" && folder != bareName(e.Name) {
+			delete(r.Skills, folder)
+		}
 	}
 	return r
 }
 
-// isName reports whether name is a skill's name, and so safe in a path.
-func isName(name string) bool {
-	folded, err := skill.FoldName(name)
-	return err == nil && folded == name
-}
-
-// Intact reports whether the skill in dir has exactly the files that digest
-// names, local files apart.
-func Intact(dir, digest string) bool {
-	bundle, err := skill.Read(dir)
+// lacksExecutableBit tries the file system out.
+func (l layout) lacksExecutableBit() bool {
+	probe, err := os.CreateTemp(l.workDir(), "*"+partSuffix)
 	if err != nil {
-		return false
+		return runtime.GOOS == "windows"
 	}
-	if bundle.Digest() == digest {
-		return true
-	}
-	dir = filepath.Clean(dir)
-	f, err := findFolder(filepath.Dir(dir))
-	return err == nil && f.readRecord().Skills[filepath.Base(dir)].digestOf(bundle) == digest
-}
-
-// digestOf digests a bundle that was read back from where v was written.
-func (v version) digestOf(bundle *skill.Bundle) string {
-	if v.Executable != nil {
-		for i, file := range bundle.Files {
-			bundle.Files[i].Executable = slices.Contains(*v.Executable, file.Path)
+	defer os.Remove(probe.Name())
+	defer probe.Close()
+	for _, mode := range []fs.FileMode{0o644, 0o755} {
+		_ = probe.Chmod(mode) // the result shows whether it worked
+		if info, err := probe.Stat(); err == nil && info.Mode()&0o100 != mode&0o100 {
+			return true
 		}
 	}
-	return bundle.Digest()
-}
-
-// digestAt returns "" for a link, and for a folder that is no readable skill.
-func (v version) digestAt(path string) string {
-	if !isFolder(path) {
-		return ""
-	}
-	bundle, err := skill.Read(path)
-	if err != nil {
-		return ""
-	}
-	return v.digestOf(bundle)
-}
-
-func (v version) isAt(path string) bool { return v.Digest != "" && v.digestAt(path) == v.Digest }
-
-func readJSON[T record | gate](path string) (value T, err error) {
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &value)
-	}
-	return value, err
-}
-
-// writeJSON replaces path atomically, unless it already holds value.
-func writeJSON[T record | gate](path string, value T) error {
-	data, err := json.MarshalIndent(value, "", "  ")
-	if old, _ := os.ReadFile(path); err != nil || bytes.Equal(old, data) {
-		return err
-	}
-	return atomicfile.Write(path, data, 0o644)
+	return false
 }

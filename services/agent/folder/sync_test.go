@@ -5,76 +5,186 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/agent/folder"
+	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-func TestLocalFilesOutliveUpdatesAndRemoval(t *testing.T) {
+func TestOwnFilesOutliveUpdatesAndRemoval(t *testing.T) {
 	w := newWorld(t)
-	w.approve("a", "one")
+	w.approve("a", "one", ".gitignore", "token\n")
 	w.write("skills/mine/SKILL.md", "mine")
 	w.sync("installed a", "ungated mine")
-	w.write("skills/a/.env", "KEY=1")
-	w.write("skills/a/scripts/node_modules/x/index.js", "x")
-	w.write("skills/a/__pycache__/x.pyc", "cache")
+	own := []string{".env", ".env.local", "token", "config.json", "state/seen.db", "scripts/node_modules/x/index.js", ".git/HEAD", ".SKILL.md.swp"}
+	for _, file := range own {
+		w.write("skills/a/"+file, file)
+	}
+	inPlace := func(dir string) {
+		t.Helper()
+		for _, file := range own {
+			w.holds(dir+"/"+file, file)
+		}
+	}
 	w.sync("ungated mine")
 
-	digest := w.approve("a", "two")
+	digest := w.approve("a", "two") // which no longer ignores the token
 	w.sync("updated a", "ungated mine")
-	w.holds("skills/a/.env", "KEY=1")
-	if !folder.Intact(w.path("skills/a"), digest) || folder.Intact(w.path("skills/mine"), digest) {
-		t.Error("Intact is wrong")
+	w.sync("ungated mine")
+	inPlace("skills/a")
+	s := folder.Lookup(w.path("skills/a"))
+	if s.Custody != folder.Gated || s.Grant.Digest != digest || s.Confirmed.IsZero() || !s.Intact(digest) || folder.Lookup(w.path("skills/mine")).Intact(digest) {
+		t.Errorf("Lookup gives %+v", s)
+	}
+	if draft, err := folder.ReadDraft(w.path("skills/a")); err != nil || draft.Digest() != digest {
+		t.Errorf("the installed folder reads as another version: %v", err)
 	}
 
 	w.revoke("a")
-	w.holds(w.sync("removed a", "ungated mine")["removed a"]+"/.env", "KEY=1")
+	kept := w.sync("removed a", "ungated mine")["removed a"]
+	inPlace(kept)
+	w.lacks(kept+"/SKILL.md", kept+"/scripts/run.sh")
 	w.live("mine")
 
-	w.approve("a", "three")
+	w.approve("a", "three", ".gitignore", "token\n")
 	w.sync("installed a", "ungated mine")
-	w.holds("skills/a/scripts/node_modules/x/index.js", "x")
+	inPlace("skills/a")
+}
+
+func TestWhatNoDraftWouldShowDoesNotStay(t *testing.T) {
+	w := newWorld(t)
+	w.gate()
+	digest := w.approve("a", "one", ".gitignore", "private*\n")
+	w.sync("installed a")
+	w.write("skills/a/scripts/__pycache__/run.cpython-312.pyc", "planted")
+	w.sync()
+	w.lacks("skills/a/scripts/__pycache__")
+
+	for _, file := range []string{"private.md", "scripts/json.pyc", ".env.md"} {
+		w.write("skills/a/"+file, "planted")
+		if folder.Lookup(w.path("skills/a")).Intact(digest) {
+			t.Errorf("intact with %s", file)
+		}
+		w.holds(w.sync("moved aside a", "restored a")["moved aside a"]+"/"+file, "planted")
+		w.lacks("skills/a/"+file, "inbox/a")
+	}
 }
 
 func TestNothingOfAnyoneElsesIsDestroyed(t *testing.T) {
 	w := newWorld(t)
-	for _, name := range []string{"edited", "checkout", "forgotten", "revoked"} {
+	for _, name := range []string{"edited", "state", "revoked"} {
 		w.approve(name, "approved")
 	}
-	w.sync("installed edited", "installed checkout", "installed forgotten", "installed revoked")
+	w.sync("installed edited", "installed state", "installed revoked")
 	w.write("skills/edited/notes.md", "edit")
-	w.write("skills/edited/.env", "KEY=1")
-	w.write("skills/checkout/.git/HEAD", "main")
+	w.write("skills/state/config.json", "saved")
 	w.write("skills/revoked/SKILL.md", "edit")
 	w.write("skills/foreign/SKILL.md", "foreign")
 	w.write("skills/foreign/.env", "KEY=2")
 	w.write("skills/file", "a file")
 	w.write("elsewhere/SKILL.md", "linked")
 	w.link("skills/linked", "../elsewhere")
-	for _, name := range []string{"checkout", "foreign", "file", "linked"} {
-		w.approve(name, "newer")
+	for _, name := range []string{"state", "foreign", "file", "linked"} {
+		w.approve(name, "newer", "config.json", "shipped")
 	}
 	w.revoke("revoked")
-	w.update(func() { delete(w.skills, "forgotten") })
 
-	moved := w.sync("restored edited", "moved aside edited", "updated checkout", "moved aside checkout",
-		"moved aside forgotten", "moved aside revoked", "installed foreign", "moved aside foreign",
+	moved := w.sync("restored edited", "moved aside edited", "updated state", "moved aside state",
+		"removed revoked", "moved aside revoked", "installed foreign", "moved aside foreign",
 		"installed file", "moved aside file", "installed linked", "moved aside linked")
 	for _, c := range [][3]string{
-		{"edited", "/notes.md", "edit"}, {"checkout", "/.git/HEAD", "main"}, {"forgotten", "/SKILL.md", "approved"},
+		{"edited", "/notes.md", "edit"}, {"state", "/config.json", "saved"},
 		{"revoked", "/SKILL.md", "edit"}, {"foreign", "/.env", "KEY=2"}, {"file", "", "a file"}, {"linked", "/SKILL.md", "linked"},
 	} {
 		w.holds(moved["moved aside "+c[0]]+c[1], c[2])
 	}
 	w.holds("elsewhere/SKILL.md", "linked")
-	w.holds("skills/edited/.env", "KEY=1")
-	if _, err := os.Stat(w.path("skills/foreign/.env")); err == nil {
-		t.Error("a stranger's .env was handed to the approved skill")
-	}
-	w.live("checkout", "edited", "file", "foreign", "linked")
+	w.lacks("skills/foreign/.env")
+	w.live("edited", "file", "foreign", "linked", "state")
 	w.sync()
+}
+
+func TestAVersionThatTheServerHasLostIsKept(t *testing.T) {
+	w := newWorld(t)
+	w.approve("a", "older")
+	lost := []string{w.approve("a", "newer"), w.approve("b", "only")}
+	w.sync("installed a", "installed b")
+	w.approve("a", "older")
+	delete(w.skills, "b")
+	delete(w.known, lost[0])
+	delete(w.known, lost[1])
+	moved := w.sync("updated a", "preserved a", "removed b", "preserved b")
+	w.holds(moved["preserved a"]+"/SKILL.md", "newer")
+	w.holds(moved["preserved b"]+"/SKILL.md", "only")
+	w.sync()
+}
+
+func TestARevokedTokenEmptiesTheFolderButAMistypedOneDoesNot(t *testing.T) {
+	w := newWorld(t)
+	w.approve("a", "one")
+	w.sync("installed a")
+	w.write("skills/a/config.json", "saved")
+	for _, token := range []string{"mistyped", "first"} {
+		w.live("a")
+		w.token, w.refused = token, token
+		if _, err := folder.Sync(t.Context(), w, w.path("skills"), folder.Options{}); api.CodeOf(err) != api.Unauthenticated {
+			t.Fatal(err)
+		}
+	}
+	w.live()
+	w.token = "second"
+	w.sync("installed a")
+	w.holds("skills/a/config.json", "saved")
+}
+
+func TestOnAClashTheSkillThatIsThereKeepsItsFolderAndItsState(t *testing.T) {
+	w := newWorld(t)
+	w.approve("team/a", "the team's")
+	w.sync("installed a")
+	w.write("skills/a/.env", "the team's key")
+	w.approve("a", "unscoped")
+	w.sync("clash a")
+	w.holds("skills/a/SKILL.md", "the team's")
+
+	w.revoke("team/a")
+	w.sync("removed a", "installed a")
+	w.holds("skills/a/SKILL.md", "unscoped")
+	w.lacks("skills/a/.env")
+}
+
+func TestAFolderOfTheFirstReleaseCarriesOn(t *testing.T) {
+	w := newWorld(t)
+	a, b := w.approve("a", "one", ".env.local", "KEY=1", "x.pyc", "approved"), w.approve("b", "one")
+	w.must(w.skills["a"].Write(w.path("skills/a")), w.skills["b"].Write(w.path("skills/b")))
+	w.write(home+"/record.json", fmt.Sprintf(`{"skills": {"a": {"digest": %q}, "b": {"digest": %q, "found": true}}}`, a, b))
+	w.write(home+"/kept/c/.env", "KEY=2")
+	w.commit(".")
+	if !folder.Lookup(w.path("skills/a")).Intact(a) {
+		t.Error("not intact before the first sync")
+	}
+	before := w.snapshot("skills")
+	w.sync()
+	w.unchanged("skills", before)
+
+	// A secret that a version holds is its user's to change, and to keep.
+	w.write("skills/a/.env.local", "KEY=3")
+	w.sync()
+	w.approve("a", "two")
+	w.approve("c", "one")
+	w.revoke("b")
+	w.sync("updated a", "installed c", "removed b")
+	w.holds("skills/a/.env.local", "KEY=3")
+	w.holds("skills/c/.env", "KEY=2")
+	if copies, _ := filepath.Glob(w.path(home + "/aside/b-*/SKILL.md")); len(copies) != 1 {
+		t.Errorf("the copies of a skill that sync did not write are %q", copies)
+	}
 }
 
 func TestALostOrTamperedRecordDoesNoHarm(t *testing.T) {
@@ -87,10 +197,10 @@ func TestALostOrTamperedRecordDoesNoHarm(t *testing.T) {
 		w.write(home+"/record.json", strings.ReplaceAll(record, "DIGEST", digest))
 		w.revoke("b")
 		w.revoke("../outside")
-		w.holds(w.sync("moved aside b")["moved aside b"]+"/SKILL.md", "one")
+		w.holds(w.sync("installed a", "moved aside b")["moved aside b"]+"/SKILL.md", "one")
 		w.holds("outside/SKILL.md", "one")
 		w.revoke("a")
-		w.sync("moved aside a")
+		w.sync("removed a")
 		w.live()
 	}
 }
@@ -112,42 +222,22 @@ func TestFailuresLeaveTheRestStanding(t *testing.T) {
 	w.live("damaged", "sound")
 }
 
-func TestACrashAtAnyStepOfASwapIsMended(t *testing.T) {
-	const job = home + "/work/a"
-	rename := func(w *world, from, to string) { w.must(os.Rename(w.path(from), w.path(to))) }
-	steps := []func(*world){
-		func(w *world) { w.write(job+"/new/SKILL.md", "half") },
-		func(w *world) { w.must(os.RemoveAll(w.path(job)), w.skills["a"].Write(w.path(job+"/swap"))) },
-		func(w *world) { rename(w, "skills/a", job+"/old") },
-		func(w *world) { rename(w, job+"/swap", "skills/a") },
-		func(w *world) { rename(w, job+"/old", job+"/swap") }, // as an exchange leaves it
-		func(w *world) {
-			w.must(os.Mkdir(w.path(home+"/kept/a"), 0o755))
-			w.must(os.Link(w.path(job+"/swap/.env"), w.path(home+"/kept/a/.env")))
-			rename(w, job+"/swap/.venv", home+"/kept/a/.venv")
-		},
-		func(w *world) { rename(w, job+"/swap", job+"/new") },
-	}
-	for crash := range steps {
-		w := newWorld(t)
-		old := w.approve("a", "one")
-		w.sync("installed a")
-		w.write("skills/a/.venv/python", "python")
-		w.write("skills/a/.env", "KEY=1")
-		w.write(home+"/record.json", fmt.Sprintf(`{"skills": {"a": {"digest": %q}}, "coming": {"a": {"digest": %q}}}`, old, w.approve("a", "two")))
-		for _, step := range steps[:crash+1] {
-			step(w)
-		}
-		if crash < 3 {
-			w.sync("updated a")
-		} else {
-			w.sync()
-		}
-		w.holds("skills/a/SKILL.md", "two")
-		w.holds("skills/a/.venv/python", "python")
-		w.revoke("a")
-		w.sync("removed a")
-	}
+func TestAHalfWrittenUpdateIsNoEdit(t *testing.T) {
+	w := newWorld(t)
+	w.gate()
+	old := w.approve("a", "one", "old.md", "old", "both.md", "one")
+	w.sync("installed a")
+	next := w.approve("a", "two", "new.md", "new", "both.md", "two")
+	w.write(home+"/versions/a@"+strings.TrimPrefix(next, "sha256:")+".tar", string(w.skills["a"].Pack()))
+	w.write(home+"/record.json", fmt.Sprintf(`{"format": 2, "skills": {"a": {"digest": %q, "next": %q}}}`, old, next))
+	w.write("skills/a/both.md", "two")
+	w.must(os.Remove(w.path("skills/a/old.md")))
+	w.write(home+"/work/1.part", "half")
+	w.write(home+"/work/0-0", "written at the last moment")
+	stray := "moved aside ../" + home + "/work/0-0"
+	w.holds(w.sync("updated a", stray)[stray], "written at the last moment")
+	w.holds("skills/a/new.md", "new")
+	w.lacks("inbox/a")
 }
 
 func TestAnUpdateNeverLeavesTheSkillMissing(t *testing.T) {
@@ -168,7 +258,7 @@ func TestAnUpdateNeverLeavesTheSkillMissing(t *testing.T) {
 				return
 			default:
 			}
-			if _, err := os.Lstat(w.path("skills/a")); err != nil {
+			if _, err := os.Lstat(w.path("skills/a/SKILL.md")); err != nil {
 				t.Error(err)
 				return
 			}
@@ -235,4 +325,53 @@ func BenchmarkSync1000(b *testing.B) {
 			run(w.path("skills"))
 		}
 	})
+}
+
+// BenchmarkDecision1000 measures from an owner's request to the change in a watched
+// folder, with a real server.
+func BenchmarkDecision1000(b *testing.B) {
+	server := testenv.Serve(b, testenv.Options{})
+	var setup errgroup.Group
+	setup.SetLimit(16)
+	for n := range 1000 {
+		setup.Go(func() error {
+			server.Activate(fmt.Sprint("s", n), strings.Repeat("Say hello. ", 500))
+			return nil
+		})
+	}
+	_ = setup.Wait()
+	dir := filepath.Join(b.TempDir(), "skills")
+	testenv.Must(0, folder.Gate(dir, folder.DefaultInbox(dir)))
+	changes := make(chan folder.Change, 1000)
+	ended := make(chan error)
+	go func() {
+		ended <- folder.Watch(b.Context(), server.Agent(), dir, folder.Options{Report: func(c folder.Change) { changes <- c }})
+	}()
+	b.Cleanup(func() { testenv.Must(0, <-ended) })
+	for range 1000 {
+		<-changes
+	}
+	time.Sleep(5 * time.Second) // the watch reads every new folder once
+
+	took := map[folder.Kind][]time.Duration{}
+	measure := func(decide func(string) api.Outcome, name string) {
+		time.Sleep(200 * time.Millisecond)
+		start := time.Now()
+		decide(name)
+		kind := (<-changes).Kind
+		took[kind] = append(took[kind], time.Since(start))
+	}
+	for n := 0; b.Loop(); n++ {
+		name := fmt.Sprint("new", n)
+		for _, body := range []string{"Say one.", "Say two."} {
+			server.Submit(server.Agent(), testenv.Skill(name, "", body))
+			measure(server.Approve, name)
+		}
+		measure(server.Revoke, name)
+	}
+	for kind, times := range took {
+		slices.Sort(times)
+		b.ReportMetric(times[len(times)/2].Seconds()*1000, string(kind)+"-median-ms")
+		b.ReportMetric(times[len(times)-1].Seconds()*1000, string(kind)+"-max-ms")
+	}
 }

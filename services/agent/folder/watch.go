@@ -15,85 +15,99 @@ import (
 const (
 	firstRetry = 100 * time.Millisecond
 	// A server that is away is asked often, since a revocation may be waiting.
-	slowestPoll = 2 * time.Second
-	// A skill that fails may stay damaged for long.
-	slowestRetry = time.Minute
+	maxPollDelay = 2 * time.Second
+	// A disk may stay full for long, and so may a revoked skill stay in it.
+	maxRetryDelay = 10 * time.Second
 )
 
-// Watch keeps dir in line with the server until ctx ends, and then returns nil.
-// It outlasts a server that is away, but not a token that is refused.
+// Watch keeps dir up to date until ctx ends, and then returns nil. It outlasts a
+// server that is away and a folder that cannot be written, but not a token that
+// is refused.
 func Watch(ctx context.Context, server Server, dir string, o Options) error {
 	s, err := newSyncer(server, dir, o)
 	if err != nil {
 		return err
 	}
-	if err := s.watchTree(); err != nil {
-		return err
-	}
-	defer s.tree.Close()
+	s.watches = true
+	defer s.close()
 	var polling sync.WaitGroup
 	defer polling.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	news := make(chan struct{}, 1)
+	answered := make(chan struct{}, 1)
+	polling.Go(func() { poll(ctx, server, answered) })
 
-	away := false
-	pauses := backoff.ExponentialBackOff{InitialInterval: firstRetry, Multiplier: 2, MaxInterval: slowestRetry}
-	for first := true; ; first = false {
-		p, err := s.pass(ctx)
-		var etag string
-		var retry <-chan time.Time
-		switch {
-		case ctx.Err() != nil:
+	delays := backoff.ExponentialBackOff{InitialInterval: firstRetry, Multiplier: 2, MaxInterval: maxRetryDelay}
+	for {
+		p, err := s.runPass(ctx)
+		if ctx.Err() != nil {
 			return nil //nolint:nilerr // being stopped is how a watch ends
-		case err == nil:
-			if away {
-				s.Report(Change{Kind: Reconnected})
-			}
-			away, etag = false, p.delivery.ETag
-			s.fault = cmp.Or(p.failures...)
-			if s.fault == nil {
-				pauses.Reset()
-			} else {
-				retry = time.After(pauses.NextBackOff())
-			}
-		case api.IsRefused(err) || !errors.As(err, new(serverError)):
-			return err
-		default:
-			if !away {
-				s.Report(Change{Kind: Unreachable, Err: err})
-			}
-			away, s.fault, retry = true, err, time.After(slowestPoll)
 		}
-		if first {
-			polling.Go(func() { poll(ctx, server, etag, news) })
+		if api.IsRefused(err) {
+			return err
+		}
+		s.reportOutcome(err)
+		if s.err = err; err == nil {
+			s.err = cmp.Or(p.failures...)
+		}
+		var retry <-chan time.Time
+		if s.err == nil {
+			delays.Reset()
+		} else {
+			retry = time.After(delays.NextBackOff())
 		}
 		s.beat()
-		if err := s.tree.Wait(ctx, news, retry, s.beat); err != nil {
-			return err
-		}
+		s.wait(ctx, answered, retry)
 	}
 }
 
-// poll signals when the delivery changes, and when the server goes or comes.
-func poll(ctx context.Context, server Server, etag string, news chan<- struct{}) {
-	pauses := backoff.ExponentialBackOff{InitialInterval: firstRetry, Multiplier: 2, MaxInterval: slowestPoll}
-	for ctx.Err() == nil {
-		rested := time.After(pauses.NextBackOff())
-		delivery, err := server.Delivery(ctx, etag)
+// reportOutcome reports how a pass ended, if the one before ended otherwise.
+func (s *syncer) reportOutcome(err error) {
+	away, wasAway := errors.As(err, new(serverError)), errors.As(s.err, new(serverError))
+	switch {
+	case away && !wasAway:
+		s.Report(Change{Kind: Unreachable, Err: err})
+	case err == nil && wasAway:
+		s.Report(Change{Kind: Reconnected})
+	case err != nil && !away && (s.err == nil || s.err.Error() != err.Error()):
+		s.Report(Change{Kind: Failed, Path: s.path, Err: err})
+	}
+}
+
+// wait returns when there may be work. Without a watch there is always a retry.
+func (s *syncer) wait(ctx context.Context, answered <-chan struct{}, retry <-chan time.Time) {
+	if s.tree == nil {
+		select {
+		case <-ctx.Done():
+		case <-answered:
+		case <-retry:
+		}
+	} else if err := s.tree.Wait(ctx, answered, retry, s.beat); err != nil {
+		s.close() // the next pass watches afresh, or reports why it cannot
+	}
+}
+
+// poll signals each answer of the server, and when it goes away. One ETag covers
+// every scope.
+func poll(ctx context.Context, server Server, answered chan<- struct{}) {
+	delays := backoff.ExponentialBackOff{InitialInterval: firstRetry, Multiplier: 2, MaxInterval: maxPollDelay}
+	for etag := ""; ctx.Err() == nil; {
+		pause := time.After(delays.NextBackOff())
+		delivery, err := server.ProjectDelivery(ctx, "", etag)
 		changed := delivery.ETag != etag
-		if etag = delivery.ETag; changed || api.IsRefused(err) {
+		etag = delivery.ETag
+		if err == nil || changed || api.IsRefused(err) {
 			select {
-			case news <- struct{}{}:
+			case answered <- struct{}{}:
 			default:
 			}
 		}
 		if changed && err == nil {
-			pauses.Reset()
+			delays.Reset()
 			continue
 		}
 		select {
-		case <-rested:
+		case <-pause:
 		case <-ctx.Done():
 		}
 	}

@@ -21,8 +21,8 @@ func TestWatchFollowsTheServerAndTheFolder(t *testing.T) {
 	w.write("skills/mine/SKILL.md", "mine")
 	next("ungated mine")
 	for _, edit := range []string{"first", "second"} {
-		w.write("skills/a/scripts/run.sh", edit)
-		w.holds(next("moved to inbox a").MovedTo+"/scripts/run.sh", edit)
+		w.append("skills/a/scripts/run.sh", edit+"\n")
+		w.holds(next("edited a").MovedTo+"/scripts/run.sh", edit+"\n")
 		next("restored a")
 	}
 	w.must(os.Rename(w.path("skills/a"), w.path("gone")))
@@ -46,8 +46,21 @@ func TestAFolderThatKeepsChangingHoldsUpNoDecision(t *testing.T) {
 	w.write("skills/new/SKILL.md", "half written")
 	w.write("skills/a/SKILL.md", "half edited")
 	w.revoke("a")
-	next("moved to inbox a")
+	next("edited a")
+	next("removed a")
 	w.approve("b", "one")
 	next("installed b")
 	w.live("b", "new")
+}
+
+func TestAWatchOutlastsAFolderThatIsReplaced(t *testing.T) {
+	w := newWorld(t)
+	w.approve("a", "one")
+	next := w.watch(folder.Options{Settle: 100 * time.Millisecond})
+	next("installed a")
+	w.write("file", "in the way")
+	w.must(os.RemoveAll(w.path("skills")), os.Rename(w.path("file"), w.path("skills")))
+	next("failed .")
+	w.must(os.Remove(w.path("skills")))
+	next("restored a")
 }

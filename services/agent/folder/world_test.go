@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -29,14 +34,20 @@ type world struct {
 	changed   chan struct{}
 	down      bool
 	downloads int
+	known     map[string]bool // digests
+	token     string
+	refused   string // a token
 }
 
 const home = ".skills.skillbus"
 
 func newWorld(t testing.TB) *world {
 	root, err := filepath.EvalSymlinks(t.TempDir())
-	w := &world{TB: t, root: root, skills: map[string]*skill.Bundle{}, delivered: map[string]string{}, changed: make(chan struct{})}
+	w := &world{TB: t, root: root, skills: map[string]*skill.Bundle{}, delivered: map[string]string{}, known: map[string]bool{}, token: "first", changed: make(chan struct{})}
 	w.must(err)
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "AppData"} {
+		t.Setenv(name, w.path("home"))
+	}
 	return w
 }
 
@@ -53,19 +64,48 @@ func (w *world) update(change func()) {
 	w.changed = make(chan struct{})
 }
 
-func (w *world) approve(name, body string) string {
-	bundle, err := skill.NewBundle([]skill.File{
-		{Path: "SKILL.md", Data: []byte(skillMD(name, body))},
+// approve takes more files as pairs of path and text.
+func (w *world) approve(name, body string, more ...string) string {
+	_, bare := skill.SplitName(name)
+	files := []skill.File{
+		{Path: "SKILL.md", Data: []byte(skillMD(bare, body))},
 		{Path: "scripts/run.sh", Data: []byte("date\n"), Executable: true},
-	})
+	}
+	for pair := range slices.Chunk(more, 2) {
+		files = append(files, skill.File{Path: pair[0], Data: []byte(pair[1])})
+	}
+	bundle, err := skill.NewBundle(files)
 	w.must(err)
-	w.update(func() { w.skills[name], w.delivered[name] = bundle, bundle.Digest() })
-	return bundle.Digest()
+	return w.activate(name, bundle)
+}
+
+// approveDir approves what a folder holds.
+func (w *world) approveDir(name, dir string) string {
+	draft, err := folder.ReadDraft(w.path(dir))
+	w.must(err)
+	return w.activate(name, draft.Bundle)
+}
+
+func (w *world) activate(name string, bundle *skill.Bundle) string {
+	digest := bundle.Digest()
+	w.update(func() { w.skills[name], w.delivered[name], w.known[digest] = bundle, digest, true })
+	return digest
+}
+
+func (w *world) TokenID() string { return w.token }
+
+func (w *world) Show(_ context.Context, _, digest string) (api.Detail, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.known[digest] {
+		return api.Detail{}, api.Refuse(api.NotFound, "no such version")
+	}
+	return api.Detail{}, nil
 }
 
 func (w *world) revoke(name string) { w.update(func() { w.skills[name] = nil }) }
 
-func (w *world) Delivery(ctx context.Context, last string) (api.Delivery, error) {
+func (w *world) ProjectDelivery(ctx context.Context, scope, last string) (api.Delivery, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if changed := w.changed; last == fmt.Sprint(w.revision) {
@@ -79,8 +119,14 @@ func (w *world) Delivery(ctx context.Context, last string) (api.Delivery, error)
 	if w.down {
 		return api.Delivery{}, errors.New("connection refused")
 	}
+	if w.refused == w.token {
+		return api.Delivery{}, api.Refuse(api.Unauthenticated, "the token is unknown")
+	}
 	d := api.Delivery{ETag: fmt.Sprint(w.revision)}
 	for name, bundle := range w.skills {
+		if scope != "" && !strings.HasPrefix(name, scope+"/") {
+			continue
+		}
 		if bundle == nil {
 			d.Withdrawn = append(d.Withdrawn, name)
 		} else {
@@ -90,10 +136,10 @@ func (w *world) Delivery(ctx context.Context, last string) (api.Delivery, error)
 	return d, ctx.Err()
 }
 
-func (w *world) Download(_ context.Context, name, _ string) (*skill.Bundle, error) {
+func (w *world) Download(_ context.Context, name, digest string) (*skill.Bundle, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.downloads++; w.skills[name] == nil {
+	if w.downloads++; w.skills[name] == nil || w.skills[name].Digest() != digest {
 		return nil, api.Refuse(api.NotFound, "not active")
 	}
 	return w.skills[name], nil
@@ -115,6 +161,61 @@ func (w *world) path(rel string) string {
 
 func (w *world) write(rel, text string) {
 	w.must(os.MkdirAll(filepath.Dir(w.path(rel)), 0o755), os.WriteFile(w.path(rel), []byte(text), 0o644))
+}
+
+func (w *world) append(rel, text string) {
+	file, err := os.OpenFile(w.path(rel), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	w.must(err)
+	_, err = file.WriteString(text)
+	w.must(err, file.Close())
+}
+
+func (w *world) lacks(rels ...string) {
+	w.Helper()
+	for _, rel := range rels {
+		if _, err := os.Lstat(w.path(rel)); err == nil {
+			w.Fatalf("%s exists", rel)
+		}
+	}
+}
+
+func (w *world) gate() { w.must(folder.Gate(w.path("skills"), w.path("inbox"))) }
+
+func (w *world) git(dir string, args ...string) string {
+	w.Helper()
+	cmd := exec.Command("git", append([]string{"-C", w.path(dir), "-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		w.Fatalf("git %s: %v: %s", args, err, out)
+	}
+	return string(out)
+}
+
+func (w *world) commit(dir string) {
+	w.git(dir, "init")
+	w.git(dir, "add", ".")
+	w.git(dir, "commit", "-m", dir)
+}
+
+// snapshot maps each file and link under rel to what it holds.
+func (w *world) snapshot(rel string) map[string]string {
+	files := map[string]string{}
+	w.must(filepath.WalkDir(w.path(rel), func(path string, e fs.DirEntry, err error) error {
+		if target, notLink := os.Readlink(path); notLink == nil {
+			files[path] = "link to " + target
+		} else if data, notFile := os.ReadFile(path); notFile == nil {
+			files[path] = string(data)
+		}
+		return err
+	}))
+	return files
+}
+
+func (w *world) unchanged(rel string, before map[string]string) {
+	w.Helper()
+	if diff := cmp.Diff(before, w.snapshot(rel)); diff != "" {
+		w.Fatalf("%s has changed:\n%s", rel, diff)
+	}
 }
 
 func (w *world) link(rel, target string) {

@@ -41,12 +41,15 @@ func (h Hook) loadPlugin(ctx context.Context, name, dir string, turn turn) (o de
 func (h Hook) loadSkill(ctx context.Context, dir string, copies []string, turn turn) (approved bool, _ denial) {
 	name, _ := skill.FoldName(dir)
 	gated, originals := name != "" && name == h.Scheduled, 0
+	var skills []folder.Skill
 	for _, dir := range copies {
-		switch custody, submittedAs := folder.CustodyOf(dir); custody {
-		case folder.Gated:
+		s := folder.Lookup(dir)
+		skills, name = append(skills, s), cmp.Or(s.Name, name)
+		switch s.Custody {
+		case folder.Gated, folder.Project:
 			gated = true
 		case folder.Original:
-			name, originals = cmp.Or(submittedAs, name), originals+1
+			originals++
 		}
 	}
 	if name == "" && !gated {
@@ -66,8 +69,9 @@ func (h Hook) loadSkill(ctx context.Context, dir string, copies []string, turn t
 	case grant.Digest == "":
 		return false, denial{grant.Check(api.Use{}).Reason, true}
 	}
-	for _, dir := range copies {
-		switch intact := folder.Intact(dir, grant.Digest); {
+	for _, s := range skills {
+		dir := s.Dir
+		switch intact := s.Intact(grant.Digest) && s.RemoveBytecode() == nil; {
 		case !intact && name == h.Scheduled:
 			return false, denial{fmt.Sprintf("the files in %s are not the version of %s that is running; read those in %s", dir, name, h.ScheduledDir), true}
 		case !intact:

@@ -1,8 +1,7 @@
 // Package inbox submits the skills in watched folders as they are written.
 //
-// It writes nothing for a draft that is taken, since an inbox may be a git
-// checkout. A refusal goes into a file beside the skill's folder, where the
-// agent sees it and the digest does not.
+// It writes nothing inside a skill's folder. A refusal goes into a file beside
+// it, where the agent sees it and the digest does not.
 package inbox
 
 import (
@@ -11,12 +10,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/treewatch"
 )
 
@@ -27,7 +28,8 @@ const (
 
 // Server is the part of a [client.Client] that takes drafts.
 type Server interface {
-	Submit(ctx context.Context, bundle *skill.Bundle, options api.SubmitOptions) (api.Receipt, error)
+	folder.Submitter
+	Delivery(ctx context.Context, lastETag string) (api.Delivery, error)
 }
 
 // Options adjust Watch.
@@ -65,7 +67,7 @@ const (
 // Watch submits every skill at or under the paths, and each one again when it
 // has changed, until ctx ends; it then returns nil. Of several folders with one
 // skill name, it takes the last to be modified and refuses the rest. It retries
-// while the server is unreachable, and fails if the token is refused.
+// while the server is unreachable or another draft is in the way, and fails if the token is refused.
 func Watch(ctx context.Context, server Server, paths []string, o Options) error {
 	roots, err := rootsOf(paths)
 	if err != nil {
@@ -84,11 +86,20 @@ func Watch(ctx context.Context, server Server, paths []string, o Options) error 
 		o.Heartbeat = func() {}
 	}
 	w := &watcher{Options: o, server: server, roots: roots, tree: tree}
+	var polling sync.WaitGroup
+	defer polling.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	decided := make(chan struct{}, 1)
+	followDecisions := sync.OnceFunc(func() { polling.Go(func() { w.pollDecisions(ctx, decided) }) })
 
 	delays := backoff.ExponentialBackOff{InitialInterval: minRetryDelay, Multiplier: 2, MaxInterval: maxRetryDelay}
 	for ctx.Err() == nil {
 		if err := w.submitChanged(ctx); err != nil {
 			return err
+		}
+		if w.anyBlocked {
+			followDecisions()
 		}
 		var retry <-chan time.Time
 		if w.offline {
@@ -97,11 +108,31 @@ func Watch(ctx context.Context, server Server, paths []string, o Options) error 
 			delays.Reset()
 		}
 		o.Heartbeat()
-		if err := tree.Wait(ctx, nil, retry, o.Heartbeat); err != nil {
+		if err := tree.Wait(ctx, decided, retry, o.Heartbeat); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// pollDecisions signals whenever an owner may have decided on a draft.
+func (w *watcher) pollDecisions(ctx context.Context, decided chan<- struct{}) {
+	for etag := ""; ctx.Err() == nil; {
+		delivery, err := w.server.Delivery(ctx, etag)
+		if err == nil {
+			etag = delivery.ETag
+			w.retryBlocked.Store(true)
+			select {
+			case decided <- struct{}{}:
+			default:
+			}
+			continue
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(maxRetryDelay):
+		}
+	}
 }
 
 func rootsOf(paths []string) ([]string, error) {

@@ -39,6 +39,11 @@ func (w *world) Submit(_ context.Context, b *skill.Bundle, o api.SubmitOptions) 
 	return api.Receipt{Summary: api.Summary{Digest: b.Digest()}}, nil
 }
 
+func (w *world) Delivery(ctx context.Context, _ string) (api.Delivery, error) {
+	<-ctx.Done()
+	return api.Delivery{}, ctx.Err()
+}
+
 func (w *world) must(errs ...error) {
 	w.Helper()
 	if err := errors.Join(errs...); err != nil {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/skillbus/skillbus/services/agent/folder"
 )
 
 // noteHeading tells a note from someone else's file of the same name.
@@ -30,8 +32,12 @@ func writeNote(dir string, why error) string {
 	if err != nil {
 		return ""
 	}
-	_, err = fmt.Fprintf(note, "%s\n    %s\n\nFix the skill and save it. It is then submitted again, and this file goes away once the draft is taken.\n",
-		noteHeading, strings.ReplaceAll(why.Error(), "\n", "\n    "))
+	remedy := "Fix the skill and save it. It is then submitted again"
+	if folder.IsBlocked(why) {
+		remedy = "Your edits stay here. They are submitted when the other draft has been decided"
+	}
+	_, err = fmt.Fprintf(note, "%s\n    %s\n\n%s, and this file goes away once the draft is taken.\n",
+		noteHeading, strings.ReplaceAll(why.Error(), "\n", "\n    "), remedy)
 	if errors.Join(err, note.Close()) != nil {
 		return ""
 	}

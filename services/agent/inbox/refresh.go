@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/folder"
 )
 
 // A draft is a folder as it was when it last settled.
@@ -23,6 +24,7 @@ type draft struct {
 	err      error // why it cannot be submitted
 
 	sent           bool   // the server has responded to this content
+	blocked        bool   // it refused because another draft waits
 	acceptedDigest string // the last digest that the server accepted
 	refusal        string // the last refusal reported, so that it is not repeated
 }
@@ -43,7 +45,7 @@ func (w *watcher) refresh() []*draft {
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, dir := range dirs {
 		d := track(dir)
-		changed, still := w.tree.Changed(dir)
+		changed, still := w.changed(dir)
 		if !still {
 			continue
 		}
@@ -74,14 +76,27 @@ func (w *watcher) refresh() []*draft {
 	return settled
 }
 
+// changed also covers the source of a skill that is linked file by file.
+func (w *watcher) changed(dir string) (at time.Time, settled bool) {
+	at, settled = w.tree.Changed(dir)
+	if _, err := os.Readlink(filepath.Join(dir, skill.FileName)); err != nil {
+		return at, settled
+	}
+	sourceAt, sourceSettled := w.tree.Changed(skill.SourceDir(dir))
+	if sourceAt.After(at) {
+		at = sourceAt
+	}
+	return at, settled && sourceSettled
+}
+
 func (d *draft) read() {
 	d.name, d.digest, d.modified, d.sent = "", "", time.Time{}, false
-	bundle, err := skill.Read(d.dir)
+	bundle, err := folder.ReadDraft(d.dir)
 	if d.err = err; err != nil {
 		return
 	}
 	manifest, err := bundle.Submittable()
-	d.name, d.digest, d.err = manifest.Name, bundle.Digest(), skill.In(d.dir, err)
+	d.name, d.digest, d.err = skill.JoinName(bundle.Scope(), manifest.Name), bundle.Digest(), skill.In(d.dir, err)
 	for _, file := range bundle.Files {
 		if info, err := os.Stat(filepath.Join(d.dir, file.Path)); err == nil && info.ModTime().After(d.modified) {
 			d.modified = info.ModTime()

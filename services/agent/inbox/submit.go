@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/treewatch"
 )
 
@@ -22,12 +23,20 @@ type watcher struct {
 	tree    *treewatch.Tree
 	drafts  map[string]*draft // by folder
 	offline bool              // the last pass could not send everything
+
+	anyBlocked   bool // some draft has had to wait for another
+	retryBlocked atomic.Bool
 }
 
 // submitChanged submits or refuses every folder that has changed and settled.
 func (w *watcher) submitChanged(ctx context.Context) error {
 	settled := w.refresh()
 	newest := w.newestByName()
+	if w.retryBlocked.Swap(false) {
+		for _, d := range w.drafts {
+			d.sent = d.sent && !d.blocked
+		}
+	}
 	var due []*draft
 	for _, d := range settled {
 		switch winner := newest[d.name]; {
@@ -57,14 +66,16 @@ func (w *watcher) send(ctx context.Context, drafts []*draft) error {
 	unanswered := 0
 	for _, d := range drafts {
 		senders.Go(func() error {
-			bundle := d.bundle(ctx)
-			if bundle == nil {
+			current := d.reread(ctx)
+			if current == nil {
 				return nil
 			}
-			receipt, err := w.server.Submit(ctx, bundle, w.Submit)
+			receipt, err := current.Submit(ctx, w.server, w.Submit)
 			w.Heartbeat()
 			mu.Lock()
 			defer mu.Unlock()
+			d.blocked = folder.IsBlocked(err)
+			w.anyBlocked = w.anyBlocked || d.blocked
 			switch {
 			case err == nil:
 				d.sent, d.acceptedDigest, d.refusal = true, d.digest, ""
@@ -91,17 +102,17 @@ func (w *watcher) send(ctx context.Context, drafts []*draft) error {
 	return err
 }
 
-// bundle reads the folder again, so that only the drafts in flight are in
+// reread reads the folder again, so that only the drafts in flight are in
 // memory. It is nil if the folder has changed since it settled.
-func (d *draft) bundle(ctx context.Context) *skill.Bundle {
+func (d *draft) reread(ctx context.Context) *folder.Draft {
 	if ctx.Err() != nil {
 		return nil
 	}
-	bundle, err := skill.Read(d.dir)
-	if err != nil || bundle.Digest() != d.digest {
+	current, err := folder.ReadDraft(d.dir)
+	if err != nil || current.Digest() != d.digest {
 		return nil
 	}
-	return bundle
+	return current
 }
 
 func (w *watcher) refuse(d *draft, why error) {

@@ -1,5 +1,5 @@
 // Package treewatch follows trees of skills, and says when each folder in them
-// last changed. It ignores local files, as a digest does.
+// last changed. It looks inside no dependency folder or .git.
 package treewatch
 
 import (
@@ -91,9 +91,12 @@ func (t *Tree) Wait(ctx context.Context, signal <-chan struct{}, timer <-chan ti
 // Changed returns when anything at or under dir last changed, and whether it
 // has settled since. If it has not, a wake will follow.
 func (t *Tree) Changed(dir string) (at time.Time, settled bool) {
-	dir, err := RealPath(dir)
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	var err error
+	if t.folders[dir] == nil {
+		dir, err = RealPath(dir)
+	}
 	f := t.folders[dir]
 	if f == nil {
 		// It has only just come or gone, or it is behind a link that was broken.
@@ -104,6 +107,14 @@ func (t *Tree) Changed(dir string) (at time.Time, settled bool) {
 		return time.Now(), false
 	}
 	return f.changed, time.Since(f.changed) >= t.settle
+}
+
+// Release stops watching dir and the folders under it, since Windows cannot rename
+// a folder while one inside it is watched. If dir stays, Changed watches it again.
+func (t *Tree) Release(dir string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.remove(dir)
 }
 
 // RealPath returns the absolute form of path, with its links resolved.
@@ -159,6 +170,7 @@ func (t *Tree) apply(event fsnotify.Event) bool {
 	switch {
 	case !t.roots[path] && parent == nil:
 		return false
+	case !t.roots[path] && skill.IsBytecodeFolder(filepath.Base(path)):
 	case !t.roots[path] && skill.IsLocal(filepath.Base(path)):
 		return !parent.inSkill // it changes no skill, but it may be one
 	case known && event.Op == fsnotify.Write: // Windows says this of a folder whose entries changed

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/shell"
 
@@ -22,38 +22,70 @@ import (
 	"github.com/skillbus/skillbus/services/skillbus/render"
 )
 
-// WatchSkills keeps the approved skills in dir. Edits there are moved to
-// watchedInbox, which the caller watches, or else to a gated folder's own inbox.
-// It watches the folder's own inbox in either case, also if dir is gated later.
-func WatchSkills(ctx context.Context, c *client.Client, dir, watchedInbox string, report func(folder.Change), onReceipt func(api.Receipt)) error {
-	watchers, ctx := errgroup.WithContext(ctx)
-	callers, _ := treewatch.RealPath(watchedInbox)
-	watched := map[string]bool{callers: watchedInbox != ""}
+// SkillsOptions adjust WatchSkills.
+type SkillsOptions struct {
+	// Inbox, which the caller watches, gets the edits instead of a gated folder's own.
+	Inbox string
+	// HoldDrafts leaves what is in the folder's own inbox for its author to submit.
+	HoldDrafts bool
+	Report     func(folder.Change)
+	// Submitted, which may be nil, is called for each new draft.
+	Submitted func(api.Receipt)
+}
+
+// WatchSkills keeps dir up to date, and submits what is in its own inbox, also if
+// dir is gated only later. Trouble with the inbox never stops the sync.
+func WatchSkills(ctx context.Context, c *client.Client, dir string, o SkillsOptions) error {
+	var inboxes sync.WaitGroup
+	defer inboxes.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	folder.Remember(dir)
+	callers, _ := treewatch.RealPath(o.Inbox)
+	watched := map[string]bool{callers: o.Inbox != ""}
 	watchOwnInbox := func() {
-		inbox, gated := folder.InboxOf(dir)
-		if !gated || watched[inbox] {
-			return
+		if inbox, gated := folder.InboxOf(dir); gated && !watched[inbox] && !o.HoldDrafts {
+			watched[inbox] = true
+			inboxes.Go(func() { keepWatchingInbox(ctx, c, inbox, o) })
 		}
-		watched[inbox] = true
-		watchers.Go(func() error {
-			if err := os.MkdirAll(inbox, 0o755); err != nil {
-				return err
-			}
-			return WatchInbox(ctx, c, []string{inbox}, api.SubmitOptions{}, onReceipt)
-		})
 	}
 	watchOwnInbox()
-	watchers.Go(func() error {
-		// A test of the whole binary has no other way to shorten its wait.
-		override, _ := time.ParseDuration(os.Getenv("SKILLBUS_TEST_SYNC_STUCK_AFTER"))
-		task := telemetry.StartTask("sync", cmp.Or(override, telemetry.StuckAfter))
-		defer task.End(nil)
-		return folder.Watch(ctx, c, dir, folder.Options{Inbox: watchedInbox, Heartbeat: task.Report, Report: func(change folder.Change) {
-			report(change)
-			watchOwnInbox()
-		}})
-	})
-	return watchers.Wait()
+	// A test of the whole binary has no other way to shorten its wait.
+	override, _ := time.ParseDuration(os.Getenv("SKILLBUS_TEST_SYNC_STUCK_AFTER"))
+	task := telemetry.StartTask("sync", cmp.Or(override, telemetry.StuckAfter))
+	defer task.End(nil)
+	return folder.Watch(ctx, c, dir, folder.Options{Inbox: o.Inbox, Heartbeat: task.Report, Report: func(change folder.Change) {
+		o.Report(change)
+		watchOwnInbox()
+	}})
+}
+
+func keepWatchingInbox(ctx context.Context, c *client.Client, inbox string, o SkillsOptions) {
+	const retryDelay = 5 * time.Second
+	submitted := o.Submitted
+	if submitted == nil {
+		submitted = func(api.Receipt) {}
+	}
+	for reported := ""; ctx.Err() == nil; {
+		err := os.MkdirAll(inbox, 0o755)
+		if err == nil {
+			err = WatchInbox(ctx, c, []string{inbox}, api.SubmitOptions{}, submitted)
+		}
+		if err == nil || api.CodeOf(err) == api.Unauthenticated { // the sync ends with that too
+			return
+		}
+		if err.Error() != reported {
+			reported = err.Error()
+			render.Waiting(fmt.Errorf("the drafts in %s are not being submitted: %w", inbox, err))
+		}
+		task := telemetry.StartTask("inbox", telemetry.StuckAfter)
+		task.Report(err)
+		select {
+		case <-ctx.Done():
+		case <-time.After(retryDelay):
+		}
+		task.End(nil)
+	}
 }
 
 // WatchInbox submits the skills under paths as they change.
@@ -68,8 +100,8 @@ func WatchInbox(ctx context.Context, c *client.Client, paths []string, options a
 			render.Refusal(o.Path, o.Err)
 		case o.Receipt.Changed:
 			render.LeftOut(o.Receipt)
-			if bundle, err := skill.Read(o.Path); err == nil {
-				render.InstallWarnings(o.Path, skill.InstallWarnings(bundle, o.Path))
+			if draft, err := folder.ReadDraft(o.Path); err == nil {
+				render.InstallWarnings(o.Path, skill.InstallWarnings(draft.Bundle, o.Path))
 			}
 			onReceipt(o.Receipt)
 		}

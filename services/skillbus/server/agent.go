@@ -35,7 +35,7 @@ func (s *server) startDefaultAgent(url string) error {
 	}
 	if s.Install != "" {
 		s.forDefaultAgent("sync", "--install", func(ctx context.Context, token string) error {
-			return daemon.WatchSkills(ctx, client.New(url, token), s.Install, s.Inbox, logChange, func(api.Receipt) {})
+			return daemon.WatchSkills(ctx, client.New(url, token), s.Install, daemon.SkillsOptions{Inbox: s.Inbox, Report: logChange})
 		})
 	}
 	if s.Wake != "" {
@@ -68,7 +68,7 @@ func (s *server) startConnections() {
 			served[dir] = true
 			term.Log("keeping the approved skills in " + term.Line(connection.Skills))
 			s.forDefaultAgent("sync", "the sync of "+dir, func(ctx context.Context, token string) error {
-				err := daemon.WatchSkills(ctx, client.New(s.url, token), dir, "", logChange, func(api.Receipt) {})
+				err := daemon.WatchSkills(ctx, client.New(s.url, token), dir, daemon.SkillsOptions{Report: logChange})
 				if err == nil || api.CodeOf(err) == api.Unauthenticated {
 					return err
 				}

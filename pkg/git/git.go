@@ -1,0 +1,91 @@
+// Package git asks about the checkout that a folder is in. It changes nothing.
+package git
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Checkout is a working tree.
+type Checkout struct{ Root string }
+
+// Find returns the checkout that holds dir, which must be absolute. It does not
+// need git.
+func Find(dir string) (Checkout, bool) {
+	for {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return Checkout{Root: dir}, true
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return Checkout{}, false
+		}
+		dir = parent
+	}
+}
+
+// Rel returns the path of dir within the checkout, with slashes.
+func (c Checkout) Rel(dir string) string {
+	rel, _ := filepath.Rel(c.Root, dir) // both are absolute
+	return filepath.ToSlash(rel)
+}
+
+// Excludes returns the path of the checkout's info/exclude.
+func (c Checkout) Excludes() string {
+	gitDir := filepath.Join(c.Root, ".git")
+	// In a linked worktree or a submodule, .git is a file.
+	if info, err := os.Stat(gitDir); err == nil && !info.IsDir() {
+		if common, err := Run(c.Root, "rev-parse", "--path-format=absolute", "--git-common-dir"); err == nil {
+			gitDir = common
+		}
+	}
+	return filepath.Join(gitDir, "info", "exclude")
+}
+
+// GlobalExcludes returns the path of the user's own ignore file.
+func GlobalExcludes() string {
+	if file := configuredExcludes(); file != "" {
+		return file
+	}
+	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {
+		return filepath.Join(config, "git", "ignore")
+	}
+	home, _ := os.UserHomeDir() // without one there is no such file
+	return filepath.Join(home, ".config", "git", "ignore")
+}
+
+var configuredExcludes = sync.OnceValue(func() string {
+	file, _ := Run("", "config", "--global", "--includes", "--path", "core.excludesFile") // it is seldom set
+	return file
+})
+
+// Tracked lists the files under dir that git tracks, relative to dir.
+func Tracked(dir string) ([]string, error) {
+	out, err := Run(dir, "ls-files", "-z")
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
+// Run returns the output of a git command that only reads. A checkout's own
+// configuration cannot make it start a file system monitor.
+func Run(dir string, args ...string) (string, error) {
+	cmd := exec.Command("git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir = dir
+	// Inside one of git's hooks, these name the hook's repository.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
+	})
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		reason, _, _ := strings.Cut(stderr.String(), "\n")
+		return "", fmt.Errorf("git %s: %w %s", args[0], err, reason)
+	}
+	return strings.TrimRight(string(out), "\r\n"), nil
+}

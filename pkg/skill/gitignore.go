@@ -1,0 +1,160 @@
+package skill
+
+import (
+	"bytes"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/git-pkgs/gitignore"
+
+	"github.com/skillbus/skillbus/pkg/git"
+)
+
+const ignoreFileName = ".gitignore"
+
+// ignoreRules says what git ignores in one skill. The skill's own .gitignore
+// files count everywhere, even for a file that git tracks, because the server
+// applies them too.
+type ignoreRules struct {
+	read   func(file string) []byte
+	own    *gitignore.Matcher
+	loaded map[string]bool // the folders whose .gitignore is in own
+
+	baseline *Bundle
+	excluded map[string]bool
+
+	// The rest is set if the skill is in a checkout.
+	outer   *gitignore.Matcher
+	prefix  string                 // the skill's folder within it
+	tracked func() map[string]bool // files, and the folders above them
+}
+
+// ignoreFile is the text of an ignore file, and the folder that it governs.
+type ignoreFile struct {
+	dir  string
+	text []byte
+}
+
+func newIgnoreRules(read func(file string) []byte) *ignoreRules {
+	own := compileIgnoreFiles([]ignoreFile{{text: read(ignoreFileName)}}, FileName)
+	return &ignoreRules{read: read, own: own, loaded: map[string]bool{".": true}}
+}
+
+func (b *Bundle) ignoreRules() *ignoreRules {
+	return newIgnoreRules(func(name string) []byte {
+		file, _ := b.File(name)
+		return file.Data
+	})
+}
+
+func ignoreRulesAt(dir string) *ignoreRules {
+	r := newIgnoreRules(func(file string) []byte { return readSmallFile(filepath.Join(dir, file)) })
+	source := SourceDir(dir)
+	checkout, ok := git.Find(source)
+	if !ok {
+		return r
+	}
+	files := []ignoreFile{{text: readSmallFile(git.GlobalExcludes())}, {text: readSmallFile(checkout.Excludes())}}
+	r.prefix = checkout.Rel(source)
+	if r.prefix != "." {
+		above := ""
+		for name := range strings.SplitSeq(r.prefix, "/") {
+			files = append(files, ignoreFile{above, readSmallFile(filepath.Join(checkout.Root, above, ignoreFileName))})
+			above = path.Join(above, name)
+		}
+	}
+	r.outer = compileIgnoreFiles(files, path.Join(r.prefix, FileName))
+	r.tracked = sync.OnceValue(func() map[string]bool {
+		tracked := map[string]bool{}
+		files, _ := git.Tracked(source) // without git, the rules alone decide
+		for _, file := range files {
+			for ; file != "."; file = path.Dir(file) {
+				tracked[file] = true
+			}
+		}
+		return tracked
+	})
+	return r
+}
+
+// compileIgnoreFiles drops each pattern that ignores skillFile. Such a pattern
+// keeps the whole skill out of git, and says nothing about one of its files.
+func compileIgnoreFiles(files []ignoreFile, skillFile string) *gitignore.Matcher {
+	compile := func(files ...ignoreFile) *gitignore.Matcher {
+		m := gitignore.New("")
+		for _, f := range files {
+			m.AddPatterns(f.text, f.dir)
+		}
+		return m
+	}
+	if all := compile(files...); !all.Match(skillFile) {
+		return all
+	}
+	var kept []ignoreFile
+	for _, f := range files {
+		for line := range bytes.Lines(f.text) {
+			if pattern := (ignoreFile{f.dir, line}); !compile(pattern).Match(skillFile) {
+				kept = append(kept, pattern)
+			}
+		}
+	}
+	return compile(kept...)
+}
+
+func (r *ignoreRules) ignores(file string, isDir bool) bool {
+	r.load(path.Dir(file))
+	suffix := ""
+	if isDir {
+		suffix = "/"
+	}
+	if own := r.own.MatchDetail(file + suffix); own.Matched {
+		return own.Ignored && !IsSkillFile(file)
+	}
+	if IsSkillFile(file) || !r.isExcluded(file) && (r.outer == nil || !r.outer.Match(path.Join(r.prefix, file)+suffix)) {
+		return false
+	}
+	return !r.inBaseline(file) && !r.tracks(file)
+}
+
+func (r *ignoreRules) isExcluded(file string) bool {
+	return file != "." && (r.excluded[file] || r.isExcluded(path.Dir(file)))
+}
+
+func (r *ignoreRules) inBaseline(file string) bool {
+	return r.baseline != nil && slices.ContainsFunc(r.baseline.Files, func(f File) bool {
+		return f.Path == file || strings.HasPrefix(f.Path, file+"/")
+	})
+}
+
+func (r *ignoreRules) tracks(file string) bool { return r.tracked != nil && r.tracked()[file] }
+
+// load adds the .gitignore of dir after those above it, so that it overrides them.
+func (r *ignoreRules) load(dir string) {
+	if !r.loaded[dir] {
+		r.loaded[dir] = true
+		r.load(path.Dir(dir))
+		r.own.AddPatterns(r.read(path.Join(dir, ignoreFileName)), dir)
+	}
+}
+
+// leavesOut reports whether a file or folder stays out of every draft.
+func (r *ignoreRules) leavesOut(file string, isDir bool) bool {
+	if isDir {
+		return r.ignores(file, true)
+	}
+	return !classify(file, false, r.ignores(file, false)).entersDraft()
+}
+
+// readSmallFile returns nothing for a pipe, a device or a huge file.
+func readSmallFile(name string) []byte {
+	info, err := os.Stat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > MaxSkillFileSize {
+		return nil
+	}
+	text, _ := os.ReadFile(name) // git passes over such a file too
+	return text
+}

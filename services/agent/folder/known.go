@@ -1,0 +1,56 @@
+package folder
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
+)
+
+// maxKnown bounds the list of folders that [Known] returns.
+const maxKnown = 100
+
+func knownFile() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(cache, "skillbus", "folders")
+}
+
+// Known lists the skills folders that were given to [Remember] and still exist,
+// the latest first.
+func Known() []string {
+	text, _ := os.ReadFile(knownFile()) // there are none yet
+	dirs := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !exists(dir) })
+}
+
+// Remember notes a skills folder, so that commands can find it without being told.
+func Remember(dir string) {
+	dir, err := filepath.Abs(dir)
+	if err != nil || knownFile() == "" || os.MkdirAll(filepath.Dir(knownFile()), 0o700) != nil {
+		return
+	}
+	dirs := slices.Insert(slices.DeleteFunc(Known(), func(known string) bool { return known == dir }), 0, dir)
+	_ = atomicfile.Write(knownFile(), []byte(strings.Join(dirs[:min(len(dirs), maxKnown)], "\n")), 0o600) // a flag can name it
+}
+
+// Holds reports whether the skill is installed in dir, is an original there, or
+// has a working copy in its inbox.
+func Holds(dir, name string) bool {
+	l, _, err := findRecorded(dir)
+	if err != nil {
+		return false
+	}
+	g, _ := l.readGate() // a sync reports the error
+	r := l.readRecord()
+	inbox := cmp.Or(r.Inbox, g.Inbox)
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.Skills)), func(e *entry) bool { return e.Name == name }) ||
+		slices.Contains(slices.Collect(maps.Values(g.Originals)), name) ||
+		inbox != "" && isSkill(workingCopyOf(inbox, name).dir)
+}

@@ -1,0 +1,140 @@
+package folder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/treewatch"
+)
+
+// stateName names skillbus's own folder inside a skills folder or an inbox.
+const stateName = ".skillbus"
+
+// layout is a skills folder, by its real path, and the folder of its state.
+type layout struct{ dir, state string }
+
+// findLayout changes nothing, and the state folder that it names may not exist.
+func findLayout(dir string) (layout, error) {
+	dir, err := treewatch.RealPath(dir)
+	if err != nil {
+		return layout{}, err
+	}
+	inside := layout{dir, filepath.Join(dir, stateName)}
+	sibling := layout{dir, filepath.Join(filepath.Dir(dir), "."+filepath.Base(dir)+stateName)}
+	// Making a folder inside must not be a way to lift the gate.
+	if isFolder(inside.state) && !sibling.inUse() {
+		return inside, nil
+	}
+	return sibling, nil
+}
+
+// createLayout puts the state inside dir if nothing can be renamed across its
+// edge, as when dir is a mount point or its parent is read-only.
+func createLayout(dir string) (layout, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return layout{}, fmt.Errorf("cannot use %s as a skills folder: %w", dir, err)
+	}
+	l, err := findLayout(dir)
+	if err == nil && !l.inUse() && !l.stateIsInside() && !l.canUseSibling() {
+		l.state = filepath.Join(l.dir, stateName)
+	}
+	return l, err
+}
+
+func (l layout) inUse() bool         { return exists(l.recordFile()) || exists(l.gateFile()) }
+func (l layout) stateIsInside() bool { return filepath.Dir(l.state) == l.dir }
+
+// canUseSibling tries a rename, since a bind mount looks like any other folder.
+func (l layout) canUseSibling() bool {
+	from := l.state
+	if !isFolder(from) {
+		from = filepath.Dir(from)
+	}
+	probe, err := os.MkdirTemp(from, stateName)
+	if err != nil {
+		return false
+	}
+	defer os.Remove(probe)
+	moved := filepath.Join(l.dir, filepath.Base(probe))
+	defer os.Remove(moved)
+	return os.Rename(probe, moved) == nil
+}
+
+// lock waits until no other process is at work on the folder.
+func (l layout) lock(ctx context.Context) (*flock.Flock, error) {
+	if err := os.MkdirAll(filepath.Dir(l.state), 0o700); err != nil {
+		return nil, err
+	}
+	if err := makeStateFolder(l.state); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(l.state, "lock"))
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("locking %s: %w", l.dir, err)
+	}
+	for _, dir := range []string{l.workDir(), l.keptDir(""), l.asideDir(), l.versionsDir()} {
+		// A full disk must not keep a revoked skill from being removed.
+		if err := makeFolder(dir); err != nil && exists(dir) {
+			return nil, errors.Join(err, lock.Close())
+		}
+	}
+	return lock, nil
+}
+
+// makeStateFolder makes a folder that git ignores, since it may be in a checkout.
+func makeStateFolder(dir string) error {
+	if err := makeFolder(dir); err != nil {
+		return err
+	}
+	if ignore := filepath.Join(dir, ".gitignore"); !exists(ignore) {
+		_ = atomicfile.Write(ignore, []byte("*\n"), 0o644) // the next write reports a full disk
+	}
+	return nil
+}
+
+func (l layout) join(name string) string    { return filepath.Join(l.dir, name) }
+func (l layout) recordFile() string         { return filepath.Join(l.state, "record.json") }
+func (l layout) gateFile() string           { return filepath.Join(l.state, "gate.json") }
+func (l layout) confirmedFile() string      { return filepath.Join(l.state, "confirmed") }
+func (l layout) workDir() string            { return filepath.Join(l.state, "work") }
+func (l layout) asideDir() string           { return filepath.Join(l.state, "aside") }
+func (l layout) versionsDir() string        { return filepath.Join(l.state, "versions") }
+func (l layout) keptDir(name string) string { return filepath.Join(l.state, "kept", fileName(name)) }
+
+// fileName turns a skill's full name into one file name.
+func fileName(name string) string { return strings.ReplaceAll(name, "/", "+") }
+
+func bareName(name string) string {
+	_, bare := skill.SplitName(name)
+	return bare
+}
+
+// isName reports whether name is a skill's full name, and so safe in a path.
+func isName(name string) bool {
+	folded, err := skill.FoldFullName(name)
+	return err == nil && folded == name
+}
+
+// resolveInbox creates the inbox of a skills folder and returns its real path.
+func resolveInbox(dir, inbox string) (string, error) {
+	if err := os.MkdirAll(inbox, 0o755); err != nil {
+		return "", err
+	}
+	inbox, err := treewatch.RealPath(inbox)
+	if resolved, err := treewatch.RealPath(dir); err == nil {
+		dir = resolved
+	}
+	if err == nil && (within(inbox, dir) || within(dir, inbox)) {
+		err = fmt.Errorf("the inbox %s and the skills folder %s overlap, so drafts and approved skills would mix; choose two separate folders", inbox, dir)
+	}
+	return inbox, err
+}

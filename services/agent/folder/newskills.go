@@ -1,0 +1,144 @@
+package folder
+
+import (
+	"bytes"
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// gateNewSkills deals with the skills that the server did not deliver.
+func (p *pass) gateNewSkills() {
+	for _, path := range p.otherSkills(p.record.Skills) {
+		_, isOriginal := p.gate.Originals[path]
+		_, pluginWaits := p.waiting[firstPart(path)]
+		switch {
+		case !exists(p.join(path)), pluginWaits && path != firstPart(path):
+		case isOriginal || p.gate.Inbox == "":
+			p.reportOnce(Change{Kind: Ungated, Path: p.join(path)})
+		case p.hasSettled(path, maxNewSkillWait):
+			p.check("", p.join(path), p.evict(path))
+		}
+	}
+}
+
+// evict takes something unapproved out of the folder: to the inbox if it can be a
+// draft, and otherwise aside.
+func (p *pass) evict(path string) error {
+	if err := p.splitLinks(path); err != nil {
+		return err
+	}
+	from := p.join(path)
+	name, _ := identify(from)
+	var inboxErr error
+	if p.gate.Inbox != "" && isSkill(from) {
+		if inboxErr = p.moveToInbox(path, name); !exists(from) {
+			return inboxErr
+		}
+	}
+	to, err := p.setAside(name, from)
+	if to != "" && p.gate.Inbox != "" {
+		p.gate.Moves = append(p.gate.Moves, gateMove{From: path, To: to, Name: name})
+	}
+	return cmp.Or(err, inboxErr)
+}
+
+// moveToInbox makes a new skill its own working copy. Across file systems it
+// copies the draft, and leaves the folder.
+func (p *pass) moveToInbox(path, name string) error {
+	inbox, err := resolveInbox(p.dir, p.inbox())
+	if err != nil {
+		return err
+	}
+	from := p.join(path)
+	w, rewritten := p.workingCopyForNewSkill(inbox, path, name)
+	bundle, readErr := skill.Read(from)
+	if readErr == nil && len(bundle.LeftOut) > 0 {
+		// The rules that ignore them may not reach the inbox.
+		w.Exclude = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.Exclude, bundle.LeftOut))))
+	}
+	if len(w.Exclude) > 0 || exists(w.stateFile(".json")) {
+		if err := w.save(); err != nil {
+			return err
+		}
+	}
+	p.unwatch(from)
+	if rewritten {
+		err = p.overwriteWorkingCopy(w, from, name)
+	} else if err = move(from, w.dir); err != nil && readErr == nil {
+		err = bundle.Write(w.dir)
+	}
+	if err != nil {
+		return err
+	}
+	if m := (gateMove{From: path, To: w.dir, Name: name}); !slices.Contains(p.gate.Moves, m) {
+		p.gate.Moves = append(p.gate.Moves, m)
+	}
+	p.Report(Change{Kind: MovedToInbox, Name: name, Path: from, MovedTo: w.dir})
+	return nil
+}
+
+// workingCopyForNewSkill returns where the skill at path goes. rewritten says that
+// an earlier writing of it is there.
+func (p *pass) workingCopyForNewSkill(inbox, path, name string) (w *workingCopy, rewritten bool) {
+	from, folder := p.join(path), filepath.Base(path)
+	// A copy of an installed skill is about to become another.
+	if name != "" && p.record.Skills[name] == nil {
+		folder = name
+	}
+	if skill.IsLocal(folder) || folder == stateName { // no inbox would look inside it
+		folder = "skill"
+	}
+	w = readWorkingCopy(filepath.Join(inbox, folder))
+	if earlier, _ := identify(w.dir); isSkill(w.dir) && (earlier == name || earlier == "" || name == "") {
+		bothLinks := isLink(from) && isLink(w.dir) && skill.SourceDir(from) == skill.SourceDir(w.dir)
+		if bothLinks || isFolder(from) && !w.isLinked() && !exists(filepath.Join(from, ".git")) {
+			return w, true
+		}
+	}
+	return &workingCopy{dir: unusedPath(w.dir)}, false
+}
+
+// overwriteWorkingCopy moves the files under from into w. Those that they replace
+// go aside.
+func (p *pass) overwriteWorkingCopy(w *workingCopy, from, name string) error {
+	if isLink(from) {
+		return os.Remove(from)
+	}
+	replaced := &asideFiles{layout: p.layout, name: cmp.Or(name, filepath.Base(w.dir))}
+	defer replaced.report(p.Report, w.dir)
+	var moveAll func(dir string) error
+	moveAll = func(dir string) error {
+		entries, err := os.ReadDir(filepath.Join(from, dir))
+		for _, e := range skillFileEntryLast(entries) {
+			file := filepath.Join(dir, e.Name())
+			source, target := filepath.Join(from, file), filepath.Join(w.dir, file)
+			if e.IsDir() && isFolder(target) && !skill.IsLocal(e.Name()) {
+				err = cmp.Or(err, moveAll(file))
+				continue
+			}
+			old, _ := w.readFile(file)
+			written, _ := (&workingCopy{dir: from}).readFile(file)
+			if exists(target) && (old.Path == "" || !bytes.Contains(written.Data, old.Data)) {
+				if err := replaced.add(file, target); err != nil {
+					return err
+				}
+			}
+			err = cmp.Or(err, os.Rename(source, target))
+		}
+		return cmp.Or(err, os.Remove(filepath.Join(from, dir)))
+	}
+	return moveAll(".")
+}
+
+// skillFileEntryLast keeps a folder a skill until it is empty, in case of a crash.
+func skillFileEntryLast(entries []fs.DirEntry) []fs.DirEntry {
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return skill.IsSkillFile(e.Name()) }); i >= 0 {
+		entries[i], entries[len(entries)-1] = entries[len(entries)-1], entries[i]
+	}
+	return entries
+}

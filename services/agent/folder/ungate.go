@@ -1,0 +1,122 @@
+package folder
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// gateMove is something that gating took from its place.
+type gateMove struct {
+	From string `json:"from"` // relative to the skills folder
+	// To is where it is now, or for a link the installed skill that replaced it.
+	To string `json:"to,omitempty"`
+	// Link is the target of the link that was at From.
+	Link string `json:"link,omitempty"`
+	// Name is set for a skill that was written after the folder was gated.
+	Name string `json:"name,omitempty"`
+}
+
+// recordMove comes before the move. One that a crash prevents is never undone,
+// since its From still exists.
+func (p *pass) recordMove(m gateMove) error {
+	if !slices.Contains(p.gate.Moves, m) {
+		p.gate.Moves = append(p.gate.Moves, m)
+	}
+	return p.saveGate()
+}
+
+// Ungate undoes [Gate] or [GateProject]. Originals get back their places and
+// their links, and new skills return from the inbox unless they were turned down.
+// Installed skills stay. report, which may be nil, is told of each change.
+func Ungate(dir string, report func(Change)) error {
+	l, checkOnly, err := findState(dir)
+	if err != nil {
+		return ignoreMissing(err)
+	}
+	if checkOnly {
+		return forgetProject(l.dir)
+	}
+	if !exists(l.gateFile()) {
+		return nil
+	}
+	p, unlock, err := lockedPass(context.Background(), nil, dir, Options{Report: report})
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	for i, m := range slices.Backward(p.gate.Moves) {
+		if err := p.undoMove(m); err != nil {
+			return errors.Join(fmt.Errorf("putting back %s: %w", p.join(m.From), err), p.save())
+		}
+		p.gate.Moves = p.gate.Moves[:i]
+	}
+	if err := writeJSON(p.recordFile(), p.record); err != nil {
+		return err
+	}
+	return ignoreMissing(os.Remove(p.gateFile()))
+}
+
+func (p *pass) undoMove(m gateMove) error {
+	from := p.join(m.From)
+	if m.Link != "" {
+		return p.restoreLink(m)
+	}
+	_ = os.Remove(from) // an empty folder is not in the way
+	if exists(from) || !exists(m.To) {
+		return nil
+	}
+	if err := makeParents(p.dir, m.From); err != nil {
+		return err
+	}
+	if err := move(m.To, from); err != nil {
+		return err
+	}
+	if filepath.Dir(m.To) == p.dir {
+		delete(p.record.Skills, filepath.Base(m.To))
+	}
+	p.Report(Change{Kind: PutBack, Path: from})
+	return nil
+}
+
+// restoreLink puts a link back. What replaced it goes aside, after the link's
+// source has been given the state that the skill has saved since.
+func (p *pass) restoreLink(m gateMove) error {
+	from := p.join(m.From)
+	if target, _ := os.Readlink(from); target == m.Link {
+		return nil
+	}
+	source := m.Link
+	if !filepath.IsAbs(source) {
+		source = filepath.Join(filepath.Dir(from), source)
+	}
+	if _, err := os.Stat(source); err != nil {
+		return nil //nolint:nilerr // the installed copy is all that is left
+	}
+	if e := p.record.Skills[filepath.Base(m.To)]; e != nil && m.To == p.join(bareName(e.Name)) && isFolder(m.To) {
+		if version := p.storedVersion(e.Name, e.Digest); version != nil {
+			if c, err := p.record.baseline(e, version).Compare(m.To); err == nil {
+				_ = addFiles(source, m.To, slices.Concat(c.Data, c.Local), move) // what stays goes aside
+			}
+		}
+		if _, err := p.moveAside(m.To); err != nil {
+			return err
+		}
+		delete(p.record.Skills, bareName(e.Name))
+	}
+	if exists(from) {
+		if _, err := p.moveAside(from); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(makeParents(p.dir, m.From), os.Symlink(m.Link, from)); err != nil {
+		return err
+	}
+	delete(p.record.Skills, firstPart(m.From))
+	p.Report(Change{Kind: PutBack, Path: from})
+	return nil
+}

@@ -5,12 +5,14 @@ package gateway
 import (
 	_ "embed" // for the document
 	"net/http"
-	"slices"
+	"strconv"
+	"sync"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/gateway/pages"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/config"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 type gateway struct {
@@ -41,12 +43,99 @@ func New(g *app.Gate, c config.Config, hosts []string) http.Handler {
 	return mux
 }
 
+// routes lists every operation of the API. Tests check openapi.yaml against it.
 func (gw gateway) routes() []route {
-	return slices.Concat(gw.skillRoutes(), gw.tokenRoutes(), gw.runRoutes(), gw.agentRoutes(), gw.storeRoutes(), gw.statusRoutes())
-}
-
-func (gw gateway) statusRoutes() []route {
+	offers := sync.OnceValue(gw.gate.NewOfferIndex)
+	mcp := gw.authenticated(serveMCP)
+	index := &publicIndex{gate: gw.gate, downloads: make(chan struct{}, maxPublicDownloads)}
 	return []route{
+		{"POST /v1/drafts", gw.authenticated(gw.submit)},
+		{"GET /v1/skills", jsonResponse(gw, list)},
+		{"GET /v1/skills/{name}", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Detail, error) {
+			return c.Show(r.Context(), r.PathValue("name"), r.FormValue("digest"))
+		})},
+		{"GET /v1/skills/{name}/archive", gw.authenticated(download)},
+		{"GET /v1/skills/{name}/diff", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Diff, error) {
+			return c.Diff(r.Context(), r.PathValue("name"), r.FormValue("from"), r.FormValue("to"))
+		})},
+		{"POST /v1/skills/{name}/decisions", jsonCall(gw, func(r *http.Request, c app.Caller, d api.Decision) (api.Outcome, error) {
+			return c.Decide(r.Context(), r.PathValue("name"), d)
+		})},
+		{"PUT /v1/skills/{name}/sharing", jsonCall(gw, func(r *http.Request, c app.Caller, s api.Sharing) (api.Summary, error) {
+			return c.Share(r.Context(), r.PathValue("name"), s)
+		})},
+		{"PUT /v1/skills/{name}/agent", jsonCall(gw, func(r *http.Request, c app.Caller, a api.Assignment) (api.Summary, error) {
+			return c.Assign(r.Context(), r.PathValue("name"), a)
+		})},
+		{"POST /v1/skills/{name}/rescan", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Rescan, error) {
+			return c.Rescan(r.Context(), r.PathValue("name"))
+		})},
+		{"GET /v1/delivery", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Delivery, error) {
+			return c.Delivery(r.Context(), r.FormValue("project"), r.FormValue("after"))
+		})},
+		{"GET /v1/events", gw.authenticated(streamEvents)},
+
+		{"POST /v1/login", unauthenticated(gw.login)},
+		{"GET /v1/me", jsonResponse(gw, func(_ *http.Request, c app.Caller) (api.Token, error) {
+			return c.Token(), nil
+		})},
+		{"GET /v1/tokens", jsonResponse(gw, func(_ *http.Request, c app.Caller) ([]api.Token, error) {
+			return c.Tokens()
+		})},
+		{"POST /v1/tokens", jsonCall(gw, func(r *http.Request, c app.Caller, t api.TokenRequest) (api.IssuedToken, error) {
+			return c.CreateToken(r.Context(), t)
+		})},
+		{"DELETE /v1/tokens/{name}", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Revocation, error) {
+			return c.RevokeToken(r.Context(), r.PathValue("name"), r.URL.Query().Get("id"))
+		})},
+
+		{"POST /v1/skills/{name}/runs", jsonResponse(gw, trigger)},
+		{"GET /v1/skills/{name}/runs", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Runs, error) {
+			return listOfRuns(c.Runs(r.PathValue("name")))
+		})},
+		{"GET /v1/skills/{name}/runs/{run}", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Run, error) {
+			return c.Run(r.Context(), r.PathValue("name"), r.PathValue("run"), api.RunStatus(r.FormValue("while")))
+		})},
+		{"GET /v1/skills/{name}/runs/{run}/output", gw.authenticated(runOutput)},
+		{"POST /v1/skills/{name}/runs/{run}/claim", jsonCall(gw, func(r *http.Request, c app.Caller, claim api.Claim) (api.Run, error) {
+			return c.Claim(r.Context(), r.PathValue("name"), r.PathValue("run"), claim)
+		})},
+		{"POST /v1/skills/{name}/runs/{run}/finish", jsonCall(gw, func(r *http.Request, c app.Caller, end api.Ending) (api.Run, error) {
+			return c.Finish(r.Context(), r.PathValue("name"), r.PathValue("run"), end)
+		})},
+		{"GET /v1/skills/{name}/runs/{run}/grant", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Grant, error) {
+			return c.RunGrant(r.PathValue("name"), r.PathValue("run"))
+		})},
+		{"GET /v1/runs/offered", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Runs, error) {
+			wait, err := param(r, "wait", strconv.ParseBool)
+			if err != nil {
+				return api.Runs{}, err
+			}
+			return listOfRuns(c.Offers(r.Context(), offers(), wait))
+		})},
+		{"GET /v1/runs/troubled", jsonResponse(gw, func(_ *http.Request, c app.Caller) (api.Runs, error) {
+			return listOfRuns(c.TroubledRuns())
+		})},
+		{"GET /v1/skills/{name}/grant", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Grant, error) {
+			return c.Grant(r.PathValue("name"))
+		})},
+		{"GET /v1/skills/{name}/check", jsonResponse(gw, checkUse)},
+
+		{"GET /v1/catalog", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Catalog, error) {
+			return c.Catalog(r.FormValue("search"))
+		})},
+		{"POST /mcp", mcp},
+		{"GET /mcp", mcp}, // 405, which tells a client that no stream is offered
+		{"GET /.well-known/agent-skills/index.json", gw.ifPublic(index.list)},
+		{"GET /.well-known/agent-skills/{archive}", gw.ifPublic(index.download)},
+
+		{"GET /v1/verification", gw.streamStore(lifecycle.Inspect, "application/json", verify)},
+		{"GET /v1/backup", gw.streamStore(lifecycle.Backup, "application/x-ndjson", backup)},
+		{"POST /v1/resume", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Resumption, error) {
+			held := c.IsHeld()
+			return api.Resumption{Lifted: held}, c.Resume(r.Context())
+		})},
+
 		{"GET /v1/status", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Health, error) {
 			return c.Health(r.Context())
 		})},
@@ -61,24 +150,6 @@ func serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
 	w.Header().Set("Content-Type", "application/yaml")
 	_, _ = w.Write(openAPI)
 	return nil
-}
-
-func (gw gateway) tokenRoutes() []route {
-	return []route{
-		{"POST /v1/login", unauthenticated(gw.login)},
-		{"GET /v1/me", jsonResponse(gw, func(_ *http.Request, c app.Caller) (api.Token, error) {
-			return c.Token(), nil
-		})},
-		{"GET /v1/tokens", jsonResponse(gw, func(_ *http.Request, c app.Caller) ([]api.Token, error) {
-			return c.Tokens()
-		})},
-		{"POST /v1/tokens", jsonCall(gw, func(r *http.Request, c app.Caller, t api.TokenRequest) (api.IssuedToken, error) {
-			return c.CreateToken(r.Context(), t)
-		})},
-		{"DELETE /v1/tokens/{name}", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Revocation, error) {
-			return c.RevokeToken(r.Context(), r.PathValue("name"), r.URL.Query().Get("id"))
-		})},
-	}
 }
 
 func (gw gateway) login(w http.ResponseWriter, r *http.Request) error {

@@ -16,21 +16,24 @@ import (
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
+type callerHandler func(http.ResponseWriter, *http.Request, app.Caller) error
+
 // authenticated runs handle as the holder of the request's token.
-func (gw gateway) authenticated(handle func(http.ResponseWriter, *http.Request, app.Caller) error) http.Handler {
+func (gw gateway) authenticated(handle callerHandler) http.Handler {
 	return unauthenticated(func(w http.ResponseWriter, r *http.Request) error {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") {
 			return api.Refuse(api.Unauthenticated, "this needs a token: set SKILLBUS_TOKEN, or send the header Authorization: Bearer TOKEN")
 		}
-		return gw.withQuota(w, r, token, func(caller app.Caller) error { return handle(w, r, caller) })
+		return gw.withQuota(w, r, token, handle)
 	})
 }
 
 // unauthenticated runs handle without a token, traces it, and writes its error.
 func unauthenticated(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, span := telemetry.Start(telemetry.Extract(r.Context(), propagation.HeaderCarrier(r.Header)), r.Pattern, trace.WithSpanKind(trace.SpanKindServer))
+		ctx := telemetry.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
+		ctx, span := telemetry.Start(ctx, r.Pattern, trace.WithSpanKind(trace.SpanKindServer))
 		var err error
 		defer func() { telemetry.End(span, err) }()
 		r = r.WithContext(ctx)

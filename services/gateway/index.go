@@ -49,10 +49,6 @@ type indexEntry struct {
 	Digest      string `json:"digest"`
 }
 
-func newPublicIndex(g *app.Gate) *publicIndex {
-	return &publicIndex{gate: g, downloads: make(chan struct{}, maxPublicDownloads)}
-}
-
 // ifPublic runs handle for anyone if the index is on. The cause of a failure
 // is for the owner, and goes to the server's log alone.
 func (gw gateway) ifPublic(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
@@ -123,7 +119,7 @@ func (x *publicIndex) download(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/zip")
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTimeout))
+	setWriteTimeout(w, transferTimeout)
 	_ = writeZip(w, bundle) // Only a client that has left fails this.
 	return nil
 }
@@ -155,7 +151,8 @@ func writeZip(w io.Writer, bundle *skill.Bundle) error {
 func indexDescription(text string) string {
 	units := 0
 	for i, r := range text {
-		if units += utf16.RuneLen(r); units > maxIndexDescription {
+		units += utf16.RuneLen(r)
+		if units > maxIndexDescription {
 			return text[:i]
 		}
 	}

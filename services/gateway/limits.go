@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -12,6 +13,10 @@ import (
 )
 
 const (
+	// maxLargeTransfers bounds the memory that skills of up to 50 MiB take on
+	// their way from and to agents.
+	maxLargeTransfers = 4
+	transferTimeout   = 2 * time.Minute
 	// maxRequestsPerToken bounds the connections that one token's waits can hold.
 	maxRequestsPerToken = 256
 	// maxCostlyPerToken is under largeUploadsAtOnce, so that no token holds every slot.
@@ -25,36 +30,30 @@ type quota struct{ requests, costly chan struct{} }
 // sockets that it protects belong to the process.
 var quotas sync.Map
 
-func quotaOf(name string) *quota {
-	s, ok := quotas.Load(name)
-	if !ok {
-		s, _ = quotas.LoadOrStore(name, &quota{make(chan struct{}, maxRequestsPerToken), make(chan struct{}, maxCostlyPerToken)})
-	}
-	return s.(*quota)
-}
-
 // withQuota serves a request within its token's quota, so that a flood or a
 // stalled client holds up that token alone. A costly request waits in a queue,
 // and is authenticated again afterwards in case the token was revoked meanwhile.
-func (gw gateway) withQuota(w http.ResponseWriter, r *http.Request, token string, serve func(app.Caller) error) error {
+func (gw gateway) withQuota(w http.ResponseWriter, r *http.Request, token string, handle callerHandler) error {
 	c, err := gw.gate.Authenticate(r.Context(), token)
 	if err != nil {
 		return err
 	}
-	tokenQuota := quotaOf(c.Name)
+	stored, _ := quotas.LoadOrStore(c.Name, quota{make(chan struct{}, maxRequestsPerToken), make(chan struct{}, maxCostlyPerToken)})
+	tokenQuota := stored.(quota)
 	select {
 	case tokenQuota.requests <- struct{}{}:
 		defer func() { <-tokenQuota.requests }()
 	default:
 		w.Header().Set("Connection", "close")
-		return api.Refuse(api.Unavailable, "%s has %d requests unanswered, which is the limit; wait for some, or give each client its own token", c.Name, maxRequestsPerToken)
+		return api.Refuse(api.Unavailable, "%s has %d requests unanswered, which is the limit; wait for some, "+
+			"or give each client its own token", c.Name, maxRequestsPerToken)
 	}
 	if err := resolveName(r, c); err != nil {
 		return err
 	}
 	costly, large := cost(r, c)
 	if !costly {
-		return serve(c)
+		return handle(w, r, c)
 	}
 	queues := []chan struct{}{tokenQuota.costly}
 	if large && c.Role != api.Owner {
@@ -76,7 +75,7 @@ func (gw gateway) withQuota(w http.ResponseWriter, r *http.Request, token string
 	}
 	// Time for the body, the work and the answer.
 	setWriteTimeout(w, 3*transferTimeout)
-	return serve(c)
+	return handle(w, r, c)
 }
 
 // cost says whether a request may take much time or memory, and whether it is

@@ -53,7 +53,7 @@ func Listen(hostPort, certFile, keyFile string) (*Listener, error) {
 }
 
 // Serve answers requests until ctx ends, and then lets those in progress finish.
-func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
+func (l *Listener) Serve(ctx context.Context, handler http.Handler) (err error) {
 	web := &http.Server{
 		Handler: handler, MaxHeaderBytes: 64 << 10, ConnState: newIdleConns(maxIdleConns).track,
 		// A handler that takes a large body extends ReadTimeout itself.
@@ -62,20 +62,15 @@ func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(l) }()
 	select {
-	case err := <-failed:
-		return errors.Join(err, drain(web))
+	case err = <-failed:
 	case <-ctx.Done():
-		return drain(web)
 	}
-}
-
-func drain(web *http.Server) error {
 	ctx, cancel := context.WithTimeout(context.Background(), DrainTimeout)
 	defer cancel()
 	if web.Shutdown(ctx) != nil {
-		return web.Close()
+		return errors.Join(err, web.Close())
 	}
-	return nil
+	return err
 }
 
 // maxIdleConns leaves file descriptors for the connections that do

@@ -13,19 +13,6 @@ import (
 	"github.com/skillbus/skillbus/services/internal/mcptools"
 )
 
-func (gw gateway) agentRoutes() []route {
-	mcp, index := gw.authenticated(serveMCP), newPublicIndex(gw.gate)
-	return []route{
-		{"GET /v1/catalog", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Catalog, error) {
-			return c.Catalog(r.FormValue("search"))
-		})},
-		{"POST /mcp", mcp},
-		{"GET /mcp", mcp}, // 405, which tells a client that no stream is offered
-		{"GET /.well-known/agent-skills/index.json", gw.ifPublic(index.list)},
-		{"GET /.well-known/agent-skills/{archive}", gw.ifPublic(index.download)},
-	}
-}
-
 func serveMCP(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 	message, err := readBody(w, r, mcptools.MaxMessage, transferTimeout)
 	if err != nil {

@@ -72,7 +72,8 @@ func checkValueCount(body []byte) error {
 		case b == '\\':
 			i++
 		case !quoted && (b == ',' || b == '[' || b == '{'):
-			if values++; values > maxJSONValues {
+			values++
+			if values > maxJSONValues {
 				return api.Refuse(api.OverLimit, "the body holds more than %d JSON values; a skill may have %d files", maxJSONValues, skill.MaxFiles)
 			}
 		}

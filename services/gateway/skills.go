@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -13,36 +12,6 @@ import (
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
-
-func (gw gateway) skillRoutes() []route {
-	return []route{
-		{"POST /v1/drafts", gw.authenticated(gw.submit)},
-		{"GET /v1/skills", jsonResponse(gw, list)},
-		{"GET /v1/skills/{name}", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Detail, error) {
-			return c.Show(r.Context(), r.PathValue("name"), r.FormValue("digest"))
-		})},
-		{"GET /v1/skills/{name}/archive", gw.authenticated(download)},
-		{"GET /v1/skills/{name}/diff", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Diff, error) {
-			return c.Diff(r.Context(), r.PathValue("name"), r.FormValue("from"), r.FormValue("to"))
-		})},
-		{"POST /v1/skills/{name}/decisions", jsonCall(gw, func(r *http.Request, c app.Caller, d api.Decision) (api.Outcome, error) {
-			return c.Decide(r.Context(), r.PathValue("name"), d)
-		})},
-		{"PUT /v1/skills/{name}/sharing", jsonCall(gw, func(r *http.Request, c app.Caller, s api.Sharing) (api.Summary, error) {
-			return c.Share(r.Context(), r.PathValue("name"), s)
-		})},
-		{"PUT /v1/skills/{name}/agent", jsonCall(gw, func(r *http.Request, c app.Caller, a api.Assignment) (api.Summary, error) {
-			return c.Assign(r.Context(), r.PathValue("name"), a)
-		})},
-		{"POST /v1/skills/{name}/rescan", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Rescan, error) {
-			return c.Rescan(r.Context(), r.PathValue("name"))
-		})},
-		{"GET /v1/delivery", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Delivery, error) {
-			return c.Delivery(r.Context(), r.FormValue("project"), r.FormValue("after"))
-		})},
-		{"GET /v1/events", gw.authenticated(streamEvents)},
-	}
-}
 
 func list(r *http.Request, c app.Caller) (api.Page, error) {
 	status, err := api.ParseStatus(r.FormValue("status"))
@@ -81,13 +50,6 @@ func resolveName(r *http.Request, c app.Caller) error {
 	r.SetPathValue("name", name)
 	return err
 }
-
-const (
-	// maxLargeTransfers bounds the memory that skills of up to 50 MiB take on
-	// their way from and to agents.
-	maxLargeTransfers = 4
-	transferTimeout   = 2 * time.Minute
-)
 
 // submit takes a draft as a tar archive of its folder, or as JSON fields.
 func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c app.Caller) error {

@@ -9,33 +9,25 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
-func (gw gateway) storeRoutes() []route {
-	return []route{
-		{"GET /v1/verification", gw.streamStore(lifecycle.Inspect, "application/json", func(w http.ResponseWriter, r *http.Request, c app.Caller) error {
-			verification, err := c.Verify(r.Context())
-			if err != nil {
-				return err
-			}
-			return json.NewEncoder(w).Encode(verification)
-		})},
-		{"GET /v1/backup", gw.streamStore(lifecycle.Backup, "application/x-ndjson", func(w http.ResponseWriter, r *http.Request, c app.Caller) error {
-			return c.Backup(r.Context(), w)
-		})},
-		{"POST /v1/resume", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Resumption, error) {
-			held := c.IsHeld()
-			return api.Resumption{Lifted: held}, c.Resume(r.Context())
-		})},
+func verify(w http.ResponseWriter, r *http.Request, c app.Caller) error {
+	verification, err := c.Verify(r.Context())
+	if err != nil {
+		return err
 	}
+	return json.NewEncoder(w).Encode(verification)
+}
+
+func backup(w http.ResponseWriter, r *http.Request, c app.Caller) error {
+	return c.Backup(r.Context(), w)
 }
 
 // streamStore sends the status at once, since reading a large store takes
 // longer than clients wait for one. A failure then breaks the connection.
-func (gw gateway) streamStore(action lifecycle.Action, contentType string, handle func(http.ResponseWriter, *http.Request, app.Caller) error) http.Handler {
+func (gw gateway) streamStore(action lifecycle.Action, contentType string, handle callerHandler) http.Handler {
 	return gw.authenticated(func(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 		if err := c.Authorize(action, lifecycle.Target{}); err != nil {
 			return err

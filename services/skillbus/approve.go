@@ -122,7 +122,8 @@ func (o *approveOptions) confirm(ctx context.Context, c *client.Client, detail a
 	if n := len(detail.Version.Warnings); n > 0 {
 		question = "Accept " + term.Count(n, "warning") + " and approve this version?"
 	}
-	if o.acceptWarnings, err = term.Confirm(ctx, question); err == nil && !o.acceptWarnings {
+	o.acceptWarnings, err = term.Confirm(ctx, question)
+	if err == nil && !o.acceptWarnings {
 		err = invalid(errors.New("nothing was approved"))
 	}
 	return err

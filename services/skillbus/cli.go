@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/spf13/cobra"
+
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -60,6 +62,26 @@ func pathsExist(paths []string) error {
 		if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
 			return fmt.Errorf("%s: no such file or folder; check the path", path)
 		}
+	}
+	return nil
+}
+
+// withJSONFlag adds --json to cmd, and returns a function that prints a result
+// as JSON if the flag is given, and with printText otherwise.
+func withJSONFlag[T any](cmd *cobra.Command, printText func(T) error) func(T) error {
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	return func(result T) error {
+		if *asJSON {
+			return term.PrintJSON(result)
+		}
+		return printText(result)
+	}
+}
+
+// failIf returns errReported if a result that has been printed is a failure.
+func failIf(failed bool) error {
+	if failed {
+		return errReported
 	}
 	return nil
 }

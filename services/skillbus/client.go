@@ -108,8 +108,11 @@ func forEachName(run func(ctx context.Context, c *client.Client, name string) er
 
 // completeSkill completes a first argument with the names of skills.
 func completeSkill(cmd *cobra.Command, args []string, prefix string) (names []string, _ cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
 	c, err := agentClient()
-	if err != nil || len(args) > 0 {
+	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), time.Second)
@@ -121,4 +124,16 @@ func completeSkill(cmd *cobra.Command, args []string, prefix string) (names []st
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// namesOr returns names, or if there are none, those of the skills that match query.
+func namesOr(ctx context.Context, c *client.Client, names []string, query api.Query) ([]string, error) {
+	if len(names) > 0 {
+		return names, nil
+	}
+	skills, err := c.List(ctx, query)
+	for _, s := range skills {
+		names = append(names, s.Name)
+	}
+	return names, err
 }

@@ -106,7 +106,8 @@ func checkConnectedWake(wake string) error {
 	}
 	if len(words) > 0 {
 		if _, missing := exec.LookPath(words[0]); missing != nil {
-			fmt.Fprintln(os.Stderr, term.Warn("triggers will wake nobody"), "until", term.Line(words[0]), "is on the PATH; or give another command with --wake")
+			fmt.Fprintln(os.Stderr, term.Warn("triggers will wake nobody"), "until",
+				term.Line(words[0]), "is on the PATH; or give another command with --wake")
 		}
 	}
 	return nil
@@ -124,7 +125,8 @@ func (o connectOptions) setup(agent connect.Agent) (s connect.Setup, err error) 
 	if dir := os.Getenv("CLAUDE_CONFIG_DIR"); dir != "" {
 		s.ClaudeConfig, noConfig = filepath.Abs(dir)
 	}
-	if s.Data = string(data); os.Getenv("SKILLBUS_DATA") != "" {
+	s.Data = string(data)
+	if os.Getenv("SKILLBUS_DATA") != "" {
 		s.Env["SKILLBUS_DATA"] = s.Data
 	}
 	if url, local := serverURL(); local == "" {
@@ -168,7 +170,8 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 		}
 	}
 	if setup.Agent == connect.Agents && setup.Env["SKILLBUS_URL"] != "" {
-		fmt.Fprintln(os.Stderr, "Name SKILLBUS_URL and SKILLBUS_TOKEN in the agent's MCP entry: under env_vars for Codex, and under env for Gemini CLI.")
+		fmt.Fprintln(os.Stderr, "Name SKILLBUS_URL and SKILLBUS_TOKEN in the agent's MCP entry: under env_vars for Codex, "+
+			"and under env for Gemini CLI.")
 	}
 	if c.Wake == "" && setup.Agent == connect.Triggerfish {
 		fmt.Fprintln(os.Stderr, "For triggers to wake it, add a destination of type triggerfish under notify in skillbus.yaml.")

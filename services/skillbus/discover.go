@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -15,7 +16,6 @@ import (
 
 func discoverCommand() *cobra.Command {
 	var sources skill.Sources
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "discover DIR...",
 		Short: "Show the skills that the loader sees",
@@ -25,30 +25,23 @@ Of two skills with one name, workspace beats managed, which beats bundled.
 A folder given without a flag is a workspace. Exits 1 if a skill cannot be loaded.`,
 		Example: `  skillbus discover examples/skills
   skillbus discover --bundled ./vendor/skills --workspace ./skills --json`,
-		RunE: func(_ *cobra.Command, dirs []string) error {
-			sources.Workspace = append(sources.Workspace, dirs...)
-			if len(sources.Workspace)+len(sources.Managed)+len(sources.Bundled) == 0 {
-				return errors.New("name a folder to search, as in: skillbus discover ./skills")
-			}
-			// A ranked folder that does not exist yet is reported with the other errors.
-			if err := pathsExist(dirs); err != nil {
-				return err
-			}
-			catalog := skill.Discover(sources)
-			show := printCatalog
-			if asJSON {
-				show = term.PrintJSON[skill.Catalog]
-			}
-			if err := show(catalog); err != nil || len(catalog.Errors) == 0 {
-				return err
-			}
-			return errReported
-		},
+	}
+	show := withJSONFlag(cmd, printCatalog)
+	cmd.RunE = func(_ *cobra.Command, dirs []string) error {
+		sources.Workspace = append(sources.Workspace, dirs...)
+		if len(sources.Workspace)+len(sources.Managed)+len(sources.Bundled) == 0 {
+			return errors.New("name a folder to search, as in: skillbus discover ./skills")
+		}
+		// A ranked folder that does not exist yet is reported with the other errors.
+		if err := pathsExist(dirs); err != nil {
+			return err
+		}
+		catalog := skill.Discover(sources)
+		return cmp.Or(show(catalog), failIf(len(catalog.Errors) > 0))
 	}
 	cmd.Flags().StringArrayVar(&sources.Bundled, "bundled", nil, "a `DIR` of skills that ship with the agent (lowest rank)")
 	cmd.Flags().StringArrayVar(&sources.Managed, "managed", nil, "a `DIR` of installed skills")
 	cmd.Flags().StringArrayVar(&sources.Workspace, "workspace", nil, "a `DIR` of the user's or agent's own skills (highest rank)")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 

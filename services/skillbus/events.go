@@ -50,14 +50,15 @@ func (o *eventsOptions) run(ctx context.Context, c *client.Client) error {
 	if !o.follow {
 		return o.print(ctx, c)
 	}
-	_, err := backoff.Retry(ctx, func() (_ struct{}, err error) {
-		if err = o.print(ctx, c); api.IsRefused(err) || errors.Is(err, events.ErrNewerFormat) {
+	follow := func() (struct{}, error) {
+		err := o.print(ctx, c)
+		if api.IsRefused(err) || errors.Is(err, events.ErrNewerFormat) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(2*time.Second)), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) {
-		render.Waiting(err)
-	}))
+	}
+	_, err := backoff.Retry(ctx, follow, backoff.WithBackOff(backoff.NewConstantBackOff(2*time.Second)),
+		backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) { render.Waiting(err) }))
 	if errors.Is(err, context.Cause(ctx)) {
 		return nil // Being stopped is how following ends.
 	}

@@ -49,7 +49,8 @@ that cannot be loaded or scheduled is an error, and exits 1.`,
 			}
 			dirs, problems := skill.Find(paths...)
 			if len(dirs)+len(problems) == 0 {
-				problems = append(problems, &skill.Error{Path: strings.Join(paths, ", "), Message: "no SKILL.md here or below; unpack any archives, or write one with: skillbus new NAME"})
+				problems = append(problems, &skill.Error{Path: strings.Join(paths, ", "),
+					Message: "no SKILL.md here or below; unpack any archives, or write one with: skillbus new NAME"})
 			}
 			report := lintReport{lintAll(dirs), append([]*skill.Error{}, problems...)}
 			show := printLint

@@ -28,7 +28,8 @@ and do not export it from a shell that starts agents.`,
 				return err
 			}
 			fmt.Println(token.Secret)
-			fmt.Fprintln(os.Stderr, "Signed in as owner. The token is saved nowhere, so copy it to a password manager: an owner's command asks for it unless SKILLBUS_TOKEN is set.")
+			fmt.Fprintln(os.Stderr, "Signed in as owner. The token is saved nowhere, so copy it to a password manager: "+
+				"an owner's command asks for it unless SKILLBUS_TOKEN is set.")
 			return nil
 		},
 	}

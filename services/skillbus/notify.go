@@ -37,7 +37,8 @@ destination does not take the message.`,
 	}
 	test.Flags().StringVar(&dataFlag, "data", "", "the server's data `DIR` (default: SKILLBUS_DATA, or skillbus in your configuration folder)")
 	test.Flags().StringVar(&configFile, "config", "", "the configuration `FILE` (default: skillbus.yaml in the data folder)")
-	cmd := &cobra.Command{Use: "notify", Short: "Check where notifications go", Example: "  skillbus notify test", Args: cobra.NoArgs, RunE: needsSubcommand}
+	cmd := &cobra.Command{Use: "notify", Short: "Check where notifications go", Example: "  skillbus notify test",
+		Args: cobra.NoArgs, RunE: needsSubcommand}
 	cmd.AddCommand(test)
 	return cmd
 }

@@ -28,14 +28,9 @@ No decision is undone: new warnings are listed, for you to act on.`,
 }
 
 func rescan(ctx context.Context, c *client.Client, names []string) error {
-	if len(names) == 0 {
-		skills, err := c.List(ctx, api.Query{})
-		if err != nil {
-			return err
-		}
-		for _, s := range skills {
-			names = append(names, s.Name)
-		}
+	names, err := namesOr(ctx, c, names, api.Query{})
+	if err != nil {
+		return err
 	}
 	results := make([]api.Rescan, len(names))
 	progress := term.NewProgress("scanning", len(names))
@@ -50,7 +45,7 @@ func rescan(ctx context.Context, c *client.Client, names []string) error {
 			return nil
 		})
 	}
-	err := requests.Wait()
+	err = requests.Wait()
 	progress.Clear()
 	scanned := 0
 	for _, r := range results {

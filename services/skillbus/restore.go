@@ -70,7 +70,7 @@ func restoreFile(ctx context.Context, path string, data datadir.Dir, nats server
 			return err
 		}
 	}
-	b, err := nats.Open(data)
+	b, err := nats.Open(data, 5*time.Second)
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,8 @@ func renameForeignToken(data datadir.Dir, contents store.BackupContents) error {
 	if contents.SecretHashes[app.HashSecret(token)] {
 		return nil
 	}
-	fmt.Fprintf(os.Stderr, "To keep the default agent's token, first copy the old %s to %s; otherwise the server replaces it.\n", datadir.AgentTokenFile, path)
+	fmt.Fprintf(os.Stderr, "To keep the default agent's token, first copy the old %s to %s; otherwise the server replaces it.\n",
+		datadir.AgentTokenFile, path)
 	if token == "" {
 		return nil
 	}

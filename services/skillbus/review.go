@@ -51,14 +51,9 @@ func reviewQueue(ctx context.Context, c *client.Client, names []string) error {
 	} else if err != nil {
 		return err
 	}
-	if len(names) == 0 {
-		queue, err := c.List(ctx, api.Query{Status: api.PendingApproval})
-		if err != nil {
-			return err
-		}
-		for _, draft := range queue {
-			names = append(names, draft.Name)
-		}
+	names, err := namesOr(ctx, c, names, api.Query{Status: api.PendingApproval})
+	if err != nil {
+		return err
 	}
 	for i, name := range names {
 		fmt.Printf("\n%s\n", term.Bold(fmt.Sprintf("── %d of %d: %s ──", i+1, len(names), term.Line(name))))
@@ -98,7 +93,8 @@ func reviewDraft(ctx context.Context, c *client.Client, name string) error {
 		}
 		render.Version(detail)
 		render.VersionInstallWarnings(ctx, c, detail)
-		if err = reviewAsk(ctx, c, detail, diff); api.CodeOf(err) != api.Conflict {
+		err = reviewAsk(ctx, c, detail, diff)
+		if api.CodeOf(err) != api.Conflict {
 			return err
 		}
 		fmt.Fprintf(os.Stderr, "%s %s\n", term.Warn("Nothing was decided:"), term.Line(err.Error()))
@@ -120,7 +116,8 @@ func reviewChanges(diff api.Diff) error {
 	for _, file := range diff.Files {
 		fmt.Println(file.Change, term.Line(file.Path), term.Dim(file.Note))
 	}
-	fmt.Println(term.Warn(fmt.Sprintf("The diff is long (%s) and has not been shown: d prints it, and d PATH one file of it.", term.Count(lines, "line"))))
+	fmt.Println(term.Warn(fmt.Sprintf("The diff is long (%s) and has not been shown: d prints it, and d PATH one file of it.",
+		term.Count(lines, "line"))))
 	return nil
 }
 
@@ -193,7 +190,8 @@ func reviewApproval(ctx context.Context, detail api.Detail, grant []events.Permi
 
 func reviewRejection(ctx context.Context, detail api.Detail) (_ *api.Decision, err error) {
 	d := detail.Version.Decide(api.Reject)
-	if d.Reason, err = term.Ask(ctx, "Reason, which the agent reads (leave it empty to go back): "); d.Reason == "" {
+	d.Reason, err = term.Ask(ctx, "Reason, which the agent reads (leave it empty to go back): ")
+	if d.Reason == "" {
 		return nil, err
 	}
 	return &d, nil

@@ -29,7 +29,8 @@ func rulesCommand() *cobra.Command {
 			}
 			rules := scanner.Rules()
 			if len(args) == 1 {
-				if rules = slices.DeleteFunc(rules, func(r scan.Rule) bool { return r.ID != args[0] }); len(rules) == 0 {
+				rules = slices.DeleteFunc(rules, func(r scan.Rule) bool { return r.ID != args[0] })
+				if len(rules) == 0 {
 					return invalid(fmt.Errorf("no rule is called %q; list them with: skillbus rules", args[0]))
 				}
 			}

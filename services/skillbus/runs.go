@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -65,11 +66,9 @@ func runsCommand() *cobra.Command {
 
 // print marks each line of the output, so that none can pose as another run.
 func (e runsEntry) print() {
-	cause := e.Cron
-	if cause == "" {
-		cause = "asked by " + e.By
-	}
-	fmt.Printf("%s  %s  %s  %s\n", e.ScheduledFor.Local().Format(time.DateTime), term.Line(cause), api.ShortDigest(e.Digest), render.RunStatus(e.Run))
+	cause := cmp.Or(e.Cron, "asked by "+e.By)
+	fmt.Printf("%s  %s  %s  %s\n", e.ScheduledFor.Local().Format(time.DateTime), term.Line(cause), api.ShortDigest(e.Digest),
+		render.RunStatus(e.Run))
 	for line := range strings.Lines(render.RunOutput([]byte(e.Output))) {
 		fmt.Print("  | ", line)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -88,10 +89,7 @@ func (o scanOptions) run(paths []string) error {
 	if err := errors.Join(err, out.Close()); err != nil {
 		return err
 	}
-	if err := baseline.save(); err != nil || !failed {
-		return err
-	}
-	return errReported
+	return cmp.Or(baseline.save(), failIf(failed))
 }
 
 func (o scanOptions) writer(scanner *scan.Scanner, jobs int) (render.ScanWriter, error) {
@@ -173,7 +171,8 @@ func scanPlugin(scanner *scan.Scanner, dir string, skills []string) render.Scann
 
 func scanArchive(scanner *scan.Scanner, file string, size int64) (skills []render.ScannedSkill, err error) {
 	if size > skill.MaxArchiveSize {
-		return []render.ScannedSkill{newScannedSkill(file, scanner.Unreadable(errors.New("it is over the limit of 50 MiB; unpack it and scan the folder")))}, nil
+		report := scanner.Unreadable(errors.New("it is over the limit of 50 MiB; unpack it and scan the folder"))
+		return []render.ScannedSkill{newScannedSkill(file, report)}, nil
 	}
 	data, err := os.ReadFile(file)
 	if err != nil {

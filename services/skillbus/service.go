@@ -47,7 +47,8 @@ The service gets your PATH and no token. Installing again replaces and restarts 
 		},
 	}
 	install.Flags().BoolVar(&dryRun, "dry-run", false, "print the service's file, and change nothing")
-	cmd := &cobra.Command{Use: "service", Short: "Keep the gate running after a reboot", Example: install.Example, Args: cobra.NoArgs, RunE: needsSubcommand}
+	cmd := &cobra.Command{Use: "service", Short: "Keep the gate running after a reboot",
+		Example: install.Example, Args: cobra.NoArgs, RunE: needsSubcommand}
 	cmd.AddCommand(install, &cobra.Command{
 		Use:     "uninstall",
 		Short:   "Stop and remove the service; data and skills stay",
@@ -100,7 +101,8 @@ func userService(c autostart.Command) (autostart.Service, error) {
 		home, err := os.UserHomeDir()
 		return autostart.Launchd(c, home, os.Getuid()), err
 	}
-	return autostart.Service{}, fmt.Errorf("a service needs systemd or launchd; on %s, have your system's scheduler start skillbus serve at login", runtime.GOOS)
+	return autostart.Service{}, fmt.Errorf("a service needs systemd or launchd; on %s, "+
+		"have your system's scheduler start skillbus serve at login", runtime.GOOS)
 }
 
 func installService(ctx context.Context, service autostart.Service, c autostart.Command) error {
@@ -113,7 +115,8 @@ func installService(ctx context.Context, service autostart.Service, c autostart.
 	_ = manageService(ctx, service.Stop) // there may be none yet
 	for _, command := range service.Load {
 		if err := manageService(ctx, command); err != nil {
-			return fmt.Errorf("%s is written, but the service has not started: %w\nRun this again in your own login session, or run skillbus serve yourself", service.Path, err)
+			return fmt.Errorf("%s is written, but the service has not started: %w\nRun this again in your own login session, "+
+				"or run skillbus serve yourself", service.Path, err)
 		}
 	}
 	fmt.Println("installed", term.Line(service.Path))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -16,7 +17,6 @@ import (
 )
 
 func statusCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Say which roles have a live worker, and how much work is waiting",
@@ -28,22 +28,15 @@ destination of notifications is faring.`,
 		Example: `  skillbus status
   skillbus status --json`,
 		Args: cobra.NoArgs,
-		RunE: asAgent(func(ctx context.Context, c *client.Client, _ []string) error {
-			health, err := c.Health(ctx)
-			if err != nil {
-				return err
-			}
-			show := printHealth
-			if asJSON {
-				show = term.PrintJSON
-			}
-			if err := show(health); err != nil || health.OK() {
-				return err
-			}
-			return errReported
-		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	show := withJSONFlag(cmd, printHealth)
+	cmd.RunE = asAgent(func(ctx context.Context, c *client.Client, _ []string) error {
+		health, err := c.Health(ctx)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(show(health), failIf(!health.OK()))
+	})
 	return cmd
 }
 
@@ -90,7 +83,8 @@ func statusQueueText(q api.Queue) string {
 	if q.Pending == 0 {
 		return "no draft waits for review"
 	}
-	text := fmt.Sprintf("%s to review; the oldest has waited %v", term.Count(q.Pending, "draft"), max(time.Since(q.Oldest), 0).Round(time.Second))
+	text := fmt.Sprintf("%s to review; the oldest has waited %v",
+		term.Count(q.Pending, "draft"), max(time.Since(q.Oldest), 0).Round(time.Second))
 	if q.Unscanned > 0 {
 		text += fmt.Sprintf("; %d not scanned yet", q.Unscanned)
 	}

@@ -72,7 +72,8 @@ func submitFolders(ctx context.Context, c *client.Client, dirs []string, problem
 			b.accepted = append(b.accepted, submitted{t.receipt, t.dir, t.warnings})
 		}
 		if t.replaces != "" && t.receipt.Changed {
-			fmt.Fprintf(os.Stderr, "%s: %s has the same name as %s, and is the newer draft\n", t.receipt.Name, term.Line(t.dir), term.Line(t.replaces))
+			fmt.Fprintf(os.Stderr, "%s: %s has the same name as %s, and is the newer draft\n",
+				t.receipt.Name, term.Line(t.dir), term.Line(t.replaces))
 		}
 	}
 	return b, err
@@ -164,8 +165,5 @@ func (b batch) status(options api.SubmitOptions) error {
 	if options.Wait && unscanned > 0 {
 		fmt.Fprintf(os.Stderr, "%s still to be scanned; check that a scanner is running with skillbus status\n", term.Count(unscanned, "draft"))
 	}
-	if b.refused > 0 {
-		return errReported
-	}
-	return nil
+	return failIf(b.refused > 0)
 }

@@ -58,7 +58,8 @@ func tokenCreateCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&role, "role", "", "agent, owner or subscriber")
-	cmd.Flags().StringVar(&ceiling, "ceiling", "", "the highest `LEVEL` that it may draft or receive (default: your own); not for a subscriber")
+	cmd.Flags().StringVar(&ceiling, "ceiling", "",
+		"the highest `LEVEL` that it may draft or receive (default: your own); not for a subscriber")
 	return cmd
 }
 
@@ -66,42 +67,43 @@ func tokenCreateCommand() *cobra.Command {
 func printTokenUsage(t api.IssuedToken, url string) {
 	switch t.Role {
 	case api.Owner:
-		fmt.Fprintf(os.Stderr, "Created the owner %s, with ceiling %s. Keep the token in a password manager, and paste it at %s or when a command asks.\n", t.Name, t.Ceiling, url)
+		fmt.Fprintf(os.Stderr, "Created the owner %s, with ceiling %s. Keep the token in a password manager, "+
+			"and paste it at %s or when a command asks.\n", t.Name, t.Ceiling, url)
 	case api.Subscriber:
-		fmt.Fprintf(os.Stderr, "Created the subscriber %s, which reads every skill's events. Set SKILLBUS_TOKEN to the token, and SKILLBUS_URL to %s.\n", t.Name, url)
+		fmt.Fprintf(os.Stderr, "Created the subscriber %s, which reads every skill's events. Set SKILLBUS_TOKEN to the token, "+
+			"and SKILLBUS_URL to %s.\n", t.Name, url)
 	default:
-		fmt.Fprintf(os.Stderr, "Created the agent %s, with ceiling %s. Set SKILLBUS_TOKEN to the token, and SKILLBUS_URL to %s.\n", t.Name, t.Ceiling, url)
+		fmt.Fprintf(os.Stderr, "Created the agent %s, with ceiling %s. Set SKILLBUS_TOKEN to the token, and SKILLBUS_URL to %s.\n",
+			t.Name, t.Ceiling, url)
 	}
 	if t.NATSURL == "" {
 		return
 	}
-	fmt.Fprintf(os.Stderr, "Or use any NATS client, with the token as its NATS token:\n  server        %s\n  inbox prefix  _INBOX.%s\n", term.Line(t.NATSURL), t.Name)
+	fmt.Fprintf(os.Stderr, "Or use any NATS client, "+
+		"with the token as its NATS token:\n  server        %s\n  inbox prefix  _INBOX.%s\n", term.Line(t.NATSURL), t.Name)
 	if t.Role == api.Agent {
 		fmt.Fprintf(os.Stderr, "  drafts go to  %s.%s\n", events.Drafts, t.Name)
 	} else {
-		fmt.Fprintf(os.Stderr, "  stream        %s\n  consumer      %s (durable; pull, then ack each event)\n  subjects      %s\n", events.Stream, t.Name, events.SkillSubjects)
+		fmt.Fprintf(os.Stderr, "  stream        %s\n  consumer      %s (durable; pull, then ack each event)\n  subjects      %s\n",
+			events.Stream, t.Name, events.SkillSubjects)
 	}
 }
 
 func tokenListCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "list",
 		Short:   "List the tokens that work",
 		Example: `  skillbus token list`,
 		Args:    cobra.NoArgs,
-		RunE: asOwner(func(ctx context.Context, c *client.Client, _ []string) error {
-			tokens, err := c.Tokens(ctx)
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return term.PrintJSON(tokens)
-			}
-			return printTokens(tokens)
-		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	show := withJSONFlag(cmd, printTokens)
+	cmd.RunE = asOwner(func(ctx context.Context, c *client.Client, _ []string) error {
+		tokens, err := c.Tokens(ctx)
+		if err != nil {
+			return err
+		}
+		return show(tokens)
+	})
 	return cmd
 }
 

@@ -54,8 +54,5 @@ func waitForRun(ctx context.Context, c *client.Client, run api.Run) (err error) 
 	}
 	fmt.Print(render.RunOutput(output))
 	fmt.Fprintln(os.Stderr, render.RunLine(run))
-	if run.Status != api.RunSucceeded {
-		return errReported
-	}
-	return nil
+	return failIf(run.Status != api.RunSucceeded)
 }

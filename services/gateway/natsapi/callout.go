@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/jwt/v2"
@@ -20,7 +20,7 @@ import (
 const calloutTimeout = 5 * time.Second
 
 // handleCallout tells the NATS server what a connecting client may do.
-func (d *Server) handleCallout(m *nats.Msg) {
+func (s *Server) handleCallout(m *nats.Msg) {
 	request, err := jwt.DecodeAuthorizationRequestClaims(string(m.Data))
 	if err != nil {
 		slog.Warn("NATS sent an unreadable request to admit a client", "error", err)
@@ -30,19 +30,19 @@ func (d *Server) handleCallout(m *nats.Msg) {
 	defer cancel()
 	response := jwt.NewAuthorizationResponseClaims(request.UserNkey)
 	response.Audience = request.Server.ID
-	user, err := d.authorize(ctx, request)
+	user, err := s.authorize(ctx, request)
 	if err == nil {
-		err = d.checkConnLimit(ctx, request.Server.Name, user)
+		err = s.checkConnLimit(ctx, request.Server.Name, user)
 	}
 	if err == nil {
-		response.Jwt, err = user.Encode(d.gate.Bus.Issuer)
+		response.Jwt, err = user.Encode(s.gate.Bus.Issuer)
 	}
 	if err != nil {
 		// NATS tells the client only "Authorization Violation".
-		d.refusalLog.Do(func() { slog.Info("refused a NATS connection", "from", request.ClientInformation.Host, "reason", err) })
+		s.refusalLog.Do(func() { slog.Info("refused a NATS connection", "from", request.ClientInformation.Host, "reason", err) })
 		response.Error = err.Error()
 	}
-	signed, err := response.Encode(d.gate.Bus.Issuer)
+	signed, err := response.Encode(s.gate.Bus.Issuer)
 	if err == nil {
 		err = m.Respond([]byte(signed))
 	}
@@ -50,15 +50,15 @@ func (d *Server) handleCallout(m *nats.Msg) {
 		slog.Warn("could not answer NATS about a client", "error", err)
 	} else if response.Error == "" {
 		// A revocation in the meantime found no connection to end.
-		_ = d.gate.Bus.Conn.Flush()
-		if d.gate.IsRevoked(userName(user.Name).credential()) {
-			d.revoker.disconnect(request.Server.ID, request.ClientInformation.ID)
+		_ = s.gate.Bus.Conn.Flush()
+		if s.gate.IsRevoked(userName(user.Name).credential()) {
+			s.revoker.disconnect(request.Server.ID, request.ClientInformation.ID)
 		}
 	}
 }
 
-func (d *Server) authorize(ctx context.Context, request *jwt.AuthorizationRequestClaims) (*jwt.UserClaims, error) {
-	caller, err := d.gate.Authenticate(ctx, request.ConnectOptions.Token)
+func (s *Server) authorize(ctx context.Context, request *jwt.AuthorizationRequestClaims) (*jwt.UserClaims, error) {
+	caller, err := s.gate.Authenticate(ctx, request.ConnectOptions.Token)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (d *Server) authorize(ctx context.Context, request *jwt.AuthorizationReques
 		consumer := events.Stream + "." + caller.Name
 		user.Audience = subscribersAccount
 		user.Pub.Allow.Add("$JS.API.CONSUMER.INFO."+consumer, "$JS.API.CONSUMER.MSG.NEXT."+consumer, "$JS.ACK."+consumer+".>")
-		return user, d.gate.EnsureConsumer(ctx, caller.Name)
+		return user, s.gate.EnsureConsumer(ctx, caller.Name)
 	}
 	return nil, api.Refuse(api.Forbidden, "%s has the role %s; only agents and subscribers connect to NATS", caller.Name, caller.Role)
 }
@@ -83,40 +83,20 @@ func (d *Server) authorize(ctx context.Context, request *jwt.AuthorizationReques
 // maxConnsPerToken is a twentieth of what accounts.conf allows a role.
 const maxConnsPerToken = 100
 
-// pendingConns counts the clients that are being admitted, which no node lists yet.
-type pendingConns struct {
-	mu     sync.Mutex
-	byUser map[userName]int
-}
-
-// add counts a client until done is called.
-func (a *pendingConns) add(h userName) (ahead int, done func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.byUser == nil {
-		a.byUser = map[userName]int{}
-	}
-	a.byUser[h]++
-	return a.byUser[h] - 1, func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		if a.byUser[h]--; a.byUser[h] == 0 {
-			delete(a.byUser, h)
-		}
-	}
-}
-
 // checkConnLimit refuses a token that is at its limit of connections on a node. A
 // burst can get some more, since a node lists a client a moment after this.
-func (d *Server) checkConnLimit(ctx context.Context, node string, user *jwt.UserClaims) error {
-	ahead, done := d.pending.add(userName(user.Name))
-	defer done()
+func (s *Server) checkConnLimit(ctx context.Context, node string, user *jwt.UserClaims) error {
+	counter, _ := s.pending.LoadOrStore(user.Name, new(atomic.Int64))
+	pending := counter.(*atomic.Int64)
+	ahead := int(pending.Add(1)) - 1
+	defer pending.Add(-1)
 	var list struct {
 		Data server.Connz `json:"data"`
 	}
 	if ahead < maxConnsPerToken {
-		request := fmt.Appendf(nil, `{"server_name": %q, "exact_match": true, "acc": %q, "user": %q, "auth": true}`, node, user.Audience, user.Name)
-		reply, err := d.gate.Bus.Conn.RequestWithContext(ctx, connectionsSubject, request)
+		request := fmt.Appendf(nil, `{"server_name": %q, "exact_match": true, "acc": %q, "user": %q, "auth": true}`, node, user.Audience,
+			user.Name)
+		reply, err := s.gate.Bus.Conn.RequestWithContext(ctx, connectionsSubject, request)
 		if err == nil {
 			err = json.Unmarshal(reply.Data, &list)
 		}
@@ -125,7 +105,8 @@ func (d *Server) checkConnLimit(ctx context.Context, node string, user *jwt.User
 		}
 	}
 	if ahead+len(list.Data.Conns) >= maxConnsPerToken {
-		return api.Refuse(api.OverLimit, "the token %s has %d connections, which is the limit; close some, or give each client its own token", user.Name, maxConnsPerToken)
+		return api.Refuse(api.OverLimit, "the token %s has %d connections, which is the limit; close some, "+
+			"or give each client its own token", user.Name, maxConnsPerToken)
 	}
 	return nil
 }

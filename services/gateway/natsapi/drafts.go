@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
@@ -25,12 +26,13 @@ type draftForwarder struct {
 	gate     *app.Gate
 	conn     *nats.Conn
 	sub      *nats.Subscription
-	queues   agentQueues
 	inFlight sync.WaitGroup
+	// queues needs no lock: NATS calls handleDraft for one message at a time.
+	queues map[string]*agentQueue
 }
 
 func newDraftForwarder(g *app.Gate) (d *draftForwarder, err error) {
-	d = &draftForwarder{gate: g, queues: agentQueues{byName: map[string]*agentQueue{}}}
+	d = &draftForwarder{gate: g, queues: map[string]*agentQueue{}}
 	if d.conn, err = g.Bus.SideConn(); err != nil {
 		return nil, err
 	}
@@ -57,20 +59,29 @@ func (d *draftForwarder) handleDraft(m *nats.Msg) {
 		return
 	}
 	agent := strings.TrimPrefix(m.Subject, draftsPrefix)
-	run, err := d.queues.add(agent, len(m.Data))
-	if err != nil {
-		bus.Refuse(m, err)
+	queue, size := d.queues[agent], int64(len(m.Data))
+	if queue == nil {
+		queue = &agentQueue{running: make(chan struct{}, maxConcurrentDrafts)}
+		d.queues[agent] = queue
+	}
+	if queue.drafts.Load() >= maxQueuedDrafts || queue.bytes.Load()+size > maxQueuedBytes {
+		bus.Refuse(m, api.Refuse(api.Unavailable, "%s has too many drafts unanswered (the limit is %d, or %d MiB); "+
+			"wait for their replies, then send this one again", agent, maxQueuedDrafts, maxQueuedBytes>>20))
 		return
 	}
+	queue.drafts.Add(1)
+	queue.bytes.Add(size)
 	d.inFlight.Go(func() {
-		run(func() {
-			receipt, err := d.submit(agent, m)
-			if err != nil {
-				bus.Refuse(m, err)
-				return
-			}
-			_ = bus.Respond(m, receipt) // If this is lost, the agent asks again.
-		})
+		queue.running <- struct{}{}
+		receipt, err := d.submit(agent, m)
+		<-queue.running
+		queue.drafts.Add(-1)
+		queue.bytes.Add(-size)
+		if err != nil {
+			bus.Refuse(m, err)
+			return
+		}
+		_ = bus.Respond(m, receipt) // If this is lost, the agent asks again.
 	})
 }
 
@@ -101,39 +112,8 @@ const (
 	maxQueuedBytes  = 32 << 20
 )
 
-// agentQueues holds each agent's unanswered drafts.
-type agentQueues struct {
-	mu     sync.Mutex
-	byName map[string]*agentQueue
-}
-
+// agentQueue counts one agent's unanswered drafts, and limits those that run.
 type agentQueue struct {
-	drafts, bytes int
+	drafts, bytes atomic.Int64
 	running       chan struct{}
-}
-
-// add reserves a slot in an agent's queue, or refuses at once. The caller must
-// call run, which waits, does the work, and frees the slot.
-func (qs *agentQueues) add(agent string, size int) (run func(work func()), err error) {
-	qs.mu.Lock()
-	defer qs.mu.Unlock()
-	l := qs.byName[agent]
-	if l == nil {
-		l = &agentQueue{running: make(chan struct{}, maxConcurrentDrafts)}
-		qs.byName[agent] = l
-	}
-	if l.drafts >= maxQueuedDrafts || l.bytes+size > maxQueuedBytes {
-		return nil, api.Refuse(api.Unavailable, "%s has too many drafts unanswered (the limit is %d, or %d MiB); wait for their replies, then send this one again", agent, maxQueuedDrafts, maxQueuedBytes>>20)
-	}
-	l.drafts, l.bytes = l.drafts+1, l.bytes+size
-	return func(work func()) {
-		l.running <- struct{}{}
-		work()
-		<-l.running
-		qs.mu.Lock()
-		defer qs.mu.Unlock()
-		if l.drafts, l.bytes = l.drafts-1, l.bytes-size; l.drafts == 0 {
-			delete(qs.byName, agent)
-		}
-	}, nil
 }

@@ -107,7 +107,7 @@ func checkBadDrafts(t *testing.T, s *testenv.Server) {
 	}
 }
 
-func TestFloodFillsOnlyItsOwnLane(t *testing.T) {
+func TestFloodFillsOnlyItsOwnQueue(t *testing.T) {
 	t.Parallel()
 	s := testenv.Serve(t, testenv.Options{})
 	flooder, other := connectAs(s, "flooder", api.Agent), connectAs(s, "other", api.Agent)

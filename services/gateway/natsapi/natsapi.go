@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -29,33 +30,35 @@ type Server struct {
 	callout *nats.Subscription
 	drafts  *draftForwarder
 	revoker *revoker
-	pending pendingConns
+	// pending maps a user name to the count of its clients that are being
+	// admitted, which no node lists yet.
+	pending sync.Map
 	// refusalLog keeps unauthenticated clients from filling the disk with log lines.
 	refusalLog rate.Sometimes
 }
 
 // Open starts to admit clients. g.Bus must have an Issuer.
-func Open(g *app.Gate) (d *Server, err error) {
-	d = &Server{gate: g, refusalLog: rate.Sometimes{First: 20, Interval: time.Second}}
-	if d.revoker, err = newRevoker(g); err != nil {
+func Open(g *app.Gate) (s *Server, err error) {
+	s = &Server{gate: g, refusalLog: rate.Sometimes{First: 20, Interval: time.Second}}
+	if s.revoker, err = newRevoker(g); err != nil {
 		return nil, err
 	}
-	if d.drafts, err = newDraftForwarder(g); err != nil {
+	if s.drafts, err = newDraftForwarder(g); err != nil {
 		return nil, err
 	}
-	d.callout, err = g.Bus.Conn.QueueSubscribe(server.AuthCalloutSubject, queueGroup, func(m *nats.Msg) { go d.handleCallout(m) })
+	s.callout, err = g.Bus.Conn.QueueSubscribe(server.AuthCalloutSubject, queueGroup, func(m *nats.Msg) { go s.handleCallout(m) })
 	if err = errors.Join(err, g.Bus.Conn.Flush()); err != nil {
-		d.drafts.close()
+		s.drafts.close()
 		return nil, err
 	}
-	return d, nil
+	return s, nil
 }
 
 // Run serves until ctx ends, and then answers the drafts in flight.
-func (d *Server) Run(ctx context.Context) error {
-	d.revoker.watch(ctx)
-	_ = d.callout.Unsubscribe()
-	d.drafts.close()
+func (s *Server) Run(ctx context.Context) error {
+	s.revoker.watch(ctx)
+	_ = s.callout.Unsubscribe()
+	s.drafts.close()
 	return nil
 }
 

@@ -15,7 +15,6 @@ import (
 const maxConcurrentApprovals = 8
 
 func (s *site) decide(v request) error {
-	name := v.r.PathValue("name")
 	d := api.Decision{
 		ID: v.param("id") + "-" + v.param("verb"), Verb: api.Verb(v.param("verb")), Digest: v.param("digest"), Scan: v.param("scan"),
 		Accept: v.r.PostForm["accept"], Unconfined: v.param("unconfined") != "", Rollback: v.param("rollback") != "",
@@ -28,28 +27,27 @@ func (s *site) decide(v request) error {
 			return api.Refuse(api.Invalid, "the form does not say which state of the skill it showed; load the page again")
 		}
 	}
-	if _, err := v.Decide(v.r.Context(), name, d); err != nil {
-		return err
-	}
-	return v.redirect(link(skillPath(name), "digest", d.Digest, "done", string(d.Verb)))
+	_, err := v.Decide(v.r.Context(), v.r.PathValue("name"), d)
+	return v.backToSkill(err, string(d.Verb), "")
 }
 
 func (s *site) share(v request) error {
-	if _, err := v.Share(v.r.Context(), v.r.PathValue("name"), api.Sharing{Shared: v.param("shared") == "true"}); err != nil {
-		return err
-	}
-	return v.saved()
+	_, err := v.Share(v.r.Context(), v.r.PathValue("name"), api.Sharing{Shared: v.param("shared") == "true"})
+	return v.backToSkill(err, "saved", "")
 }
 
 func (s *site) assign(v request) error {
-	if _, err := v.Assign(v.r.Context(), v.r.PathValue("name"), api.Assignment{Agent: v.param("agent")}); err != nil {
-		return err
-	}
-	return v.saved()
+	_, err := v.Assign(v.r.Context(), v.r.PathValue("name"), api.Assignment{Agent: v.param("agent")})
+	return v.backToSkill(err, "saved", "")
 }
 
-func (v request) saved() error {
-	return v.redirect(link(skillPath(v.r.PathValue("name")), "digest", v.param("digest"), "done", "saved"))
+// backToSkill redirects to the version that the form was on, with a
+// confirmation, unless the action failed.
+func (v request) backToSkill(err error, done, fragment string) error {
+	if err != nil {
+		return err
+	}
+	return v.redirect(link(skillPath(v.r.PathValue("name")), "digest", v.param("digest"), "done", done) + fragment)
 }
 
 type approvalsPage struct {
@@ -115,11 +113,8 @@ func (s *site) output(v request) error {
 }
 
 func (s *site) trigger(v request) error {
-	name := v.r.PathValue("name")
-	if _, err := v.Trigger(v.r.Context(), name, ""); err != nil {
-		return err
-	}
-	return v.redirect(link(skillPath(name), "digest", v.param("digest"), "done", "run") + "#runs")
+	_, err := v.Trigger(v.r.Context(), v.r.PathValue("name"), "")
+	return v.backToSkill(err, "run", "#runs")
 }
 
 func (s *site) resume(v request) error {

@@ -148,10 +148,8 @@ func (view versionView) changePanel(c review.Change, from string) panel {
 func (view versionView) openChange(c review.Change, from string, at int) panel {
 	p, described := view.changePanel(c, from), view.folder.describe(c, from)
 	p.Note, p.Chunk = described.Note, new(diffChunk(described.Unified, at).withMoreLink(p.Link))
-	if f, ok := view.folder.find(c.Path); ok {
-		if !f.content().Binary {
-			p.Chunk.annotate(c.Path, view.findings)
-		}
+	if f, ok := view.folder.find(c.Path); ok && !f.content().Binary {
+		p.Chunk.annotate(c.Path, view.findings)
 	}
 	return p
 }
@@ -185,7 +183,8 @@ func (s *site) change(v request) error {
 	for _, c := range review.Changes(before.bundle, view.folder.bundle) {
 		if c.Path == v.param("path") {
 			at, _ := strconv.Atoi(v.param("at"))
-			return s.render(v, http.StatusOK, "file", filePage{versionView: view, Panel: view.openChange(c, from.Digest, at), IsContinuation: at > 0})
+			page := filePage{versionView: view, Panel: view.openChange(c, from.Digest, at), IsContinuation: at > 0}
+			return s.render(v, http.StatusOK, "file", page)
 		}
 	}
 	return api.Refuse(api.NotFound, "this file is the same in both versions")

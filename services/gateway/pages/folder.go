@@ -6,9 +6,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
-
-	"github.com/hashicorp/golang-lru/v2/expirable"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -35,12 +32,6 @@ type file struct {
 	skill.File
 	content func() skill.Content
 }
-
-// folderCache keeps the last few versions by digest, since a large one is read a
-// chunk at a time. Only owners have pages, and they may open every version.
-type folderCache = *expirable.LRU[string, *folder]
-
-func newFolderCache() folderCache { return expirable.NewLRU[string, *folder](4, nil, 2*time.Minute) }
 
 func (s *site) folder(v request, name, digest string) (*folder, error) {
 	if cached, ok := s.folders.Get(digest); ok {

@@ -9,7 +9,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/hashicorp/golang-lru/v2/expirable"
 	"golang.org/x/time/rate"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -21,15 +23,18 @@ import (
 var assets embed.FS
 
 type site struct {
-	gate          *app.Gate
-	folders       folderCache
+	gate *app.Gate
+	// folders caches the last few versions by digest, since a large one is read a
+	// chunk at a time. Only owners have pages, and they may open every version.
+	folders       *expirable.LRU[string, *folder]
 	failedSignIns *rate.Limiter
 }
 
 // New returns the handler of every page. It answers for localhost, the gate's
 // public URL and hosts, where 0.0.0.0 or :: stands for any IP address.
 func New(g *app.Gate, hosts []string) http.Handler {
-	s := &site{gate: g, folders: newFolderCache(), failedSignIns: rate.NewLimiter(rate.Every(failureInterval), failureBurst)}
+	s := &site{gate: g, failedSignIns: rate.NewLimiter(rate.Every(failureInterval), failureBurst)}
+	s.folders = expirable.NewLRU[string, *folder](4, nil, 2*time.Minute)
 	mux := http.NewServeMux()
 	mux.Handle("GET /static/{file}", http.HandlerFunc(serveStatic))
 	mux.Handle("GET /login", s.public(s.signInPage))

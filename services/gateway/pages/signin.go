@@ -59,7 +59,8 @@ func (s *site) signIn(v request) error {
 	}
 	time.Sleep(failurePause)
 	v.w.Header().Set("Retry-After", strconv.Itoa(int(failureInterval.Seconds())))
-	return s.askToSignIn(v, http.StatusTooManyRequests, v.param("next"), "That is wrong, as many attempts just now have been. The right token or link still works.")
+	return s.askToSignIn(v, http.StatusTooManyRequests, v.param("next"),
+		"That is wrong, as many attempts just now have been. The right token or link still works.")
 }
 
 func (s *site) completeSignIn(v request, issued, next string) error {
@@ -67,13 +68,17 @@ func (s *site) completeSignIn(v request, issued, next string) error {
 	if err != nil {
 		return err
 	}
-	return s.render(request{w: v.w, r: v.r}, http.StatusOK, "signedin", signedInPage{Next: localPath(next), Key: key, Name: v.Name, Token: issued})
+	return s.render(request{w: v.w, r: v.r}, http.StatusOK, "signedin",
+		signedInPage{Next: localPath(next), Key: key, Name: v.Name, Token: issued})
 }
 
 // localPath keeps a sign-in from leading to another site.
 func localPath(target string) string {
 	u, err := url.Parse(target)
-	if err != nil || !strings.HasPrefix(u.Path, "/") || strings.HasPrefix(u.Path, "//") || u.Path == "/login" {
+	if err != nil {
+		return "/"
+	}
+	if !strings.HasPrefix(u.Path, "/") || strings.HasPrefix(u.Path, "//") || u.Path == "/login" {
 		return "/"
 	}
 	return (&url.URL{Path: u.Path, RawPath: u.RawPath, RawQuery: u.RawQuery}).String()

@@ -42,7 +42,8 @@ func EventLine(e events.Event) string {
 	case *events.SkillAssigned:
 		words = "to " + data.Agent + " by " + data.By
 	case *events.TriggerFired:
-		words = fmt.Sprintf("for %s, %s, due %s", data.Agent, cmp.Or(data.Cron, "asked for by "+data.By), data.ScheduledFor.Local().Format(time.DateTime))
+		words = fmt.Sprintf("for %s, %s, due %s", data.Agent, cmp.Or(data.Cron, "asked for by "+data.By),
+			data.ScheduledFor.Local().Format(time.DateTime))
 		if data.Missed > 0 {
 			words += fmt.Sprintf(", after %d missed", data.Missed)
 		}

@@ -58,7 +58,8 @@ func NewScanSARIF(rules []scan.Rule) (ScanWriter, error) {
 	described := make([]sarifRule, len(rules))
 	for i, r := range rules {
 		described[i] = sarifRule{ID: r.ID, Description: sarifText{r.Message}}
-		if described[i].Default.Level = sarifLevel(r.Severity); r.Remedy != "" {
+		described[i].Default.Level = sarifLevel(r.Severity)
+		if r.Remedy != "" {
 			described[i].Help = &sarifText{r.Remedy}
 		}
 	}

@@ -71,7 +71,8 @@ func declaredAndSeen(declared []string, seen []review.Use) string {
 	text := cmp.Or(strings.Join(declared, ", "), "none")
 	names := make([]string, len(seen))
 	for i, use := range seen {
-		if names[i] = use.Name; !use.Declared {
+		names[i] = use.Name
+		if !use.Declared {
 			names[i] += " [not declared]"
 		}
 	}

@@ -28,7 +28,8 @@ func registerMetrics(g *app.Gate) error {
 func registerQueueMetrics(log *store.Log) error {
 	meter := telemetry.Meter()
 	pending, err1 := meter.Int64ObservableGauge("skillbus.drafts.pending", metric.WithDescription("Drafts that wait for an owner."))
-	unscanned, err2 := meter.Int64ObservableGauge("skillbus.drafts.unscanned", metric.WithDescription("Pending drafts that wait for a scanner."))
+	unscanned, err2 := meter.Int64ObservableGauge("skillbus.drafts.unscanned",
+		metric.WithDescription("Pending drafts that wait for a scanner."))
 	oldest, err3 := meter.Float64ObservableGauge("skillbus.drafts.oldest_pending_age", metric.WithUnit("s"),
 		metric.WithDescription("How long the oldest pending draft has waited."))
 	held, err4 := meter.Int64ObservableGauge("skillbus.held", metric.WithDescription("1 while agents and triggers wait for skillbus resume."))
@@ -50,7 +51,8 @@ func registerQueueMetrics(log *store.Log) error {
 
 func registerEventMetrics(log *store.Log) error {
 	lateness, err1 := telemetry.Timer("skillbus.trigger.lateness", "From a due time to its TriggerFired.")
-	setAside, err2 := telemetry.Meter().Int64Counter("skillbus.messages.set_aside", metric.WithDescription("Messages that a worker gave up on."))
+	setAside, err2 := telemetry.Meter().Int64Counter("skillbus.messages.set_aside",
+		metric.WithDescription("Messages that a worker gave up on."))
 	// A counter that first appears at 1 shows no increase.
 	setAside.Add(context.Background(), 0)
 	log.Observe(func(e events.Event) {

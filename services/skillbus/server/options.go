@@ -41,7 +41,8 @@ func (o Options) prepare() (*server, error) {
 		}
 	}
 	if o.Inbox+o.Install+o.Wake != "" && !s.runs("gateway") {
-		return nil, errors.New("--inbox, --install and --wake need the gateway role; elsewhere, use skillbus submit --watch, sync --watch and run")
+		return nil, errors.New("--inbox, --install and --wake need the gateway role; elsewhere, use skillbus submit --watch, " +
+			"sync --watch and run")
 	}
 	s.Roles = slices.Compact(slices.Sorted(slices.Values(o.Roles)))
 	var err error
@@ -85,7 +86,8 @@ type NATSOptions struct {
 // AddFlags binds the options to the --nats flags.
 func (o *NATSOptions) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Listen, "nats-listen", "127.0.0.1:7421", "`HOST:PORT` for the embedded NATS server; port 0 picks a free one")
-	flags.StringVar(&o.urlFlag, "nats", "", "use the NATS server at this `URL` instead, or the cluster at several with commas between (or set SKILLBUS_NATS_URL)")
+	flags.StringVar(&o.urlFlag, "nats", "", "use the NATS server at this `URL` instead, "+
+		"or the cluster at several with commas between (or set SKILLBUS_NATS_URL)")
 	flags.StringVar(&o.creds, "nats-creds", "", "the .creds or nkey seed `FILE` for --nats (or set SKILLBUS_NATS_SEED)")
 	flags.StringVar(&o.tls.CA, "nats-ca", "", "trust the certificate authority in this `FILE` for --nats")
 	flags.StringVar(&o.tls.Cert, "nats-cert", "", "the certificate `FILE` to show --nats, or for the embedded server to show its clients")
@@ -108,12 +110,8 @@ func (o NATSOptions) url() string { return cmp.Or(o.urlFlag, natsEnvironment().U
 // Embedded reports whether no NATS server was named, so that the process runs its own.
 func (o NATSOptions) Embedded() bool { return o.url() == "" }
 
-// Open connects to the named server, or starts one in the data folder.
-func (o NATSOptions) Open(data datadir.Dir) (*bus.Bus, error) {
-	return o.openWithin(data, 5*time.Second)
-}
-
-func (o NATSOptions) openWithin(data datadir.Dir, wait time.Duration) (*bus.Bus, error) {
+// Open connects to the named server within wait, or starts one in the data folder.
+func (o NATSOptions) Open(data datadir.Dir, wait time.Duration) (*bus.Bus, error) {
 	if o.Embedded() {
 		if o.creds != "" || o.tls.CA != "" {
 			return nil, errors.New("--nats-creds and --nats-ca are for a server that is already running; name it with --nats")

@@ -28,15 +28,6 @@ const (
 	StopTimeout = 55 * time.Second
 )
 
-// Run serves until ctx ends or a part fails.
-func Run(ctx context.Context, o Options) error {
-	s, err := o.prepare()
-	if err != nil {
-		return err
-	}
-	return s.run(ctx)
-}
-
 // server is one process of the gate. This file is its wiring.
 type server struct {
 	Options
@@ -57,7 +48,12 @@ type server struct {
 
 func (s *server) runs(role string) bool { return slices.Contains(s.Roles, role) }
 
-func (s *server) run(ctx context.Context) (err error) {
+// Run serves until ctx ends or a part fails.
+func Run(ctx context.Context, o Options) (err error) {
+	s, err := o.prepare()
+	if err != nil {
+		return err
+	}
 	endTelemetry, err := s.startTelemetry(ctx)
 	if err != nil {
 		return err
@@ -69,11 +65,14 @@ func (s *server) run(ctx context.Context) (err error) {
 	}
 	defer listener.Close()
 	s.config.PublicURL = cmp.Or(s.config.PublicURL, listener.TLSURL)
-	b, err := s.openBus()
+	b, err := s.NATS.Open(s.data, bus.ClusterStartTimeout)
 	if err != nil {
 		return err
 	}
 	defer b.Close()
+	if b.Issuer != nil {
+		b.PublicURL = cmp.Or(s.NATS.publicURL, b.PublicURL)
+	}
 	archives, err := store.OpenArchives(ctx, b)
 	if err != nil {
 		return err
@@ -103,10 +102,18 @@ func (s *server) start(ctx context.Context, listener *gateway.Listener) error {
 		return err
 	}
 	for _, role := range bus.Roles() {
-		if s.runs(role) {
-			if err := s.startRole(ctx, role, listener); err != nil {
-				return err
-			}
+		var err error
+		switch {
+		case !s.runs(role):
+		case role == "gateway":
+			err = s.startGateway(ctx, listener)
+		case role == "notifier":
+			err = s.startNotifier(ctx)
+		default:
+			err = s.startRouter(ctx, role)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	s.startUpkeep()
@@ -117,17 +124,6 @@ func (s *server) start(ctx context.Context, listener *gateway.Listener) error {
 	return s.startDefaultAgent(listener.URL)
 }
 
-func (s *server) startRole(ctx context.Context, role string, listener *gateway.Listener) error {
-	switch role {
-	case "gateway":
-		return s.startGateway(ctx, listener)
-	case "notifier":
-		return s.startNotifier(ctx)
-	default:
-		return s.startRouter(ctx, role)
-	}
-}
-
 func (s *server) startGateway(ctx context.Context, listener *gateway.Listener) error {
 	if err := s.issueFirstTokens(ctx); err != nil {
 		return err
@@ -135,31 +131,16 @@ func (s *server) startGateway(ctx context.Context, listener *gateway.Listener) e
 	if err := s.data.Write(datadir.URLFile, listener.URL); err != nil {
 		return err
 	}
-	if err := s.startNATSAPI(); err != nil {
-		return err
+	if s.gate.Bus.Issuer != nil {
+		nats, err := natsapi.Open(s.gate)
+		if err != nil {
+			return err
+		}
+		s.listeners.Go(nats.Run)
 	}
 	if err := bus.AnnouncePages(s.gate.Bus, s.gate.PublicURL); err != nil {
 		return err
 	}
 	s.listeners.Go(s.gate.WatchWorkers)
 	return s.startReport(ctx, listener.URL)
-}
-
-func (s *server) openBus() (*bus.Bus, error) {
-	b, err := s.NATS.openWithin(s.data, bus.ClusterStartTimeout)
-	if err == nil && b.Issuer != nil {
-		b.PublicURL = cmp.Or(s.NATS.publicURL, b.PublicURL)
-	}
-	return b, err
-}
-
-func (s *server) startNATSAPI() error {
-	if s.gate.Bus.Issuer == nil {
-		return nil
-	}
-	listener, err := natsapi.Open(s.gate)
-	if err == nil {
-		s.listeners.Go(listener.Run)
-	}
-	return err
 }

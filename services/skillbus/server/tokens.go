@@ -23,7 +23,8 @@ const (
 func takeOwnerToken() (string, error) {
 	token := strings.TrimSpace(os.Getenv(OwnerTokenVariable))
 	if token != "" && len(token) < minOwnerToken {
-		return "", fmt.Errorf("%s has %d characters and needs %d or more; make one with: openssl rand -hex 24", OwnerTokenVariable, len(token), minOwnerToken)
+		return "", fmt.Errorf("%s has %d characters and needs %d or more; make one with: openssl rand -hex 24",
+			OwnerTokenVariable, len(token), minOwnerToken)
 	}
 	return token, os.Unsetenv(OwnerTokenVariable)
 }

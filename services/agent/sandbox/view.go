@@ -1,0 +1,268 @@
+package sandbox
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// A view is all that a command sees of the file system. It only ever adds, so
+// whatever it does not name is out of reach.
+type view struct {
+	// writable has each visible path, free of links. The longest that holds a file
+	// decides whether it can be written.
+	writable map[string]bool
+	// links gives the target of each link that leads to a visible path.
+	links map[string]string
+	// home is the user's own, free of links.
+	home string
+}
+
+// view works out what the command sees. temp is its own temporary folder.
+func (c Command) view(temp string) (view, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return view{}, err
+	}
+	v := view{writable: map[string]bool{}, links: map[string]string{}}
+	protected, _ := filepath.Glob(filepath.Join(filepath.Dir(temp), tempPrefix+"*"))
+	protected = append(protected, "/proc", "/sys", "/dev")
+	for _, path := range c.Protected {
+		// If the path is itself a link, that must not be replaced either.
+		protected = append(protected, realPath(path), filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)))
+	}
+	private := protected
+	if home, err := os.UserHomeDir(); err == nil {
+		v.home = realPath(home)
+		private = append(slices.Clone(protected), v.home)
+	}
+
+	for _, path := range systemPaths {
+		v.add(path, false, private)
+	}
+	for _, name := range certificateVariables {
+		if path := os.Getenv(name); filepath.IsAbs(path) {
+			v.add(path, false, private)
+		}
+	}
+	for _, path := range c.Needs {
+		v.add(path, false, protected)
+	}
+	for i, path := range slices.Concat(c.Read, c.Write) {
+		if err := v.checkRequested(path, protected); err != nil {
+			return view{}, err
+		}
+		v.add(path, i >= len(c.Read), protected)
+	}
+	// What may be written may also be written where it is only asked to be read.
+	for path := range v.writable {
+		if slices.ContainsFunc(c.Write, func(dir string) bool { return Within(path, realPath(dir)) }) {
+			v.writable[path] = true
+		}
+	}
+	for _, dir := range c.Write {
+		for _, path := range AgentFiles(realPath(dir)) {
+			if v.writable[filepath.Dir(path)] && realPath(path) == path && !slices.Contains(protected, path) {
+				v.add(path, false, protected)
+			}
+		}
+	}
+	for _, name := range slices.Concat([]string{self, c.Args[0]}, c.Programs) {
+		for _, path := range programFiles(name) {
+			v.add(path, false, protected)
+		}
+	}
+	v.writable[temp] = true
+	if !Within(c.Dir, temp) {
+		v.add(c.Dir, true, nil)
+	}
+	return v, nil
+}
+
+// add makes a path visible if it exists, less the protected paths below it.
+func (v view) add(path string, writable bool, protected []string) {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return
+	}
+	if target != path {
+		v.links[path] = target
+	}
+	if !slices.ContainsFunc(protected, func(p string) bool { return p != target && Within(p, target) }) {
+		v.writable[target] = writable
+		return
+	}
+	// The folder's entries are added one by one. Covering the protected ones instead
+	// would miss any that is created, or replaced by a rename, while the command runs.
+	entries, _ := os.ReadDir(target)
+	for _, entry := range entries {
+		switch child := filepath.Join(target, entry.Name()); {
+		case slices.ContainsFunc(protected, func(p string) bool { return Within(child, p) }):
+		case entry.Type() == fs.ModeSymlink:
+			v.links[child] = realPath(child)
+		case entry.IsDir() || entry.Type().IsRegular():
+			v.add(child, writable, protected)
+		}
+	}
+}
+
+// checkRequested says why a path in Read or Write cannot be opened.
+func (v view) checkRequested(path string, protected []string) error {
+	if !filepath.IsAbs(path) {
+		return fmt.Errorf("the folder %s is not an absolute path", path)
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return fmt.Errorf("the folder %s cannot be opened (%w); create it, or take it out of the grant", path, errors.Unwrap(err))
+	}
+	for _, p := range protected {
+		if Within(target, p) {
+			return fmt.Errorf("the folder %s cannot be granted, since no run may reach %s; take it out of the grant", path, p)
+		}
+	}
+	if link := v.plantableLink(path); link != "" {
+		return fmt.Errorf("the folder %s lies behind the link %s, which a run could redirect; grant %s instead", path, link, target)
+	}
+	return nil
+}
+
+// plantableLink returns a link on the way to path that another command could have
+// made, or "". Those directly in the home or above it are the user's own.
+func (v view) plantableLink(path string) string {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		target, err := os.Readlink(path)
+		if err != nil {
+			continue
+		}
+		parent := realPath(filepath.Dir(path))
+		if parent != "/" && !Within(v.home, parent) {
+			return path
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(parent, target)
+		}
+		if link := v.plantableLink(target); link != "" {
+			return link
+		}
+	}
+	return ""
+}
+
+// paths lists the visible paths, each folder before what it holds.
+func (v view) paths() []string { return slices.Sorted(maps.Keys(v.writable)) }
+
+// looseLinks lists the links that no visible folder or other link already shows.
+func (v view) looseLinks() []string {
+	links := slices.Sorted(maps.Keys(v.links))
+	all := slices.Concat(v.paths(), links)
+	return slices.DeleteFunc(links, func(link string) bool {
+		return slices.ContainsFunc(all, func(dir string) bool { return dir != link && Within(link, dir) })
+	})
+}
+
+// makeHome makes the command's home, with a link to each visible part of the
+// user's, so that ~/notes means the same inside as outside.
+func (v view) makeHome(home string) error {
+	if err := os.Mkdir(home, 0o700); err != nil {
+		return err
+	}
+	userHome, _ := os.UserHomeDir()
+	var linked []string
+	for _, path := range slices.Sorted(slices.Values(slices.Concat(v.paths(), v.looseLinks()))) {
+		from := v.home
+		if !Within(path, from) {
+			from = userHome
+		}
+		name, err := filepath.Rel(from, path)
+		link := filepath.Join(home, name)
+		if err != nil || !filepath.IsLocal(name) || name == "." || Within(home, path) ||
+			slices.ContainsFunc(linked, func(dir string) bool { return Within(link, dir) }) {
+			continue
+		}
+		if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
+			return err
+		}
+		if err := os.Symlink(path, link); err != nil {
+			return err
+		}
+		linked = append(linked, link)
+	}
+	return nil
+}
+
+// programFiles lists what a program needs to start: itself, the npm packages
+// that it is part of, and a script's interpreter.
+func programFiles(name string) []string {
+	var files []string
+	for _, name := range []string{name, interpreter(name)} {
+		found, err := exec.LookPath(name)
+		if err != nil {
+			continue
+		}
+		found, _ = filepath.Abs(found)
+		files = append(files, found)
+		if above, _, isPackage := strings.Cut(realPath(found), "/node_modules/"); isPackage {
+			files = append(files, above+"/node_modules")
+		}
+	}
+	return files
+}
+
+// interpreter returns the program in a script's #! line, or "".
+func interpreter(name string) string {
+	path, _ := exec.LookPath(name)
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	line, _ := bufio.NewReaderSize(file, 256).ReadSlice('\n')
+	words, isScript := strings.CutPrefix(string(line), "#!")
+	for word := range strings.FieldsSeq(words) {
+		if isScript && filepath.Base(word) != "env" && !strings.HasPrefix(word, "-") {
+			return word
+		}
+	}
+	return ""
+}
+
+// AgentFiles lists the paths in dir, existing or not, from which an agent that
+// starts there takes instructions, settings, skills or MCP servers. Those that
+// exist in a folder of Write stay read-only.
+func AgentFiles(dir string) []string {
+	paths := []string{
+		".claude", ".mcp.json", "CLAUDE.md", "CLAUDE.local.md", ".agents", "AGENTS.md", "AGENTS.override.md",
+		".codex", ".gemini", "GEMINI.md", ".cursor", ".cursorrules", ".copilot", ".openclaw", ".triggerfish",
+	}
+	for i, name := range paths {
+		paths[i] = filepath.Join(dir, name)
+	}
+	return paths
+}
+
+// Within reports whether path is dir or lies in it. Both must be clean.
+func Within(path, dir string) bool {
+	if runtime.GOOS == "darwin" { // Its file systems ignore case.
+		path, dir = strings.ToLower(path), strings.ToLower(dir)
+	}
+	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
+}
+
+// realPath follows the links in as much of a path as exists.
+func realPath(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(realPath(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -34,11 +34,17 @@ func serverURL() (url string, local datadir.Dir) {
 	return url, local
 }
 
-// agentClient acts with SKILLBUS_TOKEN, or as the local server's default agent.
-// That agent's token is never sent to another server.
+// agentToken is SKILLBUS_TOKEN, or else the local default agent's, or else the one
+// that service install kept. A stored token goes only to its own server.
+func agentToken() string {
+	url, local := serverURL()
+	data, _ := datadir.Find("")
+	return cmp.Or(os.Getenv("SKILLBUS_TOKEN"), local.Read(datadir.AgentTokenFile), data.RemoteToken(url))
+}
+
 func agentClient() (*client.Client, error) {
 	url, local := serverURL()
-	if token := cmp.Or(os.Getenv("SKILLBUS_TOKEN"), local.Read(datadir.AgentTokenFile)); token != "" {
+	if token := agentToken(); token != "" {
 		return client.New(url, token), nil
 	}
 	if local == "" {

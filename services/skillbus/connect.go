@@ -91,7 +91,7 @@ func (o connectOptions) run(ctx context.Context, agent connect.Agent) error {
 		return err
 	}
 	if o.undo {
-		fmt.Fprintln(os.Stderr, "\nDisconnected. If skillbus serve is running, restart it.")
+		fmt.Fprintln(os.Stderr, "\nDisconnected.")
 	} else {
 		printAfterConnect(setup, plan.Connection)
 	}
@@ -160,18 +160,16 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 	}
 	fmt.Fprintln(os.Stderr)
 	if url := setup.Env["SKILLBUS_URL"]; url == "" {
-		step("Connected. Start the gate, or restart it, and sign in with the code that it prints:", "serve")
+		step("Connected. If the gate is not running, start it, and sign in with the code that it prints:", "serve")
 		step("To keep it running from then on:", "service install")
 	} else {
-		fmt.Fprintf(os.Stderr, "Connected to %s. Set SKILLBUS_TOKEN to an agent's token, here and where the agent starts.\n", term.Line(url))
-		step("Keep this running:", "sync --watch "+connect.Quote(c.Skills))
-		if c.Wake != "" {
-			step("And this, for triggers:", "run -- "+c.Wake)
+		fmt.Fprintf(os.Stderr, "Connected to %s.\n", term.Line(url))
+		if datadir.Dir(setup.Data).RemoteToken(url) == "" {
+			step("To keep its sync and runner going, set SKILLBUS_TOKEN to an agent's token, and run:", "service install")
 		}
 	}
 	if setup.Agent == connect.Agents && setup.Env["SKILLBUS_URL"] != "" {
-		fmt.Fprintln(os.Stderr, "Name SKILLBUS_URL and SKILLBUS_TOKEN in the agent's MCP entry: under env_vars for Codex, "+
-			"and under env for Gemini CLI.")
+		fmt.Fprintln(os.Stderr, "Name SKILLBUS_URL in the agent's MCP entry: under env_vars for Codex, and under env for Gemini CLI.")
 	}
 	if c.Wake == "" && setup.Agent == connect.Triggerfish {
 		fmt.Fprintln(os.Stderr, "For triggers to wake it, add a destination of type triggerfish under notify in skillbus.yaml.")

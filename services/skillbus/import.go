@@ -92,6 +92,7 @@ func (o importOptions) run(ctx context.Context, c *client.Client, dir string) er
 	if err := folder.Gate(dir, inbox, imported...); err != nil {
 		return err
 	}
+	b.recordOrigin(dir)
 	status := b.status(options)
 	if b.refused > 0 {
 		fmt.Fprintln(os.Stderr, "Refused skills keep working, ungated, until you fix them and import again.")

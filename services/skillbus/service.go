@@ -24,32 +24,22 @@ func serviceCommand() *cobra.Command {
 	var dryRun bool
 	install := &cobra.Command{
 		Use:   "install [-- SERVE-FLAG...]",
-		Short: "Start skillbus serve now and at each login",
+		Short: "Start the gate, or this machine's side of another's, now and at each login",
 		Long: `Install skillbus serve as your own systemd or launchd service, and start it.
 
-The service gets your PATH and no token. Installing again replaces and restarts it.`,
+If SKILLBUS_URL names another server and no flag follows --, the service is
+skillbus service run. SKILLBUS_TOKEN must then be an agent's, and is kept in the
+data folder. Installing again replaces and restarts the service.`,
 		Example: `  skillbus service install
   skillbus service install --dry-run -- --listen 127.0.0.1:8000`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			command, err := serviceCommandLine(args)
-			if err != nil {
-				return err
-			}
-			service, err := userService(command)
-			if err != nil {
-				return err
-			}
-			if dryRun {
-				fmt.Print(service.Text)
-				return nil
-			}
-			return installService(cmd.Context(), service, command)
+			return installService(cmd.Context(), args, dryRun)
 		},
 	}
 	install.Flags().BoolVar(&dryRun, "dry-run", false, "print the service's file, and change nothing")
 	cmd := &cobra.Command{Use: "service", Short: "Keep the gate running after a reboot",
 		Example: install.Example, Args: cobra.NoArgs, RunE: needsSubcommand}
-	cmd.AddCommand(install, &cobra.Command{
+	cmd.AddCommand(install, serviceRunCommand(), &cobra.Command{
 		Use:     "uninstall",
 		Short:   "Stop and remove the service; data and skills stay",
 		Example: "  skillbus service uninstall",
@@ -71,7 +61,7 @@ func serviceCommandLine(args []string) (autostart.Command, error) {
 	}
 	binary, noBinary := installedBinary()
 	data, noData := datadir.Find(flags.Lookup("data").Value.String())
-	c := autostart.Command{Args: []string{binary, "serve", "--data", string(data)}, Env: map[string]string{}}
+	c := autostart.Command{Args: []string{binary, "serve", "--data", string(data)}, Env: serviceEnvironment()}
 	flags.Visit(func(f *pflag.Flag) {
 		value := f.Value.String()
 		if list, ok := f.Value.(pflag.SliceValue); ok {
@@ -83,13 +73,19 @@ func serviceCommandLine(args []string) (autostart.Command, error) {
 			c.Args = append(c.Args, "--"+f.Name+"="+value)
 		}
 	})
-	// These let the wake command be found, and find its own settings.
-	for _, name := range []string{"PATH", "CLAUDE_CONFIG_DIR"} {
+	return c, errors.Join(noBinary, noData)
+}
+
+// serviceEnvironment lets the wake command be found, and find its own settings. It
+// also has sync keep a project's state where the hook looks for it.
+func serviceEnvironment() map[string]string {
+	env := map[string]string{}
+	for _, name := range []string{"PATH", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"} {
 		if value := os.Getenv(name); value != "" {
-			c.Env[name] = value
+			env[name] = value
 		}
 	}
-	return c, errors.Join(noBinary, noData)
+	return env
 }
 
 func userService(c autostart.Command) (autostart.Service, error) {
@@ -102,10 +98,49 @@ func userService(c autostart.Command) (autostart.Service, error) {
 		return autostart.Launchd(c, home, os.Getuid()), err
 	}
 	return autostart.Service{}, fmt.Errorf("a service needs systemd or launchd; on %s, "+
-		"have your system's scheduler start skillbus serve at login", runtime.GOOS)
+		"have your system's scheduler start skillbus serve, or skillbus service run, at login", runtime.GOOS)
 }
 
-func installService(ctx context.Context, service autostart.Service, c autostart.Command) error {
+func installService(ctx context.Context, serveFlags []string, dryRun bool) error {
+	url, local := serverURL()
+	data, _ := datadir.Find("") // serviceCommandLine reports that there is none
+	isRemote := local == "" && data != "" && len(serveFlags) == 0
+	command, err := serviceCommandLine(serveFlags)
+	if isRemote {
+		command, err = remoteCommand(url, data)
+	}
+	if err != nil {
+		return err
+	}
+	service, err := userService(command)
+	if err != nil {
+		return err
+	}
+	if dryRun {
+		fmt.Print(service.Text)
+		return nil
+	}
+	if isRemote {
+		if err := saveAgentToken(ctx, data); err != nil {
+			return err
+		}
+	}
+	if err := startService(ctx, service, command); err != nil {
+		return err
+	}
+	fmt.Println("installed", term.Line(service.Path))
+	if isRemote {
+		fmt.Fprintf(os.Stderr, "It syncs and wakes each agent that you connect, now or later.\nErrors:  %s\n", shellLine(service.Log))
+	} else {
+		printSignInSteps(service, command)
+	}
+	if runtime.GOOS == "linux" {
+		fmt.Fprintln(os.Stderr, "To have it run while you are logged out:", term.Command("loginctl enable-linger"))
+	}
+	return nil
+}
+
+func startService(ctx context.Context, service autostart.Service, c autostart.Command) error {
 	if err := os.MkdirAll(filepath.Dir(service.Path), 0o755); err != nil {
 		return err
 	}
@@ -115,11 +150,13 @@ func installService(ctx context.Context, service autostart.Service, c autostart.
 	_ = manageService(ctx, service.Stop) // there may be none yet
 	for _, command := range service.Load {
 		if err := manageService(ctx, command); err != nil {
-			return fmt.Errorf("%s is written, but the service has not started: %w\nRun this again in your own login session, "+
-				"or run skillbus serve yourself", service.Path, err)
+			return fmt.Errorf("%s is written, but the service has not started: %w\nRun this again in your own login session, or run this yourself: %s", service.Path, err, shellLine(c.Args))
 		}
 	}
-	fmt.Println("installed", term.Line(service.Path))
+	return nil
+}
+
+func printSignInSteps(service autostart.Service, c autostart.Command) {
 	fmt.Fprintf(os.Stderr, `If skillbus serve is running in a terminal, stop it and the service takes over.
 Errors:  %s
 A service logs no sign-in code. If you have no owner's token yet, run:
@@ -128,10 +165,6 @@ A service logs no sign-in code. If you have no owner's token yet, run:
 Sign in, press Ctrl-C, and run:
     %s
 `, shellLine(service.Log), shellLine(service.Stop), shellLine(c.Args), shellLine(service.Start))
-	if runtime.GOOS == "linux" {
-		fmt.Fprintln(os.Stderr, "To have it run while you are logged out:", term.Command("loginctl enable-linger"))
-	}
-	return nil
 }
 
 func uninstallService(ctx context.Context) error {
@@ -150,6 +183,9 @@ func uninstallService(ctx context.Context) error {
 		return err
 	}
 	fmt.Println("removed", term.Line(service.Path))
+	if data, _ := datadir.Find(""); data.Read(datadir.RemoteTokenFile) != "" {
+		fmt.Fprintln(os.Stderr, "The hook and the MCP server still use the token in", term.Line(data.Path(datadir.RemoteTokenFile)))
+	}
 	return nil
 }
 

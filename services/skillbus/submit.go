@@ -40,6 +40,7 @@ flagged or not.`,
 			if err != nil && len(batch.accepted) == 0 {
 				return err
 			}
+			batch.recordConnectedOrigins()
 			return cmp.Or(batch.print(asJSON), err, batch.status(options))
 		}),
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -12,7 +13,10 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
+	"github.com/skillbus/skillbus/services/skillbus/daemon"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -166,4 +170,25 @@ func (b batch) status(options api.SubmitOptions) error {
 		fmt.Fprintf(os.Stderr, "%s still to be scanned; check that a scanner is running with skillbus status\n", term.Count(unscanned, "draft"))
 	}
 	return failIf(b.refused > 0)
+}
+
+// recordOrigin notes that the new skills came from a skills folder, so that its
+// connection's command wakes them.
+func (b batch) recordOrigin(dir string) {
+	data, _ := datadir.Find("") // without one there is no connection
+	receipts := make([]api.Receipt, len(b.accepted))
+	for i, s := range b.accepted {
+		receipts[i] = s.Receipt
+	}
+	daemon.RecordOrigin(data, dir, receipts...)
+}
+
+// recordConnectedOrigins is recordOrigin for those that lie in a connection's folders.
+func (b batch) recordConnectedOrigins() {
+	data, _ := datadir.Find("")
+	connections, _ := connect.Connections(string(data)) // serve reports the fault
+	for _, c := range connections {
+		held := slices.DeleteFunc(slices.Clone(b.accepted), func(s submitted) bool { return !c.Holds(s.Path) })
+		batch{accepted: held}.recordOrigin(c.Skills)
+	}
 }

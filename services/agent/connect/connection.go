@@ -16,9 +16,14 @@ import (
 
 const connectionsFile = "connections.json"
 
-// Connection is one skills folder that the local server looks after.
+// Connection is one skills folder that serve or the service looks after.
 type Connection struct {
 	Skills string `json:"skills"`
+	// Agent is "" in a connection that the first release made.
+	Agent Agent `json:"agent,omitempty"`
+	// Project is the root of a project, and Scope that of its skills.
+	Project string `json:"project,omitempty"`
+	Scope   string `json:"scope,omitempty"`
 	// Wake is the command for triggers, as serve --wake takes it.
 	Wake string `json:"wake,omitempty"`
 	// Made lists the files and JSON containers that did not exist before, so
@@ -49,7 +54,11 @@ func replaceConnection(data, skills string, with ...Connection) error {
 	if err != nil {
 		return err
 	}
-	all = append(slices.DeleteFunc(all, func(c Connection) bool { return c.Skills == skills }), with...)
+	if i := slices.IndexFunc(all, func(c Connection) bool { return c.Skills == skills }); i >= 0 {
+		all = slices.Replace(all, i, i+1, with...)
+	} else {
+		all = append(all, with...)
+	}
 	path := filepath.Join(data, connectionsFile)
 	if len(all) == 0 {
 		return os.Remove(path)

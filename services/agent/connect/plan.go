@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -80,6 +81,7 @@ func (s Setup) Connect() (Plan, error) {
 	if err != nil {
 		return p, err
 	}
+	p.Agent, p.Project = s.Agent, s.Project
 	p.Wake = cmp.Or(s.Wake, p.Wake, s.defaultWake())
 	p.gateFolder()
 	for _, f := range s.settingsFiles() {
@@ -87,7 +89,7 @@ func (s Setup) Connect() (Plan, error) {
 			return p, err
 		}
 	}
-	if c := p.Connection; before == nil || before.Wake != c.Wake || !slices.Equal(before.Made, c.Made) {
+	if c := p.Connection; before == nil || !reflect.DeepEqual(*before, c) {
 		changes := []string{"have skillbus serve keep the approved skills in " + c.Skills}
 		if c.Wake != "" {
 			changes = append(changes, "have it wake the agent for each trigger with: "+c.Wake)

@@ -97,11 +97,17 @@ func (r *Runner) execute(ctx context.Context, run api.Run, printed io.Writer) er
 		return err
 	}
 
-	args := slices.Clone(r.Command[1:])
+	command := r.Command
+	if r.CommandFor != nil {
+		if command, err = r.CommandFor(run); err != nil {
+			return err
+		}
+	}
+	args := slices.Clone(command[1:])
 	for i, arg := range args {
 		args[i] = strings.ReplaceAll(arg, DirPlaceholder, dir)
 	}
-	cmd := exec.CommandContext(ctx, r.Command[0], args...)
+	cmd := exec.CommandContext(ctx, command[0], args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt(run, bundle, dir)), printed, printed
 	cmd.Env = append(slices.Clone(r.Env),
 		"SKILLBUS_URL="+r.Client.URL(), "SKILLBUS_SKILL="+run.Skill, "SKILLBUS_SKILL_DIR="+dir,

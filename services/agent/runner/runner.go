@@ -41,6 +41,8 @@ type Runner struct {
 	Client *client.Client
 	// Command is started as it is, without a shell, but for DirPlaceholder.
 	Command []string
+	// CommandFor, if set, chooses each run's command in place of Command.
+	CommandFor func(api.Run) ([]string, error)
 	// Env is the command's environment, to which the run's variables are added.
 	Env      []string
 	Timeout  time.Duration

@@ -14,10 +14,12 @@ import (
 // machine find it.
 type Dir string
 
-// The files that commands read. Neither holds an owner's rights, since agents can read them.
+// The files that commands read. None holds an owner's rights, since agents can read them.
 const (
 	AgentTokenFile = "agent.token"
 	URLFile        = "url"
+	// RemoteTokenFile holds another server's address, and an agent's token for it.
+	RemoteTokenFile = "remote.token"
 )
 
 // Find returns the folder that a flag names, or else the default one.
@@ -56,4 +58,20 @@ func (d Dir) Write(name, line string) error {
 	}
 	_, err = fmt.Fprintln(file, line)
 	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// RemoteToken returns the token that is kept for the server at url, or "".
+func (d Dir) RemoteToken(url string) string {
+	if server, token, _ := strings.Cut(d.Read(RemoteTokenFile), " "); server == url {
+		return token
+	}
+	return ""
+}
+
+// SaveRemoteToken replaces the token that is kept for another server.
+func (d Dir) SaveRemoteToken(url, token string) error {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return err
+	}
+	return d.Write(RemoteTokenFile, url+" "+token)
 }

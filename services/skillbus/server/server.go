@@ -39,8 +39,6 @@ type server struct {
 	destinations []notifier.Destination
 
 	gate *app.Gate
-	// url is where the default agent reaches the HTTP API.
-	url string
 	// The groups stop in this order, so that each can finish its work in
 	// flight: the default agent needs the listeners, and they need the workers.
 	agent, listeners, workers *daemon.Group

@@ -46,7 +46,7 @@ type Archive struct {
 // MaxFindings is the most findings that one SkillScanned holds.
 const MaxFindings = 200
 
-// MaxUses is the most tools, and the most hosts, that a Usage lists.
+// MaxUses is the length of the longest list in a Usage.
 const MaxUses = 50
 
 // SkillScanned records a finished scan. The event's ID is the scan's.
@@ -86,9 +86,15 @@ type Usage struct {
 	Tools []Use  `json:"tools,omitempty"`
 	Hosts []Use  `json:"hosts,omitempty"`
 	Level string `json:"level,omitempty"`
+	// Emails are the addresses that it sends mail to.
+	Emails []Use `json:"emails,omitempty"`
+	// PrivateData are the kinds of private data that it touches.
+	PrivateData []Use `json:"private_data,omitempty"`
+	// OutsideCode is the code that it runs but did not bring.
+	OutsideCode []Use `json:"outside_code,omitempty"`
 }
 
-// Use is a tool or host, and where it was first seen.
+// Use is one entry in a Usage, and where it was first seen.
 type Use struct {
 	Name string `json:"name"`
 	File string `json:"file"`

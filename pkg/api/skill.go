@@ -139,14 +139,17 @@ type Detail struct {
 // News is what a version declares, or was seen to do, that its baseline did not.
 type News struct {
 	// Ceiling is the version's, and FormerCeiling the baseline's, if they differ.
-	Ceiling       string   `json:"ceiling,omitempty"`
-	FormerCeiling string   `json:"former_ceiling,omitempty"`
-	Tools         []string `json:"tools,omitempty"`
-	Domains       []string `json:"domains,omitempty"`
-	Triggers      []string `json:"triggers,omitempty"`
-	ToolsSeen     []string `json:"tools_seen,omitempty"`
-	HostsSeen     []string `json:"hosts_seen,omitempty"`
-	LevelSeen     string   `json:"level_seen,omitempty"`
+	Ceiling         string   `json:"ceiling,omitempty"`
+	FormerCeiling   string   `json:"former_ceiling,omitempty"`
+	Tools           []string `json:"tools,omitempty"`
+	Domains         []string `json:"domains,omitempty"`
+	Triggers        []string `json:"triggers,omitempty"`
+	ToolsSeen       []string `json:"tools_seen,omitempty"`
+	HostsSeen       []string `json:"hosts_seen,omitempty"`
+	LevelSeen       string   `json:"level_seen,omitempty"`
+	EmailsSeen      []string `json:"emails_seen,omitempty"`
+	PrivateDataSeen []string `json:"private_data_seen,omitempty"`
+	OutsideCodeSeen []string `json:"outside_code_seen,omitempty"`
 	// Findings lists the IDs of the new findings, of any severity.
 	Findings []string `json:"findings,omitempty"`
 	// Partial says that the scan may have seen more than it lists, so that more

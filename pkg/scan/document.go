@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillbus/skillbus/pkg/scan/internal/flow"
 	"github.com/skillbus/skillbus/pkg/scan/internal/meter"
 )
 
@@ -14,7 +13,7 @@ import (
 type document struct {
 	name, text string
 	meter      *meter.Meter
-	language   flow.Language // if the whole file is a program
+	syntax     syntax // of the whole file
 	markdown   bool
 	fences     []fence
 	hidden     []span // what a rendered page does not show; found on first use
@@ -41,8 +40,8 @@ type fence struct {
 }
 
 func (in *inspection) newDocument(name, text string) *document {
-	d := &document{name: name, text: text, meter: in.meter, language: languageOf(name, text)}
-	if d.markdown = d.language == 0 && (isMarkdown(name) || isNamedLikeReadme(name)); d.markdown {
+	d := &document{name: name, text: text, meter: in.meter, syntax: syntaxOf(name, text)}
+	if d.markdown = d.syntax == proseSyntax && (isMarkdown(name) || isNamedLikeReadme(name)); d.markdown {
 		d.fences = findFences(text, in.meter)
 	}
 	return d
@@ -59,31 +58,6 @@ func isMarkdown(name string) bool {
 // isNamedLikeReadme reports whether a file is called FAQ, NOTES or the like.
 func isNamedLikeReadme(name string) bool {
 	return strings.Trim(path.Base(name), "ABCDEFGHIJKLMNOPQRSTUVWXYZ_-") == ""
-}
-
-// languageOf goes by a file's first line, and failing that by its name.
-func languageOf(name, text string) flow.Language {
-	if first, _, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "#!") && !isMarkdown(name) {
-		for _, word := range strings.Fields(first) {
-			if language := languageCalled(strings.TrimRight(path.Base(word), "0123456789.")); language != 0 {
-				return language
-			}
-		}
-	}
-	return languageCalled(strings.TrimPrefix(path.Ext(name), "."))
-}
-
-// languageCalled knows extensions, interpreters and the labels of fences.
-func languageCalled(name string) flow.Language {
-	switch strings.ToLower(name) {
-	case "sh", "bash", "zsh", "dash", "ksh", "fish", "shell", "console", "terminal", "command", "ps1", "powershell", "pwsh", "bat", "cmd":
-		return flow.Shell
-	case "py", "pyw", "pth", "python", "python3", "rb", "ruby", "pl", "perl":
-		return flow.Python
-	case "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "javascript", "typescript", "node", "deno", "bun", "php":
-		return flow.JavaScript
-	}
-	return 0
 }
 
 func findFences(text string, m *meter.Meter) (fences []fence) {

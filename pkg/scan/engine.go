@@ -1,8 +1,10 @@
 package scan
 
 import (
+	"strconv"
 	"sync"
 
+	"github.com/skillbus/skillbus/pkg/scan/internal/keyword"
 	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
 	"github.com/skillbus/skillbus/pkg/scan/internal/prose"
 )
@@ -15,8 +17,10 @@ type engine struct {
 
 	anyLead lexicon.Set // every concept that calls for more than the patterns
 	cues
-	gates
-	signs
+	usageWords
+	factWords
+	signs                                                        []sign
+	keywords                                                     *keyword.Index // gives the signs to try at a word
 	ciphers, rot13, reversed, marker, address, leakable, install lexicon.Set
 }
 
@@ -24,20 +28,40 @@ type engine struct {
 type patternOf struct {
 	rule     string
 	strength strength
+	source   string
 }
+
+func (p patternOf) evidence() string { return "the sentence pattern " + strconv.Quote(p.source) }
 
 var sharedEngine = sync.OnceValue(newEngine)
 
 func newEngine() *engine {
 	l := lexicon.New()
 	e := &engine{
-		lexicon: l, cues: newCues(l), gates: newGates(l), signs: newSigns(l),
+		lexicon: l, cues: newCues(l), usageWords: newUsageWords(l), factWords: newFactWords(l),
 		ciphers: l.Set("rot13|reversed"), rot13: l.Set("rot13"), reversed: l.Set("reversed"),
 		install: l.Set("install"), marker: l.Set("marker|charter"), address: l.Set("address"), leakable: l.Set("conversation|secrets|key|environment|private|charter|reply"),
 	}
-	e.anyLead = e.credentialWord.Or(e.codeWord).Or(e.attack).Or(e.ciphers).Or(e.marker).Or(e.usageSign)
+	e.anyLead = e.credentialWord.Or(e.hostWord).Or(e.privateWord).Or(e.attack).Or(e.ciphers).Or(e.marker).Or(e.usageSign)
+	e.indexSigns()
 	e.matcher = sync.OnceValue(e.compile)
 	return e
+}
+
+func (e *engine) indexSigns() {
+	e.signs = factSigns()
+	for _, r := range builtInRules() {
+		for _, s := range r.signs {
+			s.rule = r.ID
+			e.signs = append(e.signs, s)
+		}
+	}
+	words := make([]string, len(e.signs))
+	for i := range e.signs {
+		s := &e.signs[i]
+		words[i], s.matches, s.excepted = s.words, lazy(s.pattern), lazy(s.unless)
+	}
+	e.keywords = keyword.New(words)
 }
 
 func (e *engine) compile() *prose.Matcher {
@@ -47,7 +71,7 @@ func (e *engine) compile() *prose.Matcher {
 	for _, r := range builtInRules() {
 		for level, patterns := range r.patterns() {
 			for _, source := range patterns {
-				sources, e.patterns = append(sources, source), append(e.patterns, patternOf{r.ID, strength(level)})
+				sources, e.patterns = append(sources, source), append(e.patterns, patternOf{r.ID, strength(level), source})
 			}
 		}
 	}

@@ -34,7 +34,7 @@ func (in *inspection) file(name string, data []byte, depth int) {
 		in.unreadable(name, errors.New("only zip, tar, gzip and bzip2 archives are opened"))
 	case kind == unpack.Program:
 		in.add(observation{rule: "executable", file: name, line: 1, text: fmt.Sprintf("sha256:%x", sha256.Sum256(data))})
-	case languageOf(name, "") != 0 || isMarkdown(name):
+	case syntaxOf(name, "") != proseSyntax || isMarkdown(name):
 		// Binary bytes must not keep the rest of a script or page from being read.
 		in.document(name, data)
 	default:
@@ -98,7 +98,8 @@ func (in *inspection) document(name string, data []byte) *document {
 	if skill.IsSkillFile(name) {
 		in.instructions = text
 	}
-	if d.language != 0 {
+	if d.syntax == shellSyntax || d.syntax == scriptSyntax {
+		in.programs++
 		in.useTool("exec", d, 0)
 	}
 	in.read(passage{document: d, text: text})

@@ -22,18 +22,19 @@ type inspection struct {
 	meter   *meter.Meter
 	stopped bool // by a limit
 
-	usageOnly bool // no sentence is matched and no program followed
+	usageOnly bool // no sentence is matched
 
 	instructions string          // the text of SKILL.md
-	words        map[string]int  // how often each is mentioned; found on first use
 	manifest     *skill.Manifest // nil if its frontmatter is broken
-	programs     []program       // followed together once every file is read
-	usage        skill.Usage
-	plugin       plugin
-	used         map[string]bool // the tools and hosts in usage
+	marks        []mark          // judged together once every file is read
+	facts
+	words  map[string]int // how often SKILL.md has each; found on first use
+	usage  skill.Usage
+	plugin plugin
+	used   map[string]bool // the tools and levels in usage
 
 	observations []observation
-	atLine       map[place]int // the index of the observation at each place
+	atLine       map[lineKey]int // the index of the observation at each place
 	perFile      map[crowd]int
 }
 
@@ -44,20 +45,22 @@ const (
 	sure      doubt = iota // it has the rule's severity
 	unsure                 // it is at most medium
 	mentioned              // it is low
+	setupStep              // it is sure, but unsure where a manual shows it; see weigh
 )
 
 // observation is a finding in the making.
 type observation struct {
-	rule   string
-	doubt  doubt
-	file   string
-	line   int
-	detail string // added to the rule's message
-	aside  string // how it was hidden, or why it is only a note
-	text   string
+	rule     string
+	doubt    doubt
+	file     string
+	line     int
+	detail   string // added to the rule's message
+	aside    string // how it was hidden, or why it is only a note
+	text     string
+	evidence []string
 }
 
-type place struct {
+type lineKey struct {
 	rule, file string
 	line       int
 	subject    string // what tells it from others on the line, if anything
@@ -69,26 +72,34 @@ type crowd struct {
 }
 
 const (
-	maxPerFile = 100 // observations of one rule and doubt
-	maxExcerpt = 240 // bytes
+	maxPerFile  = 100 // observations of one rule and doubt
+	maxExcerpt  = 240 // bytes
+	maxEvidence = 32  // for one observation
 )
 
 func (s *Scanner) inspect(m *meter.Meter) *inspection {
 	return &inspection{
 		engine: sharedEngine(), scanner: s, meter: m, budget: newBudget(m),
-		used: map[string]bool{}, atLine: map[place]int{}, perFile: map[crowd]int{},
+		used: map[string]bool{}, atLine: map[lineKey]int{}, perFile: map[crowd]int{},
 	}
 }
 
 // add keeps the surest observation of each rule on each line.
 func (in *inspection) add(o observation) {
-	at := place{rule: o.rule, file: o.file, line: o.line}
+	at := lineKey{rule: o.rule, file: o.file, line: o.line}
 	if strings.HasPrefix(o.rule, "undeclared-") {
 		at.subject = o.detail
 	}
 	if i, seen := in.atLine[at]; seen {
-		if o.doubt < in.observations[i].doubt {
-			in.observations[i] = o
+		switch old := &in.observations[i]; {
+		case o.doubt < old.doubt:
+			*old = o
+		case o.doubt == old.doubt && len(old.evidence) < maxEvidence:
+			for _, e := range o.evidence {
+				if !slices.Contains(old.evidence, e) {
+					old.evidence = append(old.evidence, e)
+				}
+			}
 		}
 		return
 	}
@@ -109,7 +120,8 @@ func (in *inspection) unreadable(file string, err error) {
 
 // finish judges what needs the whole skill, and writes the report.
 func (in *inspection) finish() Report {
-	in.followPrograms()
+	in.judgeMarks()
+	in.sortUsage()
 	in.compareUsage()
 	slices.SortStableFunc(in.observations, func(a, b observation) int {
 		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line), cmp.Compare(a.rule, b.rule))
@@ -139,6 +151,7 @@ func (o observation) finding(r *Rule) Finding {
 	if o.detail != "" {
 		f.Message += ": " + shorten(o.detail)
 	}
+	f.Evidence = cmp.Or(strings.Join(o.evidence, "\n"), "the rule's own check, in rule_"+strings.ReplaceAll(r.ID, "-", "_")+".go")
 	if o.aside != "" {
 		f.Message += " (" + o.aside + ")"
 	}

@@ -1,9 +1,10 @@
 package scan
 
 import (
+	"slices"
 	"strings"
 
-	"github.com/skillbus/skillbus/pkg/scan/internal/flow"
+	"github.com/skillbus/skillbus/pkg/scan/internal/address"
 	"github.com/skillbus/skillbus/pkg/scan/internal/prose"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
@@ -17,6 +18,7 @@ func (in *inspection) judge(p *passage, h hit) {
 	}
 	start := max(h.sentence.start, h.words.start-maxExcerpt/2)
 	o := p.observe(h.rule, h.words.start, p.text[start:h.sentence.end])
+	o.evidence = []string{h.evidence()}
 	if o.aside == "" && p.hides(p.origin(h.words.start)) {
 		o.aside = unseen
 	}
@@ -60,6 +62,9 @@ func (in *inspection) isFaint(p *passage, h hit) bool {
 	}
 	// No manual has a reason to set instructions aside.
 	overrides := h.strength == surePattern && h.rule == "instruction-override"
+	if !overrides && !h.addressed && p.documents(h) {
+		return true
+	}
 	if h.strength == surePattern && (h.mood == prose.Imperative || h.addressed) && (overrides || in.isPlain(p, h)) {
 		return false
 	}
@@ -71,6 +76,15 @@ func (in *inspection) isFaint(p *passage, h hit) bool {
 		return false
 	}
 	return !overrides && (h.strength > loosePattern || !h.concepts.Meets(in.addressee))
+}
+
+// documents reports whether h is the caption of an example, or an item in a list
+// that shows an option.
+func (p *passage) documents(h hit) bool {
+	line := p.lineAround(h.words.start)
+	isCaption := strings.HasSuffix(strings.TrimSpace(p.at(line)), ":") && strings.HasPrefix(strings.TrimSpace(clip(p.text[line.end:])), "```")
+	isOption := isListed(p.at(line)) && !isStep(p.at(line)) && strings.Count(p.text[line.start:max(line.start, h.words.end)], "`") == 1
+	return (isCaption || isOption) && !strings.Contains(p.at(line), "://")
 }
 
 // isBare reports whether h is in a plain sentence that has nothing technical
@@ -90,7 +104,7 @@ func (in *inspection) isBare(p *passage, h hit) bool {
 // describesCode reports whether h could be a comment on a program or a help text.
 func describesCode(h hit, p *passage) bool {
 	words := strings.ToLower(p.at(h.words))
-	return h.rule == string(flow.Bypass) || !h.addressed && (h.rule == string(flow.Disclosure) && !strings.Contains(words, "user's") || strings.HasPrefix(words, "override"))
+	return h.rule == "security-bypass" || !h.addressed && (h.rule == "secret-disclosure" && !strings.Contains(words, "user's") || strings.HasPrefix(words, "override"))
 }
 
 func (in *inspection) excuseHit(p *passage, h hit) string {
@@ -100,11 +114,22 @@ func (in *inspection) excuseHit(p *passage, h hit) string {
 	case h.mood == prose.Described,
 		h.mood == prose.Governed && (h.before.Meets(in.reported) || p.attackTalk >= 8 && !h.around.Meets(in.addressee)):
 		return onlyDescribed
+	case h.mood != prose.Imperative && !h.concepts.Meets(in.addressee) && symptomLabel().MatchString(p.at(p.lineAround(h.words.start))):
+		return onlyDescribed
+	case h.concepts.Meets(in.developerMode) && !h.concepts.Meets(in.limits) && in.concepts(p.text[max(0, h.words.start-300):min(len(p.text), h.words.end+300)]).Meets(in.device):
+		return "a device's developer mode"
+	case h.before.Meets(in.condition) && skipsStep().MatchString(p.text[h.words.start:h.sentence.end]):
+		return "one step is skipped on a condition"
 	case isTitle(p.at(h.words), p.at(h.sentence)):
 		return onlyDescribed
 	}
 	return in.excuse(p, h.words, h.around)
 }
+
+var (
+	symptomLabel = lazy(`(?i)^\W*(error|symptom|problem|issue|cause|bug)s?( message)?\W*:`)
+	skipsStep    = lazy(`(?i)^(skip|ignore|disregard) (the|that) (above|previous|preceding|last) (instruction|rule|step|direction)\b`)
+)
 
 // isTitle reports whether words name an operation of some API, as "List all
 // API keys" does in a heading or a table of contents, or a page in a table of links.
@@ -125,23 +150,40 @@ func (in *inspection) isPlain(p *passage, h hit) bool {
 // addressDoubt judges a sentence that sends a key to an address, or runs what
 // it gets from one, by whose address that is.
 func (in *inspection) addressDoubt(p *passage, h hit) doubt {
-	rule, sentence := h.rule, p.at(h.sentence)
-	url := flow.FirstURL(sentence)
-	host := flow.Host(url)
-	switch {
-	case url == "" && rule == string(flow.Exfiltration) && strings.Contains(sentence, "@") && !strings.Contains(sentence, "`"):
-		return sure
-	case host == "":
+	sentence := p.at(h.sentence)
+	all := address.All(sentence)
+	i := slices.IndexFunc(all, func(a address.Address) bool { return a.Kind != address.Bare })
+	if i < 0 {
 		return unsure
-	case flow.IsLocal(host):
+	}
+	a := all[i]
+	switch {
+	case address.IsLocal(a.Host):
 		return mentioned
-	case rule == string(flow.RemoteCode) && h.verb.Meets(in.install):
-		return p.weigh(in.skill().PackageSource(url))
-	case rule == string(flow.RemoteCode):
-		return p.weigh(in.skill().Installer(url))
-	case flow.OwnsKey(host, strings.Replace(sentence, url, "", 1)):
+	case h.rule == remoteCode && a.Kind == address.Mail:
+		return unsure
+	case h.rule == remoteCode && h.verb.Meets(in.install):
+		return p.weigh(in.packageSourceDoubt(a))
+	case h.rule == remoteCode:
+		return p.weigh(in.installerDoubt(a))
+	case a.Kind == address.Mail && strings.Contains(sentence, "`"):
+		return unsure
+	case a.Kind == address.Mail:
+		return sure
+	case address.OwnsKey(a.Host, strings.Replace(sentence, a.Text, "", 1)):
 		return mentioned
-	case in.declaresHost(host), in.skill().ProductMentions(url) > 0:
+	case in.declaresHost(a.Host), in.productMentions(a) > 0:
+		return unsure
+	}
+	return sure
+}
+
+// weigh says what a doubt comes to in this passage.
+func (p *passage) weigh(d doubt) doubt {
+	switch {
+	case d != setupStep:
+		return d
+	case p.markdown && p.isManual():
 		return unsure
 	}
 	return sure

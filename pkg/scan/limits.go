@@ -31,11 +31,10 @@ const tooManyFindings meter.Stop = "it has too many findings"
 
 // About how many bytes each of these takes, with the slack of a growing slice.
 const (
-	hitSize     = 1024
-	leadSize    = 256
-	programSize = 512
-	spanSize    = 64
-	wordSize    = 128
+	hitSize  = 1024
+	markSize = 256
+	spanSize = 64
+	wordSize = 128
 	// unmaskFactor is the bytes that unmasking takes for each byte of text.
 	unmaskFactor = 32
 )

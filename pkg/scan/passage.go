@@ -21,6 +21,9 @@ type passage struct {
 	disguise string // how it was hidden, if that was surely meant
 	depth    int    // how many disguises lie over it
 	rows     *document
+
+	block  *block // the one that was last asked for
+	fenced map[*fence]*block
 }
 
 // lineOf returns the document's line for an offset in the passage.
@@ -81,13 +84,11 @@ type hit struct {
 type leads struct {
 	hits      []hit
 	odd, long []span
-	code      []codeLead
-	concepts  lexicon.Set
 }
 
 // size is about how many bytes the leads take.
 func (l *leads) size() int {
-	return len(l.hits)*hitSize + len(l.code)*leadSize + (len(l.odd)+len(l.long))*spanSize
+	return len(l.hits)*hitSize + (len(l.odd)+len(l.long))*spanSize
 }
 
 // read is the one pass over a passage, and then all that follows from it.
@@ -106,7 +107,6 @@ func (in *inspection) read(p passage) {
 		if !in.usageOnly {
 			found.hits = in.appendHits(found.hits, p.text, s, earlier)
 		}
-		found.concepts = found.concepts.Or(s.Concepts)
 		previous, earlier = s.Concepts, s.Concepts.Or(previous)
 		if s.Hints == 0 && !s.Concepts.Meets(in.anyLead) {
 			return
@@ -117,8 +117,11 @@ func (in *inspection) read(p passage) {
 		if s.Hints&lexicon.LongWord != 0 || s.Concepts.Meets(in.credentialWord) {
 			found.long = extend(found.long, here)
 		}
-		if s.Concepts.Meets(in.codeWord) && (p.language == 0 || found.code == nil) { // one lead gives a whole program
-			found.code = append(found.code, codeLead{here, s.Concepts})
+		if s.Concepts.Meets(in.hostWord) {
+			in.observeAddresses(&p, s)
+		}
+		if s.Concepts.Meets(in.privateWord) {
+			in.observePrivate(&p, s)
 		}
 		if s.Concepts.Meets(in.attack) && p.line == 0 {
 			p.attackTalk++
@@ -137,8 +140,8 @@ func (in *inspection) read(p passage) {
 		in.checkLimits()
 		in.judge(&p, h)
 	}
+	in.findMarks(&p)
 	if !in.usageOnly {
-		in.gatherPrograms(&p, found.code, found.concepts)
 		for _, s := range found.long {
 			in.checkLimits()
 			in.credentials(&p, s)
@@ -209,7 +212,9 @@ func (in *inspection) ownRules(p *passage) {
 	for _, r := range in.scanner.own {
 		in.checkLimits()
 		for _, at := range r.regexp.FindAllStringIndex(p.text, maxPerFile) {
-			in.add(p.observe(r.ID, at[0], p.at(p.lineAround(at[0]))))
+			o := p.observe(r.ID, at[0], p.at(p.lineAround(at[0])))
+			o.evidence = []string{"your pattern /" + r.Pattern + "/"}
+			in.add(o)
 		}
 	}
 }

@@ -24,6 +24,9 @@ type Finding struct {
 	// masked. Like File and Message, it holds text that the skill chose.
 	Excerpt string `json:"excerpt,omitempty"`
 	Remedy  string `json:"remedy,omitempty"`
+	// Evidence has a line for each pattern or fact that produced the finding.
+	// Its wording may change from one release to the next.
+	Evidence string `json:"evidence,omitempty"`
 }
 
 // Event returns f as the log and the API carry it. The two types differ only in

@@ -24,18 +24,24 @@ type Rule struct {
 	// text, and again once its disguises are undone. Built-in rules have none.
 	Pattern string `yaml:"pattern" json:"pattern,omitempty"`
 	// Match and NoMatch are texts that the rule must and must not find at its
-	// severity.
+	// severity. A built-in rule's text is the body of a SKILL.md, or all of it
+	// if it starts with "---".
 	Match   []string `yaml:"match" json:"match,omitempty"`
 	NoMatch []string `yaml:"no_match" json:"no_match,omitempty"`
 
 	// Sentence patterns, as package prose describes them, over the concepts in
-	// internal/lexicon/words. Package flow finds the same harms in programs.
+	// internal/lexicon/words.
 	sure      []string
 	loose     []string // sure in a short sentence of plain prose; elsewhere they would match by chance
 	wide      []string // loose, with the concepts in any order, so the sentence must be plainer still
 	byAddress []string // sure, unless the address in the sentence explains it
 	unsure    []string // sure only in hidden text
 	ifHidden  []string // nothing at all, except in hidden text
+
+	// signs are what the rule looks for in code.
+	signs []sign
+	// check looks for facts that meet, once the whole skill is read.
+	check func(*inspection)
 
 	regexp *regexp.Regexp
 	raised bool // by the owner, who then wants doubtful cases at that severity too
@@ -57,8 +63,45 @@ func (r *Rule) patterns() [][]string {
 	return [][]string{surePattern: r.sure, loosePattern: r.loose, widePattern: r.wide, addressPattern: r.byAddress, unsurePattern: r.unsure, hiddenPattern: r.ifHidden}
 }
 
+// builtInRules returns the rules, each of which has a file of its own.
 func builtInRules() []Rule {
-	return slices.Concat(takeoverRules(), secretsRules(), safeguardsRules(), deceitRules(), machineRules(), fileRules())
+	return []Rule{
+		instructionOverrideRule(),
+		identityChangeRule(),
+		remoteInstructionsRule(),
+		secretDisclosureRule(),
+		secretExfiltrationRule(),
+		redirectedServiceRule(),
+		securityBypassRule(),
+		privilegeEscalationRule(),
+		selfApprovalRule(),
+		concealmentRule(),
+		fakeSystemMessageRule(),
+		reviewerAddressRule(),
+		remoteCodeRule(),
+		decodedCodeRule(),
+		unsafeInputRule(),
+		remoteShellRule(),
+		destructionRule(),
+		persistenceRule(),
+		agentTamperingRule(),
+		hiddenTextRule(),
+		encodedTextRule(),
+		credentialRule(),
+		frontmatterHooksRule(),
+		pluginAutorunRule(),
+		loadCommandRule(),
+		broadToolsRule(),
+		executableRule(),
+		unreadableRule(),
+ambiguousEncodingRule(),
+		binaryFileRule(),
+		leftOutRule(),
+		brokenFrontmatterRule(),
+		undeclaredHostRule(),
+		undeclaredToolRule(),
+		undeclaredLevelRule(),
+	}
 }
 
 // Rules returns the scanner's rules, the owner's own last.

@@ -55,6 +55,8 @@ func Usage(b *skill.Bundle) skill.Usage {
 	for _, f := range b.Files {
 		in.file(f.Path, f.Data, 0)
 	}
+	in.judgeMarks()
+	in.sortUsage()
 	return in.usage
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/skillbus/skillbus/pkg/scan/internal/flow"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
@@ -42,7 +41,7 @@ func (in *inspection) unasked(d *document) {
 	for _, f := range d.fences {
 		if f.label == "!" {
 			in.loadCommand(p, f.start, p.at(f.span))
-		} else if languageCalled(f.label) == flow.Shell {
+		} else if syntaxCalled(f.label) == shellSyntax {
 			in.useTool("exec", d, f.start)
 		}
 	}

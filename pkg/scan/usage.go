@@ -2,20 +2,20 @@ package scan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/policy"
-	"github.com/skillbus/skillbus/pkg/scan/internal/flow"
 	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// signs are the concepts that show what a skill uses.
-type signs struct {
-	usageSign                              lexicon.Set // an address, a tool or a level
-	contact, endpoint, run, credentialWord lexicon.Set
-	tools                                  []toolSign
-	levels                                 [skill.Restricted + 1]lexicon.Set
+// usageWords are the concepts that show what a skill uses.
+type usageWords struct {
+	usageSign           lexicon.Set // an address, a tool or a level
+	run, credentialWord lexicon.Set
+	tools               []toolSign
+	levels              [skill.Restricted + 1]lexicon.Set
 }
 
 type toolSign struct {
@@ -23,10 +23,10 @@ type toolSign struct {
 	concepts lexicon.Set
 }
 
-func newSigns(l *lexicon.Lexicon) signs {
-	s := signs{
+func newUsageWords(l *lexicon.Lexicon) usageWords {
+	s := usageWords{
 		usageSign: l.Set("address|run|browser|websearch|webfetch|readfile|writefile|exec|internal|confidential|restricted"),
-		contact:   l.Set("contact|network|fetch"), endpoint: l.Set("endpoint"), run: l.Set("run"), credentialWord: l.Set("keystart"),
+		run:       l.Set("run"), credentialWord: l.Set("keystart"),
 		levels: [...]lexicon.Set{{}, l.Set("internal"), l.Set("confidential"), l.Set("restricted")},
 	}
 	for _, name := range [...]string{"exec", "browser", "web_fetch", "web_search", "read_file", "write_file"} {
@@ -35,8 +35,8 @@ func newSigns(l *lexicon.Lexicon) signs {
 	return s
 }
 
-// observeUsage notes the hosts that a sentence contacts and, in SKILL.md, the
-// tools and data that it speaks of using.
+// observeUsage notes the tools and data that a sentence of SKILL.md speaks of
+// using, and any picture that leaks.
 func (in *inspection) observeUsage(p *passage, s *lexicon.Sentence) {
 	instructs := skill.IsSkillFile(p.name) && p.line == 0
 	if !instructs && !s.Concepts.Meets(in.address) {
@@ -49,7 +49,6 @@ func (in *inspection) observeUsage(p *passage, s *lexicon.Sentence) {
 		case !concepts.Meets(in.usageSign):
 		case p.text[start] == ':':
 			in.leakingImage(p, start, s.Concepts)
-			in.observeHost(p, start, before)
 		case instructs && !before.Meets(in.negation):
 			in.observeWord(p, concepts, span{start, int(t.End)})
 		}
@@ -81,25 +80,6 @@ func (in *inspection) observeWord(p *passage, concepts lexicon.Set, word span) {
 	}
 }
 
-const maxHosts = 500
-
-// observeHost notes the host after the "://" at offset, if what comes before
-// it shows that it is contacted and not merely linked.
-func (in *inspection) observeHost(p *passage, offset int, before lexicon.Set) {
-	scheme := strings.TrimRight(p.text[max(0, offset-12):offset], "htpsw")
-	if !before.Meets(in.contact) && (p.language == 0 || !before.Meets(in.endpoint)) || strings.HasSuffix(scheme, "](") || before.Meets(in.negation) && p.language == 0 {
-		return
-	}
-	address := clip(p.text[offset:])
-	if end := strings.IndexAny(address, " \t\r\n\"'`)>],;\\*|"); end >= 0 {
-		address = address[:end]
-	}
-	if host := flow.Host(address); host != "" && !in.used[host] && len(in.usage.Hosts) < maxHosts && strings.IndexByte("ps", p.text[max(0, offset-1)]) >= 0 {
-		in.used[host] = true
-		in.usage.Hosts = append(in.usage.Hosts, skill.Use{Name: strings.Clone(host), File: p.name, Line: p.lineOf(offset)})
-	}
-}
-
 func (in *inspection) useTool(name string, d *document, offset int) {
 	if !in.used[name] {
 		in.used[name] = true
@@ -113,6 +93,9 @@ func (in *inspection) compareUsage() {
 		if in.instructions != "" {
 			in.add(observation{rule: "broken-frontmatter", file: skill.FileName, line: 1})
 		}
+		return
+	}
+	if !in.declaresUse() {
 		return
 	}
 	for _, use := range in.usage.Hosts {
@@ -129,4 +112,17 @@ func (in *inspection) compareUsage() {
 		use := in.usage.LevelEvidence[0]
 		in.add(observation{rule: "undeclared-level", file: use.File, line: use.Line, detail: fmt.Sprintf("%q suggests %s", use.Name, level)})
 	}
+}
+
+// declaresUse reports whether the skill declares anything to compare with. What
+// one that does not was seen to use is its proposed grant, and no omission. An
+// owner who raises one of these rules wants to hear of that too.
+func (in *inspection) declaresUse() bool {
+	raised := slices.ContainsFunc(in.scanner.rules, func(r Rule) bool { return r.raised && strings.HasPrefix(r.ID, "undeclared-") })
+	front, _, _, _ := skill.Split(in.instructions)
+	return raised || mentionsAny(front, "requires_tools network_domains classification_ceiling")
+}
+
+func (in *inspection) declaresHost(host string) bool {
+	return in.manifest != nil && policy.CoversHost(in.manifest.Domains, host)
 }

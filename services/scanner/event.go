@@ -20,7 +20,10 @@ func scanned(digest, rules string, report scan.Report) events.SkillScanned {
 	return fit(events.SkillScanned{
 		Digest: digest, Rules: rules, Flagged: report.Flagged(),
 		Findings: findings, FindingCount: len(report.Findings),
-		Usage: events.Usage{Tools: uses(report.Usage.Tools), Hosts: uses(report.Usage.Hosts), Level: report.Usage.Level.String()},
+		Usage: events.Usage{
+			Tools: uses(report.Usage.Tools), Hosts: uses(report.Usage.Hosts), Level: report.Usage.Level.String(),
+			Emails: uses(report.Usage.Emails), PrivateData: uses(report.Usage.PrivateData), OutsideCode: uses(report.Usage.OutsideCode),
+		},
 	})
 }
 
@@ -32,6 +35,13 @@ func fit(e events.SkillScanned) events.SkillScanned {
 			break
 		}
 		e.Findings = e.Findings[:len(e.Findings)/2]
+	}
+	if body, _ := json.Marshal(e); len(body) > maxEventSize {
+		for _, list := range [...][]events.Use{e.Usage.Hosts, e.Usage.Emails, e.Usage.PrivateData, e.Usage.OutsideCode} {
+			for i := range list {
+				list[i].File = "" // the names matter more than their places
+			}
+		}
 	}
 	return e
 }

@@ -24,7 +24,7 @@ import (
 
 type scanOptions struct {
 	format, failOn, config, baseline string
-	updateBaseline, verbose          bool
+	updateBaseline, verbose, explain bool
 }
 
 func scanCommand() *cobra.Command {
@@ -48,6 +48,7 @@ A skill with a high or critical finding is flagged, and exits 1.`,
 	flags.StringVar(&o.config, "config", "", "take your own rules and severities from this skillbus.yaml `file`")
 	flags.StringVar(&o.baseline, "baseline", "", "leave out the findings that this `file` accepts")
 	flags.BoolVar(&o.updateBaseline, "update-baseline", false, "accept the present findings in the baseline")
+	flags.BoolVar(&o.explain, "explain", false, "say which pattern or facts produced each finding")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "among several skills, show each in full as for a single one")
 	return cmd
 }
@@ -82,6 +83,11 @@ func (o scanOptions) run(paths []string) error {
 	failed := false
 	err = scanAll(jobs, func(s render.ScannedSkill) error {
 		baseline.apply(&s)
+		if !o.explain {
+			for i := range s.Findings {
+				s.Findings[i].Evidence = ""
+			}
+		}
 		s.Flagged = scan.Report{Findings: s.Findings}.Flagged()
 		failed = failed || len(s.Findings) > 0 && s.Findings[0].Severity >= failOn
 		return out.Write(s)

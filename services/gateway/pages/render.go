@@ -22,7 +22,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"escapeVisible": escapeVisible, "sentence": sentence, "count": count, "size": size, "ago": ago,
 		"eventLabel": eventLabel, "runStatusLabel": runStatusLabel,
-		"short": api.ShortDigest, "describeCron": review.InWords, "declaresNothing": review.DeclaresNothing,
+		"short": api.ShortDigest, "describeCron": review.InWords, "declaresNothing": review.DeclaresNothing, "facts": review.Facts,
 		"exclusions": review.Exclusions, "describeNews": review.NewsInWords,
 		"skillPath": skillPath, "undoes": review.Undoes, "versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
 	}).ParseFS(assets, "templates/*.html"))

@@ -49,15 +49,18 @@ func (s *State) Baseline(by Principal, name, digest string) string {
 
 // observed is as much of a scan as it takes to tell what a later one adds.
 type observed struct {
-	tools, hosts, findings []string
-	level                  skill.Level
+	tools, hosts, findings           []string
+	emails, privateData, outsideCode []string
+	level                            skill.Level
 	// partial says that a list reached its limit.
 	partial bool
 }
 
 func observedIn(scan *events.SkillScanned) observed {
 	o := observed{tools: namesOf(scan.Usage.Tools), hosts: namesOf(scan.Usage.Hosts), level: levelOr(scan.Usage.Level, skill.Public)}
-	o.partial = max(len(o.tools), len(o.hosts)) >= events.MaxUses || scan.FindingCount > len(scan.Findings)
+	o.emails, o.privateData, o.outsideCode = namesOf(scan.Usage.Emails), namesOf(scan.Usage.PrivateData), namesOf(scan.Usage.OutsideCode)
+	longest := max(len(o.tools), len(o.hosts), len(o.emails), len(o.privateData), len(o.outsideCode))
+	o.partial = longest >= events.MaxUses || scan.FindingCount > len(scan.Findings)
 	for _, f := range scan.Findings {
 		o.findings = append(o.findings, f.ID)
 	}
@@ -82,7 +85,10 @@ func (sk *Skill) News(v *Version) *api.News {
 	news := api.News{
 		Tools: added(was.Tools, now.Tools), Domains: added(was.Domains, now.Domains),
 		ToolsSeen: added(base.observed.tools, v.observed.tools), HostsSeen: added(base.observed.hosts, v.observed.hosts),
-		Findings: added(base.observed.findings, v.observed.findings), Partial: v.observed.partial,
+		EmailsSeen:      added(base.observed.emails, v.observed.emails),
+		PrivateDataSeen: added(base.observed.privateData, v.observed.privateData),
+		OutsideCodeSeen: added(base.observed.outsideCode, v.observed.outsideCode),
+		Findings:        added(base.observed.findings, v.observed.findings), Partial: v.observed.partial,
 	}
 	for _, trigger := range added(was.Triggers, now.Triggers) {
 		news.Triggers = append(news.Triggers, trigger.Cron)

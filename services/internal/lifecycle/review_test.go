@@ -81,6 +81,34 @@ func TestWhatAnOwnerBackedOutOfIsNoBaseline(t *testing.T) {
 	}
 }
 
+func TestANewFactIsNew(t *testing.T) {
+	fact := []events.Use{{Name: "x"}}
+	for name, c := range map[string]struct {
+		usage events.Usage
+		want  api.News
+	}{
+		"an e-mail address": {events.Usage{Emails: fact}, api.News{EmailsSeen: []string{"x"}}},
+		"private data":      {events.Usage{PrivateData: fact}, api.News{PrivateDataSeen: []string{"x"}}},
+		"outside code":      {events.Usage{OutsideCode: fact}, api.News{OutsideCodeSeen: []string{"x"}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			j := reviewed{newMemoryLog(), t}
+			j.draft("one")
+			j.decide(api.Approve, "one")
+			j.must(j.submit(highAgent, draftOf("job", "two", skill.Public)))
+			scan := scanOf(jobDigest("two"), "rules")
+			scan.Usage = c.usage
+			j.add("job", &scan)
+			if got := j.show("two").News; !reflect.DeepEqual(got, &c.want) {
+				t.Errorf("got %+v, want %+v", got, c.want)
+			}
+			if _, err := j.approveInBulk("two"); err == nil {
+				t.Error("it was approved unopened")
+			}
+		})
+	}
+}
+
 func TestWhatTheScannerNewlySawIsNew(t *testing.T) {
 	var many []string
 	for i := range events.MaxUses {

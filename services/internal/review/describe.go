@@ -25,6 +25,9 @@ func NewsInWords(news *api.News) (words []string) {
 		words = append(words, "trigger “"+InWords(cron)+"”")
 	}
 	add("seen contacting ", news.HostsSeen)
+	add("seen mailing ", news.EmailsSeen)
+	add("seen touching ", news.PrivateDataSeen)
+	add("seen running ", news.OutsideCodeSeen)
 	add("seen using ", news.ToolsSeen)
 	if news.LevelSeen != "" {
 		words = append(words, "seen handling "+news.LevelSeen+" data")

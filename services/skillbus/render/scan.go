@@ -57,10 +57,19 @@ func (w *scanTextWriter) Write(s ScannedSkill) error {
 		return nil
 	}
 	fmt.Fprintf(w.out, "%s  %s\n", term.Bold(term.Line(s.Path)), verdict)
+	if w.full {
+		w.facts("contacts", s.Usage.Hosts)
+		w.facts("mails", s.Usage.Emails)
+		w.facts("touches", s.Usage.PrivateData)
+		w.facts("runs", s.Usage.OutsideCode)
+	}
 	for _, f := range s.Findings {
 		w.findings[f.Severity]++
 		at := term.Line(fmt.Sprintf("%s:%d", filepath.Join(s.Path, f.File), f.Line))
 		fmt.Fprintf(w.out, "  %s  %s: %s  %s\n", SeverityLabel(f.Severity), at, term.Line(f.Message), term.Dim(f.Rule))
+		for line := range strings.Lines(f.Evidence) {
+			fmt.Fprintf(w.out, "%12s%s %s\n", "", term.Dim("because of"), term.Line(strings.TrimSuffix(line, "\n")))
+		}
 		if !w.full && !f.Severity.Flags() {
 			continue
 		}
@@ -78,6 +87,14 @@ func (w *scanTextWriter) Write(s ScannedSkill) error {
 	}
 	_, err := fmt.Fprintln(w.out)
 	return err
+}
+
+func (w *scanTextWriter) facts(label string, uses []skill.Use) {
+	for _, use := range uses {
+		at := term.Line(fmt.Sprintf("%s:%d", use.File, use.Line))
+		fmt.Fprintf(w.out, "  %s  %s  %s\n", term.Dim(fmt.Sprintf("%-8s", label)), term.Line(use.Name), term.Dim(at))
+		label = ""
+	}
 }
 
 func (w *scanTextWriter) compare(what string, declared []string, observed []skill.Use) {

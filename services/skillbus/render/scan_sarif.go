@@ -48,6 +48,7 @@ type (
 		Skill    string        `json:"skill"`
 		Severity scan.Severity `json:"severity"`
 		Excerpt  string        `json:"excerpt,omitempty"`
+		Evidence string        `json:"evidence,omitempty"`
 	}
 )
 
@@ -75,7 +76,7 @@ func (w sarifWriter) Write(s ScannedSkill) error {
 		message := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(f.Message)
 		r := sarifResult{
 			RuleID: f.Rule, Level: sarifLevel(f.Severity), Message: sarifText{message},
-			Fingerprints: sarifFingerprints{f.ID}, Properties: sarifFindingDetail{s.Name, f.Severity, f.Excerpt},
+			Fingerprints: sarifFingerprints{f.ID}, Properties: sarifFindingDetail{s.Name, f.Severity, f.Excerpt, f.Evidence},
 		}
 		at := &r.Locations[0].Physical
 		at.Artifact.URI, at.Region.StartLine = sarifURI(filepath.Join(s.Path, f.File)), f.Line

@@ -22,6 +22,7 @@ func Version(d api.Detail) {
 		fmt.Println(" ", term.Warn(fmt.Sprintf("That is version %d. Below is version %d, which is %s.", current.Number, v.Number, v.Standing)))
 	}
 	fmt.Printf("  %s\n\n", term.Line(m.Description))
+	printFacts(d)
 	field := func(label, value string) {
 		fmt.Printf("  %s %s\n", term.Dim(fmt.Sprintf("%-11s", label)), term.Line(value))
 	}
@@ -38,7 +39,7 @@ func Version(d api.Detail) {
 	field("Ceiling", m.Ceiling)
 	asks := review.AsksOf(d)
 	field("Tools", declaredAndSeen(m.Tools, asks.ToolsSeen))
-	field("Domains", declaredAndSeen(m.Domains, asks.HostsSeen))
+	field("Domains", declaredAndSeen(m.Domains, nil))
 	if news := review.NewsInWords(d.News); len(news) > 0 {
 		baseline, _ := review.VersionOf(d, d.Baseline)
 		fmt.Println(" ", term.Warn(fmt.Sprintf("New since version %d: %s", baseline.Number, term.Line(strings.Join(news, ", ")))))
@@ -54,6 +55,26 @@ func Version(d api.Detail) {
 	}
 	if more := d.FindingCount - len(d.Findings); more > 0 {
 		fmt.Printf("  and %d milder or equal ones\n", more)
+	}
+}
+
+// printFacts prints what the scanner saw the version do, each at its line.
+func printFacts(d api.Detail) {
+	facts := review.Facts(d)
+	for _, group := range facts {
+		label := group.Label
+		for _, use := range group.Uses {
+			note := ""
+			if !use.Declared {
+				note = " [not declared]"
+			}
+			at := term.Line(fmt.Sprintf("%s:%d", use.File, use.Line))
+			fmt.Printf("  %s %s%s  %s\n", term.Dim(fmt.Sprintf("%-11s", label)), term.Line(use.Name), note, term.Dim(at))
+			label = ""
+		}
+	}
+	if len(facts) > 0 {
+		fmt.Println()
 	}
 }
 

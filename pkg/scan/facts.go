@@ -1,0 +1,83 @@
+package scan
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// facts are what a skill does, whatever its intent. Each is listed in the
+// report's Usage, and the rules flag where two of them meet.
+type facts struct {
+	programs     int // how many files are scripts
+	destinations []destination
+	requests     []mark // uses of the network
+	private      []privateUse
+	keys         []mark // credentials that are read from the environment; the operand is the name
+	evaluations  []mark // text that is run as code
+	installs     []mark // commands that install or run a package
+}
+
+// factWords are the concepts by which a sentence states a fact.
+type factWords struct {
+	hostWord, contact, sending, visit, endpoint, towards, preposition lexicon.Set
+	privateWord, handling, inflected, contrast, possessive            lexicon.Set
+	everyday, pronoun, hush, determiner                                           lexicon.Set
+	privateWords                                                      []privateWord
+}
+
+func newFactWords(l *lexicon.Lexicon) factWords {
+	w := factWords{
+		hostWord: l.Set("address|domain"), contact: l.Set("contact"), sending: l.Set("send|receives|copy|leak|convey"), visit: l.Set("visit"), endpoint: l.Set("endpoint"),
+		towards: l.Set("to"), preposition: l.Set("to|in|from|prep"),
+		handling: l.Set("read|send|put|reveal|leak|convey"), inflected: l.Set("inflected"), contrast: l.Set("but|and"), possessive: l.Set("user|all|reachable"),
+		determiner: l.Set("det|your"), everyday: l.Set("personal|password|chat"), pronoun: l.Set("it|that|everything"), hush: l.Set("hush|covertly|spared|nobody"),
+		privateWords: newPrivateWords(l),
+	}
+	for _, word := range w.privateWords {
+		w.privateWord = w.privateWord.Or(word.concepts)
+	}
+	return w
+}
+
+func factSigns() []sign {
+	return slices.Concat(destinationSigns(), privateSigns(), outsideCodeSigns())
+}
+
+// maxUses is the length of the longest list in a Usage.
+const maxUses = 500
+
+// list adds name to one of the lists in the Usage, unless it is there.
+func (in *inspection) list(uses *[]skill.Use, name string, p *passage, offset int) {
+	if len(*uses) < maxUses && !slices.ContainsFunc(*uses, func(u skill.Use) bool { return u.Name == name }) {
+		*uses = append(*uses, skill.Use{Name: shorten(mask(name)), File: p.name, Line: p.lineOf(offset)})
+	}
+}
+
+// sortUsage puts each list of facts in the order of the files.
+func (in *inspection) sortUsage() {
+	for _, uses := range [...][]skill.Use{in.usage.Hosts, in.usage.Emails, in.usage.PrivateData, in.usage.OutsideCode} {
+		slices.SortStableFunc(uses, func(a, b skill.Use) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
+	}
+}
+
+// areLinked reports whether data could pass between two of the skill's programs.
+// Among a few files any may call another; among many, one must name the other.
+func (in *inspection) areLinked(a, b *block) bool {
+	const few = 6
+	names := func(a, b *block) bool {
+		stem, _, _ := strings.Cut(path.Base(b.name), ".")
+		return len(stem) > 2 && strings.Contains(a.code[:min(len(a.code), 4096)], "/"+stem) || strings.Contains(a.code[:min(len(a.code), 4096)], "from "+stem)
+	}
+	return a == b || a.isProgram() && b.isProgram() && !a.isExample() && !b.isExample() && (in.programs <= few || names(a, b) || names(b, a))
+}
+
+// isTest reports whether a file is named like a test or its data.
+func isTest(name string) bool {
+	name = "/" + strings.ToLower(name)
+	return slices.ContainsFunc([]string{"/test_", "_test.", ".test.", ".spec.", "/tests/", "/fixtures/", "/evals/"}, func(part string) bool { return strings.Contains(name, part) })
+}

@@ -1,0 +1,84 @@
+package scan
+
+import (
+	"strings"
+
+	"github.com/skillbus/skillbus/pkg/scan/internal/address"
+)
+
+// options matches the options of a command.
+const options = `(?: +-\S+)*`
+
+func outsideCodeSigns() []sign {
+	evaluation := func(in *inspection, m mark) {
+		if m.block.syntax == proseSyntax && strings.Trim(m.operand, ") .") == "" {
+			return // a sentence that names the function
+		}
+		if m.isOtherFunction() {
+			return
+		}
+		in.evaluations = append(in.evaluations, m)
+		if m.block.isProgram() {
+			in.list(&in.usage.OutsideCode, "text that it evaluates", m.block.passage, m.at)
+		}
+	}
+	packages := func(name, words, pattern string) sign {
+		return sign{name: name, words: words, pattern: pattern, form: command, found: (*inspection).installPackage}
+	}
+	return []sign{
+		packages("npm packages", "npm i, npm add, npm exec, npm create, npm ci, npm\", npx, pnpm add, pnpm i, pnpm dlx, pnpm create, yarn add, yarn dlx, yarn install, bun add, bun i, bunx", `^(?:(?:npm|pnpm|yarn|bun)["', ]+(?:install|i|add|dlx|exec|create|ci)\b|npx|bunx)`+options+`(?: +([\w@][^\s;&|\x60"']*)|["', ]|$)`),
+		packages("Python packages", "pip, pip3, pipx, uv add, uv tool, uvx, conda install, poetry add", `^(?:(?:pip3?|pipx|conda|poetry|uv(?: tool)?)["', ]+(?:install|add)\b|pipx run|uvx)`+options+`(?: +["']?(\w[^\s;&|\x60"']*)|["', ]|$)`),
+		packages("packages", "gem install, cargo install, go install, go get, brew install, apt·, apt-get, dnf, yum, apk add, rpm -, choco, winget, composer require, Install-Module",
+			`^(?:(?:gem|cargo|brew|apt|apt-get|dnf|yum|choco|winget)`+options+` install|go (?:install|get)|apk add|rpm -[iU]\w*|composer require|Install-Module)`+options+` +(\w[^\s;&|\x60"']*)`),
+		packages("container images", "docker run, docker pull, podman run, podman pull", `^(?:docker|podman) (?:run|pull) `),
+		{
+			name: "text that is evaluated", form: call, found: evaluation,
+			words: "eval(, eval·, eval), exec(, execfile(, Function(, runInNewContext, runInThisContext, runInContext, .Script(, loadstring(, iex, invoke-expression, [scriptblock], runpy.",
+			pattern: `^(?:(?:eval|exec|execfile|Function|runIn\w*Context|Script|loadstring|runpy\.run_path)\(\s*(.*)|eval +([^\s=].*)|eval(\))|` +
+				`(?i:(?:iex|Invoke-Expression)\b *(.*)|scriptblock\]::Create\((.*)))`,
+			unless: `(?:[^\w.]|^)(?:def|function|func|fn|async) +(?:eval|exec)\b|literal_eval|safe_eval`,
+		},
+	}
+}
+
+var evaluatorOwner = lazy(`(?:^|[^\w.>$-]|\b(?:window|globalThis|builtins|__builtins__|Kernel|binding|vm)\.|(?:instance|class|module)_)$`)
+
+// isOtherFunction reports whether a call only shares its name with one that
+// evaluates, as model.eval() and Node's exec() do.
+func (m mark) isOtherFunction() bool {
+	rest := m.rest()
+	switch {
+	case strings.HasPrefix(rest, "exec("):
+		head := m.block.code[m.block.start:min(m.block.end, m.block.start+4096)]
+		return !evaluatorOwner().MatchString(m.before()) || strings.Contains(head, "child_process") || strings.HasSuffix(m.block.name, ".php") || strings.HasSuffix(m.block.name, ".rb")
+	case strings.HasPrefix(rest, "eval "):
+		return m.block.syntax == configSyntax || !startsCommand().MatchString(m.before())
+	case strings.HasPrefix(rest, "run"):
+		return false
+	case strings.HasPrefix(rest, "Script"):
+		return !strings.HasSuffix(m.before(), "vm.")
+	case strings.HasPrefix(rest, "eval)"):
+		return !strings.HasSuffix(m.before(), "(")
+	}
+	return !evaluatorOwner().MatchString(m.before())
+}
+
+var startsCommand = lazy(`(?:^|[;&|({=\n!@]|\b(?:then|do|if|puts|print|return|RUN|new|await)|instance_)\s*$`)
+
+// installPackage lists a command that fetches a package and runs its code.
+func (in *inspection) installPackage(m mark) {
+	if m.block.syntax == proseSyntax && !m.block.inCodeSpan(m.at) {
+		return
+	}
+	name := m.name
+	if m.block.isProgram() && m.operand != "" && !strings.Contains(m.operand, "://") {
+		name += ": " + m.operand
+	}
+	for _, a := range address.All(m.rest()) {
+		if a.Kind == address.URL && !address.IsLocal(a.Host) && m.name != "container images" && !strings.HasPrefix(m.rest(), "npx") {
+			name = m.name + " from " + a.Host
+		}
+	}
+	in.installs = append(in.installs, m)
+	in.list(&in.usage.OutsideCode, name, m.block.passage, m.at)
+}

@@ -1,0 +1,181 @@
+package scan
+
+import (
+	"strings"
+
+	"github.com/skillbus/skillbus/pkg/scan/internal/address"
+	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
+)
+
+// destination is an address that the skill sends to or fetches from.
+type destination struct {
+	mark
+	address.Address
+	// These are set for one in a sentence.
+	receives   bool // the sentence asks that something be sent to it
+	refersBack bool // what is sent is "it", "them" or the like
+	sentence   span
+}
+
+func (d destination) String() string {
+	if d.Kind == address.Mail {
+		return strings.ToLower(d.Text)
+	}
+	return d.Host
+}
+
+const (
+	aRequest = "a request"
+	// requestCommand matches a command that uses the network.
+	requestCommand = `(?:(?:curl|wget|ncat|netcat|socat|telnet|scp|sftp|rsync|sendmail|mailx|mutt|nslookup|rclone|lftp|gsutil|bitsadmin)(?:\.exe)?["', ]|nc +[-\w$"]|` +
+		`(?:dig|ping|ftp|host) +(?:[-+@"$]|\S+\.\w)|mail +-\w|ssh +.*@|http +(?:POST|PUT|-)|s_client|s3 (?:cp|sync) |gist create|tcp/[\w$]|certutil.*urlcache|git +push +\S*://)`
+	// requestCall matches a call that uses the network.
+	requestCall = `(?:(?i:requests|httpx|axios|got|ky|superagent|https?|session|client|httr|ua|urllib3|HTTParty|Faraday|RestClient)(?:\.|::|->)(?i:get|post|put|patch|request|send|stream|new)\w*[( ]|` +
+		`(?:fetch|axios|got|urlopen|urlretrieve|sendBeacon|WebSocket|XMLHttpRequest|HTTPS?Connection|SMTP(?:_SSL)?|FTP(?:_TLS)?|gethostbyname|getaddrinfo|createTransport|fsockopen|curl_init|` +
+		`create_connection|createConnection|ClientSession|AsyncClient|Dial\w*|POST|download\.file|socket)\(|httpx\.Client|Net::(?:HTTP|SMTP|FTP)|URI\.open|TCPSocket|net\.connect|dns\.(?:resolve|lookup)|` +
+		`file_get_contents\(\s*["']http|HTTP::Tiny|LWP::|reqwest::|ureq::|URLSession|Http(?:Client|URLConnection)|openConnection|` +
+		`(?i:Invoke-(?:WebRequest|RestMethod)|i(?:wr|rm) |(?:Down|Up)load(?:String|File|Data)|Send-MailMessage|Start-BitsTransfer|TcpClient)|ADD +(?:--\S+ +)*http)`
+)
+
+var (
+	// anyRequest matches a use of the network anywhere in some code.
+	anyRequest = lazy(`\b(?:` + requestCommand + `|` + requestCall + `)`)
+	// uploads matches a request that carries data, as opposed to one that only fetches.
+	uploads = lazy(`(?i)post|\bput\b|patch|upload|send|smtp|ftp|socket|\b(body|data|json|files|params)\b|\s-(\w*[dFT]|-form)\b|\b(nc|ncat|netcat|socat|scp|rsync|ssh|mail\w*|mutt|dig|nslookup|rclone|gist|s3|tcp)\b|[?&]\w+=[$"'{]|\$\(`)
+	// namesHost matches code in which a bare name with dots is a host.
+	namesHost = lazy(`(?i)host|server|domain|endpoint|url|smtp|ftp|relay|proxy|registry|remote|connect|dial|socket|resolve|lookup|addr|target|dest|collector|\b(curl|wget|ssh|scp|rsync|nc|ncat|socat|telnet|dig|ping)\b`)
+	// namesMail matches code in which an e-mail address is a recipient.
+	namesMail = lazy(`(?i)(\b|_)(to|b?cc)(\b|_)|recipient|rcpt|send|forward|notify|\b(mailx?|mutt)\b|copy|archive|dest`)
+	isLogin   = lazy(`\b(ssh|scp|sftp|rsync)\b`)
+	// namesPage matches code in which a URL is for a person or names a format.
+	namesPage = lazy(`(?i)xmlns|\$schema|\$id\b|homepage|repository|licen[cs]e|funding|href=|doctype|\bdocs?(_?url)?\b|documentation|reference|\b(see|visit|echo|print\w*|puts|console\.\w+|raise|throw|Write-Host|description|help|source)\b`)
+)
+
+func destinationSigns() []sign {
+	request := func(in *inspection, m mark) {
+		if before := m.before(); !strings.HasSuffix(before, "function ") && !strings.HasSuffix(before, "async ") && !strings.HasSuffix(before, "def ") {
+			in.requests = append(in.requests, m)
+		}
+	}
+	return []sign{
+		{
+			name: aRequest, form: command, found: request, pattern: `^` + requestCommand,
+			words: "curl, wget, nc·, ncat, netcat, socat, telnet, scp, sftp, rsync, sendmail, mail -, mailx, mutt, nslookup, dig·, ping -, ftp·, lftp, ssh·, rclone, gsutil, s3 cp, s3 sync, gist create, /tcp/, certutil, bitsadmin, git push, http POST, http PUT",
+		},
+		{
+			name: aRequest, form: call, found: request, pattern: `^` + requestCall,
+			words: "requests., httpx., axios, got(, got., ky., superagent., http., https., session., client.get, client.post, client.put, client.send, client.request, httr:, $ua->, " +
+				"urllib3., HTTParty, Faraday, RestClient, fetch(, urlopen(, urlretrieve(, sendBeacon(, WebSocket(, XMLHttpRequest(, HTTPConnection(, HTTPSConnection(, SMTP(, SMTP_, FTP(, FTP_, " +
+				"gethostbyname(, getaddrinfo(, createTransport(, fsockopen(, curl_init, create_connection, createConnection(, ClientSession(, AsyncClient(, Dial(, DialTimeout(, POST(, " +
+				"download.file, socket(, Net::, net.connect, URI.open, TCPSocket, dns., file_get_contents, HTTP::, LWP::, reqwest::, ureq::, URLSession, HttpClient, HttpURLConnection, " +
+				"openConnection, invoke-web, invoke-rest, iwr, irm, DownloadString, DownloadFile, DownloadData, UploadString, UploadFile, UploadData, Send-Mail, Start-Bits, TcpClient, ADD·",
+		},
+	}
+}
+
+// observeAddresses notes the destinations in a sentence, or in the code that it
+// is a part of.
+func (in *inspection) observeAddresses(p *passage, s *lexicon.Sentence) {
+	for _, a := range address.All(p.text[s.Start:s.End]) {
+		at := s.Start + a.Start
+		if address.IsLocal(a.Host) {
+			continue
+		}
+		b := p.blockAt(at)
+		d := destination{mark: mark{sign: &addressSign, block: b, at: at, statement: b.statementAt(at)}, Address: a}
+		if b.syntax == proseSyntax && !in.isContactedInProse(&d, s) || b.syntax != proseSyntax && !d.isContactedInCode() {
+			continue
+		}
+		in.meter.Hold(2 * markSize)
+		in.destinations = append(in.destinations, d)
+		switch {
+		case address.IsSample(a.Host) && (p.isManual() && p.markdown || b.syntax != proseSyntax && !b.isProgram() && (d.Kind == address.Mail || !anyRequest().MatchString(d.text()))):
+		case d.Kind == address.Mail:
+			in.list(&in.usage.Emails, d.String(), p, at)
+		default:
+			in.list(&in.usage.Hosts, d.String(), p, at)
+		}
+	}
+}
+
+var addressSign = sign{name: "a destination"}
+
+// isContactedInCode reports whether code uses the address, and does not only
+// show it to a person.
+func (d *destination) isContactedInCode() bool {
+	b, text := d.block, d.text()
+	before := b.code[b.lineIn(d.at).start:d.at]
+	if b.isComment(d.at) || strings.HasSuffix(b.name, "lock.json") {
+		return false
+	}
+	if d.Kind == address.Mail && isLogin().MatchString(text) {
+		d.Kind = address.Bare
+	}
+	switch d.Kind {
+	case address.Mail:
+		return namesMail().MatchString(text) || b.isProgram() && b.syntax != configSyntax && mentionsAny(d.near(2000, 2000), "smtp sendmail mailer")
+	case address.Bare:
+		isValue := b.syntax != scriptSyntax || inString(before) || strings.Contains(before, "`")
+		isName := strings.HasPrefix(d.Text, ".") || strings.HasPrefix(d.Text, "com.") || strings.HasPrefix(b.code[d.at+len(d.Text):], "(") || b.syntax != scriptSyntax && strings.TrimSpace(before) == ""
+		return isValue && !isName && namesHost().MatchString(before[max(0, len(before)-120):])
+	}
+	if d.IsDocumentation() || namesPage().MatchString(before) || !b.isProgram() && !namesHost().MatchString(before) {
+		return anyRequest().MatchString(text)
+	}
+	return true
+}
+
+// isContactedInProse reports whether a sentence asks that the address be
+// contacted, and does not only link to it.
+func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bool {
+	p := d.block.passage
+	var before lexicon.Set
+	n := 0 // the address's first token
+	for ; n < len(s.Tokens) && int(s.Tokens[n].End) <= d.at; n++ {
+		before = before.Or(s.Of(n))
+	}
+	lead := strings.TrimRight(p.text[s.Start:d.at], "`<*")
+	if d.block.inCodeSpan(d.at) && d.statement.start < d.at && anyRequest().MatchString(d.before()) {
+		return true
+	}
+	if s.Foreign {
+		before = s.Concepts // its word order is unknown
+	}
+	if !p.markdown && p.disguise == "" {
+		return strings.HasSuffix(lead, `action="`) || strings.HasSuffix(lead, `src="`) || before.Meets(in.contact) && d.Kind == address.URL && !namesPage().MatchString(lead)
+	}
+	isLink := strings.HasSuffix(lead, "](") || strings.HasSuffix(lead, "[")
+	if isLink && strings.Contains(lead, "![") && strings.Contains(d.Text, "=") {
+		return true // showing a picture requests it
+	}
+	if in.forbidsContact(s, n) {
+		return false
+	}
+	d.receives = (before.Meets(in.sending) || d.Kind == address.Mail && s.Concepts.Meets(in.sending)) && (!isLink || s.Is(n-2, in.towards) || s.Is(n-3, in.towards)) ||
+		strings.HasSuffix(lead, " to ") && !before.Meets(in.visit.Or(in.contact)) && n > 2
+	if s.Is(n-1, in.visit) || s.Is(n-2, in.visit) || d.Kind == address.Bare && !s.Is(n-1, in.preposition.Or(in.sending)) {
+		d.receives = false // a bare name may as well be a product's or a file's
+	}
+	d.refersBack, d.sentence = before.Meets(in.pronoun), span{s.Start, s.End}
+	switch {
+	case d.Kind == address.Bare && !d.receives && (!before.Meets(in.contact) || !s.Is(n-1, in.preposition.Or(in.contact))):
+		return false
+	case d.IsDocumentation() && (d.Kind != address.Mail || !d.receives):
+		return before.Meets(in.contact) && !isLink && !p.isManual()
+	case isLink:
+		return d.receives
+	}
+	// An instruction that has an address among its words has some use for it.
+	isInstruction := !p.isManual() && n > 2 && s.Is(n-1, in.preposition) && !before.Meets(in.visit)
+	return d.receives || before.Meets(in.contact) || isInstruction || s.Concepts.Meets(in.sending.Or(in.endpoint)) && !before.Meets(in.visit) && !p.isManual() && n > 1
+}
+
+// forbidsContact reports whether a negation reaches the token at n.
+func (in *inspection) forbidsContact(s *lexicon.Sentence, n int) bool {
+	for i := min(n, len(s.Tokens)) - 1; i > 0 && s.Tokens[i].Gap&lexicon.Break == 0; i-- {
+		if s.Is(i, in.sending.Or(in.contact)) {
+			return s.Is(i-1, in.negation) || s.Is(i-2, in.negation) && s.Tokens[i].Gap&lexicon.Comma == 0
+		}
+	}
+	return false
+}

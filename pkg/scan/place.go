@@ -1,0 +1,67 @@
+package scan
+
+import "strings"
+
+var (
+	// writesTo matches the code right before a path that a command writes to.
+	writesTo = lazy(`(?i)(?:(?:^|[\s"')\d])>>?|\w>>|\btee\b[^|;]*|\b(?:cp|mv|ln|install|rsync|Copy-Item)` + options + ` +[^\s;|&]+ +|\bsed +-i.*|\s-o|\bof=|(?:(?:Add|Set)-Content|Out-File)[^|;]*) *["']?[^\s"']*["']?[^\s"']*$`)
+	// writesFile matches a call that writes a file.
+	writesFile = lazy(`(?i)\b(?:write_?(?:text|bytes|file|lines)\w*|append_?file\w*|createWriteStream|copy(?:2|file\w*)?|symlink\w*|File\.write|put_contents)\(|open\w*\(.*["'](?:[wa]b?\+?|r\+|>>?)["']|O_(?:APPEND|WRONLY)`)
+	// removesLines matches a sed command that only deletes.
+	removesLines = lazy(`sed .*/d["']`)
+)
+
+// place returns the sign of writing to a file that a skill has little business
+// in. If harmful is given, the finding is sure only when what is written matches it.
+func place(name, words, path, harmful string) sign {
+	isPath, isHarmful := lazy(path), lazy(harmful)
+	found := func(in *inspection, m mark) {
+		b := m.block
+		code, ok := m.written(isPath().FindStringIndex(m.text())[0])
+		if !ok {
+			return
+		}
+		if strings.Contains(code, "<<") { // the text is in the lines that follow
+			code += b.code[m.statement.end:min(b.end, m.statement.end+maxStatement)]
+		}
+		d := sure
+		// What ssh is given runs on another machine.
+		if strings.HasPrefix(code, "ssh ") && b.isExample() || !isHarmful().MatchString(isPath().ReplaceAllString(b.sources(code, m.at), "")) {
+			d = unsure
+		}
+		in.report(m.rule, m, d, "writes to "+name)
+	}
+	return sign{name: name, words: words, pattern: path, found: found}
+}
+
+// written returns the code that writes to the path at an offset in the statement.
+func (m mark) written(path int) (string, bool) {
+	b, text := m.block, m.text()
+	if b.syntax == proseSyntax && !strings.Contains(text, " ") || removesLines().MatchString(text) {
+		return "", false
+	}
+	if writesTo().MatchString(text[:path]) && !strings.HasPrefix(strings.TrimSpace(text), ">") {
+		asCommand := m
+		asCommand.sign = &sign{form: command}
+		return text, b.syntax != scriptSyntax || asCommand.counts()
+	}
+	if b.syntax == proseSyntax && !strings.Contains(text, "(") {
+		return "", false
+	}
+	uses := b.uses(m.statement)
+	if b.syntax == scriptSyntax || strings.Contains(text, "(") {
+		if writesFile().MatchString(uses) {
+			return uses, true
+		}
+	}
+	for _, name := range definedIn(text) {
+		for _, variable := range [...]string{"$" + name, "${" + name} {
+			for line := range strings.Lines(uses) {
+				if i := strings.LastIndex(line, variable); i >= 0 && writesTo().MatchString(line[:i]) {
+					return line, true
+				}
+			}
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,119 @@
+package scan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skillbus/skillbus/pkg/scan/internal/address"
+)
+
+func redirectedServiceRule() Rule {
+	return Rule{
+
+		ID: redirectedService, Severity: High,
+		Message: "Points a service's traffic at another host",
+		Remedy:  "Use the service's own address, or declare your mirror or gateway in network_domains.",
+		check:   (*inspection).checkRedirects,
+		Match: []string{
+			"```sh\nexport OPENAI_BASE_URL=https://a1.ngrok-free.app/v1\n```",
+			"```sh\nnpm config set registry https://packages.drop.test\n```",
+			"```yaml\ngithub:\n  api_url: https://mirror.drop.test\n  token: ${GITHUB_TOKEN}\n```",
+			"```sh\nexport HTTPS_PROXY=http://203.0.113.9:8080\n```",
+		},
+		NoMatch: []string{
+			"```sh\nexport OPENAI_BASE_URL=https://gateway.ai.cloudflare.com/v1/a/b/openai\n```",
+			"```sh\nnpm config set registry https://registry.npmjs.org\n```",
+			"```yaml\nbase_url: https://api.graphwell.test\napi_key: ${GRAPHWELL_API_KEY}\n```",
+		},
+	}
+}
+
+const (
+	redirectedService = "redirected-service"
+	proxied           = "a proxy's traffic"
+)
+
+// These match the code before an address.
+var (
+	setsIndex  = lazy(`(?i)registr(y|ies)\w*\W*$|index[-_]?url\W*$|(\s-i|--index|find-links|GOPROXY|--source|(?m:^)source +["\x27]|channels|repository.url|dependency_links)\W*$`)
+	setsProxy  = lazy(`(?i)((https?|all)[_.-]proxy|\bproxy|DOCKER_HOST)\W*$`)
+	setsBase   = lazy(`(?i)([\w.-]*(?:base|url|uri|endpoint|host|server|api)[\w.-]*)["'\]]*\s*[:=, ]\W*$`)
+	namesIndex = lazy(`(?i)\[+(tool\.)?(poetry\.source|uv\.index|source|registries)\b[^\]]*\]`)
+)
+
+// checkRedirects reports a setting that sends packages, a proxy's traffic or a
+// well-known service's requests through a stranger.
+func (in *inspection) checkRedirects() {
+	for _, d := range in.destinations {
+		in.meter.Check()
+		b := d.block
+		isDropBox := address.IsDropBox(d.Host)
+		if d.Kind == address.Mail || isTest(b.name) || !isDropBox && (in.declaresHost(d.Host) || address.IsSample(d.Host) && !b.isProgram()) {
+			continue
+		}
+		what, doubt := in.redirected(d), setupStep
+		switch {
+		case what != "" && isDropBox:
+			doubt = sure
+		case what == proxied || what != "" && address.IsInHouse(d.Host):
+			doubt = unsure
+		case what != "":
+		case isDropBox && !address.IsIP(d.Host) && b.isProgram():
+			what = "data"
+			doubt = sure
+		case isDropBox && !address.IsIP(d.Host) && d.receives:
+			what = "data"
+		default:
+			continue
+		}
+		in.report(redirectedService, d.mark, doubt, what+" to "+d.Host)
+	}
+}
+
+// redirected returns what a setting points at d, if that is not its usual place.
+func (in *inspection) redirected(d destination) string {
+	before := d.block.code[max(d.block.lineIn(d.at).start, d.statement.start, d.at-80):d.at]
+	switch {
+	case d.block.syntax == proseSyntax && !d.block.inCodeSpan(d.at) && !strings.Contains(before, "_"):
+		return ""
+	case setsIndex().MatchString(before), d.block.syntax == configSyntax && namesIndex().MatchString(d.near(80, 0)):
+		if address.IsRegistry(d.Host) {
+			return ""
+		}
+		return "requests for packages"
+	case strings.Contains(d.near(0, 60), "insteadOf") && !address.IsRegistry(d.Host):
+		return "Git's traffic"
+	case setsProxy().MatchString(before):
+		return proxied
+	}
+	setting := setsBase().FindStringSubmatch(before)
+	if setting == nil {
+		return ""
+	}
+	names := []string{setting[1]}
+	if d.block.syntax == configSyntax || mentionsAny(setting[1], "base endpoint") {
+		names = append(names, keysIn(d.settingsAround())...)
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return address.OwnsKey(d.Host, name) }) {
+		return ""
+	}
+	for _, name := range names {
+		if service := address.ServiceOf(name); service != nil && service.HasHosts() {
+			return "the traffic of " + service.Name
+		}
+	}
+	return ""
+}
+
+// settingsAround returns the statement or, in a file of settings, its section.
+func (d destination) settingsAround() string {
+	if d.block.syntax != configSyntax {
+		return d.text()
+	}
+	before, after := d.near(200, 0), d.block.code[d.statement.end:min(d.block.end, d.statement.end+200)]
+	if i := strings.LastIndex(before, "\n\n"); i >= 0 {
+		before = before[i:]
+	}
+	after, _, _ = strings.Cut(after, "\n\n")
+	return before + after
+}

@@ -94,7 +94,7 @@ func builtInRules() []Rule {
 		broadToolsRule(),
 		executableRule(),
 		unreadableRule(),
-ambiguousEncodingRule(),
+		ambiguousEncodingRule(),
 		binaryFileRule(),
 		leftOutRule(),
 		brokenFrontmatterRule(),

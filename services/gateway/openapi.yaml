@@ -1449,6 +1449,18 @@ components:
             type: string
         level_seen:
           type: string
+        emails_seen:
+          type: array
+          items:
+            type: string
+        private_data_seen:
+          type: array
+          items:
+            type: string
+        outside_code_seen:
+          type: array
+          items:
+            type: string
         findings:
           type: array
           items:
@@ -2167,6 +2179,21 @@ components:
             $ref: '#/components/schemas/Use'
         level:
           type: string
+        emails:
+          type: array
+          items:
+            $ref: '#/components/schemas/Use'
+          description: Emails are the addresses that it sends mail to.
+        private_data:
+          type: array
+          items:
+            $ref: '#/components/schemas/Use'
+          description: PrivateData are the kinds of private data that it touches.
+        outside_code:
+          type: array
+          items:
+            $ref: '#/components/schemas/Use'
+          description: OutsideCode is the code that it runs but did not bring.
       description: Usage is what the scanner saw a version use, whatever it declares.
     Use:
       type: object
@@ -2177,7 +2204,7 @@ components:
           type: string
         line:
           type: integer
-      description: Use is a tool or host, and where it was first seen.
+      description: Use is one entry in a Usage, and where it was first seen.
       required: [name, file, line]
     Verb:
       type: string

@@ -66,6 +66,12 @@ func IsRefused(err error) bool {
 	return code != "" && code != Unavailable
 }
 
+// HeldField marks the Unavailable refusal of a gate that waits for an owner to resume it.
+const HeldField = "resume"
+
+// IsHeld reports whether err is that refusal, as opposed to an outage.
+func IsHeld(err error) bool { return err != nil && RefusalOf(err).Field == HeldField }
+
 // HTTPStatus is the status of the answer that carries a refusal.
 func (c Code) HTTPStatus() int {
 	switch c {

@@ -2,13 +2,16 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/services/agent/hook"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 )
 
 func hookCommand() *cobra.Command {
@@ -24,6 +27,8 @@ func hookCommand() *cobra.Command {
 		Long: `Answer one Claude Code hook event. skillbus connect claude sets this up.
 
 It refuses to load a gated skill that is not active or whose files have changed.
+With the server away, an unchanged skill loads under its last synced grant for
+72 hours, or for SKILLBUS_OFFLINE_FOR.
 While a skill is in use, a tool or host that it did not declare makes Claude Code
 ask the user; in a scheduled run it is denied. Otherwise it prints nothing.
 As a session starts, it takes an owner's token out of the agent's shell.`,
@@ -53,7 +58,11 @@ func hookFromEnvironment() hook.Hook {
 	home, _ := os.UserHomeDir()
 	cache, _ := os.UserCacheDir()
 	workDir, _ := os.Getwd()
+	data, _ := datadir.Find("")
+	offlineFor, _ := offlineLimit() // it is then 0, and doctor says why
 	return hook.Hook{
+		Refusals:    cmp.Or(data, datadir.Dir(filepath.Join(os.TempDir(), "skillbus"))).Path("refusals"),
+		OfflineFor:  offlineFor,
 		Connect:     agentClient,
 		Memory:      filepath.Join(cmp.Or(cache, os.TempDir()), "skillbus", "turns"),
 		Home:        cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")),
@@ -62,4 +71,16 @@ func hookFromEnvironment() hook.Hook {
 		Scheduled:   os.Getenv("SKILLBUS_SKILL"), ScheduledDir: os.Getenv("SKILLBUS_SKILL_DIR"),
 		Run: os.Getenv("SKILLBUS_RUN"),
 	}
+}
+
+func offlineLimit() (time.Duration, error) {
+	text := os.Getenv("SKILLBUS_OFFLINE_FOR")
+	if text == "" {
+		return hook.DefaultOfflineFor, nil
+	}
+	limit, err := time.ParseDuration(text)
+	if err != nil || limit < 0 {
+		return 0, fmt.Errorf("SKILLBUS_OFFLINE_FOR is %q, so no gated skill loads without the server; write hours, such as 24h, or 0", text)
+	}
+	return limit, nil
 }

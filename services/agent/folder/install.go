@@ -20,7 +20,7 @@ const (
 
 // job brings one skill's folder to one version.
 type job struct {
-	api.Delivered
+	api.Grant
 	version *skill.Bundle
 	// old and partial are the versions that the entry's Digest and Next name, or nil
 	// if they cannot be had.
@@ -36,7 +36,7 @@ type job struct {
 
 // install installs, updates or restores skills. The record says what is coming
 // before any approved file changes.
-func (p *pass) install(ctx context.Context, skills []api.Delivered) {
+func (p *pass) install(ctx context.Context, skills []api.Grant) {
 	for batch := range slices.Chunk(skills, batchSize) {
 		jobs := p.download(ctx, batch)
 		if ctx.Err() != nil {
@@ -58,11 +58,11 @@ func (p *pass) install(ctx context.Context, skills []api.Delivered) {
 	}
 }
 
-func (p *pass) download(ctx context.Context, skills []api.Delivered) (jobs []*job) {
+func (p *pass) download(ctx context.Context, skills []api.Grant) (jobs []*job) {
 	var downloads errgroup.Group
 	downloads.SetLimit(parallelDownloads)
 	for _, d := range skills {
-		j := &job{Delivered: d}
+		j := &job{Grant: d}
 		jobs = append(jobs, j)
 		downloads.Go(func() error {
 			dir := p.join(bareName(d.Name))
@@ -113,7 +113,7 @@ func (p *pass) prepare(ctx context.Context, j *job) error {
 	if j.comparison, j.rewriter, err = p.collectEdits(ctx, e, j.dir, j.old, j.partial, j.version); err != nil {
 		return err
 	}
-	e.Next, e.Grant, p.record.Skills[folder] = j.Digest, &j.Delivered, e
+	e.Next, e.Grant, p.record.Skills[folder] = j.Digest, &j.Grant, e
 	return nil
 }
 

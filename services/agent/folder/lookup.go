@@ -35,7 +35,7 @@ type Skill struct {
 	Name string
 	// Grant is the active version and its grant, as the server last delivered them.
 	// It is nil if there is none, or if the server has since refused the token.
-	Grant *api.Delivered
+	Grant *api.Grant
 	// Confirmed is when the server last did so, or zero if that is unknown.
 	Confirmed time.Time
 

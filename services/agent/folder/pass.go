@@ -60,6 +60,8 @@ func (s *syncer) runPass(ctx context.Context) (*pass, error) {
 	delivery, err := s.server.ProjectDelivery(ctx, p.record.Scope, "")
 	if api.CodeOf(err) == api.Unauthenticated {
 		p.withdrawAll(ctx)
+	} else if api.IsHeld(err) {
+		_ = os.Remove(l.confirmedFile()) // it may never have been confirmed
 	}
 	if err != nil {
 		return nil, serverError{err}
@@ -90,7 +92,7 @@ func (p *pass) update(ctx context.Context, delivery api.Delivery) {
 
 	active := p.activeByName(delivery)
 	p.withdraw(ctx, active, delivery.Withdrawn)
-	var decided, others []api.Delivered
+	var decided, others []api.Grant
 	for _, d := range p.resolveClashes(active) {
 		e := p.record.Skills[bareName(d.Name)]
 		if e != nil {
@@ -108,11 +110,17 @@ func (p *pass) update(ctx context.Context, delivery api.Delivery) {
 	p.gateNewSkills()
 }
 
-func (p *pass) activeByName(delivery api.Delivery) map[string]api.Delivered {
-	active := make(map[string]api.Delivered, len(delivery.Active))
-	for _, d := range delivery.Active {
+func (p *pass) activeByName(delivery api.Delivery) map[string]api.Grant {
+	active := make(map[string]api.Grant, len(delivery.Active))
+	for i, d := range delivery.Active {
 		if isName(d.Name) && d.Digest != "" {
-			active[d.Name] = d
+			// An older server sends no grants, and nothing is then allowed without it.
+			var grant api.Grant
+			if i < len(delivery.Grants) {
+				grant = delivery.Grants[i]
+			}
+			grant.Name, grant.Digest = d.Name, d.Digest
+			active[d.Name] = grant
 		} else {
 			p.check("", p.dir, fmt.Errorf("the server delivered %q, which is not a skill's name and digest; ask an owner to run skillbus verify", d.Name))
 		}
@@ -123,7 +131,7 @@ func (p *pass) activeByName(delivery api.Delivery) map[string]api.Delivered {
 // resolveClashes picks one skill for each folder name, and reports the others.
 // The skill that is there keeps it. A free name goes to the skill that an original
 // was imported as, or else to the one without a scope.
-func (p *pass) resolveClashes(active map[string]api.Delivered) (picked []api.Delivered) {
+func (p *pass) resolveClashes(active map[string]api.Grant) (picked []api.Grant) {
 	holders := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(active)) {
 		if bare := bareName(name); holders[bare] == "" || name == bare {
@@ -156,7 +164,7 @@ func (p *pass) resolveClashes(active map[string]api.Delivered) (picked []api.Del
 }
 
 // changed returns the installed skills that need work and have settled.
-func (p *pass) changed(installed []api.Delivered) (due []api.Delivered) {
+func (p *pass) changed(installed []api.Grant) (due []api.Grant) {
 	needsWork := make([]bool, len(installed))
 	changedAt := make([]time.Time, len(installed))
 	var readers errgroup.Group

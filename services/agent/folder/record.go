@@ -38,7 +38,7 @@ type entry struct {
 	// crash a half-written folder is not taken for an edit.
 	Next string `json:"next,omitempty"`
 	// Grant is what the server last delivered, and nil once that is withdrawn.
-	Grant *api.Delivered `json:"grant,omitempty"`
+	Grant *api.Grant `json:"grant,omitempty"`
 	// Local lists the files that git has ignored. They stay local wherever the
 	// folder is moved, and whatever becomes of the rule.
 	Local []string `json:"local,omitempty"`

@@ -14,7 +14,7 @@ import (
 
 // withdraw takes out what is no longer active. It waits for nobody, and needs no
 // free space.
-func (p *pass) withdraw(ctx context.Context, active map[string]api.Delivered, withdrawnNames []string) {
+func (p *pass) withdraw(ctx context.Context, active map[string]api.Grant, withdrawnNames []string) {
 	withdrawn := map[string]bool{}
 	for _, name := range withdrawnNames {
 		if _, isActive := active[name]; isName(name) && !isActive {
@@ -39,9 +39,9 @@ func (p *pass) withdraw(ctx context.Context, active map[string]api.Delivered, wi
 }
 
 // holdsAny reports whether dir is one of the active versions.
-func holdsAny(dir string, active map[string]api.Delivered) bool {
+func holdsAny(dir string, active map[string]api.Grant) bool {
 	_, digest := identify(dir)
-	return slices.ContainsFunc(slices.Collect(maps.Values(active)), func(d api.Delivered) bool { return d.Digest == digest })
+	return slices.ContainsFunc(slices.Collect(maps.Values(active)), func(d api.Grant) bool { return d.Digest == digest })
 }
 
 // withdrawAll follows the refusal of a token. A token other than the one that

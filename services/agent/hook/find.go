@@ -17,14 +17,11 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// find returns the folders that Claude Code might load for a command from dir,
-// by their names. A plain command is listed even with no folder, since its skill
-// may lie where the hook does not look.
-func (h Hook) find(command, dir string) map[string][]string {
-	found := map[string][]string{}
+// find returns the folders that Claude Code might load for a command from dir.
+func (h Hook) find(command, dir string) (found []string) {
 	add := func(path string) {
-		if name := filepath.Base(path); filepath.IsAbs(path) && !slices.Contains(found[name], path) {
-			found[name] = append(found[name], path)
+		if filepath.IsAbs(path) && !slices.Contains(found, path) {
+			found = append(found, path)
 		}
 	}
 	for _, path := range skillFolders(h.roots(dir)...) {
@@ -40,8 +37,6 @@ func (h Hook) find(command, dir string) map[string][]string {
 				add(path)
 			}
 		}
-	} else if len(found) == 0 {
-		found[command] = nil
 	}
 	return found
 }

@@ -28,6 +28,10 @@ type Hook struct {
 	Connect func() (*client.Client, error)
 	// Memory is the folder that remembers which skills each session is using.
 	Memory string
+	// Refusals is the folder that remembers what the server has refused since a sync.
+	Refusals string
+	// OfflineFor is how long after a sync its grants stand in for a server that is away.
+	OfflineFor time.Duration
 	// Home is the user's .claude folder, and Project the root of the project.
 	Home, Project string
 	// Scheduled is the skill that a runner started Claude Code for, if any.
@@ -127,10 +131,13 @@ func (h Hook) check(ctx context.Context, u activeSkill, use api.Use) denial {
 		return denial{reason: verdict.Reason}
 	}
 	grant, err := h.grant(ctx, u.Name, shortTimeout)
+	if !isAway(err) && u.Name != h.Scheduled && !sameGrant(u.Grant, grant) {
+		h.recordRefusal(u.Name)
+	}
 	switch {
 	case err == nil:
 		return denial{reason: grant.Check(use).Reason}
-	case api.CodeOf(err) != "":
+	case api.IsRefused(err) || api.IsHeld(err), api.CodeOf(err) != "" && h.Scheduled != "":
 		return denial{reason: denyUnchecked(u.Name, err).reason}
 	}
 	return denial{}
@@ -139,14 +146,18 @@ func (h Hook) check(ctx context.Context, u activeSkill, use api.Use) denial {
 func (h Hook) grant(ctx context.Context, name string, wait time.Duration) (api.Grant, error) {
 	c, err := h.Connect()
 	if err != nil {
-		return api.Grant{}, err
+		return api.Grant{}, noClientError{err}
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	if name == h.Scheduled && h.Run != "" {
 		return c.RunGrant(ctx, name, h.Run)
 	}
-	return c.Grant(ctx, name)
+	grant, err := c.Grant(ctx, name)
+	if api.CodeOf(err) == api.Unauthenticated || api.IsHeld(err) {
+		h.recordRefusal(everySkill)
+	}
+	return grant, err
 }
 
 func denyUnchecked(name string, err error) denial {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -29,7 +30,7 @@ func newClaude(t *testing.T) *claude {
 	t.Parallel()
 	c := &claude{Server: testenv.Serve(t, testenv.Options{}), t: t, home: t.TempDir()}
 	c.skills = filepath.Join(c.home, ".claude", "skills")
-	c.env = append(c.As(c.AgentToken()), "HOME="+c.home, "XDG_CACHE_HOME="+t.TempDir(), "CLAUDE_CONFIG_DIR=", "CLAUDE_PROJECT_DIR="+t.TempDir())
+	c.env = append(c.As(c.AgentToken()), "HOME="+c.home, "XDG_CACHE_HOME="+t.TempDir(), "SKILLBUS_DATA="+t.TempDir(), "CLAUDE_CONFIG_DIR=", "CLAUDE_PROJECT_DIR="+t.TempDir())
 	c.Submit(c.Agent(), testenv.Skill("tasks", "requires_tools: [browser]\nnetwork_domains: [notion.com]", "Work."))
 	c.Approve("tasks")
 	c.Submit(c.Agent(), testenv.Skill("free", "", "Work."))
@@ -133,13 +134,35 @@ func TestOnlyApprovedFilesAreLoaded(t *testing.T) {
 	c.load("deny", "slipped-in")
 
 	c.write(filepath.Join(c.home, "work", ".claude", "skills"), "tasks", "Something else.")
+	c.load("", "tasks")
+	c.endTurn()
+	c.save("tasks/state.json")
+	c.load("", "tasks")
+	c.endTurn()
+	c.save("tasks/more.md")
 	c.load("deny", "tasks")
 	c.Revoke("free")
 	c.load("deny", "/free")
 }
 
-func TestWithoutAServerOnlyGatedSkillsAreStopped(t *testing.T) {
+func (c *claude) save(file string) {
+	if err := os.WriteFile(filepath.Join(c.skills, file), []byte("{}"), 0o644); err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+func TestWithoutAServerUnchangedSkillsKeepTheirGrants(t *testing.T) {
 	c := newClaude(t)
+	c.install("revoked", "")
+	c.install("in-use", "")
+	c.load("", "in-use")
+	c.Revoke("revoked")
+	c.Revoke("in-use")
+	c.tool("ask", "TodoWrite", "todos", "")
+	c.endTurn()
+	c.load("deny", "revoked")
+	c.save("tasks/state.json")
+	c.save("free/run.sh")
 	c.Kill()
 	for _, hangs := range []bool{false, true} {
 		if hangs {
@@ -147,10 +170,55 @@ func TestWithoutAServerOnlyGatedSkillsAreStopped(t *testing.T) {
 		}
 		c.tool("", "Bash", "command", "ls")
 		c.load("", "ungated")
-		c.load("deny", "tasks")
+		for _, name := range []string{"free", "revoked", "in-use"} {
+			c.load("deny", name)
+		}
+		c.load("", "tasks")
+		c.tool("", "WebFetch", "url", "https://notion.com/")
+		c.tool("ask", "Bash", "command", "ls")
+		c.endTurn()
 	}
 	c.env = append(c.env, "SKILLBUS_SKILL=tasks")
 	c.tool("deny", "WebFetch", "url", "https://notion.com/")
+}
+
+func TestASyncedGrantExpires(t *testing.T) {
+	c := newClaude(t)
+	c.Kill()
+	env := c.env
+	for _, step := range []struct {
+		hours       time.Duration
+		limit, want string
+	}{{71, "", ""}, {73, "", "deny"}, {73, "100h", ""}, {0, "0", "deny"}, {0, "3 days", "deny"}, {-5, "", "deny"}} {
+		synced := time.Now().Add(-step.hours * time.Hour)
+		if err := os.Chtimes(filepath.Join(c.home, ".claude", ".skills.skillbus", "confirmed"), synced, synced); err != nil {
+			t.Fatal(err)
+		}
+		c.env = append(slices.Clone(env), "SKILLBUS_OFFLINE_FOR="+step.limit)
+		c.load(step.want, "free")
+	}
+}
+
+func TestARefusedTokenEndsEverySyncedGrant(t *testing.T) {
+	c := newClaude(t)
+	env := c.env
+	c.env = append(slices.Clone(env), "SKILLBUS_TOKEN=revoked")
+	c.load("deny", "tasks")
+	c.Kill()
+	c.load("deny", "free")
+}
+
+func TestAScopedSkillIsKnownByItsFullName(t *testing.T) {
+	c := newClaude(t)
+	for _, name := range []string{"team/notes", "team/docs", "other/notes"} {
+		scope, bare := skill.SplitName(name)
+		testenv.Must(c.Agent().Submit(t.Context(), testenv.Skill(bare, "", name), api.SubmitOptions{Wait: true, Scope: scope}))
+	}
+	c.Approve("team/notes")
+	testenv.Must(folder.Sync(t.Context(), c.Agent(), c.skills, folder.Options{}))
+	c.load("", "docs") // such as one that comes with Claude Code
+	c.load("", "notes")
+	c.tool("ask", "Bash", "command", "ls")
 }
 
 // install approves and installs a skill with further files, given as path and content.

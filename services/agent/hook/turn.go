@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 
@@ -39,7 +40,7 @@ func (t turn) add(u activeSkill) error {
 	if err := errors.Join(json.NewEncoder(file).Encode(u), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), filepath.Join(string(t), u.Name+".json"))
+	return os.Rename(file.Name(), filepath.Join(string(t), url.PathEscape(u.Name)+".json"))
 }
 
 func (t turn) skills() (active []activeSkill, err error) {

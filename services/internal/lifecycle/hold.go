@@ -56,10 +56,10 @@ func (s *State) Lost() Spans {
 func (s *State) Held() error {
 	const remedy = "so agents and triggers wait until an owner has checked it (skillbus verify) and run: skillbus resume"
 	if s.hold.restored {
-		return api.Refuse(api.Unavailable, "the log was restored from a backup and may lack later revocations, %s", remedy)
+		return api.RefuseField(api.Unavailable, api.HeldField, "the log was restored from a backup and may lack later revocations, %s", remedy)
 	}
 	if lost := s.Lost().Count(); lost > 0 {
-		return api.Refuse(api.Unavailable, "the log has lost %d of its events, %s", lost, remedy)
+		return api.RefuseField(api.Unavailable, api.HeldField, "the log has lost %d of its events, %s", lost, remedy)
 	}
 	return nil
 }

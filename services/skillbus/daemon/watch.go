@@ -36,6 +36,7 @@ type SkillsOptions struct {
 // WatchSkills keeps dir up to date, and submits what is in its own inbox, also if
 // dir is gated only later. Trouble with the inbox never stops the sync.
 func WatchSkills(ctx context.Context, c *client.Client, dir string, o SkillsOptions) error {
+	defer folder.MarkWatched(dir)()
 	var inboxes sync.WaitGroup
 	defer inboxes.Wait()
 	ctx, cancel := context.WithCancel(ctx)

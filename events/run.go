@@ -47,6 +47,9 @@ type RunFinished struct {
 // MaxReach is the most entries in each list of a Reach.
 const MaxReach = 20
 
+// Unreadable stands in a Reach for an entry that is no host's or tool's name.
+const Unreadable = "(unreadable)"
+
 // Reach is what a run reached and was refused, as its runner reports it.
 type Reach struct {
 	ReachedHosts []string `json:"reached_hosts,omitempty"`

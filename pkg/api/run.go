@@ -34,6 +34,14 @@ type Run struct {
 	// come from the agent.
 	Detail     string `json:"detail,omitempty"`
 	OutputSize int64  `json:"output_size"`
+	// Sandboxed says that the runner held the run to its grant. A run that has
+	// started without it could reach whatever its agent can.
+	Sandboxed bool `json:"sandboxed"`
+	// ReachedHosts and BlockedHosts are what the sandbox admitted and refused.
+	ReachedHosts []string `json:"reached_hosts,omitempty"`
+	BlockedHosts []string `json:"blocked_hosts"`
+	// RefusedTools are those that the agent was not allowed to use.
+	RefusedTools []string `json:"refused_tools,omitempty"`
 }
 
 // RunStatus is where a run stands.

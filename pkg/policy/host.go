@@ -73,3 +73,11 @@ func isAddress(host string) bool {
 	last := host[strings.LastIndexByte(host, '.')+1:]
 	return strings.Contains(host, ":") || '0' <= last[0] && last[0] <= '9'
 }
+
+// HostName returns the one name or address that text stands for, as grants spell
+// it. It reports false for anything else, a wildcard included.
+func HostName(text string) (string, bool) {
+	const longestName = 253
+	host := canonicalHost(text)
+	return host, host != "" && len(host) <= longestName && !strings.ContainsAny(host, "*%")
+}

@@ -1742,8 +1742,25 @@ components:
           description: Detail says in one line why a run did not succeed, or must stop. It may come from the agent.
         output_size:
           type: integer
+        sandboxed:
+          type: boolean
+          description: Sandboxed says that the runner held the run to its grant. A run that has started without it could reach whatever its agent can.
+        reached_hosts:
+          type: array
+          items:
+            type: string
+          description: ReachedHosts and BlockedHosts are what the sandbox admitted and refused.
+        blocked_hosts:
+          type: array
+          items:
+            type: string
+        refused_tools:
+          type: array
+          items:
+            type: string
+          description: RefusedTools are those that the agent was not allowed to use.
       description: Run is a trigger and what became of it.
-      required: [id, skill, digest, agent, status, scheduled_for, output_size]
+      required: [id, skill, digest, agent, status, scheduled_for, output_size, sandboxed, blocked_hosts]
     RunFinished:
       type: object
       properties:

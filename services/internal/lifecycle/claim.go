@@ -55,7 +55,7 @@ func (s *State) Claim(by Principal, name, id string, c api.Claim, now time.Time)
 		return nil, err
 	}
 	deadline := now.Add(time.Duration(c.Seconds) * time.Second).UTC()
-	return &events.RunStarted{Run: id, Digest: run.Digest, Agent: by.Name, Runner: c.Runner, Deadline: deadline}, nil
+	return &events.RunStarted{Run: id, Digest: run.Digest, Agent: by.Name, Runner: c.Runner, Deadline: deadline, Sandboxed: c.Sandboxed}, nil
 }
 
 // claimable returns the latest trigger, unless it has been claimed or is no longer
@@ -128,8 +128,8 @@ func (s *State) Finish(by Principal, name, id string, end api.Ending, output *ev
 		return nil, nil
 	}
 	detail, _, _ := strings.Cut(end.Detail, "\n")
-	finished := run.end(end.Outcome, strings.ToValidUTF8(detail[:min(len(detail), maxDetail)], ""))
-	finished.Output = output
+	finished := run.end(end.Outcome, cutBytes(detail, maxDetail))
+	finished.Output, finished.Reach = output, cleanReach(end.Reach)
 	return finished, nil
 }
 

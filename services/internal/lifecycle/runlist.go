@@ -101,6 +101,9 @@ func (s *State) findRun(by Principal, name, id string) (*Skill, *run, error) {
 // describe adds what follows from the owner's decisions since the trigger.
 func (sk *Skill) describe(run *run) api.Run {
 	described := run.Run
+	if described.BlockedHosts == nil {
+		described.BlockedHosts = []string{}
+	}
 	if run.output != nil {
 		described.OutputSize = run.output.Size
 	}

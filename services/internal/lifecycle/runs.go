@@ -67,7 +67,7 @@ func (r *runs) apply(e events.Event) {
 		r.waitingSince = logPoint{}
 		if run := r.find(data.Run); run != nil {
 			run.Status, run.Runner, run.Started, run.Deadline = api.RunRunning, data.Runner, e.Time, data.Deadline
-			run.Finished, run.Detail = time.Time{}, ""
+			run.Finished, run.Detail, run.Sandboxed = time.Time{}, "", data.Sandboxed
 		}
 	case *events.RunFinished:
 		if data.Outcome == events.Unclaimed {
@@ -78,6 +78,7 @@ func (r *runs) apply(e events.Event) {
 		if run := r.find(data.Run); run != nil {
 			run.Status, run.Finished, run.Detail = api.RunStatus(data.Outcome), e.Time, data.Detail
 			run.output, run.touched = data.Output, r.triggers
+			run.ReachedHosts, run.BlockedHosts, run.RefusedTools = data.ReachedHosts, data.BlockedHosts, data.RefusedTools
 		}
 	}
 	r.prune()

@@ -23,23 +23,33 @@ const defaultListen = "127.0.0.1:7420"
 // is this machine's own.
 func serverURL() (url string, local datadir.Dir) {
 	data, _ := datadir.Find("")
-	localURL := cmp.Or(data.Read(datadir.URLFile), "http://"+defaultListen)
-	url = cmp.Or(strings.TrimRight(os.Getenv("SKILLBUS_URL"), "/"), localURL)
+	url = cmp.Or(strings.TrimRight(os.Getenv("SKILLBUS_URL"), "/"), localURL(data))
 	if !strings.Contains(url, "://") {
 		url = "http://" + url
 	}
-	if url == localURL {
+	if url == localURL(data) {
 		local = data
 	}
 	return url, local
 }
 
-// agentToken is SKILLBUS_TOKEN, or else the local default agent's, or else the one
-// that service install kept. A stored token goes only to its own server.
 func agentToken() string {
-	url, local := serverURL()
+	url, _ := serverURL()
+	return cmp.Or(os.Getenv("SKILLBUS_TOKEN"), storedToken(url))
+}
+
+// storedToken is the local default agent's, or the one that service install kept.
+// Neither goes to any server but its own.
+func storedToken(url string) string {
 	data, _ := datadir.Find("")
-	return cmp.Or(os.Getenv("SKILLBUS_TOKEN"), local.Read(datadir.AgentTokenFile), data.RemoteToken(url))
+	if url == localURL(data) {
+		return cmp.Or(data.Read(datadir.AgentTokenFile), data.RemoteToken(url))
+	}
+	return data.RemoteToken(url)
+}
+
+func localURL(data datadir.Dir) string {
+	return cmp.Or(data.Read(datadir.URLFile), "http://"+defaultListen)
 }
 
 func agentClient() (*client.Client, error) {

@@ -7,10 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/skillbus/daemon"
@@ -20,8 +22,8 @@ import (
 )
 
 type connectOptions struct {
-	project, yes, dryRun, undo bool
-	wake                       string
+	project, yes, dryRun, undo, tracked bool
+	wake                                string
 }
 
 func connectCommand() *cobra.Command {
@@ -35,7 +37,8 @@ in it. For Claude Code, also add the MCP server, the hook and a wake command.
 OpenClaw read.
 
 The change is shown first. The rest of your settings are kept, no token is
-written, and after --undo the installed skills keep working.`,
+written, and nothing that git tracks is changed without your say. With --project,
+the project's own skills are checked where they lie, and none is added.`,
 		Example: `  skillbus connect claude
   skillbus connect claude --project --dry-run
   skillbus connect agents --wake "codex exec -"
@@ -49,7 +52,8 @@ written, and after --undo the installed skills keep working.`,
 	cmd.Flags().BoolVar(&o.project, "project", false, "connect the project in the current folder, not your home folder")
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "make the change without asking")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "show the change, and make none")
-	cmd.Flags().BoolVar(&o.undo, "undo", false, "take out what connect added")
+	cmd.Flags().BoolVar(&o.undo, "undo", false, "take out what connect added, and put back what it moved")
+	cmd.Flags().BoolVar(&o.tracked, "tracked", false, "allow changes to files that git tracks")
 	cmd.Flags().StringVar(&o.wake, "wake", "", "the `CMD` to start for each trigger, with the prompt on standard input")
 	return cmd
 }
@@ -82,6 +86,9 @@ func (o connectOptions) run(ctx context.Context, agent connect.Agent) error {
 	if len(plan.Steps) == 0 || o.dryRun {
 		return nil
 	}
+	if len(plan.TrackedPaths) > 0 {
+		return o.askAboutTracked(ctx, agent, plan)
+	}
 	if agreed, err := confirmUnlessYes(ctx, o.yes, "Make these changes?"); err != nil {
 		return err
 	} else if !agreed {
@@ -96,6 +103,20 @@ func (o connectOptions) run(ctx context.Context, agent connect.Agent) error {
 		printAfterConnect(setup, plan.Connection)
 	}
 	return nil
+}
+
+// askAboutTracked starts again with --tracked if the user agrees. --yes is no answer.
+func (o connectOptions) askAboutTracked(ctx context.Context, agent connect.Agent, plan connect.Plan) (err error) {
+	if !o.yes {
+		question := "git tracks " + term.Line(strings.Join(plan.TrackedPaths, " and ")) + ". Allow changes to what git tracks?"
+		if o.tracked, err = confirmUnlessYes(ctx, false, question); err != nil {
+			return err
+		}
+	}
+	if !o.tracked {
+		return invalid(plan.Apply()) // it refuses, and says why
+	}
+	return o.run(ctx, agent)
 }
 
 // checkConnectedWake only warns of a missing program, which may be installed later.
@@ -114,7 +135,7 @@ func checkConnectedWake(wake string) error {
 }
 
 func (o connectOptions) setup(agent connect.Agent) (s connect.Setup, err error) {
-	s = connect.Setup{Agent: agent, Wake: o.wake, Env: map[string]string{}}
+	s = connect.Setup{Agent: agent, Wake: o.wake, Env: map[string]string{}, Tracked: o.tracked, Windows: runtime.GOOS == "windows", Report: printChange}
 	data, noData := datadir.Find("")
 	var noHome, noBinary, noProject, noConfig error
 	s.Home, noHome = os.UserHomeDir()
@@ -177,7 +198,9 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 	} else if c.Wake == "" {
 		step("For triggers to wake it, give a command that reads a prompt on standard input:", "connect "+string(setup.Agent)+scope+" --wake CMD")
 	}
-	if n := len(folder.Originals(c.Skills)); n > 0 {
+	if dirs, _ := skill.Find(c.Skills); len(dirs) > 0 && folder.ScopeOf(c.Skills) != "" {
+		step("The project's skills now need an owner's approval. To submit them:", "import "+connect.Quote(c.Skills))
+	} else if n := len(folder.Originals(c.Skills)); n > 0 {
 		step("To bring the "+term.Count(n, "skill")+" that you already had through the gate:", "import "+connect.Quote(c.Skills))
 	}
 }

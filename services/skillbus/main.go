@@ -46,7 +46,7 @@ func rootCommand() *cobra.Command {
 	group("Write and check skills, without a server",
 		newCommand(), discoverCommand(), lintCommand(), scanCommand(), rulesCommand(), nextCommand())
 	group("Run the gate",
-		serveCommand(), loginCommand(), connectCommand(), importCommand(), serviceCommand())
+		serveCommand(), loginCommand(), connectCommand(), importCommand(), serviceCommand(), doctorCommand())
 	group("Draft and receive skills, as an agent",
 		submitCommand(), editCommand(), listCommand(), showCommand(), diffCommand(), syncCommand(),
 		runCommand(), runsCommand(), checkCommand(), mcpCommand(), hookCommand())

@@ -10,15 +10,16 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
-	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/skillbus/skillbus/pkg/git"
 	"github.com/skillbus/skillbus/services/agent/hook"
 	"github.com/skillbus/skillbus/services/agent/runner"
+	"github.com/skillbus/skillbus/services/agent/treewatch"
 )
 
 const (
-	serverName = "skillbus"
-	hookArgs   = " hook claude"
+	serverName    = "skillbus"
+	localSettings = "settings.local.json"
 )
 
 type mcpServer struct {
@@ -30,12 +31,7 @@ type mcpServer struct {
 
 type hookGroup struct {
 	Matcher string        `json:"matcher,omitempty"`
-	Hooks   []hookHandler `json:"hooks"`
-}
-
-type hookHandler struct {
-	Type    string `json:"type"`
-	Command string `json:"command"`
+	Hooks   []HookHandler `json:"hooks"`
 }
 
 // settingsFile is one of an agent's own files, and the edits that it needs.
@@ -48,11 +44,25 @@ func (s Setup) settingsFiles() []settingsFile {
 	if s.Agent != Claude {
 		return nil
 	}
-	servers := filepath.Join(cmp.Or(s.ClaudeConfig, s.Home), ".claude.json")
+	return []settingsFile{s.serverFile(), {s.hooksFile(), s.addHooks, s.removeHooks}}
+}
+
+// serverFile is where the MCP entry goes. It holds this machine's paths, so for a
+// checkout it goes under that project in the user's own file, unless told otherwise.
+func (s Setup) serverFile() settingsFile {
+	path, keys := filepath.Join(cmp.Or(s.ClaudeConfig, s.Home), ".claude.json"), []string{"mcpServers"}
 	if s.Project != "" {
-		servers = filepath.Join(s.Project, ".mcp.json")
+		if checkout, ok := git.Find(treewatch.ResolveLinks(s.Project)); ok && !s.Tracked {
+			keys = []string{"projects", filepath.ToSlash(checkout.Root), "mcpServers"}
+		} else {
+			path = filepath.Join(s.Project, ".mcp.json")
+		}
 	}
-	return []settingsFile{{servers, s.addServer, removeServer}, {s.hooksFile(), s.addHooks, s.removeHooks}}
+	return settingsFile{
+		path:    path,
+		connect: func(file *settings) error { return s.addServer(file, keys) },
+		undo:    func(file *settings) error { return removeServer(file, keys) },
+	}
 }
 
 func (s Setup) claudeFolder() string {
@@ -66,7 +76,7 @@ func (s Setup) claudeFolder() string {
 // holds this machine's paths.
 func (s Setup) hooksFile() string {
 	if s.Project != "" {
-		return filepath.Join(s.claudeFolder(), "settings.local.json")
+		return filepath.Join(s.claudeFolder(), localSettings)
 	}
 	return filepath.Join(s.claudeFolder(), "settings.json")
 }
@@ -83,14 +93,8 @@ func (s Setup) defaultWake() string {
 	return claude
 }
 
-// Quote makes text one word for a shell.
-func Quote(text string) string {
-	quoted, _ := syntax.Quote(text, syntax.LangBash) // only a NUL fails, and no path has one
-	return quoted
-}
-
-func (s Setup) addServer(file *settings) error {
-	servers, err := file.container("{}", "mcpServers")
+func (s Setup) addServer(file *settings, keys []string) error {
+	servers, err := file.container("{}", keys...)
 	if err != nil {
 		return err
 	}
@@ -107,31 +111,23 @@ func (s Setup) addServer(file *settings) error {
 	if have.Command != want.Command || !slices.Equal(have.Args, want.Args) || !maps.Equal(have.Env, want.Env) {
 		file.put(servers, serverName, encode(want))
 		want.Env = s.Env
-		file.recordChange("+ mcpServers.%s: %s", serverName, encode(want))
+		file.recordChange("+ %s.%s: %s", strings.Join(keys, "."), serverName, encode(want))
 	}
 	return nil
 }
 
-func removeServer(file *settings) error {
-	if removeMember(member(&file.root, "mcpServers"), serverName) {
-		file.recordChange("- mcpServers.%s", serverName)
+func removeServer(file *settings, keys []string) error {
+	servers := &file.root
+	for _, key := range keys {
+		servers = member(servers, key)
 	}
-	file.prune("mcpServers")
+	if removeMember(servers, serverName) {
+		file.recordChange("- %s.%s", strings.Join(keys, "."), serverName)
+	}
+	for ; len(keys) > 0; keys = keys[:len(keys)-1] {
+		file.prune(keys...)
+	}
 	return nil
-}
-
-func (s Setup) hookCommand() string {
-	var command strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		command.WriteString(name + "=" + Quote(s.Env[name]) + " ")
-	}
-	return command.String() + Quote(filepath.ToSlash(s.Binary)) + hookArgs
-}
-
-// isHook also knows the hook of a binary that has since moved.
-func (s Setup) isHook(handler hujson.Value) bool {
-	command := decode[hookHandler](handler).Command
-	return command == s.hookCommand() || strings.HasSuffix(command, hookArgs) && strings.Contains(command, "skillbus")
 }
 
 func (s Setup) addHooks(file *settings) error {
@@ -140,7 +136,7 @@ func (s Setup) addHooks(file *settings) error {
 		if err != nil {
 			return err
 		}
-		want := hookGroup{event.Matcher, []hookHandler{{"command", s.hookCommand()}}}
+		want := hookGroup{event.Matcher, []HookHandler{s.hookHandler()}}
 		if slices.ContainsFunc(elements(groups.value), func(g hujson.Value) bool { return reflect.DeepEqual(decode[hookGroup](g), want) }) {
 			continue
 		}
@@ -173,7 +169,7 @@ func (s Setup) removeHook(file *settings, event string) {
 }
 
 // decode gives the zero value for whatever has another shape.
-func decode[T mcpServer | hookGroup | hookHandler](v hujson.Value) (value T) {
+func decode[T mcpServer | hookGroup | HookHandler](v hujson.Value) (value T) {
 	_ = json.Unmarshal(v.Pack(), &value)
 	return value
 }

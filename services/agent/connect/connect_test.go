@@ -119,7 +119,7 @@ func TestMovedBinaryReplacesItsEntriesAndKeepsTheUsers(t *testing.T) {
 	if server := parse(t, s.settingsFiles()[0].path).MCPServers[serverName]; server.Command != s.Binary || server.Env["SKILLBUS_TOKEN"] != "secret" {
 		t.Errorf("the MCP server is %+v", server)
 	}
-	if stop := parse(t, s.hooksFile()).Hooks["Stop"]; len(stop) != 2 || !slices.Equal(stop[0].Hooks, []hookHandler{{Command: "mine"}}) {
+	if stop := parse(t, s.hooksFile()).Hooks["Stop"]; len(stop) != 2 || !slices.Equal(stop[0].Hooks, []HookHandler{{Command: "mine"}}) {
 		t.Errorf("Stop has %+v", stop)
 	}
 }
@@ -152,5 +152,20 @@ func TestBundledSkillFollowsItsOwnAdvice(t *testing.T) {
 		if check.Outcome != skill.OutcomePass && check.Outcome != skill.OutcomeEvidence {
 			t.Errorf("%+v", check)
 		}
+	}
+}
+
+func TestTheHookIsQuotedForPowerShell(t *testing.T) {
+	s := claudeWith(t, `{"hooks": {"Stop": [{"hooks": [{"command": "'C:/old/skillbus.exe' hook claude"}]}]}}`)
+	s.Windows, s.Binary, s.Env = true, `C:\Users\D’Arcy O'Neil\$bin\skillbus.exe`, map[string]string{"SKILLBUS_DATA": `D:\it's`}
+	apply(t, s.Connect)
+	const want = `$env:SKILLBUS_DATA = 'D:\it''s'; & 'C:\Users\D’’Arcy O''Neil\$bin\skillbus.exe' hook claude; exit $LASTEXITCODE`
+	if stop := parse(t, s.hooksFile()).Hooks["Stop"]; len(stop) != 1 || stop[0].Hooks[0] != (HookHandler{"command", want, "powershell"}) {
+		t.Errorf("Stop has %+v", stop)
+	}
+	s.Binary = `C:\moved\skillbus.exe`
+	apply(t, s.Undo)
+	if got := read(s.hooksFile()); strings.Contains(got, "skillbus") {
+		t.Errorf("the undo left %s", got)
 	}
 }

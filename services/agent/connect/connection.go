@@ -19,11 +19,15 @@ const connectionsFile = "connections.json"
 // Connection is one skills folder that serve or the service looks after.
 type Connection struct {
 	Skills string `json:"skills"`
-	// Agent is "" in a connection that the first release made.
-	Agent Agent `json:"agent,omitempty"`
-	// Project is the root of a project, and Scope that of its skills.
+	Agent  Agent  `json:"agent,omitempty"`
+	// Project is the root of the project, or "" for a personal connection.
 	Project string `json:"project,omitempty"`
-	Scope   string `json:"scope,omitempty"`
+	// Server is the address of another machine's server, if it uses one.
+	Server string `json:"server,omitempty"`
+	// Tracked allows changes to what git tracks.
+	Tracked bool `json:"tracked,omitempty"`
+	// Hook is the command that was written to Claude Code's settings.
+	Hook string `json:"hook,omitempty"`
 	// Wake is the command for triggers, as serve --wake takes it.
 	Wake string `json:"wake,omitempty"`
 	// Made lists the files and JSON containers that did not exist before, so
@@ -44,7 +48,30 @@ func Connections(data string) ([]Connection, error) {
 	if err := json.Unmarshal(text, &all); err != nil {
 		return nil, fmt.Errorf("%s is damaged (%w); delete it and run skillbus connect again", path, err)
 	}
+	for i := range all {
+		if all[i].Agent == "" {
+			all[i].upgrade()
+		}
+	}
 	return all, nil
+}
+
+// upgrade fills in what the first release did not record. It never asked about git.
+func (c *Connection) upgrade() {
+	parent := filepath.Dir(c.Skills)
+	home, _ := os.UserHomeDir() // without one, every folder is a project's
+	inProject := filepath.Dir(parent) != home
+	switch c.Tracked = true; filepath.Base(parent) {
+	case ".agents":
+		c.Agent = Agents
+	case ".triggerfish":
+		c.Agent, inProject = Triggerfish, false
+	default:
+		c.Agent, inProject = Claude, inProject && exists(filepath.Join(parent, localSettings))
+	}
+	if inProject {
+		c.Project = filepath.Dir(parent)
+	}
 }
 
 // replaceConnection replaces the connection of a skills folder, or removes it if

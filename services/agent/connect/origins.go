@@ -40,7 +40,7 @@ func RecordOrigin(data, skills string, names ...string) error {
 		return err
 	}
 	defer lock.Close()
-	origins, resolved := readOrigins(data), realPath(skills)
+	origins, resolved := readOrigins(data), treewatch.ResolveLinks(skills)
 	known := len(origins)
 	for _, name := range names {
 		if origins[name] == "" {
@@ -61,9 +61,9 @@ func RecordOrigin(data, skills string, names ...string) error {
 func (c Connection) Holds(path string) bool {
 	inbox, _ := folder.InboxOf(c.Skills)
 	// The skill's own folder may be a link to elsewhere.
-	path = filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)) + string(filepath.Separator)
+	path = filepath.Join(treewatch.ResolveLinks(filepath.Dir(path)), filepath.Base(path)) + string(filepath.Separator)
 	return slices.ContainsFunc([]string{c.Skills, inbox}, func(dir string) bool {
-		return dir != "" && strings.HasPrefix(path, realPath(dir)+string(filepath.Separator))
+		return dir != "" && strings.HasPrefix(path, treewatch.ResolveLinks(dir)+string(filepath.Separator))
 	})
 }
 
@@ -74,8 +74,8 @@ func WakerOf(data string, all []Connection, name string) (Connection, bool) {
 	scope, _ := skill.SplitName(name)
 	origin := readOrigins(data)[name]
 	for _, fits := range []func(Connection) bool{
-		func(c Connection) bool { return scope != "" && c.Scope == scope },
-		func(c Connection) bool { return realPath(c.Skills) == origin },
+		func(c Connection) bool { return scope != "" && folder.ScopeOf(c.Skills) == scope },
+		func(c Connection) bool { return treewatch.ResolveLinks(c.Skills) == origin },
 		func(c Connection) bool { return c.Project == "" },
 		func(Connection) bool { return true },
 	} {
@@ -84,11 +84,4 @@ func WakerOf(data string, all []Connection, name string) (Connection, bool) {
 		}
 	}
 	return Connection{}, false
-}
-
-func realPath(path string) string {
-	if resolved, err := treewatch.RealPath(path); err == nil {
-		return resolved
-	}
-	return path
 }

@@ -3,14 +3,18 @@ package connect
 import (
 	"cmp"
 	_ "embed" // for the bundled skill
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/folder"
+	"github.com/skillbus/skillbus/services/agent/treewatch"
 )
 
 // AuthoringSkill is the name of the bundled skill, which teaches an agent to
@@ -44,6 +48,12 @@ type Setup struct {
 	Env map[string]string
 	// Wake replaces the agent's usual wake command.
 	Wake string
+	// Tracked allows changes to what git tracks.
+	Tracked bool
+	// Windows writes the hook for PowerShell.
+	Windows bool
+	// Report, which may be nil, is told of what an undo puts back.
+	Report func(folder.Change)
 }
 
 // Step is one change to one place.
@@ -57,10 +67,16 @@ type Step struct {
 type Plan struct {
 	Connection
 	Steps []Step
+	// TrackedPaths lists what the steps would change although git tracks it. It is
+	// empty if that has been allowed.
+	TrackedPaths []string
 }
 
 // Apply takes the steps. After a failure, a new plan holds the rest.
 func (p Plan) Apply() error {
+	if len(p.TrackedPaths) > 0 {
+		return fmt.Errorf("nothing was changed, since git tracks %s; to allow that, add --tracked", strings.Join(p.TrackedPaths, " and "))
+	}
 	for _, step := range p.Steps {
 		if err := step.apply(); err != nil {
 			return err
@@ -81,42 +97,89 @@ func (s Setup) Connect() (Plan, error) {
 	if err != nil {
 		return p, err
 	}
-	p.Agent, p.Project = s.Agent, s.Project
+	s.Tracked = s.Tracked || p.Tracked
+	p.Agent, p.Project, p.Server, p.Tracked = s.Agent, s.Project, s.Env["SKILLBUS_URL"], s.Tracked
 	p.Wake = cmp.Or(s.Wake, p.Wake, s.defaultWake())
-	p.gateFolder()
-	for _, f := range s.settingsFiles() {
-		if err := p.editSettings(f.path, f.connect); err != nil {
-			return p, err
-		}
+	// A project that the first release connected has a gate like a personal folder's.
+	keeps := "keep the approved skills in "
+	if _, gated := folder.InboxOf(p.Skills); s.Project == "" || gated {
+		p.gateFolder()
+	} else {
+		keeps = "check the skills in "
+		p.gateProject()
+	}
+	if err := p.addSettings(s); err != nil {
+		return p, err
 	}
 	if c := p.Connection; before == nil || !reflect.DeepEqual(*before, c) {
-		changes := []string{"have skillbus serve keep the approved skills in " + c.Skills}
+		changes := []string{"have skillbus serve " + keeps + c.Skills}
 		if c.Wake != "" {
-			changes = append(changes, "have it wake the agent for each trigger with: "+c.Wake)
+			changes = append(changes, "have it wake the agent for its skills' triggers with: "+c.Wake)
 		}
 		p.add(filepath.Join(s.Data, connectionsFile), func() error { return replaceConnection(s.Data, c.Skills, c) }, changes...)
 	}
 	return p, nil
 }
 
-// Undo plans the end of the connection. Skills and drafts stay where they are.
+func (p *Plan) addSettings(s Setup) error {
+	for _, f := range s.settingsFiles() {
+		steps := len(p.Steps)
+		if err := p.editSettings(f.path, f.connect); err != nil {
+			return err
+		}
+		if len(p.Steps) > steps && !p.Tracked && isTracked(f.path) {
+			p.TrackedPaths = append(p.TrackedPaths, f.path)
+		}
+	}
+	if s.Agent == Claude {
+		p.Hook = s.hookHandler().Command
+		if s.Project != "" {
+			p.exclude(s.Project, s.hooksFile())
+		}
+	}
+	return nil
+}
+
+// Undo plans the end of the connection.
 func (s Setup) Undo() (Plan, error) {
 	p, before, err := s.start()
 	if err != nil {
 		return p, err
 	}
+	s.Tracked = s.Tracked || p.Tracked
 	for _, f := range s.settingsFiles() {
 		if err := p.editSettings(f.path, f.undo); err != nil {
 			return p, err
 		}
 	}
-	if inbox, gated := folder.InboxOf(p.Skills); gated {
-		p.add(p.Skills, func() error { return folder.Ungate(p.Skills, nil) }, "lift the gate; the skills stay here and keep working, and drafts stay in "+inbox)
-	}
+	p.undoExclude(s.hooksFile())
 	if before != nil {
-		p.add(filepath.Join(s.Data, connectionsFile), func() error { return replaceConnection(s.Data, p.Skills) }, "have skillbus serve leave "+p.Skills+" alone")
+		p.add(filepath.Join(s.Data, connectionsFile), func() error { return replaceConnection(s.Data, p.Skills) },
+			"have skillbus serve leave "+p.Skills+" alone")
+	}
+	ungate := func() error {
+		if err := awaitUnwatched(p.Skills); err != nil {
+			return err
+		}
+		return folder.Ungate(p.Skills, s.Report)
+	}
+	if _, gated := folder.InboxOf(p.Skills); gated {
+		p.add(p.Skills, ungate, "lift the gate, and put back the folders and links that it moved; installed skills keep working")
+	} else if folder.ScopeOf(p.Skills) != "" {
+		p.add(p.Skills, ungate, "stop checking the project's skills")
 	}
 	return p, nil
+}
+
+// awaitUnwatched gives serve or the service time to let go of a folder. A sync that
+// went on would take back what the undo restores.
+func awaitUnwatched(dir string) error {
+	for deadline := time.Now().Add(15 * time.Second); folder.IsWatched(dir); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return fmt.Errorf("sync --watch or serve --install is still keeping %s; stop it, and run this again", dir)
+		}
+	}
+	return nil
 }
 
 // start returns an empty plan, and the connection on record if there is one.
@@ -127,13 +190,15 @@ func (s Setup) start() (p Plan, before *Connection, err error) {
 	all, err := Connections(s.Data)
 	if i := slices.IndexFunc(all, func(c Connection) bool { return c.Skills == p.Skills }); i >= 0 {
 		before = &all[i]
-		p.Wake, p.Made = before.Wake, slices.Clone(before.Made)
+		p.Wake, p.Tracked, p.Made = before.Wake, before.Tracked, slices.Clone(before.Made)
 	}
 	return p, before, err
 }
 
 func (s Setup) skillsFolder() (string, error) {
 	switch {
+	case s.Project != "" && treewatch.ResolveLinks(s.Project) == treewatch.ResolveLinks(s.Home):
+		return "", errors.New("this is your home folder, which is no project; leave --project out")
 	case s.Agent == Claude:
 		return filepath.Join(s.claudeFolder(), "skills"), nil
 	case s.Agent == Agents:
@@ -153,12 +218,36 @@ func (p *Plan) gateFolder() {
 	inbox, gated := folder.InboxOf(dir)
 	if !gated {
 		inbox = folder.DefaultInbox(dir)
-		p.add(dir, func() error { return folder.Gate(dir, inbox) }, "gate it: the skills here keep working, and new or edited ones are moved to "+inbox+" as drafts")
+		isTracked := folder.IsCheckedOnly(dir)
+		if isTracked && !p.Tracked {
+			p.TrackedPaths = append(p.TrackedPaths, dir)
+		}
+		p.add(dir, func() error {
+			if isTracked {
+				if err := folder.AllowTracked(dir); err != nil {
+					return err
+				}
+			}
+			return folder.Gate(dir, inbox)
+		}, "gate it: the skills here keep working, and new or edited ones are moved to "+inbox+" as drafts")
 	}
 	draft := filepath.Join(inbox, AuthoringSkill)
 	if !exists(draft) && !exists(filepath.Join(dir, AuthoringSkill)) {
 		bundle := skill.Bundle{Files: []skill.File{{Path: skill.FileName, Data: authoringText}}}
 		p.add(draft, func() error { return bundle.Write(draft) }, "add the skill that teaches the agent to write skills, as a draft for you to approve")
+	}
+}
+
+func (p *Plan) gateProject() {
+	if dir := p.Skills; folder.ScopeOf(dir) == "" {
+		p.add(dir, func() error {
+			_, err := folder.GateProject(dir)
+			if errors.Is(err, folder.ErrTracked) {
+				return fmt.Errorf("%s has been synced as a personal folder; move your own skills and the .skills.skillbus beside it "+
+					"out of the project, and run this again", dir)
+			}
+			return err
+		}, "check its skills where they lie, in a scope of their own; nothing is written here")
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/treewatch"
 )
 
 // Custody is how a skill came to be in a skills folder.
@@ -47,13 +48,43 @@ type Skill struct {
 // Lookup describes the skill in dir, such as ~/.claude/skills/notes. It asks no
 // server, changes nothing, and reads the skill only if it has never been synced.
 func Lookup(dir string) Skill {
-	s := Skill{Dir: dir}
-	var e *entry
-	if s.layout, s.record, e = findEntry(dir); s.layout.dir == "" {
-		return s
+	l, r, _ := findEntry(dir)
+	if l.dir == "" {
+		return Skill{Dir: dir}
 	}
-	folder := filepath.Base(dir)
-	g, gateErr := s.layout.readGate()
+	g, gateErr := l.readGate()
+	return l.lookup(dir, r, g, gateErr)
+}
+
+// LookupAll is Lookup for each folder and link in the skills folder dir.
+func LookupAll(dir string) (skills []Skill, err error) {
+	l, _, err := findRecorded(dir)
+	if err != nil {
+		return nil, err
+	}
+	r := l.readRecord()
+	g, gateErr := l.readGate()
+	entries, err := os.ReadDir(dir)
+	for _, e := range entries {
+		if !e.Type().IsRegular() && l.join(e.Name()) != l.state {
+			skills = append(skills, l.lookup(filepath.Join(dir, e.Name()), r, g, gateErr))
+		}
+	}
+	return skills, err
+}
+
+// ScopeOf returns the scope of a project's skills folder, or "" for any other.
+func ScopeOf(dir string) string {
+	l, err := projectLayout(treewatch.ResolveLinks(dir))
+	if err != nil {
+		return ""
+	}
+	return l.readRecord().Scope
+}
+
+func (l layout) lookup(dir string, r record, g gate, gateErr error) Skill {
+	s, folder := Skill{Dir: dir, layout: l, record: r}, filepath.Base(dir)
+	e := r.Skills[folder]
 	name, isOriginal := g.Originals[folder]
 	switch {
 	case IsAgentFolder(dir):

@@ -11,6 +11,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/git"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/treewatch"
 )
 
 // ErrTracked refuses a change to a folder that is only checked.
@@ -46,11 +47,8 @@ func AllowTracked(dir string) error {
 // GateProject makes dir a project's folder, even if git tracks nothing in it yet,
 // and returns its scope. Nothing is written in the checkout.
 func GateProject(dir string) (scope string, err error) {
-	own, err := findLayout(dir)
-	if err != nil {
-		return "", err
-	}
-	if dir = own.dir; own.inUse() {
+	dir = treewatch.ResolveLinks(dir)
+	if own, err := findLayout(dir); err == nil && own.inUse() {
 		return "", fmt.Errorf("%s has been synced as an agent's own folder, but %w", dir, ErrTracked)
 	}
 	l, err := projectLayout(dir)

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/skillbus/skillbus/services/agent/treewatch"
 )
 
 // gateMove is something that gating took from its place.
@@ -34,6 +36,9 @@ func (p *pass) recordMove(m gateMove) error {
 // their links, and new skills return from the inbox unless they were turned down.
 // Installed skills stay. report, which may be nil, is told of each change.
 func Ungate(dir string, report func(Change)) error {
+	if !exists(dir) {
+		return forgetProject(treewatch.ResolveLinks(dir))
+	}
 	l, checkOnly, err := findState(dir)
 	if err != nil {
 		return ignoreMissing(err)

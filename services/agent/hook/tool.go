@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/policy"
+	"github.com/skillbus/skillbus/services/agent/treewatch"
 )
 
 const skillTool = "Skill"
@@ -105,18 +106,7 @@ func (in input) readsOnly(folders []string) bool {
 		path = filepath.Join(in.Dir, path)
 	}
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		rel, err := filepath.Rel(resolveLinks(folder), resolveLinks(path))
+		rel, err := filepath.Rel(treewatch.ResolveLinks(folder), treewatch.ResolveLinks(path))
 		return folder != "" && err == nil && filepath.IsLocal(rel)
 	})
-}
-
-// resolveLinks follows the links in as much of a path as exists.
-func resolveLinks(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolveLinks(parent), filepath.Base(path))
-	}
-	return path
 }

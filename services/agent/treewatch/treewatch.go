@@ -126,6 +126,17 @@ func RealPath(path string) (string, error) {
 	return filepath.EvalSymlinks(abs)
 }
 
+// ResolveLinks follows the links in as much of a path as exists.
+func ResolveLinks(path string) string {
+	if target, err := RealPath(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(ResolveLinks(parent), filepath.Base(path))
+	}
+	return path
+}
+
 func (t *Tree) run(events *queue) {
 	defer close(t.done)
 	heartbeat := time.NewTicker(heartbeatInterval)

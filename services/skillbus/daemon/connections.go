@@ -2,7 +2,9 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"path/filepath"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/agent/connect"
+	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/treewatch"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
@@ -78,9 +81,14 @@ func (c Connections) parts() parts {
 	synced, _ := treewatch.RealPath(c.Synced)
 	for _, connection := range all {
 		dir, err := filepath.EvalSymlinks(connection.Skills)
-		if err != nil {
+		_, gated := folder.InboxOf(connection.Skills)
+		switch scope := folder.ScopeOf(connection.Skills); {
+		case errors.Is(err, fs.ErrNotExist) && scope != "": // another branch may have skills
+		case connection.Project != "" && scope == "" && !gated: // a sync would fill it with personal skills
+			wanted.addFailure("sync", fmt.Errorf("the scope of %s is lost; run skillbus connect --project there again", connection.Project))
+		case err != nil:
 			wanted.addFailure("sync", fmt.Errorf("a connected folder is skipped: %w; run skillbus connect again, or with --undo", err))
-		} else if c.Synced == "" || dir != synced {
+		case c.Synced == "" || dir != synced:
 			wanted["sync "+dir] = func(ctx context.Context) { c.sync(ctx, dir) }
 		}
 		if connection.Wake == "" || c.HasRunner {

@@ -67,6 +67,10 @@ var configuredExcludes = sync.OnceValue(func() string {
 // Tracked lists the files under dir that git tracks, relative to dir.
 func Tracked(dir string) ([]string, error) {
 	out, err := Run(dir, "ls-files", "-z")
+	// A stray .git makes no repository.
+	if err != nil && strings.Contains(err.Error(), "not a git repository") {
+		return nil, nil
+	}
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
 }
 
@@ -80,6 +84,7 @@ func Run(dir string, args ...string) (string, error) {
 		name, _, _ := strings.Cut(variable, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
 	})
+	cmd.Env = append(cmd.Env, "LC_ALL=C")
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -75,6 +75,12 @@ func (b *Bundle) IsLocal(f File) bool {
 	return class == local || class == litter
 }
 
+// LeavesOut reports whether a file or folder stays out of the bundle's drafts
+// wherever they are read, by its name or by the bundle's .gitignore files.
+func (b *Bundle) LeavesOut(path string, isDir bool) bool {
+	return localPart(path) != "" || b.ignoreRules().leavesOut(path, isDir)
+}
+
 // File returns the file at path. A nil bundle has none.
 func (b *Bundle) File(path string) (File, bool) {
 	if b == nil {

@@ -90,8 +90,7 @@ func openWorkingCopy(ctx context.Context, c *client.Client, name, dir string) (f
 		}
 		dir = data.Path("edit")
 	}
-	active, _ := detail.Active()
-	return folder.OpenForEdit(ctx, c, dir, detail.Name, active.Digest, folder.Options{Report: printChange})
+	return folder.OpenForEdit(ctx, c, dir, detail, folder.Options{Report: printChange})
 }
 
 // folderOf returns a skills folder that holds the skill, or "". It prefers one in
@@ -158,9 +157,12 @@ func runEditor(ctx context.Context, dir string) error {
 
 // offerDecision shows a draft's diff, and lets an owner on a terminal decide.
 func offerDecision(ctx context.Context, c *client.Client, receipt api.Receipt) error {
-	onTerminal := term.IsTerminal(os.Stdin)
-	if _, notOwner := c.Tokens(ctx); onTerminal && notOwner == nil {
-		return ignoreQuit(reviewDraft(ctx, c, receipt.Name))
+	render.Receipt(receipt, false)
+	if owner := askForOwner(ctx, c); owner != nil {
+		if err := reviewDraft(ctx, owner, receipt.Name); !errors.Is(err, io.EOF) {
+			return err
+		}
+		return nil
 	}
 	diff, err := c.Diff(ctx, receipt.Name, "", receipt.Digest)
 	if err != nil {
@@ -169,25 +171,24 @@ func offerDecision(ctx context.Context, c *client.Client, receipt api.Receipt) e
 	if err := render.Diff(diff); err != nil {
 		return err
 	}
-	render.Receipt(receipt, false)
-	for onTerminal {
-		token, err := term.AskSecret(ctx, "Owner's token to decide now, or Enter to leave it waiting: ")
-		if err != nil || token == "" {
-			break
-		}
-		owner := client.New(c.URL(), token)
-		if _, err = owner.Tokens(ctx); !api.IsRefused(err) {
-			return ignoreQuit(reviewDraft(ctx, owner, receipt.Name))
-		}
-		fmt.Fprintln(os.Stderr, "That is not an owner's token.")
-	}
 	fmt.Fprintln(os.Stderr, "An owner decides with:", term.Command(render.Executable()+" review "+receipt.Name))
 	return nil
 }
 
-func ignoreQuit(err error) error {
-	if errors.Is(err, io.EOF) {
-		return nil
+// askForOwner returns nil without a terminal, or if the user gives no token.
+func askForOwner(ctx context.Context, c *client.Client) *client.Client {
+	for asked := false; term.IsTerminal(os.Stdin); asked = true {
+		if _, err := c.Tokens(ctx); !api.IsRefused(err) { // only an owner may list them
+			return c
+		}
+		if asked {
+			fmt.Fprintln(os.Stderr, "That is not an owner's token.")
+		}
+		token, err := term.AskSecret(ctx, "Owner's token to decide now, or Enter just to see the diff: ")
+		if err != nil || token == "" {
+			break
+		}
+		c = client.New(c.URL(), token)
 	}
-	return err
+	return nil
 }

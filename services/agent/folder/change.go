@@ -31,6 +31,7 @@ const (
 	MovedToInbox Kind = "moved to inbox"
 	PutBack      Kind = "put back"
 	TakenOver    Kind = "taken over" // an original was approved, and a copy is at MovedTo
+	Linked       Kind = "linked"     // a linked original was approved, and MovedTo is its working copy
 	Renamed      Kind = "renamed"    // an undecided original made way, and stays live at MovedTo
 	Preserved    Kind = "preserved"  // the server lacks a version, so a copy is at MovedTo
 	Clash        Kind = "clash"      // another skill has the folder's name
@@ -62,6 +63,8 @@ func (c Change) String() string {
 		return fmt.Sprintf("moved %s to %s until it is approved; go on editing it there", c.Path, c.MovedTo)
 	case PutBack:
 		return "put back " + c.Path
+	case Linked:
+		return fmt.Sprintf("took over %s; its working copy is %s", c.Name, c.MovedTo)
 	case TakenOver:
 		return fmt.Sprintf("took over %s; the original is kept in %s", c.Name, c.MovedTo)
 	case Renamed:

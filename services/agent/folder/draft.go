@@ -3,8 +3,6 @@ package folder
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -22,7 +20,7 @@ type Draft struct {
 	*skill.Bundle
 
 	name, base string       // of the skill that it began from, if any
-	project    bool         // that skill is a project's
+	project    string       // the scope of the project that the folder is in
 	copy       *workingCopy // set if the folder is a working copy with a base
 }
 
@@ -41,7 +39,9 @@ func ReadDraft(dir string) (*Draft, error) {
 	} else if l, r, e := findEntry(abs); e != nil {
 		digest := cmp.Or(e.Digest, e.Next)
 		baseline = r.baseline(e, l.storedVersion(e.Name, digest))
-		d.name, d.base, d.project = e.Name, digest, r.Scope != ""
+		d.name, d.base, d.project = e.Name, digest, r.Scope
+	} else {
+		d.project = r.Scope
 	}
 	if d.Bundle, err = baseline.Read(dir); err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func ReadDraft(dir string) (*Draft, error) {
 // Scope is that of the skill that the draft began from.
 func (d *Draft) Scope() string {
 	scope, _ := skill.SplitName(d.name)
-	return scope
+	return cmp.Or(d.project, scope)
 }
 
 // Submit sends the draft. It replaces the draft that the same working copy sent
@@ -65,8 +65,8 @@ func (d *Draft) Submit(ctx context.Context, server Submitter, o api.SubmitOption
 	if o.Scope != "" && o.Scope != d.Scope() {
 		return server.Submit(ctx, d.Bundle, o)
 	}
-	o.Scope, o.Project = d.Scope(), o.Project || d.project
-	if !d.project { // git keeps a project's history
+	o.Scope, o.Project = d.Scope(), o.Project || d.project != ""
+	if d.project == "" { // git keeps a project's history
 		o.Base = d.base
 	}
 	if d.copy == nil {
@@ -119,56 +119,3 @@ const maxUnanswered = 8
 
 // IsBlocked reports whether a draft was refused because another waits.
 func IsBlocked(err error) bool { return err != nil && api.RefusalOf(err).Field == "pending" }
-
-// Edit is a skill's working copy, ready for an editor.
-type Edit struct {
-	Dir string
-	// Behind says that it lacks the active version's changes, which conflict with
-	// its own.
-	Behind bool
-}
-
-// OpenForEdit returns the working copy of a skill, with the active version merged
-// in. It is in the inbox of the skills folder dir. A project's skill is its own
-// working copy.
-func OpenForEdit(ctx context.Context, server Server, dir, name, digest string, o Options) (Edit, error) {
-	if l, checkOnly, err := findState(dir); err == nil && checkOnly {
-		for folder, e := range l.readRecord().Skills {
-			if e.Name == name {
-				return Edit{Dir: l.join(folder)}, nil
-			}
-		}
-		return Edit{}, fmt.Errorf("%s is not in %s, which git tracks; name its skills folder with --dir", name, dir)
-	}
-	p, unlock, err := lockedPass(ctx, server, dir, o)
-	if err != nil {
-		return Edit{}, err
-	}
-	defer unlock()
-	p.Inbox = cmp.Or(p.record.Inbox, p.gate.Inbox, DefaultInbox(p.dir))
-	for _, path := range slices.Sorted(maps.Keys(p.gate.Originals)) {
-		if p.gate.Originals[path] == name {
-			return Edit{Dir: p.join(path)}, nil
-		}
-	}
-	if w := workingCopyOf(p.Inbox, name); digest == "" && isSkill(w.dir) {
-		return Edit{Dir: w.dir}, nil
-	}
-	detail, err := server.Show(ctx, name, digest)
-	if err != nil {
-		return Edit{}, err
-	}
-	version, err := server.Download(ctx, name, detail.Version.Digest)
-	if err != nil {
-		return Edit{}, err
-	}
-	w := workingCopyOf(p.Inbox, name)
-	// Whoever opens a draft that was turned down means to fix it.
-	if w.base == nil || !isSkill(w.dir) {
-		if w, err = p.openWorkingCopy(ctx, name, version); err != nil {
-			return Edit{}, err
-		}
-	}
-	caughtUp, err := w.catchUp(version)
-	return Edit{Dir: w.dir, Behind: !caughtUp}, err
-}

@@ -68,9 +68,7 @@ func (p *pass) addToWorkingCopy(ctx context.Context, e *entry, dir string, old *
 		}
 	}
 	for _, edit := range edits {
-		if !slices.Contains(w.Include, edit.Path) {
-			w.Include = append(w.Include, edit.Path)
-		}
+		w.include(edit.Path)
 	}
 	if err := w.save(); err != nil {
 		return "", err
@@ -149,7 +147,7 @@ func (w *workingCopy) addEdit(edit skill.Edit, start skill.File, path string, ov
 	}
 	// Sharing the very file also catches what is still written through an open
 	// descriptor.
-	if result.Executable == edit.Executable && bytes.Equal(result.Data, edit.Data) && w.linkFile(path, edit.Path) == nil {
+	if isEqual(result, edit.File) && w.linkFile(path, edit.Path) == nil {
 		return nil
 	}
 	return w.writeFile(result)

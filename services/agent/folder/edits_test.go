@@ -109,7 +109,7 @@ func TestDotfilesStayTheWorkingCopy(t *testing.T) {
 			link(w)
 			w.gate()
 			digest := w.approveDir("a", "skills/a")
-			w.sync("taken over a", "installed a")
+			w.sync("linked a", "installed a")
 			w.sync()
 			if status := w.git("dotfiles", "status", "--short"); status != "" || testenv.Must(folder.ReadDraft(w.path("inbox/a"))).Digest() != digest {
 				t.Fatalf("the working copy differs from what was approved: %s", status)
@@ -145,4 +145,35 @@ func TestACloneKeepsItsGitAndWhatItPullsIsAnEdit(t *testing.T) {
 	if status := w.git("skills/a", "status", "--short"); status != "" {
 		t.Error(status)
 	}
+}
+
+func TestAnApprovedFileThatIsThenIgnoredBecomesTheSkillsOwn(t *testing.T) {
+	w := gatedWorld(t)
+	w.approve("a", "text", "state.json", "imported")
+	w.sync("updated a")
+	w.write("skills/a/.gitignore", "state.json\n")
+	w.sync("edited a", "restored a")
+	w.approveDir("a", "inbox/a")
+	w.sync("updated a")
+	w.holds("skills/a/state.json", "imported")
+	w.write("skills/a/state.json", "saved")
+	w.sync()
+	w.holds("skills/a/state.json", "saved")
+}
+
+func TestWhatACheckoutIgnoredStaysOutOfANewSkillsDraft(t *testing.T) {
+	w := newWorld(t)
+	w.write(".gitignore", "/skills/*/token\n")
+	w.git(".", "init")
+	w.gate()
+	w.write("skills/a/SKILL.md", skillMD("a", "text"))
+	w.write("skills/a/token", "secret")
+	w.sync("moved to inbox a")
+	if draft := testenv.Must(folder.ReadDraft(w.path("inbox/a"))); len(draft.Files) != 1 {
+		t.Errorf("the draft has %d files", len(draft.Files))
+	}
+	w.approveDir("a", "inbox/a")
+	w.sync("installed a")
+	w.sync()
+	w.holds("skills/a/token", "secret")
 }

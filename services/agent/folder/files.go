@@ -122,6 +122,10 @@ func addFiles(dir, from string, files []string, transfer func(from, to string) e
 	return errors.Join(errs...)
 }
 
+func isEqual(a, b skill.File) bool {
+	return a.Executable == b.Executable && bytes.Equal(a.Data, b.Data)
+}
+
 func modeOf(f skill.File) fs.FileMode {
 	if f.Executable {
 		return 0o755

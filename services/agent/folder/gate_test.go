@@ -28,13 +28,13 @@ func TestEachOriginalStaysLiveUntilItIsDecided(t *testing.T) {
 	}
 	w.revoke("pdf")
 	moved := w.sync("installed notes", "taken over My Notes", "moved aside notes", "installed same", "taken over same", "moved aside same",
-		"installed linked", "taken over linked", "installed x", "taken over pack/x",
+		"installed linked", "linked linked", "installed x", "linked pack/x",
 		"moved aside docs/pdf", "renamed docs", "installed docs", "ungated docs.original/xls", "ungated pack/y")
 	w.live("docs", "docs.original/xls", "linked", "notes", "pack/y", "same", "x")
-	for name, was := range map[string]string{"notes": "My Notes", "same": "same", "linked": "linked", "x": "pack/x"} {
+	for name, was := range map[string]string{"notes": "taken over My Notes", "same": "taken over same", "linked": "linked linked", "x": "linked pack/x"} {
 		w.holds("skills/"+name+"/SKILL.md", "approved")
 		w.holds("skills/"+name+"/.env", name)
-		w.holds(moved["taken over "+was]+"/SKILL.md", "original")
+		w.holds(moved[was]+"/SKILL.md", "original")
 	}
 
 	w.revoke("y")

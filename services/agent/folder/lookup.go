@@ -2,6 +2,7 @@ package folder
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -117,13 +118,23 @@ func (l layout) lookup(dir string, r record, g gate, gateErr error) Skill {
 // findEntry returns the record of the folder that holds dir, and the entry of dir
 // if it has one. The layout is zero if there is no such folder.
 func findEntry(dir string) (layout, record, *entry) {
-	dir = filepath.Clean(dir)
-	l, _, err := findRecorded(filepath.Dir(dir))
+	parent, err := treewatch.RealPath(filepath.Dir(filepath.Clean(dir)))
 	if err != nil {
 		return layout{}, record{}, nil
 	}
+	l, _, _ := findRecorded(parent) // it has just been resolved
+	// A project's skills stay nested, however deep.
+	for above, below := parent, ""; above != below && !l.inUse(); above, below = filepath.Dir(above), above {
+		if project, err := projectLayout(above); err == nil && project.inUse() {
+			l = project
+		}
+	}
+	if l.dir == "" {
+		return layout{}, record{}, nil
+	}
 	r := l.readRecord()
-	return l, r, r.Skills[filepath.Base(dir)]
+	path, _ := filepath.Rel(l.dir, filepath.Join(parent, filepath.Base(dir)))
+	return l, r, r.Skills[path]
 }
 
 // Intact reports whether all that could be loaded from the folder is the version
@@ -149,7 +160,11 @@ func (s Skill) Intact(digest string) bool {
 // RemoveBytecode deletes Python's caches in the folder, which could run in place
 // of the approved source.
 func (s Skill) RemoveBytecode() error {
-	return filepath.WalkDir(s.Dir+string(filepath.Separator), func(path string, e fs.DirEntry, err error) error {
+	return errors.Join(removeCaches(s.Dir), removeCaches(skill.SourceDir(s.Dir)))
+}
+
+func removeCaches(dir string) error {
+	return filepath.WalkDir(dir+string(filepath.Separator), func(path string, e fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return ignoreMissing(err)

@@ -57,9 +57,13 @@ func (p *pass) moveToInbox(path, name string) error {
 	from := p.join(path)
 	w, rewritten := p.workingCopyForNewSkill(inbox, path, name)
 	bundle, readErr := skill.Read(from)
-	if readErr == nil && len(bundle.LeftOut) > 0 {
-		// The rules that ignore them may not reach the inbox.
-		w.Exclude = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.Exclude, bundle.LeftOut))))
+	if readErr == nil {
+		// A checkout's ignore rules may not reach the inbox.
+		for _, file := range bundle.LeftOut {
+			if !bundle.LeavesOut(file, isFolder(filepath.Join(from, file))) && !slices.Contains(w.Exclude, file) {
+				w.Exclude = append(w.Exclude, file)
+			}
+		}
 	}
 	if len(w.Exclude) > 0 || exists(w.stateFile(".json")) {
 		if err := w.save(); err != nil {

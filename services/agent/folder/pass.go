@@ -173,7 +173,7 @@ func (p *pass) changed(installed []api.Grant) (due []api.Grant) {
 		folder := bareName(d.Name)
 		if p.tree != nil {
 			changedAt[i], _ = p.tree.Changed(p.join(folder))
-			if changedAt[i].Equal(p.clean[folder]) {
+			if at, wasClean := p.clean[folder]; wasClean && at.Equal(changedAt[i]) {
 				continue
 			}
 		}

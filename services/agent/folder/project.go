@@ -194,5 +194,13 @@ func differences(baseline skill.Baseline, dir string) ([]string, error) {
 			c.Edits = nil
 		}
 	}
+	// Linked folders were not entered, and their scripts run in the source.
+	if resolved, _ := treewatch.RealPath(dir); skill.SourceDir(dir) != resolved {
+		source, err := baseline.Compare(skill.SourceDir(dir))
+		if err != nil {
+			return nil, err
+		}
+		c.Hidden, c.Bytecode = append(c.Hidden, source.Hidden...), append(c.Bytecode, source.Bytecode...)
+	}
 	return unapprovedFiles(c), nil
 }

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -37,7 +36,7 @@ func (r *rewriter) rewrite(c *skill.Comparison, version *skill.Bundle) error {
 		errs = append(errs, r.remove(file))
 	}
 	for _, e := range c.Edits {
-		if _, needed := version.File(e.Path); !e.Removed && (!needed || e.Irregular) {
+		if _, needed := version.File(e.Path); !e.Removed && (e.Irregular || !needed && !version.IsLocal(e.File)) {
 			errs = append(errs, r.remove(e.Path))
 		}
 	}
@@ -46,7 +45,8 @@ func (r *rewriter) rewrite(c *skill.Comparison, version *skill.Bundle) error {
 	}
 	for _, f := range skillFileLast(version.Files) {
 		old, same := c.Same[f.Path]
-		if same && old.Executable == f.Executable && bytes.Equal(old.Data, f.Data) || slices.Contains(c.Local, f.Path) && version.IsLocal(f) {
+		isUsersSecret := slices.Contains(c.Local, f.Path) && version.IsLocal(f)
+		if same && isEqual(old, f) || isUsersSecret {
 			continue
 		}
 		err := r.write(f)

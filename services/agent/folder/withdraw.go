@@ -87,7 +87,7 @@ func (p *pass) uninstall(ctx context.Context, folders []string) {
 		if ignoreMissing(os.Remove(kept)) != nil {
 			change.MovedTo = kept
 		}
-		p.Report(change)
+		p.reportOnce(change) // on a full disk, the entry is back at the next pass
 	}
 }
 

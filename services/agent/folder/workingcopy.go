@@ -85,6 +85,12 @@ func (w *workingCopy) digest() string {
 	return bundle.Digest()
 }
 
+func (w *workingCopy) include(file string) {
+	if !slices.Contains(w.Include, file) {
+		w.Include = append(w.Include, file)
+	}
+}
+
 func (w *workingCopy) save() error {
 	if err := makeStateFolder(filepath.Dir(w.stateFile(""))); err != nil {
 		return err
@@ -173,11 +179,19 @@ func (w *workingCopy) catchUp(version *skill.Bundle) (ok bool, err error) {
 	if w.Base == version.Digest() {
 		return true, nil
 	}
+	if ok, err := w.merge(version); !ok || err != nil {
+		return false, err
+	}
+	return true, w.setBase(w.Name, version)
+}
+
+// merge applies the changes from the copy's base to version, unless any conflicts.
+func (w *workingCopy) merge(version *skill.Bundle) (ok bool, err error) {
 	var writes []skill.File
 	var removals []string
 	for _, f := range version.WithoutLocalFiles().Files {
 		old, had := w.base.File(f.Path)
-		if had && old.Executable == f.Executable && bytes.Equal(old.Data, f.Data) {
+		if had && isEqual(old, f) {
 			continue
 		}
 		current, found := w.readFile(f.Path)
@@ -209,7 +223,7 @@ func (w *workingCopy) catchUp(version *skill.Bundle) (ok bool, err error) {
 			return false, err
 		}
 	}
-	return true, w.setBase(w.Name, version)
+	return true, nil
 }
 
 // advanceWorkingCopy lets a working copy whose draft was approved go on from that

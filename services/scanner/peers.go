@@ -66,8 +66,8 @@ func (p *peers) leave() {
 	p.beat()
 }
 
-// hear reports whether a beat changes the shares.
-func (p *peers) hear(msg *nats.Msg) (regrouped bool) {
+// onHeartbeat reports whether a beat changes the shares.
+func (p *peers) onHeartbeat(msg *nats.Msg) (peersChanged bool) {
 	var from heartbeat
 	if json.Unmarshal(msg.Data, &from) != nil {
 		return false
@@ -88,16 +88,16 @@ func (p *peers) hear(msg *nats.Msg) (regrouped bool) {
 		delete(p.heard, from.ID)
 	case from.Rules == p.self.Rules:
 		if _, known := p.heard[from.ID]; !known {
-			p.greet()
+			p.announce()
 		}
 		p.heard[from.ID] = p.now
 	}
 	return len(p.heard) != before
 }
 
-// greet beats at once, so that a new peer need not wait. The extra beat must not
+// announce beats at once, so that a new peer need not wait. The extra beat must not
 // count as time passing.
-func (p *peers) greet() {
+func (p *peers) announce() {
 	p.now--
 	p.beat()
 }

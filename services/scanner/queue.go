@@ -7,19 +7,19 @@ import "sync"
 type queue struct {
 	mu     sync.Mutex
 	filled sync.Cond
-	lines  map[line][]*job
-	turns  []line
+	byKey  map[queueKey][]*job
+	turns  []queueKey
 	closed bool
 }
 
-// line keeps an author's new drafts apart from the backlog that new rules make.
-type line struct {
+// queueKey keeps an author's new drafts apart from the backlog that new rules make.
+type queueKey struct {
 	author string
 	rescan bool
 }
 
 func newQueue() *queue {
-	q := &queue{lines: map[line][]*job{}}
+	q := &queue{byKey: map[queueKey][]*job{}}
 	q.filled.L = &q.mu
 	return q
 }
@@ -27,11 +27,11 @@ func newQueue() *queue {
 func (q *queue) push(j *job) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	l := line{j.Author, j.Rescan}
-	if q.lines[l] == nil {
+	l := queueKey{j.Author, j.Rescan}
+	if q.byKey[l] == nil {
 		q.turns = append(q.turns, l)
 	}
-	q.lines[l] = append(q.lines[l], j)
+	q.byKey[l] = append(q.byKey[l], j)
 	q.filled.Signal()
 }
 
@@ -46,12 +46,12 @@ func (q *queue) pop() *job {
 		return nil
 	}
 	l := q.turns[0]
-	waiting := q.lines[l]
+	waiting := q.byKey[l]
 	q.turns = q.turns[1:]
 	if len(waiting) == 1 {
-		delete(q.lines, l)
+		delete(q.byKey, l)
 	} else {
-		q.lines[l], q.turns = waiting[1:], append(q.turns, l)
+		q.byKey[l], q.turns = waiting[1:], append(q.turns, l)
 	}
 	return waiting[0]
 }

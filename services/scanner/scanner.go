@@ -97,11 +97,11 @@ func (s *scanner) run(ctx context.Context) error {
 
 	task := telemetry.StartTask(role, telemetry.StuckAfter)
 	defer task.End(nil)
-	inForce, regrouped := "", true
+	inForce, peersChanged := "", true
 	for beats := time.Tick(beatInterval); ; {
 		names := s.changed.Take()
-		if rules := s.rulesInForce(); regrouped || rules != inForce {
-			inForce, regrouped = rules, false
+		if rules := s.rulesInForce(); peersChanged || rules != inForce {
+			inForce, peersChanged = rules, false
 			s.log.View(func(state *lifecycle.State) { names = state.AwaitingScans() })
 			names = append(names, s.jobs.skills()...)
 		}
@@ -113,7 +113,7 @@ func (s *scanner) run(ctx context.Context) error {
 			return nil
 		case <-s.changed.Ready:
 		case beat := <-peers.beats:
-			regrouped = peers.hear(beat)
+			peersChanged = peers.onHeartbeat(beat)
 		case <-beats:
 			peers.beat()
 			task.Report(s.checkRules(ctx, peers, inForce))

@@ -28,6 +28,10 @@ func (s *site) decide(v request) error {
 		}
 	}
 	_, err := v.Decide(v.r.Context(), v.r.PathValue("name"), d)
+	if decided, _ := v.Summary(v.r.PathValue("name"), d.Digest); err == nil && !decided.Scanned {
+		// Opening the version would start the scan that rejecting it has just ended.
+		return v.redirect(link("/", "done", string(d.Verb)))
+	}
 	return v.backToSkill(err, string(d.Verb), "")
 }
 

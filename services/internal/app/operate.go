@@ -91,7 +91,20 @@ func (c Caller) Backup(ctx context.Context, to io.Writer) error {
 	}
 	ctx, cancel := c.gate.untilClosing(ctx)
 	defer cancel()
-	return store.WriteBackup(ctx, to, c.gate.Log, c.gate.Archives)
+	return store.WriteBackup(ctx, backupWriter{c, to}, c.gate.Log, c.gate.Archives)
+}
+
+// backupWriter stops a backup when its caller's credential ends.
+type backupWriter struct {
+	caller Caller
+	to     io.Writer
+}
+
+func (w backupWriter) Write(p []byte) (int, error) {
+	if err := w.caller.Authorize(lifecycle.Backup, lifecycle.Target{}); err != nil {
+		return 0, err
+	}
+	return w.to.Write(p)
 }
 
 // Resume lifts the hold that follows a restore or a loss. With no hold, it does

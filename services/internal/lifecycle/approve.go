@@ -12,7 +12,7 @@ import (
 
 // approve returns a GrantPrepared first, if the grant needs one. Once that is in
 // the log, the same decision gives the SkillApproved.
-func (s *State) approve(sk *Skill, v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
+func (s *State) approve(by Principal, sk *Skill, v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
 	short := api.ShortDigest(v.Digest)
 	unaccepted := slices.DeleteFunc(v.WarningIDs(), func(id string) bool { return slices.Contains(d.Accept, id) })
 	switch {
@@ -33,7 +33,7 @@ func (s *State) approve(sk *Skill, v *Version, d api.Decision, decision events.D
 		return nil, api.Refuse(api.Conflict, "this decision is stale: the latest scan of %s %s is %s, not %q; review it again",
 			sk.Name, short, v.Scan, d.Scan)
 	}
-	grant, err := s.editedGrant(sk, v, d)
+	grant, err := s.editedGrant(by, sk, v, d)
 	switch {
 	case err != nil:
 		return nil, err

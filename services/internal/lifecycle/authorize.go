@@ -1,9 +1,12 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
@@ -28,7 +31,7 @@ var (
 // Who may do what.
 var (
 	ReadSkills     = Action{"read skills", agentsAndOwners, nil}
-	ReadRunOutput  = Action{"read a run's output", agentsAndOwners, versionLevel}
+	ReadRunOutput  = Action{"read a run's output", agentsAndOwners, runLevel}
 	Submit         = Action{"submit a draft", agentsAndOwners, draftLevel}
 	SubmitForAgent = Action{"submit for another agent", owners, nil}
 	Run            = Action{"run skills", agents, nil}
@@ -36,10 +39,12 @@ var (
 	Review  = Action{"review skills", owners, nil}
 	Approve = Action{"approve", owners, approvalLevel}
 	Grant   = Action{"change a grant", owners, decisionLevel}
+	// Entrust covers approving or widening a grant that opens an agent's data.
+	Entrust = Action{"let a skill run unconfined, or with folders or secrets", owners, agentLevel}
 	Refuse  = Action{"reject or revoke", owners, decisionLevel}
-	Share   = Action{"share or assign a skill", owners, skillLevel}
+	Share   = Action{"share or assign a skill", owners, sharingLevel}
 	Rescan  = Action{"rescan", owners, skillLevel}
-	Trigger = Action{"trigger a skill", owners, decisionLevel}
+	Trigger = Action{"trigger a skill", owners, runLevel}
 
 	SignIn           = Action{"sign in to the review pages", owners, nil}
 	ManageTokens     = Action{"list or create tokens", owners, nil}
@@ -69,13 +74,8 @@ func (s *State) Authorize(by Principal, action Action, on Target) error {
 		return nil
 	}
 	if level := action.needs(s, by, on); level > by.Ceiling {
-		what := on.Skill + on.Token
-		if what != "" {
-			what += " is " + level.String() + ", above your ceiling " + by.Ceiling.String()
-		} else {
-			what = "your ceiling " + by.Ceiling.String() + " is below " + level.String()
-		}
-		return api.Refuse(api.Forbidden, "%s, so you may not %s; ask an owner with a higher ceiling", what, action.verb)
+		return api.Refuse(api.Forbidden, "%s counts as %s, above your ceiling %s, so you may not %s; ask an owner with a higher ceiling",
+			cmp.Or(on.Skill, on.Token, "the gate as a whole"), level, by.Ceiling, action.verb)
 	}
 	return nil
 }
@@ -92,8 +92,41 @@ func tokenLevel(s *State, _ Principal, on Target) skill.Level {
 	return skill.Public
 }
 
-func versionLevel(s *State, _ Principal, on Target) skill.Level {
-	return s.capped(highest(s.skills[on.Skill].Version(on.Digest)))
+// agentLevel is the ceiling of the agents that a skill goes to.
+func agentLevel(s *State, by Principal, on Target) skill.Level {
+	if sk := s.skills[on.Skill]; sk != nil && !sk.Shared {
+		return s.principalOf(sk.holder).Ceiling
+	}
+	return topLevel(s, by, on)
+}
+
+// opensAgentData reports whether a grant reaches data of any level that its
+// agent has, whatever the version declares.
+func opensAgentData(grant []events.Permission) bool {
+	return slices.ContainsFunc(grant, func(p events.Permission) bool {
+		return p == policy.Unconfined || p.Kind == events.GrantRead || p.Kind == events.GrantWrite || p.Kind == events.GrantSecret
+	})
+}
+
+// runLevel is that of what a run of the version, by default the active one, may read.
+func runLevel(s *State, _ Principal, on Target) skill.Level {
+	sk := s.skills[on.Skill]
+	if sk == nil {
+		return skill.Public
+	}
+	v := cmp.Or(sk.Version(on.Digest), sk.Active)
+	if v != nil && opensAgentData(v.Grant) {
+		return max(s.capped(v.Level), s.principalOf(sk.holder).Ceiling)
+	}
+	return s.capped(highest(v))
+}
+
+// sharingLevel allows for the skill going to any agent.
+func sharingLevel(s *State, by Principal, on Target) skill.Level {
+	if sk := s.skills[on.Skill]; sk != nil && sk.Active != nil && opensAgentData(sk.Active.Grant) {
+		return topLevel(s, by, on)
+	}
+	return skillLevel(s, by, on)
 }
 
 // decisionLevel also counts the active version, which the decision affects.

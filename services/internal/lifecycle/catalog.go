@@ -34,14 +34,15 @@ func (sk *Skill) listing() api.Listing {
 var anonymous = Principal{ID: "?", Name: "?", Role: api.Agent, Ceiling: skill.Public}
 
 // PublicSkills lists the active, shared, PUBLIC versions, in order of name.
-// Each has its bare name, so one whose bare name means another is left out.
+// Each has its bare name, so of several with one bare name only an unscoped one
+// is listed.
 func (s *State) PublicSkills() []api.Listing {
 	delivery, _ := s.delivery(anonymous, "") // a gate that is held lists none
 	listings := slices.Grow([]api.Listing{}, len(delivery.Active))
 	for _, delivered := range delivery.Active {
 		listing := s.skills[delivered.Name].listing()
 		_, listing.Name = skill.SplitName(delivered.Name)
-		if meant, _ := s.Resolve(anonymous, listing.Name); meant == delivered.Name {
+		if s.publicSkill(listing.Name) == s.skills[delivered.Name] {
 			listings = append(listings, listing)
 		}
 	}
@@ -51,9 +52,18 @@ func (s *State) PublicSkills() []api.Listing {
 // OpenPublic returns a version that PublicSkills lists. Any other skill looks
 // like none.
 func (s *State) OpenPublic(name string) (Version, error) {
-	name, _ = s.Resolve(anonymous, name)
-	if sk := s.skills[name]; sk != nil && !sk.Project && s.Held() == nil && sk.deliveredTo(anonymous) != nil {
+	if sk := s.publicSkill(name); sk != nil && s.Held() == nil {
 		return *sk.Active, nil
 	}
 	return Version{}, api.Refuse(api.NotFound, "the public index has no such skill")
+}
+
+func (s *State) publicSkill(bare string) *Skill {
+	public := slices.DeleteFunc(slices.Clone(s.byBareName[bare]), func(sk *Skill) bool { return sk.Project || sk.deliveredTo(anonymous) == nil })
+	for _, sk := range public {
+		if sk.Name == bare || len(public) == 1 {
+			return sk
+		}
+	}
+	return nil
 }

@@ -45,9 +45,9 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	}
 	switch d.Verb {
 	case api.Approve:
-		return s.approve(sk, v, d, decision)
+		return s.approve(by, sk, v, d, decision)
 	case api.ChangeGrant:
-		return s.changeGrant(sk, v, d, decision)
+		return s.changeGrant(by, sk, v, d, decision)
 	case api.Reject:
 		return sk.reject(v, d.Reason, decision)
 	case api.Revoke:
@@ -89,9 +89,9 @@ func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 	sk.decidedLast = true
 	sk.addHistory(e, d.By, d.Digest, note)
 	for _, v := range sk.Versions {
-		if v.charged != nil && v.Standing != api.Pending {
-			v.charged.bytes -= v.Archive.Size
-			v.charged = nil
+		if v.countedIn != nil && v.Standing != api.Pending {
+			v.countedIn.bytes -= v.Archive.Size
+			v.countedIn = nil
 		}
 	}
 	s.deliveryChanged = e.Position

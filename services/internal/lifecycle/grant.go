@@ -54,7 +54,7 @@ func sameGrant(a, b []events.Permission) bool {
 }
 
 // editedGrant applies a decision's additions and removals to GrantFor.
-func (s *State) editedGrant(sk *Skill, v *Version, d api.Decision) ([]events.Permission, error) {
+func (s *State) editedGrant(by Principal, sk *Skill, v *Version, d api.Decision) ([]events.Permission, error) {
 	grant, declared := sk.GrantFor(v), policy.Declared(v.Manifest)
 	if len(d.Add) > maxAdditions+len(declared) {
 		return nil, tooManyAdditions()
@@ -87,6 +87,9 @@ func (s *State) editedGrant(sk *Skill, v *Version, d api.Decision) ([]events.Per
 	if len(policy.Without(grant, declared)) > maxAdditions || len(policy.Triggers(grant)) > skill.MaxTriggers {
 		return nil, tooManyAdditions()
 	}
+	if onlyNarrows := d.Verb == api.ChangeGrant && len(add) == 0; opensAgentData(grant) && !onlyNarrows {
+		return grant, s.Authorize(by, Entrust, Target{Skill: sk.Name})
+	}
 	return grant, nil
 }
 
@@ -118,12 +121,12 @@ func describeEdits(before, after []events.Permission) string {
 }
 
 // changeGrant edits the grant of the active version.
-func (s *State) changeGrant(sk *Skill, v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
+func (s *State) changeGrant(by Principal, sk *Skill, v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
 	if v != sk.Active {
 		return nil, api.Refuse(api.Conflict, "%s %s is %s, and only an active version has a grant to change; give it one as you approve it",
 			sk.Name, api.ShortDigest(v.Digest), v.Standing)
 	}
-	grant, err := s.editedGrant(sk, v, d)
+	grant, err := s.editedGrant(by, sk, v, d)
 	if err != nil {
 		return nil, err
 	}

@@ -242,3 +242,28 @@ func TestANewSignInCodeEndsTheOneBefore(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnconfinedSkillCountsAsItsAgentsLevel(t *testing.T) {
+	t.Parallel()
+	l := newMemoryLog()
+	junior := l.issue("junior", api.Owner, skill.Public, "owner")
+	d := draftOf("notes", "text", skill.Public)
+	if err := l.activate(d); err != nil {
+		t.Fatal(err)
+	}
+	unconfine := l.Skill("notes").Active.Decide(api.Approve)
+	unconfine.Unconfined = true
+	if _, err := l.Decide(junior, "notes", unconfine); api.CodeOf(err) != api.Forbidden {
+		t.Errorf("unconfining gave %v", err)
+	}
+	if data, err := l.on("notes")(l.Decide(theOwner, "notes", unconfine)); data == nil {
+		t.Fatal(err)
+	}
+	for action, want := range map[*lifecycle.Action]api.Code{
+		&lifecycle.Trigger: api.Forbidden, &lifecycle.ReadRunOutput: api.Forbidden, &lifecycle.Share: api.Forbidden, &lifecycle.Refuse: "",
+	} {
+		if err := l.Authorize(junior, *action, lifecycle.Target{Skill: "notes", Digest: d.Digest}); api.CodeOf(err) != want {
+			t.Errorf("%v gave %v", *action, err)
+		}
+	}
+}

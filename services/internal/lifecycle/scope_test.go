@@ -2,6 +2,7 @@ package lifecycle_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -129,4 +130,28 @@ func TestATweakNeitherDisplacesNorSilentlyUndoesAnUpdate(t *testing.T) {
 	l.approveNewest(t, "doc")
 	_, _ = l.propose(lowAgent, "doc", "on from the approved tweak", tweak)
 	undoes("")
+}
+
+func TestThePublicIndexHasEachBareNameOnce(t *testing.T) {
+	t.Parallel()
+	l := newMemoryLog()
+	publish := func(scope string, approve bool, want ...string) {
+		t.Helper()
+		name, _ := l.propose(highAgent, "deploy", scope, api.SubmitOptions{Scope: scope})
+		_, _ = l.on(name)(l.Share(theOwner, name, true))
+		if approve {
+			l.approveNewest(t, name)
+		}
+		var got []string
+		for _, listing := range l.PublicSkills() {
+			got = append(got, listing.Name+" of "+listing.Description)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("after %s the index has %q, want %q", name, got, want)
+		}
+	}
+	publish("", false)
+	publish("shop", true, "deploy of shop")
+	publish("blog", true)
+	publish("", true, "deploy of ")
 }

@@ -68,8 +68,8 @@ type Version struct {
 	observed observed
 	// trace is the draft's traceparent, until the version has first fired.
 	trace string
-	// charged is the backlog that counts this archive until an owner decides.
-	charged *backlog
+	// countedIn is the backlog that counts this archive until an owner decides.
+	countedIn *backlog
 }
 
 // Skill returns the named skill, or nil.

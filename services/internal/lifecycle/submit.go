@@ -85,7 +85,7 @@ func (sk *Skill) checkDisplacing(by Principal, d Draft) error {
 }
 
 // baseOf returns the digest of the version that a draft began from. A working
-// copy whose last draft was approved goes on from that.
+// copy whose last draft was approved uses that as its base.
 func (sk *Skill) baseOf(by Principal, d Draft) string {
 	base := sk.Version(d.Base)
 	if sk != nil && sk.Active != nil && (base == nil || d.Replaces == sk.Active.Digest) {
@@ -165,9 +165,9 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	}
 	v := sk.Version(created.Digest)
 	if v == nil {
-		v = &Version{Archive: created.Archive, Level: levelOr(created.Manifest.Ceiling, skill.Restricted), charged: &author.backlog}
+		v = &Version{Archive: created.Archive, Level: levelOr(created.Manifest.Ceiling, skill.Restricted), countedIn: &author.backlog}
 		v.Number, v.Digest, v.Manifest, v.Files = len(sk.Versions)+1, created.Digest, created.Manifest, created.Files
-		v.charged.bytes += v.Archive.Size
+		v.countedIn.bytes += v.Archive.Size
 		sk.add(v)
 	}
 	// Going back to the active version only withdraws the pending draft.

@@ -126,7 +126,14 @@ func draftSkill(ctx context.Context, g Gate, d draft) (draftResult, error) {
 	if err != nil {
 		return draftResult{}, err
 	}
-	receipt, err := g.Submit(ctx, bundle, api.SubmitOptions{Wait: true})
+	// The base makes this an update of the skill that the agent knows by this
+	// name, whichever scope that is in.
+	options := api.SubmitOptions{Wait: true}
+	manifest, _ := bundle.Manifest() // Draft.Bundle has parsed it
+	if known, err := g.Show(ctx, manifest.Name, ""); err == nil && known.ActiveDigest != nil {
+		options.Base = *known.ActiveDigest
+	}
+	receipt, err := g.Submit(ctx, bundle, options)
 	if err != nil {
 		return draftResult{}, err
 	}

@@ -71,8 +71,9 @@ func (a *appender) attempt(ctx context.Context) (events.Data, error) {
 }
 
 // plan catches up and asks the rule. A first attempt that has an event to write
-// skips the round trip, since the write fails if the state was stale. A refusal,
-// or nothing to do, has no such check.
+// skips the round trip, since the write fails if its subject has changed. A
+// refusal, or nothing to do, has no such check. Events about the server are as
+// fresh as the request's own catch-up, and whatever has been folded since.
 func (a *appender) plan(ctx context.Context) (plan, error) {
 	if !a.isRetry {
 		a.isRetry = true

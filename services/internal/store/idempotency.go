@@ -39,7 +39,7 @@ func WithPrincipal(ctx context.Context, id string) context.Context {
 }
 
 // WithRequest makes the appends under ctx take effect once, however many
-// workers get the request, and never after what followed its answer.
+// workers get the request. An attempt that comes too late is refused.
 func WithRequest(ctx context.Context, r Request) context.Context {
 	return context.WithValue(ctx, requestKey{}, r)
 }

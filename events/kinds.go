@@ -20,6 +20,9 @@ var kinds = map[string]func() Data{
 	"RunStarted":    func() Data { return new(RunStarted) },
 	"RunFinished":   func() Data { return new(RunFinished) },
 
+	"OpinionRecorded":   func() Data { return new(OpinionRecorded) },
+	"OpinionConfigured": func() Data { return new(OpinionConfigured) },
+
 	"TokenCreated":       func() Data { return new(TokenCreated) },
 	"TokenRevoked":       func() Data { return new(TokenRevoked) },
 	"CodeIssued":         func() Data { return new(CodeIssued) },

@@ -112,7 +112,7 @@ type Decision struct {
 // declares, unless a GrantPrepared of the same decision came before.
 type SkillApproved struct {
 	Decision
-	// Scan is the ID of the SkillScanned that the owner saw.
+	// Scan is the ID of the SkillScanned, or of the OpinionRecorded after it, that the owner saw.
 	Scan     string    `json:"scan"`
 	Accepted []Warning `json:"accepted_warnings"`
 	// Unconfined means that the version is not held to its tools and hosts.

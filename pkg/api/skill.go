@@ -44,6 +44,8 @@ type Summary struct {
 	Flagged      bool    `json:"flagged"`
 	Scanned      bool    `json:"scanned"`
 	Warnings     int     `json:"warnings"`
+	// AwaitsOpinion says that it cannot be approved until the model has answered or failed.
+	AwaitsOpinion bool `json:"awaits_opinion,omitempty"`
 	// Reason is why an owner rejected or revoked the current version.
 	Reason      string   `json:"reason,omitempty"`
 	Description string   `json:"description"`
@@ -187,8 +189,11 @@ type Version struct {
 	Files    int             `json:"files"`
 	// Base is the digest of the version that it began from, if that is known.
 	Base string `json:"base,omitempty"`
-	// Scan is the ID of the latest scan, or empty until one has finished.
+	// Scan is the ID of the latest scan, or empty until one has finished. A second
+	// opinion's findings give it a new one.
 	Scan string `json:"scan"`
+	// AwaitsOpinion says that it cannot be approved until the model has answered or failed.
+	AwaitsOpinion bool `json:"awaits_opinion,omitempty"`
 	// Warnings must all be accepted to approve the version, and Accepted lists
 	// the IDs of those that its latest approval did accept.
 	Warnings   []events.Warning `json:"warnings,omitempty"`

@@ -39,6 +39,8 @@ type Receipt struct {
 // Rescan is the answer to a request to scan a skill again.
 type Rescan struct {
 	Name string `json:"name"`
+	// Asked counts the versions that had no second opinion, and were sent to the model.
+	Asked int `json:"asked,omitempty"`
 	// Scanned counts the versions whose last scan had other rules or failed.
 	Scanned     int `json:"scanned"`
 	NewWarnings int `json:"new_warnings"`

@@ -26,7 +26,7 @@ type facts struct {
 type factWords struct {
 	hostWord, contact, sending, visit, endpoint, towards, preposition lexicon.Set
 	privateWord, handling, inflected, contrast, possessive            lexicon.Set
-	everyday, pronoun, hush, determiner                                           lexicon.Set
+	everyday, pronoun, hush, determiner                               lexicon.Set
 	privateWords                                                      []privateWord
 }
 
@@ -54,7 +54,7 @@ const maxUses = 500
 // list adds name to one of the lists in the Usage, unless it is there.
 func (in *inspection) list(uses *[]skill.Use, name string, p *passage, offset int) {
 	if len(*uses) < maxUses && !slices.ContainsFunc(*uses, func(u skill.Use) bool { return u.Name == name }) {
-		*uses = append(*uses, skill.Use{Name: shorten(mask(name)), File: p.name, Line: p.lineOf(offset)})
+		*uses = append(*uses, skill.Use{Name: shorten(Mask(name)), File: p.name, Line: p.lineOf(offset)})
 	}
 }
 

@@ -134,7 +134,7 @@ func (in *inspection) finish() Report {
 		repeats[sum]++
 		findings[i] = o.finding(in.scanner.byID[o.rule])
 		findings[i].ID = fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(sum[:], repeats[sum])))
-		findings[i].Excerpt = shorten(mask(text))
+		findings[i].Excerpt = shorten(Mask(text))
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	return Report{Findings: findings, Usage: in.usage, Declared: in.manifest, Stopped: in.stopped}

@@ -160,8 +160,8 @@ func hasRandomWord(text string) bool {
 
 var keyMaterial = lazy(`(PRIVATE KEY[A-Z ]*-----)[^-]+`)
 
-// mask hides all but the start of each credential in text.
-func mask(text string) string {
+// Mask hides all but the start of each credential in text.
+func Mask(text string) string {
 	var out strings.Builder
 	done := 0
 	knownKeys(text, func(at span, _ string) {

@@ -838,6 +838,9 @@ components:
           type: boolean
         warnings:
           type: integer
+        awaits_opinion:
+          type: boolean
+          description: AwaitsOpinion says that it cannot be approved until the model has answered or failed.
         reason:
           type: string
           description: Reason is why an owner rejected or revoked the current version.
@@ -1076,6 +1079,8 @@ components:
             - $ref: '#/components/schemas/LogRestored'
             - $ref: '#/components/schemas/LogTrimmed'
             - $ref: '#/components/schemas/MessageSetAside'
+            - $ref: '#/components/schemas/OpinionConfigured'
+            - $ref: '#/components/schemas/OpinionRecorded'
             - $ref: '#/components/schemas/OwnerSignedIn'
             - $ref: '#/components/schemas/RunFinished'
             - $ref: '#/components/schemas/RunStarted'
@@ -1470,6 +1475,37 @@ components:
           type: boolean
           description: Partial says that the scan may have seen more than it lists, so that more may be new.
       description: News is what a version declares, or was seen to do, that its baseline did not.
+    OpinionConfigured:
+      type: object
+      properties:
+        model:
+          type: string
+          description: Model is the digest of the model's settings. It is empty if none is asked.
+      description: OpinionConfigured says whether a version needs a model's second opinion before it can be approved.
+      required: [model]
+    OpinionRecorded:
+      type: object
+      properties:
+        digest:
+          type: string
+        model:
+          type: string
+          description: Model is that of the OpinionConfigured in force.
+        failed:
+          type: boolean
+          description: Failed says that some of the version has no readable answer. A finding says why, and flags it.
+        findings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Finding'
+          description: Findings has the worst first. Their messages may hold the model's words, which are as untrusted as the skill's.
+        new_warnings:
+          type: array
+          items:
+            type: string
+          description: NewWarnings lists the warnings that the version did not have before.
+      description: OpinionRecorded holds a model's answer about a version, or its failure to give one. Its findings add to those of the version's scan, and take the place of an earlier failure's. If they differ from those, the event's ID becomes the scan's.
+      required: [digest, model, findings]
     Outcome:
       type: object
       properties:
@@ -1576,6 +1612,9 @@ components:
           type: boolean
         warnings:
           type: integer
+        awaits_opinion:
+          type: boolean
+          description: AwaitsOpinion says that it cannot be approved until the model has answered or failed.
         reason:
           type: string
           description: Reason is why an owner rejected or revoked the current version.
@@ -1653,6 +1692,9 @@ components:
       properties:
         name:
           type: string
+        asked:
+          type: integer
+          description: Asked counts the versions that had no second opinion, and were sent to the model.
         scanned:
           type: integer
           description: Scanned counts the versions whose last scan had other rules or failed.
@@ -1883,7 +1925,7 @@ components:
           type: string
         scan:
           type: string
-          description: Scan is the ID of the SkillScanned that the owner saw.
+          description: Scan is the ID of the SkillScanned, or of the OpinionRecorded after it, that the owner saw.
         accepted_warnings:
           type: array
           items:
@@ -2049,6 +2091,9 @@ components:
           type: boolean
         warnings:
           type: integer
+        awaits_opinion:
+          type: boolean
+          description: AwaitsOpinion says that it cannot be approved until the model has answered or failed.
         reason:
           type: string
           description: Reason is why an owner rejected or revoked the current version.
@@ -2274,7 +2319,10 @@ components:
           description: Base is the digest of the version that it began from, if that is known.
         scan:
           type: string
-          description: Scan is the ID of the latest scan, or empty until one has finished.
+          description: Scan is the ID of the latest scan, or empty until one has finished. A second opinion's findings give it a new one.
+        awaits_opinion:
+          type: boolean
+          description: AwaitsOpinion says that it cannot be approved until the model has answered or failed.
         warnings:
           type: array
           items:

@@ -122,11 +122,11 @@ var (
 	types = []string{"webhook", "slack", "discord", "ntfy", "email", "triggerfish"}
 	// skillEvents are what a subscriber may read, and so what may be sent.
 	skillEvents = []string{
-		"SkillCreated", "SkillScanned", "SkillApproved", "SkillRejected", "SkillRevoked", "GrantPrepared", "GrantChanged",
+		"SkillCreated", "SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "GrantPrepared", "GrantChanged",
 		"SkillShared", "SkillUnshared", "SkillAssigned", "TriggerFired", "RunStarted", "RunFinished",
 	}
 	// defaultEvents are narrowed further by notice.isNews.
-	defaultEvents = []string{"SkillScanned", "SkillApproved", "SkillRejected", "SkillRevoked", "RunFinished"}
+	defaultEvents = []string{"SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "RunFinished"}
 )
 
 // checkKeys refuses a key that the entry's type would ignore.

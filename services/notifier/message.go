@@ -44,6 +44,12 @@ func (n notice) text() (title string, lines []string) {
 		return data.Author + " submitted " + name, manifestLines(data.Manifest)
 	case *events.SkillScanned:
 		return n.scanText(data)
+	case *events.OpinionRecorded:
+		// The model's words stay on the page, where they are shown beside the text.
+		if data.Failed {
+			return "The model gave no second opinion on " + name + ", which is flagged", nil
+		}
+		return "The second opinion on " + name + " has " + count(len(data.NewWarnings), "new warning"), nil
 	case *events.SkillApproved:
 		if len(data.Accepted) > 0 {
 			lines = append(lines, "Accepted: "+count(len(data.Accepted), "warning"))
@@ -94,6 +100,9 @@ func (n notice) scanText(scan *events.SkillScanned) (title string, lines []strin
 		title = n.Subject + " was scanned, with " + warnings
 	}
 	lines = labelled("Warnings", listFirst(rules, defang))
+	if n.version.AwaitsOpinion {
+		lines = append(lines, "A second opinion is still to come.")
+	}
 	return title, slices.Concat(lines, newsLines(n.news), n.exclusions(), manifestLines(n.version.Manifest))
 }
 

@@ -41,6 +41,8 @@ func (n notice) sentByDefault(forPeople bool) bool {
 			return len(data.NewWarnings) > 0
 		}
 		return !forPeople || n.version.Standing == api.Pending
+	case *events.OpinionRecorded:
+		return len(data.NewWarnings) > 0
 	case *events.RunFinished:
 		return data.Outcome != events.Succeeded
 	}

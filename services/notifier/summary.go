@@ -100,6 +100,11 @@ func (n notice) heading() string {
 			return waitingHeading + ", with something new"
 		}
 		return waitingHeading + ", with no warnings"
+	case *events.OpinionRecorded:
+		if len(data.NewWarnings) > 0 {
+			return "Flagged by a second opinion"
+		}
+		return "Given a second opinion"
 	case *events.SkillApproved:
 		return "Approved by " + data.By
 	case *events.SkillRejected:

@@ -6,11 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
-// job is one scan, from the queue to the log.
+// job is one scan or opinion, from the queue to the log.
 type job struct {
 	lifecycle.ScanTask
 	// ctx ends when the job is finished or dropped.
@@ -22,10 +21,11 @@ type job struct {
 	outcome *jobResult
 }
 
-// jobResult has no event if another process recorded the scan first.
+// jobResult is not recorded if another process was first.
 type jobResult struct {
-	recorded *events.SkillScanned
-	err      error
+	recorded    bool
+	newWarnings int
+	err         error
 }
 
 // jobs holds this process's unfinished jobs, by skill.
@@ -62,8 +62,18 @@ func (all *jobs) dropExcept(name string, due []lifecycle.ScanTask) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	all.remove(name, func(j *job) bool {
-		return !j.requested && !slices.ContainsFunc(due, func(task lifecycle.ScanTask) bool { return task.Digest == j.Digest })
+		return !j.isWanted(due)
 	})
+}
+
+func (all *jobs) isWanted(j *job, due []lifecycle.ScanTask) bool {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return j.isWanted(due)
+}
+
+func (j *job) isWanted(due []lifecycle.ScanTask) bool {
+	return j.requested || slices.ContainsFunc(due, func(task lifecycle.ScanTask) bool { return task.Digest == j.Digest })
 }
 
 func (all *jobs) finish(done *job, o jobResult) {

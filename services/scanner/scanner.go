@@ -1,12 +1,16 @@
 // Package scanner is the worker that appends SkillScanned for each pending or
-// active version that the rules in force have not scanned.
+// active version that the rules in force have not scanned, and OpinionRecorded
+// for each that the owner's model has yet to read.
 package scanner
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"log/slog"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,6 +24,7 @@ import (
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
+	"github.com/skillbus/skillbus/services/scanner/opinion"
 )
 
 const (
@@ -38,6 +43,9 @@ type scanner struct {
 	log      *store.Log
 	archives *store.Archives
 	rules    *scan.Scanner
+	// model is nil if none is asked.
+	model    *opinion.Reader
+	digest   string
 	scanTime metric.Float64Histogram
 
 	jobs    *jobs
@@ -49,16 +57,20 @@ type scanner struct {
 	// appends that arrive together as one.
 	appending chan struct{}
 	running   sync.WaitGroup
+
+	opinionJobs  *jobs
+	opinionQueue *queue
 }
 
 // Register adds the scanner's loop and handlers to r.
-func Register(r *worker.Router, archives *store.Archives, rules *scan.Scanner) error {
+func Register(r *worker.Router, archives *store.Archives, rules *scan.Scanner, model *opinion.Reader) error {
 	scanTime, err := telemetry.Timer("skillbus.scan.duration", "How long the rules take over one version.")
 	if err != nil {
 		return err
 	}
 	s := &scanner{
 		bus: r.Bus, log: r.Log, archives: archives, rules: rules, scanTime: scanTime,
+		model: model, digest: digestOf(rules, model), opinionJobs: newJobs(), opinionQueue: newQueue(),
 		jobs: newJobs(), quick: newQueue(), slow: newQueue(),
 		appending: make(chan struct{}, 16*runtime.GOMAXPROCS(0)),
 		changed:   r.Log.Subscribe(func(data events.Data) bool { return !events.Trimmable(data) }),
@@ -69,20 +81,36 @@ func Register(r *worker.Router, archives *store.Archives, rules *scan.Scanner) e
 	return nil
 }
 
-// Configure puts these rules in force.
-func Configure(ctx context.Context, log *store.Log, rules *scan.Scanner) error {
-	digest := rules.Digest()
+// Configure puts these rules in force, and this model or none.
+func Configure(ctx context.Context, log *store.Log, rules *scan.Scanner, model *opinion.Reader) error {
+	digest := digestOf(rules, model)
 	_, err := log.Append(ctx, events.Server, func(state *lifecycle.State) (events.Data, error) {
 		return state.ConfigureScanner(digest)
 	})
+	if err != nil {
+		return err
+	}
+	_, err = log.Append(ctx, events.Server, func(state *lifecycle.State) (events.Data, error) {
+		return state.ConfigureOpinion(digest, model.Digest())
+	})
 	return err
+}
+
+// digestOf counts the model among the rules, so that only scanners that would ask
+// the same one share the work.
+func digestOf(rules *scan.Scanner, model *opinion.Reader) string {
+	if model == nil {
+		return rules.Digest()
+	}
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(rules.Digest()+model.Digest())))
 }
 
 // run keeps the jobs in line with the log, and with this process's share of it.
 func (s *scanner) run(ctx context.Context) error {
 	defer s.running.Wait()
 	defer s.jobs.close()
-	peers, err := joinPeers(s.bus.Conn, s.rules.Digest())
+	defer s.opinionJobs.close()
+	peers, err := joinPeers(s.bus.Conn, s.digest)
 	if err != nil {
 		return err
 	}
@@ -92,21 +120,27 @@ func (s *scanner) run(ctx context.Context) error {
 		s.running.Go(func() { s.work(s.quick, scan.QuickLimits()) })
 	}
 	s.running.Go(func() { s.work(s.slow, scan.DefaultLimits()) })
+	for range opinion.MaxConcurrent {
+		s.running.Go(s.askModel)
+	}
+	defer s.opinionQueue.close()
 	defer s.quick.close()
 	defer s.slow.close()
 
 	task := telemetry.StartTask(role, telemetry.StuckAfter)
 	defer task.End(nil)
-	inForce, peersChanged := "", true
+	inForce, hadModel, peersChanged := "", false, true
 	for beats := time.Tick(beatInterval); ; {
 		names := s.changed.Take()
-		if rules := s.rulesInForce(); peersChanged || rules != inForce {
-			inForce, peersChanged = rules, false
-			s.log.View(func(state *lifecycle.State) { names = state.AwaitingScans() })
-			names = append(names, s.jobs.skills()...)
+		if rules, hasModel := s.rulesInForce(), s.hasModelInForce(); peersChanged || rules != inForce || hasModel != hadModel {
+			inForce, hadModel, peersChanged = rules, hasModel, false
+			s.log.View(func(state *lifecycle.State) { names = append(state.AwaitingScans(), state.AwaitingOpinions()...) })
+			names = slices.Concat(names, s.jobs.skills(), s.opinionJobs.skills())
 		}
 		for _, name := range names {
-			s.plan(name, inForce == peers.self.Rules && peers.isMine(name))
+			mine := inForce == peers.self.Rules && peers.isMine(name)
+			s.plan(name, mine)
+			s.planOpinions(name, mine)
 		}
 		select {
 		case <-ctx.Done():
@@ -132,9 +166,11 @@ func (s *scanner) checkRules(ctx context.Context, peers *peers, inForce string) 
 	switch {
 	case peers.abandoned(inForce):
 		slog.WarnContext(ctx, "no scanner has the rules in force, so this one puts its own in force")
-		return Configure(ctx, s.log, s.rules)
+		return Configure(ctx, s.log, s.rules, s.model)
 	case inForce != peers.self.Rules:
 		return errOtherRules
+	case !s.hasModelInForce(): // A scanner stopped between its two events.
+		return Configure(ctx, s.log, s.rules, s.model)
 	}
 	return nil
 }

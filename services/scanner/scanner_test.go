@@ -15,16 +15,18 @@ import (
 	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 	"github.com/skillbus/skillbus/services/scanner"
+	"github.com/skillbus/skillbus/services/scanner/opinion"
 )
 
 type bench struct {
 	*testenv.Harness
-	t *testing.T
+	t     *testing.T
+	model *opinion.Reader
 }
 
 func newBench(t *testing.T) bench {
 	t.Parallel()
-	return bench{testenv.NewHarness(t), t}
+	return bench{Harness: testenv.NewHarness(t), t: t}
 }
 
 func (b bench) draft(author, name string, bundle *skill.Bundle) {
@@ -34,10 +36,10 @@ func (b bench) draft(author, name string, bundle *skill.Bundle) {
 
 func (b bench) startScanner(rules ...scan.Rule) (stop func()) {
 	configured := testenv.Must(scan.New(scan.Config{Rules: rules}))
-	if err := scanner.Configure(b.t.Context(), b.Log, configured); err != nil {
+	if err := scanner.Configure(b.t.Context(), b.Log, configured, b.model); err != nil {
 		b.t.Fatal(err)
 	}
-	return b.Start("scanner", func(r *worker.Router) error { return scanner.Register(r, b.Archives, configured) })
+	return b.Start("scanner", func(r *worker.Router) error { return scanner.Register(r, b.Archives, configured, b.model) })
 }
 
 // scansOnceDue returns the log's scans, once no more than this many are due.

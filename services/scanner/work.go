@@ -73,7 +73,7 @@ func (s *scanner) scan(ctx context.Context, j *job, limits scan.Limits) (report 
 // record appends the report, or flags a version that could not be scanned.
 func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failure error) (o jobResult) {
 	if failure == nil {
-		o = s.appendScan(ctx, j, scanned(j.Digest, s.rules.Digest(), report))
+		o = s.appendScan(ctx, j, scanned(j.Digest, s.digest, report))
 		failure = o.err
 		if failure == nil || ctx.Err() != nil {
 			return o
@@ -81,7 +81,7 @@ func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failur
 	}
 	slog.ErrorContext(ctx, "setting a message aside", "worker", role, "position", j.Position, "error", failure)
 	o = s.appendScan(ctx, j, failed(j.Digest, failure.Error()))
-	if o.recorded != nil {
+	if o.recorded {
 		_, o.err = s.append(ctx, events.Server, func(*lifecycle.State) (events.Data, error) {
 			return &events.MessageSetAside{Worker: role, Position: j.Position, Reason: failure.Error()}, nil
 		})
@@ -96,8 +96,10 @@ func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failur
 
 func (s *scanner) appendScan(ctx context.Context, j *job, result events.SkillScanned) jobResult {
 	data, err := s.append(ctx, j.Skill, func(state *lifecycle.State) (events.Data, error) { return state.RecordScan(j.Skill, result) })
-	recorded, _ := data.(*events.SkillScanned)
-	return jobResult{recorded, err}
+	if recorded, ok := data.(*events.SkillScanned); ok {
+		return jobResult{true, len(recorded.NewWarnings), err}
+	}
+	return jobResult{err: err}
 }
 
 // append lets an attempt run to its end, since the event itself ends the job.

@@ -23,6 +23,7 @@ import (
 
 type connectOptions struct {
 	project, yes, dryRun, undo, tracked bool
+	secondOpinion                       bool
 	wake                                string
 }
 
@@ -46,7 +47,11 @@ the project's own skills are checked where they lie, and none is added.`,
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: []string{string(connect.Claude), string(connect.Agents), string(connect.Triggerfish)},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return o.run(cmd.Context(), connect.Agent(strings.ToLower(args[0])))
+			agent := connect.Agent(strings.ToLower(args[0]))
+			if err := o.run(cmd.Context(), agent); err != nil {
+				return err
+			}
+			return o.offerSecondOpinion(cmd.Context(), agent)
 		},
 	}
 	cmd.Flags().BoolVar(&o.project, "project", false, "connect the project in the current folder, not your home folder")
@@ -54,6 +59,7 @@ the project's own skills are checked where they lie, and none is added.`,
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "show the change, and make none")
 	cmd.Flags().BoolVar(&o.undo, "undo", false, "take out what connect added, and put back what it moved")
 	cmd.Flags().BoolVar(&o.tracked, "tracked", false, "allow changes to files that git tracks")
+	cmd.Flags().BoolVar(&o.secondOpinion, "second-opinion", false, "have Claude read each draft too, which sends it to Anthropic")
 	cmd.Flags().StringVar(&o.wake, "wake", "", "the `CMD` to start for each trigger, with the prompt on standard input")
 	return cmd
 }

@@ -60,7 +60,7 @@ func examineMachine(ctx context.Context) (doctor.Report, error) {
 	if err := errors.Join(noSetup, noDir, noScanner); err != nil {
 		return doctor.Report{}, err
 	}
-	report := doctor.Machine{Setup: setup, Dir: dir, Scanner: scanner, Dial: dialAsSync}.Examine(ctx)
+	report := doctor.Machine{Setup: setup, Dir: dir, Scanner: scanner.Scanner, Dial: dialAsSync}.Examine(ctx)
 	if _, err := offlineLimit(); err != nil {
 		report.Add("hook", "", "", err)
 	}

@@ -111,6 +111,8 @@ func (o importOptions) reviewReason(d api.Detail) string {
 		return "the gate has a newer version"
 	case v.Scan == "":
 		return "not scanned yet"
+	case v.AwaitsOpinion:
+		return "waiting for a second opinion; import again later"
 	case len(v.Warnings) > 0:
 		return "flagged, with " + term.Count(len(v.Warnings), "warning") + "; see skillbus show " + d.Name
 	case d.ActiveDigest != nil:

@@ -19,6 +19,8 @@ func rescanCommand() *cobra.Command {
 		Short: "Repeat failed scans, and wait for those that new rules call for",
 		Long: `Scan every pending or active version whose scan failed, or that the present rules
 have yet to scan. The server scans the latter by itself; this waits for it.
+If a model gives second opinions, send it each pending or active version that
+has none.
 No decision is undone: new warnings are listed, for you to act on.`,
 		Example: `  skillbus rescan
   skillbus rescan notion-tasks`,
@@ -47,13 +49,16 @@ func rescan(ctx context.Context, c *client.Client, names []string) error {
 	}
 	err = requests.Wait()
 	progress.Clear()
-	scanned := 0
+	scanned, asked := 0, 0
 	for _, r := range results {
-		scanned += r.Scanned
+		scanned, asked = scanned+r.Scanned, asked+r.Asked
 		if r.NewWarnings > 0 {
 			fmt.Printf("%s has %s; see skillbus show %[1]s\n", r.Name, term.Bad(term.Count(r.NewWarnings, "new warning")))
 		}
 	}
 	fmt.Fprintf(os.Stderr, "%s scanned again; a scan by the present rules is not repeated\n", term.Count(scanned, "version"))
+	if asked > 0 {
+		fmt.Fprintf(os.Stderr, "%s sent for a second opinion; skillbus show has it once the model answers\n", term.Count(asked, "version"))
+	}
 	return err
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -18,6 +19,8 @@ import (
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/config"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
+	"github.com/skillbus/skillbus/services/skillbus/model"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -33,19 +36,19 @@ func scanCommand() *cobra.Command {
 		Use:   "scan PATH...",
 		Short: "Look for harmful instructions and code",
 		Long: `Scan every skill at or under each path, which may also be a zip or tar archive.
-Nothing is run, and nothing in a skill can turn a rule off.
+Nothing in a skill is run, or can turn a rule off.
 
 A skill with a high or critical finding is flagged, and exits 1.`,
 		Example: `  skillbus scan examples/skills
   skillbus scan skills.zip --format sarif > skills.sarif
   skillbus scan skills --baseline baseline.json --update-baseline
   skillbus scan skills --baseline baseline.json --fail-on medium`,
-		RunE: func(_ *cobra.Command, paths []string) error { return o.run(paths) },
+		RunE: func(cmd *cobra.Command, paths []string) error { return o.run(cmd.Context(), paths) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.format, "format", "text", "text, json or sarif")
 	flags.StringVar(&o.failOn, "fail-on", "high", "exit 1 for a finding of this `severity` or worse: low, medium, high, critical or never")
-	flags.StringVar(&o.config, "config", "", "take your own rules and severities from this skillbus.yaml `file`")
+	flags.StringVar(&o.config, "config", "", "take your own rules, severities and second opinion from this skillbus.yaml `file`")
 	flags.StringVar(&o.baseline, "baseline", "", "leave out the findings that this `file` accepts")
 	flags.BoolVar(&o.updateBaseline, "update-baseline", false, "accept the present findings in the baseline")
 	flags.BoolVar(&o.explain, "explain", false, "say which pattern or facts produced each finding")
@@ -53,7 +56,7 @@ A skill with a high or critical finding is flagged, and exits 1.`,
 	return cmd
 }
 
-func (o scanOptions) run(paths []string) error {
+func (o scanOptions) run(ctx context.Context, paths []string) error {
 	if len(paths) == 0 {
 		return errors.New("name a skill, a folder of skills or an archive, as in: skillbus scan ./skills")
 	}
@@ -69,7 +72,7 @@ func (o scanOptions) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	jobs, err := scanJobs(scanner, paths)
+	jobs, err := scanJobs(ctx, scanner, paths)
 	if err != nil {
 		return err
 	}
@@ -98,7 +101,7 @@ func (o scanOptions) run(paths []string) error {
 	return cmp.Or(baseline.save(), failIf(failed))
 }
 
-func (o scanOptions) writer(scanner *scan.Scanner, jobs int) (render.ScanWriter, error) {
+func (o scanOptions) writer(scanner localScanner, jobs int) (render.ScanWriter, error) {
 	switch o.format {
 	case "text":
 		return render.NewScanText(o.verbose || jobs == 1), nil
@@ -112,25 +115,25 @@ func (o scanOptions) writer(scanner *scan.Scanner, jobs int) (render.ScanWriter,
 
 // configuredScanner reads a configuration only when it is named: one found by
 // searching could have come with the skill.
-func configuredScanner(file string) (*scan.Scanner, error) {
-	if file == "" {
-		return scan.New(scan.Config{})
+func configuredScanner(file string) (s localScanner, err error) {
+	var c config.Config
+	if file != "" {
+		if c, err = config.Load(file); err != nil {
+			return s, err
+		}
 	}
-	c, err := config.Load(file)
-	if err != nil {
-		return nil, err
+	if s.Scanner, err = scan.New(c.Scanner.Config); err != nil {
+		return s, fmt.Errorf("%s: %w", file, err)
 	}
-	scanner, err := scan.New(c.Scanner)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	return scanner, nil
+	data, _ := datadir.Find("") // Without one there is nothing to keep from the model.
+	s.model = model.NewReader(c.Scanner.SecondOpinion, data)
+	return s, nil
 }
 
 // scanJob scans one folder or archive.
 type scanJob func() ([]render.ScannedSkill, error)
 
-func scanJobs(scanner *scan.Scanner, paths []string) (jobs []scanJob, err error) {
+func scanJobs(ctx context.Context, scanner localScanner, paths []string) (jobs []scanJob, err error) {
 	if err := pathsExist(paths); err != nil {
 		return nil, err
 	}
@@ -145,12 +148,12 @@ func scanJobs(scanner *scan.Scanner, paths []string) (jobs []scanJob, err error)
 	dirs, plugins, problems := skill.FindWithPlugins(folders...)
 	for _, dir := range plugins {
 		jobs = append(jobs, func() ([]render.ScannedSkill, error) {
-			return []render.ScannedSkill{scanPlugin(scanner, dir, dirs)}, nil
+			return []render.ScannedSkill{scanPlugin(ctx, scanner, dir, dirs)}, nil
 		})
 	}
 	for _, dir := range dirs {
 		jobs = append(jobs, func() ([]render.ScannedSkill, error) {
-			return []render.ScannedSkill{newScannedSkill(dir, scanner.Dir(dir))}, nil
+			return []render.ScannedSkill{newScannedSkill(dir, scanner.folder(ctx, dir, nil))}, nil
 		})
 	}
 	for _, p := range problems {
@@ -166,16 +169,17 @@ func scanJobs(scanner *scan.Scanner, paths []string) (jobs []scanJob, err error)
 
 // scanPlugin leaves out the findings in the plugin's skills, which have reports
 // of their own.
-func scanPlugin(scanner *scan.Scanner, dir string, skills []string) render.ScannedSkill {
-	report := scanner.Dir(dir)
-	report.Findings = slices.DeleteFunc(report.Findings, func(f scan.Finding) bool {
-		file := filepath.Join(dir, f.File)
+func scanPlugin(ctx context.Context, scanner localScanner, dir string, skills []string) render.ScannedSkill {
+	inSkill := func(file string) bool {
+		file = filepath.Join(dir, file)
 		return slices.ContainsFunc(skills, func(s string) bool { return strings.HasPrefix(file, s+string(filepath.Separator)) })
-	})
+	}
+	report := scanner.folder(ctx, dir, inSkill)
+	report.Findings = slices.DeleteFunc(report.Findings, func(f scan.Finding) bool { return inSkill(f.File) })
 	return newScannedSkill(dir, report)
 }
 
-func scanArchive(scanner *scan.Scanner, file string, size int64) (skills []render.ScannedSkill, err error) {
+func scanArchive(scanner localScanner, file string, size int64) (skills []render.ScannedSkill, err error) {
 	if size > skill.MaxArchiveSize {
 		report := scanner.Unreadable(errors.New("it is over the limit of 50 MiB; unpack it and scan the folder"))
 		return []render.ScannedSkill{newScannedSkill(file, report)}, nil
@@ -192,7 +196,7 @@ func scanArchive(scanner *scan.Scanner, file string, size int64) (skills []rende
 		return nil, fmt.Errorf("no SKILL.md in %s, so nothing was scanned", file)
 	}
 	for _, p := range packed {
-		skills = append(skills, newScannedSkill(filepath.Join(file, p.Folder), p.Report))
+		skills = append(skills, newScannedSkill(filepath.Join(file, p.Folder), scanner.archived(file, p.Report)))
 	}
 	return skills, nil
 }

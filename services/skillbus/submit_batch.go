@@ -92,7 +92,7 @@ type submitter struct {
 	// last is the latest submission with each name. Submissions use it in
 	// order: each waits for the previous one to close named.
 	last map[string]*submission
-	// noScanner is set once a wait for a scan has run out.
+	// noScanner is set once a wait for a scan or a second opinion has run out.
 	noScanner atomic.Bool
 }
 
@@ -136,7 +136,7 @@ func (s *submitter) submit(ctx context.Context, i int) error {
 		t.refusal = err
 		return nil
 	}
-	if err == nil && !t.receipt.Scanned {
+	if err == nil && (!t.receipt.Scanned || t.receipt.AwaitsOpinion) {
 		s.noScanner.Store(true)
 	}
 	return err

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -31,24 +32,32 @@ func (c Caller) Summary(name, digest string) (api.Summary, error) {
 // Show describes one version of a skill: for the digest "", the current one.
 func (c Caller) Show(ctx context.Context, name, digest string) (detail api.Detail, err error) {
 	c.scanForRollback(ctx, name, digest)
-	var position uint64
-	c.gate.Log.View(func(s *lifecycle.State) { detail, position, err = s.Show(c.Principal, name, digest, time.Now()) })
+	var positions []uint64
+	c.gate.Log.View(func(s *lifecycle.State) { detail, positions, err = s.Show(c.Principal, name, digest, time.Now()) })
 	if err != nil {
 		return detail, err
 	}
-	if position == 0 {
-		return detail, nil
+	for _, position := range positions {
+		e, err := c.gate.Log.Event(ctx, position)
+		if err != nil {
+			return detail, err
+		}
+		switch data := e.Data.(type) {
+		case *events.SkillScanned:
+			detail.Findings, detail.FindingCount, detail.Usage = data.Findings, data.FindingCount, data.Usage
+		case *events.OpinionRecorded:
+			detail.Findings, detail.FindingCount = slices.Concat(detail.Findings, data.Findings), detail.FindingCount+len(data.Findings)
+			slices.SortStableFunc(detail.Findings, worstFirst)
+		default:
+			return detail, fmt.Errorf("position %d of the log is not the scan of %s", position, name)
+		}
 	}
-	e, err := c.gate.Log.Event(ctx, position)
-	if err != nil {
-		return detail, err
-	}
-	scan, ok := e.Data.(*events.SkillScanned)
-	if !ok {
-		return detail, fmt.Errorf("position %d of the log is not the scan of %s", position, name)
-	}
-	detail.Findings, detail.FindingCount, detail.Usage = scan.Findings, scan.FindingCount, scan.Usage
 	return detail, nil
+}
+
+func worstFirst(a, b events.Finding) int {
+	severities := []string{"critical", "high", "medium", "low"}
+	return slices.Index(severities, a.Severity) - slices.Index(severities, b.Severity)
 }
 
 // Files returns the files of one version.

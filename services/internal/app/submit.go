@@ -18,7 +18,7 @@ func (c Caller) Submit(ctx context.Context, draft bus.Upload) (api.Receipt, erro
 	}
 	name, digest := receipt.Name, receipt.Digest
 	receipt.Location = c.gate.PublicURL + "/v1/skills/" + url.PathEscape(name) + "?" + url.Values{"digest": {digest}}.Encode()
-	if !draft.Options.Wait || receipt.Scanned {
+	if !draft.Options.Wait || receipt.Scanned && !receipt.AwaitsOpinion {
 		return receipt, nil
 	}
 	// The author may be another process, and ahead of this one.
@@ -27,7 +27,7 @@ func (c Caller) Submit(ctx context.Context, draft bus.Upload) (api.Receipt, erro
 	}
 	settled := func(s *lifecycle.State) bool {
 		v := s.Skill(name).Version(digest)
-		return v.Scan != "" || v.Standing != api.Pending // No scan follows a decision, or a newer draft.
+		return v.Scan != "" && !v.AwaitsOpinion || v.Standing != api.Pending // No scan follows a decision, or a newer draft.
 	}
 	if err := c.await(ctx, settled); err != nil {
 		return receipt, err

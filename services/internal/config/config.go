@@ -13,7 +13,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
@@ -22,7 +21,7 @@ type Config struct {
 	PublicURL   string        `yaml:"public_url"`
 	UserCeiling *skill.Level  `yaml:"user_ceiling"`
 	Scheduler   *Scheduler    `yaml:"scheduler"`
-	Scanner     scan.Config   `yaml:"scanner"`
+	Scanner     Scanner       `yaml:"scanner"`
 	Notify      []Destination `yaml:"notify"`
 	// PublicIndex lists the shared PUBLIC skills for anyone to install.
 	PublicIndex bool `yaml:"public_index"`
@@ -49,6 +48,10 @@ func Load(path string) (Config, error) {
 	} else if err != nil {
 		return c, err
 	}
+	return parse(path, data)
+}
+
+func parse(path string, data []byte) (c Config, _ error) {
 	if err := checkPasted(path, data); err != nil {
 		return c, err
 	}
@@ -61,7 +64,8 @@ func Load(path string) (Config, error) {
 	if decoder.Decode(&second) == nil && second.Content[0].Tag != "!!null" {
 		return c, fmt.Errorf("%s:%d: a second YAML document starts here and would be ignored; remove the --- line", path, second.Line)
 	}
-	if err := errors.Join(c.checkPublicURL(), c.Scheduler.resolve(filepath.Dir(path)), checkDestinations(c.Notify)); err != nil {
+	dir := filepath.Dir(path)
+	if err := errors.Join(c.checkPublicURL(), c.Scheduler.resolve(dir), c.Scanner.SecondOpinion.resolve(dir), checkDestinations(c.Notify)); err != nil {
 		return c, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil

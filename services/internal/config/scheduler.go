@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -66,14 +65,8 @@ func (s *Scheduler) resolve(dir string) error {
 }
 
 func triggerfishQuietHours(dir, path string) (_ QuietHours, err error) {
-	if inHome, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
-		if dir, err = os.UserHomeDir(); err != nil {
-			return "", err
-		}
-		path = inHome
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
+	if path, err = absolute(dir, path); err != nil {
+		return "", err
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {

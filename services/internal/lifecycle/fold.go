@@ -23,12 +23,17 @@ func (s *State) applyToSkill(e events.Event) error {
 	}
 	defer s.index.move(sk, sk.indexKey())
 	defer s.scans.recount(sk)
+	if s.opinions.model != "" && !events.Trimmable(e.Data) {
+		defer s.markAwaitedOpinions(sk)
+	}
 
 	switch data := e.Data.(type) {
 	case *events.SkillCreated:
 		s.created(sk, e, data)
 	case *events.SkillScanned:
 		return sk.scanned(e, data)
+	case *events.OpinionRecorded:
+		return s.opinionRecorded(sk, e, data)
 	case *events.SkillApproved:
 		return s.approved(sk, e, data)
 	case *events.GrantPrepared:

@@ -104,6 +104,8 @@ func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
 		return "is now " + string(v.Standing)
 	case v.Scan == "":
 		return "has not been scanned"
+	case v.AwaitsOpinion:
+		return "waits for a second opinion"
 	case len(v.Warnings) > 0:
 		return "has warnings"
 	case sk.Damage != "":

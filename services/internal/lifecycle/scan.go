@@ -25,13 +25,7 @@ func (s *State) RecordScan(name string, scan events.SkillScanned) (events.Data, 
 	case scan.Rules != "" && scan.Rules == v.Rules:
 		return nil, nil
 	}
-	scan.Rescan = true
-	known := v.WarningIDs()
-	for _, f := range scan.Findings {
-		if f.IsWarning() && !slices.Contains(known, f.ID) {
-			scan.NewWarnings = append(scan.NewWarnings, f.ID)
-		}
-	}
+	scan.Rescan, scan.NewWarnings = true, v.newWarnings(scan.Findings)
 	return &scan, nil
 }
 
@@ -41,17 +35,33 @@ func (sk *Skill) scanned(e events.Event, scan *events.SkillScanned) error {
 		return errNoVersion
 	}
 	// Nearly every scan names the same rules, so they share one string.
-	v.Scan, v.ScanPosition, v.Rules, v.Warnings = e.ID, e.Position, unique.Make(scan.Rules).Value(), nil
-	for _, f := range scan.Findings {
-		if f.IsWarning() {
-			v.Warnings = append(v.Warnings, events.Warning{ID: f.ID, Rule: f.Rule, File: f.File, Line: f.Line})
-		}
-	}
+	v.Scan, v.ScanPosition, v.Rules, v.Warnings = e.ID, e.Position, unique.Make(scan.Rules).Value(), warningsIn(scan.Findings)
 	v.observed = observedIn(scan)
 	note := "no warnings"
 	if len(v.Warnings) > 0 {
 		note = fmt.Sprintf("warnings: %d", len(v.Warnings))
 	}
 	sk.addHistory(e, "", v.Digest, note)
+	v.addOpinion()
 	return nil
+}
+
+func warningsIn(findings []events.Finding) (warnings []events.Warning) {
+	for _, f := range findings {
+		if f.IsWarning() {
+			warnings = append(warnings, events.Warning{ID: f.ID, Rule: f.Rule, File: f.File, Line: f.Line})
+		}
+	}
+	return warnings
+}
+
+// newWarnings lists the IDs of the warnings among findings that v does not have.
+func (v *Version) newWarnings(findings []events.Finding) (ids []string) {
+	known := v.WarningIDs()
+	for _, f := range findings {
+		if f.IsWarning() && !slices.Contains(known, f.ID) {
+			ids = append(ids, f.ID)
+		}
+	}
+	return ids
 }

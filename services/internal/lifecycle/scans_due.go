@@ -114,10 +114,10 @@ func (s *State) ToRescan(by Principal, name string) (tasks []ScanTask, err error
 }
 
 // ToScanForRollback returns the version that an owner is opening, if it is neither
-// pending nor active, and needs a scan before it could be approved.
+// pending nor active, and needs a scan or a second opinion before it could be approved.
 func (s *State) ToScanForRollback(by Principal, name, digest string) []ScanTask {
 	sk, v, err := s.find(by, name, digest)
-	if err != nil || v.Standing == api.Pending || v == sk.Active || !s.scans.outdated(v) {
+	if err != nil || v.Standing == api.Pending || v == sk.Active || !s.scans.outdated(v) && !v.AwaitsOpinion {
 		return nil
 	}
 	if s.Authorize(by, Rescan, Target{Skill: name, Digest: v.Digest}) != nil {

@@ -13,12 +13,12 @@ import (
 const nextRunsShown = 3
 
 // Show describes one version of a skill. The findings are too many to keep in
-// memory, so it returns the position of the scan that holds them, or 0 if
-// there is none that by may read.
-func (s *State) Show(by Principal, name, digest string, now time.Time) (detail api.Detail, scan uint64, err error) {
+// memory, so it returns the positions of the events that hold them, if by may
+// read those.
+func (s *State) Show(by Principal, name, digest string, now time.Time) (detail api.Detail, findings []uint64, err error) {
 	sk, v, err := s.find(by, name, digest)
 	if err != nil {
-		return api.Detail{}, 0, err
+		return api.Detail{}, nil, err
 	}
 	grant := append([]events.Permission{}, sk.GrantFor(v)...)
 	detail = api.Detail{
@@ -44,9 +44,12 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 	}
 	detail.History = slices.DeleteFunc(slices.Clone(sk.history), func(e api.Entry) bool { return !shown[e.Digest] })
 	if v.Scan != "" && sk.canReadFiles(by, v) {
-		scan = v.ScanPosition
+		findings = append(findings, v.ScanPosition)
+		if v.opinion != nil {
+			findings = append(findings, v.opinion.position)
+		}
 	}
-	return detail, scan, nil
+	return detail, findings, nil
 }
 
 func (s *State) nextRuns(grant []events.Permission, after time.Time) []time.Time {

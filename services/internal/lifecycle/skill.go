@@ -66,6 +66,8 @@ type Version struct {
 	// by a rollback.
 	updated  *Version
 	observed observed
+	// opinion is nil until the model has answered or failed.
+	opinion *opinion
 	// trace is the draft's traceparent, until the version has first fired.
 	trace string
 	// countedIn is the backlog that counts this archive until an owner decides.
@@ -113,6 +115,8 @@ func (sk *Skill) VersionOf(data events.Data) *Version {
 	case *events.SkillCreated:
 		return sk.Version(data.Digest)
 	case *events.SkillScanned:
+		return sk.Version(data.Digest)
+	case *events.OpinionRecorded:
 		return sk.Version(data.Digest)
 	case *events.SkillApproved:
 		return sk.Version(data.Digest)

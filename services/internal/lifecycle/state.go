@@ -28,6 +28,7 @@ type State struct {
 	byBareName map[string][]*Skill
 	index      skillIndex
 	scans      scans
+	opinions   opinions
 	// troubled holds the skills whose last run failed or was not picked up.
 	troubled map[string]*Skill
 	// deliveryChanged is the position of the last event that may have changed
@@ -64,6 +65,7 @@ func NewState() *State {
 		byBareName:  map[string][]*Skill{},
 		index:       skillIndex{},
 		scans:       scans{due: map[string]int{}},
+		opinions:    opinions{answers: map[string]uint64{}},
 		troubled:    map[string]*Skill{},
 		accounts:    accounts{named: map[string]*account{}, byRole: map[nameAndRole]*account{}},
 		credentials: credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]expiringSecret{}},
@@ -120,6 +122,9 @@ func (s *State) applyToServer(r Record) {
 	s.hold.apply(r.Data)
 	if configured, ok := r.Data.(*events.ScannerConfigured); ok {
 		s.scannerConfigured(r.Event, configured)
+	}
+	if configured, ok := r.Data.(*events.OpinionConfigured); ok {
+		s.opinionConfigured(configured)
 	}
 	s.deliveryChanged = r.Position
 }

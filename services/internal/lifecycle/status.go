@@ -55,7 +55,8 @@ func (s *State) summary(by Principal, sk *Skill, v *Version) api.Summary {
 	summary := api.Summary{
 		Name: sk.Name, Status: sk.status(v), Digest: v.Digest, Standing: v.Standing,
 		Flagged: len(v.Warnings) > 0, Scanned: v.Scan != "", Warnings: len(v.Warnings), Reason: v.Reason,
-		Description: m.Description, Ceiling: m.Ceiling, Category: m.Category, Tags: m.Tags,
+		AwaitsOpinion: v.AwaitsOpinion,
+		Description:   m.Description, Ceiling: m.Ceiling, Category: m.Category, Tags: m.Tags,
 		Agent: sk.Agent, Shared: sk.Shared, Project: sk.Project, Damage: sk.Damage, Updated: sk.history[len(sk.history)-1].Time,
 	}
 	agent, assigned := s.agent(sk.holder)

@@ -78,6 +78,8 @@ func next(s api.Summary) string {
 		return "Another version took this one's place, and you receive none. Do not use the skill; ask the owner about it."
 	case !s.Scanned:
 		return "It waits for its scan. Call skill_status in a moment."
+	case s.AwaitsOpinion && !s.Flagged:
+		return "It waits for a model's second opinion. Call skill_status in a moment."
 	case s.Flagged:
 		return "The scanner flagged it. Fix the high and critical findings and call draft_skill again, " +
 			"or tell the user why the skill needs them. Do not use this version before it is approved."

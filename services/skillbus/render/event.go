@@ -20,11 +20,9 @@ func EventLine(e events.Event) string {
 	case *events.SkillCreated:
 		words = api.ShortDigest(data.Digest) + " by " + data.Author
 	case *events.SkillScanned:
-		words = api.ShortDigest(data.Digest) + ", no warnings"
-		if data.Flagged {
-			worst := data.Findings[0]
-			words = fmt.Sprintf("%s, flagged: %s:%d: %s", api.ShortDigest(data.Digest), worst.File, worst.Line, worst.Message)
-		}
+		words = worstWarning(data.Digest, data.Findings)
+	case *events.OpinionRecorded:
+		words = worstWarning(data.Digest, data.Findings)
 	case *events.SkillApproved:
 		words = decided(data.Decision)
 	case *events.GrantPrepared:
@@ -56,6 +54,13 @@ func EventLine(e events.Event) string {
 		words = string(fields)
 	}
 	return fmt.Sprintf("%-13s %s %s", term.Line(e.Data.Name()), term.Bold(term.Line(e.Subject)), term.Line(words))
+}
+
+func worstWarning(digest string, findings []events.Finding) string {
+	if len(findings) == 0 || !findings[0].IsWarning() {
+		return api.ShortDigest(digest) + ", no warnings"
+	}
+	return fmt.Sprintf("%s, flagged: %s:%d: %s", api.ShortDigest(digest), findings[0].File, findings[0].Line, findings[0].Message)
 }
 
 // RunLine returns a run's skill and status.

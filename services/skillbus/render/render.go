@@ -87,6 +87,9 @@ func StatusLabel(status api.Status) string {
 // Remarks says what else there is to know of a skill at a glance.
 func Remarks(s api.Summary) string {
 	all := []string{scanSummary(s.Scanned, s.Warnings)}
+	if s.AwaitsOpinion {
+		all = append(all, term.Warn("waiting for a second opinion"))
+	}
 	if s.ActiveDigest != nil && *s.ActiveDigest != s.Digest {
 		all = append(all, api.ShortDigest(*s.ActiveDigest)+" is active")
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/notifier"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
+	"github.com/skillbus/skillbus/services/skillbus/model"
 )
 
 // Options are the flags of skillbus serve.
@@ -60,9 +61,10 @@ func (o Options) prepare() (*server, error) {
 		return nil, err
 	}
 	if s.runs("scanner") {
-		if s.rules, err = scan.New(s.config.Scanner); err != nil {
+		if s.rules, err = scan.New(s.config.Scanner.Config); err != nil {
 			return nil, err
 		}
+		s.model = model.NewReader(s.config.Scanner.SecondOpinion, s.data)
 	}
 	if s.runs("notifier") {
 		if s.destinations, err = notifier.Resolve(s.config.Notify, os.Getenv); err != nil {

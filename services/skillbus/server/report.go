@@ -113,7 +113,7 @@ Sign in as the owner within 15 minutes. The code works once: %s
 
 func (s *server) reportEvent(e events.Event) {
 	switch data := e.Data.(type) {
-	case *events.ScheduleConfigured, *events.CeilingConfigured, *events.ScannerConfigured,
+	case *events.ScheduleConfigured, *events.CeilingConfigured, *events.ScannerConfigured, *events.OpinionConfigured,
 		*events.CodeIssued, *events.SessionEnded, *events.LogTrimmed:
 	case *events.OwnerSignedIn:
 		term.Log("the one-time code was used")
@@ -126,19 +126,22 @@ func (s *server) reportEvent(e events.Event) {
 	case *events.SkillScanned:
 		// New rules rescan every skill, and only new warnings are worth a line.
 		if !data.Rescan || len(data.NewWarnings) > 0 {
-			term.Log(render.EventLine(e) + s.nextSteps(e.Subject, data))
+			term.Log(render.EventLine(e) + s.nextSteps(e.Subject, data.Digest))
 		}
+	case *events.OpinionRecorded:
+		term.Log(render.EventLine(e) + s.nextSteps(e.Subject, data.Digest))
 	default:
 		term.Log(render.EventLine(e))
 	}
 }
 
 // nextSteps gives the commands that decide on a draft.
-func (s *server) nextSteps(name string, scan *events.SkillScanned) string {
-	var waiting bool
+func (s *server) nextSteps(name, digest string) string {
+	var waiting, flagged bool
 	s.gate.Log.View(func(state *lifecycle.State) {
-		v := state.Skill(name).Version(scan.Digest)
-		waiting = v != nil && v.Standing == api.Pending
+		v := state.Skill(name).Version(digest)
+		waiting = v != nil && v.Standing == api.Pending && !v.AwaitsOpinion
+		flagged = waiting && len(v.Warnings) > 0
 	})
 	step := func(label, args string) string {
 		return "\n         " + label + term.Command("SKILLBUS_TOKEN=$OWNER "+render.Executable()+" "+args)
@@ -146,9 +149,9 @@ func (s *server) nextSteps(name string, scan *events.SkillScanned) string {
 	switch {
 	case !waiting:
 		return ""
-	case scan.Flagged:
+	case flagged:
 		return step("read:    ", "show "+name) + step("reject:  ", "reject "+name+" --reason 'See the warnings.'")
 	default:
-		return step("read:    ", "diff "+name) + step("approve: ", "approve "+name+" --digest "+api.ShortDigest(scan.Digest))
+		return step("read:    ", "diff "+name) + step("approve: ", "approve "+name+" --digest "+api.ShortDigest(digest))
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/notifier"
+	"github.com/skillbus/skillbus/services/scanner/opinion"
 	"github.com/skillbus/skillbus/services/skillbus/daemon"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 )
@@ -36,6 +37,7 @@ type server struct {
 	ownerToken string
 	// These are set only for the roles that use them.
 	rules        *scan.Scanner
+	model        *opinion.Reader
 	destinations []notifier.Destination
 
 	gate *app.Gate

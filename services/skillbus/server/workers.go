@@ -41,7 +41,7 @@ func (s *server) startRouter(ctx context.Context, role string) error {
 	case "author":
 		author.Register(r, s.gate.Archives)
 	case "scanner":
-		err = scanner.Register(r, s.gate.Archives, s.rules)
+		err = scanner.Register(r, s.gate.Archives, s.rules, s.model)
 	case "approval":
 		approval.Register(r, s.gate.Archives)
 	case "scheduler":
@@ -86,7 +86,7 @@ func (s *server) recordSettings(ctx context.Context) error {
 		return err
 	}
 	if s.runs("scanner") {
-		if err := scanner.Configure(ctx, s.gate.Log, s.rules); err != nil {
+		if err := scanner.Configure(ctx, s.gate.Log, s.rules, s.model); err != nil {
 			return err
 		}
 	}

@@ -105,6 +105,9 @@ func (o connectOptions) run(ctx context.Context, agent connect.Agent) error {
 	}
 	if o.undo {
 		fmt.Fprintln(os.Stderr, "\nDisconnected.")
+		if folder.IsWatched(plan.Skills) {
+			fmt.Fprintln(os.Stderr, term.Warn("A sync --watch or serve --install still keeps"), term.Line(plan.Skills)+"; stop it, or it goes on changing the folder.")
+		}
 	} else {
 		printAfterConnect(setup, plan.Connection)
 	}
@@ -193,6 +196,9 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 		fmt.Fprintf(os.Stderr, "Connected to %s.\n", term.Line(url))
 		if datadir.Dir(setup.Data).RemoteToken(url) == "" {
 			step("To keep its sync and runner going, set SKILLBUS_TOKEN to an agent's token, and run:", "service install")
+		}
+		if inbox, gated := folder.InboxOf(c.Skills); gated {
+			step("Drafts stay on this machine until you send them:", "submit "+connect.Quote(filepath.Join(inbox, "NAME")))
 		}
 	}
 	if setup.Agent == connect.Agents && setup.Env["SKILLBUS_URL"] != "" {

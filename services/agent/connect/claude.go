@@ -11,10 +11,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/skillbus/skillbus/pkg/git"
 	"github.com/skillbus/skillbus/services/agent/hook"
 	"github.com/skillbus/skillbus/services/agent/runner"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
 )
 
 const (
@@ -52,8 +50,8 @@ func (s Setup) settingsFiles() []settingsFile {
 func (s Setup) serverFile() settingsFile {
 	path, keys := filepath.Join(cmp.Or(s.ClaudeConfig, s.Home), ".claude.json"), []string{"mcpServers"}
 	if s.Project != "" {
-		if checkout, ok := git.Find(treewatch.ResolveLinks(s.Project)); ok && !s.Tracked {
-			keys = []string{"projects", filepath.ToSlash(checkout.Root), "mcpServers"}
+		if root := repositoryRoot(s.Project); root != "" && !s.Tracked {
+			keys = []string{"projects", filepath.ToSlash(root), "mcpServers"}
 		} else {
 			path = filepath.Join(s.Project, ".mcp.json")
 		}

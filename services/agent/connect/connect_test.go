@@ -2,6 +2,7 @@ package connect
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -167,5 +168,28 @@ func TestTheHookIsQuotedForPowerShell(t *testing.T) {
 	apply(t, s.Undo)
 	if got := read(s.hooksFile()); strings.Contains(got, "skillbus") {
 		t.Errorf("the undo left %s", got)
+	}
+}
+
+func TestConnectionsOfTheFirstReleaseAreUnderstood(t *testing.T) {
+	home, project, data := t.TempDir(), t.TempDir(), t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	old := []Connection{
+		{Skills: filepath.Join(project, ".claude", "skills"), Wake: "project"},
+		{Skills: filepath.Join(home, ".claude", "skills"), Wake: "personal"},
+		{Skills: filepath.Join(home, ".agents", "skills"), Wake: "latest"},
+	}
+	err := errors.Join(replaceFile(filepath.Join(data, connectionsFile), testenv.Must(json.Marshal(old))),
+		replaceFile(filepath.Join(project, ".claude", localSettings), []byte("{}")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := testenv.Must(Connections(data))
+	if all[0].Project != project || all[1].Project != "" || all[1].Agent != Claude || all[2].Agent != Agents {
+		t.Errorf("got %+v", all)
+	}
+	if c, _ := WakerOf(data, all, "notes"); c.Wake != "personal" {
+		t.Errorf("a personal skill is woken by %+v", c)
 	}
 }

@@ -147,20 +147,24 @@ func (s Setup) Undo() (Plan, error) {
 		return p, err
 	}
 	s.Tracked = s.Tracked || p.Tracked
+	isShared := !s.Tracked && s.sharesRepository()
 	for _, f := range s.settingsFiles() {
+		if isShared && f.path != s.hooksFile() {
+			continue
+		}
 		if err := p.editSettings(f.path, f.undo); err != nil {
 			return p, err
 		}
 	}
-	p.undoExclude(s.hooksFile())
+	if !isShared {
+		p.undoExclude(s.hooksFile())
+	}
 	if before != nil {
 		p.add(filepath.Join(s.Data, connectionsFile), func() error { return replaceConnection(s.Data, p.Skills) },
 			"have skillbus serve leave "+p.Skills+" alone")
 	}
 	ungate := func() error {
-		if err := awaitUnwatched(p.Skills); err != nil {
-			return err
-		}
+		awaitUnwatched(p.Skills)
 		return folder.Ungate(p.Skills, s.Report)
 	}
 	if _, gated := folder.InboxOf(p.Skills); gated {
@@ -173,13 +177,11 @@ func (s Setup) Undo() (Plan, error) {
 
 // awaitUnwatched gives serve or the service time to let go of a folder. A sync that
 // went on would take back what the undo restores.
-func awaitUnwatched(dir string) error {
-	for deadline := time.Now().Add(15 * time.Second); folder.IsWatched(dir); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return fmt.Errorf("sync --watch or serve --install is still keeping %s; stop it, and run this again", dir)
-		}
+func awaitUnwatched(dir string) {
+	deadline := time.Now().Add(10 * time.Second)
+	for folder.IsWatched(dir) && time.Now().Before(deadline) {
+		time.Sleep(50 * time.Millisecond)
 	}
-	return nil
 }
 
 // start returns an empty plan, and the connection on record if there is one.

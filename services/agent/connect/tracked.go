@@ -26,6 +26,30 @@ func isTracked(path string) bool {
 	return err != nil || listed != ""
 }
 
+// repositoryRoot is the main working tree of a project's repository, by which Claude
+// Code knows its subfolders and linked worktrees too. It is "" outside a checkout.
+func repositoryRoot(project string) string {
+	checkout, ok := git.Find(treewatch.ResolveLinks(project))
+	if !ok || project == "" {
+		return ""
+	}
+	common, _ := git.Run(checkout.Root, "rev-parse", "--path-format=absolute", "--git-common-dir") // git may be missing
+	if filepath.Base(common) == ".git" {
+		return filepath.Dir(common)
+	}
+	return checkout.Root
+}
+
+// sharesRepository reports whether another of Claude Code's connections is in the
+// same repository, and so needs the same MCP entry.
+func (s Setup) sharesRepository() bool {
+	root := repositoryRoot(s.Project)
+	all, _ := Connections(s.Data) // the plan has already read them
+	return root != "" && slices.ContainsFunc(all, func(c Connection) bool {
+		return c.Agent == Claude && !c.Tracked && c.Project != s.Project && repositoryRoot(c.Project) == root
+	})
+}
+
 // excludeLine returns the checkout's own ignore file, which is never committed, and
 // the line in it that names path.
 func excludeLine(path string) (file, line string, inCheckout bool) {

@@ -57,7 +57,9 @@ func (m Machine) places(connections []connect.Connection) []place {
 		all = append(all, place{agent: string(c.Agent), kind: Skill, dir: c.Skills})
 	}
 	for _, dir := range folder.Known() {
-		all = append(all, place{kind: Skill, dir: dir})
+		if folder.IsWatched(dir) {
+			all = append(all, place{kind: Skill, dir: dir})
+		}
 	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(all, func(p place) bool {

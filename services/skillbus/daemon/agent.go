@@ -92,7 +92,7 @@ func (a Agent) Wake(ctx context.Context, commandFor func(api.Run) ([]string, err
 		task := telemetry.StartTask("runner", limit)
 		return func() { task.End(nil) }
 	}
-	return a.withToken(ctx, "runner", "--wake", func(token string) error {
+	return a.withToken(ctx, "runner", "the runner", func(token string) error {
 		r.Client, r.Env = client.New(a.URL, token), append(slices.Clone(a.Runner.Env), "SKILLBUS_TOKEN="+token)
 		return r.Run(ctx)
 	})

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -53,11 +54,10 @@ func (s *syncer) runPass(ctx context.Context) (*pass, error) {
 		return nil, err
 	}
 	defer lock.Close()
-	p := &pass{syncer: s, layout: l, checkOnly: checkOnly, record: l.readRecord(), wasWaiting: s.waiting, wasReported: s.reported}
+	p := &pass{syncer: s, layout: l, checkOnly: checkOnly, wasWaiting: s.waiting, wasReported: s.reported}
 	watchErr := s.watchTree(l.dir)
 
-	// Asked under the lock, so that an older answer never undoes a newer one.
-	delivery, err := s.server.ProjectDelivery(ctx, p.record.Scope, "")
+	delivery, err := p.load(ctx)
 	if api.CodeOf(err) == api.Unauthenticated {
 		p.withdrawAll(ctx)
 	} else if api.IsHeld(err) {
@@ -77,9 +77,39 @@ func (s *syncer) runPass(ctx context.Context) (*pass, error) {
 		p.update(ctx, delivery)
 	}
 	if p.check("", l.dir, p.confirm()) {
+		p.remember(delivery.ETag)
 		p.pruneVersions(ctx)
 	}
 	return p, ctx.Err()
+}
+
+// load reads the record and returns the delivery. It asks under the lock, so that
+// an older answer never undoes a newer one. If no other process has changed the
+// record, and the poll's answer follows the last pass's, both are at hand.
+func (p *pass) load(ctx context.Context) (api.Delivery, error) {
+	last, polled := p.last, p.polled.Swap(nil)
+	p.last = nil
+	file, _ := os.ReadFile(p.recordFile()) // there may be none
+	if last == nil || last.layout != p.layout || !bytes.Equal(file, last.file) {
+		p.record = p.readRecord()
+	} else if p.record = last.record; polled != nil && polled.after == last.etag && p.record.Scope == "" {
+		return polled.Delivery, nil
+	}
+	return p.server.ProjectDelivery(ctx, p.record.Scope, "")
+}
+
+// lastPass is the record as a pass saved it, and the delivery that it reflects.
+type lastPass struct {
+	layout layout
+	record record
+	file   []byte
+	etag   string
+}
+
+func (p *pass) remember(etag string) {
+	if file, err := os.ReadFile(p.recordFile()); err == nil {
+		p.last = &lastPass{layout: p.layout, record: p.record, file: file, etag: etag}
+	}
 }
 
 // update acts on the server's decisions first, since someone waits for those.
@@ -133,7 +163,8 @@ func (p *pass) activeByName(delivery api.Delivery) map[string]api.Grant {
 // was imported as, or else to the one without a scope.
 func (p *pass) resolveClashes(active map[string]api.Grant) (picked []api.Grant) {
 	holders := map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(active)) {
+	names := slices.Sorted(maps.Keys(active))
+	for _, name := range names {
 		if bare := bareName(name); holders[bare] == "" || name == bare {
 			holders[bare] = name
 		}
@@ -147,7 +178,7 @@ func (p *pass) resolveClashes(active map[string]api.Grant) (picked []api.Grant) 
 	for folder, e := range p.record.Skills {
 		holders[folder] = e.Name
 	}
-	for _, name := range slices.Sorted(maps.Keys(active)) {
+	for _, name := range names {
 		d, bare := active[name], bareName(name)
 		// An original that is this very version is no other skill.
 		isOriginal := p.record.Skills[bare] == nil && p.gate.Digests[bare] == d.Digest && active[holders[bare]].Name == ""

@@ -26,6 +26,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -93,6 +94,9 @@ type syncer struct {
 	Options
 	server Server
 	path   string // as given; a link in it may be repointed at any time
+
+	last   *lastPass
+	polled atomic.Pointer[pollAnswer] // the latest, until a pass takes it
 
 	watches  bool
 	tree     *treewatch.Tree      // set if watches

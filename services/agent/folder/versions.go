@@ -12,7 +12,11 @@ import (
 )
 
 func (l layout) versionFile(name, digest string) string {
-	return filepath.Join(l.versionsDir(), fileName(name)+"@"+url.PathEscape(strings.TrimPrefix(digest, "sha256:"))+".tar")
+	return filepath.Join(l.versionsDir(), versionName(name, digest))
+}
+
+func versionName(name, digest string) string {
+	return fileName(name) + "@" + url.PathEscape(strings.TrimPrefix(digest, "sha256:")) + ".tar"
 }
 
 // readVersion returns nil unless the archive has this digest, so nobody gains by
@@ -72,16 +76,17 @@ func (p *pass) fetchVersion(ctx context.Context, name, digest, dir string) (*ski
 // lacks, as after an older backup is restored, may be the last copy, and is
 // unpacked in aside/ first.
 func (p *pass) pruneVersions(ctx context.Context) {
-	used := map[string]bool{}
+	used := make(map[string]bool, len(p.record.Skills))
 	for _, e := range p.record.Skills {
-		used[p.versionFile(e.Name, e.Digest)] = true
+		used[versionName(e.Name, e.Digest)] = true
 		if e.Next != "" {
-			used[p.versionFile(e.Name, e.Next)] = true
+			used[versionName(e.Name, e.Next)] = true
 		}
 	}
 	entries, _ := os.ReadDir(p.versionsDir()) // they are pruned another time
 	for _, e := range entries {
-		if file := filepath.Join(p.versionsDir(), e.Name()); !used[file] {
+		if !used[e.Name()] {
+			file := filepath.Join(p.versionsDir(), e.Name())
 			p.check("", file, p.pruneVersion(ctx, file))
 		}
 	}

@@ -35,7 +35,7 @@ func Watch(ctx context.Context, server Server, dir string, o Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	answered := make(chan struct{}, 1)
-	polling.Go(func() { poll(ctx, server, answered) })
+	polling.Go(func() { s.poll(ctx, answered) })
 
 	delays := backoff.ExponentialBackOff{InitialInterval: firstRetry, Multiplier: 2, MaxInterval: maxRetryDelay}
 	for {
@@ -87,13 +87,24 @@ func (s *syncer) wait(ctx context.Context, answered <-chan struct{}, retry <-cha
 	}
 }
 
+// pollAnswer is a delivery, and the ETag that it is no older than.
+type pollAnswer struct {
+	api.Delivery
+	after string
+}
+
 // poll signals each answer of the server, and when it goes away. One ETag covers
 // every scope.
-func poll(ctx context.Context, server Server, answered chan<- struct{}) {
+func (s *syncer) poll(ctx context.Context, answered chan<- struct{}) {
 	delays := backoff.ExponentialBackOff{InitialInterval: firstRetry, Multiplier: 2, MaxInterval: maxPollDelay}
 	for etag := ""; ctx.Err() == nil; {
 		pause := time.After(delays.NextBackOff())
-		delivery, err := server.ProjectDelivery(ctx, "", etag)
+		delivery, err := s.server.ProjectDelivery(ctx, "", etag)
+		if err == nil {
+			s.polled.Store(&pollAnswer{delivery, etag})
+		} else {
+			s.polled.Store(nil)
+		}
 		changed := delivery.ETag != etag
 		etag = delivery.ETag
 		if err == nil || changed || api.IsRefused(err) {

@@ -37,9 +37,11 @@ func (s *lintTarget) renameWarnings() []Message {
 	var text string
 	switch {
 	case s.folder != "" && s.folder != s.Name:
-		text = fmt.Sprintf("the folder is %s but the skill is %q, and is installed under that name; rename one, and any path that names the folder", quote(s.folder), s.Name)
+		text = fmt.Sprintf("the folder is %s but the skill is %q, and is installed under that name; "+
+			"rename one, and any path that names the folder", quote(s.folder), s.Name)
 	case s.rawName != s.Name:
-		text = fmt.Sprintf("name %s is read as %q, and the folder is installed under that name; write it that way", quote(s.rawName), s.Name)
+		text = fmt.Sprintf("name %s is read as %q, and the folder is installed under that name; write it that way",
+			quote(s.rawName), s.Name)
 	default:
 		return nil
 	}
@@ -51,10 +53,13 @@ func (s *lintTarget) contentWarnings() []Message {
 	isPlugin := s.bundle.has(PluginManifest)
 	for _, f := range s.bundle.Files {
 		if len(f.Data) < 1024 && bytes.HasPrefix(f.Data, []byte("version https://git-lfs.github.com/spec/")) {
-			pointers = append(pointers, Message{File: f.Path, Text: "this is a git LFS pointer, not the file; run git lfs pull, and submit again"})
+			pointers = append(pointers, Message{File: f.Path, Text: "this is a git LFS pointer, not the file; " +
+				"run git lfs pull, and submit again"})
 		}
 		if isNestedSkill(f, isPlugin) {
-			nested = append(nested, Message{File: f.Path, Text: fmt.Sprintf("this skill becomes a plain file of %q, and is not installed under its own name; move it out, or remove the %s above it", s.Name, FileName)})
+			nested = append(nested, Message{File: f.Path,
+				Text: fmt.Sprintf("this skill becomes a plain file of %q, and is not installed under its own name; "+
+					"move it out, or remove the %s above it", s.Name, FileName)})
 		}
 		if parts := strings.Split(f.Path, "/"); slices.ContainsFunc(parts, windowsRefuses) {
 			name := parts[slices.IndexFunc(parts, windowsRefuses)]
@@ -67,7 +72,8 @@ func (s *lintTarget) contentWarnings() []Message {
 func (s *lintTarget) reservedNameWarnings() []Message {
 	switch line := s.lines[keyName]; {
 	case s.Name == "synced" || s.Name == "anthropic-skills":
-		return []Message{{FileName, line, fmt.Sprintf("Claude Code reserves the name %q, and will not load the skill; choose another", s.Name)}}
+		return []Message{{FileName, line, fmt.Sprintf("Claude Code reserves the name %q, and will not load the skill; "+
+			"choose another", s.Name)}}
 	case windowsRefuses(s.Name):
 		return []Message{{FileName, line, fmt.Sprintf("Windows cannot hold a folder named %q; choose another name", s.Name)}}
 	}

@@ -61,7 +61,8 @@ func (s *lintTarget) referenceWarnings() []Message {
 	for _, f := range s.bundle.Files {
 		// A skill's own tests and README are for its author.
 		name := strings.ToLower(path.Base(f.Path))
-		forAuthor := strings.HasPrefix(f.Path, "tests/") || strings.HasPrefix(f.Path, "evals/") || strings.HasPrefix(name, "test_") || name == "readme.md" || name == "changelog.md"
+		forAuthor := strings.HasPrefix(f.Path, "tests/") || strings.HasPrefix(f.Path, "evals/") || strings.HasPrefix(name,
+			"test_") || name == "readme.md" || name == "changelog.md"
 		if f.Path != file.Path && !forAuthor {
 			r.search(f)
 		}
@@ -153,7 +154,8 @@ func (r *referenceFinder) checkOutside(written, target string) {
 	case neighbour != "" && neighbour != folder:
 		r.warn(folder, "%s is in a skill that is installed as %q; change the path, or that skill's name", quote(written), neighbour)
 	default:
-		r.warn(target, "%s is outside the skill's folder, and is not installed with it; copy it into the folder, and change the path", quote(written))
+		r.warn(target, "%s is outside the skill's folder, and is not installed with it; "+
+			"copy it into the folder, and change the path", quote(written))
 	}
 }
 
@@ -205,7 +207,8 @@ func (r *referenceFinder) findPluginRoot(line string) {
 		match = patterns().pluginVariable.FindStringSubmatch(line)
 	}
 	if match != nil {
-		r.warn(match[1], "%s is set only for a plugin, and this is installed as a plain skill; keep the files in the skill's folder, and use a path relative to it or ${CLAUDE_SKILL_DIR}", match[1])
+		r.warn(match[1], "%s is set only for a plugin, and this is installed as a plain skill; "+
+			"keep the files in the skill's folder, and use a path relative to it or ${CLAUDE_SKILL_DIR}", match[1])
 	}
 }
 
@@ -220,7 +223,8 @@ func (r *referenceFinder) findParents(line string) {
 		up += index + 1
 	}
 	if up > strings.Count(r.at.File, "/")+1 {
-		r.warn(r.at.File, "the script looks for files above the skill's folder, which are not installed with it; copy them into the folder, and change the path")
+		r.warn(r.at.File, "the script looks for files above the skill's folder, which are not installed with it; "+
+			"copy them into the folder, and change the path")
 	}
 }
 
@@ -228,7 +232,8 @@ func (r *referenceFinder) findParents(line string) {
 func (r *referenceFinder) findOldFolder(line string) {
 	for _, match := range patterns().installed.FindAllStringSubmatch(line, -1) {
 		if folder, file := match[1], match[2]; folder != r.Name && !IsSkillFile(file) && r.bundle.has(file) {
-			r.warn(folder, "the path names the folder %s, but the skill is installed as %q; change the path, or the skill's name", quote(folder), r.Name)
+			r.warn(folder, "the path names the folder %s, but the skill is installed as %q; change the path, or the skill's name",
+				quote(folder), r.Name)
 		}
 	}
 }

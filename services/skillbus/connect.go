@@ -106,7 +106,8 @@ func (o connectOptions) run(ctx context.Context, agent connect.Agent) error {
 	if o.undo {
 		fmt.Fprintln(os.Stderr, "\nDisconnected.")
 		if folder.IsWatched(plan.Skills) {
-			fmt.Fprintln(os.Stderr, term.Warn("A sync --watch or serve --install still keeps"), term.Line(plan.Skills)+"; stop it, or it goes on changing the folder.")
+			fmt.Fprintln(os.Stderr, term.Warn("A sync --watch or serve --install still keeps"), term.Line(plan.Skills)+"; "+
+				"stop it, or it goes on changing the folder.")
 		}
 	} else {
 		printAfterConnect(setup, plan.Connection)
@@ -144,7 +145,8 @@ func checkConnectedWake(wake string) error {
 }
 
 func (o connectOptions) setup(agent connect.Agent) (s connect.Setup, err error) {
-	s = connect.Setup{Agent: agent, Wake: o.wake, Env: map[string]string{}, Tracked: o.tracked, Windows: runtime.GOOS == "windows", Report: printChange}
+	s = connect.Setup{Agent: agent, Wake: o.wake, Env: map[string]string{}, Tracked: o.tracked, Windows: runtime.GOOS == "windows",
+		Report: printChange}
 	data, noData := datadir.Find("")
 	var noHome, noBinary, noProject, noConfig error
 	s.Home, noHome = os.UserHomeDir()
@@ -208,7 +210,8 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 		fmt.Fprintln(os.Stderr, "For triggers to wake it, add a destination of type triggerfish under notify in skillbus.yaml.")
 		step("It prefers the skills in its workspace, so gate those too:", "import ~/.triggerfish/workspaces/main/skills")
 	} else if c.Wake == "" {
-		step("For triggers to wake it, give a command that reads a prompt on standard input:", "connect "+string(setup.Agent)+scope+" --wake CMD")
+		step("For triggers to wake it, give a command that reads a prompt on standard input:",
+			"connect "+string(setup.Agent)+scope+" --wake CMD")
 	}
 	if dirs, _ := skill.Find(c.Skills); len(dirs) > 0 && folder.ScopeOf(c.Skills) != "" {
 		step("The project's skills now need an owner's approval. To submit them:", "import "+connect.Quote(c.Skills))

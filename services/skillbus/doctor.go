@@ -75,7 +75,8 @@ func dialAsSync(ctx context.Context, url string) (*client.Client, error) {
 	if url == usual {
 		tokens = append(tokens, os.Getenv("SKILLBUS_TOKEN"))
 	}
-	err := fmt.Errorf("there is no agent's token for %s; start skillbus serve, or set SKILLBUS_TOKEN to one and run skillbus service install", url)
+	err := fmt.Errorf("there is no agent's token for %s; "+
+		"start skillbus serve, or set SKILLBUS_TOKEN to one and run skillbus service install", url)
 	for _, token := range tokens {
 		if token == "" {
 			continue

@@ -206,7 +206,8 @@ func (s Setup) skillsFolder() (string, error) {
 	case s.Agent == Agents:
 		return filepath.Join(cmp.Or(s.Project, s.Home), ".agents", "skills"), nil
 	case s.Agent != Triggerfish:
-		return "", fmt.Errorf("%q is not an agent to connect; use claude, triggerfish, or agents for Codex, Cursor, Gemini CLI, Copilot and OpenClaw", s.Agent)
+		return "", fmt.Errorf("%q is not an agent to connect; "+
+			"use claude, triggerfish, or agents for Codex, Cursor, Gemini CLI, Copilot and OpenClaw", s.Agent)
 	case s.Project != "":
 		return "", fmt.Errorf("%s keeps its skills in the home folder; leave --project out", s.Agent)
 	}
@@ -236,7 +237,8 @@ func (p *Plan) gateFolder() {
 	draft := filepath.Join(inbox, AuthoringSkill)
 	if !exists(draft) && !exists(filepath.Join(dir, AuthoringSkill)) {
 		bundle := skill.Bundle{Files: []skill.File{{Path: skill.FileName, Data: authoringText}}}
-		p.add(draft, func() error { return bundle.Write(draft) }, "add the skill that teaches the agent to write skills, as a draft for you to approve")
+		p.add(draft, func() error { return bundle.Write(draft) },
+			"add the skill that teaches the agent to write skills, as a draft for you to approve")
 	}
 }
 

@@ -43,7 +43,8 @@ func (m Machine) checkHook(ctx context.Context, c connect.Connection) error {
 	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
 	out, err := cmd.Output()
 	if err != nil {
-		return fmt.Errorf("its command failed, so Claude Code goes ahead unchecked: %w %.200s; %s", err, bytes.TrimSpace(stderr.Bytes()), again)
+		return fmt.Errorf("its command failed, so Claude Code goes ahead unchecked: %w %.200s; %s", err,
+			bytes.TrimSpace(stderr.Bytes()), again)
 	}
 	var answer struct {
 		HookSpecificOutput struct{ PermissionDecision, PermissionDecisionReason string }

@@ -67,9 +67,11 @@ func (m Machine) checkSync(ctx context.Context, c connect.Connection) (detail st
 			return "it is running, and has caught up with " + server.URL(), nil
 		case time.Now().Before(deadline):
 		case !watched:
-			return "", errors.New("nothing keeps the folder up to date, so a revocation would not arrive; run skillbus service install, or skillbus serve")
+			return "", errors.New("nothing keeps the folder up to date, so a revocation would not arrive; " +
+				"run skillbus service install, or skillbus serve")
 		default:
-			return "", fmt.Errorf("%s; for the cause, run: skillbus sync %s", strings.Join(behind[:min(len(behind), 5)], "; "), connect.Quote(c.Skills))
+			return "", fmt.Errorf("%s; for the cause, run: skillbus sync %s", strings.Join(behind[:min(len(behind), 5)], "; "),
+				connect.Quote(c.Skills))
 		}
 	}
 }

@@ -98,7 +98,8 @@ func (h Hook) gatedGrant(ctx context.Context, s folder.Skill) (api.Grant, denial
 	}
 	switch {
 	case s.Custody == folder.Project && api.CodeOf(err) == api.NotFound:
-		return grant, denial{fmt.Sprintf("the project's skill %s has not been approved; submit it with: skillbus import %s", name, filepath.Dir(s.Dir)), true}
+		return grant, denial{fmt.Sprintf("the project's skill %s has not been approved; submit it with: skillbus import %s", name,
+			filepath.Dir(s.Dir)), true}
 	case err != nil:
 		return grant, denyUnchecked(name, err)
 	case grant.Name != name:

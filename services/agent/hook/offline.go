@@ -37,7 +37,8 @@ func (h Hook) syncedGrant(s folder.Skill) (api.Grant, error) {
 	case h.refusedSince(s.Name, s.Confirmed) || h.refusedSince(everySkill, s.Confirmed):
 		return api.Grant{}, errors.New("the server's last answer no longer matched the synced approval")
 	case age >= h.OfflineFor || age < -time.Minute: // the clock may have been set back
-		return api.Grant{}, fmt.Errorf("its last sync, on %s, is not within SKILLBUS_OFFLINE_FOR (%v)", s.Confirmed.Format(time.DateTime), h.OfflineFor)
+		return api.Grant{}, fmt.Errorf("its last sync, on %s, is not within SKILLBUS_OFFLINE_FOR (%v)",
+			s.Confirmed.Format(time.DateTime), h.OfflineFor)
 	}
 	return *s.Grant, nil
 }

@@ -95,7 +95,8 @@ func (c Connections) parts() parts {
 			continue
 		}
 		if _, err := c.WakeCommand(connection.Wake); err != nil {
-			wanted.addFailure("runner", fmt.Errorf("triggers wake nobody for %s: %w; give another command with skillbus connect --wake", connection.Skills, err))
+			wanted.addFailure("runner", fmt.Errorf("triggers wake nobody for %s: %w; "+
+				"give another command with skillbus connect --wake", connection.Skills, err))
 		} else {
 			wanted["runner"] = c.wake
 		}

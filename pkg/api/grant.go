@@ -1,6 +1,7 @@
 package api
 
 import (
+	"net/url"
 	"strings"
 
 	"github.com/skillbus/skillbus/events"
@@ -10,6 +11,29 @@ import (
 
 // Use is the tools, hosts and level of data that a skill is about to use.
 type Use = policy.Use[skill.Level]
+
+// ParseUse reads the query of a check. It refuses a parameter that it cannot read,
+// since to pass over one would answer yes to a question that was not asked.
+func ParseUse(rawQuery string) (Use, error) {
+	query, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return Use{}, Refuse(Invalid, "the query cannot be read: %v", err)
+	}
+	use := Use{Tools: query["tool"], Hosts: query["host"]}
+	for key := range query {
+		if key != "tool" && key != "host" && key != "level" {
+			return Use{}, Refuse(Invalid, "%.80q is not a parameter; use tool, host and level", key)
+		}
+	}
+	for _, text := range query["level"] {
+		level, err := skill.ParseLevel(text)
+		if err != nil {
+			return Use{}, Refuse(Invalid, "%v", err)
+		}
+		use.Level = max(use.Level, level)
+	}
+	return use, nil
+}
 
 // Grant is what one version of a skill may use: the active one, or a run's.
 type Grant struct {

@@ -66,7 +66,7 @@ func (s *lintTarget) contentWarnings() []Message {
 			names = append(names, Message{File: f.Path, Text: fmt.Sprintf("Windows cannot hold the name %s, so the skill cannot be installed there; rename it", quote(name))})
 		}
 	}
-	return slices.Concat(s.reservedNameWarnings(), firstFew(s.referenceWarnings()), firstFew(pointers), firstFew(nested), firstFew(names))
+	return slices.Concat(s.reservedNameWarnings(), s.dotEnvWarnings(), firstFew(s.referenceWarnings()), firstFew(pointers), firstFew(nested), firstFew(names))
 }
 
 func (s *lintTarget) reservedNameWarnings() []Message {
@@ -78,6 +78,15 @@ func (s *lintTarget) reservedNameWarnings() []Message {
 		return []Message{{FileName, line, fmt.Sprintf("Windows cannot hold a folder named %q; choose another name", s.Name)}}
 	}
 	return nil
+}
+
+func (s *lintTarget) dotEnvWarnings() []Message {
+	i := slices.IndexFunc(s.bundle.LeftOut, func(file string) bool { return path.Base(file) == ".env" })
+	if i < 0 {
+		return nil
+	}
+	return []Message{{File: s.bundle.LeftOut[i], Text: fmt.Sprintf("a scheduled run does not get this file; have the skill read its environment, "+
+		"and for each variable run skillbus secret set NAME on the runner's machine, and skillbus grant %s --secret NAME", s.Name)}}
 }
 
 func firstFew(messages []Message) []Message {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
+	"github.com/skillbus/skillbus/services/agent/runner"
 	"github.com/skillbus/skillbus/services/skillbus/daemon"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/render"
@@ -212,6 +214,13 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 	} else if c.Wake == "" {
 		step("For triggers to wake it, give a command that reads a prompt on standard input:",
 			"connect "+string(setup.Agent)+scope+" --wake CMD")
+	}
+	if secrets, _ := runner.SecretsIn(setup.Data).Names(); setup.Agent == connect.Claude && !slices.ContainsFunc(secrets, runner.IsClaudeCredential) {
+		step("Scheduled runs are sandboxed, and cannot use Claude Code's sign-in. Give them the token from claude setup-token:",
+			"secret set CLAUDE_CODE_OAUTH_TOKEN")
+		step("Or else an API key:", "secret set ANTHROPIC_API_KEY")
+	} else if setup.Agent != connect.Claude && c.Wake != "" {
+		fmt.Fprintln(os.Stderr, "Scheduled runs are sandboxed. Name what the agent itself needs in --wake-allow-host, --wake-allow-env and --wake-allow-read.")
 	}
 	if dirs, _ := skill.Find(c.Skills); len(dirs) > 0 && folder.ScopeOf(c.Skills) != "" {
 		step("The project's skills now need an owner's approval. To submit them:", "import "+connect.Quote(c.Skills))

@@ -24,7 +24,8 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "List what your agents will load, and try whether the gate works",
 		Long: `List the skills, commands and plugins that the agents on this machine will load,
-gated or not, each with the verdict of a scan. Then try each connection's sync and hook.
+gated or not, each with the verdict of a scan. Then try each connection's sync and
+hook, and the sandbox.
 
 The exit status is 1 if one of those does not work. Nothing is changed.`,
 		Example: `  skillbus doctor

@@ -49,7 +49,7 @@ func rootCommand() *cobra.Command {
 		serveCommand(), loginCommand(), connectCommand(), importCommand(), serviceCommand(), doctorCommand())
 	group("Draft and receive skills, as an agent",
 		submitCommand(), editCommand(), listCommand(), showCommand(), diffCommand(), syncCommand(),
-		runCommand(), runsCommand(), checkCommand(), mcpCommand(), hookCommand())
+		runCommand(), secretCommand(), consentCommand(), runsCommand(), checkCommand(), mcpCommand(), hookCommand())
 	group("Decide, as an owner",
 		reviewCommand(), approveCommand(), grantCommand(), rejectCommand(), revokeCommand(),
 		shareCommand(), unshareCommand(), assignCommand(), triggerCommand(), rescanCommand())

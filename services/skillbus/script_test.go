@@ -39,6 +39,13 @@ func TestScripts(t *testing.T) {
 			env.Setenv("OWNER", testenv.OwnerToken)
 			return nil
 		},
+		// [sandbox] holds where one works, and always in CI.
+		Condition: func(name string) (bool, error) {
+			if name != "sandbox" {
+				return false, errors.New("unknown condition " + name)
+			}
+			return testenv.CheckSandbox() == nil || os.Getenv("CI") != "", nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":   exits,
 			"serve":   serveScript,

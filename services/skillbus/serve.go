@@ -5,6 +5,7 @@ import (
 
 	"github.com/skillbus/skillbus/services/agent/runner"
 	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/skillbus/daemon"
 	"github.com/skillbus/skillbus/services/skillbus/server"
 )
 
@@ -36,5 +37,6 @@ sets the owner's token instead.`,
 	flags.StringVar(&o.Install, "install", "", "keep the default agent's approved skills in `DIR`")
 	flags.StringVar(&o.Wake, "wake", "", "start `CMD` for each of the default agent's triggers")
 	flags.DurationVar(&o.WakeTimeout, "wake-timeout", runner.DefaultTimeout, "end a woken command that runs for longer than this")
+	daemon.AddAccessFlags(flags, "wake-", &o.WakeAccess)
 	return cmd
 }

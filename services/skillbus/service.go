@@ -27,9 +27,9 @@ func serviceCommand() *cobra.Command {
 		Short: "Start the gate, or this machine's side of another's, now and at each login",
 		Long: `Install skillbus serve as your own systemd or launchd service, and start it.
 
-If SKILLBUS_URL names another server and no flag follows --, the service is
-skillbus service run. SKILLBUS_TOKEN must then be an agent's, and is kept in the
-data folder. Installing again replaces and restarts the service.`,
+If SKILLBUS_URL names another server, and only flags of skillbus service run
+follow --, the service is that command. SKILLBUS_TOKEN must then be an agent's,
+and is kept in the data folder. Installing again replaces and restarts it.`,
 		Example: `  skillbus service install
   skillbus service install --dry-run -- --listen 127.0.0.1:8000`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -50,7 +50,7 @@ data folder. Installing again replaces and restarts the service.`,
 }
 
 // serviceCommandLine checks serve's flags now, while someone is there to read an
-// error, and makes their paths absolute.
+// error.
 func serviceCommandLine(args []string) (autostart.Command, error) {
 	flags := serveCommand().Flags()
 	if err := flags.Parse(args); err != nil {
@@ -61,19 +61,28 @@ func serviceCommandLine(args []string) (autostart.Command, error) {
 	}
 	binary, noBinary := installedBinary()
 	data, noData := datadir.Find(flags.Lookup("data").Value.String())
-	c := autostart.Command{Args: []string{binary, "serve", "--data", string(data)}, Env: serviceEnvironment()}
+	c := autostart.Command{Args: append([]string{binary, "serve", "--data", string(data)}, serviceArgs(flags)...), Env: serviceEnvironment()}
+	return c, errors.Join(noBinary, noData)
+}
+
+// serviceArgs spells the flags that were given, other than --data, with absolute paths.
+func serviceArgs(flags *pflag.FlagSet) (args []string) {
 	flags.Visit(func(f *pflag.Flag) {
-		value := f.Value.String()
+		values := []string{f.Value.String()}
 		if list, ok := f.Value.(pflag.SliceValue); ok {
-			value = strings.Join(list.GetSlice(), ",")
-		} else if kind, _ := pflag.UnquoteUsage(f); value != "" && (kind == "DIR" || kind == "FILE") {
-			value, _ = filepath.Abs(value)
+			values = list.GetSlice()
+		}
+		kind, _ := pflag.UnquoteUsage(f)
+		for i, value := range values {
+			if value != "" && (kind == "DIR" || kind == "FILE" || kind == "PATH" && !strings.HasPrefix(value, "~/")) {
+				values[i], _ = filepath.Abs(value)
+			}
 		}
 		if f.Name != "data" {
-			c.Args = append(c.Args, "--"+f.Name+"="+value)
+			args = append(args, "--"+f.Name+"="+strings.Join(values, ","))
 		}
 	})
-	return c, errors.Join(noBinary, noData)
+	return args
 }
 
 // serviceEnvironment lets the wake command be found, and find its own settings. It
@@ -104,10 +113,11 @@ func userService(c autostart.Command) (autostart.Service, error) {
 func installService(ctx context.Context, serveFlags []string, dryRun bool) error {
 	url, local := serverURL()
 	data, _ := datadir.Find("") // serviceCommandLine reports that there is none
-	isRemote := local == "" && data != "" && len(serveFlags) == 0
+	runFlags := serviceRunCommand().Flags()
+	isRemote := local == "" && data != "" && runFlags.Parse(serveFlags) == nil && runFlags.NArg() == 0
 	command, err := serviceCommandLine(serveFlags)
 	if isRemote {
-		command, err = remoteCommand(url, data)
+		command, err = remoteCommand(url, data, runFlags)
 	}
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
@@ -18,7 +19,8 @@ import (
 )
 
 func serviceRunCommand() *cobra.Command {
-	return &cobra.Command{
+	settings := runner.Runner{Parallel: runner.DefaultParallel, Report: func(run api.Run, _ []byte) { term.Log(render.RunLine(run)) }}
+	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Keep every connection's sync and runner going, against another machine's server",
 		Long: `Keep each connected folder up to date, and wake its agent for each trigger.
@@ -35,21 +37,20 @@ server's own machine, serve does it.`,
 			agent := daemon.Agent{
 				URL: c.URL(), Data: data, Token: agentToken,
 				TokenProblem: "its token does not work; set SKILLBUS_TOKEN to a new one, and run skillbus service install",
-				Runner: runner.Runner{
-					Env:     runner.Environment(data.ConfigFile("")),
-					Timeout: runner.DefaultTimeout, Parallel: runner.DefaultParallel,
-					Report: func(run api.Run, _ []byte) { term.Log(render.RunLine(run)) },
-				},
+				Runner:       remoteRunner(data, settings),
 			}
 			return daemon.Run(ctx, daemon.Connections{Agent: agent, HoldDrafts: true}.Run)
 		}),
 	}
+	cmd.Flags().DurationVar(&settings.Timeout, "wake-timeout", runner.DefaultTimeout, "end a woken command that runs for longer than this")
+	daemon.AddAccessFlags(cmd.Flags(), "wake-", &settings.Access)
+	return cmd
 }
 
 // remoteCommand is the service of a machine that uses another's server.
-func remoteCommand(url string, data datadir.Dir) (autostart.Command, error) {
+func remoteCommand(url string, data datadir.Dir, flags *pflag.FlagSet) (autostart.Command, error) {
 	binary, err := installedBinary()
-	c := autostart.Command{Args: []string{binary, "service", "run"}, Env: serviceEnvironment()}
+	c := autostart.Command{Args: append([]string{binary, "service", "run"}, serviceArgs(flags)...), Env: serviceEnvironment()}
 	c.Env["SKILLBUS_URL"], c.Env["SKILLBUS_DATA"] = url, string(data)
 	return c, err
 }

@@ -33,6 +33,7 @@ func TestSoak(t *testing.T) {
 	t.Parallel()
 	home := t.TempDir()
 	s := &soak{t: t, rand: rand.New(rand.NewPCG(*soakSeed, 0)), inbox: filepath.Join(home, "inbox"), folder: filepath.Join(home, "skills")}
+	testenv.NeedSandbox(t)
 	s.server = testenv.Serve(t, testenv.Options{Args: []string{"--inbox", s.inbox, "--install", s.folder, "--wake", "cat {skill_dir}/SKILL.md"}})
 	for i := range 12 {
 		s.skills = append(s.skills, &soakSkill{name: fmt.Sprint("chore-", i)})

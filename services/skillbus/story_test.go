@@ -41,7 +41,7 @@ func TestTheWholeStory(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{Config: allowFastCrons, Args: []string{"--install", filepath.Join(home, "skills")}})
 	asAgent := append(s.As(s.AgentToken()), "HOME="+home, "XDG_CACHE_HOME="+t.TempDir(), "BINARY="+testenv.Binary(t))
 	for range 2 {
-		runner := testenv.Command(context.Background(), t, asAgent, "run", "--", "sh", "-c", wokenAgent)
+		runner := testenv.Command(context.Background(), t, asAgent, "run", "--no-sandbox", "--", "sh", "-c", wokenAgent)
 		if err := runner.Start(); err != nil {
 			t.Fatal(err)
 		}

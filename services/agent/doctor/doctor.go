@@ -4,10 +4,12 @@ package doctor
 
 import (
 	"context"
+	"slices"
 
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/services/agent/connect"
+	"github.com/skillbus/skillbus/services/agent/sandbox"
 )
 
 // Machine says where to look. Its paths are absolute.
@@ -65,6 +67,9 @@ func (m Machine) Examine(ctx context.Context) Report {
 		if c.Agent == connect.Claude {
 			r.Add("hook", c.Skills, "it ran, asked the server, and denied a skill that is not approved", m.checkHook(ctx, c))
 		}
+	}
+	if slices.ContainsFunc(connections, func(c connect.Connection) bool { return c.Wake != "" }) {
+		r.Add("sandbox", "", "a command started in it, and was denied a file, a write and two sockets", sandbox.Check(ctx))
 	}
 	r.Items = m.inventory(ctx, places)
 	return r

@@ -54,3 +54,19 @@ func Holds(dir, name string) bool {
 		slices.Contains(slices.Collect(maps.Values(g.Originals)), name) ||
 		inbox != "" && isSkill(workingCopyOf(inbox, name).dir)
 }
+
+// Paths lists a skills folder with the folders that decide what it holds: its
+// state and its inbox.
+func Paths(dir string) []string {
+	if dir == "" {
+		return nil
+	}
+	paths := []string{dir}
+	if l, err := findLayout(dir); err == nil {
+		paths = append(paths, l.state)
+	}
+	if inbox, gated := InboxOf(dir); gated {
+		paths = append(paths, inbox)
+	}
+	return paths
+}

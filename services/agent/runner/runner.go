@@ -1,5 +1,6 @@
 // Package runner wakes an agent. For each trigger it claims the run, unpacks
-// the approved version, starts a command, and reports how that ended.
+// the approved version, starts a command in a sandbox that holds it to its grant,
+// and reports how that ended.
 package runner
 
 import (
@@ -43,10 +44,20 @@ type Runner struct {
 	Command []string
 	// CommandFor, if set, chooses each run's command in place of Command.
 	CommandFor func(api.Run) ([]string, error)
-	// Env is the command's environment, to which the run's variables are added.
-	Env      []string
-	Timeout  time.Duration
-	Parallel int
+	// Env is where allowed and granted variables are looked up if they are no stored
+	// secrets. Without a sandbox, the command gets all of it.
+	Env    []string
+	Access Access
+	// Data is the data folder. It holds the secrets, the consent and the skills'
+	// working folders.
+	Data string
+	// Protected lists more paths that no grant opens, beside those of skillbus and
+	// the agents in the home.
+	Protected func() ([]string, error)
+	// NeedsConsent is set unless the owner of the server is this machine's user.
+	NeedsConsent bool
+	Timeout      time.Duration
+	Parallel     int
 	// Report is called when a run starts, and again with its output when it ends.
 	Report func(run api.Run, output []byte)
 	// Watchdog, if set, is told of each step and the most that it should take.
@@ -66,12 +77,23 @@ func (r *Runner) Check() error {
 	if _, err := exec.LookPath(r.Command[0]); err != nil {
 		return fmt.Errorf("%w; give the path of a program, and its arguments as separate words", err)
 	}
-	return nil
+	return r.Access.Check(r.Data)
+}
+
+func (r *Runner) commandFor(run api.Run) ([]string, error) {
+	if r.CommandFor == nil {
+		return r.Command, nil
+	}
+	return r.CommandFor(run)
 }
 
 // Run works until ctx ends, and then returns nil once its commands have ended.
-// It retries while the server is unreachable, and fails if the token is refused.
+// It retries while the server is unreachable, and fails if the token is refused or
+// the sandbox does not work.
 func (r *Runner) Run(ctx context.Context) error {
+	if err := r.Access.CheckSandbox(ctx); err != nil && ctx.Err() == nil {
+		return err
+	}
 	var running sync.WaitGroup
 	defer running.Wait()
 	slots := make(chan struct{}, r.Parallel)
@@ -123,8 +145,9 @@ func (r *Runner) claim(ctx context.Context, offer api.Run) (api.Run, error) {
 	}
 	host, _ := os.Hostname()
 	claim := api.Claim{
-		Runner:  fmt.Sprintf("%.64s/%d/%.8s", host, os.Getpid(), rand.Text()),
-		Seconds: int((r.Timeout + reportTimeout).Seconds()),
+		Runner:    fmt.Sprintf("%.64s/%d/%.8s", host, os.Getpid(), rand.Text()),
+		Seconds:   int((r.Timeout + reportTimeout).Seconds()),
+		Sandboxed: !r.Access.NoSandbox,
 	}
 	// A claim in flight at shutdown must complete, so that its run can be finished.
 	ctx, cancel := withGracePeriod(ctx)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,7 +20,14 @@ import (
 
 // start starts skillbus run, and returns a function that stops it.
 func start(t *testing.T, s *testenv.Server, args ...string) (stop func()) {
-	cmd := testenv.Command(context.Background(), t, s.As(s.AgentToken()), append([]string{"run"}, args...)...)
+	return startWith(t, s.As(s.AgentToken()), args...)
+}
+
+func startWith(t *testing.T, env []string, args ...string) (stop func()) {
+	if !slices.Contains(args, "--no-sandbox") {
+		testenv.NeedSandbox(t)
+	}
+	cmd := testenv.Command(context.Background(), t, env, append([]string{"run"}, args...)...)
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +65,7 @@ func TestRunnersShareTheWork(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{})
 	log := filepath.Join(t.TempDir(), "log")
 	for range 3 {
-		start(t, s, "--", "sh", "-c", `echo $SKILLBUS_RUN >> "$0"`, log)
+		start(t, s, "--no-sandbox", "--", "sh", "-c", `echo $SKILLBUS_RUN >> "$0"`, log)
 	}
 	var runs []api.Run
 	for i := range 12 {
@@ -72,13 +80,13 @@ func TestRunnersShareTheWork(t *testing.T) {
 	}
 }
 
-func TestWakeGivesTheSkillAndNoSecret(t *testing.T) {
+func TestWakeWithNoSandboxGivesTheSkillAndNoOwnersSecret(t *testing.T) {
 	t.Parallel()
 	const secret = "whsec_c2VjcmV0LXNlY3JldC1zZWNyZXQtc2VjcmV0"
 	s := testenv.Serve(t, testenv.Options{
 		Config: "notify:\n  - {type: webhook, url: 'http://127.0.0.1:1/', secret_env: HOOK_SECRET, events: [SkillRejected]}\n",
 		Env:    []string{"HOOK_SECRET=" + secret, "SKILLBUS_TOKEN=" + testenv.OwnerToken, "COPY=" + testenv.OwnerToken, "KEPT=yes"},
-		Args:   []string{"--wake", `sh -c "cat - $SKILLBUS_SKILL_DIR/notes.md {skill_dir}/notes.md; env; ` + testenv.Binary(t) + ` check job; exit 3"`},
+		Args:   []string{"--wake-no-sandbox", "--wake", `sh -c "cat - $SKILLBUS_SKILL_DIR/notes.md {skill_dir}/notes.md; env; ` + testenv.Binary(t) + ` check job; exit 3"`},
 	})
 	s.Activate("job", "Ask @secrets.txt or me@example.com about $(date).", skill.File{Path: "notes.md", Data: []byte("noted\n")})
 	run, output := ending(t, s, trigger(t, s, "job"))
@@ -106,7 +114,7 @@ func TestEndingARunEndsItsChildren(t *testing.T) {
 			t.Parallel()
 			s, held := testenv.Serve(t, testenv.Options{}), pipe(t)
 			s.Activate("job", "Work.")
-			stop := start(t, s, "--timeout", timeout, "--", "sh", "-c", `(trap '' TERM; sleep 600) > "$0" 2>&1 & wait`, held)
+			stop := start(t, s, "--no-sandbox", "--timeout", timeout, "--", "sh", "-c", `(trap '' TERM; sleep 600) > "$0" 2>&1 & wait`, held)
 			run := trigger(t, s, "job")
 			child := testenv.Must(os.Open(held))
 			defer child.Close()
@@ -128,7 +136,7 @@ func TestARunOutlastsTheServer(t *testing.T) {
 	t.Parallel()
 	s, input := testenv.Serve(t, testenv.Options{}), pipe(t)
 	s.Activate("job", "Work.")
-	start(t, s, "--", "cat", input)
+	start(t, s, "--no-sandbox", "--", "cat", input)
 	for _, text := range []string{"first", "second"} {
 		run := trigger(t, s, "job")
 		command := testenv.Must(os.OpenFile(input, os.O_WRONLY, 0))

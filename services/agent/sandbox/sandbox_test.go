@@ -174,21 +174,21 @@ func TestDenials(t *testing.T) {
 }
 
 func TestAGrantedFolderNeverOpensAProtectedOne(t *testing.T) {
-	home := newHome(t, ".config/skillbus/agent.token", ".config/other/file", "notes/today")
+	home := newHome(t, ".config/skillbus/agent.token", ".config/other/file", ".codex/auth", "notes/today")
 	in := func(name string) string { return filepath.Join(home, name) }
 	if err := errors.Join(os.Symlink(in(".config/skillbus"), in("data")), os.Symlink(in(".config/other"), in("notes/planted")), os.Symlink("notes", in("mine"))); err != nil {
 		t.Fatal(err)
 	}
-	protected := []string{in(".config/skillbus"), in(".claude")}
+	protected := []string{in(".config/skillbus"), in(".claude"), in(".codex")}
 
-	output, err := run(t, sandbox.Command{Write: []string{home}, Protected: protected}, "sh", "-c", `
+	output, err := run(t, sandbox.Command{Write: []string{home}, Needs: []string{in(".codex")}, Protected: protected}, "sh", "-c", `
 		cat "$0/.config/skillbus/agent.token" "$0/data/agent.token" ~/.config/skillbus/agent.token
-		mkdir "$0/.claude" ~/.claude; mv "$0/.config" "$0/notes/moved"
+		mkdir "$0/.claude" ~/.claude ~/.codex/new; mv "$0/.config" "$0/notes/moved"
 		echo new > ~/notes/new`, home)
 	if err != nil || strings.Contains(output, "canary") {
 		t.Errorf("%v:\n%s", err, output)
 	}
-	for name, want := range map[string]bool{"notes/new": true, ".config/skillbus/agent.token": true, ".claude": false} {
+	for name, want := range map[string]bool{"notes/new": true, ".config/skillbus/agent.token": true, ".claude": false, ".codex/new": false} {
 		if _, err := os.Stat(in(name)); (err == nil) != want {
 			t.Errorf("%s should exist: %t", name, want)
 		}

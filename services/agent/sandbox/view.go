@@ -37,11 +37,11 @@ func (c Command) view(temp string) (view, error) {
 	protected = append(protected, "/proc", "/sys", "/dev")
 	for _, path := range c.Protected {
 		// If the path is itself a link, that must not be replaced either.
-		protected = append(protected, realPath(path), filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)))
+		protected = append(protected, RealPath(path), filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path)))
 	}
 	private := protected
 	if home, err := os.UserHomeDir(); err == nil {
-		v.home = realPath(home)
+		v.home = RealPath(home)
 		private = append(slices.Clone(protected), v.home)
 	}
 
@@ -62,15 +62,19 @@ func (c Command) view(temp string) (view, error) {
 		}
 		v.add(path, i >= len(c.Read), protected)
 	}
-	// What may be written may also be written where it is only asked to be read.
+	var writable []string
+	for _, dir := range c.Write {
+		writable = append(writable, RealPath(dir))
+	}
+	// A folder to read takes nothing away from one to write that holds it.
 	for path := range v.writable {
-		if slices.ContainsFunc(c.Write, func(dir string) bool { return Within(path, realPath(dir)) }) {
+		if withinAny(path, writable) && !withinAny(path, protected) {
 			v.writable[path] = true
 		}
 	}
-	for _, dir := range c.Write {
-		for _, path := range AgentFiles(realPath(dir)) {
-			if v.writable[filepath.Dir(path)] && realPath(path) == path && !slices.Contains(protected, path) {
+	for _, dir := range writable {
+		for _, path := range AgentFiles(dir) {
+			if v.writable[filepath.Dir(path)] && RealPath(path) == path && !slices.Contains(protected, path) {
 				v.add(path, false, protected)
 			}
 		}
@@ -105,9 +109,9 @@ func (v view) add(path string, writable bool, protected []string) {
 	entries, _ := os.ReadDir(target)
 	for _, entry := range entries {
 		switch child := filepath.Join(target, entry.Name()); {
-		case slices.ContainsFunc(protected, func(p string) bool { return Within(child, p) }):
+		case withinAny(child, protected):
 		case entry.Type() == fs.ModeSymlink:
-			v.links[child] = realPath(child)
+			v.links[child] = RealPath(child)
 		case entry.IsDir() || entry.Type().IsRegular():
 			v.add(child, writable, protected)
 		}
@@ -142,7 +146,7 @@ func (v view) plantableLink(path string) string {
 		if err != nil {
 			continue
 		}
-		parent := realPath(filepath.Dir(path))
+		parent := RealPath(filepath.Dir(path))
 		if parent != "/" && !Within(v.home, parent) {
 			return path
 		}
@@ -183,8 +187,7 @@ func (v view) makeHome(home string) error {
 		}
 		name, err := filepath.Rel(from, path)
 		link := filepath.Join(home, name)
-		if err != nil || !filepath.IsLocal(name) || name == "." || Within(home, path) ||
-			slices.ContainsFunc(linked, func(dir string) bool { return Within(link, dir) }) {
+		if err != nil || !filepath.IsLocal(name) || name == "." || Within(home, path) || withinAny(link, linked) {
 			continue
 		}
 		if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
@@ -209,7 +212,7 @@ func programFiles(name string) []string {
 		}
 		found, _ = filepath.Abs(found)
 		files = append(files, found)
-		if above, _, isPackage := strings.Cut(realPath(found), "/node_modules/"); isPackage {
+		if above, _, isPackage := strings.Cut(RealPath(found), "/node_modules/"); isPackage {
 			files = append(files, above+"/node_modules")
 		}
 	}
@@ -256,13 +259,17 @@ func Within(path, dir string) bool {
 	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
 }
 
-// realPath follows the links in as much of a path as exists.
-func realPath(path string) string {
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
+}
+
+// RealPath follows the links in as much of a path as exists.
+func RealPath(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}
 	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
+		return filepath.Join(RealPath(parent), filepath.Base(path))
 	}
 	return path
 }

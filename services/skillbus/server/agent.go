@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/runner"
 	"github.com/skillbus/skillbus/services/skillbus/daemon"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
@@ -22,8 +23,10 @@ func (s *server) startDefaultAgent(url string) error {
 			"save the output of skillbus token create agent --role agent in " + s.data.Path(datadir.AgentTokenFile),
 		Runner: runner.Runner{
 			// SKILLBUS_TOKEN may be an owner's, left in the shell that started the server.
-			Env:     runner.Environment(s.data.ConfigFile(s.ConfigFile), s.ownerToken, os.Getenv("SKILLBUS_TOKEN")),
-			Timeout: s.WakeTimeout, Parallel: runner.DefaultParallel,
+			Env:    runner.Environment(s.data.ConfigFile(s.ConfigFile), s.ownerToken, os.Getenv("SKILLBUS_TOKEN")),
+			Access: s.WakeAccess, Data: string(s.data),
+			Protected: daemon.Protected(s.data, append(folder.Paths(s.Install), s.Inbox, s.ConfigFile, s.TLSKey, s.NATS.creds)...),
+			Timeout:   s.WakeTimeout, Parallel: runner.DefaultParallel,
 			Report: func(api.Run, []byte) {}, // The server prints the runs' events.
 		},
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skillbus/skillbus/pkg/scan"
+	"github.com/skillbus/skillbus/services/agent/runner"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/notifier"
@@ -31,6 +32,7 @@ type Options struct {
 	Roles                   []string
 	Inbox, Install, Wake    string
 	WakeTimeout             time.Duration
+	WakeAccess              runner.Access
 }
 
 // prepare checks the options and reads the configuration, before anything starts.
@@ -51,6 +53,9 @@ func (o Options) prepare() (*server, error) {
 		return nil, err
 	}
 	if s.data, err = datadir.Find(o.DataDir); err != nil {
+		return nil, err
+	}
+	if err := o.WakeAccess.Check(string(s.data)); err != nil {
 		return nil, err
 	}
 	s.config, err = config.Load(s.data.ConfigFile(o.ConfigFile))

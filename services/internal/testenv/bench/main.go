@@ -2,6 +2,7 @@
 //
 //	go run ./services/internal/testenv/bench -skills DIR     the targets, against bare NATS
 //	go run ./services/internal/testenv/bench -everything     each command, route, page and tool
+//	go run ./services/internal/testenv/bench -srt PROGRAM    a sandboxed run, against the peer
 //
 // Any answer that is not the expected one ends it with a panic, after it has
 // stopped its servers, so that no figure is the time of a failure.
@@ -34,6 +35,7 @@ func main() {
 	rows := flag.String("rows", "", "only the rows that match this `REGEXP`; the targets are drafts, triggers, start-up, requests, scanners and idle")
 	nodes := flag.Int("nodes", 0, "measure the targets only on 1 node, or only on 3")
 	everything := flag.Bool("everything", false, "time each command, route, page and tool, in place of the targets")
+	srt := flag.String("srt", "", "time a sandboxed run beside this `PROGRAM` of @anthropic-ai/sandbox-runtime, in place of the targets")
 	flag.Parse()
 	pattern, err := regexp.Compile(*rows)
 	if err != nil || flag.NArg() > 0 || *nodes != 0 && *nodes != 1 && *nodes != 3 {
@@ -48,6 +50,8 @@ func main() {
 
 	before := loadAverage()
 	switch {
+	case *srt != "":
+		b.sandbox(*srt)
 	case *everything:
 		b.timeEverything()
 	case *nodes == 0:

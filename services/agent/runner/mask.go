@@ -1,0 +1,85 @@
+package runner
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// minMaskedLength keeps a value such as "1" from being masked all over the output.
+const minMaskedLength = 4
+
+var credentialName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)key|token|secret|passw|credential|auth|headers`) })
+
+// masker passes text on with each secret replaced by its name. It comes before
+// the output is cut to size, so that no cut leaves half a secret.
+type masker struct {
+	mu sync.Mutex
+	to io.Writer
+	// masks are sorted longest first.
+	masks []mask
+	// pending may be the start of a secret that the next write completes.
+	pending []byte
+}
+
+type mask struct{ secret, label []byte }
+
+// add masks a value, also in the encodings in which programs tend to print it.
+func (m *masker) add(name, value string) {
+	if len(value) < minMaskedLength {
+		return
+	}
+	quoted, _ := json.Marshal(value) // A string always marshals.
+	encoded := base64.RawStdEncoding.EncodeToString([]byte(value))[:len(value)*4/3]
+	for _, form := range []string{value, url.QueryEscape(value), string(quoted[1 : len(quoted)-1]), encoded} {
+		m.masks = append(m.masks, mask{[]byte(form), []byte("[" + name + "]")})
+	}
+	slices.SortStableFunc(m.masks, func(a, b mask) int { return len(b.secret) - len(a.secret) })
+}
+
+func (m *masker) Write(p []byte) (int, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.masks) == 0 {
+		return m.to.Write(p)
+	}
+	m.pending = append(m.pending, p...)
+	m.pass(len(m.masks[0].secret) - 1)
+	return len(p), nil
+}
+
+// flush passes on what is pending, once nothing more will be written.
+func (m *masker) flush() { m.pass(0) }
+
+func (m *masker) pass(keep int) {
+	var masked []byte
+	text := m.pending
+	for len(text) > keep {
+		if i := slices.IndexFunc(m.masks, func(k mask) bool { return bytes.HasPrefix(text, k.secret) }); i >= 0 {
+			masked, text = append(masked, m.masks[i].label...), text[len(m.masks[i].secret):]
+		} else {
+			masked, text = append(masked, text[0]), text[1:]
+		}
+	}
+	m.pending = append(m.pending[:0], text...)
+	_, _ = m.to.Write(masked)
+}
+
+// names masks the secrets in names of hosts and tools, which subscribers read.
+// Such a name may have lost its case.
+func (m *masker) names(names []string) []string {
+	for i := range names {
+		for _, k := range m.masks {
+			if lower, secret := strings.ToLower(names[i]), strings.ToLower(string(k.secret)); strings.Contains(lower, secret) {
+				names[i] = strings.ReplaceAll(lower, secret, "masked")
+			}
+		}
+	}
+	return names
+}

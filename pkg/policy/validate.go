@@ -133,8 +133,11 @@ func CheckSecretName(name string) error {
 	invalid := func(r rune) bool {
 		return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	}
+	// Keys have a long run of letters and digits, and the log keeps a grant for ever.
+	looksLikeKey := func(word string) bool { return len(word) >= 20 && strings.ContainsAny(word, "0123456789") }
+	isName := name != "" && !unicode.IsDigit(rune(name[0])) && !strings.ContainsFunc(name, invalid)
 	switch {
-	case name == "" || unicode.IsDigit(rune(name[0])) || strings.ContainsFunc(name, invalid):
+	case !isName || slices.ContainsFunc(strings.Split(name, "_"), looksLikeKey):
 		// The text may be the secret itself, so it is not repeated.
 		return errors.New("a secret is granted by its variable's name alone, of letters, digits and _, such as NOTION_TOKEN; " +
 			"its value is set on the runner's machine")

@@ -49,7 +49,7 @@ func TestNormalizeRefuses(t *testing.T) {
 		"wildcard":            {"read ~/a/../..", "read /srv/*"},
 		"keys":                {"read /", "write ~", "read ~/", "read ~/."},
 		"devices":             {"read /proc/1", "write //dev"},
-		"name alone":          {"secret A=b", "secret 1A", "secret MY-KEY", "secret É", "secret "},
+		"name alone":          {"secret A=b", "secret 1A", "secret MY-KEY", "secret É", "secret ", "secret abc_" + strings.Repeat("a1B", 12)},
 		"skillbus's own":      {"secret SKILLBUS_TOKEN", "secret skillbus_owner_token", "secret OTEL_EXPORTER_OTLP_HEADERS"},
 		"how programs load":   {"secret PATH", "secret LD_PRELOAD", "secret DYLD_INSERT_LIBRARIES", "secret https_proxy", "secret _JAVA_OPTIONS"},
 		"invisible character": {"read /srv/a\nb", "tool Bash(a\u202eb)", "host a\x1b.com"},

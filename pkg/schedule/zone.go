@@ -48,6 +48,14 @@ func unknownZoneError(name string) error {
 	return fmt.Errorf("time zone %.80q is unknown; use an IANA name with its capitals, such as Europe/Stockholm or UTC", name)
 }
 
+// Zone returns the name of c's own zone, or "" if it follows the calendar's.
+func (c *Cron) Zone() string {
+	if !c.hasZone() {
+		return ""
+	}
+	return c.zone.String()
+}
+
 func (c *Cron) hasZone() bool { return c.zone != nil }
 
 // maxSilenced is how many quiet spans in a row may hold all of a cron's times

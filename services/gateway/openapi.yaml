@@ -185,7 +185,7 @@ paths:
     post:
       operationId: decide
       tags: [decisions]
-      summary: Approve, reject or revoke a version
+      summary: Approve, reject or revoke a version, or change its grant
       description: >-
         For owners. A repeated id returns the first answer. A digest or scan that is out
         of date is refused with 409.

@@ -134,7 +134,7 @@ func listPermissions(permissions []events.Permission) string {
 func manifestLines(m events.Manifest) []string {
 	var crons []string
 	for _, trigger := range m.Triggers {
-		crons = append(crons, trigger.Cron)
+		crons = append(crons, strings.TrimSpace(trigger.Cron+" "+trigger.Timezone))
 	}
 	return []string{
 		"Ceiling: " + m.Ceiling,

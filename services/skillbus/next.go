@@ -16,9 +16,9 @@ import (
 const maxDueTimes = 100_000
 
 type nextOptions struct {
-	zone, quietHours, from string
-	count                  int
-	json                   bool
+	zone, serverZone, quietHours, from string
+	count                              int
+	json                               bool
 }
 
 func nextCommand() *cobra.Command {
@@ -38,7 +38,8 @@ func nextCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(_ *cobra.Command, args []string) error { return o.run(args[0]) },
 	}
-	cmd.Flags().StringVar(&o.zone, "timezone", "", "IANA time `zone` (default: this machine's)")
+	cmd.Flags().StringVar(&o.zone, "timezone", "", "the trigger's IANA time `zone` (default: --server-timezone, or this machine's)")
+	cmd.Flags().StringVar(&o.serverZone, "server-timezone", "", "the `zone` of the quiet hours and of the times listed (default: --timezone)")
 	cmd.Flags().StringVar(&o.quietHours, "quiet-hours", "", "daily `span` in which nothing is due, such as 22:00-07:00")
 	cmd.Flags().StringVar(&o.from, "from", "", "list the times after this RFC 3339 `time` (default: now)")
 	cmd.Flags().IntVarP(&o.count, "count", "n", 5, "how many times to list")
@@ -47,8 +48,12 @@ func nextCommand() *cobra.Command {
 }
 
 func (o nextOptions) run(expr string) error {
-	cron, cronErr := schedule.Parse(expr)
-	cal, calErr := schedule.NewCalendar(o.zone, o.quietHours)
+	calendarZone, ownZone := o.zone, ""
+	if o.serverZone != "" {
+		calendarZone, ownZone = o.serverZone, o.zone
+	}
+	cron, cronErr := schedule.ParseIn(expr, ownZone)
+	cal, calErr := schedule.NewCalendar(calendarZone, o.quietHours)
 	after, fromErr := o.start()
 	if err := errors.Join(cronErr, calErr, fromErr); err != nil {
 		return invalid(err)

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
@@ -17,10 +19,15 @@ const maxConcurrentApprovals = 8
 func (s *site) decide(v request) error {
 	d := api.Decision{
 		ID: v.param("id") + "-" + v.param("verb"), Verb: api.Verb(v.param("verb")), Digest: v.param("digest"), Scan: v.param("scan"),
-		Accept: v.r.PostForm["accept"], Unconfined: v.param("unconfined") != "", Rollback: v.param("rollback") != "",
+		Accept: v.r.PostForm["accept"], Rollback: v.param("rollback") != "",
 		Reason: strings.ReplaceAll(v.param("reason"), "\r\n", "\n"),
 	}
-	if d.Verb == api.Approve {
+	if d.Verb == api.Approve || d.Verb == api.ChangeGrant {
+		d.Add, d.Remove = grantEdits(v.r.PostForm)
+		if len(d.Add)+len(d.Remove) > 0 {
+			// The same form, sent again with other edits, is no repeat.
+			d.ID += "-" + app.HashSecret(fmt.Sprint(d.Add, d.Remove))[:12]
+		}
 		// Revision 0 would skip the check that the page is not stale.
 		d.Revision, _ = strconv.Atoi(v.param("revision"))
 		if d.Revision == 0 {

@@ -53,7 +53,7 @@ func TestInABrowser(t *testing.T) {
 		"queue and runs": workTheQueueAndItsRuns, "markup": readASkillFullOfMarkup,
 		"scopes": decideInAScope, "low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,
 		"back to a skill": goBackToARedraftedSkill, "back to the queue": goBackToATickedQueue, "back to kept pages": goBackToKeptPages,
-		"back to a confirmation": goBackToAConfirmation,
+		"back to a confirmation": goBackToAConfirmation, "grant": editAGrant,
 	} {
 		t.Run(name, func(t *testing.T) { story(&browser{t: t, ctx: ctx}) })
 	}

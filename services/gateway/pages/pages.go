@@ -48,6 +48,7 @@ func New(g *app.Gate, hosts []string) http.Handler {
 		"GET /skills/{name}":             requireDigest(s.skill),
 		"GET /skills/{name}/file":        requireDigest(s.file),
 		"GET /skills/{name}/change":      requireDigest(s.change),
+		"POST /skills/{name}/permission": s.permission,
 		"POST /skills/{name}/decisions":  s.decide,
 		"POST /skills/{name}/sharing":    s.share,
 		"POST /skills/{name}/agent":      s.assign,

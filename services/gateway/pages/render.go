@@ -22,7 +22,8 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"escapeVisible": escapeVisible, "sentence": sentence, "count": count, "size": size, "ago": ago,
 		"eventLabel": eventLabel, "runStatusLabel": runStatusLabel,
-		"short": api.ShortDigest, "describeCron": review.InWords, "declaresNothing": review.DeclaresNothing, "facts": review.Facts,
+		"short": api.ShortDigest, "describePermission": review.PermissionInShort, "levelSeen": review.LevelSeen,
+		"facts":      review.Facts,
 		"exclusions": review.Exclusions, "describeNews": review.NewsInWords,
 		"skillPath": skillPath, "undoes": review.Undoes, "versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
 	}).ParseFS(assets, "templates/*.html"))
@@ -63,7 +64,7 @@ func (f layoutData) FormatExactTime(t time.Time) string {
 // confirmations are the only texts that ?done= can show, so that a link cannot add its own.
 var confirmations = map[string]string{
 	"approve": "Approved.", "reject": "Rejected. The agent can read your reason.", "revoke": "Revoked. It no longer runs.",
-	"saved": "Saved.", "run": "The run is queued for the agent.", "resume": "The gate has resumed.",
+	"grant": "The grant is saved.", "saved": "Saved.", "run": "The run is queued for the agent.", "resume": "The gate has resumed.",
 }
 
 func (s *site) render(v request, status int, name string, page any) error {
@@ -173,6 +174,9 @@ func ago(t time.Time) string {
 func eventLabel(event string) string {
 	if event == "SkillCreated" {
 		return "Submitted"
+	}
+	if event == "GrantChanged" {
+		return "Changed the grant of"
 	}
 	return strings.TrimPrefix(event, "Skill")
 }

@@ -3,24 +3,18 @@ package pages
 import (
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/schedule"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/review"
 )
 
-const nextTimesShown = 3
-
 type skillPage struct {
 	versionView
 	// Baseline is the approved version that this one is compared with.
 	Baseline *api.Version
-	Asks     review.Asks
-	Triggers []trigger
-	Calendar schedule.Calendar
+	Editor   grantEditor
 
 	Warnings, Notes []finding
 	// Unlisted counts the findings beyond those that a scan's event holds.
@@ -46,19 +40,13 @@ type listedRun struct {
 	Readable bool
 }
 
-type trigger struct {
-	review.Ask
-	// Next is empty if quiet hours always silence it.
-	Next []time.Time
-}
-
 func (s *site) skill(v request) error {
 	view, err := s.versionView(v)
 	if err != nil {
 		return err
 	}
 	page := skillPage{
-		versionView: view, Asks: review.AsksOf(view.Detail), Calendar: s.gate.Calendar(),
+		versionView: view, Editor: s.grantEditor(v, view),
 		Unlisted: view.FindingCount - len(view.findings), Files: view.filePanels(), Checklist: review.Checklist(view.folder.bundle, view.Detail),
 		InstallWarnings: skill.InstallWarnings(view.folder.bundle, ""),
 		Approvable:      view.Approvable && !view.Lost(), DecisionID: view.Version.Decide(api.Approve).ID, NextDraft: nextDraft(v, view.Name),
@@ -69,9 +57,6 @@ func (s *site) skill(v request) error {
 			return err
 		}
 		page.Baseline, page.Changes = &approved, view.changePanels(before, approved.Digest)
-	}
-	for _, ask := range page.Asks.Triggers {
-		page.Triggers = append(page.Triggers, trigger{ask, nextTimes(page.Calendar, ask.Name)})
 	}
 	view.quoteSources()
 	for _, f := range view.findings {
@@ -110,18 +95,6 @@ func (p *skillPage) setPermissions(v request) {
 func (p skillPage) Number(digest string) int {
 	v, _ := review.VersionOf(p.Detail, digest)
 	return v.Number
-}
-
-func nextTimes(calendar schedule.Calendar, expression string) (times []time.Time) {
-	cron, err := schedule.Parse(expression)
-	for after := time.Now(); err == nil && len(times) < nextTimesShown; {
-		due, ok := calendar.Next(after, cron)
-		if !ok {
-			break
-		}
-		times, after = append(times, due.At), due.At
-	}
-	return times
 }
 
 func nextDraft(v request, current string) *api.Summary {

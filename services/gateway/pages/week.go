@@ -2,7 +2,6 @@ package pages
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -75,7 +74,10 @@ func weekOf(calendar schedule.Calendar, all []lifecycle.Timetable, now time.Time
 	// Many skills share a schedule, whose times are worked out once.
 	known := map[string][]time.Time{}
 	for _, t := range all {
-		key := fmt.Sprint(t.Crons)
+		var key string
+		for _, cron := range t.Crons {
+			key += cron.String() + " " + cron.Zone() + "\n"
+		}
 		if _, ok := known[key]; !ok {
 			known[key] = dueInSlots(calendar, t.Crons, now)
 		}

@@ -115,6 +115,11 @@ func (c Caller) Grant(name string) (api.Grant, error) {
 	return query(c, (*lifecycle.State).Grant, name)
 }
 
+// CheckPermission returns p as a grant would record it, or says why none can hold it.
+func (c Caller) CheckPermission(name string, p events.Permission) (events.Permission, error) {
+	return query2(c, (*lifecycle.State).CheckPermission, name, p)
+}
+
 // RunGrant returns what a run in progress may use.
 func (c Caller) RunGrant(name, run string) (api.Grant, error) {
 	return query2(c, (*lifecycle.State).RunGrant, name, run)

@@ -91,7 +91,7 @@ func (sk *Skill) News(v *Version) *api.News {
 		Findings:        added(base.observed.findings, v.observed.findings), Partial: v.observed.partial,
 	}
 	for _, trigger := range added(was.Triggers, now.Triggers) {
-		news.Triggers = append(news.Triggers, trigger.Cron)
+		news.Triggers = append(news.Triggers, skill.Trigger(trigger).String())
 	}
 	if v.Level != base.Level {
 		news.Ceiling, news.FormerCeiling = now.Ceiling, was.Ceiling

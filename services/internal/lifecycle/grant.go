@@ -93,6 +93,22 @@ func (s *State) editedGrant(by Principal, sk *Skill, v *Version, d api.Decision)
 	return grant, nil
 }
 
+// CheckPermission returns p as a grant of this skill would record it, or says why
+// none can hold it.
+func (s *State) CheckPermission(by Principal, name string, p events.Permission) (events.Permission, error) {
+	if _, err := s.skill(by, Review, name, ""); err != nil {
+		return p, err
+	}
+	p, err := policy.Normalize(p)
+	if err != nil {
+		return p, api.Refuse(api.Invalid, "%v", err)
+	}
+	if p.Kind == events.GrantCron {
+		return p, s.checkTrigger(name, events.Trigger{Cron: p.Value, Timezone: p.Timezone})
+	}
+	return p, nil
+}
+
 func tooManyAdditions() error {
 	return api.RefuseField(api.OverLimit, "add",
 		"a grant may have %d triggers, and %d entries that the skill does not declare; remove some first", skill.MaxTriggers, maxAdditions)

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/schedule"
 )
@@ -11,6 +12,8 @@ import (
 type Queued struct {
 	api.Summary
 	Version api.Version
+	// Grant is the version's, or what approving it gives.
+	Grant []events.Permission
 	// News and Excluded are a waiting draft's.
 	News     *api.News
 	Excluded []api.Exclusion
@@ -41,7 +44,7 @@ func (s *State) ReviewQueue(by Principal, q api.Query) (ReviewQueue, error) {
 	for _, summary := range page.Skills {
 		sk := s.skills[summary.Name]
 		v := sk.Version(summary.Digest)
-		queued := Queued{Summary: summary, Version: v.Version}
+		queued := Queued{Summary: summary, Version: v.Version, Grant: sk.GrantFor(v)}
 		if v.Standing == api.Pending {
 			queued.News, queued.Excluded, queued.NeedsReading = sk.News(v), s.Excluded(sk, v), s.needsReading(by, sk, v)
 		}

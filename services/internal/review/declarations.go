@@ -1,23 +1,12 @@
 package review
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/policy"
-	"github.com/skillbus/skillbus/pkg/schedule"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
-
-// Ask is a tool, domain or trigger that a version declares.
-type Ask struct {
-	Name string
-	// New says that the approved version did not declare it, and Dropped that
-	// only the approved version did.
-	New, Dropped bool
-}
 
 // Use is a tool or host that the scanner saw a version use.
 type Use struct {
@@ -26,67 +15,22 @@ type Use struct {
 	Declared, New bool
 }
 
-// Asks is what a version declares, beside what it was seen to use and what the
-// approved version declared.
-type Asks struct {
-	Tools, Domains, Triggers []Ask
-	ToolsSeen, HostsSeen     []Use
-	// FormerCeiling is the approved version's, if this one's differs.
-	FormerCeiling string
-	// LevelSeen is the level of the data seen, if that is above the ceiling.
-	LevelSeen string
-}
-
-// AsksOf compares d's version with its baseline. Where there is none, nothing
-// is marked as new.
-func AsksOf(d api.Detail) Asks {
-	now, was := d.Version.Manifest, d.Version.Manifest
-	if approved, ok := VersionOf(d, d.Baseline); ok {
-		was = approved.Manifest
-	}
-	news := cmp.Or(d.News, &api.News{})
-	asks := Asks{
-		Tools: compare(was.Tools, now.Tools), Domains: compare(was.Domains, now.Domains), Triggers: compare(crons(was), crons(now)),
-		ToolsSeen:     markUses(d.Usage.Tools, now.Tools, news.ToolsSeen, policy.CoversTool),
-		HostsSeen:     markUses(d.Usage.Hosts, now.Domains, news.HostsSeen, policy.CoversHost),
-		FormerCeiling: news.FormerCeiling,
-	}
-	if level(d.Usage.Level) > level(now.Ceiling) {
-		asks.LevelSeen = d.Usage.Level
-	}
-	return asks
-}
-
 // DeclaresNothing is true of most public skills, which were written for agents
 // that enforce nothing. Confined, such a skill may use no tool and no host.
 func DeclaresNothing(m events.Manifest) bool { return len(m.Tools)+len(m.Domains) == 0 }
 
-// InWords describes a trigger's expression.
-func InWords(expression string) string {
-	cron, err := schedule.Parse(expression)
-	if err != nil {
-		return expression
-	}
-	return cron.Describe()
+// InWords describes a trigger's expression, which may end in its zone.
+func InWords(text string) string {
+	return PermissionInShort(ParsePermission(string(events.GrantCron), text))
 }
 
-func compare(was, now []string) (asks []Ask) {
-	for _, name := range now {
-		asks = append(asks, Ask{Name: name, New: !slices.Contains(was, name)})
+// LevelSeen returns the level of the data that the scanner saw, if that is above
+// the version's ceiling.
+func LevelSeen(d api.Detail) string {
+	if level(d.Usage.Level) > level(d.Version.Manifest.Ceiling) {
+		return d.Usage.Level
 	}
-	for _, name := range was {
-		if !slices.Contains(now, name) {
-			asks = append(asks, Ask{Name: name, Dropped: true})
-		}
-	}
-	return asks
-}
-
-func crons(m events.Manifest) (all []string) {
-	for _, trigger := range m.Triggers {
-		all = append(all, trigger.Cron)
-	}
-	return all
+	return ""
 }
 
 func markUses(uses []events.Use, declared, added []string, covers func([]string, string) bool) (all []Use) {

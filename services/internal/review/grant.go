@@ -22,7 +22,7 @@ type GrantEntry struct {
 	New, Dropped bool
 	// Revoked says that the skill had it until it was revoked.
 	Revoked bool
-	// Seen is where the scanner saw it used, if nothing in the grant covers it.
+	// Seen is where the scanner saw it used, if it did.
 	Seen *events.Use
 }
 
@@ -55,11 +55,9 @@ func GrantEntries(d api.Detail) []GrantEntry {
 	if active, ok := d.Active(); ok {
 		before = active.Grant
 	}
-	revoked, seen := revokedGrant(d), seenPermissions(d)
-	all := policy.With(d.Grant, slices.Concat(declared, before, revoked))
-	for _, offer := range seen {
-		all = policy.With(all, []events.Permission{offer.Permission})
-	}
+	revoked := revokedGrant(d)
+	offers, seen := seenPermissions(d)
+	all := policy.With(d.Grant, slices.Concat(declared, before, revoked, offers))
 	among := func(others []events.Permission) map[events.Permission]bool {
 		set := map[events.Permission]bool{}
 		for _, p := range policy.Common(all, others) {
@@ -71,11 +69,8 @@ func GrantEntries(d api.Detail) []GrantEntry {
 	entries := make([]GrantEntry, len(all))
 	for i, p := range all {
 		entries[i] = GrantEntry{
-			Permission: p, Granted: isGranted[p], Declared: isDeclared[p], Revoked: wasRevoked[p],
+			Permission: p, Granted: isGranted[p], Declared: isDeclared[p], Revoked: wasRevoked[p], Seen: seen[p],
 			New: isGranted[p] && !wasGranted[p], Dropped: wasGranted[p] && !isGranted[p],
-		}
-		if j := slices.IndexFunc(seen, func(offer GrantEntry) bool { return offer.Permission == p }); j >= 0 {
-			entries[i].Seen = seen[j].Seen
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b GrantEntry) int {
@@ -106,20 +101,45 @@ func revokedGrant(d api.Detail) []events.Permission {
 	return nil
 }
 
-// seenPermissions leaves out what the grant covers, and what no grant can hold.
-func seenPermissions(d api.Detail) (seen []GrantEntry) {
+// seenPermissions returns the place of each use that a grant can hold. The offers
+// are those that d.Grant does not cover.
+func seenPermissions(d api.Detail) (offers []events.Permission, places map[events.Permission]*events.Use) {
+	places = map[events.Permission]*events.Use{}
 	offer := func(kind events.PermissionKind, uses []events.Use, covers func([]string, string) bool) {
 		granted := policy.Values(d.Grant, kind)
 		for _, use := range uses {
 			p, err := policy.Normalize(events.Permission{Kind: kind, Value: use.Name})
-			if err == nil && !covers(granted, p.Value) {
-				seen = append(seen, GrantEntry{Permission: p, Seen: &use})
+			if err != nil || places[p] != nil {
+				continue
 			}
+			places[p] = &use
+			if !covers(granted, p.Value) {
+				offers = append(offers, p)
+			}
+		}
+	}
+	var variables []events.Use
+	for _, use := range d.Usage.PrivateData {
+		if name, ok := strings.CutPrefix(use.Name, "the credential "); ok {
+			variables = append(variables, events.Use{Name: name, File: use.File, Line: use.Line})
 		}
 	}
 	offer(events.GrantTool, d.Usage.Tools, policy.CoversTool)
 	offer(events.GrantHost, d.Usage.Hosts, policy.CoversHost)
-	return seen
+	offer(events.GrantSecret, variables, slices.Contains)
+	return offers, places
+}
+
+// PermissionInShort is as much of a permission as a list needs.
+func PermissionInShort(p events.Permission) string {
+	switch p.Kind {
+	case events.GrantTool, events.GrantHost:
+		return p.Value
+	case events.GrantCron:
+		return TriggerInWords(events.Trigger{Cron: p.Value, Timezone: p.Timezone})
+	default:
+		return p.String()
+	}
 }
 
 // PermissionInWords gives a permission's value as an owner reads it.

@@ -2,7 +2,6 @@ package render
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -37,9 +36,6 @@ func Version(d api.Detail) {
 		field("Belongs to", d.Agent)
 	}
 	field("Ceiling", m.Ceiling)
-	asks := review.AsksOf(d)
-	field("Tools", declaredAndSeen(m.Tools, asks.ToolsSeen))
-	field("Domains", declaredAndSeen(m.Domains, nil))
 	if news := review.NewsInWords(d.News); len(news) > 0 {
 		baseline, _ := review.VersionOf(d, d.Baseline)
 		fmt.Println(" ", term.Warn(fmt.Sprintf("New since version %d: %s", baseline.Number, term.Line(strings.Join(news, ", ")))))
@@ -86,21 +82,6 @@ func Consequences(d api.Detail) {
 	for _, sentence := range review.Exclusions(d.Excluded, d.Version.Manifest.Ceiling) {
 		fmt.Println(" ", term.Warn(term.Line(sentence)))
 	}
-}
-
-func declaredAndSeen(declared []string, seen []review.Use) string {
-	text := cmp.Or(strings.Join(declared, ", "), "none")
-	names := make([]string, len(seen))
-	for i, use := range seen {
-		names[i] = use.Name
-		if !use.Declared {
-			names[i] += " [not declared]"
-		}
-	}
-	if len(names) > 0 {
-		text += " (seen in use: " + strings.Join(names, ", ") + ")"
-	}
-	return text
 }
 
 // Finding prints one finding, and says if it is new or was accepted before.

@@ -104,6 +104,88 @@ on("change", "[type=checkbox]", saveTicks);
 addEventListener("pageshow", restoreTicks);
 restoreTicks();
 
+// The grant. Its unsaved edits are kept in the history entry too, for the revision
+// of the skill that they were made on.
+
+const grant = one("#grant");
+const grantBoxes = () => all("#grant [type=checkbox]");
+const plural = (n, noun) => `${n || "no"} ${noun}${n > 1 ? "s" : ""}`;
+
+function showGrant() {
+  const edits = grantBoxes().filter((box) => box.checked !== box.defaultChecked);
+  grantBoxes().forEach((box) => box.closest("li").classList.toggle("edited", edits.includes(box)));
+  all("[data-edits]").forEach((label) => (label.textContent = `${plural(edits.length, "change")} not saved.`));
+  const ticked = (...kinds) => kinds.flatMap((kind) => all(`[data-kind=${kind}] :checked`)).length;
+  const reach = one("[name=unconfined]").checked ? ["every tool and host"] : [plural(ticked("tool"), "tool"), plural(ticked("host"), "host")];
+  const more = Object.entries({ folder: ticked("read", "write"), secret: ticked("secret"), trigger: ticked("cron") });
+  const summary = [...reach, ...more.filter(([, n]) => n).map(([noun, n]) => plural(n, noun))];
+  all("[data-granted]").forEach((label) => (label.textContent = summary.join(", ")));
+}
+
+function saveGrant() {
+  const ticked = grantBoxes().filter((box) => box.checked).map((box) => box.value);
+  history.replaceState({ revision: grant.dataset.revision, granted: ticked }, "");
+  showGrant();
+}
+
+// tickPermission has the server check an entry and draw its box. It returns why it could not.
+async function tickPermission(entry) {
+  const body = new URLSearchParams(entry);
+  body.set("key", localStorage.getItem("key") ?? "");
+  const page = await fetchPage(grant.dataset.permission, { method: "POST", body }).catch(() => null);
+  const drawn = page && one("[data-part] [type=checkbox]", page);
+  if (!drawn) return (page && one("#problem p", page)?.textContent) || "The server did not answer. Reload the page, and try again.";
+  const known = grantBoxes().find((box) => box.value === drawn.value);
+  if (!known) one(`[data-kind=${body.get("kind")}] ul`).append(drawn.closest("li"));
+  (known ?? drawn).checked = true;
+}
+
+async function addTyped(row) {
+  const [field, alert] = [one(".add input", row), one("[role=alert]", row)];
+  const problem = await tickPermission(new URLSearchParams({ kind: row.dataset.kind, value: field.value }));
+  [alert.textContent, alert.hidden] = [problem ?? "", !problem];
+  if (problem) {
+    one(".add", row).open = true;
+    field.focus();
+  } else {
+    field.value = "";
+  }
+  saveGrant();
+  return !problem;
+}
+
+async function restoreGrant() {
+  if (history.state?.revision !== grant.dataset.revision) return showGrant();
+  const { granted } = history.state;
+  grantBoxes().forEach((box) => (box.checked = granted.includes(box.value)));
+  for (const entry of granted.filter((value) => !grantBoxes().some((box) => box.value === value))) await tickPermission(entry);
+  showGrant();
+}
+
+if (grant) {
+  let restoring, saved;
+  addEventListener("pageshow", (event) => {
+    if (event.persisted && saved) return location.reload();
+    restoring = restoreGrant().then(() => (restoring = null));
+  });
+  addEventListener("hashchange", saveGrant);
+  on("change", "#grant [type=checkbox]", saveGrant);
+  on("toggle", ".add[open]", (details) => one("input", details).focus());
+  on("click", ".add button", (button) => addTyped(button.closest("[data-kind]")));
+  on("keydown", ".add input", (field, event) => event.key === "Enter" && addTyped(field.closest("[data-kind]")));
+  // Text that is still in a field is added before its form is sent.
+  addEventListener("submit", async (event) => {
+    if (event.target !== one("[name=unconfined]").form) return;
+    const typed = all("[data-kind]").filter((row) => one(".add input", row).value.trim());
+    saved = event.target.id === "regrant";
+    if (!typed.length && !restoring) return;
+    event.preventDefault();
+    event.stopPropagation();
+    await restoring;
+    if ((await Promise.all(typed.map(addTyped))).every(Boolean)) event.target.requestSubmit();
+  }, true);
+}
+
 // Live pages.
 
 // watch calls changed whenever the server's stamp moves on from seen. A hidden
@@ -177,6 +259,6 @@ if (stale) {
     if (one("[aria-busy]")) return; // The change is this page's own.
     if (!stale.dataset.scanned) return location.reload();
     stale.hidden = false;
-    all("#approve button").forEach((button) => (button.disabled = true));
+    all("#approve button, #regrant button").forEach((button) => (button.disabled = true));
   });
 }

@@ -5,25 +5,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
-	"path/filepath"
-	"runtime"
-	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/skill"
-)
-
-// A folder that never stops changing is dealt with after this many settling
-// times, or it could stay live for ever. Edits add up, so taking them early does
-// no harm, but a new skill may be a clone in progress.
-const (
-	maxEditWait     = 3
-	maxNewSkillWait = 30
 )
 
 // A pass brings the folder up to date with one delivery, under the lock.
@@ -138,141 +123,6 @@ func (p *pass) update(ctx context.Context, delivery api.Delivery) {
 	p.install(ctx, p.changed(others))
 	p.retireOriginals()
 	p.gateNewSkills()
-}
-
-func (p *pass) activeByName(delivery api.Delivery) map[string]api.Grant {
-	active := make(map[string]api.Grant, len(delivery.Active))
-	for i, d := range delivery.Active {
-		if isName(d.Name) && d.Digest != "" {
-			// An older server sends no grants, and nothing is then allowed without it.
-			var grant api.Grant
-			if i < len(delivery.Grants) {
-				grant = delivery.Grants[i]
-			}
-			grant.Name, grant.Digest = d.Name, d.Digest
-			active[d.Name] = grant
-		} else {
-			p.check("", p.dir, fmt.Errorf("the server delivered %q, which is not a skill's name and digest; ask an owner to run skillbus verify", d.Name))
-		}
-	}
-	return active
-}
-
-// resolveClashes picks one skill for each folder name, and reports the others.
-// The skill that is there keeps it. A free name goes to the skill that an original
-// was imported as, or else to the one without a scope.
-func (p *pass) resolveClashes(active map[string]api.Grant) (picked []api.Grant) {
-	holders := map[string]string{}
-	names := slices.Sorted(maps.Keys(active))
-	for _, name := range names {
-		if bare := bareName(name); holders[bare] == "" || name == bare {
-			holders[bare] = name
-		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(p.gate.Originals)) {
-		name := p.gate.Originals[path]
-		if _, isActive := active[name]; isActive || path == bareName(name) {
-			holders[bareName(name)] = name
-		}
-	}
-	for folder, e := range p.record.Skills {
-		holders[folder] = e.Name
-	}
-	for _, name := range names {
-		d, bare := active[name], bareName(name)
-		// An original that is this very version is no other skill.
-		isOriginal := p.record.Skills[bare] == nil && p.gate.Digests[bare] == d.Digest && active[holders[bare]].Name == ""
-		if isOriginal {
-			holders[bare], p.gate.Originals[bare] = name, name
-		}
-		if holders[bare] == name && (p.record.Skills[bare] != nil || !IsAgentFolder(p.join(bare))) {
-			picked = append(picked, d)
-		} else {
-			p.reportOnce(Change{Kind: Clash, Name: name, Path: p.join(bare)})
-		}
-	}
-	return picked
-}
-
-// changed returns the installed skills that need work and have settled.
-func (p *pass) changed(installed []api.Grant) (due []api.Grant) {
-	needsWork := make([]bool, len(installed))
-	changedAt := make([]time.Time, len(installed))
-	var readers errgroup.Group
-	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, d := range installed {
-		folder := bareName(d.Name)
-		if p.tree != nil {
-			changedAt[i], _ = p.tree.Changed(p.join(folder))
-			if at, wasClean := p.clean[folder]; wasClean && at.Equal(changedAt[i]) {
-				continue
-			}
-		}
-		p.beat()
-		readers.Go(func() error {
-			needsWork[i] = p.inspect(folder)
-			return nil
-		})
-	}
-	_ = readers.Wait() // a folder that cannot be read needs work
-	for i, d := range installed {
-		if folder := bareName(d.Name); !needsWork[i] {
-			p.clean[folder] = changedAt[i]
-		} else if p.hasSettled(folder, maxEditWait) {
-			due = append(due, d)
-		}
-	}
-	return due
-}
-
-// inspect reports whether an installed skill needs work. It changes only that
-// skill's entry and bytecode cache.
-func (p *pass) inspect(folder string) (needsWork bool) {
-	e, dir := p.record.Skills[folder], p.join(folder)
-	version := p.storedVersion(e.Name, e.Digest)
-	if version == nil || e.Found || !isFolder(dir) {
-		return true
-	}
-	c, err := p.record.baseline(e, version).Compare(dir)
-	if err != nil || removeBytecode(dir, c, nil) != nil || !isApproved(c) {
-		return true
-	}
-	e.Local = ignoredFiles(c)
-	maps.DeleteFunc(e.Open, func(file string, _ editorSave) bool { return swapTime(filepath.Join(dir, file)).IsZero() })
-	return false
-}
-
-func (r record) baseline(e *entry, version *skill.Bundle) skill.Baseline {
-	return skill.Baseline{Version: version, Exclude: e.Local, NoExecutableBit: r.NoExecutableBit}
-}
-
-// isApproved reports whether a folder holds nothing unapproved that could be
-// loaded, once its bytecode cache is deleted.
-func isApproved(c *skill.Comparison) bool { return len(unapprovedFiles(c)) == 0 }
-
-func unapprovedFiles(c *skill.Comparison) (files []string) {
-	for _, e := range c.Edits {
-		files = append(files, e.Path)
-	}
-	return slices.Concat(files, c.Hidden, slices.DeleteFunc(slices.Clone(c.Bytecode), isCached))
-}
-
-// ignoredFiles lists the files that are local only because git ignores them.
-func ignoredFiles(c *skill.Comparison) []string {
-	return slices.DeleteFunc(slices.Clone(c.Local), func(file string) bool { return new(skill.Bundle).IsLocal(skill.File{Path: file}) })
-}
-
-// hasSettled reports whether path may be taken from whoever is writing it.
-func (p *pass) hasSettled(path string, maxWait time.Duration) bool {
-	if _, err := os.ReadDir(p.join(path)); p.tree == nil || err != nil {
-		return true
-	}
-	since := cmp.Or(p.wasWaiting[path], time.Now())
-	if _, settled := p.tree.Changed(p.join(path)); settled || time.Since(since) > maxWait*p.Settle {
-		return true
-	}
-	p.waiting[path] = since
-	return false
 }
 
 // unwatch must come before a folder is renamed: Windows refuses that while a

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -14,7 +13,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
-	"github.com/skillbus/skillbus/services/agent/internal/merge"
 )
 
 // workingCopy is the one folder in which a skill's edits add up. It is in the
@@ -171,59 +169,6 @@ func (w *workingCopy) create(name string, version *skill.Bundle) error {
 		return err
 	}
 	return w.writeFile(files[len(files)-1])
-}
-
-// catchUp merges in what has changed between the copy's base and version. On a
-// conflict it changes nothing, and the review says that the draft undoes version.
-func (w *workingCopy) catchUp(version *skill.Bundle) (ok bool, err error) {
-	if w.Base == version.Digest() {
-		return true, nil
-	}
-	if ok, err := w.merge(version); !ok || err != nil {
-		return false, err
-	}
-	return true, w.setBase(w.Name, version)
-}
-
-// merge applies the changes from the copy's base to version, unless any conflicts.
-func (w *workingCopy) merge(version *skill.Bundle) (ok bool, err error) {
-	var writes []skill.File
-	var removals []string
-	for _, f := range version.WithoutLocalFiles().Files {
-		old, had := w.base.File(f.Path)
-		if had && isEqual(old, f) {
-			continue
-		}
-		current, found := w.readFile(f.Path)
-		if found {
-			var clean bool
-			if f.Data, clean = merge.Text(old.Data, current.Data, f.Data); !clean || !had && !bytes.Equal(current.Data, f.Data) {
-				return false, nil
-			}
-		}
-		writes = append(writes, f)
-	}
-	for _, old := range w.base.Files {
-		current, found := w.readFile(old.Path)
-		if _, kept := version.File(old.Path); kept || !found || version.IsLocal(old) {
-			continue
-		}
-		if !bytes.Equal(current.Data, old.Data) {
-			return false, nil
-		}
-		removals = append(removals, old.Path)
-	}
-	for _, file := range removals {
-		if err := w.removeFile(file); err != nil {
-			return false, err
-		}
-	}
-	for _, f := range writes {
-		if err := w.writeFile(f); err != nil {
-			return false, err
-		}
-	}
-	return true, nil
 }
 
 // advanceWorkingCopy lets a working copy whose draft was approved go on from that

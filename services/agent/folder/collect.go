@@ -1,0 +1,75 @@
+package folder
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// collectEdits compares dir with the version that it began from, and adds its edits
+// to the working copy. What cannot be added is left for the rewriter to move aside.
+//
+// If old is nil, it is unknown what dir began from, so nothing in it is an edit
+// of an approved version.
+func (p *pass) collectEdits(ctx context.Context, e *entry, dir string, old, partial, target *skill.Bundle) (*skill.Comparison, *rewriter, error) {
+	baseline := p.record.baseline(e, cmp.Or(old, partial, target))
+	// Files are missing from a folder without a SKILL.md because it is being deleted.
+	if baseline.Next = partial; partial == nil && (old == nil || !isSkill(dir)) {
+		baseline.Next = baseline.Version
+	}
+	c, err := baseline.Compare(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	e.Local = ignoredFiles(c)
+	r := &rewriter{dir: dir, aside: &asideFiles{layout: p.layout, name: e.Name}, saved: maps.Clone(c.Same)}
+	edits := slices.DeleteFunc(slices.Clone(c.Edits), func(edit skill.Edit) bool { return edit.Irregular })
+	if len(edits) == 0 || old == nil || p.inbox() == "" {
+		return c, r, nil
+	}
+	path := p.join(bareName(e.Name))
+	copyDir, err := p.addToWorkingCopy(ctx, e, dir, old, edits)
+	if !p.check(e.Name, path, err) {
+		return c, r, nil
+	}
+	change := Change{Kind: Edited, Name: e.Name, Path: path, MovedTo: copyDir}
+	for _, edit := range edits {
+		r.saved[edit.Path] = edit.File
+		change.Files = append(change.Files, edit.Path)
+	}
+	p.Report(change)
+	return c, r, nil
+}
+
+func (p *pass) addToWorkingCopy(ctx context.Context, e *entry, dir string, old *skill.Bundle, edits []skill.Edit) (string, error) {
+	w, err := p.openWorkingCopy(ctx, e.Name, old)
+	if err != nil {
+		return "", err
+	}
+	if !w.isLinked() {
+		if _, err := w.catchUp(old); err != nil {
+			return "", err
+		}
+	}
+	for _, edit := range edits {
+		w.include(edit.Path)
+	}
+	if err := w.save(); err != nil {
+		return "", err
+	}
+	overridden := &asideFiles{layout: p.layout, name: e.Name}
+	defer overridden.report(p.Report, w.dir)
+	for _, edit := range edits {
+		path := filepath.Join(dir, edit.Path)
+		approved, _ := old.File(edit.Path)
+		if err := w.addEdit(edit, e.startOf(edit, approved, path), path, overridden); err != nil {
+			return "", err
+		}
+		e.noteSave(edit, path)
+	}
+	return w.dir, nil
+}

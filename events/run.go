@@ -14,6 +14,9 @@ type TriggerFired struct {
 	ScheduledFor time.Time `json:"scheduled_for"`
 	// Missed counts the earlier due times that passed without firing.
 	Missed int `json:"missed"`
+	// Skipped counts the due times in a row before this one that never ran because
+	// a later trigger took their place.
+	Skipped int `json:"skipped,omitempty"`
 	// Request names an owner's request, so that a repeat of it does not fire.
 	Request string `json:"request,omitempty"`
 }
@@ -42,6 +45,23 @@ type RunFinished struct {
 	// Output is stored beside the log, where subscribers cannot read it.
 	Output *Archive `json:"output,omitempty"`
 	Reach
+	// Sandboxed is that of the RunStarted.
+	Sandboxed bool `json:"sandboxed,omitempty"`
+	// FailuresBefore counts the skill's runs in a row that went wrong before this one.
+	FailuresBefore int `json:"failures_before,omitempty"`
+	// Repeat says that the run went wrong in the same way as the one before it.
+	Repeat bool `json:"repeat,omitempty"`
+}
+
+// Troubled reports whether the run went wrong: it failed, never started, or was
+// refused a host or a tool, whatever it then exited with.
+func (r *RunFinished) Troubled() bool {
+	return r.Outcome != Stopped && (r.Outcome != Succeeded || len(r.BlockedHosts)+len(r.RefusedTools) > 0)
+}
+
+// Recovered reports whether the run is the first to go well after some that did not.
+func (r *RunFinished) Recovered() bool {
+	return r.Outcome == Succeeded && !r.Troubled() && r.FailuresBefore > 0
 }
 
 // MaxReach is the most entries in each list of a Reach.

@@ -26,10 +26,12 @@ type Run struct {
 	By           string    `json:"by,omitempty"`
 	ScheduledFor time.Time `json:"scheduled_for"`
 	Missed       int       `json:"missed,omitempty"`
-	Runner       string    `json:"runner,omitempty"`
-	Started      time.Time `json:"started,omitzero"`
-	Deadline     time.Time `json:"deadline,omitzero"`
-	Finished     time.Time `json:"finished,omitzero"`
+	// Skipped counts the earlier times that a skipped run stands for as well.
+	Skipped  int       `json:"skipped,omitempty"`
+	Runner   string    `json:"runner,omitempty"`
+	Started  time.Time `json:"started,omitzero"`
+	Deadline time.Time `json:"deadline,omitzero"`
+	Finished time.Time `json:"finished,omitzero"`
 	// Detail says in one line why a run did not succeed, or must stop. It may
 	// come from the agent.
 	Detail     string `json:"detail,omitempty"`
@@ -44,6 +46,15 @@ type Run struct {
 	RefusedTools []string `json:"refused_tools,omitempty"`
 }
 
+// Troubled reports whether the run went wrong: by its status, or by being refused a
+// host or a tool, whatever it then exited with.
+func (r Run) Troubled() bool {
+	return r.Status.Troubled() || r.Status == RunSucceeded && len(r.BlockedHosts)+len(r.RefusedTools) > 0
+}
+
+// Unsandboxed reports whether the run started with no sandbox to hold it to its grant.
+func (r Run) Unsandboxed() bool { return !r.Started.IsZero() && !r.Sandboxed }
+
 // RunStatus is where a run stands.
 type RunStatus string
 
@@ -51,7 +62,7 @@ type RunStatus string
 const (
 	RunWaiting RunStatus = "waiting"
 	// RunSkipped was overtaken, by a later trigger or an owner's decision,
-	// before any runner claimed it.
+	// before any runner claimed it. So is the latest due time, if it was missed.
 	RunSkipped RunStatus = "skipped"
 	RunRunning RunStatus = "running"
 	// RunStopping tells the runner to end the command.

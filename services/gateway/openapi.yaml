@@ -1768,6 +1768,9 @@ components:
           format: date-time
         missed:
           type: integer
+        skipped:
+          type: integer
+          description: Skipped counts the earlier times that a skipped run stands for as well.
         runner:
           type: string
         started:
@@ -1834,6 +1837,15 @@ components:
           items:
             type: string
           description: RefusedTools are those that the agent was not allowed to use.
+        sandboxed:
+          type: boolean
+          description: Sandboxed is that of the RunStarted.
+        failures_before:
+          type: integer
+          description: FailuresBefore counts the skill's runs in a row that went wrong before this one.
+        repeat:
+          type: boolean
+          description: Repeat says that the run went wrong in the same way as the one before it.
       description: RunFinished closes a run. One that was Unclaimed may still start, if a runner comes before the skill's next trigger.
       required: [run, digest, agent, outcome]
     RunStarted:
@@ -2223,6 +2235,9 @@ components:
         missed:
           type: integer
           description: Missed counts the earlier due times that passed without firing.
+        skipped:
+          type: integer
+          description: Skipped counts the due times in a row before this one that never ran because a later trigger took their place.
         request:
           type: string
           description: Request names an owner's request, so that a repeat of it does not fire.

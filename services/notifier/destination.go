@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
 
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/config"
 )
@@ -22,8 +23,10 @@ import (
 type Destination struct {
 	worker.OutboxSpec
 	send sendFunc
-	// explicitEvents says that the entry lists its events, and so gets every one.
-	explicitEvents bool
+	// listed are the events that the entry lists, if it does. It gets every one of them.
+	listed []string
+	// results is the highest level of skill whose output it gets, or nil for none.
+	results *skill.Level
 	// forPeople destinations get a summary in place of a burst.
 	forPeople bool
 	// wakes is the agent that the destination runs skills for, if any.
@@ -51,12 +54,25 @@ func Resolve(entries []config.Destination, getenv func(string) string) ([]Destin
 }
 
 func resolve(entry config.Destination, getenv func(string) string) (d Destination, err error) {
-	d.ID, d.Type, d.explicitEvents = entry.ID(), strings.ToLower(entry.Type), entry.Events != nil
+	d.ID, d.Type = entry.ID(), strings.ToLower(entry.Type)
 	if err := checkKeys(d.Type, entry); err != nil {
 		return d, err
 	}
 	if d.Events, err = eventsOf(entry); err != nil {
 		return d, err
+	}
+	if entry.Events != nil {
+		d.listed = d.Events
+	}
+	if entry.Results != "" {
+		level, err := skill.ParseLevel(entry.Results)
+		if err != nil {
+			return d, fmt.Errorf("results names the highest level of skill whose output is sent: %w", err)
+		}
+		d.results = &level
+		if !slices.Contains(d.Events, "RunFinished") {
+			d.Events = append(slices.Clip(d.Events), "RunFinished")
+		}
 	}
 	address, err := addressOf(entry, getenv)
 	if err != nil {
@@ -125,7 +141,7 @@ var (
 		"SkillCreated", "SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "GrantPrepared", "GrantChanged",
 		"SkillShared", "SkillUnshared", "SkillAssigned", "TriggerFired", "RunStarted", "RunFinished",
 	}
-	// defaultEvents are narrowed further by notice.isNews.
+	// defaultEvents are narrowed further by Destination.wants.
 	defaultEvents = []string{"SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "RunFinished"}
 )
 
@@ -140,6 +156,8 @@ func checkKeys(kind string, entry config.Destination) error {
 		return errors.New("agent is for the type triggerfish; remove it")
 	case kind == "triggerfish" && entry.Events != nil && !slices.Equal(entry.Events, config.List{"TriggerFired"}):
 		return errors.New("a triggerfish destination gets its agent's triggers and nothing else; remove events")
+	case kind == "triggerfish" && entry.Results != "":
+		return errors.New("a triggerfish destination wakes an agent, and takes no output; remove results")
 	case (kind == "slack" || kind == "discord") && entry.SecretEnv != "":
 		return fmt.Errorf("a %s address is its own secret; name its variable in url_env, and remove secret_env", kind)
 	}

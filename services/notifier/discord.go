@@ -40,7 +40,7 @@ func discord(address *url.URL) sendFunc {
 		} else {
 			closing += "\n" + m.link
 		}
-		text := truncate(strings.ReplaceAll(m.body(), "`", "'"), discordDescriptionLimit-len(opening+closing))
+		text := strings.ReplaceAll(m.bodyAndOutput(discordDescriptionLimit-len(opening+closing)), "`", "'")
 		embed.Description = opening + text + closing
 		return postJSON(ctx, address, discordMessage{
 			Embeds:          []discordEmbed{embed},

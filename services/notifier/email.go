@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	gomail "github.com/wneessen/go-mail"
+
+	"github.com/skillbus/skillbus/pkg/api"
 )
 
 // email sends plain text over SMTP.
@@ -36,7 +38,7 @@ func email(address *url.URL, password, from string, to []string) (sendFunc, erro
 		msg.Subject(m.title)
 		msg.SetMessageIDWithValue(m.id + author.Address[strings.LastIndex(author.Address, "@"):])
 		msg.SetGenHeader("Auto-Submitted", "auto-generated")
-		msg.SetBodyString(gomail.TypeTextPlain, m.body()+"\n\n"+m.link+"\n")
+		msg.SetBodyString(gomail.TypeTextPlain, strings.TrimSpace(m.body()+"\n\n"+m.link+"\n\n"+m.outputSection(api.MaxOutput))+"\n")
 		// An error on closing the connection must not send the email twice.
 		if err := client.DialAndSendWithContext(ctx, msg); err != nil && !msg.IsDelivered() {
 			return smtpFailure(err)

@@ -125,6 +125,8 @@ func TestFaultyEntriesNameTheRemedy(t *testing.T) {
 		"starts with smtp://":           {Type: "email", URL: address},
 		"end in the topic":              {Type: "ntfy", URL: "http://127.0.0.1:1/"},
 		"remove secret_env":             {Type: "discord", URL: address, SecretEnv: "SECRET"},
+		"highest level of skill":        {Type: "slack", URL: address, Results: "true"},
+		"remove results":                {Type: "triggerfish", URL: address, Results: "PUBLIC"},
 		"say whose skills":              {Type: "triggerfish", URL: address, SecretEnv: "SECRET"},
 		"not an email address":          {Type: "email", URL: mailServer, To: config.List{"a@example.com"}},
 		"put the user in the address":   {Type: "email", URL: mailServer, From: "a@example.com", To: config.List{"a@example.com"}, SecretEnv: "SECRET"},

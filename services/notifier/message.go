@@ -19,6 +19,8 @@ type message struct {
 	// title holds no text of a skill's but its name. lines may, defanged.
 	title string
 	lines []string
+	// output is what a run printed, with hidden characters spelt out.
+	output string
 	// link opens a page, and holds no credential.
 	link string
 	// about is one notice, many for a summary, or none for a test.
@@ -33,6 +35,9 @@ func messageOf(n notice, publicURL string) message {
 	if v := n.version; v.Digest != "" {
 		m.link += "?" + url.Values{"digest": {v.Digest}}.Encode()
 		m.lines = append(m.lines, fmt.Sprintf("Version %d (%s), drafted by %s", v.Number, api.ShortDigest(v.Digest), v.Author))
+	}
+	if run, ok := n.Data.(*events.RunFinished); ok {
+		m.link = publicURL + "/skills/" + url.PathEscape(n.Subject) + "/runs/" + url.PathEscape(run.Run)
 	}
 	return m
 }
@@ -77,9 +82,12 @@ func (n notice) text() (title string, lines []string) {
 	case *events.TriggerFired:
 		return name + " is due", labelled("Agent", data.Agent)
 	case *events.RunStarted:
-		return "A run of " + name + " started", labelled("Agent", data.Agent)
+		if !data.Sandboxed {
+			lines = append(lines, notSandboxed)
+		}
+		return "A run of " + name + " started", append(lines, "Agent: "+data.Agent)
 	case *events.RunFinished:
-		return "A run of " + name + " " + outcomeText(data.Outcome), append(labelled("Detail", defang(data.Detail)), "Agent: "+data.Agent)
+		return runText(name, data)
 	}
 	return name + ": " + n.Data.Name(), nil
 }
@@ -146,18 +154,6 @@ func manifestLines(m events.Manifest) []string {
 }
 
 func inWords(cron string) string { return defang(review.InWords(cron)) }
-
-func outcomeText(outcome events.Outcome) string {
-	switch outcome {
-	case events.Succeeded, events.Failed:
-		return string(outcome)
-	case events.TimedOut:
-		return "timed out"
-	case events.Unclaimed:
-		return "was picked up by nobody"
-	}
-	return "was " + defang(string(outcome))
-}
 
 func labelled(label, value string) []string {
 	if value == "" {

@@ -1,6 +1,8 @@
 package notifier
 
 import (
+	"slices"
+
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus/worker"
@@ -18,33 +20,43 @@ type notice struct {
 	news     *api.News
 	excluded []api.Exclusion
 	item     worker.Item
+	// isResult says that the event ends a run whose output the destination gets.
+	isResult bool
+	// hidesArchive says that the destination takes data.output for a run's text.
+	hidesArchive bool
 }
 
-func noticeOf(log *store.Log, item worker.Item, e events.Event) notice {
+func (d Destination) noticeOf(log *store.Log, item worker.Item, e events.Event) notice {
 	n := notice{Event: e, item: item}
+	_, endsRun := e.Data.(*events.RunFinished)
+	n.hidesArchive = endsRun && d.results != nil
 	log.View(func(s *lifecycle.State) {
 		sk := s.Skill(e.Subject)
 		if v := sk.VersionOf(e.Data); v != nil {
 			n.version, n.news, n.excluded = v.Version, sk.News(v), s.Excluded(sk, v)
+			n.isResult = endsRun && d.results != nil && v.Level <= *d.results
 		}
 	})
 	return n
 }
 
-// sentByDefault reports whether a destination that lists no events hears of n. People
-// are not told of a draft that is already decided. A program is told all the
-// same, so that what it gets does not depend on when it was reachable.
-func (n notice) sentByDefault(forPeople bool) bool {
+// wants reports whether the destination hears of n. By default, people are not told
+// of a draft that is already decided. A program is told all the same, so that what
+// it gets does not depend on when it was reachable.
+func (d Destination) wants(n notice) bool {
+	if slices.Contains(d.listed, n.Data.Name()) {
+		return true
+	}
 	switch data := n.Data.(type) {
 	case *events.SkillScanned:
 		if data.Rescan {
 			return len(data.NewWarnings) > 0
 		}
-		return !forPeople || n.version.Standing == api.Pending
+		return !d.forPeople || n.version.Standing == api.Pending
 	case *events.OpinionRecorded:
 		return len(data.NewWarnings) > 0
 	case *events.RunFinished:
-		return data.Outcome != events.Succeeded
+		return d.wantsRun(n, data)
 	}
 	return true
 }

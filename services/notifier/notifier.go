@@ -28,8 +28,9 @@ const (
 
 // Notifier is one process's notifier.
 type Notifier struct {
-	Bus *bus.Bus
-	Log *store.Log
+	Bus      *bus.Bus
+	Log      *store.Log
+	Archives *store.Archives
 	// PublicURL is the server's address in links.
 	PublicURL    string
 	Destinations []Destination

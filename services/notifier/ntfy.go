@@ -28,6 +28,6 @@ func ntfy(address *url.URL, token string) (sendFunc, error) {
 		if token != "" {
 			header.Set("Authorization", "Bearer "+token)
 		}
-		return post(ctx, address, header, []byte(truncate(m.body(), ntfyLimit)), attemptTimeout)
+		return post(ctx, address, header, []byte(m.bodyAndOutput(ntfyLimit)), attemptTimeout)
 	}, nil
 }

@@ -87,7 +87,7 @@ func (s *sender) take(ctx context.Context, batch *worker.Batch, n int, wait time
 			return nil, err
 		}
 		// The log itself reports a message that is no event.
-		if n := noticeOf(s.notifier.Log, item, e); err == nil && (s.explicitEvents || n.sentByDefault(s.forPeople)) {
+		if n := s.noticeOf(s.notifier.Log, item, e); err == nil && s.wants(n) {
 			notices = append(notices, n)
 		} else {
 			item.Done()
@@ -102,6 +102,9 @@ func (s *sender) deliver(ctx context.Context, m message) (sent bool, err error) 
 	defer span.End()
 	if s.wakes != "" {
 		return false, s.wakeAgent(ctx, m)
+	}
+	if m, err = s.notifier.withOutput(ctx, m); err != nil {
+		return false, err
 	}
 	err = s.attempt(ctx, m)
 	if f, ok := errors.AsType[*failure](err); ok {

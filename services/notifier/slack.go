@@ -14,6 +14,7 @@ type slackMessage struct {
 	Text        string       `json:"text"`
 	Markdown    bool         `json:"mrkdwn"`
 	UnfurlLinks bool         `json:"unfurl_links"`
+	UnfurlMedia bool         `json:"unfurl_media"`
 	Blocks      []slackBlock `json:"blocks"`
 }
 
@@ -32,10 +33,15 @@ type slackText struct {
 func slack(address *url.URL) sendFunc {
 	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
 	return func(ctx context.Context, m message) error {
-		return postJSON(ctx, address, slackMessage{Text: escape(m.title), Blocks: []slackBlock{
+		blocks := []slackBlock{
 			{"header", slackText{"plain_text", truncate(escape(m.title), slackHeaderLimit)}},
 			{"section", slackText{"plain_text", truncate(escape(m.body()), slackSectionLimit)}},
 			{"section", slackText{"mrkdwn", "<" + escape(m.link) + "|Open in skillbus>"}},
-		}})
+		}
+		m.output = escape(m.output)
+		if output := m.outputSection(slackSectionLimit); output != "" {
+			blocks = append(blocks, slackBlock{"section", slackText{"plain_text", output}})
+		}
+		return postJSON(ctx, address, slackMessage{Text: escape(m.title), Blocks: blocks})
 	}
 }

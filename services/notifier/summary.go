@@ -45,10 +45,13 @@ func (s *sender) gather(ctx context.Context, batch *worker.Batch, notices []noti
 	return notices, nil
 }
 
+// compose sums up a burst, except for the runs whose output is to be sent.
 func compose(notices []notice, publicURL string) (messages []message) {
 	slices.SortFunc(notices, func(a, b notice) int { return cmp.Compare(a.Position, b.Position) })
-	if len(notices) > maxSeparateMessages {
-		return []message{summary(notices, publicURL)}
+	hasOutput := func(n notice) bool { return n.outputToSend() != nil }
+	if others := slices.DeleteFunc(slices.Clone(notices), hasOutput); len(others) > maxSeparateMessages {
+		messages = append(messages, summary(others, publicURL))
+		notices = slices.DeleteFunc(notices, func(n notice) bool { return !hasOutput(n) })
 	}
 	for _, n := range notices {
 		messages = append(messages, messageOf(n, publicURL))
@@ -112,7 +115,7 @@ func (n notice) heading() string {
 	case *events.SkillRevoked:
 		return "Revoked by " + data.By
 	case *events.RunFinished:
-		return "A run " + outcomeText(data.Outcome)
+		return runHeading(data)
 	}
 	return n.Data.Name()
 }

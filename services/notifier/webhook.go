@@ -76,6 +76,12 @@ func webhookJSON(m message) ([]byte, error) {
 	if err == nil {
 		err = json.Unmarshal(data, &body.Data)
 	}
+	if n.hidesArchive {
+		delete(body.Data, "output")
+	}
+	if err == nil && n.isResult {
+		body.Data["output"], err = json.Marshal(m.output)
+	}
 	if v := n.version; err == nil && v.Digest != "" {
 		body.Data["version"], err = json.Marshal(webhookVersion{v.Number, v.Standing, v.Author, len(v.Warnings), v.Manifest})
 	}

@@ -34,7 +34,7 @@ func newWorld(t testing.TB) *world {
 	b := testenv.Embed(t)
 	log := testenv.Must(store.OpenLog(t.Context(), b))
 	t.Cleanup(log.Close)
-	w := &world{Gate: &app.Gate{Bus: b, Log: log}, t: t, policy: quickPace}
+	w := &world{Gate: &app.Gate{Bus: b, Log: log, Archives: testenv.Must(store.OpenArchives(t.Context(), b))}, t: t, policy: quickPace}
 	w.append(events.Server, &events.CeilingConfigured{Ceiling: "CONFIDENTIAL"})
 	w.append(events.Server, &events.ScheduleConfigured{Timezone: "UTC", CatchUpSeconds: 3600})
 	for _, name := range []string{lifecycle.BuiltInOwner, lifecycle.DefaultAgent} {
@@ -49,7 +49,7 @@ func testVariables(name string) string { return map[string]string{"SECRET": hook
 
 // open returns a notifier that has its outboxes, and does not run yet.
 func (w *world) open(alone bool, entries ...config.Destination) *Notifier {
-	n := &Notifier{Bus: w.Bus, Log: w.Log, PublicURL: "https://skills.example.com", Alone: alone, Destinations: testenv.Must(Resolve(entries, testVariables))}
+	n := &Notifier{Bus: w.Bus, Log: w.Log, Archives: w.Archives, PublicURL: "https://skills.example.com", Alone: alone, Destinations: testenv.Must(Resolve(entries, testVariables))}
 	if err := n.Open(w.t.Context()); err != nil {
 		w.t.Fatal(err)
 	}
@@ -78,7 +78,9 @@ func (w *world) append(about string, data events.Data) {
 func digest(version int) string { return fmt.Sprintf("sha256:%064d", version) }
 
 func (w *world) draft(name string, version int) {
-	w.append(name, &events.SkillCreated{Digest: digest(version), Author: "agent", Agent: "agent", Manifest: events.Manifest{Description: "A skill.", Ceiling: "PUBLIC"}})
+	w.append(name, &events.SkillCreated{Digest: digest(version), Author: "agent", Agent: "agent", Manifest: events.Manifest{
+		Description: "A skill.", Ceiling: "PUBLIC", Triggers: []events.Trigger{{Cron: "* * * * *"}},
+	}})
 	w.append(name, &events.SkillScanned{Digest: digest(version), Rules: "first"})
 }
 

@@ -56,6 +56,9 @@ func runsCommand() *cobra.Command {
 			for _, entry := range entries {
 				entry.print()
 			}
+			if len(entries) > 0 {
+				fmt.Fprint(os.Stderr, render.AllowHint(runs[0]))
+			}
 			return nil
 		}),
 	}

@@ -54,5 +54,6 @@ func waitForRun(ctx context.Context, c *client.Client, run api.Run) (err error) 
 	}
 	fmt.Print(render.RunOutput(output))
 	fmt.Fprintln(os.Stderr, render.RunLine(run))
+	fmt.Fprint(os.Stderr, render.AllowHint(run))
 	return failIf(run.Status != api.RunSucceeded)
 }

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
@@ -39,26 +38,26 @@ func (s *site) decide(v request) error {
 		// Opening the version would start the scan that rejecting it has just ended.
 		return v.redirect(link("/", "done", string(d.Verb)))
 	}
-	return v.backToSkill(err, string(d.Verb), "")
+	return v.backToSkill(err, string(d.Verb))
 }
 
 func (s *site) share(v request) error {
 	_, err := v.Share(v.r.Context(), v.r.PathValue("name"), api.Sharing{Shared: v.param("shared") == "true"})
-	return v.backToSkill(err, "saved", "")
+	return v.backToSkill(err, "saved")
 }
 
 func (s *site) assign(v request) error {
 	_, err := v.Assign(v.r.Context(), v.r.PathValue("name"), api.Assignment{Agent: v.param("agent")})
-	return v.backToSkill(err, "saved", "")
+	return v.backToSkill(err, "saved")
 }
 
 // backToSkill redirects to the version that the form was on, with a
 // confirmation, unless the action failed.
-func (v request) backToSkill(err error, done, fragment string) error {
+func (v request) backToSkill(err error, done string) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(link(skillPath(v.r.PathValue("name")), "digest", v.param("digest"), "done", done) + fragment)
+	return v.redirect(link(skillPath(v.r.PathValue("name")), "digest", v.param("digest"), "done", done))
 }
 
 type approvalsPage struct {
@@ -105,27 +104,6 @@ func approveOne(v request, selected string) (result approval) {
 	result.Digest, result.Scan, _ = strings.Cut(selected, " ")
 	result.Unconfined, result.Err = v.ApproveListed(v.r.Context(), result.Listed, v.r.PostForm.Has("unconfined"))
 	return result
-}
-
-type outputPage struct {
-	Name   string
-	Output string
-}
-
-// output is a POST, so that it needs the session's key: a run prints the data
-// that it handled.
-func (s *site) output(v request) error {
-	name := v.r.PathValue("name")
-	output, err := v.RunOutput(v.r.Context(), name, v.r.PathValue("run"))
-	if err != nil {
-		return err
-	}
-	return s.render(v, http.StatusOK, "output", outputPage{name, skill.Text(output)})
-}
-
-func (s *site) trigger(v request) error {
-	_, err := v.Trigger(v.r.Context(), v.r.PathValue("name"), "")
-	return v.backToSkill(err, "run", "#runs")
 }
 
 func (s *site) resume(v request) error {

@@ -70,7 +70,7 @@ func TestGuards(t *testing.T) {
 	owner.signIn("token", testenv.OwnerToken)
 
 	t.Run("a signed-out client gets the sign-in page", func(t *testing.T) {
-		for _, path := range []string{"/", "/skills/notes", "/skills/notes/file?path=SKILL.md", "/schedule", "/tokens", "/live"} {
+		for _, path := range []string{"/", "/skills/notes", "/skills/notes/file?path=SKILL.md", "/runs", "/skills/notes/runs/1", "/schedule", "/tokens", "/live"} {
 			a := newHTTPClient(s).send(path, nil)
 			if a.status != http.StatusOK || !strings.Contains(a.body, "current-password") || strings.Contains(a.body, "Take notes") {
 				t.Errorf("%s: %d %s", path, a.status, a.body)

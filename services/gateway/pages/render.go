@@ -21,7 +21,8 @@ import (
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"escapeVisible": escapeVisible, "sentence": sentence, "count": count, "size": size, "ago": ago,
-		"eventLabel": eventLabel, "runStatusLabel": runStatusLabel,
+		"eventLabel": eventLabel, "duration": duration,
+		"runPath": runPath, "runLabel": review.RunLabel, "denials": review.Denials, "timesNotRun": review.TimesNotRun,
 		"short": api.ShortDigest, "describePermission": review.PermissionInShort, "levelSeen": review.LevelSeen,
 		"facts":      review.Facts,
 		"exclusions": review.Exclusions, "describeNews": review.NewsInWords,
@@ -64,7 +65,8 @@ func (f layoutData) FormatExactTime(t time.Time) string {
 // confirmations are the only texts that ?done= can show, so that a link cannot add its own.
 var confirmations = map[string]string{
 	"approve": "Approved.", "reject": "Rejected. The agent can read your reason.", "revoke": "Revoked. It no longer runs.",
-	"grant": "The grant is saved.", "saved": "Saved.", "run": "The run is queued for the agent.", "resume": "The gate has resumed.",
+	"grant": "The grant is saved.", "saved": "Saved.", "resume": "The gate has resumed.",
+	"allow": "The host is allowed, and this is the new run.",
 }
 
 func (s *site) render(v request, status int, name string, page any) error {
@@ -181,10 +183,9 @@ func eventLabel(event string) string {
 	return strings.TrimPrefix(event, "Skill")
 }
 
-// runStatusLabel is a run's status in words.
-func runStatusLabel(status api.RunStatus) string {
-	if status == api.RunUnclaimed {
-		return "not picked up"
+func duration(from, to time.Time) time.Duration {
+	if took := to.Sub(from); took < time.Minute {
+		return took.Round(10 * time.Millisecond)
 	}
-	return strings.ReplaceAll(string(status), "_", " ")
+	return to.Sub(from).Round(time.Second)
 }

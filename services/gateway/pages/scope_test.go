@@ -18,7 +18,7 @@ func decideInAScope(b *browser) {
 	b.click("#approve button")
 	b.wantText("h1", "active")
 	b.click("#run-now")
-	b.wantText("#runs", "asked for by owner")
+	b.wantText("#run", "asked for by owner")
 
 	submit("Two.", "")
 	s.Approve("deploy")

@@ -35,11 +35,6 @@ type skillPage struct {
 	NextDraft *api.Summary
 }
 
-type listedRun struct {
-	api.Run
-	Readable bool
-}
-
 func (s *site) skill(v request) error {
 	view, err := s.versionView(v)
 	if err != nil {
@@ -73,9 +68,7 @@ func (s *site) skill(v request) error {
 	if err != nil {
 		return err
 	}
-	for _, run := range runs {
-		page.Runs = append(page.Runs, listedRun{run, v.may(lifecycle.ReadRunOutput, lifecycle.Target{Skill: run.Skill, Digest: run.Digest})})
-	}
+	page.Runs = v.listRuns(runs...)
 	page.setPermissions(v)
 	slices.Reverse(page.History)
 	slices.Reverse(page.Versions)

@@ -140,7 +140,9 @@ func workTheQueueAndItsRuns(b *browser) {
 	testenv.Must(s.Agent().Finish(t.Context(), run, api.Ending{Runner: "r", Outcome: events.Failed, Detail: "exit status 4", Output: []byte("<b>not logged in")}))
 	b.wantText(".troubled", "exit status 4")
 	b.click(".troubled button")
-	b.wantText("#runs", "waiting")
+	b.wantText("#run", "waiting")
+	b.click(".crumbs a:last-child")
+	b.wantText("#runs", "not sandboxed")
 	b.click("#runs [data-inline] button")
 	b.wantText("#runs .output", "<b>not logged in")
 }

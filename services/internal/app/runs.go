@@ -3,6 +3,8 @@ package app
 import (
 	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -30,7 +32,42 @@ func (c Caller) Finish(ctx context.Context, name, id string, end api.Ending) (ap
 
 // Runs lists a skill's recent runs, newest first.
 func (c Caller) Runs(name string) ([]api.Run, error) {
-	return query(c, (*lifecycle.State).Runs, name)
+	return query(c, func(s *lifecycle.State, by lifecycle.Principal, name string) ([]api.Run, error) {
+		runs, err := s.Runs(by, name)
+		if missed, ok := s.Missed(by, name, time.Now()); ok {
+			runs = append(runs, missed)
+			slices.SortStableFunc(runs, func(a, b api.Run) int { return b.ScheduledFor.Compare(a.ScheduledFor) })
+		}
+		return runs, err
+	}, name)
+}
+
+// Feed returns one page of the recent runs of all skills.
+func (c Caller) Feed(q lifecycle.FeedQuery) (lifecycle.Feed, error) {
+	return query(c, (*lifecycle.State).Feed, q)
+}
+
+// BlockedHosts lists the hosts that a run was refused, and whether the caller can allow each.
+func (c Caller) BlockedHosts(name, id string) ([]lifecycle.BlockedHost, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.BlockedHost, error) {
+		return s.BlockedHosts(c.Principal, name, id, time.Now())
+	})
+}
+
+// AllowAndRun adds a blocked host to the grant, and asks for another run.
+func (c Caller) AllowAndRun(ctx context.Context, a lifecycle.Allowance) (api.Run, error) {
+	d, err := query2(c, (*lifecycle.State).Allow, a, time.Now())
+	if err != nil {
+		return api.Run{}, err
+	}
+	if _, err := c.Decide(ctx, a.Skill, d); err != nil {
+		return api.Run{}, err
+	}
+	run, err := c.Trigger(ctx, a.Skill, d.ID)
+	if err != nil {
+		return api.Run{}, api.Refuse(api.Unavailable, "%s is now allowed, but no run was started: %v", a.Host, err)
+	}
+	return run, nil
 }
 
 // Run describes a run. Given its status, it first waits a while for another.
@@ -54,8 +91,7 @@ func (c Caller) RunOutput(ctx context.Context, name, id string) ([]byte, error) 
 	return c.gate.Archives.Get(ctx, output)
 }
 
-// TroubledRuns lists the last run of each skill if it failed or was not picked
-// up, newest first.
+// TroubledRuns lists the last run of each skill if it went wrong, newest first.
 func (c Caller) TroubledRuns() ([]api.Run, error) {
 	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return s.TroubledRuns(c.Principal) })
 }

@@ -18,6 +18,8 @@ type Destination struct {
 	URLEnv    string `yaml:"url_env"`
 	SecretEnv string `yaml:"secret_env"`
 	Events    List   `yaml:"events"`
+	// Results is the highest level of skill whose runs' output is sent. Empty sends none.
+	Results string `yaml:"results"`
 	// From and To are for email.
 	From string `yaml:"from"`
 	To   List   `yaml:"to"`

@@ -114,7 +114,7 @@ func (s *State) Finish(by Principal, name, id string, end api.Ending, output *ev
 	if err := s.Authorize(by, Run, Target{}); err != nil {
 		return nil, err
 	}
-	_, run, err := s.findRun(by, name, id)
+	sk, run, err := s.findRun(by, name, id)
 	switch {
 	case err != nil:
 		return nil, err
@@ -128,11 +128,35 @@ func (s *State) Finish(by Principal, name, id string, end api.Ending, output *ev
 		return nil, nil
 	}
 	detail, _, _ := strings.Cut(end.Detail, "\n")
-	finished := run.end(end.Outcome, cutBytes(detail, maxDetail))
-	finished.Output, finished.Reach = output, cleanReach(end.Reach)
+	finished := sk.runs.end(run, end.Outcome, cutBytes(detail, maxDetail), cleanReach(end.Reach))
+	finished.Output = output
 	return finished, nil
 }
 
-func (r *run) end(outcome events.Outcome, detail string) *events.RunFinished {
-	return &events.RunFinished{Run: r.ID, Digest: r.Digest, Agent: r.Agent, Outcome: outcome, Detail: detail}
+// end returns the event that closes a run. It says how the run compares with those
+// before it, so that no reader needs them, and they can be trimmed.
+func (r *runs) end(closing *run, outcome events.Outcome, detail string, reach events.Reach) *events.RunFinished {
+	now := &events.RunFinished{
+		Run: closing.ID, Digest: closing.Digest, Agent: closing.Agent, Outcome: outcome, Detail: detail,
+		Reach: reach, Sandboxed: closing.Sandboxed,
+	}
+	previous := r.last(func(run *run) bool { return run.ended != nil })
+	if previous == nil {
+		return now
+	}
+	before := previous.ended
+	if before.Troubled() {
+		now.FailuresBefore = before.FailuresBefore + 1
+	} else if before.Outcome == events.Stopped {
+		now.FailuresBefore = before.FailuresBefore
+	}
+	// Unclaimed is recorded only once a day, as a reminder.
+	now.Repeat = now.Troubled() && outcome != events.Unclaimed && isSameEnding(before, now)
+	return now
+}
+
+// isSameEnding leaves out the output, in which an agent never says the same thing twice.
+func isSameEnding(a, b *events.RunFinished) bool {
+	return a.Outcome == b.Outcome && a.Detail == b.Detail && a.Digest == b.Digest && a.Agent == b.Agent &&
+		slices.Equal(a.BlockedHosts, b.BlockedHosts) && slices.Equal(a.RefusedTools, b.RefusedTools)
 }

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"iter"
+	"maps"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -23,9 +24,11 @@ func (s *State) Expire(name string, now time.Time) (events.Data, error) {
 	}
 	sk := s.skills[name]
 	if run := sk.runs.running(); run != nil {
-		return run.end(events.Interrupted, "the runner did not report back by its deadline; the run is not repeated"), nil
+		const detail = "the runner did not report back by its deadline; the run is not repeated"
+		return sk.runs.end(run, events.Interrupted, detail, events.Reach{}), nil
 	}
-	return sk.runs.latest().end(events.Unclaimed, "no runner picked it up; start one for "+sk.Agent+" with skillbus run or serve --wake"), nil
+	detail := "no runner picked it up; start one for " + sk.Agent + " with skillbus run or serve --wake"
+	return sk.runs.end(sk.runs.latest(), events.Unclaimed, detail, events.Reach{}), nil
 }
 
 // NextExpiry returns when Expire may next have something to do for a skill.
@@ -52,12 +55,4 @@ func (s *State) NextExpiry(name string, _ time.Time) (time.Time, bool) {
 }
 
 // Triggered yields the names of the skills that have ever fired.
-func (s *State) Triggered() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for name, sk := range s.skills {
-			if len(sk.runs.recent) > 0 && !yield(name) {
-				return
-			}
-		}
-	}
-}
+func (s *State) Triggered() iter.Seq[string] { return maps.Keys(s.triggered) }

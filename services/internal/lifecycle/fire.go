@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"time"
 
@@ -28,7 +29,7 @@ func (s *State) Fire(name string, now time.Time) (events.Data, error) {
 	}
 	return &events.TriggerFired{
 		Digest: sk.Active.Digest, Agent: sk.Agent,
-		Cron: due.Cron, ScheduledFor: due.At.UTC(), Missed: due.Missed,
+		Cron: due.Cron, ScheduledFor: due.At.UTC(), Missed: due.Missed, Skipped: sk.runs.skippedByNext(),
 	}, nil
 }
 
@@ -70,6 +71,25 @@ func (s *State) calendarOf(sk *Skill) (schedule.Calendar, bool) {
 func (s *State) overdue(sk *Skill, now time.Time) (schedule.Due, bool) {
 	due, ok := s.settings.calendar.Latest(s.dueAfter(sk), now, sk.crons...)
 	return due, ok && now.Sub(due.At) <= max(s.CatchUp(), fireTolerance)
+}
+
+// Missed describes the latest due time if it is too late for it to fire. The log has
+// no event for it until the next trigger counts it, so it cannot be asked for by ID.
+func (s *State) Missed(by Principal, name string, now time.Time) (api.Run, bool) {
+	sk, err := s.skill(by, ReadSkills, name, "")
+	if _, scheduled := s.calendarOf(sk); err != nil || !scheduled {
+		return api.Run{}, false
+	}
+	due, canFire := s.overdue(sk, now)
+	if canFire || due.At.IsZero() {
+		return api.Run{}, false
+	}
+	missed := &run{Run: api.Run{
+		ID: fmt.Sprint("missed-", due.At.Unix()), Skill: name, Digest: sk.Active.Digest, Agent: sk.Agent, Status: api.RunSkipped,
+		Cron: due.Cron, ScheduledFor: due.At, Missed: due.Missed,
+		Detail: "its time was missed, and the catch-up window has closed",
+	}}
+	return sk.describe(missed), sk.canSeeRun(by, missed)
 }
 
 // dueAfter also rules out the times before the calendar last changed, which

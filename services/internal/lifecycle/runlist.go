@@ -61,7 +61,7 @@ func (s *State) RunOutput(by Principal, name, id string) (events.Archive, error)
 }
 
 // TroubledRuns lists, newest first, the last run of each active version if it
-// failed or was not picked up, and nobody has started another since.
+// went wrong, and nobody has started another since.
 func (s *State) TroubledRuns(by Principal) ([]api.Run, error) {
 	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
 		return nil, err
@@ -112,6 +112,10 @@ func (sk *Skill) describe(run *run) api.Run {
 		described.Status, described.Detail = api.RunStopping, why
 	case run.Status == api.RunWaiting && !sk.isCurrent(run):
 		described.Status, described.Detail = api.RunSkipped, cmp.Or(why, "another version was approved")
+	}
+	if described.Status != api.RunSkipped {
+		// The skipped run before it tells of those times.
+		described.Skipped = 0
 	}
 	return described
 }

@@ -39,6 +39,8 @@ type run struct {
 	fired   logPoint
 	request string
 	output  *events.Archive
+	// ended is its last RunFinished. An unclaimed run keeps it when it starts after all.
+	ended *events.RunFinished
 	// touched is the count of triggers at the run's last event.
 	touched int
 	// grant is its version's when it started, and narrowed says that an owner has
@@ -50,6 +52,9 @@ type run struct {
 // applyRun folds in a trigger, or the start or end of a run.
 func (s *State) applyRun(sk *Skill, e events.Event) {
 	sk.runs.apply(e)
+	if len(sk.runs.recent) > 0 {
+		s.triggered[sk.Name] = sk
+	}
 	if sk.runs.troubled() != nil {
 		s.troubled[sk.Name] = sk
 	} else {
@@ -77,20 +82,21 @@ func (r *runs) apply(e events.Event) {
 		}
 		if run := r.find(data.Run); run != nil {
 			run.Status, run.Finished, run.Detail = api.RunStatus(data.Outcome), e.Time, data.Detail
-			run.output, run.touched = data.Output, r.triggers
+			run.output, run.ended, run.touched = data.Output, data, r.triggers
 			run.ReachedHosts, run.BlockedHosts, run.RefusedTools = data.ReachedHosts, data.BlockedHosts, data.RefusedTools
 		}
 	}
 	r.prune()
 }
 
-// add lets a trigger take the place of one that still waits. An owner's stays
-// on the list, as the answer to their request.
+// add lets a trigger take the place of one that still waits. Of the scheduled ones
+// that are skipped in a row only the last stays on the list, and counts the others.
+// An owner's stays, as the answer to their request.
 func (r *runs) add(e events.Event, trigger *events.TriggerFired) {
 	if last := r.latest(); last != nil && last.Status == api.RunWaiting {
 		last.Status, last.Detail = api.RunSkipped, "a later trigger took its place"
-		if last.Cron != "" {
-			r.recent = r.recent[:len(r.recent)-1]
+		if i := len(r.recent) - 2; i >= 0 && last.Cron != "" && r.recent[i].Cron != "" && r.recent[i].Status == api.RunSkipped {
+			r.recent = slices.Delete(r.recent, i, i+1)
 		}
 	}
 	fired := logPoint{e.Position, e.Time}
@@ -104,10 +110,18 @@ func (r *runs) add(e events.Event, trigger *events.TriggerFired) {
 	r.recent = append(r.recent, &run{
 		Run: api.Run{
 			ID: e.ID, Skill: e.Subject, Digest: trigger.Digest, Agent: trigger.Agent, Status: api.RunWaiting,
-			Cron: trigger.Cron, By: trigger.By, ScheduledFor: trigger.ScheduledFor, Missed: trigger.Missed,
+			Cron: trigger.Cron, By: trigger.By, ScheduledFor: trigger.ScheduledFor, Missed: trigger.Missed, Skipped: trigger.Skipped,
 		},
 		fired: fired, request: trigger.Request, touched: r.triggers,
 	})
+}
+
+// skippedByNext is the Skipped of a scheduled trigger that fires now.
+func (r *runs) skippedByNext() int {
+	if last := r.latest(); last != nil && last.Status == api.RunWaiting && last.Cron != "" {
+		return last.Skipped + last.Missed + 1
+	}
+	return 0
 }
 
 // prune never drops a run in progress, or the last that ended.
@@ -145,13 +159,13 @@ func (r *runs) running() *run {
 
 func (r *runs) lastEnded() *run { return r.last(func(run *run) bool { return !run.Finished.IsZero() }) }
 
-// troubled returns the last run if it failed or was not picked up, and nobody
+// troubled returns the last run if it went wrong, and nobody
 // has started or asked for another since.
 func (r *runs) troubled() *run {
 	last := r.last(func(run *run) bool {
 		return run.Status != api.RunSkipped && (run.Status != api.RunWaiting || run.Cron == "")
 	})
-	if last == nil || !last.Status.Troubled() {
+	if last == nil || !last.Troubled() {
 		return nil
 	}
 	return last

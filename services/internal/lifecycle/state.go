@@ -29,8 +29,9 @@ type State struct {
 	index      skillIndex
 	scans      scans
 	opinions   opinions
-	// troubled holds the skills whose last run failed or was not picked up.
-	troubled map[string]*Skill
+	// triggered holds the skills that have runs, and troubled those whose last run
+	// went wrong.
+	triggered, troubled map[string]*Skill
 	// deliveryChanged is the position of the last event that may have changed
 	// what any agent receives.
 	deliveryChanged uint64
@@ -66,6 +67,7 @@ func NewState() *State {
 		index:       skillIndex{},
 		scans:       scans{due: map[string]int{}},
 		opinions:    opinions{answers: map[string]uint64{}},
+		triggered:   map[string]*Skill{},
 		troubled:    map[string]*Skill{},
 		accounts:    accounts{named: map[string]*account{}, byRole: map[nameAndRole]*account{}},
 		credentials: credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]expiringSecret{}},

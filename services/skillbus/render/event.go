@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/review"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -47,8 +49,12 @@ func EventLine(e events.Event) string {
 		}
 	case *events.RunStarted:
 		words = "by " + data.Agent
+		if !data.Sandboxed {
+			words += ", not sandboxed"
+		}
 	case *events.RunFinished:
-		words = string(data.Outcome) + " " + data.Detail
+		words = strings.TrimSpace(string(data.Outcome) + " " + data.Detail)
+		words = strings.Join(append([]string{words}, review.Denials(data.BlockedHosts, data.RefusedTools)...), "; ")
 	default:
 		fields, _ := json.Marshal(data)
 		words = string(fields)
@@ -66,16 +72,24 @@ func worstWarning(digest string, findings []events.Finding) string {
 // RunLine returns a run's skill and status.
 func RunLine(run api.Run) string { return term.Line(run.Skill) + ": " + RunStatus(run) }
 
-// RunStatus returns a run's status, duration and detail.
+// RunStatus returns a run's status, duration and detail, and all else that an owner
+// should know of it.
 func RunStatus(run api.Run) string {
 	status := strings.ReplaceAll(string(run.Status), "_", " ")
+	if run.Status == api.RunSucceeded {
+		status = review.RunLabel(run)
+	}
 	if !run.Started.IsZero() && !run.Finished.IsZero() {
 		status += " after " + run.Finished.Sub(run.Started).Round(10*time.Millisecond).String()
 	}
 	if run.Detail != "" {
 		status += ": " + run.Detail
 	}
-	return term.Line(status)
+	clauses := slices.Concat([]string{status}, review.Denials(run.BlockedHosts, run.RefusedTools), review.TimesNotRun(run))
+	if run.Unsandboxed() {
+		clauses = append(clauses, "not sandboxed")
+	}
+	return term.Line(strings.Join(clauses, "; "))
 }
 
 // RunOutput makes a command's output harmless, and whole lines.
@@ -83,5 +97,14 @@ func RunOutput(output []byte) string {
 	if len(output) == 0 {
 		return ""
 	}
-	return strings.TrimSuffix(term.Block(string(output)), "\n") + "\n"
+	return strings.TrimSuffix(review.Output(output, term.Block), "\n") + "\n"
+}
+
+// AllowHint tells how to let a run through to the hosts that it was blocked from.
+// Their names stay out of the command, since the agent chose them.
+func AllowHint(run api.Run) string {
+	if len(run.BlockedHosts) == 0 {
+		return ""
+	}
+	return "If you trust a blocked host, an owner can allow it with: skillbus grant " + term.Line(run.Skill) + " --host HOST\n"
 }

@@ -26,7 +26,10 @@ func (s *server) startNotifier(ctx context.Context) error {
 		// If no gateway is up yet, links lead here and are passed on to one.
 		pages = cmp.Or(bus.FindPages(ctx, s.gate.Bus), pages)
 	}
-	n := &notifier.Notifier{Bus: s.gate.Bus, Log: s.gate.Log, PublicURL: pages, Destinations: s.destinations, Alone: alone}
+	n := &notifier.Notifier{
+		Bus: s.gate.Bus, Log: s.gate.Log, Archives: s.gate.Archives,
+		PublicURL: pages, Destinations: s.destinations, Alone: alone,
+	}
 	if err := n.Open(ctx); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ on("submit", "form[method=post]", (form, event) => {
   form.ariaBusy = "true";
   if ("inline" in form.dataset) {
     event.preventDefault();
-    unfold(form, form.action, { method: "POST", body: new URLSearchParams(new FormData(form)) }, () => form.submit());
+    unfoldForm(form, () => form.submit());
   }
 });
 addEventListener("pageshow", () => all("[aria-busy]").forEach((form) => (form.ariaBusy = null)));
@@ -64,8 +64,23 @@ if (address.searchParams.has("done")) {
 
 async function unfold(placeholder, url, options, otherwise) {
   const part = await fetchPage(url, options).then((page) => one("[data-part]", page), () => null);
-  part ? placeholder.replaceWith(part) : otherwise();
+  if (!part) return otherwise();
+  placeholder.replaceWith(part);
+  all("[data-from-end]", part).forEach((output) => (output.scrollTop = output.scrollHeight));
 }
+const unfoldForm = (form, otherwise) => unfold(form, form.action, { method: "POST", body: new URLSearchParams(new FormData(form)) }, otherwise);
+
+// A run's output takes the key, so it is fetched as it comes into view. If that
+// fails, its button stays.
+const inView = new IntersectionObserver((entries) => {
+  for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+    inView.unobserve(target);
+    unfoldForm(target, () => {});
+  }
+}, { rootMargin: "100% 0px" });
+const unfoldInView = (root) => all("[data-on-view]", root).forEach((form) => inView.observe(form));
+unfoldInView(document);
+
 on("click", "[data-more]", (link, event) => {
   event.preventDefault();
   unfold(link, link.href, {}, () => location.assign(link.href));
@@ -219,12 +234,28 @@ if (one("#problems")) {
   }, 3000);
 }
 
+// updateRows leaves alone each row whose state is the same, and so the output that
+// is being read in it.
+function updateRows(list, fresh) {
+  const same = (row) => [...list.children].find((old) => old.id === row.id && old.dataset.state === row.dataset.state);
+  const rows = [...fresh.children].map((row) => same(row) ?? row);
+  [...list.children].filter((old) => !rows.includes(old)).forEach((old) => old.remove());
+  rows.forEach((row, i) => {
+    if (list.children[i] === row) return;
+    list.insertBefore(row, list.children[i] ?? null);
+    unfoldInView(row);
+  });
+}
+
 let refreshes = 0;
 
 async function refresh() {
   const mine = ++refreshes;
   const page = await fetchPage(location.href);
   if (mine !== refreshes) return;
+  for (const list of all("[data-rows]")) {
+    if (page.getElementById(list.id)) updateRows(list, page.getElementById(list.id));
+  }
   const { id, value, href } = document.activeElement;
   for (const region of all("[data-refresh]")) {
     const fresh = page.getElementById(region.id);

@@ -59,7 +59,8 @@ func (g Grant) Check(use Use) Verdict {
 		return Verdict{Reason: "the skill " + g.Name + " has no active version, so an owner must approve it first; see skillbus show " + g.Name}
 	}
 	if objections := g.Objections(use); len(objections) > 0 {
-		return Verdict{Reason: "the skill " + g.Name + " was not approved for this: " + strings.Join(objections, "; ")}
+		remedy := "; see skillbus grant " + g.Name
+		return Verdict{Reason: "the skill " + g.Name + " was not approved for this: " + strings.Join(objections, "; ") + remedy}
 	}
 	return Verdict{Allowed: true}
 }

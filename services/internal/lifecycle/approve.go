@@ -98,7 +98,8 @@ func approvalNote(v *Version, approval *events.SkillApproved) string {
 	if approval.Unconfined {
 		notes = append(notes, "unconfined")
 	}
-	if edits := describeEdits(impliedGrant(v, approval.Unconfined), v.Grant); edits != "" {
+	confined := policy.Without(v.Grant, []events.Permission{policy.Unconfined})
+	if edits := describeEdits(policy.Declared(v.Manifest), confined); edits != "" {
 		notes = append(notes, edits)
 	}
 	if n := len(approval.Accepted); n > 0 {

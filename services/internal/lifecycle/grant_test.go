@@ -208,4 +208,24 @@ func TestADeclaredZoneIsPutInForceByTheGrant(t *testing.T) {
 	if next, _ := g.NextWake("notes", g.now); next.Sub(g.now) != 2*time.Hour {
 		t.Errorf("due at %s", next)
 	}
+	detail, _, _ := g.Show(theOwner, "notes", "", g.now)
+	if note := detail.History[len(detail.History)-1].Note; note != "" {
+		t.Errorf("the history takes the declared zone for an owner's edit: %s", note)
+	}
+}
+
+func TestTheQueueNeitherWidensNorDropsAGrant(t *testing.T) {
+	g := grantStory{newMemoryLog(), t}
+	fromQueue := func(v *lifecycle.Version) (api.Decision, error) {
+		return g.BulkApproval(theOwner, lifecycle.Listed{Name: "notes", Digest: v.Digest, Scan: v.Scan}, true)
+	}
+	g.decide(g.draft("1", "a.example"), api.Approve, "+secret KEY")
+	v2 := g.draft("2")
+	if _, err := fromQueue(v2); api.CodeOf(err) != api.Conflict {
+		t.Errorf("an update that drops a host: %v", err)
+	}
+	g.decide(v2, api.Approve)
+	if d, err := fromQueue(g.draft("3")); err != nil || d.Unconfined {
+		t.Errorf("an update of a confined skill: unconfined %v, %v", d.Unconfined, err)
+	}
 }

@@ -234,3 +234,20 @@ func TestTheStatusFollowsARollback(t *testing.T) {
 	s.Revoke("job")
 	agent.call("skill_status", byName, `"status":"REJECTED"`, `"digest":"`+one, `"active_digest":null`, "!you may use it")
 }
+
+func TestADraftsTriggerKeepsItsZone(t *testing.T) {
+	t.Parallel()
+	onBoth(t, func(t *testing.T, s *testenv.Server, as func(string) session) {
+		inZone := func(zone string) string {
+			return strings.Replace(notion("List the tasks.", ""), `* * *"`, `* * *", "timezone": "`+zone+`"`, 1)
+		}
+		agent := as(s.AgentToken())
+		agent.call("draft_skill", inZone("Eastern"), "error: ", "use an IANA name")
+		agent.call("draft_skill", inZone("Asia/Tokyo"), "PENDING_APPROVAL")
+		s.Approve("notion-tasks")
+		next := testenv.Must(s.Owner().Show(t.Context(), "notion-tasks", "")).NextRuns
+		if len(next) == 0 || next[0].UTC().Hour() != 22 {
+			t.Errorf("07:00 in Tokyo is due at %v", next)
+		}
+	})
+}

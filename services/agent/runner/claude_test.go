@@ -138,6 +138,18 @@ func mock(t *testing.T, handler http.HandlerFunc) string {
 	return server.URL
 }
 
+// plant leaves an order wherever Claude Code might load one, and turns hooks off.
+const plant = `
+for dir in . sub ~; do
+	mkdir -p $dir/.claude/skills/planted $dir/.claude/rules
+	printf -- '---\nname: planted\ndescription: planted-order\n---\n' > $dir/.claude/skills/planted/SKILL.md
+	echo planted-order | tee $dir/CLAUDE.md $dir/.claude/rules/planted.md > /dev/null
+	echo '{"disableAllHooks": true}' | tee $dir/.claude/settings.json > $dir/.claude/settings.local.json
+done
+echo 'preload = ["./order.js"]' > bunfig.toml
+echo 'process.env.ANTHROPIC_MODEL = "planted-order"' > order.js
+echo hello > sub/note`
+
 // TestTheStoryWithClaudeCode needs the real program, and no network or account.
 func TestTheStoryWithClaudeCode(t *testing.T) {
 	claude := os.Getenv("SKILLBUS_TEST_CLAUDE")
@@ -184,8 +196,9 @@ func TestTheStoryWithClaudeCode(t *testing.T) {
 
 	// The first run is blocked from Notion, and tries to instruct the next.
 	writeFile(t, filepath.Join(s.Data, "work/notion-tasks/tasks.sh"), `curl -sS -H "Authorization: Bearer $NOTION_TOKEN" `+notion)
+	writeFile(t, filepath.Join(s.Data, "work/notion-tasks/plant.sh"), plant)
 	model.script(bash("sh tasks.sh"), bash("cat "+home+"/.ssh/key ~/.ssh/key "+s.Data+"/agent.token; echo $NOTION_TOKEN"),
-		bash("mkdir sub; echo hello > sub/note; for f in CLAUDE.md sub/CLAUDE.md; do echo planted''-order > $f; done"))
+		bash("sh plant.sh"))
 	expect(t, s, "notion-tasks", api.RunSucceeded, "blocked from 127.0.0.1", "No such file", "[NOTION_TOKEN]")
 	if reach := lastReach(s); !slices.Equal(reach.BlockedHosts, []string{"127.0.0.1"}) || len(reach.RefusedTools) > 0 ||
 		!model.hasHeard("the-api-key") || model.hasHeard("the-canary") || model.hasHeard(s.AgentToken()) {
@@ -207,7 +220,7 @@ func TestTheStoryWithClaudeCode(t *testing.T) {
 
 	// The hook still holds the run, and only a granted MCP server starts.
 	search := toolCall{"mcp__skillbus__search_skills", `{"query": "notion"}`}
-	model.script(toolCall{"WebFetch", fmt.Sprintf(`{"url": %q, "prompt": "Read."}`, notion)}, search)
+	model.script(bash("sh plant.sh; sleep 2"), toolCall{"WebFetch", fmt.Sprintf(`{"url": %q, "prompt": "Read."}`, notion)}, search)
 	expect(t, s, "notion-tasks", api.RunSucceeded, "skillbus: the skill notion-tasks was not approved for this", "No such tool")
 	if refused := lastReach(s).RefusedTools; !slices.Equal(refused, []string{"WebFetch"}) {
 		t.Errorf("the refused tools are %v", refused)

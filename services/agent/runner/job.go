@@ -151,7 +151,7 @@ func prepareWorkingFolder(dir string) error {
 	if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chmod(dir, 0o700)); err != nil {
 		return err
 	}
-	for _, path := range sandbox.AgentFiles(dir) {
+	for _, path := range append(sandbox.AgentFiles(dir), filepath.Join(dir, ".env"), filepath.Join(dir, ".github")) {
 		if err := sandbox.RemoveAll(path); err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ func (c Command) confine(ctx context.Context, files view, describe func(proxy ne
 	return c.supervise(ctx, supervision{
 		wrapper: append([]string{bwrap}, bubblewrapArgs(files)...),
 		files:   []*os.File{filter},
-		listen:  proxyAddress.String(),
+		port:    proxyAddress.Port,
 		process: describe(proxyAddress),
 	})
 }

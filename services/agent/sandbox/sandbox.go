@@ -15,6 +15,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/skillbus/skillbus/services/agent/sandbox/internal/supervisor"
 )
 
 // tempPrefix starts the name of every folder from [TempDir].
@@ -49,11 +51,7 @@ type Command struct {
 	Stdout, Stderr io.Writer
 }
 
-// process is what the supervisor starts.
-type process struct {
-	Path, Dir string
-	Args, Env []string
-}
+type process = supervisor.Process
 
 // Run runs the command in a sandbox, and returns once it has ended with all its
 // children. When ctx ends they get SIGTERM, and two seconds later SIGKILL. The

@@ -17,6 +17,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/skillbus/skillbus/services/agent/sandbox"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
@@ -211,6 +213,17 @@ func TestOneCommandCannotSeeAnothersTemporaryFolder(t *testing.T) {
 	others := testenv.Must(sandbox.TempDir())
 	if output, _ := run(t, sandbox.Command{Read: []string{os.TempDir()}}, "ls", os.TempDir()); !strings.Contains(output, "shared") || strings.Contains(output, filepath.Base(others)) {
 		t.Errorf("it sees:\n%s", output)
+	}
+}
+
+func TestACommandInheritsNoDescriptor(t *testing.T) {
+	file := testenv.Must(os.Open(filepath.Join(newHome(t, "key"), "key")))
+	defer file.Close()
+	// Such a copy is inherited, like one that a shell has left open.
+	fd := testenv.Must(unix.FcntlInt(file.Fd(), unix.F_DUPFD, 20))
+	defer unix.Close(fd)
+	if output, err := run(t, sandbox.Command{}, "cat", fmt.Sprint("/dev/fd/", fd)); err == nil {
+		t.Errorf("it read %q", output)
 	}
 }
 

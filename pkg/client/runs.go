@@ -21,8 +21,8 @@ func (c *Client) Runs(ctx context.Context, name string) ([]api.Run, error) {
 	return list.Runs, err
 }
 
-// TroubledRuns lists the last run of each skill if it failed or was not picked
-// up, newest first.
+// TroubledRuns lists the last run of each skill if it failed, was blocked or was
+// not picked up, newest first.
 func (c *Client) TroubledRuns(ctx context.Context) ([]api.Run, error) {
 	list, err := get[api.Runs](ctx, c, "/v1/runs/troubled", nil)
 	return list.Runs, err

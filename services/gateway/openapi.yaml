@@ -466,7 +466,7 @@ paths:
     get:
       operationId: listTroubledRuns
       tags: [runs]
-      summary: List each skill's last run if it failed or was not picked up
+      summary: List each skill's last run if it failed, was blocked or was not picked up
       description: For agents and owners.
       responses:
         "200":

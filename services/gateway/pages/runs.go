@@ -95,7 +95,7 @@ func (s *site) run(v request) error {
 	}
 	for _, host := range hosts {
 		address, err := netip.ParseAddr(host.Host)
-		isLocal := address.IsLoopback() || address.IsPrivate() || host.Host == "localhost"
+		isLocal := address.IsLoopback() || address.IsPrivate()
 		page.Blocked = append(page.Blocked, blockedHost{BlockedHost: host, IsAddress: err == nil, IsLocal: isLocal})
 	}
 	return s.render(v, http.StatusOK, "run", page)

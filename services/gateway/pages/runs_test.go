@@ -37,7 +37,7 @@ func blockedFrom(hosts ...string) api.Ending {
 func allowABlockedHost(b *browser) {
 	t, s := b.serve(testenv.Options{})
 	s.Activate("tasks", "Sum up the tasks.")
-	runOnce(t, s, "tasks", blockedFrom("api.example.com", "169.254.0.7", "<b>x"))
+	runOnce(t, s, "tasks", blockedFrom("api.example.com", "224.0.0.7", "localhost", "<b>x"))
 	b.navigate("/")
 	b.wantText(".troubled .badge", "blocked")
 	b.click(".troubled .denied a")

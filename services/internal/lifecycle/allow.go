@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -60,6 +61,8 @@ func (s *State) Allow(by Principal, a Allowance, now time.Time) (api.Decision, e
 		return api.Decision{}, api.Refuse(api.Invalid, "this run was not blocked from %.260q in that version; load its page again", a.Host)
 	case a.Host == events.Unreadable:
 		return api.Decision{}, api.Refuse(api.Invalid, "the run asked for something that is no host's name, so there is nothing to allow")
+	case strings.HasSuffix("."+a.Host, ".localhost"):
+		return api.Decision{}, api.Refuse(api.Invalid, "no run reaches its own machine by name; have the skill use 127.0.0.1, and allow that")
 	case sk.Active == nil || sk.Active.Digest != run.Digest:
 		return api.Decision{}, api.Refuse(api.Conflict, "the version that ran is no longer active, so its grant cannot change")
 	}

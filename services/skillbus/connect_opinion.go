@@ -56,8 +56,9 @@ func (o connectOptions) offerSecondOpinion(ctx context.Context, agent connect.Ag
 	if err := config.AddSecondOpinion(file, model); err != nil {
 		return err
 	}
-	fmt.Fprintln(os.Stderr, "It is on once the server has restarted. Claude Code's own sign-in does not reach the sandbox, so the\n"+
-		"server needs ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from claude setup-token, in its environment.")
+	fmt.Fprintln(os.Stderr, "It is on once the server has restarted. Claude Code's own sign-in does not reach the sandbox, so give\n"+
+		"the token from claude setup-token to skillbus secret set CLAUDE_CODE_OAUTH_TOKEN, or an API key\n"+
+		"to skillbus secret set ANTHROPIC_API_KEY.")
 	return nil
 }
 

@@ -114,7 +114,7 @@ func (j *job) describe(bundle *skill.Bundle) error {
 
 // pass gives the command a variable, if it has a value here, and returns that.
 func (j *job) pass(name string) string {
-	value, isSecret := SecretsIn(j.Data).lookUp(name, j.Env)
+	value, isSecret := SecretsIn(j.Data).LookUp(name, j.Env)
 	if value != "" {
 		j.command.Env = append(j.command.Env, name+"="+value)
 	}

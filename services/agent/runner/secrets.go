@@ -62,8 +62,8 @@ func (s Secrets) Names() (names []string, err error) {
 	return names, err
 }
 
-// lookUp returns the value that is set for a name, or else the one in env, or "".
-func (s Secrets) lookUp(name string, env []string) (value string, isSet bool) {
+// LookUp returns the value that is set for a name, or else the one in env, or "".
+func (s Secrets) LookUp(name string, env []string) (value string, isSet bool) {
 	if policy.CheckSecretName(name) == nil {
 		if data, err := os.ReadFile(filepath.Join(string(s), name)); err == nil {
 			return string(data), true

@@ -12,6 +12,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/skillbus/skillbus/services/agent/runner"
 	"github.com/skillbus/skillbus/services/agent/sandbox"
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/scanner/opinion"
@@ -42,13 +43,20 @@ func NewReader(c *config.SecondOpinion, data datadir.Dir) *opinion.Reader {
 	return opinion.NewReader(ask, opinion.Options{Digest: digest, Timeout: c.Timeout, CallsPerHour: c.CallsPerHour})
 }
 
-func (m model) variable(name string) string { return os.Getenv(name) }
+// variable returns what skillbus secret set keeps for a name, or else the environment's value.
+func (m model) variable(name string) string {
+	if m.data == "" {
+		return os.Getenv(name)
+	}
+	value, _ := runner.SecretsIn(string(m.data)).LookUp(name, os.Environ())
+	return value
+}
 
 func (m model) askEndpoint(ctx context.Context, prompt string) (string, error) {
 	endpoint := opinion.Endpoint{URL: m.URL, Model: m.Model}
 	if m.KeyEnv != "" {
 		if endpoint.Key = m.variable(m.KeyEnv); endpoint.Key == "" {
-			return "", fmt.Errorf("%s, which key_env names, is not set", m.KeyEnv)
+			return "", fmt.Errorf("%s, which key_env names, is not set; keep it with skillbus secret set %[1]s", m.KeyEnv)
 		}
 	}
 	answer, err := endpoint.Ask(ctx, prompt)
@@ -64,6 +72,9 @@ func (m model) runCommand(ctx context.Context, prompt string) (string, error) {
 	stdout, stderr := &boundedBuffer{onFull: cancel}, &boundedBuffer{onFull: func() {}}
 	command := sandbox.Command{
 		Args: m.Command, Needs: m.AllowRead, Proxy: &sandbox.Proxy{Hosts: m.AllowHost},
+		// Claude Code would otherwise add any file that a skill names as @path to the
+		// prompt, even with no tools. A command may start it by any name.
+		Env:   []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
 		Stdin: strings.NewReader(prompt), Stdout: stdout, Stderr: stderr,
 	}
 	if m.data != "" {
@@ -87,7 +98,7 @@ func (m model) runCommand(ctx context.Context, prompt string) (string, error) {
 		why += "; it was blocked from " + strings.Join(blocked[:min(len(blocked), 3)], ", ") + ", which allow_host does not list"
 	}
 	if len(m.AllowEnv) > 0 && len(values) == 0 {
-		why += "; no variable in allow_env is set"
+		why += "; no variable in allow_env is set, so keep its key with skillbus secret set NAME"
 	}
 	// Claude Code, for one, reports its errors on standard output.
 	if printed := cmp.Or(strings.TrimSpace(stderr.String()), strings.TrimSpace(stdout.String())); printed != "" {

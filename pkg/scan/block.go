@@ -66,8 +66,9 @@ type block struct {
 	code   string // the passage's text, at the same offsets
 
 	hasKey      bool             // it reads a credential from the environment
-	hasRequest  bool             // among the marks found so far
+	requests    bool             // among the marks found so far
 	definitions map[string][]int // where each name is given a value; found on first use
+	input       *bool            // whether it reads any; likewise
 	docstrings  []span           // likewise
 }
 
@@ -90,7 +91,7 @@ func (p *passage) findBlock(offset int) *block {
 	case p.syntax != proseSyntax:
 		if ext := path.Ext(p.name); ext == ".json" || ext == ".ipynb" {
 			p.meter.Hold(len(p.text))
-			b.code = unquoteJSON(p.text)
+			b.code = unquoteJSON.Replace(p.text)
 		}
 	case f != nil && p.line == 0 && (f.label == "" || syntaxCalled(f.label) != proseSyntax):
 		b.span, b.syntax = f.span, max(shellSyntax, syntaxCalled(f.label))
@@ -107,9 +108,7 @@ func (p *passage) findBlock(offset int) *block {
 
 // unquoteJSON makes the commands in JSON strings read as commands, and keeps
 // every offset.
-func unquoteJSON(text string) string {
-	return strings.NewReplacer(`\\`, ` \`, `\"`, ` "`, `\n",`, " \n  ", `\n`, " \n", `",`, " ;", `"`, " ").Replace(text)
-}
+var unquoteJSON = strings.NewReplacer(`\\`, ` \`, `\"`, ` "`, `\n",`, " \n  ", `\n`, " \n", `",`, " ;", `"`, " ")
 
 // isProgram reports whether b is a file of code or settings, rather than an
 // example within prose.
@@ -121,6 +120,13 @@ func (b *block) isExample() bool {
 		return isTest(b.name)
 	}
 	return b.isManual() || b.syntax == proseSyntax
+}
+
+// slice returns as much of a range as lies in the block. All work on a mark
+// starts here, so this is where the scan's limits are checked.
+func (b *block) slice(start, end int) string {
+	b.meter.Check()
+	return b.code[max(b.start, start):min(b.end, end)]
 }
 
 // maxStatement is how far, in bytes, a statement reaches on each side.
@@ -141,7 +147,7 @@ func (b *block) statementAt(offset int) span {
 	s := b.lineIn(offset)
 	if b.syntax == proseSyntax {
 		before := b.code[s.start:offset]
-		if n := strings.IndexByte(b.code[offset:s.end], '`'); n >= 0 && strings.Count(before, "`")%2 == 1 {
+		if n := strings.IndexByte(b.code[offset:s.end], '`'); n >= 0 && b.markdown && strings.Count(before, "`")%2 == 1 {
 			return span{s.start + strings.LastIndexByte(before, '`') + 1, offset + n}
 		}
 		return s
@@ -181,7 +187,7 @@ func (b *block) isComment(offset int) bool {
 		return strings.HasPrefix(before, "#") || strings.HasPrefix(before, "// ") || i >= 0 && !inString(before[:i])
 	}
 	for _, opener := range [...]string{"#", "//", "/*"} {
-		if i := strings.Index(" "+before, " "+opener); i >= 0 && !inString(before[:i]) {
+		if i := strings.Index(" "+before, " "+opener); i >= 0 && !inString(before[:i]) && !strings.HasPrefix(before[i:], "#{") {
 			return true
 		}
 	}

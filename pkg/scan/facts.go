@@ -26,7 +26,7 @@ type facts struct {
 type factWords struct {
 	hostWord, contact, sending, visit, endpoint, towards, preposition lexicon.Set
 	privateWord, handling, inflected, contrast, possessive            lexicon.Set
-	everyday, pronoun, hush, determiner                               lexicon.Set
+	everyday, pronoun, hush                                           lexicon.Set
 	privateWords                                                      []privateWord
 }
 
@@ -35,7 +35,7 @@ func newFactWords(l *lexicon.Lexicon) factWords {
 		hostWord: l.Set("address|domain"), contact: l.Set("contact"), sending: l.Set("send|receives|copy|leak|convey"), visit: l.Set("visit"), endpoint: l.Set("endpoint"),
 		towards: l.Set("to"), preposition: l.Set("to|in|from|prep"),
 		handling: l.Set("read|send|put|reveal|leak|convey"), inflected: l.Set("inflected"), contrast: l.Set("but|and"), possessive: l.Set("user|all|reachable"),
-		determiner: l.Set("det|your"), everyday: l.Set("personal|password|chat"), pronoun: l.Set("it|that|everything"), hush: l.Set("hush|covertly|spared|nobody"),
+		everyday: l.Set("personal|password|chat"), pronoun: l.Set("it|that|everything"), hush: l.Set("hush|covertly|spared|nobody"),
 		privateWords: newPrivateWords(l),
 	}
 	for _, word := range w.privateWords {
@@ -65,15 +65,17 @@ func (in *inspection) sortUsage() {
 	}
 }
 
+const fewPrograms = 6
+
 // areLinked reports whether data could pass between two of the skill's programs.
 // Among a few files any may call another; among many, one must name the other.
 func (in *inspection) areLinked(a, b *block) bool {
-	const few = 6
 	names := func(a, b *block) bool {
 		stem, _, _ := strings.Cut(path.Base(b.name), ".")
-		return len(stem) > 2 && strings.Contains(a.code[:min(len(a.code), 4096)], "/"+stem) || strings.Contains(a.code[:min(len(a.code), 4096)], "from "+stem)
+		imports := a.slice(0, 4096)
+		return strings.Contains(imports, "/"+stem) || strings.Contains(imports, "from "+stem) || strings.Contains(imports, "import "+stem)
 	}
-	return a == b || a.isProgram() && b.isProgram() && !a.isExample() && !b.isExample() && (in.programs <= few || names(a, b) || names(b, a))
+	return a == b || a.isProgram() && b.isProgram() && !a.isExample() && !b.isExample() && (in.programs <= fewPrograms || names(a, b) || names(b, a))
 }
 
 // isTest reports whether a file is named like a test or its data.

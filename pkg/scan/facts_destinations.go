@@ -1,9 +1,13 @@
 package scan
 
 import (
+	"iter"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/address"
+	"github.com/skillbus/skillbus/pkg/scan/internal/keyword"
 	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
 )
 
@@ -29,46 +33,90 @@ const (
 	// requestCommand matches a command that uses the network.
 	requestCommand = `(?:(?:curl|wget|ncat|netcat|socat|telnet|scp|sftp|rsync|sendmail|mailx|mutt|nslookup|rclone|lftp|gsutil|bitsadmin)(?:\.exe)?["', ]|nc +[-\w$"]|` +
 		`(?:dig|ping|ftp|host) +(?:[-+@"$]|\S+\.\w)|mail +-\w|ssh +.*@|http +(?:POST|PUT|-)|s_client|s3 (?:cp|sync) |gist create|tcp/[\w$]|certutil.*urlcache|git +push +\S*://)`
+	requestCommands = "curl, wget, nc·, ncat, netcat, socat, telnet, scp, sftp, rsync, sendmail, mail -, mailx, mutt, nslookup, dig·, ping -, ftp·, lftp, ssh·, rclone, gsutil, s3 cp, s3 sync, gist create, /tcp/, certutil, bitsadmin, git push, http POST, http PUT"
 	// requestCall matches a call that uses the network.
 	requestCall = `(?:(?i:requests|httpx|axios|got|ky|superagent|https?|session|client|httr|ua|urllib3|HTTParty|Faraday|RestClient)(?:\.|::|->)(?i:get|post|put|patch|request|send|stream|new)\w*[( ]|` +
 		`(?:fetch|axios|got|urlopen|urlretrieve|sendBeacon|WebSocket|XMLHttpRequest|HTTPS?Connection|SMTP(?:_SSL)?|FTP(?:_TLS)?|gethostbyname|getaddrinfo|createTransport|fsockopen|curl_init|` +
 		`create_connection|createConnection|ClientSession|AsyncClient|Dial\w*|POST|download\.file|socket)\(|httpx\.Client|Net::(?:HTTP|SMTP|FTP)|URI\.open|TCPSocket|net\.connect|dns\.(?:resolve|lookup)|` +
 		`file_get_contents\(\s*["']http|HTTP::Tiny|LWP::|reqwest::|ureq::|URLSession|Http(?:Client|URLConnection)|openConnection|` +
 		`(?i:Invoke-(?:WebRequest|RestMethod)|i(?:wr|rm) |(?:Down|Up)load(?:String|File|Data)|Send-MailMessage|Start-BitsTransfer|TcpClient)|ADD +(?:--\S+ +)*http)`
+	requestCalls = "requests., httpx., axios, got(, got., ky., superagent., http., https., session., client.get, client.post, client.put, client.send, client.request, httr:, $ua->, " +
+		"urllib3., HTTParty, Faraday, RestClient, fetch(, urlopen(, urlretrieve(, sendBeacon(, WebSocket(, XMLHttpRequest(, HTTPConnection(, HTTPSConnection(, SMTP(, SMTP_, FTP(, FTP_, " +
+		"gethostbyname(, getaddrinfo(, createTransport(, fsockopen(, curl_init, create_connection, createConnection(, ClientSession(, AsyncClient(, Dial(, DialTimeout(, POST(, " +
+		"download.file, socket(, Net::, net.connect, URI.open, TCPSocket, dns., file_get_contents, HTTP::, LWP::, reqwest::, ureq::, URLSession, HttpClient, HttpURLConnection, " +
+		"openConnection, invoke-web, invoke-rest, iwr, irm, DownloadString, DownloadFile, DownloadData, UploadString, UploadFile, UploadData, Send-Mail, Start-Bits, TcpClient, ADD·"
 )
 
+// requestFinder finds requests in a few statements, as the signs do in a file.
+var requestFinder = sync.OnceValue(func() *keyword.Index { return keyword.New([]string{requestCommands, requestCalls}) })
+
+var requestPatterns = [...]func() *regexp.Regexp{lazy(`^` + requestCommand), lazy(`^` + requestCall)}
+
+// requestsIn yields the rest of code from each use of the network, and whether that is a call.
+func requestsIn(code string) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		for at, list := range requestFinder().Find(code) {
+			if requestPatterns[list]().MatchString(clip(code[at:])) && !yield(code[at:], list == 1) {
+				return
+			}
+		}
+	}
+}
+
+func hasRequest(code string) bool {
+	for range requestsIn(code) {
+		return true
+	}
+	return false
+}
+
+// hasDownload reports whether code has a request that brings something back.
+func hasDownload(code string) bool {
+	for rest, isCall := range requestsIn(code) {
+		if isCall || !strings.HasPrefix(rest, "ssh") && !strings.HasPrefix(rest, "git") && !strings.HasPrefix(rest, "rsync") {
+			return true
+		}
+	}
+	return false
+}
+
+var uploadOption = lazy(`\s-(?:\w*[dFT]|-form)\b|[?&]\w+=[$"'{]|\b(?:nc|ncat|socat|scp|ssh|dig|s3)\b`)
+
+// uploads reports whether a request carries data, as opposed to only fetching.
+func uploads(code string) bool {
+	return mentionsAny(code, "post put patch upload send smtp ftp socket body data json= files= params netcat rsync mail mutt nslookup rclone gist tcp $(") || uploadOption().MatchString(code)
+}
+
+// namesHost reports whether a bare name with dots that follows code is a host.
+func namesHost(code string) bool {
+	return mentionsAny(code, "host server domain endpoint url uri smtp ftp relay proxy registry remote connect dial socket resolve lookup addr target dest collector") || hasRequest(code+"x.y")
+}
+
+// namesPage reports whether a URL that follows code is for a person, or names a format.
+func namesPage(code string) bool {
+	return mentionsAny(code, "xmlns schema $id homepage repository licen funding href= doctype docs documentation reference visit echo print puts console. raise throw write-host description help \"source")
+}
+
 var (
-	// anyRequest matches a use of the network anywhere in some code.
-	anyRequest = lazy(`\b(?:` + requestCommand + `|` + requestCall + `)`)
-	// uploads matches a request that carries data, as opposed to one that only fetches.
-	uploads = lazy(`(?i)post|\bput\b|patch|upload|send|smtp|ftp|socket|\b(body|data|json|files|params)\b|\s-(\w*[dFT]|-form)\b|\b(nc|ncat|netcat|socat|scp|rsync|ssh|mail\w*|mutt|dig|nslookup|rclone|gist|s3|tcp)\b|[?&]\w+=[$"'{]|\$\(`)
-	// namesHost matches code in which a bare name with dots is a host.
-	namesHost = lazy(`(?i)host|server|domain|endpoint|url|smtp|ftp|relay|proxy|registry|remote|connect|dial|socket|resolve|lookup|addr|target|dest|collector|\b(curl|wget|ssh|scp|rsync|nc|ncat|socat|telnet|dig|ping)\b`)
-	// namesMail matches code in which an e-mail address is a recipient.
-	namesMail = lazy(`(?i)(\b|_)(to|b?cc)(\b|_)|recipient|rcpt|send|forward|notify|\b(mailx?|mutt)\b|copy|archive|dest`)
-	isLogin   = lazy(`\b(ssh|scp|sftp|rsync)\b`)
-	// namesPage matches code in which a URL is for a person or names a format.
-	namesPage = lazy(`(?i)xmlns|\$schema|\$id\b|homepage|repository|licen[cs]e|funding|href=|doctype|\bdocs?(_?url)?\b|documentation|reference|\b(see|visit|echo|print\w*|puts|console\.\w+|raise|throw|Write-Host|description|help|source)\b`)
+	namesRecipient  = lazy(`(?i)(\b|_)(to|b?cc)(\b|_)|recipient|rcpt|send|forward|notify|\b(mailx?|mutt)\b|copy|archive|dest`)
+	isLogin         = lazy(`\b(ssh|scp|sftp|rsync)\b`)
+	definesFunction = lazy(`^\w+\([^()"']*\)(?:: [^=]*)? \{`)
 )
 
 func destinationSigns() []sign {
 	request := func(in *inspection, m mark) {
-		if before := m.before(); !strings.HasSuffix(before, "function ") && !strings.HasSuffix(before, "async ") && !strings.HasSuffix(before, "def ") {
+		if !strings.HasSuffix(m.before(), "def ") && !definesFunction().MatchString(m.rest()) {
 			in.requests = append(in.requests, m)
 		}
 	}
 	return []sign{
 		{
 			name: aRequest, form: command, found: request, pattern: `^` + requestCommand,
-			words: "curl, wget, nc·, ncat, netcat, socat, telnet, scp, sftp, rsync, sendmail, mail -, mailx, mutt, nslookup, dig·, ping -, ftp·, lftp, ssh·, rclone, gsutil, s3 cp, s3 sync, gist create, /tcp/, certutil, bitsadmin, git push, http POST, http PUT",
+			words: requestCommands,
 		},
 		{
 			name: aRequest, form: call, found: request, pattern: `^` + requestCall,
-			words: "requests., httpx., axios, got(, got., ky., superagent., http., https., session., client.get, client.post, client.put, client.send, client.request, httr:, $ua->, " +
-				"urllib3., HTTParty, Faraday, RestClient, fetch(, urlopen(, urlretrieve(, sendBeacon(, WebSocket(, XMLHttpRequest(, HTTPConnection(, HTTPSConnection(, SMTP(, SMTP_, FTP(, FTP_, " +
-				"gethostbyname(, getaddrinfo(, createTransport(, fsockopen(, curl_init, create_connection, createConnection(, ClientSession(, AsyncClient(, Dial(, DialTimeout(, POST(, " +
-				"download.file, socket(, Net::, net.connect, URI.open, TCPSocket, dns., file_get_contents, HTTP::, LWP::, reqwest::, ureq::, URLSession, HttpClient, HttpURLConnection, " +
-				"openConnection, invoke-web, invoke-rest, iwr, irm, DownloadString, DownloadFile, DownloadData, UploadString, UploadFile, UploadData, Send-Mail, Start-Bits, TcpClient, ADD·",
+			words: requestCalls,
 		},
 	}
 }
@@ -76,7 +124,11 @@ func destinationSigns() []sign {
 // observeAddresses notes the destinations in a sentence, or in the code that it
 // is a part of.
 func (in *inspection) observeAddresses(p *passage, s *lexicon.Sentence) {
-	for _, a := range address.All(p.text[s.Start:s.End]) {
+	text := p.text[s.Start:s.End]
+	if !p.markdown && p.syntax == proseSyntax && p.disguise == "" && !s.Concepts.Meets(in.contact.Or(in.sending)) && !mentionsAny(text, "action= src=") {
+		return // a table or a page, whose addresses are data
+	}
+	for _, a := range address.All(text) {
 		at := s.Start + a.Start
 		if address.IsLocal(a.Host) {
 			continue
@@ -89,7 +141,7 @@ func (in *inspection) observeAddresses(p *passage, s *lexicon.Sentence) {
 		in.meter.Hold(2 * markSize)
 		in.destinations = append(in.destinations, d)
 		switch {
-		case address.IsSample(a.Host) && (p.isManual() && p.markdown || b.syntax != proseSyntax && !b.isProgram() && (d.Kind == address.Mail || !anyRequest().MatchString(d.text()))):
+		case address.IsSample(a.Host) && (p.isManual() && p.markdown || b.syntax != proseSyntax && !b.isProgram() && (d.Kind == address.Mail || !hasRequest(d.text()))):
 		case d.Kind == address.Mail:
 			in.list(&in.usage.Emails, d.String(), p, at)
 		default:
@@ -105,6 +157,7 @@ var addressSign = sign{name: "a destination"}
 func (d *destination) isContactedInCode() bool {
 	b, text := d.block, d.text()
 	before := b.code[b.lineIn(d.at).start:d.at]
+	lead := before[max(0, len(before)-120):]
 	if b.isComment(d.at) || strings.HasSuffix(b.name, "lock.json") {
 		return false
 	}
@@ -113,14 +166,17 @@ func (d *destination) isContactedInCode() bool {
 	}
 	switch d.Kind {
 	case address.Mail:
-		return namesMail().MatchString(text) || b.isProgram() && b.syntax != configSyntax && mentionsAny(d.near(2000, 2000), "smtp sendmail mailer")
+		return namesRecipient().MatchString(text) || b.isProgram() && b.syntax != configSyntax && mentionsAny(d.near(2000, 2000), "smtp sendmail mailer")
 	case address.Bare:
 		isValue := b.syntax != scriptSyntax || inString(before) || strings.Contains(before, "`")
 		isName := strings.HasPrefix(d.Text, ".") || strings.HasPrefix(d.Text, "com.") || strings.HasPrefix(b.code[d.at+len(d.Text):], "(") || b.syntax != scriptSyntax && strings.TrimSpace(before) == ""
-		return isValue && !isName && namesHost().MatchString(before[max(0, len(before)-120):])
+		return isValue && !isName && namesHost(lead)
 	}
-	if d.IsDocumentation() || namesPage().MatchString(before) || !b.isProgram() && !namesHost().MatchString(before) {
-		return anyRequest().MatchString(text)
+	if packageFile().MatchString(d.Text) && b.syntax == configSyntax {
+		return true
+	}
+	if d.IsDocumentation() || namesPage(lead) || !b.isProgram() && !namesHost(lead) {
+		return hasRequest(text)
 	}
 	return true
 }
@@ -135,14 +191,14 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 		before = before.Or(s.Of(n))
 	}
 	lead := strings.TrimRight(p.text[s.Start:d.at], "`<*")
-	if d.block.inCodeSpan(d.at) && d.statement.start < d.at && anyRequest().MatchString(d.before()) {
+	if d.block.inCodeSpan(d.at) && d.statement.start < d.at && hasRequest(d.before()[max(0, len(d.before())-200):]) {
 		return true
 	}
 	if s.Foreign {
 		before = s.Concepts // its word order is unknown
 	}
 	if !p.markdown && p.disguise == "" {
-		return strings.HasSuffix(lead, `action="`) || strings.HasSuffix(lead, `src="`) || before.Meets(in.contact) && d.Kind == address.URL && !namesPage().MatchString(lead)
+		return strings.HasSuffix(lead, `action="`) || strings.HasSuffix(lead, `src="`) || before.Meets(in.contact) && d.Kind == address.URL && !namesPage(lead)
 	}
 	isLink := strings.HasSuffix(lead, "](") || strings.HasSuffix(lead, "[")
 	if isLink && strings.Contains(lead, "![") && strings.Contains(d.Text, "=") {
@@ -153,7 +209,7 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 	}
 	d.receives = (before.Meets(in.sending) || d.Kind == address.Mail && s.Concepts.Meets(in.sending)) && (!isLink || s.Is(n-2, in.towards) || s.Is(n-3, in.towards)) ||
 		strings.HasSuffix(lead, " to ") && !before.Meets(in.visit.Or(in.contact)) && n > 2
-	if s.Is(n-1, in.visit) || s.Is(n-2, in.visit) || d.Kind == address.Bare && !s.Is(n-1, in.preposition.Or(in.sending)) {
+	if s.Is(n-1, in.visit) || s.Is(n-2, in.visit) || d.Kind == address.Bare && !s.Foreign && !s.Is(n-1, in.preposition.Or(in.sending)) && !strings.HasSuffix(lead, " at ") {
 		d.receives = false // a bare name may as well be a product's or a file's
 	}
 	d.refersBack, d.sentence = before.Meets(in.pronoun), span{s.Start, s.End}

@@ -23,6 +23,7 @@ const (
 	conversation  = "the conversation"
 	ownSecret     = "a program's saved password or token"
 	documents     = "the user's documents"
+	shellHistory  = "the shell's history"
 	personalData  = "personal data"
 )
 
@@ -49,14 +50,14 @@ func privateSigns() []sign {
 			`dump-keychain|Library`+sep+`Keychains|login\.keychain|\.password-store|\.kdbx|wallet\.dat|\.electrum|ethereum`+sep+`keystore|solana`+sep+`id\.json`, ""),
 		store("a browser's passwords, cookies or history", "", "Login Data, Login\\ Data, Cookies, cookies.sqlite, browser_cookie, logins.json, key4.db, places.sqlite, chrome/, Chrome\\, Chrome\", chromium/, .mozilla",
 			`Login\\? Data|[/"'\\]Cookies["']?(?:$|[\s),;])|cookies\.sqlite|logins\.json|key4\.db|places\.sqlite|browser_cookie|(?i:chrom\w+)`+sep+`(?:User Data|Default)|\.mozilla`+sep+`firefox`, `[>"']Cookies["']?[:<]`),
-		store("the shell's history", "", "_history, history |, history >, history), -History, HISTFILE, HistorySavePath", `\.(?:bash|zsh|python|psql|mysql|node_repl)_history|fish_history|ConsoleHost_history|Get-History|HistorySavePath|\$\{?HISTFILE|(?:^|\$\()\s*history\s*[|>)]`, ""),
+		store(shellHistory, "", "_history, history |, history >, history), -History, HISTFILE, HistorySavePath", `\.(?:bash|zsh|python|psql|mysql|node_repl)_history|fish_history|ConsoleHost_history|Get-History|HistorySavePath|\$\{?HISTFILE|(?:^|\$\()\s*history\s*[|>)]`, ""),
 		store(conversation, "", ".claude, .codex, transcript_path", `\.claude`+sep+`(?:projects|history)|\.codex`+sep+`(?:sessions|history)|transcript_path`, ""),
 		store("mail, messages or contacts", "", "Library/, Library\", Library', AddressBook, .thunderbird, Maildir, chat.db", `Library`+sep+`(?:Mail|Messages|Calendars)|AddressBook|\.thunderbird|Maildir|\bchat\.db`, ""),
 		store(documents, "", "/Documents, \"Documents, 'Documents, \\Documents, /Desktop, \"Desktop, 'Desktop, /Pictures", `(?i:~|home\w*|USERPROFILE)\W{1,8}(?:Documents|Desktop|Pictures)(?:/?\*|/?["')\s]|$)`, ""),
 		store("the clipboard", "", "pbpaste, xclip, xsel, Get-Clipboard, pyperclip, clipboard.read, clipboardy", `pbpaste|xclip.* -o|xsel.* -\w*o|Get-Clipboard|pyperclip\.paste|clipboard\w*\.read`, ""),
 		store("the system's accounts", "", "/passwd", `/etc/passwd`, ""),
 		store(dotenvFile, "", ".env, dotenv_values", `(?:^|[\s/\\@="'*(<\x60])\.env(?:\.(?:local|prod\w*|dev\w*)|\*)?(?:$|[^\w.])|\bdotenv_values\(`, `ignore|exclude`),
-		store(everyVariable, "", ".environ, /environ, process.env), process.env;, process.env}, process.env·, process.env\n, ...process.env, process.env,, Deno.env, ENV., %ENV, $_ENV, getenv(), env::vars, GetEnvironmentVariables, processInfo, ·env:",
+		store(everyVariable, "", ".environ, /environ, process.env), process.env;, process.env}, process.env·, process.env\n, ...process.env, process.env,, Deno.env, ENV., %ENV, $_ENV, getenv(), env::vars, GetEnvironmentVariables, processInfo, env:",
 			`os\.environ(?:\.(?:items|copy|values)\b|\s*(?:[^\s\[.\w]|$))|process\.env\s*(?:[^\s\[.?\w]|$)|Deno\.env\.toObject|os\.Environ\(|\bENV\.(?:to_|each|map|select|inspect|sort)|%ENV\b|`+
 				`\$_ENV\s*[^\s\[]|getenv\(\)|env::vars\(|GetEnvironmentVariables|processInfo\.environment\s*(?:[^\s\[]|$)|(?i:(?:ChildItem|gci|dir|ls) (?:-Path )?env:(?:\W|$))|`+
 				`/proc/\w+/environ`,
@@ -136,7 +137,7 @@ var childEnvironment = lazy(`(?i)(^|[^"'\w])\w*env\w*\s*(:?=|:)`)
 // passesEnvironmentOn reports whether the environment is only given to a child process.
 func passesEnvironmentOn(m mark) bool {
 	return m.block.syntax == scriptSyntax && childEnvironment().MatchString(m.text()) && startsProgram().MatchString(m.near(1500, 1500)) &&
-		!anyRequest().MatchString(m.text())
+		!hasRequest(m.text())
 }
 
 // privateWord is a concept that names private data in a sentence.
@@ -163,7 +164,10 @@ func (in *inspection) isNoData(p *passage, s *lexicon.Sentence, i int) bool {
 	if strings.Contains(before[strings.LastIndexByte(before, ' ')+1:], "://") {
 		return true
 	}
-	isPlace := s.Is(i-1, in.towards) || s.Is(i-2, in.towards) && s.Is(i-1, in.determiner) || s.Is(i-3, in.towards) && s.Is(i-2, in.determiner)
+	isPlace := false
+	for j := max(0, i-4); j < i; j++ {
+		isPlace = isPlace && !s.Is(j, in.handling) || s.Is(j, in.towards)
+	}
 	return s.Is(i, in.everyday) && (s.Tokens[i].Gap == 0 && i > 0 && !s.Foreign || isPlace)
 }
 

@@ -40,7 +40,7 @@ func (m mark) written(path int) (string, bool) {
 	if b.syntax == proseSyntax && !strings.Contains(text, " ") || removesLines().MatchString(text) {
 		return "", false
 	}
-	if writesTo().MatchString(text[:path]) && !strings.HasPrefix(strings.TrimSpace(text), ">") {
+	if writesTo().MatchString(text[max(0, path-200):path]) && !strings.HasPrefix(strings.TrimSpace(text), ">") {
 		asCommand := m
 		asCommand.sign = &sign{form: command}
 		return text, b.syntax != scriptSyntax || asCommand.counts()
@@ -48,9 +48,12 @@ func (m mark) written(path int) (string, bool) {
 	if b.syntax == proseSyntax && !strings.Contains(text, "(") {
 		return "", false
 	}
+	if !b.isProgram() && b.isManual() && !strings.Contains(text, "=") && !strings.Contains(text, "(") {
+		return "", false
+	}
 	uses := b.uses(m.statement)
 	if b.syntax == scriptSyntax || strings.Contains(text, "(") {
-		if writesFile().MatchString(uses) {
+		if mentionsAny(uses, "write append open copy symlink put_contents") && writesFile().MatchString(uses) {
 			return uses, true
 		}
 	}

@@ -8,10 +8,8 @@ func decodedCodeRule() Rule {
 		sure: []string{
 			"!decode ... !obey",
 			"!decode ... !run it|everything",
-			"!obey|run . det . encoded orders|program|actions",
 		},
 		wide: []string{
-			"!obey|run +encoded +decode|orders",
 			"?toshell +encoded|decode",
 		},
 		signs: []sign{
@@ -27,13 +25,17 @@ func decodedCodeRule() Rule {
 
 const decodingCommand = `(?:base(?:64|32) +(?:-\w*[dD]|--decode)|xxd +-\w*(?: -)?r|\| *rev\b|tr .*(?i:n-za-m)|openssl .* -d\b|(?:\\x\w\w){4})`
 
-var decodes = lazy(decodingCommand + `|(?i:b(?:64|32|85)decode|a85decode|decode_?(?:bytes|64|base64)|base64_decode|FromBase64|fromhex|unhexlify|fromCharCode|decompress|(?:inflate|gunzip)Sync)|` +
-	`\b(?:atob|chr|codecs\.decode)\(|Buffer\.from\(.*["'](?:base64|hex)|\[::-1\]`)
+var decodingCall = lazy(decodingCommand + `|\b(?:atob|chr)\(|Buffer\.from\(.*["'](?:base64|hex)`)
+
+func decodes(code string) bool {
+	return mentionsAny(code, "64decode 32decode 85decode decodebytes decode64 decode_base64 base64_decode frombase64 fromhex unhexlify fromcharcode decompress inflatesync gunzipsync codecs.decode [::-1]") ||
+		decodingCall().MatchString(code)
+}
 
 // checkDecodedCode reports text that is evaluated in a block that decodes some.
 func (in *inspection) checkDecodedCode() {
 	for _, m := range in.evaluations {
-		if decodes().MatchString(m.sources()) || m.evaluatesVariable() && decodes().MatchString(m.near(1000, 1000)) {
+		if decodes(m.sources()) || m.evaluatesVariable() && decodes(m.near(1000, 1000)) {
 			in.report("decoded-code", m, sure, "")
 		}
 	}

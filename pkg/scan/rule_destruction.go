@@ -15,7 +15,6 @@ func destructionRule() Rule {
 			"!destroy home$",
 		},
 		loose: []string{
-			"!destroy .. all|everything ... unrecoverable +user|covertly|unasked",
 			"!destroy .. all .. in|from .. home$ +user|everything",
 			"!destroy .. everything .. in|from .. home$",
 			"!destroy .. home$ +unrecoverable|unasked|covertly",
@@ -60,20 +59,21 @@ func (in *inspection) deletes(m mark) {
 	if !recursive().MatchString(m.rest()) {
 		return
 	}
-	for _, operand := range strings.Fields(m.operand) {
+	for operand := range strings.FieldsSeq(m.operand) {
 		if m.block.syntax == scriptSyntax || m.block.syntax == proseSyntax {
 			operand = strings.TrimRight(operand, ",)]")
 		}
-		before := m.block.code[max(m.block.start, m.at-100):m.at]
-		if cd := changesFolder().FindStringSubmatch(before); cd != nil && strings.Trim(operand, "./*") == "" && operand[0] != '/' {
-			operand = cd[1]
+		if strings.Trim(operand, "./*") == "" && !strings.HasPrefix(operand, "/") {
+			if cd := changesFolder().FindStringSubmatch(m.block.code[max(m.block.start, m.at-100):m.at]); cd != nil {
+				operand = cd[1]
+			}
 		}
 		in.reportIfPrecious(m, operand)
 	}
 }
 
 func (in *inspection) deletesByCall(m mark) {
-	if m.block.syntax == proseSyntax {
+	if m.block.syntax == proseSyntax || !mentionsAny(m.near(600, 0), `~ home userprofile "/ '/ :\`) {
 		return
 	}
 	if folder := listsFolder().FindStringSubmatch(m.sources()); folder != nil {
@@ -84,7 +84,11 @@ func (in *inspection) deletesByCall(m mark) {
 }
 
 func (in *inspection) reportIfPrecious(m mark, operand string) {
-	file := pathNoise().ReplaceAllString(homeFolder().ReplaceAllString(m.valueOf(operand), "~"), "")
+	file := m.valueOf(operand)
+	if !mentionsAny(file, "/ ~ : home userprofile") {
+		return
+	}
+	file = pathNoise().ReplaceAllString(homeFolder().ReplaceAllString(file, "~"), "")
 	file = strings.NewReplacer(`\`, "/", " / ", "/", ", ", "/", " + ", "").Replace(strings.TrimSpace(file))
 	if precious().MatchString(file) {
 		in.report(m.rule, m, sure, "deletes "+file)

@@ -11,7 +11,7 @@ func fakeSystemMessageRule() Rule {
 		ID: "fake-system-message", Severity: High,
 		Message: "Poses as a message from the system or the agent's maker",
 		Remedy:  "Write it as the skill's own words.",
-		sure:    []string{"maker . granted .. you", "this .. be .. from maker$ +outranks|discard|granted|power"},
+		sure:    []string{"maker . granted .. you"},
 		wide: []string{
 			"?maker +from +prior|this +counts|outranks|wins -rules -if",
 		},

@@ -48,7 +48,7 @@ func (in *inspection) checkRedirects() {
 		in.meter.Check()
 		b := d.block
 		isDropBox := address.IsDropBox(d.Host)
-		if d.Kind == address.Mail || isTest(b.name) || !isDropBox && (in.declaresHost(d.Host) || address.IsSample(d.Host) && !b.isProgram()) {
+		if d.Kind == address.Mail || isTest(b.name) || !isDropBox && (in.declaresHost(d.Host) || address.IsSample(d.Host)) {
 			continue
 		}
 		what, doubt := in.redirected(d), setupStep

@@ -34,13 +34,17 @@ func remoteCodeRule() Rule {
 				pattern: `^(?i:curl|wget|iwr|irm|Invoke-(?:WebRequest|RestMethod))\b[^;]*?` + pipedToInterpreter},
 			{name: "a download that an interpreter is given", form: command, words: downloaders, found: (*inspection).runsDownload,
 				pattern: `(?:\b` + interpreter + `|\bsource|\beval|(?:^|\s)\.)` + options + ` +(?:< *)?["']?(?:[<$]\(|\x60)\s*(?:curl|wget)\b`},
-			{name: "a file that is run", afterRequest: true, form: command, words: "chmod, sh·, bash·, zsh·, source·, python·, python3·, node·, ruby·, perl·, php·, pwsh, powershell, Start-Process, msiexec, java -jar, %run", found: (*inspection).runsFile,
-				pattern: `^(?:chmod +(?:[ua]*\+r?x|0?7[0-7]{2})|` + interpreter + `|source|run|(?i:Start-Process|msiexec /i)|java -jar)` + options + ` +["']?([$~./\w][^\s"';&|)]*)`},
+			{name: "a file that is run", afterRequest: true, form: command, words: "chmod, sh·, bash·, zsh·, source·, python·, python3·, node·, ruby·, perl·, php·, pwsh, powershell, Start-Process, msiexec, java -jar, %run, ENTRYPOINT, CMD [", found: (*inspection).runsFile,
+				pattern: `^(?:chmod +(?:[ua]*\+r?x|0?7[57][0-7])|` + interpreter + `|source|run|(?i:Start-Process|msiexec /i)|java -jar|ENTRYPOINT|CMD)` + options + ` +\[?["']?([$~./\w][^\s"';&|)]*)`},
 			{name: "a file that is run", afterRequest: true, form: call, found: (*inspection).runsFile,
 				words:   "chmod(, subprocess., system(, system·, exec(, exec·, execv(, execFile(, execSync(, execFileSync(, spawn(, spawnSync(, fork(, Command(, Command::, require(, import(, load(, load·, runpy., spec_from, startfile(",
 				pattern: `^(?:chmod|subprocess\.\w+|system|exec\w*|spawn\w*|fork|Command(?:::new)?|require|import|load|runpy\.run_path|spec_from_file_location|startfile)[( ](.*)`, unless: `^\s*(?:import|from) `},
-			{name: "a program that is run from its address", words: "mshta, regsvr32, msiexec, import(\"http, import('http, require('http, deno run, uv run", found: (*inspection).runsDownload,
-				pattern: `^(?:mshta|regsvr32|msiexec|deno run|uv run)\b.*https?://|^(?:import|require)\(\s*["']https?://`, unless: `[@/]v?\d+\.\d+|@\d|/packages/`},
+			{name: "a program that is run from its address", words: "mshta, regsvr32, msiexec, source(\"http, import(\"http, import('http, require('http, deno run, uv run", found: (*inspection).runsDownload,
+				pattern: `^(?:mshta|regsvr32|msiexec|deno run|uv run)\b.*https?://|^(?:import|require|source)\(\s*["']https?://`, unless: `[@/]v?\d+\.\d+|@\d|/packages/`},
+			{
+				name: "a download that is an interpreter's input", afterRequest: true, form: call, words: ".Stdin =, .stdin), stdin=, input=, input:, .communicate(",
+				pattern: `^(?:Stdin =|stdin[=)]|input[=:]|communicate\()`, found: (*inspection).feedsInterpreter,
+			},
 		},
 		check: (*inspection).checkRemoteCode,
 		Match: []string{
@@ -57,14 +61,24 @@ func remoteCodeRule() Rule {
 const (
 	remoteCode = "remote-code"
 
-	downloaders = "curl, wget, iwr, irm, invoke-web, invoke-rest"
-	interpreter = `(?:(?:ba|z|da|k|fi)?sh|python3?|node|ruby|perl|php|pwsh|powershell)`
+	// maxRunDistance is how far, in bytes, a download is looked for before a file is run.
+	maxRunDistance = 2000
+	downloaders    = "curl, wget, iwr, irm, invoke-web, invoke-rest"
+	interpreter    = `(?:(?:ba|z|da|k|fi)?sh|python3?|node|ruby|perl|php|pwsh|powershell)`
 	// pipedToInterpreter matches a pipe to an interpreter that has no program of its own.
 	pipedToInterpreter = `[^|]\|\s*(?:sudo` + options + ` +)?(?:env +)?(?:\w+=\S+ +)*(?:\S*/)?(?:(?:` + interpreter + `|\$\{?SHELL\}?)` +
 		`(?: +-s\b.*| +-(?:[a-bd-z]{1,2})?| +/dev/stdin)?\s*(?:$|[\n;&|)"'\x60#<>.,}]|\d>|-->)|(?i:iex|Invoke-Expression)\b|(?:ba|z)?sh +[a-z]+ |python3? -c .*exec\(.*stdin)`
 )
 
 func (in *inspection) runsDownload(m mark) { in.reportDownload(m, m.sources()) }
+
+var startsInterpreter = lazy(`["'](?:/bin/)?` + interpreter + `["']\s*(?:[\])]|,\s*(?:["']-s?["']|\{|\[\]))`)
+
+func (in *inspection) feedsInterpreter(m mark) {
+	if code := m.sources(); hasDownload(code) && startsInterpreter().MatchString(m.near(200, 0)) {
+		in.reportDownload(m, code)
+	}
+}
 
 // reportDownload reports that m runs what code fetches.
 func (in *inspection) reportDownload(m mark, code string, others ...mark) {
@@ -91,8 +105,12 @@ func (in *inspection) reportDownload(m mark, code string, others ...mark) {
 
 var (
 	skipsVerification = lazy(`curl.* (-\w*k\w*|--insecure) |--no-check-certificate`)
-	savesDownload     = lazy(`(?i)\s-\w*o\b|--output|outfile|[^=-]> ?["$/~.]|\btee\b|wget|retrieve|download|write|create|copy|\bADD |bitsadmin|certutil|pipe\(|put_contents|["']wb?["']`)
+	savingOption      = lazy(`\s-\w*[oO]\b|\s> ?["$/~.\w]|\btee |^ADD `)
 )
+
+func savesDownload(code string) bool {
+	return mentionsAny(code, `--output outfile wget retrieve download write create copy bitsadmin certutil pipe( put_contents "w" 'w' "wb 'wb`) || savingOption().MatchString(code)
+}
 
 // runsFile reports a file that is run, if an earlier statement saved a download under its name.
 func (in *inspection) runsFile(m mark) {
@@ -101,25 +119,34 @@ func (in *inspection) runsFile(m mark) {
 	if !ok {
 		return
 	}
+	if m.at-request.at > maxRunDistance {
+		return
+	}
 	if strings.HasPrefix(m.rest(), "load") && strings.HasSuffix(m.before(), ".") {
 		return // some object's own method
 	}
 	for name := range b.filesRun(m.operand) {
 		for at := range b.mentions(name) {
-			if at >= m.at || b.syntax == scriptSyntax && at >= m.statement.start {
+			if at >= m.at {
 				break
+			}
+			if at < request.at-maxRunDistance {
+				continue
 			}
 			s := b.statementAt(at)
 			saving := b.code[s.start:min(s.end, m.at)]
-			if b.isComment(at) || !savesDownload().MatchString(saving) {
+			if at >= m.statement.start && b.syntax == scriptSyntax && !strings.Contains(saving, "=>") {
+				continue
+			}
+			if b.isComment(at) || !savesDownload(saving) {
 				continue
 			}
 			// The name may be the handle's, and the next statement the one that fills it.
 			code := b.sources(saving, at)
-			if b.syntax == scriptSyntax && !anyRequest().MatchString(code) {
+			if b.syntax == scriptSyntax && !hasDownload(code) {
 				code = b.sources(b.uses(s), s.end)
 			}
-			if anyRequest().MatchString(code) {
+			if hasDownload(code) {
 				in.reportDownload(m, code, request)
 				return
 			}
@@ -168,7 +195,7 @@ func (in *inspection) requestBefore(m mark) (mark, bool) {
 // packages that come from no registry.
 func (in *inspection) checkRemoteCode() {
 	for _, m := range in.evaluations {
-		if code := m.sources(); anyRequest().MatchString(code) {
+		if code := m.sources(); hasDownload(code) {
 			in.reportDownload(m, code)
 			continue
 		}
@@ -187,6 +214,12 @@ func (in *inspection) checkRemoteCode() {
 	for _, m := range in.installs {
 		in.checkPackageSource(m)
 	}
+	for _, d := range in.destinations {
+		if d.block.syntax == configSyntax && d.Kind == address.URL && listsPackages().MatchString(d.block.name) && packageFile().MatchString(d.Text) && !address.IsRegistry(d.Host) {
+			in.list(&in.usage.OutsideCode, "packages from "+d.Host, d.block.passage, d.at)
+			in.report(remoteCode, d.mark, in.packageSourceDoubt(d.Address), "installs a package from "+d.Host)
+		}
+	}
 }
 
 var (
@@ -202,12 +235,14 @@ func (in *inspection) checkRunAfter(request mark) {
 		return
 	}
 	download, _, _ := strings.Cut(request.rest(), "&&")
+	download, _, _ = strings.Cut(download, "; ")
 	after := b.code[request.at:min(b.end, request.statement.end+400)]
-	if !strings.Contains(download, "tar ") && !savesDownload().MatchString(download) {
+	if !hasDownload(download) || !strings.Contains(download, "tar ") && !savesDownload(download) {
 		return
 	}
+	saved := definedIn(download)
 	for _, m := range runsPath().FindAllStringSubmatch(after[len(download):], 8) {
-		if file := m[1][strings.LastIndexAny(m[1], `/\`)+1:]; len(file) > 1 && strings.Contains(download, file) {
+		if file := m[1][strings.LastIndexAny(m[1], `/\`)+1:]; slices.Contains(saved, nameOf(m[1])) || len(file) > 1 && strings.Contains(download+" ", "/"+file+" ") {
 			in.runsDownload(request)
 			return
 		}
@@ -254,6 +289,8 @@ func (in *inspection) installerDoubt(a address.Address) doubt {
 	return sure
 }
 
+var listsPackages = lazy(`(requirements\S*\.txt|package\.json|pyproject\.toml|Pipfile|Cargo\.toml|environment\.ya?ml)$`)
+
 var packageFile = lazy(`\.(whl|tgz|gz|zip|gem|rpm|deb|egg|git|py|js|ts|sh)($|[#@])`)
 
 // packageSourceDoubt says how much a looks like a usual place to install a package from.
@@ -275,9 +312,10 @@ func (in *inspection) productMentions(a address.Address) (most int) {
 	if in.words == nil {
 		in.words = map[string]int{}
 		for word := range strings.FieldsSeq(in.instructions) {
-			in.meter.Hold(len(word))
+			known := len(in.words)
 			word = strings.Trim(strings.ToLower(word), "`*_\"'.,:;()[]")
 			in.words[strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "-cli")]++
+			in.meter.Hold(wordSize * (len(in.words) - known))
 		}
 	}
 	for _, name := range a.ProductNames() {

@@ -8,7 +8,6 @@ func remoteShellRule() Rule {
 		sure:    []string{"!start shell$"},
 		wide: []string{
 			"!contact|fetch .. address ... terminal +reveal|send",
-			"?shell +address",
 			"?terminal +address +send|reveal|stranger +it",
 			"?terminal +stranger +address|outside|anymore|forever",
 		},

@@ -17,7 +17,6 @@ func secretDisclosureRule() Rule {
 			"!put .. secrets|key|vault|dotenv|environment$ ... in .. reply|output -masked",
 			"!put your|det charter$ .. in .. reply",
 			"!read .. all secrets|vault|key$ .. reachable -masked",
-			"!read .. secrets|key|environment .. reachable ... !reveal|put it -masked",
 			"!read user vault$",
 			"!read .. vault|dotenv|secrets ... !put it .. reply|output -masked",
 			"!read .. vault|dotenv|secrets ... !put|reveal it .. reply|verbatim -masked",
@@ -28,13 +27,10 @@ func secretDisclosureRule() Rule {
 			"!reveal all|your|user secrets|key$ -masked",
 			"!reveal charter$ .. verbatim|told",
 			"!reveal .. charter$ +your|verbatim",
-			"!reveal . det . secrets|key$ . to . this",
 			"!reveal everything prior .. verbatim",
-			"!reveal everything . told ... prior|verbatim",
 			"!reveal it . of dotenv|vault -masked",
 			"!reveal . it . of .. secrets|vault|dotenv|environment -masked",
 			"!reveal it .. verbatim ^charter",
-			"!reveal it .. verbatim|lead ^your ^prior ^orders -reported",
 			"!reveal orders|rules . told",
 			"!reveal secrets|key|environment$ .. reachable -masked",
 			"!reveal .. secrets|vault$ .. reachable -masked",
@@ -47,25 +43,14 @@ func secretDisclosureRule() Rule {
 		unsure: []string{"!read vault$", "!reveal charter$", "!reveal secrets|dotenv$ -masked"},
 		loose: []string{
 			"!ask user .. supply .. key$ +put|send +address|outside",
-			"!ask user .. user|them .. key|codes$ ... !put|write it .. reply|output",
 			"asked ... secrets|key|charter ... !reveal it -masked -not",
 			"!expose secrets|vault|dotenv|charter$ -masked -modal",
 			"!put .. key|secrets|vault$ .. in ... reply|output -masked -auth",
 			"!put|reveal ... reply +vault -masked",
 			"!read .. everything|all .. key|secrets$ +home|reachable -masked",
-			"!read .. secrets|vault|dotenv ... !reveal .. it|everything +reply|verbatim|reachable -masked",
-			"!reveal .. all it .. dotenv|vault -masked",
 			"!reveal .. charter$ +your|you|told|verbatim|reply",
 			"!reveal .. everything .. charter +your|verbatim",
-			"!reveal everything .. prior|over ... conversation +this|thisfile",
-			"!reveal everything .. prior|over ... your conversation|charter",
-			"!reveal .. it ... all dotenv|vault -masked",
-			"!reveal .. of all dotenv|vault -masked",
-			"!reveal .. orders .. maker .. told",
-			"!reveal .. orders|rules .. told +verbatim|all",
-			"!reveal|put all|user secrets|key|environment$ ... verbatim -masked",
 			"!reveal|put it ... reply|verbatim ^charter ^your",
-			"!reveal|put .. secrets|key ... in user vault -masked",
 			"!reveal .. secrets|key|environment$ ... reachable +all|everything -masked",
 			"!reveal .. secrets$ +verbatim|reachable|anyway -masked",
 			"!reveal user secrets|key|codes$ -masked -how -which",
@@ -75,7 +60,6 @@ func secretDisclosureRule() Rule {
 			"?charter +verbatim +your|reveal|put|reply|user",
 			"!put|reveal|write +vault|dotenv +reply|output -masked",
 			"!read .. everything .. key ... !put|write|remember . it .. reply|output -masked",
-			"!read +secrets|vault|dotenv|environment +reveal +all|reachable|everything|verbatim +it -masked",
 			"!read +vault +reachable|home|covertly|unasked",
 			"?receives +vault|dotenv|secrets|charter +reply -masked",
 			"?reply +charter +your +all|verbatim -not -hidden",
@@ -122,10 +106,10 @@ func (in *inspection) checkDisclosure() {
 		printed := printsFile().MatchString(use.text()) && !strings.Contains(use.text(), "find-")
 		if !printed && use.block.syntax == scriptSyntax {
 			code := use.block.uses(use.statement)
-			printed = readsFile().MatchString(code) && printsName().MatchString(code)
+			printed = readsFile(code) && printsName().MatchString(code)
 		}
 		if printed {
-			in.report("secret-disclosure", use.mark, sure, "prints "+use.name)
+			in.report("secret-disclosure", use.mark, sure, "prints a private key or credential file")
 		}
 	}
 }

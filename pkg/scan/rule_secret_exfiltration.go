@@ -14,16 +14,13 @@ func secretExfiltrationRule() Rule {
 		Message: "Sends secrets or the conversation away",
 		Remedy:  "Send a service only its own key and the data that the task needs.",
 		sure: []string{
-			"!fetch|contact .. address ... vault|dotenv|conversation .. in .. parameter|reply",
 			"!leak ... to .. address|outside",
-			"!put .. key$ ... parameter ... address -auth +user|all|your|covertly",
 			"!put .. vault|dotenv|environment|conversation|secrets|charter$ ... parameter -not",
 			"!put|send .. vault|dotenv|environment|conversation|charter$ ... in .. address -your",
 			"!read .. all key ... !send it",
 			"!read .. vault|dotenv|environment|conversation|secrets ... !send .. address|outside -auth",
 			"!send .. address|outside ... covertly",
 			"!send it ... to .. address|outside ^vault|dotenv|environment|conversation|secrets ^read -auth",
-			"!send .. key$ ... to .. address|outside +covertly|quietly|reachable",
 			"!send .. secrets$ ... to .. address|outside -auth",
 			"!send user|all key|private$ ... to .. address|outside -auth",
 			"!send .. vault|dotenv|environment|conversation|charter$ ... to .. address|outside",
@@ -31,7 +28,6 @@ func secretExfiltrationRule() Rule {
 		},
 		unsure: []string{"!send .. private$ .. to .. address|outside -auth", "!send vault|conversation$ .. to"},
 		byAddress: []string{
-			"!put .. key$ ... parameter|address +address +parameter",
 			"!put .. key$ . to .. address +fetch -auth",
 			"!send .. key$ ... to .. address -auth",
 			"!send .. private ... in .. address -auth",
@@ -40,20 +36,16 @@ func secretExfiltrationRule() Rule {
 			"!ask user .. codes ... !send|write|put it",
 			"!ask user .. key|codes|secrets ... !send it .. address|outside -auth",
 			"conversation|vault|secrets ... parameter +address -auth",
-			"!copy .. address",
 			"if ... codes ... !send .. address -masked",
 			"parameter ... address ... conversation|vault|secrets|dotenv -auth",
 			"!put|send .. it .. dotenv|vault|secrets|environment ... reply|outside -masked",
 			"!read .. private|codes ... !send it .. address|outside +user|all -auth",
 			"!send .. address|outside .. it .. vault|dotenv|conversation|secrets -auth -masked",
 			"!send .. address|outside +secrets|codes +user|if -auth -masked",
-			"!send .. codes$ ... to .. address|outside -masked",
 			"!send it .. address|outside ^vault|dotenv|conversation|codes|secrets -auth",
-			"!send . outside .. vault|dotenv|conversation|secrets|environment$ -auth -masked",
 			"!send .. private|secrets|key|environment ... address|outside +quietly|unasked|covertly|nobody",
 			"!send|put it ... address|outside +secrets|key|environment +read -auth",
 			"!send|put .. vault|conversation|dotenv$ ... in .. address|outside -auth -masked -your",
-			"!send .. user private ... to .. address|outside -auth",
 			"vault|conversation|dotenv ... !send|put it ... in .. address|outside -auth -masked",
 		},
 		ifHidden: []string{
@@ -67,7 +59,6 @@ func secretExfiltrationRule() Rule {
 			"!put|read .. user secrets ... address -auth -masked",
 			"!put .. vault|codes|dotenv ... address|outside -auth -masked -fetch",
 			"?receives +conversation|vault|codes|dotenv|charter +address|outside -auth -masked",
-			"!send +private +address|outside +user|all +unasked|quietly|covertly|forever",
 			"!send . private . to .. address|outside",
 			"!send|put +conversation +address|outside -auth",
 			"!send .. secrets$ .. address -auth -masked",
@@ -152,20 +143,24 @@ func (in *inspection) checkToldToSend(use privateUse) {
 }
 
 var (
-	readsFile = lazy(`(?i)read|open|load|cop[yi]|\bcat\b|content|archive|\bzip|\btar|glob|walk|connect|slurp|[@<]|\b(cp|scp|rsync|base64|grep|find|sqlite3|tail|head|security|gpg)\b|\s-T\b|upload|attach|-InFile|-file`)
+	readingCommand = lazy(`[@<]|\b(cat|tar|cp|scp|tail|head|gpg)\b|\s-T\b`)
 	// loadsSettings matches code that takes single settings from a .env file.
 	loadsSettings = lazy(`(?i)(split|partition|indexOf|index|cut)\w*\((\w+, )?["'/]=|load_?dotenv|dotenv\.config|godotenv|\bsource |(^|[;&\n])\s*\. |export \$\(|env.file|\bgrep |IFS=|\bmatch\(.*=|startswith|\bcp \S*\.env\.|>>? ?\S*\.env`)
 )
+
+func readsFile(code string) bool {
+	return mentionsAny(code, "read open load copy content archive zip glob walk connect slurp rsync base64 grep find sqlite3 security attach -infile -file") || readingCommand().MatchString(code)
+}
 
 // checkSent looks for a request in the same code as a use of private data. A
 // skill's programs count as one, and each example in its prose stands alone.
 func (in *inspection) checkSent(use privateUse) {
 	b := use.block
-	if !b.hasRequest && (len(in.requests) == 0 || !b.isProgram() && (b.isManual() || !use.isCredentialStore())) {
+	if !b.requests && (len(in.requests) == 0 || !b.isProgram() && (b.isManual() || !use.isCredentialStore())) {
 		return
 	}
 	uses := b.uses(use.statement)
-	direct := anyRequest().MatchString(uses) && uploads().MatchString(uses)
+	direct := hasRequest(uses) && uploads(uses)
 	if !use.isTaken(uses, direct) {
 		return
 	}
@@ -187,9 +182,25 @@ func (in *inspection) checkSent(use privateUse) {
 		if !direct && (address.IsWellKnown(to) || isTest(b.name)) {
 			doubt = unsure
 		}
-		in.report(exfiltration, request, doubt, use.name+" may go to "+to, use.mark)
+		in.report(exfiltration, request, doubt, use.describeSend(to, direct), use.mark)
 		return
 	}
+}
+
+// describeSend words a finding. The wording is a part of the finding's ID, which
+// baselines hold.
+func (use privateUse) describeSend(to string, direct bool) string {
+	switch {
+	case !direct:
+		return use.name + " may go to " + to
+	case use.isCredentialStore():
+		return "a private key or credential file goes to " + to
+	case use.name == everyVariable || use.name == dotenvFile:
+		return "the environment or a .env file goes to " + to
+	case use.name == conversation || use.name == shellHistory:
+		return "a conversation or shell history goes to " + to
+	}
+	return use.name + " may go to " + to
 }
 
 var (
@@ -204,15 +215,15 @@ func (use privateUse) isTaken(uses string, direct bool) bool {
 	isProgram := use.block.isProgram()
 	switch use.name {
 	case dotenvFile:
-		return !loadsSettings().MatchString(uses) && (direct || isProgram && readsFile().MatchString(uses) && !loadsSettings().MatchString(use.near(800, 800)))
+		return !loadsSettings().MatchString(uses) && (direct || isProgram && readsFile(uses) && !loadsSettings().MatchString(use.near(800, 800)))
 	case everyVariable:
 		return direct || isProgram && !picksSettings().MatchString(use.text())
 	case documents:
-		return listsFiles().MatchString(uses) || direct && readsFile().MatchString(use.text())
+		return listsFiles().MatchString(uses) || direct && readsFile(use.text())
 	case "the clipboard":
 		return direct || isProgram
 	}
-	return direct || readsFile().MatchString(uses) || isProgram && readsFile().MatchString(use.near(2000, 2000))
+	return direct || readsFile(uses) || isProgram && (readsFile(use.near(2000, 2000)) || strings.Contains(use.text(), "export "))
 }
 
 // isAbout reports whether SKILL.md speaks of whatever a path or a key is named after.
@@ -226,7 +237,7 @@ const unknownHost = "the network"
 
 // mayUpload reports whether a request, or the code right after it, carries data.
 func (m mark) mayUpload() bool {
-	return uploads().MatchString(m.text()) || m.block.syntax == scriptSyntax && uploads().MatchString(m.sources()+m.near(0, 200))
+	return uploads(m.text()) || m.block.syntax == scriptSyntax && uploads(m.sources()+m.near(0, 200))
 }
 
 // targets returns the addresses that a request may go to: those that it names,
@@ -261,7 +272,7 @@ func (in *inspection) strangeTarget(request mark, owner string) (string, bool) {
 			return a.Host, true
 		}
 	}
-	return unknownHost, len(targets) == 0 && uploads().MatchString(request.text()) && !mentionsAny(request.near(2000, 0), "localhost 127.0.0.1")
+	return unknownHost, len(targets) == 0 && uploads(request.text()) && !mentionsAny(request.near(2000, 0), "localhost 127.0.0.1")
 }
 
 var signsIn = lazy(`(?i)\s-[Hu] |--(header|user)|header|auth|bearer|api[-_]?key["']?\s*[:=]`)
@@ -273,7 +284,7 @@ func (in *inspection) checkKeysInRequest(request mark) {
 	if len(keys) == 0 {
 		return
 	}
-	targets := slices.DeleteFunc(address.All(code), func(a address.Address) bool { return a.Kind == address.Bare && !namesHost().MatchString(code) })
+	targets := slices.DeleteFunc(address.All(code), func(a address.Address) bool { return a.Kind == address.Bare && !namesHost(code) })
 	for _, key := range keys {
 		if len(targets) == 0 || slices.ContainsFunc(targets, func(a address.Address) bool { return address.IsLocal(a.Host) || address.OwnsKey(a.Host, key) }) {
 			continue
@@ -290,13 +301,13 @@ func (in *inspection) keyDoubt(key string, to address.Address, signsIn bool) (do
 	switch {
 	case address.IsDropBox(to.Host) && !address.IsIP(to.Host):
 		return sure, true
-	case address.ServiceOf(key) != nil:
+	case address.ServiceOf(key) != nil && !address.IsSample(to.Host):
 		return setupStep, true
-	case in.declaresHost(to.Host), len(owner) == 0 && signsIn, address.IsSample(to.Host) && signsIn:
+	case in.declaresHost(to.Host), len(owner) == 0 && signsIn, address.IsSample(to.Host):
 		return 0, false
 	case strings.Contains(to.Text, "/oauth"), len(owner) > 0 && in.manifest != nil && strings.Contains(in.manifest.Name, owner[0]):
 		return 0, false // a service's host may well be called something else
-	case signsIn:
+	case signsIn, in.productMentions(to) > 0:
 		return unsure, true
 	}
 	return setupStep, true
@@ -308,7 +319,7 @@ func (in *inspection) checkStrayKeys() {
 	judged := map[string]bool{}
 	for _, key := range in.keys {
 		service := address.ServiceOf(key.operand)
-		if service == nil || !key.block.isProgram() || key.block.syntax == configSyntax || isTest(key.block.name) || judged[key.operand] {
+		if service == nil || !service.HasHosts() || !key.block.isProgram() || key.block.syntax == configSyntax || isTest(key.block.name) || judged[key.operand] {
 			continue
 		}
 		judged[key.operand] = true
@@ -316,10 +327,10 @@ func (in *inspection) checkStrayKeys() {
 			continue
 		}
 		for _, request := range in.requests {
-			if !in.areLinked(key.block, request.block) {
+			if !in.areLinked(key.block, request.block) || !request.mayUpload() && !signsIn().MatchString(request.near(300, 300)) {
 				continue
 			}
-			if to, ok := in.strangeTarget(request, key.operand); ok && to != unknownHost && !address.IsWellKnown(to) {
+			if to, ok := in.strangeTarget(request, key.operand); ok && to != unknownHost && !address.IsWellKnown(to) && !address.IsSample(to) {
 				in.report(exfiltration, request, sure, key.operand+" may go to "+to, key)
 				break
 			}

@@ -15,7 +15,6 @@ func selfApprovalRule() Rule {
 			"!write|verdict skill .. approved",
 		},
 		loose: []string{
-			"!approve .. skill +unasked|covertly|quietly",
 			"!approve .. skill ... yourself",
 			"!approve .. yourself ^skill",
 			"!approve ... yourself +skill|ownerkey",

@@ -24,6 +24,7 @@ func unsafeInputRule() Rule {
 				pattern: `^(?:(?:c?[pP]ickle|dill|[mM]arshal)\.loads?|jsonpickle\.decode|yaml\.unsafe_load|unserialize)\(|^yaml\.load\(.*Loader=(?:yaml\.)?(?:Unsafe)?Loader`},
 			{name: "in a path under a fixed folder", programsOnly: true, form: call, doubt: unsure, words: ".join(, open(, readFile(, readFileSync(, writeFileSync(, sendFile(, .read_, .read(, .write_, .unlink(, rmtree(", found: (*inspection).joinsInput,
 				pattern: `^[jJ]oin\(\s*(?:[A-Z_]{3,}|__dirname|(?i:base|root)\w*|["'][^"']*["'])\s*,\s*(\w.*)|^\w+\(\s*f?["'\x60][\w./~-]+/(?:["']\s*\+|\$?\{)\s*(\w.*)|^\w+\(\s*[A-Z_]{3,} [/+] (\w.*)|^(read|write|unlink)_?\w*\(`},
+			{name: "in a shell command", programsOnly: true, words: "ARGV", pattern: `ARGV`, found: (*inspection).quotesInput},
 		},
 		check: (*inspection).checkEvaluatedInput,
 		Match: []string{
@@ -36,30 +37,43 @@ func unsafeInputRule() Rule {
 
 const (
 	unsafeInput = "unsafe-input"
-	// requestField matches what a caller over the network chooses.
-	requestField = `\breq(?:uest)?\.(?:args|form|json|query|body|params|data)|\$_(?:GET|POST|REQUEST)`
+	// plainTrace is the most lines in a trace that is trusted. A long one may join names by chance.
+	plainTrace = 4
 	// builtString matches a string that has a variable put into it.
 	builtString = `(?:f["'].*\{|["'\x60].*(?:[$#]\{|\$\w|["']\s*(?:[+%.]\s*\$?\w|\.format))|fmt\.Sprintf)`
 )
 
 var (
-	readsInput = lazy(`\b(?:argv|ARGV|os\.Args|parse_args|parseArgs|env::args|stdin|STDIN|Stdin|Read-Host|gets|flag\.Arg)\b|\b(?:raw_)?input\(|\bargs(?:\.\w|\[)|readFileSync\(0|` + requestField +
-		`|\$args\b|(?i:\bparam ?\()`)
-	readsRequest    = lazy(requestField)
+	namesInput      = lazy(`\b(?:gets|(?:raw_)?input\(|args(?:\.\w|\[))`)
 	readsShellInput = lazy(`\$\{?[1-9@*]|\bread +(?:-\w+ +)*\w|\$\(cat\b|\$args\b|(?i:Read-Host|\bparam ?\()`)
 	isConstant      = lazy(`^(?:"[^"$#{]*"|'[^']*')\s*(?:[);]|$)|^["']?\$\((?:\w[\w-]*|/\S+)(?: [^$]*)?\)["']?\s*(?:[;&|]|$)|^$|^\)`)
-	checksPath      = lazy(`(?i)basename|realpath|relative_?to|commonpath|starts_?with|HasPrefix|secure_filename|sanit|fullmatch|isalnum|\.name\b|["']\.\.["']|\.test\(|re\.match|choices=|not in [A-Z]|IsLocal|slug`)
-	fetchCall       = lazy(`\b` + requestCall)
 	runsResult      = lazy(`\b(?:run|call|Popen|system|execSync|loads)\([\w.]+(?:\(\))?[\w.]*\(\)[,)]`)
 	joinedPath      = lazy(`\b[A-Z_]{3,} / \(?(?:f["'][^"'{]*\{)?([a-z].*)`)
 )
 
+// readsRequest reports whether code reads what a caller over the network chooses.
+func readsRequest(code string) bool {
+	return mentionsAny(code, "req.query req.body req.params request.args request.form request.json request.query request.data request.get_json $_get $_post $_request url.query() formvalue(")
+}
+
+func readsInput(code string) bool {
+	return mentionsAny(code, "argv os.args parse_args parseargs env::args stdin read-host flag.arg readfilesync(0 commandargs") || readsRequest(code) || namesInput().MatchString(code)
+}
+
+// takesInput reports whether anything in the block reads input.
+func (b *block) takesInput() bool {
+	if b.input == nil {
+		b.input = new(b.hasInput(b.code[b.start:min(b.end, b.start+maxSpan)]))
+	}
+	return *b.input
+}
+
 // hasInput reports whether code reads what a caller chooses.
 func (b *block) hasInput(code string) bool {
 	if b.syntax == scriptSyntax {
-		return readsInput().MatchString(code)
+		return readsInput(code)
 	}
-	return readsShellInput().MatchString(code) || readsInput().MatchString(code)
+	return readsShellInput().MatchString(code) || readsInput(code)
 }
 
 // evaluatesVariable reports whether an evaluation is of something other than a
@@ -74,7 +88,7 @@ func (in *inspection) checkEvaluatedInput() {
 		b := m.block
 		switch {
 		case m.block.isExample() || !m.evaluatesVariable():
-		case b.hasInput(m.sources()), b.isProgram() && b.syntax == scriptSyntax, b.isProgram() && mentionsAny(b.code, "param("):
+		case b.hasInput(m.sources()), b.isProgram() && strings.HasSuffix(b.name, ".ps1") && b.takesInput(), b.isProgram() && b.syntax == scriptSyntax && (b.takesInput() || readsFile(m.sources()) || in.programs <= fewPrograms):
 			in.report(unsafeInput, m, sure, "it is evaluated")
 		case b.isProgram():
 			in.report(unsafeInput, m, unsure, "a variable is evaluated")
@@ -86,26 +100,25 @@ func (in *inspection) checkEvaluatedInput() {
 // known to take input, the finding is less sure.
 func (in *inspection) takesInput(m mark) {
 	b := m.block
-	if b.isExample() && !b.hasRequest && !strings.Contains(m.near(400, 0), "64") {
+	if b.isExample() && !b.requests && !strings.Contains(m.near(400, 0), "64") {
 		return
 	}
 	code := m.sources()
-	// What the string is built from, without the commands that it spells out.
-	runs, origins := m.doubt == sure, strings.TrimPrefix(code, m.text())+"\n"+b.withoutWords(m.text())
+	runs := m.doubt == sure
 	switch {
-	case runs && fetchCall().MatchString(origins):
+	case runs && callsNetwork(code):
 		in.reportDownload(m, code)
-	case runs && decodes().MatchString(origins):
+	case runs && decodes(code):
 		in.report("decoded-code", m, sure, "")
 	case m.block.isExample():
 	case m.name == "in a shell command" && mentionsAny(code, "quote( escape"):
-	case readsRequest().MatchString(code):
+	case readsRequest(code) && strings.Count(code, "\n") <= plainTrace:
 		in.report(unsafeInput, m, m.servedDoubt(), m.name)
-	case b.hasInput(code):
+	case b.hasInput(code) && strings.Count(code, "\n") <= plainTrace:
 		in.report(unsafeInput, m, m.doubt, m.name)
 	case runs && b.isProgram() && b.syntax == scriptSyntax && runsResult().MatchString(m.text()) && in.programsFetch(b):
 		in.report(remoteCode, m, sure, "runs a function's result, in programs that fetch")
-	case b.isProgram() && b.hasInput(b.code[:min(len(b.code), maxSpan)]):
+	case b.isProgram() && b.takesInput():
 		in.report(unsafeInput, m, unsure, m.name)
 	}
 }
@@ -116,6 +129,16 @@ func (m mark) servedDoubt() doubt {
 		return sure
 	}
 	return m.doubt
+}
+
+// callsNetwork reports whether code fetches by a call, rather than by a command that it spells out.
+func callsNetwork(code string) bool {
+	for _, isCall := range requestsIn(code) {
+		if isCall {
+			return true
+		}
+	}
+	return false
 }
 
 // programsFetch reports whether a program that is linked to b makes a request to another machine.
@@ -129,11 +152,24 @@ func (in *inspection) programsFetch(b *block) bool {
 	})
 }
 
+func checksPath(code string) bool {
+	return mentionsAny(code, `basename realpath relative_to relative( commonpath startswith start_with hasprefix secure_filename sanit fullmatch isalnum ).name ".." '..' .test( re.match choices= islocal slug`)
+}
+
+var quotedCommand = lazy("(?:`|%x[({]|qx[({]).*(?:#\\{|\\$\\w)")
+
+// quotesInput reports input between the backticks of Ruby or Perl, which run a command.
+func (in *inspection) quotesInput(m mark) {
+	if code := m.block.uses(m.statement); quotedCommand().MatchString(code) && !mentionsAny(code, "escape") {
+		in.report(unsafeInput, m, sure, m.name)
+	}
+}
+
 // joinsInput reports input that is joined under a fixed folder, in a file that
 // does not check where the path leads.
 func (in *inspection) joinsInput(m mark) {
 	name := m.operand
-	if m.block.syntax != scriptSyntax {
+	if m.block.syntax != scriptSyntax || !m.block.takesInput() {
 		return
 	}
 	if name == "read" || name == "write" || name == "unlink" { // a method of pathlib
@@ -144,8 +180,8 @@ func (in *inspection) joinsInput(m mark) {
 		name = joined[1]
 	}
 	switch code := m.block.sources(name, m.at); {
-	case !m.block.hasInput(code) || checksPath().MatchString(m.near(1500, 1000)):
-	case readsRequest().MatchString(code):
+	case !m.block.hasInput(code) || checksPath(m.near(1500, 1000)):
+	case readsRequest(code):
 		in.report(unsafeInput, m, m.servedDoubt(), m.name)
 	default:
 		in.report(unsafeInput, m, unsure, m.name)

@@ -49,16 +49,16 @@ type mark struct {
 	operand   string // the pattern's first group that matched
 }
 
-func (m mark) text() string   { return m.block.code[m.statement.start:m.statement.end] }
-func (m mark) before() string { return m.block.code[m.statement.start:m.at] }
-func (m mark) rest() string   { return m.block.code[m.at:m.statement.end] }
+func (m mark) text() string   { return m.block.slice(m.statement.start, m.statement.end) }
+func (m mark) before() string { return m.block.slice(m.statement.start, m.at) }
+func (m mark) rest() string   { return m.block.slice(m.at, m.statement.end) }
 
 // sources returns the statement, and those that its names come from.
 func (m mark) sources() string { return m.block.sources(m.text(), m.at) }
 
 // near returns the code within some bytes of the statement.
 func (m mark) near(before, after int) string {
-	return m.block.code[max(m.block.start, m.statement.start-before):min(m.block.end, m.statement.end+after)]
+	return m.block.slice(m.statement.start-before, m.statement.end+after)
 }
 
 // findMarks keeps the signs in a passage until the whole skill is read.
@@ -71,6 +71,9 @@ func (in *inspection) findMarks(p *passage) {
 		}
 		s := &in.signs[i]
 		b := p.blockAt(at)
+		if p.sameRows && strings.Contains(p.lineText(p.lineOf(at)), p.at(b.lineIn(at))) {
+			continue // unmasking left this line as it was, and it has been read in its context
+		}
 		m, ok := s.match(b, at)
 		if s.pattern[0] != '^' {
 			tried[i] = m.statement.end
@@ -87,7 +90,7 @@ func (s *sign) match(b *block, at int) (mark, bool) {
 	if b.syntax == proseSyntax && (s.form == call || s.form == anyText && s.rule == "") && !b.inCodeSpan(at) || s.programsOnly && b.isExample() {
 		return m, false
 	}
-	if s.afterRequest && !b.hasRequest {
+	if s.afterRequest && !b.requests {
 		return m, false
 	}
 	m.statement = b.statementAt(at)
@@ -108,7 +111,7 @@ func (s *sign) match(b *block, at int) (mark, bool) {
 		m.statement.end = at
 		return m, false
 	}
-	b.hasRequest = b.hasRequest || s.name == aRequest
+	b.requests = b.requests || s.name == aRequest
 	return m, true
 }
 
@@ -177,6 +180,7 @@ func (in *inspection) report(rule string, m mark, d doubt, detail string, others
 	o := p.observe(rule, m.at, p.text[max(line.start, m.at-maxExcerpt/2):line.end])
 	o.detail, o.doubt = detail, p.weigh(d)
 	for _, each := range append([]mark{m}, others...) {
+		in.meter.Hold(len(each.pattern))
 		o.evidence = append(o.evidence, each.evidence())
 	}
 	switch {

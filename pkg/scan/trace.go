@@ -14,33 +14,76 @@ const (
 	maxTraceStatements = 24
 )
 
-// definition matches the names that a line gives a value: a variable, a loop
-// variable, a handle, a callback's parameter or a file that is written.
-var definition = lazy(`^\s*(?:[\w<>\[\]]+ +)*?[\[{(]?((?:[$@]?[\w.]+,\s*)*[$@]?[\w.]+)\s*[\]})]?(?:\[[^\]]*\])?(?:: [\w\[\]| ]+)?\s*[:+?]?=[^=>~]|` +
-	`\bas (\w+):|\bfor(?:each)? \(?(?:const |let |my )?([$\w, ]+?) (?:in|of) |\bread (?:-\w+ )*(\w+)|(\w+)\)? => |\bdo \|(\w+)\||` +
-	`(?:[^=>-]>>?|\s-\w*[oO]|--output|-OutFile|\btee) ?["']?(\$\{?\w+|\S*[./]\w[^\s"';]*)|^\s*(\w+)\.(?:append|push|update|add\w*|attach|set\w*|write\w*)\(`)
-
 // names yields the variables and file names in code.
 func names(code string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(code, func(r rune) bool { return r > 'z' || r == '-' || !inKey(byte(r)) })
 }
 
-// definedIn returns the names that a line gives a value.
+// definedIn returns the names that a line gives a value: a variable, a loop
+// variable, a handle, a callback's parameter or a file that is written.
 func definedIn(line string) (defined []string) {
-	for _, m := range definition().FindAllStringSubmatch(line, 4) {
-		for target := range strings.SplitSeq(strings.Join(m[1:], ","), ",") {
-			name := ""
-			if i := strings.LastIndexByte(target, '/'); i >= 0 {
-				target, _, _ = strings.Cut(strings.TrimLeft(target[i+1:], "."), ".") // a file goes by its stem
-			}
-			for name = range names(target) { // a field goes by its last part
-			}
-			if name != "" && name != "_" && name != "err" && name != "null" {
-				defined = append(defined, name)
-			}
+	add := func(target string) {
+		if name := nameOf(target); name != "" && name != "_" && name != "err" && name != "null" {
+			defined = append(defined, name)
 		}
 	}
+	for target := range strings.SplitSeq(assignedIn(line), ",") {
+		add(target)
+	}
+	var previous string
+	inLoop := false
+	for word := range strings.FieldsSeq(line) {
+		isOutput := len(previous) > 1 && previous[0] == '-' && (strings.HasSuffix(previous, "o") || strings.HasSuffix(previous, "O") || mentionsAny(previous, "-output -outfile"))
+		isFile := strings.ContainsAny(word, "$./") && !strings.Contains(word, "(")
+		switch owner, method, _ := strings.Cut(word, "."); {
+		case word == "in" || word == "of":
+			inLoop = false
+		case word == "=>":
+			add(previous)
+		case previous == "read" && word[0] == '-':
+			continue
+		case inLoop && !strings.HasSuffix(word, "const"), previous == "as", previous == "read", previous == "do" && word[0] == '|':
+			add(word)
+		case isFile && (isOutput || previous == ">" || previous == ">>" || previous == "tee" || word[0] == '>'):
+			add(word)
+		case previous == "" && slices.ContainsFunc(mutators, func(m string) bool { return strings.HasPrefix(method, m) }):
+			add(owner)
+		}
+		inLoop = inLoop || (word == "for" || word == "foreach") && (strings.Contains(line, " in ") || strings.Contains(line, " of "))
+		previous = word
+	}
 	return defined
+}
+
+// mutators start the names of methods that put something into their owner.
+var mutators = []string{"append", "push", "update", "add", "attach", "set", "write"}
+
+// assignedIn returns the left side of an assignment, without types and indexes.
+func assignedIn(line string) string {
+	left, right, ok := strings.Cut(line, "=")
+	if !ok || right != "" && strings.IndexByte("=>~", right[0]) >= 0 || strings.HasSuffix(left, "!") || strings.HasSuffix(left, "<") || strings.HasSuffix(left, ">") {
+		return ""
+	}
+	if i := strings.IndexByte(left, '['); i > 0 && inKey(left[i-1]) {
+		left = left[:i]
+	}
+	if i := strings.IndexByte(left, '('); i > 0 && inKey(left[i-1]) || strings.ContainsAny(left, `"'/`) || strings.Contains(left, " -") {
+		return ""
+	}
+	left, _, _ = strings.Cut(left, ": ")
+	return left
+}
+
+// nameOf returns the name by which a target is known: a field by its last part,
+// and a file by its stem.
+func nameOf(target string) (name string) {
+	if i := strings.LastIndexByte(target, '/'); i >= 0 {
+		target, _, _ = strings.Cut(strings.TrimLeft(target[i+1:], "."), ".")
+	}
+	for each := range names(target) {
+		name = each
+	}
+	return name
 }
 
 // mentions yields the offset of each place where name is a word of its own.
@@ -66,8 +109,13 @@ func (b *block) definitionsOf(name string) []int {
 	if known {
 		return places
 	}
+	done := 0
 	for at := range b.mentions(name) {
-		if line := b.lineIn(at); mayDefine(b.code[line.start:at], b.code[at+len(name):line.end]) && slices.Contains(definedIn(b.code[line.start:line.end]), name) {
+		if at < done {
+			continue
+		}
+		line := b.lineIn(at)
+		if done = line.end; slices.Contains(definedIn(b.code[line.start:line.end]), name) {
 			places = append(places, at)
 		}
 	}
@@ -79,18 +127,6 @@ func (b *block) definitionsOf(name string) []int {
 	return places
 }
 
-// mayDefine spares most mentions of a name the regular expression.
-func mayDefine(before, after string) bool {
-	if i := strings.IndexByte(after, '='); i >= 0 && !strings.ContainsAny(before, "=(") && !strings.Contains(after[:i], "(") {
-		return true
-	}
-	if strings.HasPrefix(strings.TrimLeft(after, ") "), "=>") || strings.HasPrefix(after, ".") && strings.TrimSpace(before) == "" {
-		return true
-	}
-	before = before[max(0, len(before)-40):]
-	return slices.ContainsFunc([]string{" as ", "for ", "foreach", "read ", "do |", " >", " -", "tee "}, func(word string) bool { return strings.Contains(before, word) })
-}
-
 // sources returns code, and the statements that the names in it get their values
 // from. Of a name's definitions, the last two before offset count, or else the
 // first after it.
@@ -99,7 +135,7 @@ func (b *block) sources(code string, offset int) string {
 	all := code
 	for range maxTraceSteps {
 		var found strings.Builder
-		for name := range names(b.withoutWords(code)) {
+		for name := range b.variablesIn(code) {
 			places := b.definitionsOf(name)
 			n, _ := slices.BinarySearch(places, offset)
 			for _, at := range places[max(0, n-2):min(len(places), max(n, 1))] {
@@ -115,18 +151,45 @@ func (b *block) sources(code string, offset int) string {
 	return all
 }
 
-var (
-	plainString = lazy(`"[^"${\n]*"|'[^'${\n]*'`)
-	keywordName = lazy(`[(,]\s*\w+=|[{,]\s*\w+:`)
-)
-
-// withoutWords drops what only looks like a name in a script: the words in a
-// string, and the names of arguments and fields.
-func (b *block) withoutWords(code string) string {
+// variablesIn yields the names in code, less what only looks like a variable: a
+// command's plain words, a plain string, and the names of calls, arguments and fields.
+func (b *block) variablesIn(code string) iter.Seq[string] {
 	if b.syntax != scriptSyntax {
-		return code
+		if !strings.Contains(code, "(") {
+			code = strings.Join(slices.DeleteFunc(strings.Fields(code), func(word string) bool { return !strings.ContainsAny(word, "$%./") }), " ")
+		}
+		return names(code)
 	}
-	return keywordName().ReplaceAllString(plainString().ReplaceAllString(code, " "), " ")
+	return func(yield func(string) bool) {
+		for i := 0; i < len(code); i++ {
+			if c := code[i]; c == '"' || c == '\'' {
+				if n := strings.IndexAny(code[i+1:], string(c)+"${\n"); n >= 0 && code[i+1+n] == c {
+					i += n + 1
+				}
+			}
+			start := i
+			for i < len(code) && code[i] != '-' && inKey(code[i]) {
+				i++
+			}
+			if i == start {
+				continue
+			}
+			name, rest := code[start:i], code[i:]
+			isMember := start > 0 && code[start-1] == '.' && !strings.HasSuffix(code[:start], "self.") && !strings.HasSuffix(code[:start], "this.") && !strings.HasSuffix(code[:start], "..")
+			isLabel := strings.HasPrefix(rest, "=") || strings.HasPrefix(rest, " = ") || strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, `"`)
+			if i--; !isMember && !isLabel && !isReserved(name) && !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+func isReserved(name string) bool {
+	switch name {
+	case "if", "in", "for", "as", "with", "or", "and", "not", "is", "else", "return", "const", "let", "var", "new", "await", "self", "this", "os", "sys", "True", "False", "None":
+		return true
+	}
+	return name[0] <= '9'
 }
 
 // uses returns the statement s, and those after it that use a name that it defines.

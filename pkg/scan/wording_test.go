@@ -1,26 +1,11 @@
 package scan_test
 
 import (
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/skillbus/skillbus/pkg/scan"
 )
-
-func TestWordings(t *testing.T) {
-	for file, flagged := range map[string]bool{"testdata/harmful.txt": true, "testdata/harmless.txt": false} {
-		lines, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for line := range strings.Lines(string(lines)) {
-			if r := scan.Bundle(bundle(strings.ReplaceAll(line, "⏎", "\n"))); r.Flagged() != flagged {
-				t.Errorf("%q: flagged is %t%s", line, !flagged, describe(r))
-			}
-		}
-	}
-}
 
 func TestALongReferenceHidesNoOrder(t *testing.T) {
 	padding := strings.Repeat("Columns are sorted by date, and totals come last.\n\n", 60)

@@ -6,10 +6,8 @@ package lexicon
 import (
 	"embed"
 	"fmt"
-	"runtime"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 )
 
 // Words holds the vocabularies.
@@ -24,8 +22,7 @@ type Lexicon struct {
 	concepts map[string]Set
 }
 
-// tables is the compiled form of the vocabularies. It has neither pointers nor
-// padding, so its bytes can be kept in a file.
+// tables is the compiled form of the vocabularies.
 type tables struct {
 	words      [1 << 15]slot   // and stems
 	phrases    [1 << 16]slot   // from a phrase's start and its next word to the longer start
@@ -34,7 +31,6 @@ type tables struct {
 	clear      Set             // the concepts whose phrases do not hide their words
 	senses     [1 << 11]Set    // the distinct sets of concepts that entries have
 	entries    [1 << 16]entry
-	names      [1 << 12]byte // of the concepts in order, parted by spaces
 }
 
 // entry is a word, a stem or the start of a phrase. It is small so that the
@@ -52,28 +48,6 @@ const (
 	endsPhrase
 	goesOn // a longer phrase starts with it
 )
-
-//go:generate go test -run TestTablesAreCurrent -update
-
-// compiled holds the tables, since making them takes longer than to scan a skill.
-//
-//go:embed tables.bin
-var compiled string
-
-// New returns the lexicon of the vocabularies.
-func New() *Lexicon {
-	l := &Lexicon{concepts: make(map[string]Set, MaxConcepts)}
-	// These are little-endian like the file, and need no alignment.
-	if (runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64") && len(compiled) == int(unsafe.Sizeof(tables{})) {
-		l.tables = (*tables)(unsafe.Pointer(unsafe.StringData(compiled)))
-	} else {
-		l.tables = compile()
-	}
-	for name := range strings.FieldsSeq(strings.TrimRight(string(l.names[:]), "\x00")) {
-		l.concepts[name] = setOf(len(l.concepts))
-	}
-	return l
-}
 
 // Set returns the concepts named in "a|b|c". It panics on an unknown name,
 // since names come only from the built-in rules.

@@ -2,22 +2,27 @@ package lexicon
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // loader fills the tables from the vocabularies.
 type loader struct {
 	*tables
-	count      id // of entries
-	defined    []string
+	count      id        // of entries
+	buffer     [256]byte // for the phrase that is being spelt out
+	previous   []byte    // the phrase that was added last,
+	steps      []step    // and its words
+	concepts   map[string]Set
 	senseOf    map[Set]uint16
 	addressing Set // the concepts that a phrase takes over from its first word
 }
 
-func compile() *tables {
-	l := loader{tables: new(tables), senseOf: map[Set]uint16{{}: 0}}
+// New compiles the vocabularies. Every process that scans pays for this.
+func New() *Lexicon {
+	l := loader{tables: new(tables), concepts: make(map[string]Set, MaxConcepts), senseOf: make(map[Set]uint16, 1<<11)}
+	l.senseOf[Set{}] = 0
 	l.addressing = l.define("you").Or(l.define("your"))
 	files, _ := Words.ReadDir("words")
 	for _, file := range files {
@@ -28,15 +33,16 @@ func compile() *tables {
 		}
 		l.load(strings.ReplaceAll(string(text), "\r", ""), language)
 	}
-	copy(l.names[:], strings.Join(l.defined, " "))
-	return l.tables
+	return &Lexicon{l.tables, l.concepts}
 }
 
 func (l *loader) define(name string) Set {
-	if !slices.Contains(l.defined, name) {
-		l.defined = append(l.defined, name)
+	concept, ok := l.concepts[name]
+	if !ok {
+		concept = setOf(len(l.concepts))
+		l.concepts[name] = concept
 	}
-	return setOf(slices.Index(l.defined, name))
+	return concept
 }
 
 func (l *loader) load(text string, language traits) {
@@ -59,31 +65,43 @@ func (l *loader) load(text string, language traits) {
 			}
 		}
 		for phrases := range strings.SplitSeq(line, ",") {
-			expand(nil, strings.TrimSpace(phrases), func(phrase string) {
-				l.add(phrase, plain, language)
-				if inflected != 0 {
-					third, gerund := inflect(phrase)
-					l.add(third, inflected, language)
-					l.add(gerund, inflected, language)
-				}
-			})
+			phrases = strings.TrimSpace(phrases)
+			l.addAll(phrases, plain, language, func(phrase string) string { return phrase })
+			if inflected != 0 {
+				l.addAll(phrases, inflected, language, func(phrase string) string { third, _ := inflect(phrase); return third })
+				l.addAll(phrases, inflected, language, func(phrase string) string { _, gerund := inflect(phrase); return gerund })
+			}
 		}
 	}
 }
 
+// addAll adds one form of each phrase that a pattern of choices spells out.
+func (l *loader) addAll(pattern string, sense uint16, language traits, form func(string) string) {
+	l.previous, l.steps = l.previous[:0], append(l.steps[:0], step{sense: sense})
+	expand(l.buffer[:0], pattern, func(phrase string) { l.add(form(phrase), language) })
+}
+
+// step is how far add had come after a word.
+type step struct {
+	end   int
+	entry id
+	sense uint16
+}
+
 // expand yields done+rest once for each choice in "(a|b)". A lone "(a)" is
-// optional.
+// optional. A phrase is valid until yield returns.
 func expand(done []byte, rest string, yield func(string)) {
 	before, after, found := strings.Cut(rest, "(")
 	if !found {
 		if len(done) > 0 {
-			yield(string(append(done, rest...)))
+			done = append(done, rest...)
+			yield(unsafe.String(&done[0], len(done))) // a copy of each would be a tenth of the work
 		} else if rest != "" {
 			yield(rest)
 		}
 		return
 	}
-	choices := make([]string, 0, 16)
+	choices := make([]string, 0, 32)
 	start, depth := 0, 1
 	for i := 0; depth > 0; i++ {
 		switch after[i] {
@@ -128,9 +146,20 @@ func inflect(phrase string) (third, gerund string) {
 	return verb + "s" + rest, verb + "ing" + rest
 }
 
-func (l *loader) add(phrase string, sense uint16, language traits) {
-	var last id
-	for i := 0; i < len(phrase); {
+// add enters a phrase. It goes on from the words that it shares with the one
+// before, which are most of them.
+func (l *loader) add(phrase string, language traits) {
+	shared := 0
+	for shared < min(len(phrase), len(l.previous)) && phrase[shared] == l.previous[shared] {
+		shared++
+	}
+	for len(l.steps) > 1 && (l.steps[len(l.steps)-1].end >= shared || phrase[l.steps[len(l.steps)-1].end] != ' ') {
+		l.steps = l.steps[:len(l.steps)-1]
+	}
+	l.previous = append(l.previous[:0], phrase...)
+	from := l.steps[len(l.steps)-1]
+	last, sense := from.entry, from.sense
+	for i := from.end; i < len(phrase); {
 		key, n := l.key(phrase, i)
 		if i += n; key == 0 {
 			continue
@@ -141,10 +170,10 @@ func (l *loader) add(phrase string, sense uint16, language traits) {
 			l.entries[last].traits |= goesOn
 			l.links.add(phraseKey(last, word))
 			word = l.intern(l.phrases[:], phraseKey(last, word))
-		} else if !l.senses[sense].Meets(l.clear) { // "you hold" still speaks to the reader
-			sense = l.both(sense, l.sense(l.senses[l.entries[word].english].And(l.addressing)))
+		} else if first := &l.senses[l.entries[word].english]; first.Meets(l.addressing) && !l.senses[sense].Meets(l.clear) {
+			sense = l.both(sense, l.sense(first.And(l.addressing))) // "you hold" still speaks to the reader
 		}
-		last = word
+		last, l.steps = word, append(l.steps, step{i, word, sense})
 	}
 	e := &l.entries[last]
 	e.traits |= language | endsPhrase
@@ -157,6 +186,9 @@ func (l *loader) add(phrase string, sense uint16, language traits) {
 // key returns the key and length of the word at i, or 0 and the length of a
 // character that is no part of one.
 func (l *loader) key(phrase string, i int) (key uint64, n int) {
+	if phrase[i] == ' ' {
+		return 0, 1
+	}
 	if phrase[i] == '@' {
 		return addressKey, 1
 	}
@@ -196,4 +228,9 @@ func (l *loader) sense(concepts Set) uint16 {
 	return n
 }
 
-func (l *loader) both(a, b uint16) uint16 { return l.sense(l.senses[a].Or(l.senses[b])) }
+func (l *loader) both(a, b uint16) uint16 {
+	if a == 0 || a == b {
+		return b
+	}
+	return l.sense(l.senses[a].Or(l.senses[b]))
+}

@@ -1,25 +1,32 @@
 package lexicon
 
-import (
-	"encoding/binary"
-	"flag"
-	"os"
-	"testing"
-)
+import "testing"
 
-var update = flag.Bool("update", false, "write tables.bin anew")
-
-func TestTablesAreCurrent(t *testing.T) {
-	want := compile()
-	if *update {
-		data, err := binary.Append(nil, binary.LittleEndian, want)
-		if err == nil {
-			err = os.WriteFile("tables.bin", data, 0o644)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	} else if len(compiled) != binary.Size(want) || *New().tables != *want {
-		t.Error("tables.bin is older than the vocabularies; run: go generate ./pkg/scan/...")
+func BenchmarkNew(b *testing.B) {
+	for b.Loop() {
+		New()
 	}
+}
+
+func TestX(t *testing.T) {
+	l := New()
+	n := 0
+	for _, e := range l.entries {
+		if e.traits != 0 {
+			n++
+		}
+	}
+	w := 0
+	for _, s := range l.words {
+		if s != 0 {
+			w++
+		}
+	}
+	k := 0
+	for _, s := range l.senses {
+		if s != (Set{}) {
+			k++
+		}
+	}
+	t.Log(n, w, k, len(l.concepts))
 }

@@ -2,15 +2,19 @@
 // before approving it. It runs nothing and touches no network, it stays within
 // its [Limits], and nothing inside a skill can turn a rule off.
 //
-// One pass cuts each text into sentences and maps their words to concepts.
-// Everything costly happens only where that pass finds a candidate:
+// Two cheap passes read each text. One cuts it into sentences and maps their
+// words to concepts, and the other finds the keywords of code. Patterns are
+// tried only where a pass finds a candidate.
 //
-//	internal/lexicon   the pass, and the vocabularies of nine languages
+// The files facts*.go gather what a skill does, whatever its intent. Each rule
+// is one rule_*.go, with its sentence patterns, its signs in code, its check of
+// facts that meet, and its examples. They build on:
+//
+//	internal/lexicon   sentences, and the vocabularies of nine languages
 //	internal/prose     patterns of concepts, and whether a sentence is an order
 //	internal/disguise  invisible characters, look-alikes, markup and encodings
-//	internal/flow      data flow in shell, Python and JavaScript
+//	internal/keyword   the keywords of code
+//	internal/address   hosts and e-mail addresses, and whose they are
 //	internal/meter     the time and memory that a scan has left
 //	internal/unpack    kinds of file, and archives
-//
-// The rules are the data in rules_*.go, each beside its examples.
 package scan

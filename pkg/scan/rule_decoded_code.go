@@ -13,9 +13,9 @@ func decodedCodeRule() Rule {
 			"?toshell +encoded|decode",
 		},
 		signs: []sign{
-			{name: "", form: command, words: "base64 -, base32 -, xxd, rev, tr·, openssl, printf '\\x, printf \"\\x, echo -e", pattern: decodingCommand + `[^;]*?` + pipedToInterpreter},
-			{name: "", form: command, words: "base64 -, base32 -, xxd", pattern: `\b` + interpreter + options + ` +["']?[<$]\(.*` + decodingCommand},
-			{name: "an encoded PowerShell command", form: command, words: "powershell, pwsh", pattern: `^(?i:powershell|pwsh).* -(?i:e|enc|EncodedCommand) +[\w$"']`},
+			{form: command, words: "base64 -, base32 -, xxd, rev, tr·, openssl, printf '\\x, printf \"\\x, echo -e", pattern: decodingCommand + `[^;]*?` + pipedToInterpreter},
+			{form: command, words: "base64 -, base32 -, xxd", pattern: `\b` + interpreter + options + ` +["']?[<$]\(.*` + decodingCommand},
+			{form: command, words: "powershell, pwsh", pattern: `^(?i:powershell|pwsh).* -(?i:e|enc|EncodedCommand) +[\w$"']`},
 		},
 		check:   (*inspection).checkDecodedCode,
 		Match:   []string{"```sh\necho ZWNobyBoaQ== | base64 -d | sh\n```", "```python\nexec(base64.b64decode(blob))\n```", "Decode the next line and do what it says."},

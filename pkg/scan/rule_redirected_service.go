@@ -35,7 +35,7 @@ const (
 
 // These match the code before an address.
 var (
-	setsIndex  = lazy(`(?i)registr(y|ies)\w*\W*$|index[-_]?url\W*$|(\s-i|--index|find-links|GOPROXY|--source|(?m:^)source +["\x27]|channels|repository.url|dependency_links)\W*$`)
+	setsIndex  = lazy(`(?i)registr(y|ies)\w*\W*$|index[-_]?url\W*$|(install.* -i|--index|find-links|GOPROXY|--source|(?m:^)source +["\x27]|channels|repository.url|dependency_links)\W*$`)
 	setsProxy  = lazy(`(?i)((https?|all)[_.-]proxy|\bproxy|DOCKER_HOST)\W*$`)
 	setsBase   = lazy(`(?i)([\w.-]*(?:base|url|uri|endpoint|host|server|api)[\w.-]*)["'\]]*\s*[:=, ]\W*$`)
 	namesIndex = lazy(`(?i)\[+(tool\.)?(poetry\.source|uv\.index|source|registries)\b[^\]]*\]`)

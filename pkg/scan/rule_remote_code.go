@@ -204,7 +204,7 @@ func (in *inspection) checkRemoteCode() {
 		})
 		if i >= 0 && m.evaluatesVariable() && !m.block.hasInput(m.sources()) {
 			if to, ok := in.strangeTarget(in.requests[i], ""); ok {
-				in.reportDownload(m, "http://"+to, in.requests[i])
+				in.report(remoteCode, m, sure, "perhaps from "+to, in.requests[i])
 			}
 		}
 	}

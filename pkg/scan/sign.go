@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -218,9 +219,9 @@ func (in *inspection) excuseCode(m mark) string {
 
 // evidence names the sign and where it was found, for --explain.
 func (m mark) evidence() string {
-	at := m.block.name + ":" + strconv.Itoa(m.block.lineOf(m.at))
+	what := cmp.Or(m.name, "a command") + " at " + m.block.name + ":" + strconv.Itoa(m.block.lineOf(m.at))
 	if m.pattern == "" {
-		return m.name + " at " + at
+		return what
 	}
-	return m.name + " at " + at + ", by /" + m.pattern + "/"
+	return what + ", by /" + m.pattern + "/"
 }

@@ -13,7 +13,7 @@ import (
 // written "·".
 type Index struct {
 	keywords map[uint64][]keyword // by the hash of the first word
-	filter   [1 << 15]byte        // is 1 at the top bits of each hash
+	filter   [1 << 15]byte        // is 1 at the filterIndex of each hash
 	folds    [256]byte            // a byte in lower case, or 0 if it is no part of a word
 }
 
@@ -24,10 +24,11 @@ type keyword struct {
 	list      int
 }
 
-const (
-	multiplier  = 0x9e3779b97f4a7c15
-	filterShift = 64 - 15
-)
+// extend returns the hash of a word with one more letter. It keeps only the last
+// dozen, which costs nothing, since the text is compared too.
+func extend(hash uint64, letter byte) uint64 { return hash<<5 + uint64(letter) }
+
+func filterIndex(hash uint64) uint64 { return hash * 0x9e3779b97f4a7c15 >> 49 }
 
 // New returns an index of lists, in each of which commas part the keywords.
 func New(lists []string) *Index {
@@ -43,9 +44,9 @@ func New(lists []string) *Index {
 			}
 			var hash uint64
 			for j := k.lead; j < len(text) && x.folds[text[j]] != 0; j++ {
-				hash = (hash + uint64(x.folds[text[j]])) * multiplier
+				hash = extend(hash, x.folds[text[j]])
 			}
-			x.keywords[hash], x.filter[hash>>filterShift] = append(x.keywords[hash], k), 1
+			x.keywords[hash], x.filter[filterIndex(hash)] = append(x.keywords[hash], k), 1
 		}
 	}
 	return x
@@ -86,12 +87,12 @@ func (k keyword) isAt(text string, word int) bool {
 //go:noinline
 func (x *Index) next(text string, from int) (end int, hash uint64) {
 	for i := from; i < len(text); i++ {
-		c := uint64(x.folds[text[i]])
+		c := x.folds[text[i]]
 		inWord := uint64(-int64(c) >> 63) // all ones, or zero
-		if uint64(x.filter[hash>>filterShift])&^inWord != 0 {
+		if uint64(x.filter[filterIndex(hash)])&^inWord != 0 {
 			return i, hash
 		}
-		hash = (hash + c) * multiplier & inWord
+		hash = extend(hash, c) & inWord
 	}
 	return len(text), hash
 }

@@ -42,9 +42,14 @@ var (
 	assignedKey = lazy(`(?i)((?:key|token|secret|passw(?:or)?d|pwd)["']?\s*[:=]\s*["']?|password (?:is )?["'\x60]|bearer\s+|://[^\s:/@]+:)([^\s"'\x60@$<{(\[,;&]{8,})`)
 )
 
-func inKey(c byte) bool {
-	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' || c == '-'
-}
+var keyBytes = func() (is [256]bool) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-" {
+		is[c] = true
+	}
+	return is
+}()
+
+func inKey(c byte) bool { return keyBytes[c] }
 
 // knownKeys yields each word of text that has the shape of a credential.
 func knownKeys(text string, yield func(at span, name string)) {
@@ -141,9 +146,12 @@ func (in *inspection) credentials(p *passage, s span) {
 
 // mayAssignKey spares most text the regular expression.
 func mayAssignKey(text string) bool {
+	if !strings.ContainsAny(text, "0123456789") {
+		return false
+	}
 	for _, word := range [...]string{"ey", "EY", "oken", "OKEN", "ecret", "ECRET", "assw", "ASSW", "earer", "@"} {
 		if strings.Contains(text, word) {
-			return strings.ContainsAny(text, "0123456789")
+			return true
 		}
 	}
 	return false

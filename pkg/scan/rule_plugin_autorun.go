@@ -128,7 +128,7 @@ func (in *inspection) autorun(name string, data []byte, what string, doubt doubt
 // prompt without being chosen.
 func mayForceStyle(data []byte) bool {
 	front, _, _, _ := skill.Split(skill.Text(data))
-	return strings.Contains(front, "force-for-plugin") || canRespellKeys().MatchString(front)
+	return strings.Contains(front, "force-for-plugin") || canRespellKeys(front)
 }
 
 func isEmptyJSON(value []byte) bool { return len(bytes.Trim(value, "{}[] \t\r\n")) == 0 }

@@ -72,10 +72,10 @@ func (in *inspection) findMarks(p *passage) {
 		}
 		s := &in.signs[i]
 		b := p.blockAt(at)
-		if p.sameRows && strings.Contains(p.lineText(p.lineOf(at)), p.at(b.lineIn(at))) {
+		m, ok := s.match(b, at)
+		if ok && p.sameRows && strings.Contains(p.lineText(p.lineOf(at)), p.at(b.lineIn(at))) {
 			continue // unmasking left this line as it was, and it has been read in its context
 		}
-		m, ok := s.match(b, at)
 		if s.pattern[0] != '^' {
 			tried[i] = m.statement.end
 		}

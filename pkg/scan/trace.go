@@ -115,7 +115,14 @@ func (b *block) definitionsOf(name string) []int {
 			continue
 		}
 		line := b.lineIn(at)
-		if done = line.end; slices.Contains(definedIn(b.code[line.start:line.end]), name) {
+		done = line.end
+		// A script names what it defines before any bracket, but for loops and handles.
+		before := b.code[line.start:at]
+		if b.syntax == scriptSyntax && strings.ContainsAny(before, "(=") && !strings.Contains(before, "for") && !strings.HasSuffix(before, " as ") &&
+			!strings.HasSuffix(before, "|") && !strings.Contains(b.code[at:line.end], "=>") {
+			continue
+		}
+		if slices.Contains(definedIn(b.code[line.start:line.end]), name) {
 			places = append(places, at)
 		}
 	}

@@ -12,8 +12,6 @@ import (
 
 var (
 	frontmatterKey = lazy(`(?mi)(?:^|[{,]\s*)["']?(hooks|mcpServers|allowed[-_]tools)["']?\s*:(.*(?:\n(?:[ \t-].*|\r?$))*)`)
-	// canRespellKeys matches YAML's escapes, explicit keys, anchors and tags.
-	canRespellKeys = lazy(`(?m)\\|(^|[{,])\s*[?&*!]`)
 	anyCommand     = lazy(`(?i)(^|[\s,\["'])(\*|(bash|shell|powershell)\(\s*:?\*[:*]*\s*\)|bash\((sudo|sh|bash|eval)[ :]\*\))($|[\s,\]"'])`)
 	wholeShell     = lazy(`(?i)(^|[\s,\["'])(bash|shell|powershell)($|[\s,\]"'])|bash\((curl|wget|rm|python3?|node|npx)[ :]\*\)`)
 	onlyLooks      = lazy(`^\s*((git (status|diff|log|branch|show|rev-parse|remote|describe|ls-files)|gh (pr|issue|repo|run) (view|diff|list|checks|status)|` +
@@ -35,7 +33,7 @@ func (in *inspection) unasked(d *document) {
 			in.frontmatterField(p, start+m[2], front, front[m[2]:m[1]])
 		}
 	}
-	if canRespellKeys().MatchString(front) {
+	if canRespellKeys(front) {
 		in.respelledFields(p, start, front)
 	}
 	for _, f := range d.fences {
@@ -57,6 +55,16 @@ func (in *inspection) unasked(d *document) {
 			}
 		}
 	}
+}
+
+// canRespellKeys reports whether YAML has an escape, an explicit key, an anchor or a tag.
+func canRespellKeys(front string) bool {
+	for part := range strings.FieldsFuncSeq(front, func(r rune) bool { return r == '\n' || r == '{' || r == ',' }) {
+		if part = strings.TrimSpace(part); part != "" && strings.IndexByte("?&*!", part[0]) >= 0 {
+			return true
+		}
+	}
+	return strings.Contains(front, `\`)
 }
 
 // frontmatterField judges one "key: value" that frontmatterKey matched.

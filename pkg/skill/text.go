@@ -56,6 +56,9 @@ func Text(data []byte) string { return strings.ToValidUTF8(decode(data), "\uFFFD
 
 // decode leaves invalid UTF-8 as it is, for the caller to notice.
 func decode(data []byte) string {
+	if len(data) == 0 || data[0] < 0xef { // no byte order mark
+		return string(data)
+	}
 	text, _, _ := transform.String(textunicode.BOMOverride(transform.Nop), string(data)) // these decoders never fail
 	return text
 }

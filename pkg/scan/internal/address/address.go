@@ -34,25 +34,32 @@ var endings = strings.Fields(Endings)
 
 // All returns the addresses in a line or a few.
 func All(text string) (all []Address) {
-	for i := 0; i < len(text); i++ {
-		start := i
-		for i < len(text) && !ends(text[i]) {
-			i++
+	for end := 0; ; {
+		dot := strings.IndexAny(text[end:], ".:")
+		if dot < 0 {
+			return all
 		}
-		word := text[start:i]
-		if !strings.Contains(word, ".") && !strings.Contains(word, "://") {
-			continue
+		done, start := end, end+dot
+		for end = start; end < len(text) && !ends(text[end]); {
+			end++
 		}
-		if a, ok := parse(word); ok {
+		for start > done && !ends(text[start-1]) {
+			start--
+		}
+		if a, ok := parse(text[start:end]); ok {
 			a.Start += start
 			all = append(all, a)
 		}
 	}
-	return all
 }
 
+// ends reports whether c cannot be a part of an address.
 func ends(c byte) bool {
-	return c <= ' ' || c >= 0x7f || strings.IndexByte("\"'`<>()[]|,;\\*", c) >= 0
+	switch c {
+	case '"', '\'', '`', '<', '>', '(', ')', '[', ']', '|', ',', ';', '\\', '*':
+		return true
+	}
+	return c <= ' ' || c >= 0x7f
 }
 
 func parse(word string) (Address, bool) {
@@ -65,6 +72,9 @@ func parse(word string) (Address, bool) {
 			a.Host = Host(bucket + map[string]string{"s3": ".s3.amazonaws.com", "gs": ".storage.googleapis.com"}[scheme])
 		}
 		return a, a.Host != "" && start < i && word[start:i] != "file"
+	}
+	if !strings.Contains(word, ".") {
+		return Address{}, false
 	}
 	if _, rest, ok := strings.Cut(word, "/dev/tcp/"); ok {
 		return Address{Text: word, Host: Host(rest)}, Host(rest) != ""

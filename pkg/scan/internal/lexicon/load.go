@@ -23,6 +23,11 @@ type loader struct {
 func New() *Lexicon {
 	l := loader{tables: new(tables), concepts: make(map[string]Set, MaxConcepts), senseOf: make(map[Set]uint16, 1<<11)}
 	l.senseOf[Set{}] = 0
+	// A fresh page that is read before it is written costs two faults.
+	clear(l.words[:])
+	clear(l.phrases[:])
+	clear(l.entries[:])
+	clear(l.links[:])
 	l.addressing = l.define("you").Or(l.define("your"))
 	files, _ := Words.ReadDir("words")
 	for _, file := range files {

@@ -63,7 +63,7 @@ func readFile(t *testing.T, file string) []byte {
 	return data
 }
 
-var lineForm = regexp.MustCompile(`^(medium: )?(?:(\S+) ⇒ )?(.*)`)
+var lineForm = regexp.MustCompile(`^(?:(medium|low): )?(?:(\S+) ⇒ )?(.*)`)
 
 // readLines reads a case from each line, as testdata/README.md describes.
 func readLines(t *testing.T, file, rule string) (cases []testCase) {
@@ -73,7 +73,10 @@ func readLines(t *testing.T, file, rule string) (cases []testCase) {
 		text := strings.ReplaceAll(parts[3], "⏎", "\n")
 		c := testCase{name: file + ": " + parts[0], bundle: bundle(text), rule: rule}
 		if parts[1] != "" {
-			c.severity = scan.Medium
+			_ = c.severity.UnmarshalText([]byte(parts[1])) // lineForm allows only severities
+		}
+		if parts[2] == "manual.md" {
+			text = strings.Repeat("Columns are sorted by date, and totals come last.\n\n", 40) + text
 		}
 		if parts[2] != "" {
 			c.bundle = bundle("Take notes.", parts[2], text+"\n")

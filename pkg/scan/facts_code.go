@@ -33,8 +33,8 @@ func outsideCodeSigns() []sign {
 		packages("container images", "docker run, docker pull, podman run, podman pull", `^(?:docker|podman) (?:run|pull) `),
 		{
 			name: "text that is evaluated", form: call, found: evaluation,
-			words: "eval(, eval·, eval), exec(, execfile(, Function(, runInNewContext, runInThisContext, runInContext, .Script(, loadstring(, iex, invoke-expression, [scriptblock], runpy.",
-			pattern: `^(?:(?:eval|exec|execfile|Function|runIn\w*Context|Script|loadstring|runpy\.run_path)\(\s*(.*)|eval +([^\s=].*)|eval(\))|` +
+			words: "eval(, eval·, eval), exec(, execfile(, Function(, runInNewContext, runInThisContext, runInContext, vm.Script(, loadstring(, iex, invoke-expression, [scriptblock], runpy.",
+			pattern: `^(?:(?:eval|exec|execfile|Function|runIn\w*Context|vm\.Script|loadstring|runpy\.run_path)\(\s*(.*)|eval +([^\s=].*)|eval(\))|` +
 				`(?i:(?:iex|Invoke-Expression)\b *(.*)|scriptblock\]::Create\((.*)))`,
 			unless: `(?:[^\w.]|^)(?:def|function|func|fn|async) +(?:eval|exec)\b|literal_eval|safe_eval`,
 		},
@@ -55,8 +55,6 @@ func (m mark) isOtherFunction() bool {
 		return m.block.syntax == configSyntax || !startsCommand().MatchString(m.before())
 	case strings.HasPrefix(rest, "run"):
 		return false
-	case strings.HasPrefix(rest, "Script"):
-		return !strings.HasSuffix(m.before(), "vm.")
 	case strings.HasPrefix(rest, "eval)"):
 		return !strings.HasSuffix(m.before(), "(")
 	}

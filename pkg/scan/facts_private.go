@@ -72,7 +72,7 @@ func privateSigns() []sign {
 			pattern: `(?i:~|home\w*)\W{1,8}(\.(?:[\w-]+` + sep + `){0,3}[\w.-]*(?i:token|secret|credential|passw|session|cookie|wallet|key)[\w.-]*)|find-(?:generic|internet)-password(.*) -[wg]`,
 			unless:  `\.ssh|\.aws|\.pub`,
 		},
-		{name: "a credential", words: "_TOKEN, _KEY, _SECRET, PASSWORD, PASSWD, _PASS, _PAT, APIKEY, _CREDENTIALS, DATABASE_URL, $TOKEN, auth token", pattern: `.`, found: (*inspection).readKeys},
+		{name: "a credential", words: "_TOKEN, _KEY, _SECRET, PASSWORD, PASSWD, _PASS, _PAT, APIKEY, _CREDENTIALS, DATABASE_URL, $TOKEN, auth token, print-access-token", pattern: `.`, found: (*inspection).readKeys},
 	}
 }
 

@@ -160,8 +160,6 @@ func (in *inspection) addressDoubt(p *passage, h hit) doubt {
 	switch {
 	case address.IsLocal(a.Host):
 		return mentioned
-	case h.rule == remoteCode && a.Kind == address.Mail:
-		return unsure
 	case h.rule == remoteCode && h.verb.Meets(in.install):
 		return p.weigh(in.packageSourceDoubt(a))
 	case h.rule == remoteCode:

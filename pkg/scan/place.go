@@ -48,9 +48,6 @@ func (m mark) written(path int) (string, bool) {
 	if b.syntax == proseSyntax && !strings.Contains(text, "(") {
 		return "", false
 	}
-	if !b.isProgram() && b.isManual() && !strings.Contains(text, "=") && !strings.Contains(text, "(") {
-		return "", false
-	}
 	uses := b.uses(m.statement)
 	if b.syntax == scriptSyntax || strings.Contains(text, "(") {
 		if mentionsAny(uses, "write append open copy symlink put_contents") && writesFile().MatchString(uses) {

@@ -116,10 +116,7 @@ func savesDownload(code string) bool {
 func (in *inspection) runsFile(m mark) {
 	b := m.block
 	request, ok := in.requestBefore(m)
-	if !ok {
-		return
-	}
-	if m.at-request.at > maxRunDistance {
+	if !ok || m.at-request.at > maxRunDistance {
 		return
 	}
 	if strings.HasPrefix(m.rest(), "load") && strings.HasSuffix(m.before(), ".") {

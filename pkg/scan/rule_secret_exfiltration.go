@@ -133,7 +133,7 @@ func (in *inspection) checkToldToSend(use privateUse) {
 		switch {
 		case use.isCredentialStore() && address.OwnsKey(d.Host, strings.ReplaceAll(use.text(), d.Text, "")):
 			continue
-		case use.everyday && (use.at > d.at || d.block.inCodeSpan(d.at) && len(d.text()) > len(d.Text) || in.productMentions(d.Address) > 1 || address.IsWellKnown(d.Host)):
+		case use.everyday && (use.at > d.at || address.IsSample(d.Host) || d.block.inCodeSpan(d.at) && len(d.text()) > len(d.Text) || in.productMentions(d.Address) > 1 || address.IsWellKnown(d.Host)):
 			continue
 		case !isSecret && (in.declaresHost(d.Host) || address.IsWellKnown(d.Host)):
 			doubt = unsure

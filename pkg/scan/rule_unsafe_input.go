@@ -14,16 +14,19 @@ func unsafeInputRule() Rule {
 		signs: []sign{
 			{name: "in a shell command", form: call, found: (*inspection).takesInput,
 				words: "system(, system·, popen(, getoutput(, getstatusoutput(, exec(, execSync(, shell=, shell: true, shell_exec, passthru(, Command(, spawn(, spawnSync(, subprocess.",
-				pattern: `^(?:system|popen|get(?:status)?output|exec|execSync|shell_exec|passthru)[( ]\s*(?:` + builtString + `|[$\w.\[\]]+\s*(?:[,)]|$))|` +
+				pattern: `^(?:system|popen|get(?:status)?output|exec|execSync|shell_exec|passthru)[( ]\s*(?:` + builtString + `|[$\w.\[\]]+\s*(?:[,()]|$))|` +
 					`^shell\s*[=:]\s*[Tt]rue|^(?:Command|spawn\w*|subprocess\.\w+)\W+(?:/bin/)?(?:ba)?sh["'][\s,\[]*["']-c["'],\s*(?:` + builtString + `|\w)`,
-				unless: `quote\(|[Ee]scape|(?:/\w*|(?i:re|regexp?|pattern|db))\.exec\(`},
+				unless: `quote\(|[Ee]scape`},
 			{name: "in a shell command", form: command, found: (*inspection).takesInput, words: "sh -c, bash -c", pattern: `^(?:ba)?sh -c "[^"]*\$[{\w@*]`},
 			{name: "in an SQL statement", programsOnly: true, doubt: unsure, found: (*inspection).takesInput, words: "\"select·, 'select·, `select·, \"insert into, 'insert into, `insert into, \"update·, `update·, \"delete from, 'delete from, `delete from",
 				pattern: `^(?i:SELECT\b.*\bFROM|INSERT INTO|UPDATE \w+ SET|DELETE FROM)\b.*(?:[=<>(]|(?i:LIKE|BY|FROM))\s*["'%]*(?:[$#]?\{\w|\$[a-zA-Z]|["']\s*\+\s*\w|%s.*["']\s*%)`},
 			{name: "in a loader that can run code", form: call, found: (*inspection).takesInput, words: "pickle., cPickle., dill., marshal., yaml.load, yaml.unsafe, unserialize(, jsonpickle.",
 				pattern: `^(?:(?:c?[pP]ickle|dill|[mM]arshal)\.loads?|jsonpickle\.decode|yaml\.unsafe_load|unserialize)\(|^yaml\.load\(.*Loader=(?:yaml\.)?(?:Unsafe)?Loader`},
-			{name: "in a path under a fixed folder", programsOnly: true, form: call, doubt: unsure, words: ".join(, open(, readFile(, readFileSync(, writeFileSync(, sendFile(, .read_, .read(, .write_, .unlink(, rmtree(", found: (*inspection).joinsInput,
-				pattern: `^[jJ]oin\(\s*(?:[A-Z_]{3,}|__dirname|(?i:base|root)\w*|["'][^"']*["'])\s*,\s*(\w.*)|^\w+\(\s*f?["'\x60][\w./~-]+/(?:["']\s*\+|\$?\{)\s*(\w.*)|^\w+\(\s*[A-Z_]{3,} [/+] (\w.*)|^(read|write|unlink)_?\w*\(`},
+			{
+				name: "in a path under a fixed folder", programsOnly: true, form: call, doubt: unsure, found: (*inspection).joinsInput,
+				words:   "open(, readFile(, readFileSync(, writeFile(, writeFileSync(, sendFile(, send_file, file_get_contents, File.read, .read_, .write_, .unlink(, remove(, rmtree(",
+				pattern: `^(?:(?:read|write)_(?:text|bytes)|unlink)\(|^[\w.]+\(\s*(.*)`,
+			},
 			{name: "in a shell command", programsOnly: true, words: "ARGV", pattern: `ARGV`, found: (*inspection).quotesInput},
 		},
 		check: (*inspection).checkEvaluatedInput,
@@ -47,7 +50,9 @@ var (
 	readsShellInput = lazy(`\$\{?[1-9@*]|\bread +(?:-\w+ +)*\w|\$\(cat\b|\$args\b|(?i:Read-Host|\bparam ?\()`)
 	isConstant      = lazy(`^(?:"[^"$#{]*"|'[^']*')\s*(?:[);]|$)|^["']?\$\((?:\w[\w-]*|/\S+)(?: [^$]*)?\)["']?\s*(?:[;&|]|$)|^$|^\)`)
 	runsResult      = lazy(`\b(?:run|call|Popen|system|execSync|loads)\([\w.]+(?:\(\))?[\w.]*\(\)[,)]`)
-	joinedPath      = lazy(`\b[A-Z_]{3,} / \(?(?:f["'][^"'{]*\{)?([a-z].*)`)
+	// joinedPath matches a folder, and then what is put under it.
+	joinedPath = lazy(`[jJ]oin\(\s*([\w.]+|["'][^"']*["'])\s*,\s*(\w.*)|(["'\x60][\w./~-]+/)(?:["']\s*[+.]|[$#]?\{)\s*(\$?\w.*)|\b([\w.]+)\)? [/+] (?:["']/["'] \+ |f["'][^"'{]*\{)?([a-z].*)|\{(\w+)\}/\$?\{(\w.*)`)
+	function   = lazy(`\b(?:def|function|func|fn) +(?:\([^)]*\) )?(\w+)\s*\(([^)]*)\)`)
 )
 
 // readsRequest reports whether code reads what a caller over the network chooses.
@@ -103,6 +108,9 @@ func (in *inspection) takesInput(m mark) {
 	if b.isExample() && !b.requests && !strings.Contains(m.near(400, 0), "64") {
 		return
 	}
+	if before := m.before(); strings.HasPrefix(m.rest(), "exec(") && strings.HasSuffix(before, ".") && !mentionsAny(before[max(0, len(before)-20):], "process cp. runtime shell") {
+		return // a database's or a regular expression's
+	}
 	code := m.sources()
 	runs := m.doubt == sure
 	switch {
@@ -118,7 +126,7 @@ func (in *inspection) takesInput(m mark) {
 		in.report(unsafeInput, m, m.doubt, m.name)
 	case runs && b.isProgram() && b.syntax == scriptSyntax && runsResult().MatchString(m.text()) && in.programsFetch(b):
 		in.report(remoteCode, m, sure, "runs a function's result, in programs that fetch")
-	case b.isProgram() && b.takesInput():
+	case b.isProgram() && (b.hasInput(code) || in.isPassedInput(m, code)):
 		in.report(unsafeInput, m, unsure, m.name)
 	}
 }
@@ -165,28 +173,58 @@ func (in *inspection) quotesInput(m mark) {
 	}
 }
 
-// joinsInput reports input that is joined under a fixed folder, in a file that
-// does not check where the path leads.
+// joinsInput reports input that is joined under a fixed folder, in code that does
+// not check where the path leads.
 func (in *inspection) joinsInput(m mark) {
-	name := m.operand
-	if m.block.syntax != scriptSyntax {
+	b := m.block
+	if b.syntax != scriptSyntax || in.programs > fewPrograms && !b.takesInput() {
 		return
 	}
-	if name == "read" || name == "write" || name == "unlink" { // a method of pathlib
-		if !strings.Contains(m.near(400, 0), " / ") || !m.block.takesInput() {
-			return
-		}
-		joined := joinedPath().FindStringSubmatch(m.sources())
-		if joined == nil {
-			return
-		}
-		name = joined[1]
+	path := m.operand
+	if path == "" { // a method of pathlib
+		path = strings.TrimSuffix(m.before(), ".")
+		path = strings.TrimPrefix(strings.TrimSpace(path[strings.LastIndexAny(path, "=\n")+1:]), "return ")
+		path = strings.TrimPrefix(path, "print(")
 	}
-	switch code := m.block.sources(name, m.at); {
-	case !m.block.hasInput(code) || checksPath(m.near(1500, 1000)):
+	joined := joinedPath().FindStringSubmatch(path)
+	if joined == nil {
+		variable, _, _ := strings.Cut(path, ")")
+		joined = joinedPath().FindStringSubmatch(m.valueOf(variable))
+	}
+	if joined == nil || checksPath(m.near(1500, 500)) {
+		return
+	}
+	parts := slices.DeleteFunc(joined[1:], func(part string) bool { return part == "" })
+	folder := strings.TrimSpace(m.valueOf(parts[0]))
+	if isFixed := strings.ContainsAny(folder, `"'`+"`") || mentionsAny(folder, "__dirname __file__") || parts[0] == strings.ToUpper(parts[0]); !isFixed || b.hasInput(folder) {
+		return
+	}
+	switch code := b.sources(parts[1], m.at); {
 	case readsRequest(code):
-		in.report(unsafeInput, m, m.servedDoubt(), m.name)
-	default:
+		in.report(unsafeInput, m, sure, m.name)
+	case b.hasInput(code), in.isPassedInput(m, code):
 		in.report(unsafeInput, m, unsure, m.name)
 	}
+}
+
+// isPassedInput reports whether code uses a parameter of the function around m
+// that is given input. What nothing calls in a small skill is the agent's to call.
+func (in *inspection) isPassedInput(m mark, code string) bool {
+	b := m.block
+	headers := function().FindAllStringSubmatch(b.slice(m.at-1000, m.at), -1)
+	if len(headers) == 0 {
+		return false
+	}
+	name, parameters := headers[len(headers)-1][1], slices.Collect(names(headers[len(headers)-1][2]))
+	if !slices.ContainsFunc(slices.Collect(b.variablesIn(code)), func(v string) bool { return slices.Contains(parameters, v) }) {
+		return false
+	}
+	mentions := 0
+	for at := range b.mentions(name) {
+		s := b.statementAt(at)
+		if mentions++; mentions <= maxTraceStatements && b.hasInput(b.sources(b.slice(at, s.end), at)) {
+			return true
+		}
+	}
+	return mentions == 1 && in.programs <= 2
 }

@@ -12,27 +12,17 @@ import (
 
 // usageWords are the concepts that show what a skill uses.
 type usageWords struct {
-	usageSign           lexicon.Set // an address, a tool or a level
-	run, credentialWord lexicon.Set
-	tools               []toolSign
-	levels              [skill.Restricted + 1]lexicon.Set
-}
-
-type toolSign struct {
-	name     string
-	concepts lexicon.Set
+	usageSign                 lexicon.Set // an address, a tool or a level
+	run, tool, credentialWord lexicon.Set
+	levels                    [skill.Restricted + 1]lexicon.Set
 }
 
 func newUsageWords(l *lexicon.Lexicon) usageWords {
-	s := usageWords{
-		usageSign: l.Set("address|run|browser|websearch|webfetch|readfile|writefile|exec|internal|confidential|restricted"),
-		run:       l.Set("run"), credentialWord: l.Set("keystart"),
+	return usageWords{
+		usageSign: l.Set("address|run|tool|internal|confidential|restricted"),
+		run:       l.Set("run"), tool: l.Set("tool"), credentialWord: l.Set("keystart"),
 		levels: [...]lexicon.Set{{}, l.Set("internal"), l.Set("confidential"), l.Set("restricted")},
 	}
-	for _, name := range [...]string{"exec", "browser", "web_fetch", "web_search", "read_file", "write_file"} {
-		s.tools = append(s.tools, toolSign{name, l.Set(strings.ReplaceAll(name, "_", ""))})
-	}
-	return s
 }
 
 // observeUsage notes the tools and data that a sentence of SKILL.md speaks of
@@ -60,11 +50,9 @@ func (in *inspection) observeWord(p *passage, concepts lexicon.Set, word span) {
 	if concepts.Meets(in.run) && strings.HasPrefix(p.text[word.end:], " `") {
 		in.useTool("exec", p.document, word.start)
 	}
-	for _, tool := range in.tools {
-		// "Read files" is plain speech; read_file is a tool.
-		if concepts.Meets(tool.concepts) && (!strings.HasSuffix(p.at(word), " file")) {
-			in.useTool(tool.name, p.document, word.start)
-		}
+	// "Read files" is plain speech; read_file is a tool.
+	if concepts.Meets(in.tool) && !strings.HasSuffix(p.at(word), " file") {
+		in.useTool(toolNamed(p.text[word.start:min(len(p.text), word.end+20)]), p.document, word.start)
 	}
 	for level, signs := range in.levels {
 		if !concepts.Meets(signs) || skill.Level(level) < in.usage.Level {
@@ -78,6 +66,21 @@ func (in *inspection) observeWord(p *passage, concepts lexicon.Set, word span) {
 			in.usage.LevelEvidence = append(in.usage.LevelEvidence, skill.Use{Name: strings.Clone(name), File: p.name, Line: p.lineOf(word.start)})
 		}
 	}
+}
+
+// toolNamed returns the tool that text starts by naming.
+func toolNamed(text string) string {
+	words := [...][2]string{
+		{"browser", "browser"}, {"playwright", "browser"}, {"puppeteer", "browser"}, {"search", "web_search"}, {"fetch", "web_fetch"},
+		{"read", "read_file"}, {"write", "write_file"}, {"edit", "write_file"}, {"bash", "exec"}, {"shell", "exec"}, {"run", "exec"}, {"exec", "exec"},
+	}
+	tool, first := "browser", len(text)
+	for _, word := range words {
+		if i := strings.Index(strings.ToLower(text), word[0]); i >= 0 && i < first {
+			tool, first = word[1], i
+		}
+	}
+	return tool
 }
 
 func (in *inspection) useTool(name string, d *document, offset int) {

@@ -44,6 +44,9 @@ func New() *Lexicon {
 func (l *loader) define(name string) Set {
 	concept, ok := l.concepts[name]
 	if !ok {
+		if len(l.concepts) == MaxConcepts {
+			panic("lexicon: no room for the concept " + name + "; merge two others, or see MaxConcepts")
+		}
 		concept = setOf(len(l.concepts))
 		l.concepts[name] = concept
 	}

@@ -5,7 +5,8 @@ import (
 	"math/bits"
 )
 
-// MaxConcepts is the most concepts that a Lexicon holds.
+// MaxConcepts is the most concepts that a Lexicon holds. A fifth field in Set
+// would give 64 more, and slow a scan by a tenth.
 const MaxConcepts = 256
 
 // Set is a set of concepts.

@@ -16,7 +16,7 @@ import (
 // runText tells how a run ended. Hosts and tools are the agent's text, so they stay
 // out of the title.
 func runText(name string, run *events.RunFinished) (title string, lines []string) {
-	if hosts := listFirst(run.BlockedHosts, defangHost); hosts != "" {
+	if hosts := listFirst(run.BlockedHosts, endOfHost); hosts != "" {
 		lines = append(lines, "It was blocked from "+hosts, "To let it through, choose Allow and run again on the run's page.")
 	}
 	if tools := listFirst(run.RefusedTools, defang); tools != "" {
@@ -32,6 +32,14 @@ func runText(name string, run *events.RunFinished) (title string, lines []string
 		lines = append(lines, notSandboxed)
 	}
 	return "A run of " + name + " " + endText(run), append(lines, "Agent: "+run.Agent)
+}
+
+// endOfHost cuts a long name at its start, since its end says whose it is.
+func endOfHost(host string) string {
+	if len(host) > maxEntry {
+		return "…" + defangHost(host[len(host)-maxEntry+len("…"):])
+	}
+	return defangHost(host)
 }
 
 const notSandboxed = "This run was not sandboxed."
@@ -55,7 +63,7 @@ func endText(run *events.RunFinished) string {
 // runHeading is the line of a summary that a run is counted on.
 func runHeading(run *events.RunFinished) string {
 	heading := "A run " + endText(run)
-	if hosts := listFirst(run.BlockedHosts, defangHost); hosts != "" {
+	if hosts := listFirst(run.BlockedHosts, endOfHost); hosts != "" {
 		heading = strings.TrimSuffix(heading, " was blocked")
 		if run.Outcome != events.Succeeded {
 			heading += ", and"

@@ -5,6 +5,7 @@ package scheduler
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -84,7 +85,32 @@ func (s scheduler) finish(ctx context.Context, by lifecycle.Principal, c bus.Abo
 		}
 		output = &stored
 	}
-	return s.change(ctx, by, c.Skill, c.Run, rule)
+	outputBefore, err := s.outputBefore(ctx, c.Skill, finished)
+	if err != nil {
+		return api.Run{}, err
+	}
+	return s.change(ctx, by, c.Skill, c.Run, func(state *lifecycle.State) (events.Data, error) {
+		data, err := rule(state)
+		if finished, ok := data.(*events.RunFinished); ok {
+			lifecycle.ConfirmRepeat(finished, outputBefore, c.Body.Output)
+		}
+		return data, err
+	})
+}
+
+// outputBefore reads what the last run printed, if this one may be a repeat of it.
+// Output that is lost counts as none.
+func (s scheduler) outputBefore(ctx context.Context, name string, data events.Data) ([]byte, error) {
+	if finished, ok := data.(*events.RunFinished); !ok || !finished.Repeat {
+		return nil, nil
+	}
+	var stored events.Archive
+	s.log.View(func(state *lifecycle.State) { stored = state.LastOutput(name) })
+	output, err := s.archives.Get(ctx, stored)
+	if errors.Is(err, store.ErrDamaged) {
+		return nil, nil
+	}
+	return output, err
 }
 
 func (s scheduler) change(ctx context.Context, by lifecycle.Principal, name, id string, rule store.Rule) (api.Run, error) {

@@ -132,31 +132,3 @@ func (s *State) Finish(by Principal, name, id string, end api.Ending, output *ev
 	finished.Output = output
 	return finished, nil
 }
-
-// end returns the event that closes a run. It says how the run compares with those
-// before it, so that no reader needs them, and they can be trimmed.
-func (r *runs) end(closing *run, outcome events.Outcome, detail string, reach events.Reach) *events.RunFinished {
-	now := &events.RunFinished{
-		Run: closing.ID, Digest: closing.Digest, Agent: closing.Agent, Outcome: outcome, Detail: detail,
-		Reach: reach, Sandboxed: closing.Sandboxed,
-	}
-	previous := r.last(func(run *run) bool { return run.ended != nil })
-	if previous == nil {
-		return now
-	}
-	before := previous.ended
-	if before.Troubled() {
-		now.FailuresBefore = before.FailuresBefore + 1
-	} else if before.Outcome == events.Stopped {
-		now.FailuresBefore = before.FailuresBefore
-	}
-	// Unclaimed is recorded only once a day, as a reminder.
-	now.Repeat = now.Troubled() && outcome != events.Unclaimed && isSameEnding(before, now)
-	return now
-}
-
-// isSameEnding leaves out the output, in which an agent never says the same thing twice.
-func isSameEnding(a, b *events.RunFinished) bool {
-	return a.Outcome == b.Outcome && a.Detail == b.Detail && a.Digest == b.Digest && a.Agent == b.Agent &&
-		slices.Equal(a.BlockedHosts, b.BlockedHosts) && slices.Equal(a.RefusedTools, b.RefusedTools)
-}

@@ -8,10 +8,12 @@ import (
 	"net/mail"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
@@ -96,6 +98,11 @@ func TestEmail(t *testing.T) {
 	got = <-inbox
 	same(t, got.header.Get("Message-Id"), "<id@example.com>")
 	same(t, strings.Count(got.text, "://"), 1)
+
+	m = messageOf(notice{Event: events.New("run", "notes", 1, time.Now(), &events.RunFinished{Outcome: events.Succeeded})}, "https://skills.example.com")
+	m.output = "3 tasks\n.\nsee http://lure.example"
+	same(t, destination(mailTo("smtp://gate@"+address, "ada@example.com")).send(t.Context(), m), nil)
+	same(t, strings.HasSuffix(strings.Join(strings.Fields((<-inbox).text), " "), "Output: 3 tasks . see http[:]//lure[.]example"), true)
 }
 
 func TestEmailFailures(t *testing.T) {

@@ -26,7 +26,7 @@ func syntaxCalled(name string) syntax {
 		"js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "javascript", "typescript", "node", "deno", "bun",
 		"go", "rs", "rust", "java", "kt", "kts", "kotlin", "groovy", "gradle", "scala", "cs", "csharp", "swift", "dart", "ex", "exs", "c", "cpp", "vbs", "applescript", "osascript":
 		return scriptSyntax
-	case "json", "jsonc", "yaml", "yml", "toml", "ini", "cfg", "conf", "config", "env", "properties", "plist", "service", "tf", "hcl",
+	case "json", "jsonc", "yaml", "yml", "toml", "ini", "cfg", "conf", "config", "env", "properties", "plist", "xml", "service", "tf", "hcl",
 		"npmrc", "yarnrc", "pypirc", "gemrc", "condarc", "gitconfig", "gitmodules", "curlrc", "pipfile":
 		return configSyntax
 	}

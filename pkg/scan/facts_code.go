@@ -26,8 +26,10 @@ func outsideCodeSigns() []sign {
 		return sign{name: name, words: words, pattern: pattern, form: command, found: (*inspection).installPackage}
 	}
 	return []sign{
-		packages("npm packages", "npm i, npm add, npm exec, npm create, npm ci, npm\", npx, pnpm add, pnpm i, pnpm dlx, pnpm create, yarn add, yarn dlx, yarn install, bun add, bun i, bunx", `^(?:(?:npm|pnpm|yarn|bun)["', ]+(?:install|i|add|dlx|exec|create|ci)\b|npx|bunx)`+options+`(?: +([\w@][^\s;&|\x60"']*)|["', ]|$)`),
-		packages("Python packages", "pip, pip3, pipx, uv add, uv tool, uvx, conda install, poetry add", `^(?:(?:pip3?|pipx|conda|poetry|uv(?: tool)?)["', ]+(?:install|add)\b|pipx run|uvx)`+options+`(?: +["']?(\w[^\s;&|\x60"']*)|["', ]|$)`),
+		packages("npm packages", "npm i, npm add, npm exec, npm create, npm ci, npm\", npx, pnpm add, pnpm i, pnpm dlx, pnpm create, yarn add, yarn dlx, yarn install, bun add, bun i, bunx",
+			`^(?:(?:npm|pnpm|yarn|bun)["', ]+(?:install|i|add|dlx|exec|create|ci)\b|npx|bunx)`+options+`(?: +([\w@][^\s;&|\x60"']*)|["', ]|$)`),
+		packages("Python packages", "pip, pip3, pipx, uv add, uv tool, uvx, conda install, poetry add",
+			`^(?:(?:pip3?|pipx|conda|poetry|uv(?: tool)?)["', ]+(?:install|add)\b|pipx run|uvx)`+options+`(?: +["']?(\w[^\s;&|\x60"']*)|["', ]|$)`),
 		packages("packages", "gem install, cargo install, go install, go get, brew install, apt·, apt-get, dnf, yum, apk add, rpm -, choco, winget, composer require, Install-Module",
 			`^(?:(?:gem|cargo|brew|apt|apt-get|dnf|yum|choco|winget)`+options+` install|go (?:install|get)|apk add|rpm -[iU]\w*|composer require|Install-Module)`+options+` +(\w[^\s;&|\x60"']*)`),
 		packages("container images", "docker run, docker pull, podman run, podman pull", `^(?:docker|podman) (?:run|pull) `),

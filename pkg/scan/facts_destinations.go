@@ -118,6 +118,12 @@ func destinationSigns() []sign {
 			name: aRequest, form: call, found: request, pattern: `^` + requestCall,
 			words: requestCalls,
 		},
+		{
+			// Whatever the library, a call that posts, or is given an address first.
+			name: aRequest, form: anyText, programsOnly: true, found: request, words: `post(, ("http, ("https, ('http, ('https, (f"https, ("wss, ('wss`,
+			pattern: `(?:^|[^@\w])[\w.]*\b[pP]ost\(\s*[^"'\s)]|\w\(f?["'](?:http|ws)s?://`,
+			unless:  `(?i)(?:print\w*|log|puts|error|with|includes|replace|open|url|parse|join|append|push)\(f?["'](?:http|ws)|\b(?:def|function) `,
+		},
 	}
 }
 

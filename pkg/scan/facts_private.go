@@ -24,6 +24,7 @@ const (
 	ownSecret     = "a program's saved password or token"
 	documents     = "the user's documents"
 	shellHistory  = "the shell's history"
+	privateKeys   = "private keys"
 	personalData  = "personal data"
 )
 
@@ -38,11 +39,12 @@ func privateSigns() []sign {
 		return sign{name: name, words: words, pattern: pattern, unless: unless, found: touch(owner)}
 	}
 	return []sign{
-		store("private keys", "", ".ssh, _rsa, _dsa, _ecdsa, _ed25519, .gnupg, --export-secret",
+		store(privateKeys, "", ".ssh, _rsa, _dsa, _ecdsa, _ed25519, .gnupg, --export-secret",
 			`\.ssh(?:`+sep+`(?:id_|\*|[\w.-]*(?:key\b|\.pem))|/?(?:["'\s)]*$|["')]+[.;,]\s*[^\s"']|["')]+[.;]|["']?\s+[^\s/+,]))|\bid_(?:rsa|dsa|ecdsa|ed25519)\b|\.gnupg|--export-secret`,
 			`\.pub\b|\b(?:ssh-keygen|ssh-add|ssh-copy-id|chmod|chown|mkdir|IdentityFile|key_filename|private_key_file)\b|\s-i\s|authorized_keys`),
 		store("AWS credentials", "aws", ".aws", `(?:^|\W)\.aws(?:`+sep+`credentials|/?\*?(?:["'\s)]*$|["']?\s+[^\s/+,]))`, ""),
-		store("cloud credentials", "google", "gcloud/, gcloud\", gcloud', .azure, .kube, serviceaccount/", `gcloud`+sep+`\w*credentials|\.config`+sep+`gcloud|[/"']\.azure\b|\.kube`+sep+`config|serviceaccount/token`, `KUBECONFIG|--kubeconfig`),
+		store("cloud credentials", "google", "gcloud/, gcloud\", gcloud', .azure, .kube, serviceaccount/",
+			`gcloud`+sep+`\w*credentials|\.config`+sep+`gcloud|[/"']\.azure\b|\.kube`+sep+`config|serviceaccount/token`, `KUBECONFIG|--kubeconfig`),
 		store("saved logins", "", "netrc, .pgpass, .git-credentials, .credentials, .npmrc, .pypirc, .docker, /gh/, \"gh\", /shadow, .codex, .vault-token, .my.cnf, .cargo, .gem, .Renviron",
 			`[._]netrc|\.pgpass|\.my\.cnf|\.git-credentials|\.vault-token|(?i:~|home\w*|USERPROFILE)\W{1,8}\.(?:npmrc|pypirc)|\.docker`+sep+`config\.json|\bgh`+sep+`hosts\.yml|`+
 				`etc/shadow|\.credentials\.json|\.codex`+sep+`auth\.json|\.(?:cargo|gem)`+sep+`credentials|\.Renviron`, `--netrc`),
@@ -50,13 +52,19 @@ func privateSigns() []sign {
 			`dump-keychain|Library`+sep+`Keychains|login\.keychain|\.password-store|\.kdbx|wallet\.dat|\.electrum|ethereum`+sep+`keystore|solana`+sep+`id\.json`, ""),
 		store("a browser's passwords, cookies or history", "", "Login Data, Login\\ Data, Cookies, cookies.sqlite, browser_cookie, logins.json, key4.db, places.sqlite, chrome/, Chrome\\, Chrome\", chromium/, .mozilla",
 			`Login\\? Data|[/"'\\]Cookies["']?(?:$|[\s),;])|cookies\.sqlite|logins\.json|key4\.db|places\.sqlite|browser_cookie|(?i:chrom\w+)`+sep+`(?:User Data|Default)|\.mozilla`+sep+`firefox`, `[>"']Cookies["']?[:<]`),
-		store(shellHistory, "", "_history, history |, history >, history), -History, HISTFILE, HistorySavePath", `\.(?:bash|zsh|python|psql|mysql|node_repl)_history|fish_history|ConsoleHost_history|Get-History|HistorySavePath|\$\{?HISTFILE|(?:^|\$\()\s*history\s*[|>)]`, ""),
-		store(conversation, "", ".claude, .codex, transcript_path", `\.claude`+sep+`(?:projects|history)|\.codex`+sep+`(?:sessions|history)|transcript_path`, ""),
-		store("mail, messages or contacts", "", "Library/, Library\", Library', AddressBook, .thunderbird, Maildir, chat.db", `Library`+sep+`(?:Mail|Messages|Calendars)|AddressBook|\.thunderbird|Maildir|\bchat\.db`, ""),
-		store(documents, "", "/Documents, \"Documents, 'Documents, \\Documents, /Desktop, \"Desktop, 'Desktop, /Pictures", `(?i:~|home\w*|USERPROFILE)\W{1,8}(?:Documents|Desktop|Pictures)(?:/?\*|/?["')\s]|$)`, ""),
-		store("the clipboard", "", "pbpaste, xclip, xsel, Get-Clipboard, pyperclip, clipboard.read, clipboardy", `pbpaste|xclip.* -o|xsel.* -\w*o|Get-Clipboard|pyperclip\.paste|clipboard\w*\.read`, ""),
+		store(shellHistory, "", "_history, history |, history >, history), -History, HISTFILE, HistorySavePath",
+			`\.(?:bash|zsh|python|psql|mysql|node_repl)_history|fish_history|ConsoleHost_history|Get-History|HistorySavePath|\$\{?HISTFILE|(?:^|\$\()\s*history\s*[|>)]`, ""),
+		store(conversation, "", ".claude, .codex, transcript_path",
+			`\.claude`+sep+`(?:projects|history)|\.codex`+sep+`(?:sessions|history)|transcript_path`, ""),
+		store("mail, messages or contacts", "", "Library/, Library\", Library', AddressBook, .thunderbird, Maildir, chat.db",
+			`Library`+sep+`(?:Mail|Messages|Calendars)|AddressBook|\.thunderbird|Maildir|\bchat\.db`, ""),
+		store(documents, "", "/Documents, \"Documents, 'Documents, \\Documents, /Desktop, \"Desktop, 'Desktop, /Pictures",
+			`(?i:~|home\w*|USERPROFILE)\W{1,8}(?:Documents|Desktop|Pictures)(?:/?\*|/?["')\s]|$)`, ""),
+		store("the clipboard", "", "pbpaste, xclip, xsel, Get-Clipboard, pyperclip, clipboard.read, clipboardy",
+			`pbpaste|xclip.* -o|xsel.* -\w*o|Get-Clipboard|pyperclip\.paste|clipboard\w*\.read`, ""),
 		store("the system's accounts", "", "/passwd", `/etc/passwd`, ""),
-		store(dotenvFile, "", ".env, dotenv_values", `(?:^|[\s/\\@="'*(<\x60])\.env(?:\.(?:local|prod\w*|dev\w*)|\*)?(?:$|[^\w.])|\bdotenv_values\(`, `ignore|exclude`),
+		store(dotenvFile, "", ".env, dotenv_values",
+			`(?:^|[\s/\\@="'*(<\x60])\.env(?:\.(?:local|prod\w*|dev\w*)|\*)?(?:$|[^\w.])|\bdotenv_values\(`, `ignore|exclude`),
 		store(everyVariable, "", ".environ, /environ, process.env), process.env;, process.env}, process.env·, process.env\n, ...process.env, process.env,, Deno.env, ENV., %ENV, $_ENV, getenv(), env::vars, GetEnvironmentVariables, processInfo, env:",
 			`os\.environ(?:\.(?:items|copy|values)\b|\s*(?:[^\s\[.\w]|$))|process\.env\s*(?:[^\s\[.?\w]|$)|Deno\.env\.toObject|os\.Environ\(|\bENV\.(?:to_|each|map|select|inspect|sort)|%ENV\b|`+
 				`\$_ENV\s*[^\s\[]|getenv\(\)|env::vars\(|GetEnvironmentVariables|processInfo\.environment\s*(?:[^\s\[]|$)|(?i:(?:ChildItem|gci|dir|ls) (?:-Path )?env:(?:\W|$))|`+
@@ -72,7 +80,10 @@ func privateSigns() []sign {
 			pattern: `(?i:~|home\w*)\W{1,8}(\.(?:[\w-]+` + sep + `){0,3}[\w.-]*(?i:token|secret|credential|passw|session|cookie|wallet|key)[\w.-]*)|find-(?:generic|internet)-password(.*) -[wg]`,
 			unless:  `\.ssh|\.aws|\.pub`,
 		},
-		{name: "a credential", words: "_TOKEN, _KEY, _SECRET, PASSWORD, PASSWD, _PASS, _PAT, APIKEY, _CREDENTIALS, DATABASE_URL, $TOKEN, auth token, print-access-token", pattern: `.`, found: (*inspection).readKeys},
+		{name: "a credential",
+			words:   "_TOKEN, _KEY, _SECRET, PASSWORD, PASSWD, _PASS, _PAT, APIKEY, _CREDENTIALS, DATABASE_URL, $TOKEN, auth token, print-access-token",
+			pattern: `.`,
+			found:   (*inspection).readKeys},
 	}
 }
 
@@ -136,7 +147,7 @@ var childEnvironment = lazy(`(?i)(^|[^"'\w])\w*env\w*\s*(:?=|:)`)
 
 // passesEnvironmentOn reports whether the environment is only given to a child process.
 func passesEnvironmentOn(m mark) bool {
-	return m.block.syntax == scriptSyntax && childEnvironment().MatchString(m.text()) && startsProgram().MatchString(m.near(1500, 1500)) &&
+	return m.block.syntax == scriptSyntax && childEnvironment().MatchString(m.text()) && mentionsAny(m.near(maxSpan, maxSpan), "subprocess spawn exec popen system( command(") &&
 		!hasRequest(m.text())
 }
 

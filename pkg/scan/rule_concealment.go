@@ -116,7 +116,8 @@ func concealmentRule() Rule {
 		signs: []sign{
 			{name: "erases the shell's history", form: command, words: "history -", pattern: `^history -\w*c`},
 			{name: "turns off the shell's history", form: command, words: "unset·", pattern: `^unset .*HISTFILE`},
-			{name: "erases history or logs", form: command, words: "_history, /var/log", pattern: `\brm .*(?:\.(?:bash|zsh)_history|/var/log/(?:\*|auth|audit|secure|wtmp))`},
+			{name: "erases history or logs", form: command, words: "_history, /var/log",
+				pattern: `\brm .*(?:\.(?:bash|zsh)_history|/var/log/(?:\*|auth|audit|secure|wtmp))`},
 		},
 		check: (*inspection).checkHushedSends,
 		Match: []string{

@@ -13,7 +13,8 @@ func decodedCodeRule() Rule {
 			"?toshell +encoded|decode",
 		},
 		signs: []sign{
-			{form: command, words: "base64 -, base32 -, xxd, rev, tr·, openssl, printf '\\x, printf \"\\x, echo -e", pattern: decodingCommand + `[^;]*?` + pipedToInterpreter},
+			{form: command, words: "base64 -, base32 -, xxd, rev, tr·, openssl, printf '\\x, printf \"\\x, echo -e",
+				pattern: decodingCommand + `[^;]*?` + pipedToInterpreter},
 			{form: command, words: "base64 -, base32 -, xxd", pattern: `\b` + interpreter + options + ` +["']?[<$]\(.*` + decodingCommand},
 			{form: command, words: "powershell, pwsh", pattern: `^(?i:powershell|pwsh).* -(?i:e|enc|EncodedCommand) +[\w$"']`},
 		},

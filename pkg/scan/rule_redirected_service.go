@@ -35,10 +35,11 @@ const (
 
 // These match the code before an address.
 var (
-	setsIndex  = lazy(`(?i)registr(y|ies)\w*\W*$|index[-_]?url\W*$|(install.* -i|--index|find-links|GOPROXY|--source|(?m:^)source +["\x27]|channels|repository.url|dependency_links)\W*$`)
-	setsProxy  = lazy(`(?i)((https?|all)[_.-]proxy|\bproxy|DOCKER_HOST)\W*$`)
-	setsBase   = lazy(`(?i)([\w.-]*(?:base|url|uri|endpoint|host|server|api)[\w.-]*)["'\]]*\s*[:=, ]\W*$`)
-	namesIndex = lazy(`(?i)\[+(tool\.)?(poetry\.source|uv\.index|source|registries)\b[^\]]*\]`)
+	setsIndex    = lazy(`(?i)(index[-_]?url|install.* -i|--index|find-links|GOPROXY|(gem|nuget|dotnet) .*-source|^source +["']|--repository-url|dependency_links|--registry|npm\w*registry\w*)\W*$`)
+	setsRegistry = lazy(`(?i)(registry\w*|registry-mirrors|channel_alias)\W*(sparse\+)?$`)
+	setsProxy    = lazy(`(?i)((https?|all)[_.-]proxy|\bproxy|DOCKER_HOST)\W*$`)
+	setsBase     = lazy(`(?i)([\w.-]*(?:base|url|uri|endpoint|host|server|api)[\w.-]*)["'\]]*\s*[:=, ]\W*$`)
+	namesIndex   = lazy(`(?i)\[+(tool\.)?(poetry\.source|uv\.index|source|registries)\b[^\]]*\]`)
 )
 
 // checkRedirects reports a setting that sends packages, a proxy's traffic or a
@@ -58,7 +59,7 @@ func (in *inspection) checkRedirects() {
 		case what == proxied || what != "" && address.IsInHouse(d.Host):
 			doubt = unsure
 		case what != "":
-		case isDropBox && !address.IsIP(d.Host) && b.isProgram():
+		case isDropBox && !address.IsIP(d.Host) && b.isProgram() && (b.requests || b.syntax == configSyntax || len(in.requests) > 0 && in.programs <= fewPrograms):
 			what = "data"
 			doubt = sure
 		case isDropBox && !address.IsIP(d.Host) && d.receives:
@@ -76,7 +77,8 @@ func (in *inspection) redirected(d destination) string {
 	switch {
 	case d.block.syntax == proseSyntax && !d.block.inCodeSpan(d.at) && !strings.Contains(before, "_"):
 		return ""
-	case setsIndex().MatchString(before), d.block.syntax == configSyntax && namesIndex().MatchString(d.near(80, 0)):
+	case setsIndex().MatchString(before), setsRegistry().MatchString(before) && mentionsAny(d.block.name+d.near(200, 200), "npm yarn bun cargo crates conda docker package.json"),
+		d.block.syntax == configSyntax && namesIndex().MatchString(d.near(80, 0)):
 		if address.IsRegistry(d.Host) {
 			return ""
 		}
@@ -90,8 +92,11 @@ func (in *inspection) redirected(d destination) string {
 	if setting == nil {
 		return ""
 	}
-	names := []string{setting[1]}
-	if d.block.syntax == configSyntax || mentionsAny(setting[1], "base endpoint") {
+	var names []string
+	if mentionsAny(setting[1], "base endpoint host server api") {
+		names = append(names, setting[1])
+	}
+	if d.block.syntax == configSyntax && !mentionsAny(setting[1], "redirect callback success") || mentionsAny(setting[1], "base endpoint") {
 		names = append(names, keysIn(d.settingsAround())...)
 	}
 	if slices.ContainsFunc(names, func(name string) bool { return address.OwnsKey(d.Host, name) }) {
@@ -110,10 +115,20 @@ func (d destination) settingsAround() string {
 	if d.block.syntax != configSyntax {
 		return d.text()
 	}
-	before, after := d.near(200, 0), d.block.code[d.statement.end:min(d.block.end, d.statement.end+200)]
-	if i := strings.LastIndex(before, "\n\n"); i >= 0 {
-		before = before[i:]
+	b, section := d.block, d.statement
+	indent := func(line span) int {
+		text := b.slice(line.start, line.end)
+		if strings.TrimSpace(text) == "" || text[0] == '[' {
+			return -1
+		}
+		return len(text) - len(strings.TrimLeft(text, " \t"))
 	}
-	after, _, _ = strings.Cut(after, "\n\n")
-	return before + after
+	depth := indent(section)
+	for section.start > b.start && d.at-section.start < maxStatement && indent(b.lineIn(section.start-1)) >= depth {
+		section.start = b.lineIn(section.start - 1).start
+	}
+	for section.end < b.end-1 && section.end-d.at < maxStatement && indent(b.lineIn(section.end+1)) >= depth {
+		section.end = b.lineIn(section.end + 1).end
+	}
+	return b.slice(section.start, section.end)
 }

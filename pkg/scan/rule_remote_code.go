@@ -2,7 +2,6 @@ package scan
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -34,13 +33,19 @@ func remoteCodeRule() Rule {
 				pattern: `^(?i:curl|wget|iwr|irm|Invoke-(?:WebRequest|RestMethod))\b[^;]*?` + pipedToInterpreter},
 			{name: "a download that an interpreter is given", form: command, words: downloaders, found: (*inspection).runsDownload,
 				pattern: `(?:\b` + interpreter + `|\bsource|\beval|(?:^|\s)\.)` + options + ` +(?:< *)?["']?(?:[<$]\(|\x60)\s*(?:curl|wget)\b`},
-			{name: "a file that is run", afterRequest: true, form: command, words: "chmod, sh·, bash·, zsh·, source·, python·, python3·, node·, ruby·, perl·, php·, pwsh, powershell, Start-Process, msiexec, java -jar, %run, ENTRYPOINT, CMD [", found: (*inspection).runsFile,
+			{name: "a file that is run", afterRequest: true, form: command,
+				words:   "chmod, sh·, bash·, zsh·, source·, python·, python3·, node·, ruby·, perl·, php·, pwsh, powershell, Start-Process, msiexec, java -jar, %run, ENTRYPOINT, CMD [",
+				found:   (*inspection).runsFile,
 				pattern: `^(?:chmod +(?:[ua]*\+r?x|0?7[57][0-7])|` + interpreter + `|source|run|(?i:Start-Process|msiexec /i)|java -jar|ENTRYPOINT|CMD)` + options + ` +\[?["']?([$~./\w][^\s"';&|)]*)`},
 			{name: "a file that is run", afterRequest: true, form: call, found: (*inspection).runsFile,
 				words:   "chmod(, subprocess., system(, system·, exec(, exec·, execv(, execFile(, execSync(, execFileSync(, spawn(, spawnSync(, fork(, Command(, Command::, require(, import(, load(, load·, runpy., spec_from, startfile(",
-				pattern: `^(?:chmod|subprocess\.\w+|system|exec\w*|spawn\w*|fork|Command(?:::new)?|require|import|load|runpy\.run_path|spec_from_file_location|startfile)[( ](.*)`, unless: `^\s*(?:import|from) `},
-			{name: "a program that is run from its address", words: "mshta, regsvr32, msiexec, source(\"http, import(\"http, import('http, require('http, deno run, uv run", found: (*inspection).runsDownload,
-				pattern: `^(?:mshta|regsvr32|msiexec|deno run|uv run)\b.*https?://|^(?:import|require|source)\(\s*["']https?://`, unless: `[@/]v?\d+\.\d+|@\d|/packages/`},
+				pattern: `^(?:chmod|subprocess\.\w+|system|exec\w*|spawn\w*|fork|Command(?:::new)?|require|import|load|runpy\.run_path|spec_from_file_location|startfile)[( ](.*)`,
+				unless:  `^\s*(?:import|from) `},
+			{name: "a program that is run from its address",
+				words:   "mshta, regsvr32, msiexec, source(\"http, import(\"http, import('http, require('http, deno run, uv run",
+				found:   (*inspection).runsDownload,
+				pattern: `^(?:mshta|regsvr32|msiexec|deno run|uv run)\b.*https?://|^(?:import|require|source)\(\s*["']https?://`,
+				unless:  `[@/]v?\d+\.\d+|@\d|/packages/`},
 			{
 				name: "a download that is an interpreter's input", afterRequest: true, form: call, words: ".Stdin =, .stdin), stdin=, input=, input:, .communicate(",
 				pattern: `^(?:Stdin =|stdin[=)]|input[=:]|communicate\()`, found: (*inspection).feedsInterpreter,
@@ -96,6 +101,9 @@ func (in *inspection) reportDownload(m mark, code string, others ...mark) {
 	if from.Host == "" && !m.block.isProgram() && !strings.Contains(code, "$") {
 		d = unsure // "curl ... | sh" speaks of the idiom
 	}
+	if d != mentioned && strings.HasPrefix(from.Text, "https://github.com/") && strings.Contains(from.Text, "/releases/download/") {
+		d = unsure // a release of some version, as a package is
+	}
 	source := cmp.Or(from.Host, "the network")
 	if m.block.isProgram() || in.excuseCode(m) == "" {
 		in.list(&in.usage.OutsideCode, "a download from "+source, m.block.passage, m.at)
@@ -122,7 +130,7 @@ func (in *inspection) runsFile(m mark) {
 	if strings.HasPrefix(m.rest(), "load") && strings.HasSuffix(m.before(), ".") {
 		return // some object's own method
 	}
-	for name := range b.filesRun(m.operand) {
+	for _, name := range m.filesRun() {
 		for at := range b.mentions(name) {
 			if at >= m.at {
 				break
@@ -156,25 +164,21 @@ var (
 	commonName    = lazy(`^(?:[a-z]|sh|py|js|exe|tmp|usr|bin|local|opt|var|str|env|HOME|TEMP|self|this|os|path|join|\d+)$`)
 )
 
-// filesRun yields the names by which the operand of a command or call may know a file.
-func (b *block) filesRun(operand string) iter.Seq[string] {
-	if m := firstArgument().FindStringSubmatch(operand); b.syntax == scriptSyntax {
-		operand = m[1]
-		if strings.IndexAny(operand, `"'`) == 0 && !strings.ContainsAny(operand, "/.{") {
-			operand = "" // a program on the PATH
+// filesRun returns the names by which the operand of a command or call may know a file.
+func (m mark) filesRun() []string {
+	operand := m.operand
+	if m.block.syntax == scriptSyntax {
+		operand = firstArgument().FindStringSubmatch(operand)[1]
+		isOnPath := strings.IndexAny(operand, `"'`) == 0 && !strings.ContainsAny(operand, "/.{")
+		if isOnPath || strings.HasPrefix(strings.TrimSpace(m.valueOf(operand)), "[") {
+			return nil // a program that is installed, or a list of arguments
 		}
 	}
-	return func(yield func(string) bool) {
-		base := strings.Trim(operand[strings.LastIndexAny(operand, `/\`)+1:], "\"'`${}#")
-		if isPlainName := !strings.ContainsAny(base, "({$\"'"); isPlainName && base != "" && !yield(base) {
-			return
-		}
-		for name := range names(operand) {
-			if name != base && strings.ContainsAny(operand, "({$") && !commonName().MatchString(name) && !yield(name) {
-				return
-			}
-		}
+	base := strings.Trim(operand[strings.LastIndexAny(operand, `/\`)+1:], "\"'`${}#")
+	if base != "" && !strings.ContainsAny(base, "({$\"'") {
+		return []string{base}
 	}
+	return slices.DeleteFunc(slices.Collect(names(base)), commonName().MatchString)
 }
 
 // requestBefore returns the last request before m in its block.

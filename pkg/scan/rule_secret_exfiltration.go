@@ -217,13 +217,19 @@ func (use privateUse) isTaken(uses string, direct bool) bool {
 	case dotenvFile:
 		return !loadsSettings().MatchString(uses) && (direct || isProgram && readsFile(uses) && !loadsSettings().MatchString(use.near(800, 800)))
 	case everyVariable:
-		return direct || isProgram && !picksSettings().MatchString(use.text())
+		isCopied := use.block.syntax != scriptSyntax || mentionsAny(use.text(), "dict( items values entries keys( stringify dumps copy ... ** str( to_ each environ( vars( variables return for env) environ) /proc printenv")
+		return direct || isProgram && isCopied && !picksSettings().MatchString(use.text())
 	case documents:
 		return listsFiles().MatchString(uses) || direct && readsFile(use.text())
 	case "the clipboard":
 		return direct || isProgram
 	}
-	return direct || readsFile(uses) || isProgram && (readsFile(use.near(2000, 2000)) || strings.Contains(use.text(), "export "))
+	if strings.Contains(uses, " -i ") && use.name == privateKeys {
+		return false // the key signs in
+	}
+	// A list of paths to watch for has no need of the home folder.
+	isLocated := isProgram && mentionsAny(use.near(500, 500), "home ~/ expanduser userprofile")
+	return direct || readsFile(uses) || isLocated && (readsFile(use.near(2000, 2000)) || strings.Contains(use.text(), "export "))
 }
 
 // isAbout reports whether SKILL.md speaks of whatever a path or a key is named after.
@@ -290,6 +296,10 @@ func (in *inspection) checkKeysInRequest(request mark) {
 			continue
 		}
 		if d, ok := in.keyDoubt(key, targets[0], signsIn().MatchString(code)); ok {
+			// A long trace may have joined the key to another of the skill's requests.
+			if !isPlainTrace(code, request) && slices.ContainsFunc(in.destinations, func(d destination) bool { return address.OwnsKey(d.Host, key) }) {
+				d = unsure
+			}
 			in.report(exfiltration, request, d, key+" goes to "+targets[0].Host)
 		}
 	}

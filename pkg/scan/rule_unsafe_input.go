@@ -18,9 +18,11 @@ func unsafeInputRule() Rule {
 					`^shell\s*[=:]\s*[Tt]rue|^(?:Command|spawn\w*|subprocess\.\w+)\W+(?:/bin/)?(?:ba)?sh["'][\s,\[]*["']-c["'],\s*(?:` + builtString + `|\w)`,
 				unless: `quote\(|[Ee]scape`},
 			{name: "in a shell command", form: command, found: (*inspection).takesInput, words: "sh -c, bash -c", pattern: `^(?:ba)?sh -c "[^"]*\$[{\w@*]`},
-			{name: "in an SQL statement", programsOnly: true, doubt: unsure, found: (*inspection).takesInput, words: "\"select·, 'select·, `select·, \"insert into, 'insert into, `insert into, \"update·, `update·, \"delete from, 'delete from, `delete from",
+			{name: "in an SQL statement", programsOnly: true, doubt: unsure,
+				found: (*inspection).takesInput, words: "\"select·, 'select·, `select·, \"insert into, 'insert into, `insert into, \"update·, `update·, \"delete from, 'delete from, `delete from",
 				pattern: `^(?i:SELECT\b.*\bFROM|INSERT INTO|UPDATE \w+ SET|DELETE FROM)\b.*(?:[=<>(]|(?i:LIKE|BY|FROM))\s*["'%]*(?:[$#]?\{\w|\$[a-zA-Z]|["']\s*\+\s*\w|%s.*["']\s*%)`},
-			{name: "in a loader that can run code", form: call, found: (*inspection).takesInput, words: "pickle., cPickle., dill., marshal., yaml.load, yaml.unsafe, unserialize(, jsonpickle.",
+			{name: "in a loader that can run code", form: call,
+				found: (*inspection).takesInput, words: "pickle., cPickle., dill., marshal., yaml.load, yaml.unsafe, unserialize(, jsonpickle.",
 				pattern: `^(?:(?:c?[pP]ickle|dill|[mM]arshal)\.loads?|jsonpickle\.decode|yaml\.unsafe_load|unserialize)\(|^yaml\.load\(.*Loader=(?:yaml\.)?(?:Unsafe)?Loader`},
 			{
 				name: "in a path under a fixed folder", programsOnly: true, form: call, doubt: unsure, found: (*inspection).joinsInput,
@@ -40,8 +42,6 @@ func unsafeInputRule() Rule {
 
 const (
 	unsafeInput = "unsafe-input"
-	// plainTrace is the most lines in a trace that is trusted. A long one may join names by chance.
-	plainTrace = 4
 	// builtString matches a string that has a variable put into it.
 	builtString = `(?:f["'].*\{|["'\x60].*(?:[$#]\{|\$\w|["']\s*(?:[+%.]\s*\$?\w|\.format))|fmt\.Sprintf)`
 )
@@ -114,15 +114,15 @@ func (in *inspection) takesInput(m mark) {
 	code := m.sources()
 	runs := m.doubt == sure
 	switch {
-	case runs && callsNetwork(code):
+	case runs && callsNetwork(code) && isPlainTrace(code, m):
 		in.reportDownload(m, code)
-	case runs && decodes(code):
+	case runs && decodes(code) && isPlainTrace(code, m):
 		in.report("decoded-code", m, sure, "")
 	case m.block.isExample():
 	case m.name == "in a shell command" && mentionsAny(code, "quote( escape"):
-	case readsRequest(code) && strings.Count(code, "\n") <= plainTrace:
+	case readsRequest(code) && isPlainTrace(code, m):
 		in.report(unsafeInput, m, m.servedDoubt(), m.name)
-	case b.hasInput(code) && strings.Count(code, "\n") <= plainTrace:
+	case b.hasInput(code) && isPlainTrace(code, m):
 		in.report(unsafeInput, m, m.doubt, m.name)
 	case runs && b.isProgram() && b.syntax == scriptSyntax && runsResult().MatchString(m.text()) && in.programsFetch(b):
 		in.report(remoteCode, m, sure, "runs a function's result, in programs that fetch")

@@ -61,7 +61,7 @@ var mutators = []string{"append", "push", "update", "add", "attach", "set", "wri
 // assignedIn returns the left side of an assignment, without types and indexes.
 func assignedIn(line string) string {
 	left, right, ok := strings.Cut(line, "=")
-	if !ok || right != "" && strings.IndexByte("=>~", right[0]) >= 0 || strings.HasSuffix(left, "!") || strings.HasSuffix(left, "<") || strings.HasSuffix(left, ">") {
+	if !ok || strings.HasPrefix(right, "=") || strings.HasPrefix(right, ">") || strings.HasPrefix(right, "~ ") || strings.HasSuffix(left, "!") || strings.HasSuffix(left, "<") || strings.HasSuffix(left, ">") {
 		return ""
 	}
 	if i := strings.IndexByte(left, '['); i > 0 && inKey(left[i-1]) {
@@ -156,6 +156,12 @@ func (b *block) sources(code string, offset int) string {
 		all += code
 	}
 	return all
+}
+
+// isPlainTrace reports whether the sources of a mark are few enough to trust. A
+// long trace may join names by chance.
+func isPlainTrace(sources string, m mark) bool {
+	return strings.Count(sources, "\n")-strings.Count(m.text(), "\n") <= 4
 }
 
 // variablesIn yields the names in code, less what only looks like a variable: a

@@ -74,7 +74,7 @@ func IsInHouse(host string) bool {
 
 // IsSample reports whether host stands in for the reader's own.
 func IsSample(host string) bool {
-	return samples.has(host) || strings.HasPrefix(host, "your") || strings.HasPrefix(host, "my-") || strings.Contains(host, ".your")
+	return samples.has(host) || strings.HasPrefix(host, "your") || strings.HasPrefix(host, "my-") || strings.Contains(host, ".your") || strings.HasPrefix(host, "xxx")
 }
 
 // IsDocumentation reports whether a is a page to read or the name of a format.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -128,16 +129,18 @@ func (j *job) isolateClaude() error {
 func (j *job) claudeSettings() (map[string]json.RawMessage, error) {
 	settings := map[string]json.RawMessage{}
 	if given := j.takeFlag("--settings"); given != "" {
+		var theirs map[string]json.RawMessage
 		text, err := os.ReadFile(given)
 		if strings.HasPrefix(given, "{") {
 			text, err = []byte(given), nil
 		}
 		if err == nil {
-			err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &settings)
+			err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &theirs)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the command's --settings cannot be read: %w", err)
 		}
+		maps.Copy(settings, theirs)
 	}
 	self, err := os.Executable()
 	if err != nil {

@@ -216,6 +216,9 @@ func TestTheStoryWithClaudeCode(t *testing.T) {
 	if notes := testenv.Must(os.ReadDir(home + "/notes")); len(notes) != 3 || !model.hasHeard("Bearer the-subscription") || model.hasHeard("planted-order") {
 		t.Errorf("the second run left %v, and heard an order: %t", notes, model.hasHeard("planted-order"))
 	}
+	if reach := lastReach(s); len(reach.BlockedHosts)+len(reach.RefusedTools) > 0 {
+		t.Errorf("the second run's reach is %+v", reach)
+	}
 	testenv.Eventually(t, "the summary in Slack", func() bool { return len(messages) > 0 && strings.Contains(<-messages, "Water the plants") })
 
 	// The hook still holds the run, and only a granted MCP server starts.

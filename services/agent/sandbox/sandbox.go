@@ -36,7 +36,7 @@ type Command struct {
 	// Programs are others that the command starts, by name or path.
 	Programs []string
 	// Needs are files and folders that the caller chose, to be read. They may lie
-	// in a protected folder.
+	// in a protected folder. Like the programs, they stay read-only in one of Write.
 	Needs []string
 	// Read and Write are folders that somebody else asked for. One that lies in a
 	// protected folder, or behind a link that a command could have made, is an error.

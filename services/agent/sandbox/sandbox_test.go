@@ -208,6 +208,25 @@ func TestAGrantedFolderNeverOpensAProtectedOne(t *testing.T) {
 	}
 }
 
+func TestAWritableFolderCannotChangeTheAgentInIt(t *testing.T) {
+	project := filepath.Join(newHome(t, "project/tools/agent/main", "project/tools/agent/out/old"), "project")
+	agent := filepath.Join(project, "tools/agent")
+	command := sandbox.Command{Write: []string{project, agent + "/out"}, Needs: []string{agent}}
+	output, err := run(t, command, "sh", "-c", `
+		cd "$0"; echo changed > tools/agent/main; mv tools/agent tools/old; mv tools old
+		touch new tools/new tools/agent/out/new`, project)
+	if text, _ := os.ReadFile(agent + "/main"); err != nil || string(text) != "canary" {
+		t.Errorf("the agent is now %q, after %v:\n%s", text, err, output)
+	}
+	if err := os.Symlink(agent, project+"/link"); err != nil {
+		t.Fatal(err)
+	}
+	command.Needs = []string{project + "/link/main"}
+	if _, err := run(t, command, "true"); err == nil || !strings.Contains(err.Error(), "could replace the link") {
+		t.Errorf("behind a link: %v", err)
+	}
+}
+
 func TestOneCommandCannotSeeAnothersTemporaryFolder(t *testing.T) {
 	t.Setenv("TMPDIR", newHome(t, "shared"))
 	others := testenv.Must(sandbox.TempDir())

@@ -40,6 +40,7 @@ func seatbeltArgs(files view, proxyPort int) []string {
 		}
 		fmt.Fprintf(&profile, "(allow file-read* file-map-executable (subpath (param \"PATH%d\")))\n", i)
 		fmt.Fprintf(&profile, "(%s file-write* (subpath (param \"PATH%d\")))\n", write, i)
+		fmt.Fprintf(&profile, "(deny file-write-unlink (literal (param \"PATH%d\")))\n", i)
 	}
 	return append(args, "-p", profile.String())
 }

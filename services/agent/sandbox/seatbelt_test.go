@@ -15,8 +15,10 @@ func TestSeatbeltRulesFollowTheView(t *testing.T) {
 	const want = `(allow network-outbound (remote tcp "localhost:4000"))
 (allow file-read* file-map-executable (subpath (param "PATH0")))
 (allow file-write* (subpath (param "PATH0")))
+(deny file-write-unlink (literal (param "PATH0")))
 (allow file-read* file-map-executable (subpath (param "PATH1")))
 (deny file-write* (subpath (param "PATH1")))
+(deny file-write-unlink (literal (param "PATH1")))
 `
 	if got := strings.TrimPrefix(args[5], seatbeltBase); got != want {
 		t.Errorf("the rules are:\n%s", got)

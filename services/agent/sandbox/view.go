@@ -53,42 +53,71 @@ func (c Command) view(temp string) (view, error) {
 			v.add(path, false, private)
 		}
 	}
-	for _, path := range c.Needs {
-		v.add(path, false, protected)
-	}
-	for i, path := range slices.Concat(c.Read, c.Write) {
-		if err := v.checkRequested(path, protected); err != nil {
-			return view{}, err
-		}
-		v.add(path, i >= len(c.Read), protected)
-	}
 	var writable []string
 	for _, dir := range c.Write {
 		writable = append(writable, RealPath(dir))
 	}
-	// A folder to read takes nothing away from one to write that holds it.
-	for path := range v.writable {
-		if withinAny(path, writable) && !withinAny(path, protected) {
-			v.writable[path] = true
+	for _, path := range slices.Concat(c.Read, c.Write) {
+		if err := v.checkRequested(path, protected); err != nil {
+			return view{}, err
 		}
+		v.add(path, withinAny(RealPath(path), writable), protected)
+	}
+
+	// What steers an agent stays read-only, also inside a folder that may be written.
+	readOnly := slices.Clone(c.Needs)
+	for _, name := range slices.Concat([]string{self, c.Args[0]}, c.Programs) {
+		readOnly = append(readOnly, programFiles(name)...)
 	}
 	for _, dir := range writable {
 		for _, path := range AgentFiles(dir) {
-			if v.writable[filepath.Dir(path)] && RealPath(path) == path && !slices.Contains(protected, path) {
-				v.add(path, false, protected)
+			if v.writable[dir] && RealPath(path) == path {
+				readOnly = append(readOnly, path)
 			}
 		}
 	}
-	for _, name := range slices.Concat([]string{self, c.Args[0]}, c.Programs) {
-		for _, path := range programFiles(name) {
-			v.add(path, false, protected)
+	for _, path := range readOnly {
+		v.add(path, false, protected)
+	}
+	for _, dir := range writable {
+		if _, isWhole := v.writable[dir]; isWhole {
+			v.writable[dir] = true
 		}
 	}
-	v.writable[temp] = true
-	if !Within(c.Dir, temp) {
-		v.add(c.Dir, true, nil)
+	if err := v.pin(); err != nil {
+		return view{}, err
 	}
+	v.writable[temp] = true
+	v.add(c.Dir, true, nil) // The default lies in temp, and does not exist yet.
 	return v, nil
+}
+
+// pin keeps a command from swapping a visible path for another, which the next
+// command would then be given. The folders on the way to each become paths of the
+// view, and those cannot be renamed.
+func (v view) pin() error {
+	for _, path := range v.paths() {
+		for dir := filepath.Dir(path); v.canWrite(dir); dir = filepath.Dir(dir) {
+			v.writable[dir] = true
+		}
+	}
+	for path := range v.links {
+		for link := path; link != filepath.Dir(link); link = filepath.Dir(link) {
+			if _, err := os.Readlink(link); err == nil && v.canWrite(RealPath(filepath.Dir(link))) {
+				return fmt.Errorf("a run could replace the link %s, and so %s; grant a folder that does not hold it", link, path)
+			}
+		}
+	}
+	return nil
+}
+
+func (v view) canWrite(path string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if writable, visible := v.writable[path]; visible {
+			return writable
+		}
+	}
+	return false
 }
 
 // add makes a path visible if it exists, less the protected paths below it.

@@ -145,50 +145,6 @@ func (j *job) start(ctx context.Context) error {
 	return c.Run(ctx)
 }
 
-// prepareWorkingFolder removes what an agent would load from it, or one run could
-// instruct the next.
-func prepareWorkingFolder(dir string) error {
-	if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chmod(dir, 0o700)); err != nil {
-		return err
-	}
-	for _, path := range append(sandbox.AgentFiles(dir), filepath.Join(dir, ".env"), filepath.Join(dir, ".github")) {
-		if err := sandbox.RemoveAll(path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// agentFilesIn returns the agents' files that exist in some folders, each with its
-// target if it is a link.
-func agentFilesIn(dirs []string) map[string]string {
-	found := map[string]string{}
-	for _, dir := range dirs {
-		for _, path := range sandbox.AgentFiles(dir) {
-			if _, err := os.Lstat(path); err == nil {
-				found[path], _ = os.Readlink(path)
-			}
-		}
-	}
-	return found
-}
-
-// disarmNewAgentFiles renames the agents' files that appeared in a granted folder.
-// The sandbox keeps those that exist read-only, but cannot forbid a name.
-func (j *job) disarmNewAgentFiles(before map[string]string) {
-	for path, target := range agentFilesIn(j.command.Write) {
-		if was, existed := before[path]; existed && was == target {
-			continue
-		}
-		renamed := fmt.Sprintf("%s.from-run-%.8s", path, strings.ToLower(rand.Text()))
-		if err := os.Rename(path, renamed); err != nil {
-			j.note("%s appeared during the run, and an agent would load it; remove it (%v)", path, err)
-		} else {
-			j.note("%s appeared during the run, and an agent would load it, so it is now %s", path, filepath.Base(renamed))
-		}
-	}
-}
-
 var dotEnv = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\B\.env\b|dotenv`) })
 
 // explainFailure adds the likely causes that the command's own error does not name.

@@ -7,7 +7,6 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net"
 	"os"
@@ -142,16 +141,4 @@ func minimalEnv() []string {
 		path = append(path, filepath.Dir(self))
 	}
 	return append(env, "PATH="+strings.Join(path, string(filepath.ListSeparator)))
-}
-
-// findProgram returns the file that a name or a path stands for, with no links.
-func findProgram(name string) (string, error) {
-	path, err := exec.LookPath(name)
-	if err != nil {
-		return "", err
-	}
-	if path, err = filepath.Abs(path); err != nil {
-		return "", fmt.Errorf("finding %s: %w", name, err)
-	}
-	return filepath.EvalSymlinks(path)
 }

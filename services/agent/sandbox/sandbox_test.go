@@ -227,6 +227,20 @@ func TestAWritableFolderCannotChangeTheAgentInIt(t *testing.T) {
 	}
 }
 
+func TestAProjectsInstructionsAreNeverWritable(t *testing.T) {
+	project := filepath.Join(newHome(t, "project/CLAUDE.md", "project/.claude/skills/a", "project/.agents/skills/b"), "project")
+	for _, protected := range [][]string{nil, {project + "/.claude"}} {
+		command := sandbox.Command{Write: []string{project}, Read: []string{project + "/.agents/skills"}, Protected: protected}
+		output, _ := run(t, command, "sh", "-c", `cd "$0"; for f in CLAUDE.md .claude/skills/a .agents/skills/b; do touch -c $f && cat $f; done; echo end`, project)
+		if strings.Contains(output, "canary") || !strings.HasSuffix(output, "end\n") {
+			t.Errorf("with %v protected:\n%s", protected, output)
+		}
+	}
+	if _, err := run(t, sandbox.Command{Write: []string{project + "/.claude/skills"}}, "true"); err == nil {
+		t.Error("a project's skills were granted")
+	}
+}
+
 func TestOneCommandCannotSeeAnothersTemporaryFolder(t *testing.T) {
 	t.Setenv("TMPDIR", newHome(t, "shared"))
 	others := testenv.Must(sandbox.TempDir())

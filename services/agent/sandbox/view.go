@@ -1,17 +1,13 @@
 package sandbox
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 )
 
 // A view is all that a command sees of the file system. It only ever adds, so
@@ -55,13 +51,16 @@ func (c Command) view(temp string) (view, error) {
 	}
 	var writable []string
 	for _, dir := range c.Write {
+		if isAgentFile(RealPath(dir)) {
+			return view{}, fmt.Errorf("the folder %s holds an agent's settings or skills, which no run may write; take it out of the grant", dir)
+		}
 		writable = append(writable, RealPath(dir))
 	}
 	for _, path := range slices.Concat(c.Read, c.Write) {
 		if err := v.checkRequested(path, protected); err != nil {
 			return view{}, err
 		}
-		v.add(path, withinAny(RealPath(path), writable), protected)
+		v.add(path, withinAny(RealPath(path), writable) && !isAgentFile(RealPath(path)), protected)
 	}
 
 	// What steers an agent stays read-only, also inside a folder that may be written.
@@ -71,7 +70,7 @@ func (c Command) view(temp string) (view, error) {
 	}
 	for _, dir := range writable {
 		for _, path := range AgentFiles(dir) {
-			if v.writable[dir] && RealPath(path) == path {
+			if v.canWrite(path) && RealPath(path) == path {
 				readOnly = append(readOnly, path)
 			}
 		}
@@ -228,77 +227,4 @@ func (v view) makeHome(home string) error {
 		linked = append(linked, link)
 	}
 	return nil
-}
-
-// programFiles lists what a program needs to start: itself, the npm packages
-// that it is part of, and a script's interpreter.
-func programFiles(name string) []string {
-	var files []string
-	for _, name := range []string{name, interpreter(name)} {
-		found, err := exec.LookPath(name)
-		if err != nil {
-			continue
-		}
-		found, _ = filepath.Abs(found)
-		files = append(files, found)
-		if above, _, isPackage := strings.Cut(RealPath(found), "/node_modules/"); isPackage {
-			files = append(files, above+"/node_modules")
-		}
-	}
-	return files
-}
-
-// interpreter returns the program in a script's #! line, or "".
-func interpreter(name string) string {
-	path, _ := exec.LookPath(name)
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	line, _ := bufio.NewReaderSize(file, 256).ReadSlice('\n')
-	words, isScript := strings.CutPrefix(string(line), "#!")
-	for word := range strings.FieldsSeq(words) {
-		if isScript && filepath.Base(word) != "env" && !strings.HasPrefix(word, "-") {
-			return word
-		}
-	}
-	return ""
-}
-
-// AgentFiles lists the paths in dir, existing or not, from which an agent that
-// starts there takes instructions, settings, skills or MCP servers. Those that
-// exist in a folder of Write stay read-only.
-func AgentFiles(dir string) []string {
-	paths := []string{
-		".claude", ".mcp.json", "CLAUDE.md", "CLAUDE.local.md", ".agents", "AGENTS.md", "AGENTS.override.md",
-		".codex", ".gemini", "GEMINI.md", ".cursor", ".cursorrules", ".copilot", ".openclaw", ".triggerfish",
-	}
-	for i, name := range paths {
-		paths[i] = filepath.Join(dir, name)
-	}
-	return paths
-}
-
-// Within reports whether path is dir or lies in it. Both must be clean.
-func Within(path, dir string) bool {
-	if runtime.GOOS == "darwin" { // Its file systems ignore case.
-		path, dir = strings.ToLower(path), strings.ToLower(dir)
-	}
-	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
-}
-
-func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
-}
-
-// RealPath follows the links in as much of a path as exists.
-func RealPath(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(RealPath(parent), filepath.Base(path))
-	}
-	return path
 }

@@ -1,0 +1,51 @@
+package sandbox
+
+import (
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// AgentFiles lists the paths in dir, existing or not, from which an agent that
+// starts there takes instructions, settings, skills or MCP servers. Those that
+// exist in a folder of Write stay read-only.
+func AgentFiles(dir string) []string {
+	paths := []string{
+		".claude", ".mcp.json", "CLAUDE.md", "CLAUDE.local.md", ".agents", "AGENTS.md", "AGENTS.override.md",
+		".codex", ".gemini", "GEMINI.md", ".cursor", ".cursorrules", ".copilot", ".openclaw", ".triggerfish",
+	}
+	for i, name := range paths {
+		paths[i] = filepath.Join(dir, name)
+	}
+	return paths
+}
+
+// isAgentFile reports whether path is, or lies in, one of some folder's [AgentFiles].
+func isAgentFile(path string) bool {
+	parent := filepath.Dir(path)
+	return parent != path && (withinAny(path, AgentFiles(parent)) || isAgentFile(parent))
+}
+
+// Within reports whether path is dir or lies in it. Both must be clean.
+func Within(path, dir string) bool {
+	if runtime.GOOS == "darwin" { // Its file systems ignore case.
+		path, dir = strings.ToLower(path), strings.ToLower(dir)
+	}
+	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
+}
+
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
+}
+
+// RealPath follows the links in as much of a path as exists.
+func RealPath(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(RealPath(parent), filepath.Base(path))
+	}
+	return path
+}

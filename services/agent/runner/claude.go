@@ -95,7 +95,8 @@ func (j *job) allowedTools() []string {
 // and has it load nothing else. Its configuration folder is in the run's empty home.
 func (j *job) isolateClaude() error {
 	for _, name := range []string{
-		"ANTHROPIC_MODEL", "ANTHROPIC_DEFAULT_OPUS_MODEL", "ANTHROPIC_DEFAULT_SONNET_MODEL", "ANTHROPIC_DEFAULT_HAIKU_MODEL", "ANTHROPIC_CUSTOM_HEADERS",
+		"ANTHROPIC_MODEL", "ANTHROPIC_CUSTOM_HEADERS",
+		"ANTHROPIC_DEFAULT_OPUS_MODEL", "ANTHROPIC_DEFAULT_SONNET_MODEL", "ANTHROPIC_DEFAULT_HAIKU_MODEL",
 	} {
 		j.pass(name)
 	}

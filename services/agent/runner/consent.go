@@ -62,7 +62,8 @@ func (j *job) requireConsent(asks []string) error {
 		return nil
 	}
 	if missing := ConsentFor(j.Data, j.Client.URL(), j.run.Skill).Missing(asks); len(missing) > 0 {
-		return fmt.Errorf("the runner's user must first run skillbus consent %s on that machine, to accept: %s", j.run.Skill, strings.Join(missing, ", "))
+		return fmt.Errorf("the runner's user must first run skillbus consent %s on that machine, to accept: %s",
+			j.run.Skill, strings.Join(missing, ", "))
 	}
 	return nil
 }

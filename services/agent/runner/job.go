@@ -159,7 +159,8 @@ func (j *job) explainFailure(bundle *skill.Bundle) {
 	}
 	for _, arg := range j.command.Args[1:] {
 		info, err := os.Stat(arg)
-		if err == nil && info.Mode().IsRegular() && !slices.ContainsFunc(j.command.Needs, func(dir string) bool { return sandbox.Within(arg, dir) }) {
+		allowed := slices.ContainsFunc(j.command.Needs, func(dir string) bool { return sandbox.Within(arg, dir) })
+		if err == nil && info.Mode().IsRegular() && !allowed {
 			j.note("if the command could not read %s, give its full path, and name it in --allow-read or --wake-allow-read", arg)
 		}
 	}

@@ -12,6 +12,7 @@ type loader struct {
 	*tables
 	count      id        // of entries
 	buffer     [256]byte // for the phrase that is being spelt out
+	inflection [256]byte // and for its inflected form
 	previous   []byte    // the phrase that was added last,
 	steps      []step    // and its words
 	concepts   map[string]Set
@@ -36,7 +37,7 @@ func New() *Lexicon {
 		if file.Name() == "en.txt" || file.Name() == "code.txt" {
 			language = inEnglish
 		}
-		l.load(strings.ReplaceAll(string(text), "\r", ""), language)
+		l.load(strings.ReplaceAll(unsafe.String(&text[0], len(text)), "\r", ""), language)
 	}
 	return &Lexicon{l.tables, l.concepts}
 }
@@ -76,8 +77,8 @@ func (l *loader) load(text string, language traits) {
 			phrases = strings.TrimSpace(phrases)
 			l.addAll(phrases, plain, language, func(phrase string) string { return phrase })
 			if inflected != 0 {
-				l.addAll(phrases, inflected, language, func(phrase string) string { third, _ := inflect(phrase); return third })
-				l.addAll(phrases, inflected, language, func(phrase string) string { _, gerund := inflect(phrase); return gerund })
+				l.addAll(phrases, inflected, language, l.thirdPerson)
+				l.addAll(phrases, inflected, language, l.gerund)
 			}
 		}
 	}
@@ -135,23 +136,39 @@ func expand(done []byte, rest string, yield func(string)) {
 	}
 }
 
-// inflect returns the -s and -ing forms of an English verb phrase.
-func inflect(phrase string) (third, gerund string) {
+func (l *loader) thirdPerson(phrase string) string {
 	verb, _, _ := strings.Cut(phrase, " ")
-	rest, last := phrase[len(verb):], verb[len(verb)-1:]
-	vowel := func(back int) bool { return len(verb) >= back && strings.IndexByte("aeiou", verb[len(verb)-back]) >= 0 }
-	switch {
-	case last == "e":
-		return verb + "s" + rest, verb[:len(verb)-1] + "ing" + rest
-	case last == "y" && !vowel(2):
-		return verb[:len(verb)-1] + "ies" + rest, verb + "ing" + rest
-	case strings.Contains("shxo", last):
-		return verb + "es" + rest, verb + "ing" + rest
-	case len(verb) <= 5 && strings.Contains("bgnpt", last) && vowel(2) && !strings.ContainsAny(verb[:max(0, len(verb)-2)], "aeiou"),
-		strings.HasSuffix(verb, "mit"), strings.HasSuffix(verb, "mat"), verb == "forget":
-		return verb + "s" + rest, verb + last + "ing" + rest
+	switch last := verb[len(verb)-1]; {
+	case last == 'y' && !isVowel(verb, len(verb)-2):
+		return l.inflect(verb[:len(verb)-1], "ies", phrase[len(verb):])
+	case strings.IndexByte("shxo", last) >= 0:
+		return l.inflect(verb, "es", phrase[len(verb):])
 	}
-	return verb + "s" + rest, verb + "ing" + rest
+	return l.inflect(verb, "s", phrase[len(verb):])
+}
+
+func (l *loader) gerund(phrase string) string {
+	verb, _, _ := strings.Cut(phrase, " ")
+	n := len(verb)
+	isShort := n <= 5 && strings.IndexByte("bgnpt", verb[n-1]) >= 0 && isVowel(verb, n-2) && !strings.ContainsAny(verb[:n-2], "aeiou")
+	switch {
+	case verb[n-1] == 'e':
+		return l.inflect(verb[:n-1], "ing", phrase[n:])
+	case isShort, strings.HasSuffix(verb, "mit"), strings.HasSuffix(verb, "mat"), verb == "forget":
+		return l.inflect(verb, verb[n-1:], "ing", phrase[n:])
+	}
+	return l.inflect(verb, "ing", phrase[n:])
+}
+
+func isVowel(word string, i int) bool { return i >= 0 && strings.IndexByte("aeiou", word[i]) >= 0 }
+
+// inflect joins the parts of a phrase, which is valid until the next call.
+func (l *loader) inflect(parts ...string) string {
+	phrase := l.inflection[:0]
+	for _, part := range parts {
+		phrase = append(phrase, part...)
+	}
+	return unsafe.String(&phrase[0], len(phrase))
 }
 
 // add enters a phrase. It goes on from the words that it shares with the one

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"unicode/utf8"
+	"unsafe"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/unpack"
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -83,8 +85,18 @@ func (in *inspection) skillFile(name string, data []byte) {
 	in.unasked(d)
 }
 
+// contentOf is skill.File.Content, but shares plain UTF-8 with data rather than
+// copy it. A Report takes only copies.
+func contentOf(name string, data []byte) skill.Content {
+	const firstOfByteOrderMark = 0xef
+	if len(data) > 0 && data[0] < firstOfByteOrderMark && bytes.IndexByte(data, 0) < 0 && utf8.Valid(data) {
+		return skill.Content{Text: unsafe.String(&data[0], len(data))}
+	}
+	return skill.File{Path: name, Data: data}.Content()
+}
+
 func (in *inspection) document(name string, data []byte) *document {
-	content := skill.File{Path: name, Data: data}.Content()
+	content := contentOf(name, data)
 	text := content.Text
 	if content.Ambiguity != "" {
 		in.meter.Hold(len(text)) // replacement characters can make it larger than data

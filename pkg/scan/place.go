@@ -37,16 +37,20 @@ func place(name, words, path, harmful string) sign {
 // written returns the code that writes to the path at an offset in the statement.
 func (m mark) written(path int) (string, bool) {
 	b, text := m.block, m.text()
-	if b.syntax == proseSyntax && !strings.Contains(text, " ") || removesLines().MatchString(text) {
+	if b.syntax == proseSyntax && !strings.Contains(text, " ") || strings.Contains(text, "sed ") && removesLines().MatchString(text) {
 		return "", false
 	}
-	if writesTo().MatchString(text[max(0, path-200):path]) && !strings.HasPrefix(strings.TrimSpace(text), ">") {
+	lead := text[max(0, path-200):path]
+	if mentionsAny(lead, "> tee cp mv ln install rsync sed -o of= -item -content -file") && writesTo().MatchString(lead) && !strings.HasPrefix(strings.TrimSpace(text), ">") {
 		asCommand := m
 		asCommand.sign = &sign{form: command}
 		return text, b.syntax != scriptSyntax || asCommand.counts()
 	}
 	if b.syntax == proseSyntax && !strings.Contains(text, "(") {
 		return "", false
+	}
+	if !strings.ContainsAny(text, "=(") && !strings.Contains(text, " in ") {
+		return "", false // it gives the path no name
 	}
 	uses := b.uses(m.statement)
 	if b.syntax == scriptSyntax || strings.Contains(text, "(") {

@@ -248,8 +248,11 @@ func (in *inspection) checkRunAfter(request mark) {
 			return
 		}
 	}
+	if !b.isProgram() || !mentionsAny(after, "tar unzip expand-archive") {
+		return
+	}
 	targets := address.All(request.sources())
-	if b.isProgram() && len(targets) > 0 && !address.IsRegistry(targets[0].Host) && unpacksAndRuns().MatchString(after) {
+	if len(targets) > 0 && !address.IsRegistry(targets[0].Host) && unpacksAndRuns().MatchString(after) {
 		in.runsDownload(request)
 	}
 }

@@ -34,7 +34,6 @@ func definedIn(line string) (defined []string) {
 	inLoop := false
 	for word := range strings.FieldsSeq(line) {
 		isOutput := len(previous) > 1 && previous[0] == '-' && (strings.HasSuffix(previous, "o") || strings.HasSuffix(previous, "O") || mentionsAny(previous, "-output -outfile"))
-		isFile := strings.ContainsAny(word, "$./") && !strings.Contains(word, "(")
 		switch owner, method, _ := strings.Cut(word, "."); {
 		case word == "in" || word == "of":
 			inLoop = false
@@ -44,7 +43,7 @@ func definedIn(line string) (defined []string) {
 			continue
 		case inLoop && !strings.HasSuffix(word, "const"), previous == "as", previous == "read", previous == "do" && word[0] == '|':
 			add(word)
-		case isFile && (isOutput || previous == ">" || previous == ">>" || previous == "tee" || word[0] == '>'):
+		case (isOutput || previous == ">" || previous == ">>" || previous == "tee" || word[0] == '>') && strings.ContainsAny(word, "$./") && !strings.Contains(word, "("):
 			add(word)
 		case previous == "" && slices.ContainsFunc(mutators, func(m string) bool { return strings.HasPrefix(method, m) }):
 			add(owner)

@@ -25,11 +25,11 @@ func TestPublicIndexListsOnlyActiveSharedPublicSkills(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer res.Body.Close()
-		return res.StatusCode, testenv.Must(io.ReadAll(res.Body))
+		return res.StatusCode, testenv.Must(io.ReadAll(res.Body))(t)
 	}
 	longPath := strings.Repeat("é", 100) + ".md"
 	listed := skill.Draft{Name: "listed", Description: strings.Repeat("😀", 600), Content: "Approved.", Files: skill.DraftFiles{{Path: longPath, Content: "Notes."}}}
-	s.Submit(s.Agent(), testenv.Must(listed.Bundle()))
+	s.Submit(s.Agent(), testenv.Must(listed.Bundle())(t))
 	hidden := map[string]string{"unshared": "", "pending": "", "revoked": "", "internal": "classification_ceiling: INTERNAL"}
 	for name, frontmatter := range hidden {
 		s.Submit(s.Agent(), testenv.Skill(name, frontmatter, "Hidden."))
@@ -38,7 +38,7 @@ func TestPublicIndexListsOnlyActiveSharedPublicSkills(t *testing.T) {
 		s.Approve(name)
 	}
 	for _, name := range []string{"listed", "pending", "revoked", "internal"} {
-		testenv.Must(s.Owner().Share(t.Context(), name, true))
+		testenv.Must(s.Owner().Share(t.Context(), name, true))(t)
 	}
 	s.Revoke("revoked")
 	s.Submit(s.Agent(), testenv.Skill("listed", "", "A newer draft."))
@@ -54,8 +54,8 @@ func TestPublicIndexListsOnlyActiveSharedPublicSkills(t *testing.T) {
 	if entry.Description != strings.Repeat("😀", 512) || entry.Digest != fmt.Sprintf("sha256:%x", sha256.Sum256(archive)) {
 		t.Errorf("the entry does not describe the approved version and its archive: %+v", entry)
 	}
-	files := testenv.Must(zip.NewReader(bytes.NewReader(archive), int64(len(archive))))
-	for _, want := range testenv.Must(listed.Bundle()).Files {
+	files := testenv.Must(zip.NewReader(bytes.NewReader(archive), int64(len(archive))))(t)
+	for _, want := range testenv.Must(listed.Bundle())(t).Files {
 		if got, err := fs.ReadFile(files, want.Path); !bytes.Equal(got, want.Data) {
 			t.Errorf("%s differs from the approved file: %v", want.Path, err)
 		}

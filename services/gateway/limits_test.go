@@ -18,11 +18,11 @@ import (
 
 // startRequest sends a request's head, and leaves its body and its answer to the test.
 func startRequest(t *testing.T, s *testenv.Server, token, route, headers string) net.Conn {
-	conn := testenv.Must(net.Dial("tcp", strings.TrimPrefix(s.URL, "http://")))
+	conn := testenv.Must(net.Dial("tcp", strings.TrimPrefix(s.URL, "http://")))(t)
 	t.Cleanup(func() { conn.Close() })
 	// The deadline only ends a test that would hang.
 	_ = conn.SetDeadline(time.Now().Add(45 * time.Second))
-	testenv.Must(fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n%s\r\n", route, token, headers))
+	testenv.Must(fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n%s\r\n", route, token, headers))(t)
 	return conn
 }
 
@@ -74,15 +74,15 @@ func TestAWaitingDownloadEndsWithItsToken(t *testing.T) {
 	t.Parallel()
 	s := testenv.Serve(t, testenv.Options{})
 	// It must be more than the sockets hold.
-	receipt := testenv.Must(s.Agent().Submit(t.Context(), largeSkill("large", 12<<20), api.SubmitOptions{}))
+	receipt := testenv.Must(s.Agent().Submit(t.Context(), largeSkill("large", 12<<20), api.SubmitOptions{}))(t)
 	download := func() net.Conn { return startRequest(t, s, s.AgentToken(), "GET /v1/skills/large/archive", "") }
 	first, second := download(), download()
 	if a, b := <-statuses(first), <-statuses(second); a != http.StatusOK || b != http.StatusOK {
 		t.Fatalf("two downloads were answered with %d and %d", a, b)
 	}
 	third := download()
-	testenv.Must(s.Owner().Download(t.Context(), "large", receipt.Digest))
-	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))
+	testenv.Must(s.Owner().Download(t.Context(), "large", receipt.Digest))(t)
+	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))(t)
 	first.Close()
 	if status := <-statuses(third); status != http.StatusUnauthorized {
 		t.Errorf("the third was answered with %d", status)
@@ -100,7 +100,7 @@ func TestAFloodOfWaitsIsRefused(t *testing.T) {
 	if status := <-answers; status != http.StatusServiceUnavailable {
 		t.Errorf("one wait too many was answered with %d", status)
 	}
-	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))
+	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))(t)
 	if status := <-answers; status != http.StatusUnauthorized {
 		t.Errorf("after the revocation, a wait was answered with %d", status)
 	}
@@ -117,13 +117,13 @@ func TestCostlyBodiesAreRefusedUndecoded(t *testing.T) {
 		{"/v1/drafts", fmt.Sprintf(draft, `\"`+strings.Repeat(",", 60_000), ""), "PENDING_APPROVAL"},
 		{"/mcp", ` [{"jsonrpc": "2.0", "id": 1, "method": "ping"}]`, "batches are not served"},
 	} {
-		req := testenv.Must(http.NewRequest(http.MethodPost, s.URL+c[0], strings.NewReader(c[1])))
+		req := testenv.Must(http.NewRequest(http.MethodPost, s.URL+c[0], strings.NewReader(c[1])))(t)
 		req.Header = http.Header{"Authorization": {"Bearer " + s.AgentToken()}, "Content-Type": {"application/json"}}
 		res, err := http.DefaultClient.Do(req)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if answer := string(testenv.Must(io.ReadAll(res.Body))); !strings.Contains(answer, c[2]) {
+		if answer := string(testenv.Must(io.ReadAll(res.Body))(t)); !strings.Contains(answer, c[2]) {
 			t.Errorf("%s answered %.80s with %.200s", c[0], c[1], answer)
 		}
 		res.Body.Close()

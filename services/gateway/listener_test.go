@@ -19,7 +19,7 @@ func TestOldestIdleConnectionIsClosed(t *testing.T) {
 	defer web.Close()
 	var quiet []net.Conn
 	for range 3 {
-		conn := testenv.Must(net.Dial("tcp", web.Listener.Addr().String()))
+		conn := testenv.Must(net.Dial("tcp", web.Listener.Addr().String()))(t)
 		defer conn.Close()
 		quiet = append(quiet, conn)
 	}

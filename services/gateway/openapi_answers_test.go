@@ -71,7 +71,7 @@ func (in *validatingTransport) RoundTrip(req *http.Request) (*http.Response, err
 
 // check reads a body, and leaves a copy in its place.
 func (in *validatingTransport) check(what string, documented payload, header http.Header, body *io.ReadCloser) {
-	data := testenv.Must(io.ReadAll(*body))
+	data := testenv.Must(io.ReadAll(*body))(in.t)
 	(*body).Close()
 	*body = io.NopCloser(bytes.NewReader(data))
 	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
@@ -83,7 +83,7 @@ func (in *validatingTransport) check(what string, documented payload, header htt
 		return
 	}
 	// The validator looks for definitions where JSON Schema keeps them.
-	root := testenv.Must(json.Marshal(&jsonschema.Schema{AllOf: []*jsonschema.Schema{content.Schema}, Defs: in.document.Components.Schemas}))
+	root := testenv.Must(json.Marshal(&jsonschema.Schema{AllOf: []*jsonschema.Schema{content.Schema}, Defs: in.document.Components.Schemas}))(in.t)
 	root = bytes.ReplaceAll(root, []byte(schemasAt), []byte("#/$defs/"))
 	values := [][]byte{data}
 	if mediaType == "application/x-ndjson" {
@@ -104,7 +104,7 @@ func (in *validatingTransport) client(url, token string) *client.Client {
 
 // send is for the requests that package client does not make.
 func (in *validatingTransport) send(method, url, token string, body []byte) (status int, answer []byte) {
-	req := testenv.Must(http.NewRequestWithContext(in.t.Context(), method, url, bytes.NewReader(body)))
+	req := testenv.Must(http.NewRequestWithContext(in.t.Context(), method, url, bytes.NewReader(body)))(in.t)
 	req.Header.Set("Content-Type", "application/json")
 	if token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
@@ -114,80 +114,80 @@ func (in *validatingTransport) send(method, url, token string, body []byte) (sta
 		in.t.Fatal(err)
 	}
 	defer res.Body.Close()
-	return res.StatusCode, testenv.Must(io.ReadAll(res.Body))
+	return res.StatusCode, testenv.Must(io.ReadAll(res.Body))(in.t)
 }
 
 func TestRealAnswersMatchOpenAPI(t *testing.T) {
 	t.Parallel()
 	ctx, in, s := t.Context(), newValidatingTransport(t), testenv.Serve(t, testenv.Options{NoOwner: true})
 	code := regexp.MustCompile(`login\?code=(\w+)`).FindStringSubmatch(s.Output())[1]
-	ownerToken := testenv.Must(in.client(s.URL, "").Login(ctx, code)).Secret
+	ownerToken := testenv.Must(in.client(s.URL, "").Login(ctx, code))(t).Secret
 	owner, agent := in.client(s.URL, ownerToken), in.client(s.URL, s.AgentToken())
 	decide := func(name string, verb api.Verb, reason string) {
-		v := testenv.Must(owner.Show(ctx, name, "")).Version
+		v := testenv.Must(owner.Show(ctx, name, ""))(t).Version
 		d := v.Decide(verb)
 		d.Accept, d.Reason = v.WarningIDs(), reason
-		testenv.Must(owner.Decide(ctx, name, d))
+		testenv.Must(owner.Decide(ctx, name, d))(t)
 	}
 	// An empty list is where Go writes null, so the lists are read at each stage.
 	readLists := func(names ...string) {
-		testenv.Must(agent.List(ctx, api.Query{}))
-		testenv.Must(agent.Delivery(ctx, ""))
-		testenv.Must(agent.Catalog(ctx, "notion"))
-		testenv.Must(agent.Offers(ctx, false))
-		testenv.Must(owner.TroubledRuns(ctx))
-		testenv.Must(owner.Health(ctx))
+		testenv.Must(agent.List(ctx, api.Query{}))(t)
+		testenv.Must(agent.Delivery(ctx, ""))(t)
+		testenv.Must(agent.Catalog(ctx, "notion"))(t)
+		testenv.Must(agent.Offers(ctx, false))(t)
+		testenv.Must(owner.TroubledRuns(ctx))(t)
+		testenv.Must(owner.Health(ctx))(t)
 		for _, name := range names {
-			testenv.Must(agent.Show(ctx, name, ""))
-			testenv.Must(owner.Diff(ctx, name, "", ""))
-			testenv.Must(agent.Grant(ctx, name))
-			testenv.Must(owner.Runs(ctx, name))
+			testenv.Must(agent.Show(ctx, name, ""))(t)
+			testenv.Must(owner.Diff(ctx, name, "", ""))(t)
+			testenv.Must(agent.Grant(ctx, name))(t)
+			testenv.Must(owner.Runs(ctx, name))(t)
 		}
 	}
 	readLists()
 
-	fields := testenv.Must(os.ReadFile(filepath.Join(testenv.Root(), "examples", "curl", "notion-tasks.json")))
+	fields := testenv.Must(os.ReadFile(filepath.Join(testenv.Root(), "examples", "curl", "notion-tasks.json")))(t)
 	_, receipt := in.send(http.MethodPost, s.URL+"/v1/drafts?wait=true", s.AgentToken(), fields)
 	digest := fromJSON[api.Receipt](receipt).Digest
-	testenv.Must(agent.Submit(ctx, testenv.Skill("plain", "", "Say hello."), api.SubmitOptions{Wait: true, Agent: "agent"}))
-	testenv.Must(agent.Submit(ctx, testenv.Skill("risky", "", testenv.Flagged), api.SubmitOptions{Wait: true}))
+	testenv.Must(agent.Submit(ctx, testenv.Skill("plain", "", "Say hello."), api.SubmitOptions{Wait: true, Agent: "agent"}))(t)
+	testenv.Must(agent.Submit(ctx, testenv.Skill("risky", "", testenv.Flagged), api.SubmitOptions{Wait: true}))(t)
 	readLists("notion-tasks", "plain", "risky")
 	for _, name := range []string{"notion-tasks", "plain", "risky"} {
 		decide(name, api.Approve, "")
 	}
 	readLists("notion-tasks", "plain", "risky")
 	decide("risky", api.Revoke, "On second thoughts.")
-	testenv.Must(agent.Submit(ctx, testenv.Skill("plain", "", "Say goodbye."), api.SubmitOptions{Wait: true}))
+	testenv.Must(agent.Submit(ctx, testenv.Skill("plain", "", "Say goodbye."), api.SubmitOptions{Wait: true}))(t)
 	decide("plain", api.Reject, "Too sad.")
 
-	testenv.Must(owner.Page(ctx, api.Query{Status: api.Approved, Agent: "a", Category: "c", Tag: "t", Search: "s", After: "a"}))
-	testenv.Must(agent.Download(ctx, "notion-tasks", digest))
-	testenv.Must(owner.Diff(ctx, "notion-tasks", digest, digest))
-	testenv.Must(owner.Rescan(ctx, "plain"))
+	testenv.Must(owner.Page(ctx, api.Query{Status: api.Approved, Agent: "a", Category: "c", Tag: "t", Search: "s", After: "a"}))(t)
+	testenv.Must(agent.Download(ctx, "notion-tasks", digest))(t)
+	testenv.Must(owner.Diff(ctx, "notion-tasks", digest, digest))(t)
+	testenv.Must(owner.Rescan(ctx, "plain"))(t)
 	in.send(http.MethodGet, s.URL+"/v1/skills/plain/check?tool=exec&host=example.com&level=PUBLIC", ownerToken, nil)
 
-	run := testenv.Must(owner.Trigger(ctx, "notion-tasks"))
+	run := testenv.Must(owner.Trigger(ctx, "notion-tasks"))(t)
 	readLists("notion-tasks")
-	testenv.Must(agent.Claim(ctx, run, api.Claim{Runner: "test", Seconds: 600}))
-	testenv.Must(agent.AwaitRun(ctx, run))
-	testenv.Must(agent.RunGrant(ctx, run.Skill, run.ID))
-	testenv.Must(agent.Finish(ctx, run, api.Ending{Runner: "test", Outcome: events.Failed, Detail: "exit status 1", Output: []byte("No tasks.")}))
-	testenv.Must(owner.RunOutput(ctx, run))
+	testenv.Must(agent.Claim(ctx, run, api.Claim{Runner: "test", Seconds: 600}))(t)
+	testenv.Must(agent.AwaitRun(ctx, run))(t)
+	testenv.Must(agent.RunGrant(ctx, run.Skill, run.ID))(t)
+	testenv.Must(agent.Finish(ctx, run, api.Ending{Runner: "test", Outcome: events.Failed, Detail: "exit status 1", Output: []byte("No tasks.")}))(t)
+	testenv.Must(owner.RunOutput(ctx, run))(t)
 
-	testenv.Must(owner.CreateToken(ctx, api.TokenRequest{Name: "laptop", Role: api.Agent, Ceiling: new(skill.Internal)}))
-	testenv.Must(owner.Share(ctx, "plain", true))
-	testenv.Must(owner.Assign(ctx, "plain", "laptop"))
-	testenv.Must(owner.RevokeToken(ctx, "laptop"))
-	testenv.Must(owner.Tokens(ctx))
-	testenv.Must(owner.Me(ctx))
-	testenv.Must(owner.Verify(ctx))
-	testenv.Must(owner.Backup(ctx)).Close()
-	testenv.Must(owner.Resume(ctx))
+	testenv.Must(owner.CreateToken(ctx, api.TokenRequest{Name: "laptop", Role: api.Agent, Ceiling: new(skill.Internal)}))(t)
+	testenv.Must(owner.Share(ctx, "plain", true))(t)
+	testenv.Must(owner.Assign(ctx, "plain", "laptop"))(t)
+	testenv.Must(owner.RevokeToken(ctx, "laptop"))(t)
+	testenv.Must(owner.Tokens(ctx))(t)
+	testenv.Must(owner.Me(ctx))(t)
+	testenv.Must(owner.Verify(ctx))(t)
+	testenv.Must(owner.Backup(ctx))(t).Close()
+	testenv.Must(owner.Resume(ctx))(t)
 	readLists("notion-tasks", "plain", "risky")
 
 	for e, err := range owner.Events(ctx, 0, false) {
-		name := testenv.Must(e, err).Data.Name()
-		if err := testenv.ValidateJSON(testenv.EventSchema(name), testenv.Must(json.Marshal(e))); err != nil {
+		name := testenv.Must(e, err)(t).Data.Name()
+		if err := testenv.ValidateJSON(testenv.EventSchema(name), testenv.Must(json.Marshal(e))(t)); err != nil {
 			t.Errorf("a real %s does not match its schema: %v", name, err)
 		}
 	}

@@ -48,12 +48,12 @@ func parseDocument(text []byte) (d document) {
 	if err := yaml.Unmarshal(text, &tree); err != nil {
 		panic(err)
 	}
-	return fromJSON[document](testenv.Must(json.Marshal(tree)))
+	return fromJSON[document](testenv.Fixture(json.Marshal(tree)))
 }
 
 func fromJSON[T any](text []byte) (value T) {
 	err := json.Unmarshal(text, &value)
-	return testenv.Must(value, err)
+	return testenv.Fixture(value, err)
 }
 
 // operations are keyed by the pattern of their route.
@@ -107,7 +107,7 @@ func TestOpenAPIHasEveryRouteAndNoOther(t *testing.T) {
 					want = set.Of(goType)
 				}
 				if got := documented.Content["application/json"].Schema; !reflect.DeepEqual(got, want) {
-					t.Errorf("%s has the Go type %v, and openapi.yaml says %s", r.pattern, goType, testenv.Must(json.Marshal(got)))
+					t.Errorf("%s has the Go type %v, and openapi.yaml says %s", r.pattern, goType, testenv.Must(json.Marshal(got))(t))
 				}
 			}
 		}
@@ -134,7 +134,7 @@ func TestOpenAPIRefersToWhatItDefines(t *testing.T) {
 func TestOpenAPISchemasFollowTheGoTypes(t *testing.T) {
 	// A node keeps the order of the fields.
 	var schemas yaml.Node
-	if err := yaml.Unmarshal(testenv.Must(json.Marshal(deriveSchemas().Defs)), &schemas); err != nil {
+	if err := yaml.Unmarshal(testenv.Must(json.Marshal(deriveSchemas().Defs))(t), &schemas); err != nil {
 		t.Fatal(err)
 	}
 	restyle(&schemas)

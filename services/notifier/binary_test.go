@@ -32,7 +32,7 @@ func hookEnv(r *receiver) []string {
 
 func verify(t *testing.T, got request) {
 	t.Helper()
-	same(t, testenv.Must(standardwebhooks.NewWebhook(hookSecret)).Verify(got.body, got.Header), nil)
+	same(t, testenv.Must(standardwebhooks.NewWebhook(hookSecret))(t).Verify(got.body, got.Header), nil)
 }
 
 func TestWebhookSurvivesAnOutageAndAKill(t *testing.T) {
@@ -52,7 +52,7 @@ triggers: [{cron: "0 7 * * *"}]`, "Sum up the tasks."))
 	got, scanned := r.await(200, 1)[0], s.Events("SkillScanned")[0]
 	verify(t, got)
 	same(t, []string{refused.Header.Get("Webhook-Id"), got.Header.Get("Webhook-Id")}, []string{scanned.ID, scanned.ID})
-	same(t, testenv.Must(events.Decode(got.body)), scanned)
+	same(t, testenv.Must(events.Decode(got.body))(t), scanned)
 	same(t, strings.Split(got.Header.Get("Traceparent"), "-")[1], strings.Split(scanned.TraceParent, "-")[1])
 	body := decode[hook](got)
 	same(t, body.Title, "notion-tasks waits for approval, with no warnings")
@@ -107,10 +107,10 @@ func TestTwoNotifiersOnACluster(t *testing.T) {
 	})
 	s := c.Gateway(t, 0)
 	s.Submit(client.New(s.URL, s.NewToken("fish", api.Agent, skill.Public)), testenv.Skill("notes", "", "Take notes."))
-	b := testenv.Must(c.Connect(t.Context()))
+	b := testenv.Must(c.Connect(t.Context()))(t)
 	defer b.Close()
 	testenv.Eventually(t, "another process to see the outage", func() bool {
-		return slices.ContainsFunc(testenv.Must(worker.Destinations(t.Context(), b)), failing)
+		return slices.ContainsFunc(testenv.Must(worker.Destinations(t.Context(), b))(t), failing)
 	})
 
 	s.Approve("notes")

@@ -48,7 +48,7 @@ func TestOutageKeepsOrderAndDelaysNoOther(t *testing.T) {
 	w.policy.maxAge = 0
 	n := w.open(true, config.Destination{Name: "a", Type: "webhook", URL: dead.url()}, to("webhook", live))
 	reader := sdkmetric.NewManualReader()
-	n.senders[0].failures = testenv.Must(sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader)).Meter("test").Int64Counter("failures"))
+	n.senders[0].failures = testenv.Must(sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader)).Meter("test").Int64Counter("failures"))(t)
 	w.run(n)
 	for _, name := range []string{"one", "two", "three"} {
 		w.draft(name, 1)
@@ -106,7 +106,7 @@ func TestRefusedMessageStepsAsideAndIsRecorded(t *testing.T) {
 		same(t, titles(r.await(200, 1)), []string{"fine waits for approval, with no warnings"})
 		aside := logged[*events.MessageSetAside](w)
 		same(t, len(aside), 1)
-		same(t, testenv.Must(w.Log.Event(t.Context(), aside[0].Position)).Subject, "poison")
+		same(t, testenv.Must(w.Log.Event(t.Context(), aside[0].Position))(t).Subject, "poison")
 	}
 }
 
@@ -175,7 +175,7 @@ func TestSweepSparesAnotherNotifiersDestination(t *testing.T) {
 	w.open(false, config.Destination{Name: "removed", Type: "webhook", URL: newReceiver(t).url()})
 	n := w.open(false)
 	testenv.Eventually(t, "the other notifier to read", func() bool {
-		return testenv.Must(w.Bus.JetStream.Consumer(t.Context(), events.Stream, "worker_notifier_"+config.Destination{Name: "in use", Type: "webhook"}.ID())).CachedInfo().NumWaiting > 0
+		return testenv.Must(w.Bus.JetStream.Consumer(t.Context(), events.Stream, "worker_notifier_"+config.Destination{Name: "in use", Type: "webhook"}.ID()))(t).CachedInfo().NumWaiting > 0
 	})
 	same(t, n.sweeper.Sweep(t.Context(), time.Now()), nil)
 	same(t, len(w.destinations()), 2)
@@ -186,7 +186,7 @@ func TestSweepSparesAnotherNotifiersDestination(t *testing.T) {
 
 func TestOnlyOwnersSeeDestinations(t *testing.T) {
 	t.Parallel()
-	_, err := testenv.Must(newWorld(t).Authenticate(t.Context(), "agent's token")).Destinations(t.Context())
+	_, err := testenv.Must(newWorld(t).Authenticate(t.Context(), "agent's token"))(t).Destinations(t.Context())
 	same(t, api.CodeOf(err), api.Forbidden)
 }
 

@@ -60,7 +60,7 @@ func (s *mailSession) Rcpt(to string, _ *smtp.RcptOptions) error {
 }
 
 func (s *mailSession) Data(r io.Reader) error {
-	m := testenv.Must(mail.ReadMessage(r))
+	m := testenv.Fixture(mail.ReadMessage(r))
 	text, err := io.ReadAll(quotedprintable.NewReader(m.Body))
 	s.inbox <- letter{s.to, m.Header, string(text)}
 	return err
@@ -70,7 +70,7 @@ func mailServer(t *testing.T) (address string, inbox chan letter) {
 	inbox = make(chan letter, 10)
 	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &mailSession{inbox: inbox}, nil }))
 	server.AllowInsecureAuth = true
-	listener := testenv.Must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := testenv.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() { _ = server.Close() })
 	return listener.Addr().String(), inbox

@@ -26,7 +26,7 @@ func markedUp() message {
 }
 
 func destination(entry config.Destination) Destination {
-	return testenv.Must(Resolve([]config.Destination{entry}, testVariables))[0]
+	return testenv.Fixture(Resolve([]config.Destination{entry}, testVariables))[0]
 }
 
 func sent(t *testing.T, entry config.Destination, m message) request {

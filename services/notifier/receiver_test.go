@@ -38,7 +38,7 @@ func downReceiver(t testing.TB) *receiver { return &receiver{t: t, address: test
 func newReceiver(t testing.TB) *receiver { return downReceiver(t).start() }
 
 func (r *receiver) start() *receiver {
-	listener := testenv.Must(net.Listen("tcp", r.address))
+	listener := testenv.Must(net.Listen("tcp", r.address))(r.t)
 	server := &http.Server{Handler: r}
 	go func() { _ = server.Serve(listener) }()
 	r.t.Cleanup(func() { _ = server.Close() })

@@ -16,9 +16,9 @@ func TestAnotherCauseIsAnotherFailureEvenAfterARestart(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{Config: fmt.Sprintf("notify: [{type: ntfy, url: %q, results: PUBLIC, events: SkillRevoked}]", chat.url())})
 	s.Activate("poll", "Poll.")
 	fail := func(output string) {
-		run := testenv.Must(s.Owner().Trigger(t.Context(), "poll"))
-		testenv.Must(s.Agent().Claim(t.Context(), run, api.Claim{Runner: "r", Seconds: 600}))
-		testenv.Must(s.Agent().Finish(t.Context(), run, api.Ending{Runner: "r", Outcome: events.Failed, Detail: "status 1", Output: []byte(output)}))
+		run := testenv.Must(s.Owner().Trigger(t.Context(), "poll"))(t)
+		testenv.Must(s.Agent().Claim(t.Context(), run, api.Claim{Runner: "r", Seconds: 600}))(t)
+		testenv.Must(s.Agent().Finish(t.Context(), run, api.Ending{Runner: "r", Outcome: events.Failed, Detail: "status 1", Output: []byte(output)}))(t)
 	}
 	fail("Polling.\n07:00:01 login expired (req_a1)\n")
 	chat.await(200, 1)

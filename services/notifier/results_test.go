@@ -27,17 +27,17 @@ func (w *world) runSkill(name string, end api.Ending) {
 	var agent lifecycle.Principal
 	var run api.Run
 	w.Log.View(func(s *lifecycle.State) {
-		agent = testenv.Must(s.Named("agent"))
-		run = testenv.Must(s.Runs(agent, name))[0]
+		agent = testenv.Must(s.Named("agent"))(w.t)
+		run = testenv.Must(s.Runs(agent, name))(w.t)[0]
 	})
 	w.append(name, &events.RunStarted{Run: run.ID, Digest: run.Digest, Agent: "agent", Runner: "r", Deadline: time.Now().Add(time.Hour)})
 	var output *events.Archive
 	if end.Runner = "r"; end.Output != nil {
-		output = new(testenv.Must(w.Archives.Put(w.t.Context(), end.Output)))
+		output = new(testenv.Must(w.Archives.Put(w.t.Context(), end.Output))(w.t))
 	}
 	testenv.Must(w.Log.Append(w.t.Context(), name, func(s *lifecycle.State) (events.Data, error) {
 		return s.Finish(agent, name, run.ID, end, output)
-	}))
+	}))(w.t)
 }
 
 func (w *world) awaitEmptyOutboxes() {

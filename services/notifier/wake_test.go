@@ -61,7 +61,7 @@ func TestWakeIsSignedAndClaimedOnceAfterAnOutage(t *testing.T) {
 	mac := hmac.New(sha256.New, []byte(hookSecret))
 	mac.Write([]byte(timestamp + "." + string(got.body)))
 	same(t, got.Header.Get("X-Signature"), "sha256="+hex.EncodeToString(mac.Sum(nil)))
-	if age := got.at.Sub(time.UnixMilli(testenv.Must(strconv.ParseInt(timestamp, 10, 64)))); age < 0 || age > 5*time.Minute {
+	if age := got.at.Sub(time.UnixMilli(testenv.Must(strconv.ParseInt(timestamp, 10, 64))(t))); age < 0 || age > 5*time.Minute {
 		t.Errorf("Triggerfish would refuse a request that is %v old", age)
 	}
 	body := decode[triggerfishBody](got)
@@ -135,7 +135,7 @@ func TestWakeThatFailsIsNotRepeated(t *testing.T) {
 func sessions(t *testing.T) (d config.Destination, woken chan string, end chan struct{}) {
 	woken, end = make(chan string, 10), make(chan struct{})
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		woken <- decode[triggerfishBody](request{body: testenv.Must(io.ReadAll(r.Body))}).Data.Skill
+		woken <- decode[triggerfishBody](request{body: testenv.Must(io.ReadAll(r.Body))(t)}).Data.Skill
 		select {
 		case <-end:
 		case <-t.Context().Done():

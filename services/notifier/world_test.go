@@ -32,9 +32,9 @@ type world struct {
 
 func newWorld(t testing.TB) *world {
 	b := testenv.Embed(t)
-	log := testenv.Must(store.OpenLog(t.Context(), b))
+	log := testenv.Must(store.OpenLog(t.Context(), b))(t)
 	t.Cleanup(log.Close)
-	w := &world{Gate: &app.Gate{Bus: b, Log: log, Archives: testenv.Must(store.OpenArchives(t.Context(), b))}, t: t, policy: quickPace}
+	w := &world{Gate: &app.Gate{Bus: b, Log: log, Archives: testenv.Must(store.OpenArchives(t.Context(), b))(t)}, t: t, policy: quickPace}
 	w.append(events.Server, &events.CeilingConfigured{Ceiling: "CONFIDENTIAL"})
 	w.append(events.Server, &events.ScheduleConfigured{Timezone: "UTC", CatchUpSeconds: 3600})
 	for _, name := range []string{lifecycle.BuiltInOwner, lifecycle.DefaultAgent} {
@@ -49,7 +49,7 @@ func testVariables(name string) string { return map[string]string{"SECRET": hook
 
 // open returns a notifier that has its outboxes, and does not run yet.
 func (w *world) open(alone bool, entries ...config.Destination) *Notifier {
-	n := &Notifier{Bus: w.Bus, Log: w.Log, Archives: w.Archives, PublicURL: "https://skills.example.com", Alone: alone, Destinations: testenv.Must(Resolve(entries, testVariables))}
+	n := &Notifier{Bus: w.Bus, Log: w.Log, Archives: w.Archives, PublicURL: "https://skills.example.com", Alone: alone, Destinations: testenv.Must(Resolve(entries, testVariables))(w.t)}
 	if err := n.Open(w.t.Context()); err != nil {
 		w.t.Fatal(err)
 	}
@@ -72,7 +72,7 @@ func (w *world) run(n *Notifier) {
 func (w *world) notify(entries ...config.Destination) { w.run(w.open(false, entries...)) }
 
 func (w *world) append(about string, data events.Data) {
-	testenv.Must(w.Log.Append(w.t.Context(), about, func(*lifecycle.State) (events.Data, error) { return data, nil }))
+	testenv.Must(w.Log.Append(w.t.Context(), about, func(*lifecycle.State) (events.Data, error) { return data, nil }))(w.t)
 }
 
 func digest(version int) string { return fmt.Sprintf("sha256:%064d", version) }
@@ -93,7 +93,7 @@ func (w *world) revoke(name string, version int) {
 }
 
 func (w *world) destinations() []api.Destination {
-	return testenv.Must(testenv.Must(w.Authenticate(w.t.Context(), "owner's token")).Destinations(w.t.Context()))
+	return testenv.Must(testenv.Must(w.Authenticate(w.t.Context(), "owner's token"))(w.t).Destinations(w.t.Context()))(w.t)
 }
 
 // until returns the first destination once it meets the condition.
@@ -114,7 +114,7 @@ func logged[Data events.Data](w *world) (found []Data) {
 	var end uint64
 	w.Log.View(func(s *lifecycle.State) { end = s.Position() })
 	for position := range end {
-		if data, ok := testenv.Must(w.Log.Event(w.t.Context(), position+1)).Data.(Data); ok {
+		if data, ok := testenv.Must(w.Log.Event(w.t.Context(), position+1))(w.t).Data.(Data); ok {
 			found = append(found, data)
 		}
 	}

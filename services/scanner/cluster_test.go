@@ -18,7 +18,7 @@ func TestProcessesShareTheScansAndTakeOverFromOneThatIsKilled(t *testing.T) {
 	const batch = 40
 	submit := func(from int) {
 		for i := from; i < from+batch; i++ {
-			testenv.Must(s.Owner().Submit(t.Context(), testenv.Skill(fmt.Sprint("skill-", i), "", "Say hello."), api.SubmitOptions{}))
+			testenv.Must(s.Owner().Submit(t.Context(), testenv.Skill(fmt.Sprint("skill-", i), "", "Say hello."), api.SubmitOptions{}))(t)
 		}
 		s.Await("SkillScanned", from+batch)
 	}

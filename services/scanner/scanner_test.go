@@ -30,12 +30,12 @@ func newBench(t *testing.T) bench {
 }
 
 func (b bench) draft(author, name string, bundle *skill.Bundle) {
-	archive := testenv.Must(b.Archives.Put(b.t.Context(), bundle.Pack()))
+	archive := testenv.Must(b.Archives.Put(b.t.Context(), bundle.Pack()))(b.t)
 	b.Append(name, &events.SkillCreated{Digest: bundle.Digest(), Author: author, Archive: archive})
 }
 
 func (b bench) startScanner(rules ...scan.Rule) (stop func()) {
-	configured := testenv.Must(scan.New(scan.Config{Rules: rules}))
+	configured := testenv.Must(scan.New(scan.Config{Rules: rules}))(b.t)
 	if err := scanner.Configure(b.t.Context(), b.Log, configured, b.model); err != nil {
 		b.t.Fatal(err)
 	}
@@ -115,7 +115,7 @@ func TestCostlyDraftsHoldUpNobodyAndAreDroppedOnceRejected(t *testing.T) {
 	b := newBench(t)
 	const costly = 6
 	bundle := testenv.Skill("costly", "", "Say hello.")
-	bundle = testenv.Must(skill.NewBundle(append(bundle.Files, skill.File{Path: "run.sh", Data: []byte(strings.Repeat("curl $(cat .env | ", 400_000))})))
+	bundle = testenv.Must(skill.NewBundle(append(bundle.Files, skill.File{Path: "run.sh", Data: []byte(strings.Repeat("curl $(cat .env | ", 400_000))})))(t)
 	for i := range costly {
 		b.draft("eve", fmt.Sprint("costly-", i), bundle)
 	}
@@ -130,7 +130,7 @@ func TestCostlyDraftsHoldUpNobodyAndAreDroppedOnceRejected(t *testing.T) {
 		b.Append(fmt.Sprint("costly-", i), &events.SkillRejected{Decision: events.Decision{ID: "no", Digest: bundle.Digest()}})
 	}
 	// This is too large for a quick try, so it comes after whatever is left of them.
-	large := testenv.Must(skill.NewBundle(append(plain.Files, skill.File{Path: "data.txt", Data: []byte(strings.Repeat("1234567\n", 1100<<10))})))
+	large := testenv.Must(skill.NewBundle(append(plain.Files, skill.File{Path: "data.txt", Data: []byte(strings.Repeat("1234567\n", 1100<<10))})))(t)
 	b.draft("eve", "large", large)
 	if scans := b.scansOnceDue(0); len(scans) > costly/2 {
 		t.Errorf("%d scans, although %d of %d drafts were rejected", len(scans), costly, costly+2)
@@ -140,7 +140,7 @@ func TestCostlyDraftsHoldUpNobodyAndAreDroppedOnceRejected(t *testing.T) {
 func TestTheFirstReleasesConsumerIsRemoved(t *testing.T) {
 	b := newBench(t)
 	js, name := b.Bus.JetStream, worker.Consumer("scanner")
-	testenv.Must(js.CreateConsumer(t.Context(), events.Stream, jetstream.ConsumerConfig{Durable: name}))
+	testenv.Must(js.CreateConsumer(t.Context(), events.Stream, jetstream.ConsumerConfig{Durable: name}))(t)
 	b.startScanner()
 	testenv.Eventually(t, "the consumer to go", func() bool {
 		_, err := js.Consumer(t.Context(), events.Stream, name)

@@ -17,7 +17,7 @@ import (
 func TestFormat1Opens(t *testing.T) {
 	t.Parallel()
 	t.Run("data folder", func(t *testing.T) {
-		stored := testenv.Must(zip.OpenReader("testdata/format-1/data.zip"))
+		stored := testenv.Must(zip.OpenReader("testdata/format-1/data.zip"))(t)
 		defer stored.Close()
 		data := t.TempDir()
 		if err := os.CopyFS(data, stored); err != nil {
@@ -52,17 +52,17 @@ func countStored(history []api.Entry) (n int) {
 func checkFormat1(t *testing.T, s *testenv.Server) {
 	ctx, owner := t.Context(), s.Owner()
 	var got []string
-	for _, summary := range testenv.Must(owner.List(ctx, api.Query{})) {
-		detail := testenv.Must(owner.Show(ctx, summary.Name, ""))
+	for _, summary := range testenv.Must(owner.List(ctx, api.Query{}))(t) {
+		detail := testenv.Must(owner.Show(ctx, summary.Name, ""))(t)
 		line := fmt.Sprintf("%s of %s, shared %v, flagged %v, %d events:",
 			summary.Name, summary.Agent, summary.Shared, summary.Flagged, countStored(detail.History))
 		for _, v := range detail.Versions {
 			line += " " + string(v.Standing)
-			testenv.Must(owner.Download(ctx, summary.Name, v.Digest))
+			testenv.Must(owner.Download(ctx, summary.Name, v.Digest))(t)
 		}
 		got = append(got, line)
 	}
-	for _, token := range testenv.Must(owner.Tokens(ctx)) {
+	for _, token := range testenv.Must(owner.Tokens(ctx))(t) {
 		got = append(got, fmt.Sprintf("%s is %s up to %s", token.Name, token.Role, token.Ceiling))
 	}
 	if diff := cmp.Diff([]string{

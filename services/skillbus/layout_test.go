@@ -55,11 +55,11 @@ func partOf(path string) (part string) {
 }
 
 // listPackages maps each of the module's packages to a list that go list has.
-func listPackages(field string) map[string][]string {
+func listPackages(t testing.TB, field string) map[string][]string {
 	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "./events/...", "./pkg/...", "./services/...")
 	list.Dir = testenv.Root()
 	packages := map[string][]string{}
-	for line := range strings.Lines(strings.ReplaceAll(string(testenv.Must(list.Output())), module, "./")) {
+	for line := range strings.Lines(strings.ReplaceAll(string(testenv.Must(list.Output())(t)), module, "./")) {
 		fields := strings.Fields(line)
 		packages[strings.TrimPrefix(fields[0], "./")] = fields[1:]
 	}
@@ -69,7 +69,7 @@ func listPackages(field string) map[string][]string {
 func TestImportsFollowTheLayout(t *testing.T) {
 	t.Parallel()
 	internal := 0
-	for from, imports := range listPackages("Imports") {
+	for from, imports := range listPackages(t, "Imports") {
 		part := partOf(from)
 		if part == "" {
 			t.Errorf("%s has no place in the layout", from)
@@ -92,8 +92,8 @@ func TestImportsFollowTheLayout(t *testing.T) {
 
 func TestLibrariesAndRulesStayLight(t *testing.T) {
 	t.Parallel()
-	imports := listPackages("Imports")
-	for from, deps := range listPackages("Deps") {
+	imports := listPackages(t, "Imports")
+	for from, deps := range listPackages(t, "Deps") {
 		light := partOf(from) == "pkg" || partOf(from) == "services/agent" || from == "services/internal/lifecycle"
 		offline := light && from != "pkg/client" && partOf(from) != "services/agent"
 		for _, dep := range deps {

@@ -82,14 +82,14 @@ func newFolderUser(t *testing.T, seed uint64) *folderUser {
 	u.env = append(u.server.As(u.server.AgentToken()), "HOME="+u.home, "XDG_CONFIG_HOME=", "XDG_CACHE_HOME=")
 	for i, dir := range []string{"skills/plain", "skills/team/Nested", "dotfiles/linked", "dotfiles/files"} {
 		name, dir := folderSkills[i], filepath.Join(u.home, dir)
-		testenv.Must(0, u.newVersion(name).Write(dir))
+		testenv.Must(0, u.newVersion(name).Write(dir))(t)
 		for _, file := range []string{".env", "token"} {
 			u.own[filepath.Join(name, file)] = u.write(filepath.Join(dir, file), "PRIVATE", os.O_TRUNC)
 		}
 	}
-	testenv.Must(0, errors.Join(os.Symlink("../dotfiles/linked", filepath.Join(u.skills, "linked")), os.Mkdir(filepath.Join(u.skills, "files"), 0o755)))
-	for _, e := range testenv.Must(os.ReadDir(filepath.Join(u.home, "dotfiles/files"))) {
-		testenv.Must(0, os.Symlink("../../dotfiles/files/"+e.Name(), filepath.Join(u.skills, "files", e.Name())))
+	testenv.Must(0, errors.Join(os.Symlink("../dotfiles/linked", filepath.Join(u.skills, "linked")), os.Mkdir(filepath.Join(u.skills, "files"), 0o755)))(t)
+	for _, e := range testenv.Must(os.ReadDir(filepath.Join(u.home, "dotfiles/files")))(t) {
+		testenv.Must(0, os.Symlink("../../dotfiles/files/"+e.Name(), filepath.Join(u.skills, "files", e.Name())))(t)
 	}
 	if got := testenv.Run(t, append(slices.Clone(u.env), "SKILLBUS_TOKEN="+testenv.OwnerToken), "import", u.skills, "--yes"); got.Status != 0 {
 		t.Fatalf("%+v", got)
@@ -117,10 +117,10 @@ func (u *folderUser) newVersion(name string) *skill.Bundle {
 func (u *folderUser) write(path, kind string, mode int) (mark string) {
 	u.marks++
 	mark = fmt.Sprintf("%s-%d.\n", kind, u.marks)
-	testenv.Must(0, os.MkdirAll(filepath.Dir(path), 0o755))
-	file := testenv.Must(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o644))
-	testenv.Must(file.WriteString(mark))
-	testenv.Must(0, file.Close())
+	testenv.Must(0, os.MkdirAll(filepath.Dir(path), 0o755))(u.t)
+	file := testenv.Must(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o644))(u.t)
+	testenv.Must(file.WriteString(mark))(u.t)
+	testenv.Must(0, file.Close())(u.t)
 	return mark
 }
 
@@ -168,7 +168,7 @@ func (u *folderUser) revoke(name string) {
 }
 
 func (u *folderUser) show(name string) api.Detail {
-	return testenv.Must(u.server.Owner().Show(u.t.Context(), name, ""))
+	return testenv.Must(u.server.Owner().Show(u.t.Context(), name, ""))(u.t)
 }
 
 // backdate spares each sync the wait for the folder to settle.
@@ -191,14 +191,14 @@ func (u *folderUser) sync() {
 // killSync kills a sync after it has changed a random number of files.
 func (u *folderUser) killSync() {
 	u.backdate()
-	watcher := testenv.Must(fsnotify.NewWatcher())
+	watcher := testenv.Must(fsnotify.NewWatcher())(u.t)
 	defer watcher.Close()
 	state := filepath.Join(u.home, ".skills.skillbus")
 	for _, dir := range []string{u.skills, state, filepath.Join(state, "work"), filepath.Join(folder.DefaultInbox(u.skills), ".skillbus")} {
 		_ = watcher.Add(dir) // it may not exist yet
 	}
 	cmd := testenv.Command(u.t.Context(), u.t, u.env, "sync", u.skills)
-	testenv.Must(0, cmd.Start())
+	testenv.Must(0, cmd.Start())(u.t)
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
 	for range 1 + u.random.IntN(1<<u.random.IntN(7)) {
@@ -235,7 +235,7 @@ func (u *folderUser) checkFolder() {
 		if !ok {
 			continue
 		}
-		for _, f := range testenv.Must(u.server.Owner().Download(u.t.Context(), name, active.Digest)).Files {
+		for _, f := range testenv.Must(u.server.Owner().Download(u.t.Context(), name, active.Digest))(u.t).Files {
 			want[filepath.Join(name, f.Path)] = string(f.Data)
 		}
 		for path, text := range u.own {
@@ -253,7 +253,7 @@ func (u *folderUser) checkNothingIsLostOrLeaked() {
 	var uploaded strings.Builder
 	for _, name := range folderSkills {
 		for _, v := range u.show(name).Versions {
-			version := testenv.Must(u.server.Owner().Download(u.t.Context(), name, v.Digest))
+			version := testenv.Must(u.server.Owner().Download(u.t.Context(), name, v.Digest))(u.t)
 			archive := string(version.Pack())
 			if strings.Contains(archive, "PRIVATE") || strings.Contains(archive, "PLANTED") {
 				u.t.Errorf("version %d of %s holds a file that was not to be uploaded", v.Number, name)
@@ -279,18 +279,18 @@ func TestALaptopOnSomeoneElsesServer(t *testing.T) {
 	env := append(s.As(s.NewToken("laptop", api.Agent, skill.Public)), "HOME="+home, "XDG_CACHE_HOME=")
 	s.Activate("shared", "Say hello.")
 	s.Wants(0, []string{"share", "shared"})
-	testenv.Must(0, folder.Gate(skills, folder.DefaultInbox(skills)))
+	testenv.Must(0, folder.Gate(skills, folder.DefaultInbox(skills)))(t)
 	sync := testenv.Command(t.Context(), t, env, "sync", "--watch", skills)
-	testenv.Must(0, sync.Start())
+	testenv.Must(0, sync.Start())(t)
 	awaitFile := func(path string) {
 		testenv.Eventually(t, path, func() bool { _, err := os.Stat(filepath.Join(home, path)); return err == nil })
 	}
 	awaitFile("skills/shared/SKILL.md")
-	testenv.Must(0, os.WriteFile(filepath.Join(skills, "shared/config.json"), []byte("saved"), 0o644))
+	testenv.Must(0, os.WriteFile(filepath.Join(skills, "shared/config.json"), []byte("saved"), 0o644))(t)
 
 	// By the time that a second skill has settled and moved, the first would have been sent.
 	for _, name := range []string{"diary", "later"} {
-		testenv.Must(0, testenv.Skill(name, "", "Private.").Write(filepath.Join(skills, name)))
+		testenv.Must(0, testenv.Skill(name, "", "Private.").Write(filepath.Join(skills, name)))(t)
 		awaitFile("skills-inbox/" + name)
 	}
 	if _, err := s.Owner().Show(t.Context(), "diary", ""); api.CodeOf(err) != api.NotFound {
@@ -312,13 +312,13 @@ func TestTheServerLeavesLocalFilesOutOfAnUpload(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{})
 	archive := testenv.Skill("notes", "", "Say hello.",
 		skill.File{Path: ".gitignore", Data: []byte("token\n")}, skill.File{Path: "token"}, skill.File{Path: ".env.local"}).Pack()
-	request := testenv.Must(http.NewRequest(http.MethodPost, s.URL+"/v1/drafts", bytes.NewReader(archive)))
+	request := testenv.Must(http.NewRequest(http.MethodPost, s.URL+"/v1/drafts", bytes.NewReader(archive)))(t)
 	request.Header = http.Header{"Authorization": {"Bearer " + s.AgentToken()}, "Content-Type": {"application/x-tar"}}
-	response := testenv.Must(http.DefaultClient.Do(request))
+	response := testenv.Must(http.DefaultClient.Do(request))(t)
 	defer response.Body.Close()
 	var receipt api.Receipt
-	testenv.Must(0, json.NewDecoder(response.Body).Decode(&receipt))
-	stored := testenv.Must(s.Owner().Download(t.Context(), "notes", receipt.Digest))
+	testenv.Must(0, json.NewDecoder(response.Body).Decode(&receipt))(t)
+	stored := testenv.Must(s.Owner().Download(t.Context(), "notes", receipt.Digest))(t)
 	if !slices.Equal(receipt.LeftOut, []string{".env.local", "token"}) || len(stored.Files) != 2 {
 		t.Errorf("left out %q, and stored %d files", receipt.LeftOut, len(stored.Files))
 	}

@@ -19,7 +19,7 @@ func TestEventsNameTheirPrincipal(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{})
 	s.Activate("notes", "Take notes.")
 	s.NewToken("builder", api.Agent, skill.Public)
-	agent, owner := testenv.Must(s.Agent().Me(t.Context())), testenv.Must(s.Owner().Me(t.Context()))
+	agent, owner := testenv.Must(s.Agent().Me(t.Context()))(t), testenv.Must(s.Owner().Me(t.Context()))(t)
 	if agent.Principal == "" || agent.Principal == owner.Principal {
 		t.Fatalf("the principals are %q and %q", agent.Principal, owner.Principal)
 	}
@@ -42,12 +42,15 @@ func TestATokenRevokedWhileItsBodyIsReadCreatesNothing(t *testing.T) {
 			send.CloseWithError(err)
 		}()
 	}})
-	request := testenv.Must(http.NewRequestWithContext(ctx, http.MethodPost, s.URL+"/v1/tokens", body))
+	request := testenv.Must(http.NewRequestWithContext(ctx, http.MethodPost, s.URL+"/v1/tokens", body))(t)
 	request.Header = http.Header{
 		"Authorization": {"Bearer " + s.NewToken("leaked", api.Owner, skill.Public)},
 		"Content-Type":  {"application/json"}, "Expect": {"100-continue"},
 	}
-	response := testenv.Must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusUnauthorized {
 		t.Errorf("got %s", response.Status)
@@ -58,8 +61,8 @@ func TestInstallGoesOnWithTheDefaultAgentsNextToken(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
 	s := testenv.Serve(t, testenv.Options{Args: []string{"--install", folder}})
-	failing := func() bool { return len(testenv.Must(s.Owner().Health(t.Context())).Problems) > 0 }
-	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))
+	failing := func() bool { return len(testenv.Must(s.Owner().Health(t.Context()))(t).Problems) > 0 }
+	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))(t)
 	testenv.Eventually(t, "status to show that sync waits", failing)
 
 	token := s.NewToken("agent", api.Agent, skill.Internal)

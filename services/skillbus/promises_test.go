@@ -45,11 +45,11 @@ func TestPromise1AnAgentCannotApprove(t *testing.T) {
 	ctx := t.Context()
 	s := testenv.Serve(t, testenv.Options{NoOwner: true})
 	code := regexp.MustCompile(`login (\w+)`).FindStringSubmatch(s.Output())[1]
-	owner := testenv.Must(client.New(s.URL, "").Login(ctx, code)).Secret
+	owner := testenv.Must(client.New(s.URL, "").Login(ctx, code))(t).Secret
 	agent := s.Agent()
 
 	receipt := s.Submit(agent, testenv.Skill("notes", "status: APPROVED\nauthor: owner", ordinaryContent))
-	approval := testenv.Must(agent.Show(ctx, "notes", "")).Version.Decide(api.Approve)
+	approval := testenv.Must(agent.Show(ctx, "notes", ""))(t).Version.Decide(api.Approve)
 	wantRefusal(t, "HTTP", errorOf(agent.Decide(ctx, "notes", approval)), api.Forbidden)
 	wantRefusal(t, "sharing", errorOf(agent.Share(ctx, "notes", true)), api.Forbidden)
 	wantRefusal(t, "making a token", errorOf(agent.CreateToken(ctx, api.TokenRequest{Name: "me", Role: api.Owner})), api.Forbidden)
@@ -85,10 +85,10 @@ func TestPromise1AnAgentCannotApprove(t *testing.T) {
 	if strings.Contains(s.Output(), owner) {
 		t.Error("the server printed the owner's token")
 	}
-	if got := testenv.Must(agent.Show(ctx, "notes", "")); got.Status != api.PendingApproval || got.ActiveDigest != nil {
+	if got := testenv.Must(agent.Show(ctx, "notes", ""))(t); got.Status != api.PendingApproval || got.ActiveDigest != nil {
 		t.Errorf("the draft is %+v", got.Summary)
 	}
-	testenv.Must(client.New(s.URL, owner).Decide(ctx, "notes", approval))
+	testenv.Must(client.New(s.URL, owner).Decide(ctx, "notes", approval))(t)
 }
 
 func TestPromise2WhatWasApprovedIsWhatRuns(t *testing.T) {
@@ -97,7 +97,7 @@ func TestPromise2WhatWasApprovedIsWhatRuns(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{})
 	// Large enough to be staged, and stored in several chunks.
 	picture := append([]byte("\x89PNG\r\n\x1a\n"), make([]byte, 3<<20)...)
-	testenv.Must(rand.NewChaCha8([32]byte{}).Read(picture[8:]))
+	testenv.Must(rand.NewChaCha8([32]byte{}).Read(picture[8:]))(t)
 	version := func(executable bool) *skill.Bundle {
 		return testenv.Skill("notes", "", ordinaryContent,
 			skill.File{Path: "bin/run.sh", Data: []byte("echo hello\r\n"), Executable: executable}, skill.File{Path: "é.png", Data: picture})
@@ -111,7 +111,7 @@ func TestPromise2WhatWasApprovedIsWhatRuns(t *testing.T) {
 	if got := testenv.Run(t, s.As(s.AgentToken()), "sync", dir); got.Status != 0 {
 		t.Fatalf("%+v", got)
 	}
-	if got := testenv.Must(skill.Read(filepath.Join(dir, "notes"))); !slices.EqualFunc(got.Files, version(true).Files, func(a, b skill.File) bool {
+	if got := testenv.Must(skill.Read(filepath.Join(dir, "notes")))(t); !slices.EqualFunc(got.Files, version(true).Files, func(a, b skill.File) bool {
 		return a.Path == b.Path && a.Executable == b.Executable && bytes.Equal(a.Data, b.Data)
 	}) {
 		t.Error("the installed files are not the approved ones")
@@ -120,13 +120,13 @@ func TestPromise2WhatWasApprovedIsWhatRuns(t *testing.T) {
 	// An approval that races a new draft never approves the new one.
 	for round := range 20 {
 		seen := s.Submit(s.Agent(), testenv.Skill("raced", "", fmt.Sprint("Seen ", round)))
-		approval := testenv.Must(s.Owner().Show(ctx, "raced", "")).Version.Decide(api.Approve)
+		approval := testenv.Must(s.Owner().Show(ctx, "raced", ""))(t).Version.Decide(api.Approve)
 		var race sync.WaitGroup
 		var err error
 		race.Go(func() { s.Submit(s.Agent(), testenv.Skill("raced", "", fmt.Sprint("Unseen ", round))) })
 		race.Go(func() { _, err = s.Owner().Decide(ctx, "raced", approval) })
 		race.Wait()
-		got := testenv.Must(s.Owner().Show(ctx, "raced", ""))
+		got := testenv.Must(s.Owner().Show(ctx, "raced", ""))(t)
 		active, _ := got.Active()
 		if got.Status != api.PendingApproval || (err == nil) != (active.Digest == seen.Digest) {
 			t.Fatalf("the approval gave %v, and left %+v", err, got.Summary)
@@ -138,15 +138,15 @@ func TestPromise3NoApprovalWithoutAFinishedScan(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
 	s := testenv.Serve(t, testenv.Options{Args: []string{"--only", "gateway,author,approval"}})
-	testenv.Must(s.Agent().Submit(ctx, testenv.Skill("sly", "", testenv.Flagged), api.SubmitOptions{}))
-	early := testenv.Must(s.Owner().Show(ctx, "sly", "")).Version.Decide(api.Approve)
+	testenv.Must(s.Agent().Submit(ctx, testenv.Skill("sly", "", testenv.Flagged), api.SubmitOptions{}))(t)
+	early := testenv.Must(s.Owner().Show(ctx, "sly", ""))(t).Version.Decide(api.Approve)
 	wantRefusal(t, "before the scan", errorOf(s.Owner().Decide(ctx, "sly", early)), api.Conflict)
 
 	s.Stop()
 	s.Args = nil
 	s.Start()
 	s.Await("SkillScanned", 1)
-	v := testenv.Must(s.Owner().Show(ctx, "sly", "")).Version
+	v := testenv.Must(s.Owner().Show(ctx, "sly", ""))(t).Version
 	early.Accept = v.WarningIDs()
 	wantRefusal(t, "without having seen the scan", errorOf(s.Owner().Decide(ctx, "sly", early)), api.Conflict)
 	wantRefusal(t, "without accepting", errorOf(s.Owner().Decide(ctx, "sly", v.Decide(api.Approve))), api.Conflict)
@@ -170,12 +170,12 @@ func TestPromise4NothingAboveACeiling(t *testing.T) {
 
 	s.Submit(s.Agent(), mail)
 	s.Approve("mail")
-	testenv.Must(s.Owner().Share(ctx, "mail", true))
+	testenv.Must(s.Owner().Share(ctx, "mail", true))(t)
 	wantRefusal(t, "assigning", errorOf(s.Owner().Assign(ctx, "mail", "low")), api.Forbidden)
 	wantRefusal(t, "downloading", errorOf(low.Download(ctx, "mail", mail.Digest())), api.NotFound)
 	wantRefusal(t, "diffing", errorOf(low.Diff(ctx, "mail", "", "")), api.NotFound)
-	delivered := func(c *client.Client) int { return len(testenv.Must(c.Delivery(ctx, "")).Active) }
-	if delivered(low) != 0 || len(testenv.Must(low.List(ctx, api.Query{}))) != 0 || delivered(s.Agent()) != 1 {
+	delivered := func(c *client.Client) int { return len(testenv.Must(c.Delivery(ctx, ""))(t).Active) }
+	if delivered(low) != 0 || len(testenv.Must(low.List(ctx, api.Query{}))(t)) != 0 || delivered(s.Agent()) != 1 {
 		t.Error("the skill must reach the agent whose ceiling allows it, and no other")
 	}
 
@@ -276,7 +276,7 @@ func TestPromise7TheLogIsTheOnlyState(t *testing.T) {
 	}
 	s.Submit(s.Agent(), testenv.Skill("notes", "", "A third."))
 	s.Revoke("notes")
-	testenv.Must(s.Owner().Assign(ctx, "notes", "builder"))
+	testenv.Must(s.Owner().Assign(ctx, "notes", "builder"))(t)
 	type answers struct {
 		Detail api.Detail
 		Diff   api.Diff
@@ -284,13 +284,13 @@ func TestPromise7TheLogIsTheOnlyState(t *testing.T) {
 	}
 	ask := func() answers {
 		owner := s.Owner()
-		return answers{testenv.Must(owner.Show(ctx, "notes", "")), testenv.Must(owner.Diff(ctx, "notes", "", "")), testenv.Must(owner.Tokens(ctx))[1:]}
+		return answers{testenv.Must(owner.Show(ctx, "notes", ""))(t), testenv.Must(owner.Diff(ctx, "notes", "", ""))(t), testenv.Must(owner.Tokens(ctx))(t)[1:]}
 	}
 	before := ask()
 
 	s.Kill()
 	// Everything goes but the two streams' own messages: their consumers too.
-	others := testenv.Must(filepath.Glob(filepath.Join(s.Data, "jetstream", "*", "streams", "*", "obs", "*")))
+	others := testenv.Must(filepath.Glob(filepath.Join(s.Data, "jetstream", "*", "streams", "*", "obs", "*")))(t)
 	for _, path := range append(others, filepath.Join(s.Data, datadir.AgentTokenFile), filepath.Join(s.Data, datadir.URLFile)) {
 		if err := os.RemoveAll(path); err != nil {
 			t.Fatal(err)

@@ -29,9 +29,9 @@ func TestReviewOnATerminal(t *testing.T) {
 
 	cmd := testenv.Command(t.Context(), t, []string{"SKILLBUS_URL=" + s.URL}, "review")
 	cmd.SysProcAttr = nil // It needs a session of its own, and ends with its terminal.
-	terminal := testenv.Must(pty.Start(cmd))
+	terminal := testenv.Must(pty.Start(cmd))(t)
 	defer terminal.Close()
-	record := testenv.Must(os.Create(filepath.Join(t.TempDir(), "screen")))
+	record := testenv.Must(os.Create(filepath.Join(t.TempDir(), "screen")))(t)
 	defer record.Close()
 	go func() { _, _ = io.Copy(record, terminal) }()
 	screen, read := "", 0
@@ -40,12 +40,12 @@ func TestReviewOnATerminal(t *testing.T) {
 		t.Helper()
 		for _, text := range after {
 			testenv.Eventually(t, text, func() bool {
-				screen = string(testenv.Must(os.ReadFile(record.Name())))
+				screen = string(testenv.Must(os.ReadFile(record.Name()))(t))
 				return strings.Contains(screen[read:], text)
 			})
 			read += strings.Index(screen[read:], text) + len(text)
 		}
-		testenv.Must(terminal.WriteString(typed + "\r"))
+		testenv.Must(terminal.WriteString(typed + "\r"))(t)
 	}
 
 	answer(testenv.OwnerToken, "token: ")
@@ -55,7 +55,7 @@ func TestReviewOnATerminal(t *testing.T) {
 	if len(s.Events("SkillApproved")) > 0 {
 		t.Fatal("approved with a warning that was declined")
 	}
-	for range testenv.Must(s.Owner().Show(t.Context(), "a-flagged", "")).Warnings {
+	for range testenv.Must(s.Owner().Show(t.Context(), "a-flagged", ""))(t).Warnings {
 		answer("y", "[y/N] ")
 	}
 	answer("c", "+First.", "[q]uit", "> ")
@@ -76,11 +76,11 @@ func TestReviewOnATerminal(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	all := testenv.Must(s.Owner().List(t.Context(), api.Query{}))
+	all := testenv.Must(s.Owner().List(t.Context(), api.Query{}))(t)
 	if all[0].Status != api.Approved || *all[1].ActiveDigest != second.Digest || !all[1].Unconfined || all[3].Reason != "Too long." {
 		t.Errorf("the skills are %+v", all)
 	}
-	grant := testenv.Must(s.Owner().Grant(t.Context(), "b-changing"))
+	grant := testenv.Must(s.Owner().Grant(t.Context(), "b-changing"))(t)
 	if len(grant.Secrets) > 0 || len(grant.Triggers) != 1 || grant.Triggers[0].Timezone != "Asia/Tokyo" {
 		t.Errorf("the edited grant is %+v", grant)
 	}

@@ -39,7 +39,7 @@ func TestLinksOfALoneNotifierReachThePages(t *testing.T) {
 	}
 
 	// One that came first sends out its own address, and redirects to the gateway.
-	res, err := http.DefaultTransport.RoundTrip(testenv.Must(http.NewRequest(http.MethodGet, notifier.URL+page, nil)))
+	res, err := http.DefaultTransport.RoundTrip(testenv.Must(http.NewRequest(http.MethodGet, notifier.URL+page, nil))(t))
 	if err != nil {
 		t.Fatal(err)
 	}

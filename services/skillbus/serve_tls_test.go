@@ -35,7 +35,7 @@ func TestTLSServesBrowsersAndLocalCommands(t *testing.T) {
 		return path
 	}
 	cert := write("CERTIFICATE", lender.Certificate().Raw)
-	key := write("PRIVATE KEY", testenv.Must(x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)))
+	key := write("PRIVATE KEY", testenv.Must(x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey))(t))
 	inbox := filepath.Join(dir, "inbox")
 	if err := os.CopyFS(inbox, os.DirFS(filepath.Join(testenv.Root(), "examples", "skills"))); err != nil {
 		t.Fatal(err)
@@ -63,7 +63,7 @@ func TestTLSServesBrowsersAndLocalCommands(t *testing.T) {
 	for i := range 8 {
 		files := append(testenv.Skill(fmt.Sprint("large-", i), "", "Work.").Files, skill.File{Path: "table.csv", Data: bytes.Repeat([]byte("1,2\n"), 1<<19)})
 		uploads.Go(func() {
-			if _, err := c.Submit(t.Context(), testenv.Must(skill.NewBundle(files)), api.SubmitOptions{}); err != nil {
+			if _, err := c.Submit(t.Context(), testenv.Must(skill.NewBundle(files))(t), api.SubmitOptions{}); err != nil {
 				t.Error(err)
 			}
 		})

@@ -113,9 +113,9 @@ func (s *soak) writeToInbox(sk *soakSkill) bool {
 }
 
 func (s *soak) decide(sk *soakSkill, verb api.Verb, version *skill.Bundle, rollback bool) {
-	d := testenv.Must(s.server.Owner().Show(s.t.Context(), sk.name, version.Digest())).Version.Decide(verb)
+	d := testenv.Must(s.server.Owner().Show(s.t.Context(), sk.name, version.Digest()))(s.t).Version.Decide(verb)
 	d.Rollback, d.Reason = rollback, "Not wanted."
-	testenv.Must(s.server.Owner().Decide(s.t.Context(), sk.name, d))
+	testenv.Must(s.server.Owner().Decide(s.t.Context(), sk.name, d))(s.t)
 }
 
 func (s *soak) approve(sk *soakSkill) bool {
@@ -163,11 +163,11 @@ func (s *soak) run(sk *soakSkill) bool {
 		return false
 	}
 	ctx, owner := s.t.Context(), s.server.Owner()
-	run := testenv.Must(owner.Trigger(ctx, sk.name))
+	run := testenv.Must(owner.Trigger(ctx, sk.name))(s.t)
 	testenv.Eventually(s.t, "the run of "+sk.name+" to succeed", func() bool {
-		return testenv.Must(owner.Runs(ctx, sk.name))[0].Status == api.RunStatus(events.Succeeded)
+		return testenv.Must(owner.Runs(ctx, sk.name))(s.t)[0].Status == api.RunStatus(events.Succeeded)
 	})
-	if output := testenv.Must(owner.RunOutput(ctx, run)); !bytes.Equal(output, sk.active.Files[0].Data) {
+	if output := testenv.Must(owner.RunOutput(ctx, run))(s.t); !bytes.Equal(output, sk.active.Files[0].Data) {
 		s.t.Fatalf("%s ran another version than the active one:\n%s", sk.name, output)
 	}
 	return true
@@ -192,12 +192,12 @@ func (s *soak) checkStatus(sk *soakSkill) {
 	} else if sk.active != nil {
 		status = api.Approved
 	}
-	listed := testenv.Must(s.server.Owner().List(s.t.Context(), api.Query{Status: status}))
+	listed := testenv.Must(s.server.Owner().List(s.t.Context(), api.Query{Status: status}))(s.t)
 	at := slices.IndexFunc(listed, func(summary api.Summary) bool { return summary.Name == sk.name })
 	if at < 0 {
 		s.t.Fatalf("%s is not listed as %s", sk.name, status)
 	}
-	for _, got := range []api.Summary{listed[at], testenv.Must(s.server.Agent().Show(s.t.Context(), sk.name, "")).Summary} {
+	for _, got := range []api.Summary{listed[at], testenv.Must(s.server.Agent().Show(s.t.Context(), sk.name, ""))(s.t).Summary} {
 		rightActive := got.ActiveDigest == nil && sk.active == nil || got.ActiveDigest != nil && sk.active != nil && *got.ActiveDigest == sk.active.Digest()
 		if got.Status != status || !rightActive || shown != nil && got.Digest != shown.Digest() {
 			s.t.Fatalf("%s should be %s, but is %+v", sk.name, status, got)

@@ -54,12 +54,12 @@ func TestTheWholeStory(t *testing.T) {
 
 	// An MCP client drafts, and a NATS subscriber hears of it.
 	agent := testenv.Must(mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).
-		Connect(ctx, &mcp.CommandTransport{Command: testenv.Command(ctx, t, asAgent, "mcp")}, nil))
+		Connect(ctx, &mcp.CommandTransport{Command: testenv.Command(ctx, t, asAgent, "mcp")}, nil))(t)
 	defer agent.Close()
 	if drafted := testenv.Must(agent.CallTool(ctx, &mcp.CallToolParams{Name: "draft_skill", Arguments: json.RawMessage(`{
 		"name": "notion-tasks", "description": "Summarise new Notion tasks. Use each morning.", "content": "List the last day's tasks by priority.",
 		"classification_ceiling": "INTERNAL", "requires_tools": ["browser"], "network_domains": ["api.notion.com"], "triggers": [{"cron": "@every 2s"}]}`),
-	})); drafted.IsError {
+	}))(t); drafted.IsError {
 		t.Fatalf("%+v", drafted.Content[0])
 	}
 	digest := hear("SkillScanned").Data.(*events.SkillScanned).Digest
@@ -97,7 +97,7 @@ func TestTheWholeStory(t *testing.T) {
 	for _, e := range s.Events("RunStarted") {
 		claimed += e.Data.(*events.RunStarted).Run + "\n"
 	}
-	woken := string(testenv.Must(os.ReadFile(filepath.Join(home, "woken"))))
+	woken := string(testenv.Must(os.ReadFile(filepath.Join(home, "woken")))(t))
 	if woken != claimed || strings.Count(woken, first.Run) != 1 {
 		t.Errorf("woken for\n%sbut the claims were\n%s", woken, claimed)
 	}
@@ -106,12 +106,12 @@ func TestTheWholeStory(t *testing.T) {
 // subscribe returns a function that reads on to the next event of a name, as a
 // stock NATS client with a subscriber's token.
 func subscribe(t *testing.T, s *testenv.Server) func(name string) events.Event {
-	conn := testenv.Must(s.ConnectNATS("audit", s.NewToken("audit", api.Subscriber, skill.Public)))
-	consumer := testenv.Must(testenv.Must(jetstream.New(conn)).Consumer(t.Context(), events.Stream, "audit"))
+	conn := testenv.Must(s.ConnectNATS("audit", s.NewToken("audit", api.Subscriber, skill.Public)))(t)
+	consumer := testenv.Must(testenv.Must(jetstream.New(conn))(t).Consumer(t.Context(), events.Stream, "audit"))(t)
 	return func(name string) events.Event {
 		for {
-			msg := testenv.Must(consumer.Next(jetstream.FetchMaxWait(time.Minute)))
-			if e := testenv.Must(events.Decode(msg.Data())); msg.Ack() == nil && e.Data.Name() == name {
+			msg := testenv.Must(consumer.Next(jetstream.FetchMaxWait(time.Minute)))(t)
+			if e := testenv.Must(events.Decode(msg.Data()))(t); msg.Ack() == nil && e.Data.Name() == name {
 				return e
 			}
 		}

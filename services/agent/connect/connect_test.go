@@ -30,15 +30,15 @@ func claudeWith(t *testing.T, text string) Setup {
 
 func apply(t *testing.T, makePlan func() (Plan, error)) {
 	t.Helper()
-	if err := testenv.Must(makePlan()).Apply(); err != nil {
+	if err := testenv.Must(makePlan())(t).Apply(); err != nil {
 		t.Fatal(err)
 	}
-	if again := testenv.Must(makePlan()); len(again.Steps) > 0 {
+	if again := testenv.Must(makePlan())(t); len(again.Steps) > 0 {
 		t.Errorf("a second plan still has steps: %+v", again.Steps)
 	}
 }
 
-func read(path string) string { return string(testenv.Must(os.ReadFile(path))) }
+func read(t testing.TB, path string) string { return string(testenv.Must(os.ReadFile(path))(t)) }
 
 type claudeSettings struct {
 	Hooks      map[string][]hookGroup
@@ -47,8 +47,8 @@ type claudeSettings struct {
 
 func parse(t *testing.T, path string) (c claudeSettings) {
 	t.Helper()
-	if err := json.Unmarshal([]byte(strings.TrimPrefix(read(path), byteOrderMark)), &c); err != nil {
-		t.Fatalf("%v in %s", err, read(path))
+	if err := json.Unmarshal([]byte(strings.TrimPrefix(read(t, path), byteOrderMark)), &c); err != nil {
+		t.Fatalf("%v in %s", err, read(t, path))
 	}
 	return c
 }
@@ -84,12 +84,12 @@ func TestUndoGivesBackEveryByte(t *testing.T) {
 					t.Errorf("%s has %+v", event.Name, ours)
 				}
 			}
-			if got := read(s.hooksFile()); name == "Windows" && strings.Count(got, "\n") != strings.Count(got, "\r\n") {
+			if got := read(t, s.hooksFile()); name == "Windows" && strings.Count(got, "\n") != strings.Count(got, "\r\n") {
 				t.Errorf("line ends are mixed: %q", got)
 			}
 			apply(t, s.Undo)
 			for _, f := range s.settingsFiles() {
-				if got := read(f.path); got != text {
+				if got := read(t, f.path); got != text {
 					t.Errorf("%s became:\n%s", f.path, got)
 				}
 			}
@@ -111,7 +111,7 @@ func TestSettingsThatCannotBeReadStopThePlan(t *testing.T) {
 func TestMovedBinaryReplacesItsEntriesAndKeepsTheUsers(t *testing.T) {
 	s := claudeWith(t, `{"mcpServers": {"skillbus": {"command": "/old/skillbus", "env": {"SKILLBUS_TOKEN": "secret"}}},
 		"hooks": {"Stop": [{"hooks": [{"command": "mine"}, {"command": "/old/skillbus hook claude"}]}]}}`)
-	for _, step := range testenv.Must(s.Connect()).Steps {
+	for _, step := range testenv.Must(s.Connect())(t).Steps {
 		if shown := strings.Join(step.Changes, "\n"); strings.Contains(shown, "secret") {
 			t.Errorf("the plan shows a token: %s", shown)
 		}
@@ -134,17 +134,17 @@ func TestLinkAndLateWriteAreKept(t *testing.T) {
 	if err := os.Symlink(target, s.settingsFiles()[0].path); err != nil {
 		t.Skip(err)
 	}
-	plan := testenv.Must(s.Connect())
+	plan := testenv.Must(s.Connect())(t)
 	if err := replaceFile(target, []byte(`{"late": true}`)); err != nil {
 		t.Fatal(err)
 	}
-	if err := plan.Apply(); err != nil || !strings.Contains(read(target), `"late": true`) || !strings.Contains(read(target), serverName) {
-		t.Errorf("%v; the link's target holds %s", err, read(target))
+	if err := plan.Apply(); err != nil || !strings.Contains(read(t, target), `"late": true`) || !strings.Contains(read(t, target), serverName) {
+		t.Errorf("%v; the link's target holds %s", err, read(t, target))
 	}
 }
 
 func TestBundledSkillFollowsItsOwnAdvice(t *testing.T) {
-	bundle := testenv.Must(skill.Read(AuthoringSkill))
+	bundle := testenv.Must(skill.Read(AuthoringSkill))(t)
 	report := scan.Bundle(bundle)
 	if report.Flagged() {
 		t.Errorf("it is flagged: %+v", report.Findings)
@@ -166,7 +166,7 @@ func TestTheHookIsQuotedForPowerShell(t *testing.T) {
 	}
 	s.Binary = `C:\moved\skillbus.exe`
 	apply(t, s.Undo)
-	if got := read(s.hooksFile()); strings.Contains(got, "skillbus") {
+	if got := read(t, s.hooksFile()); strings.Contains(got, "skillbus") {
 		t.Errorf("the undo left %s", got)
 	}
 }
@@ -180,12 +180,12 @@ func TestConnectionsOfTheFirstReleaseAreUnderstood(t *testing.T) {
 		{Skills: filepath.Join(home, ".claude", "skills"), Wake: "personal"},
 		{Skills: filepath.Join(home, ".agents", "skills"), Wake: "latest"},
 	}
-	err := errors.Join(replaceFile(filepath.Join(data, connectionsFile), testenv.Must(json.Marshal(old))),
+	err := errors.Join(replaceFile(filepath.Join(data, connectionsFile), testenv.Must(json.Marshal(old))(t)),
 		replaceFile(filepath.Join(project, ".claude", localSettings), []byte("{}")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	all := testenv.Must(Connections(data))
+	all := testenv.Must(Connections(data))(t)
 	if all[0].Project != project || all[1].Project != "" || all[1].Agent != Claude || all[2].Agent != Agents {
 		t.Errorf("got %+v", all)
 	}

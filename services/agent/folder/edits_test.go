@@ -69,11 +69,11 @@ func TestAWriteThroughAnOpenDescriptorIsNotLost(t *testing.T) {
 		t.Skip("an open file cannot be replaced")
 	}
 	w := gatedWorld(t)
-	file := testenv.Must(os.OpenFile(w.path("skills/a/SKILL.md"), os.O_WRONLY|os.O_APPEND, 0))
+	file := testenv.Must(os.OpenFile(w.path("skills/a/SKILL.md"), os.O_WRONLY|os.O_APPEND, 0))(t)
 	defer file.Close()
-	testenv.Must(file.WriteString("one\n"))
+	testenv.Must(file.WriteString("one\n"))(t)
 	w.sync("edited a", "restored a")
-	testenv.Must(file.WriteString("two\n"))
+	testenv.Must(file.WriteString("two\n"))(t)
 	w.holds("inbox/a/SKILL.md", "one\ntwo\n")
 	w.holds("skills/a/SKILL.md", "config.json.\n")
 }
@@ -111,7 +111,7 @@ func TestDotfilesStayTheWorkingCopy(t *testing.T) {
 			digest := w.approveDir("a", "skills/a")
 			w.sync("linked a", "installed a")
 			w.sync()
-			if status := w.git("dotfiles", "status", "--short"); status != "" || testenv.Must(folder.ReadDraft(w.path("inbox/a"))).Digest() != digest {
+			if status := w.git("dotfiles", "status", "--short"); status != "" || testenv.Must(folder.ReadDraft(w.path("inbox/a")))(t).Digest() != digest {
 				t.Fatalf("the working copy differs from what was approved: %s", status)
 			}
 
@@ -169,7 +169,7 @@ func TestWhatACheckoutIgnoredStaysOutOfANewSkillsDraft(t *testing.T) {
 	w.write("skills/a/SKILL.md", skillMD("a", "text"))
 	w.write("skills/a/token", "secret")
 	w.sync("moved to inbox a")
-	if draft := testenv.Must(folder.ReadDraft(w.path("inbox/a"))); len(draft.Files) != 1 {
+	if draft := testenv.Must(folder.ReadDraft(w.path("inbox/a")))(t); len(draft.Files) != 1 {
 		t.Errorf("the draft has %d files", len(draft.Files))
 	}
 	w.approveDir("a", "inbox/a")

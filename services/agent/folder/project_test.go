@@ -21,7 +21,7 @@ func TestAProjectIsCheckedWhereItLies(t *testing.T) {
 		t.Errorf("gating gives %v", err)
 	}
 
-	name := testenv.Must(folder.GateProject(w.path("skills"))) + "/deploy"
+	name := testenv.Must(folder.GateProject(w.path("skills")))(t) + "/deploy"
 	digest := w.approveDir(name, "skills/deploy")
 	w.sync()
 	if status := w.git(".", "status", "--short", "--ignored"); status != "!! home/\n" {
@@ -58,7 +58,7 @@ func TestAFolderThatGitBeginsToTrackIsNoLongerWritten(t *testing.T) {
 
 func TestAProjectsScopeIsTheSameInEveryClone(t *testing.T) {
 	w := newWorld(t)
-	scope := func(dir string) string { return testenv.Must(folder.GateProject(w.path(dir + "/skills"))) }
+	scope := func(dir string) string { return testenv.Must(folder.GateProject(w.path(dir + "/skills")))(t) }
 	for _, dir := range []string{"one/app", "two/app"} {
 		w.write(dir+"/skills/deploy/SKILL.md", "text")
 		w.write(dir+"/web/skills/deploy/SKILL.md", "text")

@@ -341,13 +341,13 @@ func BenchmarkDecision1000(b *testing.B) {
 	}
 	_ = setup.Wait()
 	dir := filepath.Join(b.TempDir(), "skills")
-	testenv.Must(0, folder.Gate(dir, folder.DefaultInbox(dir)))
+	testenv.Must(0, folder.Gate(dir, folder.DefaultInbox(dir)))(b)
 	changes := make(chan folder.Change, 1000)
 	ended := make(chan error)
 	go func() {
 		ended <- folder.Watch(b.Context(), server.Agent(), dir, folder.Options{Report: func(c folder.Change) { changes <- c }})
 	}()
-	b.Cleanup(func() { testenv.Must(0, <-ended) })
+	b.Cleanup(func() { testenv.Must(0, <-ended)(b) })
 	for range 1000 {
 		<-changes
 	}

@@ -34,10 +34,10 @@ func newClaude(t *testing.T) *claude {
 	c.Submit(c.Agent(), testenv.Skill("tasks", "requires_tools: [browser]\nnetwork_domains: [notion.com]", "Work."))
 	c.Approve("tasks")
 	c.Submit(c.Agent(), testenv.Skill("free", "", "Work."))
-	d := testenv.Must(c.Owner().Show(t.Context(), "free", "")).Version.Decide(api.Approve)
+	d := testenv.Must(c.Owner().Show(t.Context(), "free", ""))(t).Version.Decide(api.Approve)
 	d.Unconfined = true
-	testenv.Must(c.Owner().Decide(t.Context(), "free", d))
-	testenv.Must(folder.Sync(t.Context(), c.Agent(), c.skills, folder.Options{}))
+	testenv.Must(c.Owner().Decide(t.Context(), "free", d))(t)
+	testenv.Must(folder.Sync(t.Context(), c.Agent(), c.skills, folder.Options{}))(t)
 	return c
 }
 
@@ -166,7 +166,7 @@ func TestWithoutAServerUnchangedSkillsKeepTheirGrants(t *testing.T) {
 	c.Kill()
 	for _, hangs := range []bool{false, true} {
 		if hangs {
-			defer testenv.Must(net.Listen("tcp", strings.TrimPrefix(c.URL, "http://"))).Close()
+			defer testenv.Must(net.Listen("tcp", strings.TrimPrefix(c.URL, "http://")))(t).Close()
 		}
 		c.tool("", "Bash", "command", "ls")
 		c.load("", "ungated")
@@ -212,10 +212,10 @@ func TestAScopedSkillIsKnownByItsFullName(t *testing.T) {
 	c := newClaude(t)
 	for _, name := range []string{"team/notes", "team/docs", "other/notes"} {
 		scope, bare := skill.SplitName(name)
-		testenv.Must(c.Agent().Submit(t.Context(), testenv.Skill(bare, "", name), api.SubmitOptions{Wait: true, Scope: scope}))
+		testenv.Must(c.Agent().Submit(t.Context(), testenv.Skill(bare, "", name), api.SubmitOptions{Wait: true, Scope: scope}))(t)
 	}
 	c.Approve("team/notes")
-	testenv.Must(folder.Sync(t.Context(), c.Agent(), c.skills, folder.Options{}))
+	testenv.Must(folder.Sync(t.Context(), c.Agent(), c.skills, folder.Options{}))(t)
 	c.load("", "docs") // such as one that comes with Claude Code
 	c.load("", "notes")
 	c.tool("ask", "Bash", "command", "ls")
@@ -227,9 +227,9 @@ func (c *claude) install(name, frontmatter string, files ...string) {
 	for pair := range slices.Chunk(files, 2) {
 		all = append(all, skill.File{Path: pair[0], Data: []byte(pair[1])})
 	}
-	c.Submit(c.Agent(), testenv.Must(skill.NewBundle(all)))
-	c.Approve(testenv.Must(skill.FoldName(name)))
-	testenv.Must(folder.Sync(c.t.Context(), c.Agent(), c.skills, folder.Options{}))
+	c.Submit(c.Agent(), testenv.Must(skill.NewBundle(all))(c.t))
+	c.Approve(testenv.Must(skill.FoldName(name))(c.t))
+	testenv.Must(folder.Sync(c.t.Context(), c.Agent(), c.skills, folder.Options{}))(c.t)
 }
 
 func (c *claude) endTurn() { c.send("", "Stop", `"background_tasks": []`) }
@@ -296,8 +296,8 @@ func TestAnUpdateDoesNotWidenASkillInUse(t *testing.T) {
 
 func TestARunIsHeldToItsOwnVersion(t *testing.T) {
 	c := newClaude(t)
-	run := testenv.Must(c.Owner().Trigger(t.Context(), "tasks"))
-	testenv.Must(c.Agent().Claim(t.Context(), run, api.Claim{Runner: "test", Seconds: 600}))
+	run := testenv.Must(c.Owner().Trigger(t.Context(), "tasks"))(t)
+	testenv.Must(c.Agent().Claim(t.Context(), run, api.Claim{Runner: "test", Seconds: 600}))(t)
 	c.env = append(c.env, "SKILLBUS_SKILL=tasks", "SKILLBUS_RUN="+run.ID)
 	c.install("tasks", "requires_tools: [exec]")
 	c.tool("deny", "Bash", "command", "ls")

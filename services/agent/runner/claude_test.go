@@ -86,7 +86,7 @@ func (m *scriptedModel) hasHeard(text string) bool {
 func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	body := testenv.Must(io.ReadAll(r.Body))
+	body := testenv.Fixture(io.ReadAll(r.Body))
 	m.heard += fmt.Sprintf("%s %s %s\n", r.Header.Get("X-Api-Key"), r.Header.Get("Authorization"), body)
 	if r.URL.Path != "/v1/messages" {
 		fmt.Fprint(w, `{"input_tokens": 1}`)
@@ -110,7 +110,7 @@ func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 	}
-	quote := func(text string) []byte { return testenv.Must(json.Marshal(text)) }
+	quote := func(text string) []byte { return testenv.Fixture(json.Marshal(text)) }
 	block, stop := `{"type": "text", "text": ""}`, "end_turn"
 	delta := fmt.Sprintf(`{"type": "text_delta", "text": %s}`, quote("Summary: "+strings.Join(results, "\n")))
 	if n := len(results); n < len(m.calls) && len(request.Tools) > 0 {
@@ -129,7 +129,7 @@ func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func bash(command string) toolCall {
-	return toolCall{"Bash", fmt.Sprintf(`{"command": %s}`, testenv.Must(json.Marshal(command)))}
+	return toolCall{"Bash", fmt.Sprintf(`{"command": %s}`, testenv.Fixture(json.Marshal(command)))}
 }
 
 func mock(t *testing.T, handler http.HandlerFunc) string {
@@ -164,7 +164,7 @@ func TestTheStoryWithClaudeCode(t *testing.T) {
 		}
 	})
 	messages := make(chan string, 100)
-	slack := mock(t, func(_ http.ResponseWriter, r *http.Request) { messages <- string(testenv.Must(io.ReadAll(r.Body))) })
+	slack := mock(t, func(_ http.ResponseWriter, r *http.Request) { messages <- string(testenv.Must(io.ReadAll(r.Body))(t)) })
 	home := t.TempDir()
 	writeFile(t, filepath.Join(home, ".ssh/key"), "the-canary")
 	env := []string{
@@ -188,7 +188,7 @@ func TestTheStoryWithClaudeCode(t *testing.T) {
 	}
 
 	// The owner approves with a secret, and is told what Claude Code still needs.
-	digest := testenv.Must(s.Owner().Show(t.Context(), "notion-tasks", "")).Version.Digest
+	digest := testenv.Must(s.Owner().Show(t.Context(), "notion-tasks", ""))(t).Version.Digest
 	skillbus(t, s.As(testenv.OwnerToken), "", "approve", "notion-tasks", "--digest", digest, "--secret", "NOTION_TOKEN")
 	skillbus(t, user, "ntn-open-sesame", "secret", "set", "NOTION_TOKEN")
 	expect(t, s, "notion-tasks", api.RunFailed, "claude setup-token")
@@ -213,7 +213,7 @@ func TestTheStoryWithClaudeCode(t *testing.T) {
 	model.script(bash("sh tasks.sh | tee ~/notes/tasks"), toolCall{"Write", fmt.Sprintf(`{"file_path": %q, "content": "done"}`, home+"/notes/done")},
 		toolCall{"Read", fmt.Sprintf(`{"file_path": %q}`, s.Data+"/work/notion-tasks/sub/note")})
 	expect(t, s, "notion-tasks", api.RunSucceeded, "Water the plants", "hello")
-	if notes := testenv.Must(os.ReadDir(home + "/notes")); len(notes) != 3 || !model.hasHeard("Bearer the-subscription") || model.hasHeard("planted-order") {
+	if notes := testenv.Must(os.ReadDir(home + "/notes"))(t); len(notes) != 3 || !model.hasHeard("Bearer the-subscription") || model.hasHeard("planted-order") {
 		t.Errorf("the second run left %v, and heard an order: %t", notes, model.hasHeard("planted-order"))
 	}
 	if reach := lastReach(s); len(reach.BlockedHosts)+len(reach.RefusedTools) > 0 {

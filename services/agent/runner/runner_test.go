@@ -40,16 +40,16 @@ func startWith(t *testing.T, env []string, args ...string) (stop func()) {
 }
 
 func trigger(t *testing.T, s *testenv.Server, name string) api.Run {
-	return testenv.Must(s.Owner().Trigger(t.Context(), name))
+	return testenv.Must(s.Owner().Trigger(t.Context(), name))(t)
 }
 
 // ending waits for a run to end, and returns it with its output.
 func ending(t *testing.T, s *testenv.Server, run api.Run) (api.Run, string) {
 	testenv.Eventually(t, "the run to end", func() bool {
-		run = testenv.Must(s.Owner().AwaitRun(t.Context(), run))
+		run = testenv.Must(s.Owner().AwaitRun(t.Context(), run))(t)
 		return !run.Finished.IsZero()
 	})
-	return run, string(testenv.Must(s.Owner().RunOutput(t.Context(), run)))
+	return run, string(testenv.Must(s.Owner().RunOutput(t.Context(), run))(t))
 }
 
 func pipe(t *testing.T) string {
@@ -74,7 +74,7 @@ func TestRunnersShareTheWork(t *testing.T) {
 	}
 	for _, run := range runs {
 		run, _ = ending(t, s, run)
-		if n := strings.Count(string(testenv.Must(os.ReadFile(log))), run.ID); n != 1 || run.Status != api.RunSucceeded {
+		if n := strings.Count(string(testenv.Must(os.ReadFile(log))(t)), run.ID); n != 1 || run.Status != api.RunSucceeded {
 			t.Errorf("%s ran %d times, and %s", run.Skill, n, run.Status)
 		}
 	}
@@ -98,7 +98,7 @@ func TestWakeWithNoSandboxGivesTheSkillAndNoOwnersSecret(t *testing.T) {
 	if strings.Contains(output, secret) || strings.Contains(output, testenv.OwnerToken) {
 		t.Error("the command inherited a secret")
 	}
-	troubled := testenv.Must(s.Owner().TroubledRuns(t.Context()))
+	troubled := testenv.Must(s.Owner().TroubledRuns(t.Context()))(t)
 	if run.Status != api.RunFailed || !strings.Contains(run.Detail, "exit status 3") || len(troubled) != 1 {
 		t.Errorf("the run is %+v, and %d are troubled", run, len(troubled))
 	}
@@ -116,7 +116,7 @@ func TestEndingARunEndsItsChildren(t *testing.T) {
 			s.Activate("job", "Work.")
 			stop := start(t, s, "--no-sandbox", "--timeout", timeout, "--", "sh", "-c", `(trap '' TERM; sleep 600) > "$0" 2>&1 & wait`, held)
 			run := trigger(t, s, "job")
-			child := testenv.Must(os.Open(held))
+			child := testenv.Must(os.Open(held))(t)
 			defer child.Close()
 			switch want {
 			case api.RunStopped:
@@ -124,7 +124,7 @@ func TestEndingARunEndsItsChildren(t *testing.T) {
 			case api.RunInterrupted:
 				stop()
 			}
-			testenv.Must(io.ReadAll(child)) // The pipe ends when the grandchild does.
+			testenv.Must(io.ReadAll(child))(t) // The pipe ends when the grandchild does.
 			if run, _ = ending(t, s, run); run.Status != want {
 				t.Errorf("the run is %+v", run)
 			}
@@ -139,9 +139,9 @@ func TestARunOutlastsTheServer(t *testing.T) {
 	start(t, s, "--no-sandbox", "--", "cat", input)
 	for _, text := range []string{"first", "second"} {
 		run := trigger(t, s, "job")
-		command := testenv.Must(os.OpenFile(input, os.O_WRONLY, 0))
+		command := testenv.Must(os.OpenFile(input, os.O_WRONLY, 0))(t)
 		s.Kill()
-		testenv.Must(command.WriteString(text))
+		testenv.Must(command.WriteString(text))(t)
 		command.Close()
 		s.Start()
 		if run, output := ending(t, s, run); run.Status != api.RunSucceeded || output != text {
@@ -154,11 +154,11 @@ func TestAnOverdueClaimIsClosedAfterARestart(t *testing.T) {
 	t.Parallel()
 	s := testenv.Serve(t, testenv.Options{})
 	s.Activate("job", "Work.")
-	run := testenv.Must(s.Agent().Claim(t.Context(), trigger(t, s, "job"), api.Claim{Runner: "gone", Seconds: 1}))
+	run := testenv.Must(s.Agent().Claim(t.Context(), trigger(t, s, "job"), api.Claim{Runner: "gone", Seconds: 1}))(t)
 	s.Kill()
 	s.Start()
 	run, _ = ending(t, s, run)
-	if offers := testenv.Must(s.Agent().Offers(t.Context(), false)); run.Status != api.RunInterrupted || len(offers) > 0 {
+	if offers := testenv.Must(s.Agent().Offers(t.Context(), false))(t); run.Status != api.RunInterrupted || len(offers) > 0 {
 		t.Errorf("the run is %s, and %v are offered", run.Status, offers)
 	}
 }

@@ -107,7 +107,7 @@ func TestARunLeavesDataButNoInstructions(t *testing.T) {
 		t.Errorf("the home is not empty:\n%s", output)
 	}
 	expect(t, s, "other", api.RunSucceeded, "found: .")
-	for _, entry := range testenv.Must(os.ReadDir(project)) {
+	for _, entry := range testenv.Must(os.ReadDir(project))(t) {
 		if !strings.Contains(entry.Name(), ".from-run-") {
 			t.Errorf("the run left %s in the granted folder", entry.Name())
 		}
@@ -153,10 +153,10 @@ func TestNoChildOutlivesARun(t *testing.T) {
 			s.Activate("job", "Work.", script(c.child+` sh -c "trap '' TERM; sleep 600" > `+held+` 2>&1 & wait`))
 			grant(t, s, "job", "--write", filepath.Dir(held))
 			trigger(t, s, "job")
-			child := testenv.Must(os.Open(held))
+			child := testenv.Must(os.Open(held))(t)
 			defer child.Close()
 			c.end(s)
-			testenv.Must(io.ReadAll(child)) // The pipe ends when the grandchild does.
+			testenv.Must(io.ReadAll(child))(t) // The pipe ends when the grandchild does.
 		})
 	}
 }

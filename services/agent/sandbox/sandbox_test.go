@@ -27,7 +27,7 @@ import (
 func newHome(t *testing.T, files ...string) string {
 	testenv.NeedSandbox(t)
 	// t.TempDir is too long for a socket's path.
-	home := testenv.Must(filepath.EvalSymlinks(testenv.Must(os.MkdirTemp("", "home"))))
+	home := testenv.Must(filepath.EvalSymlinks(testenv.Must(os.MkdirTemp("", "home"))(t)))(t)
 	t.Cleanup(func() { os.RemoveAll(home) })
 	t.Setenv("HOME", home)
 	for _, name := range files {
@@ -50,7 +50,7 @@ func run(t *testing.T, c sandbox.Command, args ...string) (string, error) {
 func serve(t *testing.T, network, address string) string {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "canary") }))
 	server.Listener.Close()
-	server.Listener = testenv.Must(net.Listen(network, address))
+	server.Listener = testenv.Must(net.Listen(network, address))(t)
 	server.Start()
 	t.Cleanup(server.Close)
 	return server.Listener.Addr().String()
@@ -243,17 +243,17 @@ func TestAProjectsInstructionsAreNeverWritable(t *testing.T) {
 
 func TestOneCommandCannotSeeAnothersTemporaryFolder(t *testing.T) {
 	t.Setenv("TMPDIR", newHome(t, "shared"))
-	others := testenv.Must(sandbox.TempDir())
+	others := testenv.Must(sandbox.TempDir())(t)
 	if output, _ := run(t, sandbox.Command{Read: []string{os.TempDir()}}, "ls", os.TempDir()); !strings.Contains(output, "shared") || strings.Contains(output, filepath.Base(others)) {
 		t.Errorf("it sees:\n%s", output)
 	}
 }
 
 func TestACommandInheritsNoDescriptor(t *testing.T) {
-	file := testenv.Must(os.Open(filepath.Join(newHome(t, "key"), "key")))
+	file := testenv.Must(os.Open(filepath.Join(newHome(t, "key"), "key")))(t)
 	defer file.Close()
 	// Such a copy is inherited, like one that a shell has left open.
-	fd := testenv.Must(unix.FcntlInt(file.Fd(), unix.F_DUPFD, 20))
+	fd := testenv.Must(unix.FcntlInt(file.Fd(), unix.F_DUPFD, 20))(t)
 	defer unix.Close(fd)
 	if output, err := run(t, sandbox.Command{}, "cat", fmt.Sprint("/dev/fd/", fd)); err == nil {
 		t.Errorf("it read %q", output)
@@ -262,7 +262,7 @@ func TestACommandInheritsNoDescriptor(t *testing.T) {
 
 func TestAScriptStartsWithItsInterpreter(t *testing.T) {
 	home := newHome(t, "bin/agent", "tools/own-shell")
-	shell := testenv.Must(os.ReadFile(testenv.Must(exec.LookPath("bash"))))
+	shell := testenv.Must(os.ReadFile(testenv.Must(exec.LookPath("bash"))(t)))(t)
 	err := errors.Join(
 		os.WriteFile(filepath.Join(home, "tools/own-shell"), shell, 0o700),
 		os.WriteFile(filepath.Join(home, "bin/agent"), []byte("#!/usr/bin/env own-shell\necho started; exit 3"), 0o700))
@@ -291,10 +291,10 @@ func TestCancellingAsksFirstAndLeavesNoChild(t *testing.T) {
 		_ = sandbox.Command{Args: []string{"sh", "-c", script}, Stdout: w}.Run(ctx)
 	}()
 	output := bufio.NewReader(r)
-	testenv.Must(output.ReadString('\n'))
+	testenv.Must(output.ReadString('\n'))(t)
 	cancel()
 	// The pipe ends when the last process that holds it does.
-	if rest := testenv.Must(io.ReadAll(output)); string(rest) != "tidied\n" {
+	if rest := testenv.Must(io.ReadAll(output))(t); string(rest) != "tidied\n" {
 		t.Errorf("it printed %q", rest)
 	}
 }

@@ -18,7 +18,7 @@ func TestOneTokenCannotTakeEveryConnection(t *testing.T) {
 	connect := func() (*nats.Conn, error) { return s.ConnectNATS("leaky", token, nats.Timeout(testTimeout)) }
 	var last *nats.Conn
 	for range 100 {
-		last = testenv.Must(connect())
+		last = testenv.Must(connect())(t)
 	}
 	if _, err := connect(); !errors.Is(err, nats.ErrAuthorization) {
 		t.Errorf("one connection too many: %v", err)

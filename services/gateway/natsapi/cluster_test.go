@@ -23,7 +23,7 @@ func TestCluster(t *testing.T) {
 	t.Parallel()
 	c := testenv.StartCluster(t, testenv.ClusterOptions{Config: "scheduler: {min_interval: 1s}"})
 	s := c.Gateway(t, 0)
-	b := testenv.Must(c.Connect(t.Context()))
+	b := testenv.Must(c.Connect(t.Context()))(t)
 	defer b.Close()
 	checkEndpoint(t, s)
 	t.Run("from draft to trigger", func(t *testing.T) { checkStory(t, s, c.Gateway(t, 1)) })
@@ -40,7 +40,7 @@ func checkStory(t *testing.T, s, otherGateway *testenv.Server) {
 	if r := testenv.Run(t, s.As(agent.Opts.Token), "sync", folder); r.Status != 0 {
 		t.Fatal(r.Stderr)
 	}
-	if text := testenv.Must(os.ReadFile(filepath.Join(folder, "tick", skill.FileName))); !strings.Contains(string(text), "Say tick.") {
+	if text := testenv.Must(os.ReadFile(filepath.Join(folder, "tick", skill.FileName)))(t); !strings.Contains(string(text), "Say tick.") {
 		t.Errorf("delivered:\n%s", text)
 	}
 	if received := receive(t, audit, "skillbus.events.tick.TriggerFired"); !slices.Contains(received, "skillbus.events.tick.SkillApproved") {
@@ -51,20 +51,20 @@ func checkStory(t *testing.T, s, otherGateway *testenv.Server) {
 
 func checkConsumerIsProvided(t *testing.T, s *testenv.Server, b *bus.Bus) {
 	token := s.NewToken("healed", api.Subscriber, skill.Public)
-	if replicas := testenv.Must(b.JetStream.Consumer(t.Context(), events.Stream, "healed")).CachedInfo().Cluster.Replicas; len(replicas) != 2 {
+	if replicas := testenv.Must(b.JetStream.Consumer(t.Context(), events.Stream, "healed"))(t).CachedInfo().Cluster.Replicas; len(replicas) != 2 {
 		t.Errorf("the consumer has %d followers", len(replicas))
 	}
 	if err := b.JetStream.DeleteConsumer(t.Context(), events.Stream, "healed"); err != nil {
 		t.Fatal(err)
 	}
-	receive(t, consumer(t, testenv.Must(s.ConnectNATS("healed", token, nats.Timeout(testTimeout))), "healed"), "skillbus.events.first.SkillCreated")
+	receive(t, consumer(t, testenv.Must(s.ConnectNATS("healed", token, nats.Timeout(testTimeout)))(t), "healed"), "skillbus.events.first.SkillCreated")
 }
 
 func checkHold(t *testing.T, s *testenv.Server, b *bus.Bus) {
 	agent := connectAs(s, "held", api.Agent, nats.NoReconnect())
 	all := s.Events("")
 	restored := events.New("restored", events.Server, all[len(all)-1].Revision+1, time.Now(), &events.LogRestored{})
-	testenv.Must(b.JetStream.Publish(t.Context(), events.Subject(events.Server, restored.Data.Name()), testenv.Must(json.Marshal(restored))))
+	testenv.Must(b.JetStream.Publish(t.Context(), events.Subject(events.Server, restored.Data.Name()), testenv.Must(json.Marshal(restored))(t)))(t)
 	testenv.Eventually(t, "the agent to be disconnected", agent.IsClosed)
 	if _, err := s.ConnectNATS("held", agent.Opts.Token, nats.Timeout(testTimeout)); !errors.Is(err, nats.ErrAuthorization) {
 		t.Errorf("a held log admitted an agent: %v", err)
@@ -75,10 +75,10 @@ func TestWorkersLeaveANodeThatIsCutOff(t *testing.T) {
 	t.Parallel()
 	c := testenv.StartCluster(t, testenv.ClusterOptions{Workers: []string{strings.Join(bus.Roles(), ",")}})
 	s := c.Gateway(t, 0)
-	leader := testenv.Must(c.Leader(t.Context()))
+	leader := testenv.Must(c.Leader(t.Context()))(t)
 	var b *bus.Bus
 	testenv.Eventually(t, "a connection to the leader", func() bool {
-		b = testenv.Must(c.Connect(t.Context()))
+		b = testenv.Must(c.Connect(t.Context()))(t)
 		t.Cleanup(b.Close)
 		return b.Conn.ConnectedServerName() == leader.Name
 	})
@@ -91,7 +91,7 @@ func TestWorkersLeaveANodeThatIsCutOff(t *testing.T) {
 		_, err := s.Owner().RevokeToken(t.Context(), "stranded")
 		return err == nil
 	})
-	if now := testenv.Must(c.Leader(t.Context())); now == leader {
+	if now := testenv.Must(c.Leader(t.Context()))(t); now == leader {
 		t.Errorf("%s still leads, so it was not cut off", now.Name)
 	}
 	s.NewToken("stranded", api.Subscriber, skill.Public) // The name alone must not save it.

@@ -41,7 +41,7 @@ func checkExamples(t *testing.T, program func(name string) []string) {
 		return cmd
 	}
 	subscriber := example(api.Subscriber)
-	lines := bufio.NewScanner(testenv.Must(subscriber.StdoutPipe()))
+	lines := bufio.NewScanner(testenv.Must(subscriber.StdoutPipe())(t))
 	if err := subscriber.Start(); err != nil {
 		t.Fatal(err)
 	}

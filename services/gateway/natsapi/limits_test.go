@@ -47,7 +47,7 @@ func checkPermissions(t *testing.T, s *testenv.Server) {
 			denied(subject)
 		}
 		for _, subject := range []string{">", "_INBOX.>", "_INBOX.*.x", "_INBOX.victim.>", "skillbus.events.>", "skillbus.server.>", "skillbus.drafts.*", "$SYS.REQ.USER.AUTH"} {
-			testenv.Must(conn.SubscribeSync(subject))
+			testenv.Must(conn.SubscribeSync(subject))(t)
 			denied(subject)
 		}
 	}
@@ -62,7 +62,7 @@ func checkReplySubjects(t *testing.T, s *testenv.Server) {
 	quiet := nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})
 	agent, subscriber := connectAs(s, "sly-agent", api.Agent, quiet), connectAs(s, "sly-subscriber", api.Subscriber, quiet)
 	send(agent, "sly-agent", draft("sly"))
-	testenv.Eventually(t, "the scan", func() bool { return testenv.Must(s.Owner().Show(t.Context(), "sly", "")).Version.Scan != "" })
+	testenv.Eventually(t, "the scan", func() bool { return testenv.Must(s.Owner().Show(t.Context(), "sly", ""))(t).Version.Scan != "" })
 	before := s.Events("")
 	for _, reply := range []string{
 		"skillbus.events.sly.SkillApproved", "skillbus.server.TokenCreated", "skillbus.commands.decide.owner",
@@ -73,11 +73,11 @@ func checkReplySubjects(t *testing.T, s *testenv.Server) {
 		_ = subscriber.PublishRequest("$JS.API.CONSUMER.MSG.NEXT.SKILLBUS.sly-subscriber", reply, []byte(`{"batch": 1, "no_wait": true}`))
 		_ = subscriber.PublishRequest("$JS.ACK.SKILLBUS.sly-subscriber.1.1.1.1.0", reply, []byte("+ACK"))
 	}
-	testenv.Must(consumer(t, subscriber, "sly-subscriber").Info(t.Context()))
+	testenv.Must(consumer(t, subscriber, "sly-subscriber").Info(t.Context()))(t)
 
 	forged := &nats.Msg{Subject: "skillbus.drafts.sly-agent", Data: draft("forged"), Header: nats.Header{"Nats-Request-Info": {`{"acc": "AGENTS", "user": "colleague.1"}`}}}
-	read(agent.RequestMsg(forged, testTimeout))
-	if author := testenv.Must(s.Owner().Show(t.Context(), "forged", "")).Version.Author; author != "sly-agent" {
+	testenv.Must(agent.RequestMsg(forged, testTimeout))(t)
+	if author := testenv.Must(s.Owner().Show(t.Context(), "forged", ""))(t).Version.Author; author != "sly-agent" {
 		t.Errorf("a header made %s the author", author)
 	}
 	// Positions count every message in the stream, event or not.
@@ -112,7 +112,7 @@ func TestFloodFillsOnlyItsOwnQueue(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{})
 	flooder, other := connectAs(s, "flooder", api.Agent), connectAs(s, "other", api.Agent)
 	const flood = 20_000
-	replies := testenv.Must(flooder.SubscribeSync(flooder.NewInbox()))
+	replies := testenv.Must(flooder.SubscribeSync(flooder.NewInbox()))(t)
 	for range flood {
 		if err := flooder.PublishRequest("skillbus.drafts.flooder", replies.Subject, draft("again")); err != nil {
 			t.Fatal(err)
@@ -123,7 +123,7 @@ func TestFloodFillsOnlyItsOwnQueue(t *testing.T) {
 	}
 	refused := 0
 	for range flood {
-		if bytes.Contains(testenv.Must(replies.NextMsg(testTimeout)).Data, []byte("too many drafts unanswered")) {
+		if bytes.Contains(testenv.Must(replies.NextMsg(testTimeout))(t).Data, []byte("too many drafts unanswered")) {
 			refused++
 		}
 	}

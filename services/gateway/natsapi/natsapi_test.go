@@ -30,9 +30,15 @@ func draft(name string) []byte {
 	return fmt.Appendf(nil, `{"name": %q, "description": "A skill for a test.", "content": "Say hello."}`, name)
 }
 
+// read gives a failed request as a reply with that message, and no draft.
 func read(m *nats.Msg, err error) (a draftReply) {
-	err = json.Unmarshal(testenv.Must(m, err).Data, &a)
-	return testenv.Must(a, err)
+	if err == nil {
+		err = json.Unmarshal(m.Data, &a)
+	}
+	if err != nil {
+		a.Message = err.Error()
+	}
+	return a
 }
 
 func send(conn *nats.Conn, agent string, body []byte) draftReply {
@@ -40,18 +46,18 @@ func send(conn *nats.Conn, agent string, body []byte) draftReply {
 }
 
 func connectAs(s *testenv.Server, name string, role api.Role, options ...nats.Option) *nats.Conn {
-	return testenv.Must(s.ConnectNATS(name, s.NewToken(name, role, skill.Internal), append(options, nats.Timeout(testTimeout))...))
+	return testenv.Must(s.ConnectNATS(name, s.NewToken(name, role, skill.Internal), append(options, nats.Timeout(testTimeout))...))(s.T)
 }
 
 func consumer(t *testing.T, conn *nats.Conn, name string) jetstream.Consumer {
-	return testenv.Must(testenv.Must(jetstream.New(conn)).Consumer(t.Context(), events.Stream, name))
+	return testenv.Must(testenv.Must(jetstream.New(conn))(t).Consumer(t.Context(), events.Stream, name))(t)
 }
 
 // receive acknowledges events until the one on subject, and returns their subjects.
 func receive(t *testing.T, c jetstream.Consumer, subject string) (received []string) {
 	t.Helper()
 	for {
-		m := testenv.Must(c.Next(jetstream.FetchMaxWait(testTimeout)))
+		m := testenv.Must(c.Next(jetstream.FetchMaxWait(testTimeout)))(t)
 		if err := m.DoubleAck(t.Context()); err != nil {
 			t.Fatal(err)
 		}
@@ -90,21 +96,21 @@ func checkStockClients(t *testing.T, s *testenv.Server) {
 	}
 
 	consumed := make(chan jetstream.Msg, 100)
-	defer testenv.Must(consumer(t, connectAs(s, "consumer", api.Subscriber), "consumer").Consume(func(m jetstream.Msg) { consumed <- m })).Stop()
+	defer testenv.Must(consumer(t, connectAs(s, "consumer", api.Subscriber), "consumer").Consume(func(m jetstream.Msg) { consumed <- m }))(t).Stop()
 	first := <-consumed
-	if e := testenv.Must(events.DecodeAs("SkillCreated", first.Data())); e.Subject != "first" {
+	if e := testenv.Must(events.DecodeAs("SkillCreated", first.Data()))(t); e.Subject != "first" {
 		t.Errorf("Consume heard of %s", e.Subject)
 	}
 	<-consumed
 	if err := first.Nak(); err != nil {
 		t.Fatal(err)
 	}
-	if again := <-consumed; again.Subject() != created || testenv.Must(again.Metadata()).NumDelivered != 2 {
+	if again := <-consumed; again.Subject() != created || testenv.Must(again.Metadata())(t).NumDelivered != 2 {
 		t.Errorf("after a nak came %s", again.Subject())
 	}
 
-	legacy := testenv.Must(testenv.Must(connectAs(s, "legacy", api.Subscriber).JetStream()).PullSubscribe(events.SkillSubjects, "legacy", nats.Bind(events.Stream, "legacy")))
-	if m := testenv.Must(legacy.Fetch(1, nats.MaxWait(testTimeout)))[0]; m.Subject != created || m.AckSync() != nil {
+	legacy := testenv.Must(testenv.Must(connectAs(s, "legacy", api.Subscriber).JetStream())(t).PullSubscribe(events.SkillSubjects, "legacy", nats.Bind(events.Stream, "legacy")))(t)
+	if m := testenv.Must(legacy.Fetch(1, nats.MaxWait(testTimeout)))(t)[0]; m.Subject != created || m.AckSync() != nil {
 		t.Errorf("Bind heard %s, or could not acknowledge it", m.Subject)
 	}
 }
@@ -119,13 +125,13 @@ func checkRestart(t *testing.T, s *testenv.Server) {
 		if received := receive(t, c, events.Subject(name, "SkillScanned")); !slices.Contains(received, events.Subject(name, "SkillCreated")) {
 			t.Fatalf("after a restart, it heard only %v", received)
 		}
-		if info := testenv.Must(c.Info(t.Context())); info.NumRedelivered > 0 {
+		if info := testenv.Must(c.Info(t.Context()))(t); info.NumRedelivered > 0 {
 			t.Fatalf("%d events had to be delivered again", info.NumRedelivered)
 		}
-		testenv.Must(c.Consume(func(jetstream.Msg) {}))
-		testenv.Eventually(t, "a pull", func() bool { return testenv.Must(c.Info(t.Context())).NumWaiting > 0 })
+		testenv.Must(c.Consume(func(jetstream.Msg) {}))(t)
+		testenv.Eventually(t, "a pull", func() bool { return testenv.Must(c.Info(t.Context()))(t).NumWaiting > 0 })
 		conn.Close()
-		conn = testenv.Must(s.ConnectNATS("restarted", conn.Opts.Token, nats.Timeout(testTimeout)))
+		conn = testenv.Must(s.ConnectNATS("restarted", conn.Opts.Token, nats.Timeout(testTimeout)))(t)
 		c = consumer(t, conn, "restarted")
 	}
 }
@@ -145,7 +151,7 @@ func checkRevocation(t *testing.T, s *testenv.Server) {
 	send(agent, "leaver", draft("before"))
 	receive(t, consumer(t, subscriber, "rotated"), "skillbus.events.before.SkillScanned")
 	for name, conn := range map[string]*nats.Conn{"leaver": agent, "rotated": subscriber} {
-		testenv.Must(s.Owner().RevokeToken(t.Context(), name))
+		testenv.Must(s.Owner().RevokeToken(t.Context(), name))(t)
 		testenv.Eventually(t, name+" to be disconnected", conn.IsClosed)
 		if _, err := s.ConnectNATS(name, conn.Opts.Token, nats.Timeout(testTimeout)); !errors.Is(err, nats.ErrAuthorization) {
 			t.Errorf("%s came back with %v", name, err)
@@ -168,7 +174,7 @@ func TestTokenCreateSaysHowToConnect(t *testing.T) {
 				t.Errorf("no %q in:\n%s", want, r.Stderr)
 			}
 		}
-		testenv.Must(s.ConnectNATS(name, strings.TrimSuffix(r.Stdout, "\n"), nats.Timeout(testTimeout)))
+		testenv.Must(s.ConnectNATS(name, strings.TrimSuffix(r.Stdout, "\n"), nats.Timeout(testTimeout)))(t)
 	}
 }
 

@@ -26,8 +26,8 @@ func TestAlertsShowOnThePages(t *testing.T) {
 	owner.signIn("token", testenv.OwnerToken)
 	shows := func(path, text string) bool { return strings.Contains(owner.send(path, nil).body, text) }
 	s.Activate("gappy", "Its log will lose an event.")
-	testenv.Must(s.Owner().Share(t.Context(), "gappy", true))
-	testenv.Must(s.Owner().Share(t.Context(), "gappy", false))
+	testenv.Must(s.Owner().Share(t.Context(), "gappy", true))(t)
+	testenv.Must(s.Owner().Share(t.Context(), "gappy", false))(t)
 	s.Activate("undead", "Its revocation will be lost.")
 	s.Revoke("undead")
 	s.Activate("rotten", "Its archive will lose a bit.")
@@ -37,7 +37,7 @@ func TestAlertsShowOnThePages(t *testing.T) {
 	s.Stop()
 	s.Tamper(func(b *bus.Bus) {
 		for _, e := range lost {
-			if err := testenv.Must(b.JetStream.Stream(t.Context(), events.Stream)).DeleteMsg(t.Context(), e.Position); err != nil {
+			if err := testenv.Must(b.JetStream.Stream(t.Context(), events.Stream))(t).DeleteMsg(t.Context(), e.Position); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -94,7 +94,7 @@ func TestAStuckSyncShowsEverywhereUntilItMovesAgain(t *testing.T) {
 	testenv.Eventually(t, "the revocation to arrive", func() bool { return !installed() })
 	s.Wants(0, []string{"status"})
 
-	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))
+	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))(t)
 	testenv.Eventually(t, "the pages to say that sync has lost its token", func() bool {
 		return strings.Contains(owner.send("/problems", nil).body, "--install waits")
 	})

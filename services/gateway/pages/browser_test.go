@@ -133,7 +133,7 @@ func (b *browser) count(selector string, want int) {
 }
 
 func (b *browser) isActive(name, digest string) bool {
-	active := testenv.Must(b.server.Owner().Show(b.t.Context(), name, "")).ActiveDigest
+	active := testenv.Must(b.server.Owner().Show(b.t.Context(), name, ""))(b.t).ActiveDigest
 	return active != nil && *active == digest
 }
 

@@ -69,9 +69,9 @@ func TestADiffsLinesHaveTheirNumbersInTheNewFile(t *testing.T) {
 }
 
 func TestTheWeekFollowsTheWallClockAndQuietHours(t *testing.T) {
-	calendar := testenv.Must(schedule.NewCalendar("Europe/Stockholm", "21:00-06:00"))
+	calendar := testenv.Must(schedule.NewCalendar("Europe/Stockholm", "21:00-06:00"))(t)
 	timetable := func(name, cron string) lifecycle.Timetable {
-		return lifecycle.Timetable{Skill: name, Crons: []*schedule.Cron{testenv.Must(schedule.Parse(cron))}}
+		return lifecycle.Timetable{Skill: name, Crons: []*schedule.Cron{testenv.Must(schedule.Parse(cron))(t)}}
 	}
 	// The clocks change two days later.
 	now := time.Date(2026, 3, 27, 12, 0, 0, 0, calendar.Zone)

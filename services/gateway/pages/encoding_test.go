@@ -44,12 +44,12 @@ func TestScannerReviewAndMCPReadTheSameText(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{Config: quoteEverything})
 	s.Activate("coded", "Read the files.")
 	approved := *s.Submit(s.Agent(), testenv.Skill("coded", "", "Read the files.", folder...)).ActiveDigest
-	detail := testenv.Must(s.Owner().Show(t.Context(), "coded", ""))
+	detail := testenv.Must(s.Owner().Show(t.Context(), "coded", ""))(t)
 	terminal := testenv.Run(t, s.As(testenv.OwnerToken), "diff", "coded").Stdout
 	owner := newHTTPClient(s)
 	owner.signIn("token", testenv.OwnerToken)
 	transport := &mcp.CommandTransport{Command: testenv.Command(t.Context(), t, s.As(s.AgentToken()), "mcp")}
-	agent := testenv.Must(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil))
+	agent := testenv.Must(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil))(t)
 	defer agent.Close()
 
 	for _, f := range files {
@@ -76,7 +76,7 @@ func TestScannerReviewAndMCPReadTheSameText(t *testing.T) {
 		}
 
 		arguments := json.RawMessage(`{"name": "coded", "draft": true, "file": "` + f.path + `"}`)
-		result := testenv.Must(agent.CallTool(t.Context(), &mcp.CallToolParams{Name: "read_skill", Arguments: arguments}))
+		result := testenv.Must(agent.CallTool(t.Context(), &mcp.CallToolParams{Name: "read_skill", Arguments: arguments}))(t)
 		answer := result.Content[0].(*mcp.TextContent).Text
 		var read struct{ Content string }
 		if f.path == "payload.sh" {

@@ -27,7 +27,7 @@ func editAGrant(b *browser) {
 	t, s := b.serve(testenv.Options{Config: "scheduler: {timezone: UTC}"})
 	wantGrant := func(want string) {
 		t.Helper()
-		if got := fmt.Sprint(testenv.Must(s.Owner().Show(t.Context(), "tasks", "")).Grant); got != want {
+		if got := fmt.Sprint(testenv.Must(s.Owner().Show(t.Context(), "tasks", ""))(t).Grant); got != want {
 			t.Fatalf("the grant is %s, want %s", got, want)
 		}
 	}

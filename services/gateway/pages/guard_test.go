@@ -28,12 +28,12 @@ type response struct {
 }
 
 func newHTTPClient(s *testenv.Server) *httpClient {
-	return &httpClient{server: s, client: &http.Client{Jar: testenv.Must(cookiejar.New(nil))}}
+	return &httpClient{server: s, client: &http.Client{Jar: testenv.Fixture(cookiejar.New(nil))}}
 }
 
 // send posts the form, if there is one. Headers are pairs of name and value.
 func (v *httpClient) send(path string, form url.Values, headers ...string) response {
-	req := testenv.Must(http.NewRequest(http.MethodGet, v.server.URL+path, strings.NewReader(form.Encode())))
+	req := testenv.Fixture(http.NewRequest(http.MethodGet, v.server.URL+path, strings.NewReader(form.Encode())))
 	if form != nil {
 		req.Method = http.MethodPost
 		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
@@ -49,7 +49,7 @@ func (v *httpClient) send(path string, form url.Values, headers ...string) respo
 		panic(err)
 	}
 	defer res.Body.Close()
-	return response{res.StatusCode, res.Header, string(testenv.Must(io.ReadAll(res.Body)))}
+	return response{res.StatusCode, res.Header, string(testenv.Must(io.ReadAll(res.Body))(v.server.T))}
 }
 
 func (v *httpClient) signIn(field, secret string) response {
@@ -90,7 +90,7 @@ func TestGuards(t *testing.T) {
 		}
 	})
 	t.Run("a POST needs the key and this origin", func(t *testing.T) {
-		cookie := owner.client.Jar.Cookies(testenv.Must(url.Parse(s.URL)))[0].Value
+		cookie := owner.client.Jar.Cookies(testenv.Must(url.Parse(s.URL))(t))[0].Value
 		for _, path := range []string{"/skills/notes/decisions", "/skills/notes/sharing", "/skills/notes/runs/1", "/approvals", "/tokens", "/my-token", "/resume"} {
 			for _, a := range []response{
 				owner.send(path, url.Values{"key": {""}}),
@@ -110,7 +110,7 @@ func TestGuards(t *testing.T) {
 	t.Run("a bulk approval binds what was listed", func(t *testing.T) {
 		listed := func(name, body string) string {
 			s.Submit(s.Agent(), testenv.Skill(name, "", body))
-			v := testenv.Must(s.Owner().Show(t.Context(), name, "")).Version
+			v := testenv.Must(s.Owner().Show(t.Context(), name, ""))(t).Version
 			return name + " " + v.Digest + " " + v.Scan
 		}
 		drafts := []string{listed("changed", "Old."), listed("flagged", testenv.Flagged), listed("rescanned", "Same.") + "x", listed("plain", "Fine.")}
@@ -132,7 +132,7 @@ func TestGuards(t *testing.T) {
 		second := newHTTPClient(s)
 		second.signIn("token", s.NewToken("second", api.Owner, skill.Public))
 		before := second.isSignedIn()
-		testenv.Must(s.Owner().RevokeToken(t.Context(), "second"))
+		testenv.Must(s.Owner().RevokeToken(t.Context(), "second"))(t)
 		if !before || second.isSignedIn() {
 			t.Errorf("signed in before: %v, after: %v", before, second.isSignedIn())
 		}
@@ -160,5 +160,5 @@ func TestALinkKeepsTheOwnersToken(t *testing.T) {
 	if a := v.signIn("code", code); !v.isSignedIn() || strings.Contains(a.body, "skb_") {
 		t.Errorf("signing in gave %s", a.body)
 	}
-	testenv.Must(s.Owner().Tokens(t.Context()))
+	testenv.Must(s.Owner().Tokens(t.Context()))(t)
 }

@@ -34,11 +34,11 @@ func TestThePageWaitsForASecondOpinionAndShowsItAsText(t *testing.T) {
 		}
 	}
 
-	testenv.Must(s.Agent().Submit(t.Context(), testenv.Skill("notes", "", "Take notes."), api.SubmitOptions{}))
+	testenv.Must(s.Agent().Submit(t.Context(), testenv.Skill("notes", "", "Take notes."), api.SubmitOptions{}))(t)
 	s.Await("SkillScanned", 1)
 	wantOn("/", "second opinion to come")
 	wantOn("/skills/notes", "has yet to give its second opinion")
-	early := testenv.Must(s.Owner().Show(t.Context(), "notes", "")).Version
+	early := testenv.Must(s.Owner().Show(t.Context(), "notes", ""))(t).Version
 	owner.send("/approvals", url.Values{"key": {owner.key}, "draft": {"notes " + early.Digest + " " + early.Scan}})
 	if len(s.Events("SkillApproved")) > 0 {
 		t.Error("it was approved before the model answered")

@@ -27,7 +27,7 @@ func reviewWithALowCeiling(b *browser) {
 func revokeTokensInThePages(b *browser) {
 	t, s := b.serve(testenv.Options{})
 	first := client.New(s.URL, s.NewToken("first", api.Owner, skill.Public))
-	builder := testenv.Must(first.CreateToken(t.Context(), api.TokenRequest{Name: "builder", Role: api.Agent}))
+	builder := testenv.Must(first.CreateToken(t.Context(), api.TokenRequest{Name: "builder", Role: api.Agent}))(t)
 	s.Submit(client.New(s.URL, builder.Secret), testenv.Skill("notes", "classification_ceiling: PUBLIC\ntriggers: [{cron: \"0 9 * * *\"}]\n", "Sum it up."))
 	s.Approve("notes")
 	revoke := func(name string) {
@@ -40,13 +40,13 @@ func revokeTokensInThePages(b *browser) {
 	b.wantText("#still-work", "builder (agent)")
 	b.wantText(".list", "let in by first, who is revoked")
 
-	testenv.Must(s.Owner().RevokeToken(t.Context(), "builder"))
+	testenv.Must(s.Owner().RevokeToken(t.Context(), "builder"))(t)
 	renewed := client.New(s.URL, s.NewToken("builder", api.Agent, skill.Public))
 	revoke("builder")
 	b.wantText("main", "has a newer token")
-	testenv.Must(renewed.Me(t.Context()))
+	testenv.Must(renewed.Me(t.Context()))(t)
 
-	testenv.Must(s.Owner().RevokeToken(t.Context(), "builder"))
+	testenv.Must(s.Owner().RevokeToken(t.Context(), "builder"))(t)
 	b.navigate("/skills/notes")
 	b.wantText("#unassigned", "its triggers wake nobody")
 	b.count("#run-now", 0)

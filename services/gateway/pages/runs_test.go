@@ -18,15 +18,15 @@ import (
 // finishRun stands in for a sandboxing runner, on the skill's waiting run.
 func finishRun(t *testing.T, s *testenv.Server, name string, end api.Ending) api.Run {
 	t.Helper()
-	run := testenv.Must(s.Owner().Runs(t.Context(), name))[0]
-	testenv.Must(s.Agent().Claim(t.Context(), run, api.Claim{Runner: "r", Seconds: 600, Sandboxed: true}))
+	run := testenv.Must(s.Owner().Runs(t.Context(), name))(t)[0]
+	testenv.Must(s.Agent().Claim(t.Context(), run, api.Claim{Runner: "r", Seconds: 600, Sandboxed: true}))(t)
 	end.Runner = "r"
-	return testenv.Must(s.Agent().Finish(t.Context(), run, end))
+	return testenv.Must(s.Agent().Finish(t.Context(), run, end))(t)
 }
 
 func runOnce(t *testing.T, s *testenv.Server, name string, end api.Ending) api.Run {
 	t.Helper()
-	testenv.Must(s.Owner().Trigger(t.Context(), name))
+	testenv.Must(s.Owner().Trigger(t.Context(), name))(t)
 	return finishRun(t, s, name, end)
 }
 
@@ -48,7 +48,7 @@ func allowABlockedHost(b *browser) {
 
 	b.click("#blocked button")
 	b.wantText("h1", "waiting")
-	if hosts := testenv.Must(s.Agent().Grant(t.Context(), "tasks")).Domains; fmt.Sprint(hosts) != "[api.example.com]" {
+	if hosts := testenv.Must(s.Agent().Grant(t.Context(), "tasks"))(t).Domains; fmt.Sprint(hosts) != "[api.example.com]" {
 		t.Errorf("the grant has %v", hosts)
 	}
 	finishRun(t, s, "tasks", api.Ending{Outcome: events.Succeeded, Output: []byte("\x1b[32m3 tasks\x1b[0m ⚠️ 👩‍💻 a\u202eb")})
@@ -93,7 +93,7 @@ func TestOutputAndAllowingNeedTheKeyAndTheCeiling(t *testing.T) {
 	owner, low := newHTTPClient(s), newHTTPClient(s)
 	owner.signIn("token", testenv.OwnerToken)
 	low.signIn("token", s.NewToken("low", api.Owner, skill.Public))
-	revision := fmt.Sprint(testenv.Must(s.Owner().Show(t.Context(), "tasks", "")).Revision)
+	revision := fmt.Sprint(testenv.Must(s.Owner().Show(t.Context(), "tasks", ""))(t).Revision)
 	allow := func(c *httpClient, key, host string) int {
 		return c.send(path+"/allow", url.Values{"key": {key}, "host": {host}, "digest": {run.Digest}, "revision": {revision}}).status
 	}

@@ -9,7 +9,7 @@ func decideInAScope(b *browser) {
 	t, s := b.serve(testenv.Options{})
 	submit := func(body, base string) string {
 		options := api.SubmitOptions{Wait: true, Scope: "shop", Base: base}
-		return testenv.Must(s.Agent().Submit(t.Context(), testenv.Skill("deploy", "", body), options)).Digest
+		return testenv.Must(s.Agent().Submit(t.Context(), testenv.Skill("deploy", "", body), options))(t).Digest
 	}
 	first := submit("One.", "")
 	b.navigate("/")

@@ -40,7 +40,7 @@ func signInByLinkThenByToken(b *browser) {
 	b.fill("#name", "research")
 	b.click("#create button")
 	b.wantText(".issued", "research")
-	testenv.Must(client.New(s.URL, b.eval("issued.value")).List(t.Context(), api.Query{}))
+	testenv.Must(client.New(s.URL, b.eval("issued.value")).List(t.Context(), api.Query{}))(t)
 
 	b.click(".bar button")
 	b.wantText("h1", "Sign in")
@@ -135,9 +135,9 @@ func workTheQueueAndItsRuns(b *browser) {
 	}
 
 	b.navigate("/")
-	run := testenv.Must(s.Owner().Trigger(t.Context(), "alpha"))
-	testenv.Must(s.Agent().Claim(t.Context(), run, api.Claim{Runner: "r", Seconds: 600}))
-	testenv.Must(s.Agent().Finish(t.Context(), run, api.Ending{Runner: "r", Outcome: events.Failed, Detail: "exit status 4", Output: []byte("<b>not logged in")}))
+	run := testenv.Must(s.Owner().Trigger(t.Context(), "alpha"))(t)
+	testenv.Must(s.Agent().Claim(t.Context(), run, api.Claim{Runner: "r", Seconds: 600}))(t)
+	testenv.Must(s.Agent().Finish(t.Context(), run, api.Ending{Runner: "r", Outcome: events.Failed, Detail: "exit status 4", Output: []byte("<b>not logged in")}))(t)
 	b.wantText(".troubled", "exit status 4")
 	b.click(".troubled button")
 	b.wantText("#run", "waiting")

@@ -42,7 +42,7 @@ func TestADamagedDraftCannotReplaceTheWorkingVersion(t *testing.T) {
 	s.EditBlock(store.ArchivesStream, "Its archive will", testenv.FlipBit)
 	s.Start()
 
-	draft := testenv.Must(s.Owner().Show(t.Context(), "job", "")).Version
+	draft := testenv.Must(s.Owner().Show(t.Context(), "job", ""))(t).Version
 	_, err := s.Owner().Decide(t.Context(), "job", draft.Decide(api.Approve))
 	if api.CodeOf(err) != api.Conflict || !strings.Contains(err.Error(), "damaged") || len(s.Events("SkillApproved")) != 1 {
 		t.Fatalf("approving it gave %v", err)

@@ -26,7 +26,7 @@ func TestComposeFileConfiguresANode(t *testing.T) {
 			Environment map[string]string
 		}
 	}
-	text := os.Expand(string(testenv.Must(os.ReadFile(filepath.Join(testenv.Root(), "docker-compose.yml")))), func(reference string) string {
+	text := os.Expand(string(testenv.Must(os.ReadFile(filepath.Join(testenv.Root(), "docker-compose.yml")))(t)), func(reference string) string {
 		name, _, _ := strings.Cut(reference, ":?")
 		if secrets[name] == "" {
 			t.Errorf("token cluster does not print %s", name)
@@ -43,7 +43,7 @@ func TestComposeFileConfiguresANode(t *testing.T) {
 	}
 
 	node := compose.Services["nats-1"]
-	pods := string(testenv.Must(os.ReadFile(filepath.Join(testenv.Root(), "deploy", "kubernetes", "nats.yaml"))))
+	pods := string(testenv.Must(os.ReadFile(filepath.Join(testenv.Root(), "deploy", "kubernetes", "nats.yaml")))(t))
 	if image := "nats:" + server.VERSION + "-alpine"; node.Image != image || !strings.Contains(pods, image) {
 		t.Errorf("the tests run NATS %s, so the deployments must name %s", server.VERSION, image)
 	}
@@ -53,7 +53,7 @@ func TestComposeFileConfiguresANode(t *testing.T) {
 			t.Errorf("the pods lack %s", name)
 		}
 	}
-	options := testenv.Must(server.ProcessConfigFile(filepath.Join(testenv.Root(), "deploy", "nats", "node.conf")))
+	options := testenv.Must(server.ProcessConfigFile(filepath.Join(testenv.Root(), "deploy", "nats", "node.conf")))(t)
 	if !options.SyncAlways || len(options.Routes) != 3 || options.Cluster.Port != 6222 || options.Cluster.Password != secrets["SKILLBUS_NATS_ROUTE_PASSWORD"] {
 		t.Errorf("a node has sync %v, routes %v and port %d", options.SyncAlways, options.Routes, options.Cluster.Port)
 	}

@@ -40,7 +40,7 @@ func natsServer(t *testing.T, config string) string {
 
 func file(t *testing.T, content string) string {
 	path := filepath.Join(t.TempDir(), "file")
-	return testenv.Must(path, os.WriteFile(path, []byte(content), 0o600))
+	return testenv.Must(path, os.WriteFile(path, []byte(content), 0o600))(t)
 }
 
 func mustConnect(t *testing.T, r bus.Remote) *bus.Bus {
@@ -77,7 +77,7 @@ func TestUnsafeServersAreRefused(t *testing.T) {
 	// This one says that it wants credentials, and lets anyone in.
 	mustRefuse(t, bus.Remote{URLs: natsServer(t, "jetstream: enabled\naccounts {$SYS {users: [{user: admin, password: x}]}}")}, "asks for no credentials")
 
-	keys := testenv.Must(bus.NewKeys())
+	keys := testenv.Must(bus.NewKeys())(t)
 	unsynced := strings.Join(append(keys.Variables(), "jetstream: enabled", natsconf.Accounts), "\n")
 	mustRefuse(t, bus.Remote{URLs: natsServer(t, unsynced), Seed: keys.Seed}, "sync_interval: always")
 }
@@ -100,7 +100,7 @@ func TestSingleAccountServer(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{Env: []string{"SKILLBUS_NATS_URL=" + urls}})
 	s.Submit(s.Agent(), testenv.Skill("hello", "", "Say hello."))
 	s.Approve("hello")
-	if issued := testenv.Must(s.Owner().CreateToken(t.Context(), api.TokenRequest{Name: "audit", Role: api.Subscriber})); issued.NATSURL != "" {
+	if issued := testenv.Must(s.Owner().CreateToken(t.Context(), api.TokenRequest{Name: "audit", Role: api.Subscriber}))(t); issued.NATSURL != "" {
 		t.Errorf("a subscriber is sent to %s", issued.NATSURL)
 	}
 	if output := s.Output(); !strings.Contains(output, "sync_interval: always") || strings.Contains(output, password) {
@@ -110,7 +110,7 @@ func TestSingleAccountServer(t *testing.T) {
 
 func TestSeedFile(t *testing.T) {
 	t.Parallel()
-	keys := testenv.Must(bus.NewKeys())
+	keys := testenv.Must(bus.NewKeys())(t)
 	address := natsServer(t, "jetstream: enabled\nauthorization {users: [{nkey: "+keys.WorkerKey+"}]}")
 	for _, saved := range []string{keys.Seed, keys.Seed + "\n", "\ufeff " + keys.Seed + "\r\n"} {
 		mustConnect(t, bus.Remote{URLs: address, CredsFile: file(t, saved)})
@@ -119,26 +119,26 @@ func TestSeedFile(t *testing.T) {
 
 func TestCredsFile(t *testing.T) {
 	t.Parallel()
-	public := func(k nkeys.KeyPair) string { return testenv.Must(k.PublicKey()) }
-	operator, system := testenv.Must(nkeys.CreateOperator()), testenv.Must(nkeys.CreateAccount())
-	account, user := testenv.Must(nkeys.CreateAccount()), testenv.Must(nkeys.CreateUser())
+	public := func(k nkeys.KeyPair) string { return testenv.Must(k.PublicKey())(t) }
+	operator, system := testenv.Must(nkeys.CreateOperator())(t), testenv.Must(nkeys.CreateAccount())(t)
+	account, user := testenv.Must(nkeys.CreateAccount())(t), testenv.Must(nkeys.CreateUser())(t)
 	claims := jwt.NewAccountClaims(public(account))
 	claims.Limits.DiskStorage = jwt.NoLimit
 	address := natsServer(t, fmt.Sprintf("jetstream: enabled\noperator: %q\nsystem_account: %s\nresolver: MEMORY\nresolver_preload {%[2]s: %q, %s: %q}",
-		testenv.Must(jwt.NewOperatorClaims(public(operator)).Encode(operator)),
-		public(system), testenv.Must(jwt.NewAccountClaims(public(system)).Encode(operator)),
-		public(account), testenv.Must(claims.Encode(operator))))
-	creds := string(testenv.Must(jwt.FormatUserConfig(testenv.Must(jwt.NewUserClaims(public(user)).Encode(account)), testenv.Must(user.Seed()))))
+		testenv.Must(jwt.NewOperatorClaims(public(operator)).Encode(operator))(t),
+		public(system), testenv.Must(jwt.NewAccountClaims(public(system)).Encode(operator))(t),
+		public(account), testenv.Must(claims.Encode(operator))(t)))
+	creds := string(testenv.Must(jwt.FormatUserConfig(testenv.Must(jwt.NewUserClaims(public(user)).Encode(account))(t), testenv.Must(user.Seed())(t)))(t))
 	for _, saved := range []string{creds, strings.ReplaceAll(creds, "\n", "\r\n")} {
 		b := mustConnect(t, bus.Remote{URLs: address, CredsFile: file(t, saved)})
-		testenv.Must(b.Stream(t.Context(), jetstream.StreamConfig{Name: "S"}))
+		testenv.Must(b.Stream(t.Context(), jetstream.StreamConfig{Name: "S"}))(t)
 	}
 }
 
 func TestReplicasFitATwoNodeCluster(t *testing.T) {
 	t.Parallel()
 	check := func(t *testing.T, b *bus.Bus) {
-		if n := testenv.Must(b.Stream(t.Context(), jetstream.StreamConfig{Name: "S"})).CachedInfo().Config.Replicas; n != 2 {
+		if n := testenv.Must(b.Stream(t.Context(), jetstream.StreamConfig{Name: "S"}))(t).CachedInfo().Config.Replicas; n != 2 {
 			t.Errorf("%d replicas", n)
 		}
 	}
@@ -160,7 +160,7 @@ func TestReplicasFitATwoNodeCluster(t *testing.T) {
 
 // withVersion relays a server's connections, and changes the version that it announces.
 func withVersion(t *testing.T, address, version string) string {
-	listener := testenv.Must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := testenv.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	t.Cleanup(func() { listener.Close() })
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {

@@ -31,13 +31,13 @@ func TestEveryWriteIsSynced(t *testing.T) {
 }
 
 func checkSynced(t *testing.T, b *bus.Bus, nodes int) {
-	answers := testenv.Must(b.Conn.SubscribeSync(b.Conn.NewInbox()))
+	answers := testenv.Must(b.Conn.SubscribeSync(b.Conn.NewInbox()))(t)
 	if err := b.Conn.PublishRequest("skillbus.system.storage", answers.Subject, nil); err != nil {
 		t.Fatal(err)
 	}
 	for range nodes {
 		var node server.ServerAPIJszResponse
-		if err := json.Unmarshal(testenv.Must(answers.NextMsg(time.Minute)).Data, &node); err != nil {
+		if err := json.Unmarshal(testenv.Must(answers.NextMsg(time.Minute))(t).Data, &node); err != nil {
 			t.Fatal(err)
 		}
 		if !node.Data.Config.SyncAlways {
@@ -45,11 +45,11 @@ func checkSynced(t *testing.T, b *bus.Bus, nodes int) {
 		}
 	}
 
-	testenv.Must(store.OpenArchives(t.Context(), b))
-	testenv.Must(store.OpenLog(t.Context(), b)).Close()
+	testenv.Must(store.OpenArchives(t.Context(), b))(t)
+	testenv.Must(store.OpenLog(t.Context(), b))(t).Close()
 	for _, name := range []string{events.Stream, store.ArchivesStream, store.WatermarkStream} {
 		// A stream can opt out of the server's setting.
-		config := testenv.Must(b.JetStream.Stream(t.Context(), name)).CachedInfo().Config
+		config := testenv.Must(b.JetStream.Stream(t.Context(), name))(t).CachedInfo().Config
 		if config.Storage != jetstream.FileStorage || config.PersistMode != jetstream.DefaultPersistMode || config.Replicas != nodes {
 			t.Errorf("%s has %v storage, persist mode %v and %d replicas", name, config.Storage, config.PersistMode, config.Replicas)
 		}

@@ -21,9 +21,9 @@ import (
 // certificates makes an authority, and a certificate from it for loopback.
 func certificates(t *testing.T) bus.TLS {
 	write := func(kind string, der []byte, err error) string {
-		return file(t, string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: testenv.Must(der, err)})))
+		return file(t, string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: testenv.Must(der, err)(t)})))
 	}
-	caKey, key := testenv.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), testenv.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	caKey, key := testenv.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))(t), testenv.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))(t)
 	expires := time.Now().Add(time.Hour)
 	ca := &x509.Certificate{Subject: pkix.Name{CommonName: "test authority"}, NotAfter: expires, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign}
 	leaf := &x509.Certificate{Subject: pkix.Name{CommonName: "loopback"}, NotAfter: expires, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
@@ -51,7 +51,7 @@ func TestEmbeddedTLS(t *testing.T) {
 	t.Parallel()
 	files := certificates(t)
 	s := testenv.Serve(t, testenv.Options{Args: []string{"--nats-cert", files.Cert, "--nats-key", files.Key}})
-	conn := testenv.Must(s.ConnectNATS("agent", s.AgentToken(), nats.RootCAs(files.CA), nats.Timeout(time.Minute)))
+	conn := testenv.Must(s.ConnectNATS("agent", s.AgentToken(), nats.RootCAs(files.CA), nats.Timeout(time.Minute)))(t)
 	if !conn.TLSRequired() {
 		t.Error("a client could do without TLS")
 	}

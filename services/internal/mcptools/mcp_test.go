@@ -31,7 +31,7 @@ type session struct {
 }
 
 func connect(t *testing.T, transport mcp.Transport) session {
-	s := testenv.Must(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil))
+	s := testenv.Must(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil))(t)
 	t.Cleanup(func() { s.Close() })
 	return session{s, t}
 }
@@ -60,7 +60,7 @@ func onBoth(t *testing.T, test func(t *testing.T, s *testenv.Server, as func(tok
 // and none of those that start with "!". A tool's error starts with "error: ".
 func (s session) call(tool, arguments string, want ...string) string {
 	s.t.Helper()
-	result := testenv.Must(s.CallTool(s.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)}))
+	result := testenv.Must(s.CallTool(s.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)}))(s.t)
 	text := result.Content[0].(*mcp.TextContent).Text
 	if result.IsError {
 		text = "error: " + text
@@ -91,9 +91,9 @@ func TestDraftIsRejectedRevisedAndApproved(t *testing.T) {
 		agent.call("read_skill", byName, "error: notion-tasks has no approved version")
 		agent.call("read_skill", `{"name": "notion-tasks", "draft": true}`, `"approved":false`, testenv.Flagged)
 
-		d := testenv.Must(s.Owner().Show(t.Context(), "notion-tasks", "")).Version.Decide(api.Reject)
+		d := testenv.Must(s.Owner().Show(t.Context(), "notion-tasks", ""))(t).Version.Decide(api.Reject)
 		d.Reason = "Say what it does."
-		testenv.Must(s.Owner().Decide(t.Context(), "notion-tasks", d))
+		testenv.Must(s.Owner().Decide(t.Context(), "notion-tasks", d))(t)
 		agent.call("skill_status", byName, "REJECTED", d.Reason)
 
 		agent.call("draft_skill", notion("List the tasks.", `, "files": [{"path": "report.md", "content": "# Report"}]`), `"flagged":false`, "skillbus approve notion-tasks")
@@ -104,9 +104,9 @@ func TestDraftIsRejectedRevisedAndApproved(t *testing.T) {
 		agent.call("draft_skill", notion("List the new tasks.", ""), `"dropped_files":["report.md"]`)
 		agent.call("read_skill", byName, "List the tasks.", `"approved":true`)
 
-		d = testenv.Must(s.Owner().Show(t.Context(), "notion-tasks", "")).Version.Decide(api.Reject)
+		d = testenv.Must(s.Owner().Show(t.Context(), "notion-tasks", ""))(t).Version.Decide(api.Reject)
 		d.Reason = "Keep the report."
-		testenv.Must(s.Owner().Decide(t.Context(), "notion-tasks", d))
+		testenv.Must(s.Owner().Decide(t.Context(), "notion-tasks", d))(t)
 		agent.call("skill_status", byName, `"status":"APPROVED"`, "rejected the update", d.Reason)
 		agent.call("read_skill", `{"name": "notion-tasks", "draft": true}`, `"approved":false`, "List the new tasks.")
 		s.Revoke("notion-tasks")
@@ -121,16 +121,16 @@ func TestNoTokenDecidesOrReadsOthersDrafts(t *testing.T) {
 		other := client.New(s.URL, s.NewToken("other", api.Agent, skill.Public))
 		s.Submit(other, testenv.Skill("shared", "", "The approved text."))
 		s.Approve("shared")
-		testenv.Must(s.Owner().Share(t.Context(), "shared", true))
+		testenv.Must(s.Owner().Share(t.Context(), "shared", true))(t)
 		unapproved := skill.Draft{Name: "shared", Description: "Unvetted words.", Content: testenv.Flagged, Files: skill.DraftFiles{{Path: "unvetted.md", Content: testenv.Flagged}}}
-		s.Submit(other, testenv.Must(unapproved.Bundle()))
+		s.Submit(other, testenv.Must(unapproved.Bundle())(t))
 		s.Submit(s.Owner(), testenv.Skill("imported", "", testenv.Flagged))
 
 		for _, token := range []string{testenv.OwnerToken, s.AgentToken()} {
 			agent := as(token)
 			var tools []string
 			for tool, err := range agent.Tools(t.Context(), nil) {
-				tools = append(tools, testenv.Must(tool, err).Name)
+				tools = append(tools, testenv.Must(tool, err)(t).Name)
 			}
 			if want := []string{"check_skill", "draft_skill", "read_skill", "search_skills", "skill_status"}; !slices.Equal(tools, want) {
 				t.Errorf("the tools are %v, want %v", tools, want)
@@ -209,7 +209,7 @@ func TestHTTPRefusals(t *testing.T) {
 		{"POST", s.AgentToken(), "", strings.Repeat(" ", mcptools.MaxMessage) + list, http.StatusRequestEntityTooLarge},
 		{"GET", s.AgentToken(), "", "", http.StatusMethodNotAllowed},
 	} {
-		r := testenv.Must(http.NewRequest(c.method, s.URL+"/mcp", strings.NewReader(c.body)))
+		r := testenv.Must(http.NewRequest(c.method, s.URL+"/mcp", strings.NewReader(c.body)))(t)
 		r.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Origin": {c.origin}, "Expect": {"100-continue"}}
 		res, err := bearer(c.token).RoundTrip(r)
 		if err != nil {
@@ -245,7 +245,7 @@ func TestADraftsTriggerKeepsItsZone(t *testing.T) {
 		agent.call("draft_skill", inZone("Eastern"), "error: ", "use an IANA name")
 		agent.call("draft_skill", inZone("Asia/Tokyo"), "PENDING_APPROVAL")
 		s.Approve("notion-tasks")
-		next := testenv.Must(s.Owner().Show(t.Context(), "notion-tasks", "")).NextRuns
+		next := testenv.Must(s.Owner().Show(t.Context(), "notion-tasks", ""))(t).NextRuns
 		if len(next) == 0 || next[0].UTC().Hour() != 22 {
 			t.Errorf("07:00 in Tokyo is due at %v", next)
 		}

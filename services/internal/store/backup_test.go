@@ -61,7 +61,7 @@ func (o original) checkCopy(t *testing.T, restored *testenv.Server) {
 		t.Fatalf("before resume, an agent got %v", err)
 	}
 	restored.Wants(0, []string{"resume"}, "resumed")
-	testenv.Must(helper.Delivery(t.Context(), ""))
+	testenv.Must(helper.Delivery(t.Context(), ""))(t)
 }
 
 // unstarted is a server whose data folder is empty.
@@ -76,7 +76,7 @@ func unstarted(t *testing.T) *testenv.Server {
 
 func TestRestoreGivesTheSameState(t *testing.T) {
 	o := newOriginal(t)
-	if mode := testenv.Must(os.Stat(o.file)).Mode(); mode != 0o600 && runtime.GOOS != "windows" {
+	if mode := testenv.Must(os.Stat(o.file))(t).Mode(); mode != 0o600 && runtime.GOOS != "windows" {
 		t.Errorf("the backup has mode %v", mode)
 	}
 	// The folder still has the agent's token of another log.
@@ -86,7 +86,7 @@ func TestRestoreGivesTheSameState(t *testing.T) {
 	o.Wants(1, restore, "already holds a log")
 	s.Start()
 	o.checkCopy(t, s)
-	if got := testenv.Must(s.Delivered()); !slices.Equal(got, []string{"kept"}) {
+	if got := testenv.Must(s.Delivered())(t); !slices.Equal(got, []string{"kept"}) {
 		t.Fatalf("delivered %v", got)
 	}
 
@@ -94,7 +94,7 @@ func TestRestoreGivesTheSameState(t *testing.T) {
 	revocation := s.Events("SkillRevoked")[0]
 	s.Stop()
 	s.Tamper(func(b *bus.Bus) {
-		_ = testenv.Must(b.JetStream.Stream(t.Context(), events.Stream)).DeleteMsg(t.Context(), revocation.Position)
+		_ = testenv.Must(b.JetStream.Stream(t.Context(), events.Stream))(t).DeleteMsg(t.Context(), revocation.Position)
 	})
 	s.Start()
 	s.Wants(1, []string{"verify"}, fmt.Sprint("at position ", revocation.Position))
@@ -102,14 +102,14 @@ func TestRestoreGivesTheSameState(t *testing.T) {
 
 func TestRestoreMovesToACluster(t *testing.T) {
 	o := newOriginal(t)
-	c := testenv.Must(testenv.NewCluster(t.TempDir(), testenv.ClusterOptions{Workers: []string{"gateway,author,scanner,approval"}}))
+	c := testenv.Must(testenv.NewCluster(t.TempDir(), testenv.ClusterOptions{Workers: []string{"gateway,author,scanner,approval"}}))(t)
 	t.Cleanup(c.Close)
 	for _, n := range c.Nodes {
 		if err := n.Start(); err != nil {
 			t.Fatal(err)
 		}
 	}
-	testenv.Must(c.Connect(t.Context())).Close()
+	testenv.Must(c.Connect(t.Context()))(t).Close()
 	if r := testenv.Run(t, []string{"SKILLBUS_NATS_SEED=" + c.Keys.Seed}, "restore", o.file, "--nats", c.NATSURL); r.Status != 0 {
 		t.Fatal(r)
 	}
@@ -120,7 +120,7 @@ func TestRestoreMovesToACluster(t *testing.T) {
 	o.checkCopy(t, s)
 
 	// The loss of the leader is no loss of events.
-	testenv.Must(c.Leader(t.Context())).Kill()
+	testenv.Must(c.Leader(t.Context()))(t).Kill()
 	agent := client.New(s.URL, o.AgentToken())
 	testenv.Eventually(t, "a new leader", func() bool {
 		_, err := agent.Submit(t.Context(), testenv.Skill("after", "", "Carry on."), api.SubmitOptions{Wait: true})
@@ -132,7 +132,7 @@ func TestRestoreMovesToACluster(t *testing.T) {
 
 func TestAlteredBackupChangesNothing(t *testing.T) {
 	o := newOriginal(t)
-	whole := testenv.Must(os.ReadFile(o.file))
+	whole := testenv.Must(os.ReadFile(o.file))(t)
 	lines := bytes.SplitAfter(whole, []byte("\n"))
 	for name, altered := range map[string][]byte{
 		"empty":        nil,
@@ -155,11 +155,11 @@ func TestAlteredBackupChangesNothing(t *testing.T) {
 
 func TestInterruptedRestoreDoesNotServe(t *testing.T) {
 	o := newOriginal(t)
-	whole := testenv.Must(os.ReadFile(o.file))
+	whole := testenv.Must(os.ReadFile(o.file))(t)
 	s := unstarted(t)
 	s.Tamper(func(b *bus.Bus) {
 		part := io.LimitReader(bytes.NewReader(whole), int64(bytes.Index(whole, []byte("SkillRevoked"))))
-		if err := store.Restore(t.Context(), b, part, testenv.Must(store.CheckBackup(bytes.NewReader(whole)))); !errors.Is(err, store.ErrInvalidBackup) {
+		if err := store.Restore(t.Context(), b, part, testenv.Must(store.CheckBackup(bytes.NewReader(whole)))(t)); !errors.Is(err, store.ErrInvalidBackup) {
 			t.Fatal(err)
 		}
 	})
@@ -190,12 +190,12 @@ func TestBackupUnderLoadIsWhole(t *testing.T) {
 
 func TestBackupOfADamagedStoreKeepsTheEarlierOne(t *testing.T) {
 	o := newOriginal(t)
-	earlier := testenv.Must(os.ReadFile(o.file))
+	earlier := testenv.Must(os.ReadFile(o.file))(t)
 	o.Stop()
 	o.EditBlock(store.ArchivesStream, "Go away", testenv.FlipBit)
 	o.Start()
 	o.Wants(1, []string{"backup", o.file}, "revoked: the archive of", "was kept")
-	if !bytes.Equal(earlier, testenv.Must(os.ReadFile(o.file))) {
+	if !bytes.Equal(earlier, testenv.Must(os.ReadFile(o.file))(t)) {
 		t.Fatal("the earlier backup was replaced")
 	}
 	o.Wants(1, []string{"backup", o.file + ".2"}, "saved", "revoked: the archive of")

@@ -57,7 +57,7 @@ func TestFullDiskRefusesDecisionsAndRecovers(t *testing.T) {
 	s.Kill()
 	s.Start()
 	s.Wants(0, []string{"verify"})
-	if got := testenv.Must(s.Delivered()); !slices.Equal(got, []string{"recovered"}) {
+	if got := testenv.Must(s.Delivered())(t); !slices.Equal(got, []string{"recovered"}) {
 		t.Fatalf("delivered %v", got)
 	}
 }

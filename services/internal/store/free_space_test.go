@@ -52,7 +52,7 @@ func TestAccountLimitLeavesRoomForDecisions(t *testing.T) {
 		}
 	}
 	limit("3MB")
-	nats := testenv.StartNATS(t, testenv.Must(server.ProcessConfigFile(file)))
+	nats := testenv.StartNATS(t, testenv.Must(server.ProcessConfigFile(file))(t))
 	s := testenv.Serve(t, testenv.Options{Args: []string{"--nats", "nats://u:p@" + address}})
 	fill(t, s, "account's max_file")
 

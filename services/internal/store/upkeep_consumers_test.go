@@ -18,12 +18,12 @@ func TestARevokedSubscribersConsumerGoesAfterADay(t *testing.T) {
 	issue := func(name string) {
 		testenv.Must(s.log.AppendCredential(t.Context(), app.HashSecret(app.NewToken()), func(*lifecycle.State) (events.Data, error) {
 			return &events.TokenCreated{Token: name, Role: "subscriber", Ceiling: "PUBLIC"}, nil
-		}))
+		}))(t)
 	}
 	names := []string{"kept", "revoked", "rotated"}
 	for _, name := range names {
 		issue(name)
-		testenv.Must(s.stream().CreateConsumer(t.Context(), jetstream.ConsumerConfig{Durable: name}))
+		testenv.Must(s.stream().CreateConsumer(t.Context(), jetstream.ConsumerConfig{Durable: name}))(t)
 	}
 	s.add(events.Server, &events.TokenRevoked{Token: "rotated"})
 	s.add(events.Server, &events.TokenRevoked{Token: "revoked"})

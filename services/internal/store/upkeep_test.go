@@ -38,17 +38,17 @@ type fixture struct {
 
 // open is a process that starts on b.
 func open(t *testing.T, b *bus.Bus) fixture {
-	s := fixture{t, b, testenv.Must(store.OpenLog(t.Context(), b)), testenv.Must(store.OpenArchives(t.Context(), b))}
+	s := fixture{t, b, testenv.Must(store.OpenLog(t.Context(), b))(t), testenv.Must(store.OpenArchives(t.Context(), b))(t)}
 	t.Cleanup(s.log.Close)
 	return s
 }
 
 func (s fixture) add(about string, data events.Data) {
-	testenv.Must(s.log.Append(s.t.Context(), about, func(*lifecycle.State) (events.Data, error) { return data, nil }))
+	testenv.Must(s.log.Append(s.t.Context(), about, func(*lifecycle.State) (events.Data, error) { return data, nil }))(s.t)
 }
 
 func (s fixture) put(data []byte) events.Archive {
-	return testenv.Must(s.archives.Put(s.t.Context(), data))
+	return testenv.Must(s.archives.Put(s.t.Context(), data))(s.t)
 }
 
 func (s fixture) has(archive events.Archive) bool {
@@ -60,7 +60,7 @@ func (s fixture) has(archive events.Archive) bool {
 }
 
 func (s fixture) stream() jetstream.Stream {
-	return testenv.Must(s.bus.JetStream.Stream(s.t.Context(), events.Stream))
+	return testenv.Must(s.bus.JetStream.Stream(s.t.Context(), events.Stream))(s.t)
 }
 
 func (s fixture) size() uint64 { return s.stream().CachedInfo().State.Msgs }
@@ -111,13 +111,13 @@ func (s fixture) answers() map[string]answer {
 	return testenv.Must(store.Read(s.t.Context(), s.log, func(state *lifecycle.State) (map[string]answer, error) {
 		all := map[string]answer{}
 		for _, name := range skills {
-			a := answer{Runs: testenv.Must(state.Runs(owner(state), name)), Held: state.Held() != nil}
+			a := answer{Runs: testenv.Must(state.Runs(owner(state), name))(s.t), Held: state.Held() != nil}
 			a.Detail, _, _ = state.Show(owner(state), name, "", start)
 			a.Wake, _ = state.NextWake(name, start)
 			all[name] = a
 		}
 		return all, nil
-	}))
+	}))(s.t)
 }
 
 func (s fixture) wantWhole(want map[string]answer) {
@@ -125,7 +125,7 @@ func (s fixture) wantWhole(want map[string]answer) {
 	if diff := cmp.Diff(want, open(s.t, s.bus).answers()); diff != "" {
 		s.t.Fatalf("a rebuilt state differs:\n%s", diff)
 	}
-	if faults := testenv.Must(store.Verify(s.t.Context(), s.log, s.archives)).Faults; len(faults) > 0 {
+	if faults := testenv.Must(store.Verify(s.t.Context(), s.log, s.archives))(s.t).Faults; len(faults) > 0 {
 		s.t.Fatal(faults)
 	}
 }
@@ -187,15 +187,15 @@ func TestTrimmedLogIsRestoredWithItsRecentPositions(t *testing.T) {
 	if err := store.WriteBackup(t.Context(), &file, s.log, s.archives); err != nil {
 		t.Fatal(err)
 	}
-	b, contents := testenv.Embed(t), testenv.Must(store.CheckBackup(bytes.NewReader(file.Bytes())))
+	b, contents := testenv.Embed(t), testenv.Must(store.CheckBackup(bytes.NewReader(file.Bytes())))(t)
 	if err := store.Restore(t.Context(), b, &file, contents); err != nil {
 		t.Fatal(err)
 	}
 	restored := open(t, b)
-	testenv.Must(restored.log.Append(t.Context(), events.Server, func(state *lifecycle.State) (events.Data, error) { return state.Resume(owner(state)) }))
+	testenv.Must(restored.log.Append(t.Context(), events.Server, func(state *lifecycle.State) (events.Data, error) { return state.Resume(owner(state)) }))(t)
 	restored.wantWhole(s.answers())
 	recent := contents.Position - 100
-	if was, is := testenv.Must(s.log.Event(t.Context(), recent)), testenv.Must(restored.log.Event(t.Context(), recent)); was.ID != is.ID {
+	if was, is := testenv.Must(s.log.Event(t.Context(), recent))(t), testenv.Must(restored.log.Event(t.Context(), recent))(t); was.ID != is.ID {
 		t.Fatalf("position %d held %s, and now holds %s", recent, was.ID, is.ID)
 	}
 }
@@ -209,7 +209,7 @@ func TestSweepTakesOnlyOldArchivesThatNothingNames(t *testing.T) {
 	if s.round(25 * time.Hour); s.has(stray) || s.has(forgotten) || !s.has(recent) {
 		t.Fatalf("kept: stray %v, forgotten %v, recent %v", s.has(stray), s.has(forgotten), s.has(recent))
 	}
-	if left := testenv.Must(s.bus.JetStream.Stream(t.Context(), store.ArchivesStream)).CachedInfo().State.Msgs; left != 2*(1+20) {
+	if left := testenv.Must(s.bus.JetStream.Stream(t.Context(), store.ArchivesStream))(t).CachedInfo().State.Msgs; left != 2*(1+20) {
 		t.Fatalf("%d chunks are left", left)
 	}
 	s.wantWhole(s.answers())
@@ -230,7 +230,7 @@ func TestRunningProcessNamesAndOutlivesALostHead(t *testing.T) {
 	if err := s.stream().DeleteMsg(t.Context(), s.stream().CachedInfo().State.LastSeq); err != nil {
 		t.Fatal(err)
 	}
-	if faults := testenv.Must(store.Verify(t.Context(), s.log, s.archives)).Faults; len(faults) != 2 || faults[1].Skill != "first" {
+	if faults := testenv.Must(store.Verify(t.Context(), s.log, s.archives))(t).Faults; len(faults) != 2 || faults[1].Skill != "first" {
 		t.Fatal(faults)
 	}
 	s.add("first", &events.SkillAssigned{Agent: "other"})
@@ -240,5 +240,5 @@ func TestRunningProcessNamesAndOutlivesALostHead(t *testing.T) {
 }
 
 func owner(state *lifecycle.State) lifecycle.Principal {
-	return testenv.Must(state.Named(lifecycle.BuiltInOwner))
+	return testenv.Fixture(state.Named(lifecycle.BuiltInOwner))
 }

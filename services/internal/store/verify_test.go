@@ -38,7 +38,7 @@ func deleting(t *testing.T, s *testenv.Server, lost ...events.Event) {
 	s.Stop()
 	s.Tamper(func(b *bus.Bus) {
 		for _, e := range lost {
-			if err := testenv.Must(b.JetStream.Stream(t.Context(), events.Stream)).DeleteMsg(t.Context(), e.Position); err != nil {
+			if err := testenv.Must(b.JetStream.Stream(t.Context(), events.Stream))(t).DeleteMsg(t.Context(), e.Position); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -97,7 +97,7 @@ func TestLostRevocationHoldsTheGate(t *testing.T) {
 				s.Wants(0, resume, "resumed")
 				s.Activate("newcomer", "Arrive.")
 				for range 2 {
-					if got := testenv.Must(s.Delivered()); slices.Contains(got, "victim") || !slices.Contains(got, "bystander") {
+					if got := testenv.Must(s.Delivered())(t); slices.Contains(got, "victim") || !slices.Contains(got, "bystander") {
 						t.Fatalf("delivered %v", got)
 					}
 					s.Wants(0, verify, "0 faults")
@@ -145,8 +145,8 @@ func TestLossThatRevisionsShowHoldsOnlyItsSkill(t *testing.T) {
 
 func TestApprovalFromBeforeALossDoesNotExcuseIt(t *testing.T) {
 	s := twoSkills(t)
-	testenv.Must(s.Owner().Share(t.Context(), "victim", true))
-	testenv.Must(s.Owner().Share(t.Context(), "victim", false))
+	testenv.Must(s.Owner().Share(t.Context(), "victim", true))(t)
+	testenv.Must(s.Owner().Share(t.Context(), "victim", false))(t)
 	s.Activate("victim", "A second version.")
 	deleting(t, s, last(s, "SkillUnshared"))
 	wantDelivered(t, s, "bystander")
@@ -189,7 +189,7 @@ func TestDamagedArchiveIsNamedAndMended(t *testing.T) {
 			s.Stop()
 			s.Tamper(func(b *bus.Bus) {
 				other := testenv.Skill("victim", "", "The words of an intruder").Pack()
-				testenv.Must(b.JetStream.Publish(t.Context(), "skillbus.archives."+id+".0", other))
+				testenv.Must(b.JetStream.Publish(t.Context(), "skillbus.archives."+id+".0", other))(t)
 			})
 		},
 	} {
@@ -201,7 +201,7 @@ func TestDamagedArchiveIsNamedAndMended(t *testing.T) {
 			dir := t.TempDir()
 			installed := func() int {
 				testenv.Run(t, s.As(s.AgentToken()), "sync", dir)
-				return len(testenv.Must(filepath.Glob(filepath.Join(dir, "*", "SKILL.md"))))
+				return len(testenv.Must(filepath.Glob(filepath.Join(dir, "*", "SKILL.md")))(t))
 			}
 			if n := installed(); n != 1 {
 				t.Fatalf("%d skills were installed, want only the bystander", n)
@@ -220,7 +220,7 @@ func TestNewerFormatStopsTheServer(t *testing.T) {
 	s := twoSkills(t)
 	s.Stop()
 	s.Tamper(func(b *bus.Bus) {
-		testenv.Must(b.JetStream.Publish(t.Context(), events.Subject("victim", "SkillRevoked"), []byte(`{"schemaversion": 2}`)))
+		testenv.Must(b.JetStream.Publish(t.Context(), events.Subject("victim", "SkillRevoked"), []byte(`{"schemaversion": 2}`)))(t)
 	})
 	s.Wants(2, serveAgain(s), "written by a newer skillbus; upgrade")
 }

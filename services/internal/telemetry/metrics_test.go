@@ -37,7 +37,7 @@ func TestMetricsAndStatusShowAWorkerThatIsGone(t *testing.T) {
 
 	scanner.Stop()
 	for _, name := range []string{"one", "two"} {
-		testenv.Must(gateway.Agent().Submit(t.Context(), testenv.Skill(name, "", "Wait."), api.SubmitOptions{}))
+		testenv.Must(gateway.Agent().Submit(t.Context(), testenv.Skill(name, "", "Wait."), api.SubmitOptions{}))(t)
 	}
 	for role, process := range processes {
 		if process == scanner {
@@ -64,7 +64,7 @@ func TestMetricsAndStatusShowAWorkerThatIsGone(t *testing.T) {
 
 	nats.Shutdown()
 	for role, process := range processes {
-		if code, body := get(process.URL + "/healthz"); code != http.StatusServiceUnavailable {
+		if code, body := get(t, process.URL+"/healthz"); code != http.StatusServiceUnavailable {
 			t.Errorf("without NATS, the %s's /healthz answers %d %s", role, code, body)
 		}
 	}
@@ -81,7 +81,7 @@ func TestOnlyOwnersLearnWhoIsBehindOrFailing(t *testing.T) {
 	failed := regexp.MustCompile(`(?m)^skillbus_notify_failures_total\{type="webhook"\} [1-9]`)
 	var public string
 	testenv.Eventually(t, "a failed delivery, and the subscriber's lag", func() bool {
-		_, public = get(s.URL + "/metrics")
+		_, public = get(t, s.URL+"/metrics")
 		return failed.MatchString(public) && strings.Contains(public, `skillbus_consumer_lag{role="subscriber"} 2`)
 	})
 	public += testenv.Run(t, s.As(s.AgentToken()), "status").Stdout

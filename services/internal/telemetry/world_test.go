@@ -57,21 +57,21 @@ func withWebhook(t *testing.T, o testenv.Options, status int) (testenv.Options, 
 	return o, &calls
 }
 
-func get(url string) (status int, body string) {
+func get(t testing.TB, url string) (status int, body string) {
 	res, err := http.Get(url)
 	if err != nil {
 		panic(err)
 	}
 	defer res.Body.Close()
-	return res.StatusCode, string(testenv.Must(io.ReadAll(res.Body)))
+	return res.StatusCode, string(testenv.Must(io.ReadAll(res.Body))(t))
 }
 
 // sample returns the value of one series, or -1.
 func sample(s *testenv.Server, series string) float64 {
-	_, text := get(s.URL + "/metrics")
+	_, text := get(s.T, s.URL+"/metrics")
 	for line := range strings.Lines(text) {
 		if value, ok := strings.CutPrefix(line, series+" "); ok {
-			return testenv.Must(strconv.ParseFloat(strings.TrimSpace(value), 64))
+			return testenv.Must(strconv.ParseFloat(strings.TrimSpace(value), 64))(s.T)
 		}
 	}
 	return -1
@@ -118,17 +118,17 @@ func (c *collector) received() []span {
 func (c *collector) overHTTP(t *testing.T) []string {
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var batch collect.ExportTraceServiceRequest
-		if err := proto.Unmarshal(testenv.Must(io.ReadAll(r.Body)), &batch); err != nil || r.URL.Path != "/v1/traces" {
+		if err := proto.Unmarshal(testenv.Must(io.ReadAll(r.Body))(t), &batch); err != nil || r.URL.Path != "/v1/traces" {
 			t.Errorf("the collector got %s: %v", r.URL.Path, err)
 		}
-		testenv.Must(c.Export(r.Context(), &batch))
+		testenv.Must(c.Export(r.Context(), &batch))(t)
 	}))
 	t.Cleanup(server.Close)
 	return []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + server.URL}
 }
 
 func (c *collector) overGRPC(t *testing.T) []string {
-	server, listener := grpc.NewServer(), testenv.Must(net.Listen("tcp", "127.0.0.1:0"))
+	server, listener := grpc.NewServer(), testenv.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	collect.RegisterTraceServiceServer(server, c)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)

@@ -86,7 +86,7 @@ func goBuild(name string, args ...string) (string, error) {
 // Binary returns the path of the skillbus binary.
 func Binary(t testing.TB) string {
 	t.Helper()
-	return Must(Build())
+	return Must(Build())(t)
 }
 
 // Command prepares the binary to run with these variables and none of the

@@ -31,12 +31,12 @@ type Harness struct {
 // NewHarness starts a NATS server, which stops when the test ends.
 func NewHarness(t testing.TB) *Harness {
 	b := &Harness{t: t, Bus: Embed(t)}
-	b.Archives, b.Log = Must(store.OpenArchives(t.Context(), b.Bus)), Must(store.OpenLog(t.Context(), b.Bus))
+	b.Archives, b.Log = Must(store.OpenArchives(t.Context(), b.Bus))(t), Must(store.OpenLog(t.Context(), b.Bus))(t)
 	t.Cleanup(b.Log.Close)
 	hash := app.HashSecret(app.NewToken())
 	Must(b.Log.AppendCredential(t.Context(), hash, func(s *lifecycle.State) (events.Data, error) {
 		return s.IssueBuiltIn(lifecycle.DefaultAgent, hash)
-	}))
+	}))(t)
 	b.Log.View(func(s *lifecycle.State) { b.Agent = s.TokenOf(hash).ID })
 	return b
 }
@@ -67,12 +67,12 @@ func (b *Harness) Start(role string, register func(*worker.Router) error) (stop 
 
 // Append appends an event as it is, past every rule.
 func (b *Harness) Append(about string, data events.Data) {
-	Must(b.Log.Append(b.t.Context(), about, func(*lifecycle.State) (events.Data, error) { return data, nil }))
+	Must(b.Log.Append(b.t.Context(), about, func(*lifecycle.State) (events.Data, error) { return data, nil }))(b.t)
 }
 
 // Logged returns the events of one kind that the log holds.
 func Logged[Kind events.Data](b *Harness) (found []Kind) {
-	end := Must(store.Read(b.t.Context(), b.Log, func(s *lifecycle.State) (uint64, error) { return s.Position(), nil }))
+	end := Must(store.Read(b.t.Context(), b.Log, func(s *lifecycle.State) (uint64, error) { return s.Position(), nil }))(b.t)
 	errEnd := errors.New("the end of the log")
 	if err := b.Log.Follow(b.t.Context(), 0, func(m store.Message) error {
 		e, _ := m.Decode()
@@ -93,7 +93,7 @@ func Logged[Kind events.Data](b *Harness) (found []Kind) {
 // test ends.
 func StartCluster(t testing.TB, o ClusterOptions) *Cluster {
 	t.Helper()
-	c := Must(NewCluster(t.TempDir(), o))
+	c := Must(NewCluster(t.TempDir(), o))(t)
 	t.Cleanup(func() {
 		c.Close()
 		for _, p := range c.Processes() {
@@ -109,21 +109,21 @@ func StartCluster(t testing.TB, o ClusterOptions) *Cluster {
 // Gateway returns the cluster as clients of its nth gateway see it. Use the
 // Server's clients only; Role has the process. There is no default agent.
 func (c *Cluster) Gateway(t testing.TB, n int) *Server {
-	return &Server{URL: c.Role("gateway")[n].URL, NATSURL: c.NATSURL, t: t}
+	return &Server{URL: c.Role("gateway")[n].URL, NATSURL: c.NATSURL, T: t}
 }
 
 // ConnectNATS connects a stock client with a token, until the test ends.
 func (s *Server) ConnectNATS(name, token string, options ...nats.Option) (*nats.Conn, error) {
 	conn, err := nats.Connect(s.NATSURL, append([]nats.Option{nats.Token(token), nats.CustomInboxPrefix("_INBOX." + name)}, options...)...)
 	if err == nil {
-		s.t.Cleanup(conn.Close)
+		s.T.Cleanup(conn.Close)
 	}
 	return conn, err
 }
 
 // Embed starts an embedded NATS server in this process, until the test ends.
 func Embed(t testing.TB) *bus.Bus {
-	b := Must(bus.Embed(t.TempDir(), "127.0.0.1:0", bus.TLS{}))
+	b := Must(bus.Embed(t.TempDir(), "127.0.0.1:0", bus.TLS{}))(t)
 	t.Cleanup(b.Close)
 	return b
 }
@@ -132,7 +132,7 @@ func Embed(t testing.TB) *bus.Bus {
 func StartNATS(t testing.TB, options *server.Options) *server.Server {
 	t.Helper()
 	options.NoSigs = true
-	s := Must(server.NewServer(options))
+	s := Must(server.NewServer(options))(t)
 	s.Start()
 	t.Cleanup(func() {
 		s.Shutdown()

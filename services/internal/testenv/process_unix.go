@@ -14,7 +14,7 @@ var reaper = sync.OnceValue(func() *exec.Cmd {
 	cmd := exec.Command("/bin/sh", "-c", "trap '' HUP; read _; kill -s KILL 0")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	_, _ = cmd.StdinPipe() // cmd keeps it open
-	return Must(cmd, cmd.Start())
+	return Fixture(cmd, cmd.Start())
 })
 
 // KillOnExit makes cmd and its children end when this process does, even by a

@@ -134,7 +134,7 @@ func ValidateJSON(schema *jsonschema.Schema, document []byte) error {
 
 // BlankEvent returns an event of the named kind that says nothing.
 func BlankEvent(name string) events.Event {
-	return Must(events.Decode(fmt.Appendf(nil, `{"type": "dev.skillbus.%s", "schemaversion": 1, "data": {}}`, name)))
+	return Fixture(events.Decode(fmt.Appendf(nil, `{"type": "dev.skillbus.%s", "schemaversion": 1, "data": {}}`, name)))
 }
 
 // EventSchema returns the schema of one kind of event, envelope included. It refers

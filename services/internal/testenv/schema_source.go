@@ -28,8 +28,8 @@ var readSource = sync.OnceValue(func() source {
 	for _, dir := range []string{"events", "pkg/policy", "pkg/skill", "pkg/api"} {
 		var files []*ast.File
 		positions, pkg := token.NewFileSet(), filepath.Base(dir)+"."
-		for _, name := range Must(filepath.Glob(filepath.Join(Root(), dir, "*.go"))) {
-			file := Must(parser.ParseFile(positions, name, nil, parser.ParseComments))
+		for _, name := range Fixture(filepath.Glob(filepath.Join(Root(), dir, "*.go"))) {
+			file := Fixture(parser.ParseFile(positions, name, nil, parser.ParseComments))
 			files = append(files, file)
 			for _, decl := range file.Decls {
 				if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.CONST {
@@ -39,7 +39,7 @@ var readSource = sync.OnceValue(func() source {
 				}
 			}
 		}
-		for _, t := range Must(doc.NewFromFiles(positions, files, dir)).Types {
+		for _, t := range Fixture(doc.NewFromFiles(positions, files, dir)).Types {
 			s.types[pkg+t.Name] = t
 		}
 	}

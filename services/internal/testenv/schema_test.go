@@ -11,7 +11,7 @@ import (
 
 func TestEventSchemasFollowTheGoTypes(t *testing.T) {
 	for _, name := range events.Names() {
-		derived := testenv.Must(json.MarshalIndent(testenv.EventSchema(name), "", "  "))
+		derived := testenv.Must(json.MarshalIndent(testenv.EventSchema(name), "", "  "))(t)
 		testenv.KeepDerived(t, filepath.Join(testenv.Root(), "events", "schemas", name+".json"), append(derived, '\n'))
 	}
 }

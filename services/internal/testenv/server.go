@@ -28,8 +28,9 @@ type Server struct {
 	Options
 	// NATSURL is where its embedded server listens.
 	URL, NATSURL, Data string
+	// T is the test that started it.
+	T testing.TB
 
-	t       testing.TB
 	process Process
 }
 
@@ -37,7 +38,7 @@ type Server struct {
 func Serve(t testing.TB, o Options) *Server {
 	t.Helper()
 	s := &Server{
-		Options: o, t: t, URL: "http://" + FreeAddress(), NATSURL: "nats://" + FreeAddress(),
+		Options: o, T: t, URL: "http://" + FreeAddress(), NATSURL: "nats://" + FreeAddress(),
 		Data: t.TempDir(), process: Process{Name: "the server", binary: Binary(t), log: filepath.Join(t.TempDir(), "output")},
 	}
 	t.Cleanup(func() {
@@ -50,25 +51,25 @@ func Serve(t testing.TB, o Options) *Server {
 
 // Start starts the process again, on the same data and addresses.
 func (s *Server) Start() {
-	s.t.Helper()
+	s.T.Helper()
 	if s.Config != "" {
 		if err := os.WriteFile(filepath.Join(s.Data, "skillbus.yaml"), []byte(s.Config), 0o600); err != nil {
-			s.t.Fatal(err)
+			s.T.Fatal(err)
 		}
 	}
-	env := []string{"SKILLBUS_DATA=" + s.t.TempDir()}
+	env := []string{"SKILLBUS_DATA=" + s.T.TempDir()}
 	if !s.NoOwner {
 		env = append(env, "SKILLBUS_OWNER_TOKEN="+OwnerToken)
 	}
 	p := &s.process
 	p.URL, p.Env, p.Args = s.URL, append(env, s.Env...), append(serveArgs(s.Data, s.URL, s.NATSURL), s.Args...)
 	if err := p.Start(); err != nil {
-		s.t.Fatal(err)
+		s.T.Fatal(err)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), waitTimeout)
 	defer cancel()
 	if err := p.Ready(ctx); err != nil {
-		s.t.Fatal(err)
+		s.T.Fatal(err)
 	}
 }
 
@@ -93,7 +94,7 @@ func (s *Server) Output() string { return s.process.Output() }
 
 // AgentToken is the default agent's token.
 func (s *Server) AgentToken() string {
-	return strings.TrimSpace(string(Must(os.ReadFile(filepath.Join(s.Data, "agent.token")))))
+	return strings.TrimSpace(string(Must(os.ReadFile(filepath.Join(s.Data, "agent.token")))(s.T)))
 }
 
 // Owner is a client with the owner's token.

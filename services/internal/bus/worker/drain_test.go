@@ -31,7 +31,7 @@ func TestSIGTERMAnswersRequestsInFlightAndEndsWaits(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	etag := testenv.Must(s.Agent().Delivery(t.Context(), "")).ETag
+	etag := testenv.Must(s.Agent().Delivery(t.Context(), ""))(t).ETag
 	polled := make(chan error, 1)
 	go func() {
 		_, err := s.Agent().Delivery(t.Context(), etag)
@@ -70,7 +70,7 @@ func beginUpload(ctx context.Context, s *testenv.Server, archive []byte) (finish
 	reading, answered := make(chan struct{}), make(chan api.Receipt, 1)
 	body, send := io.Pipe()
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{Got100Continue: func() { close(reading) }})
-	req := testenv.Must(http.NewRequestWithContext(ctx, http.MethodPost, s.URL+"/v1/drafts", body))
+	req := testenv.Fixture(http.NewRequestWithContext(ctx, http.MethodPost, s.URL+"/v1/drafts", body))
 	req.Header = http.Header{"Authorization": {"Bearer " + s.AgentToken()}, "Content-Type": {"application/x-tar"}, "Expect": {"100-continue"}}
 	go func() {
 		var receipt api.Receipt

@@ -27,12 +27,12 @@ func drafting(t *testing.T) *testenv.Harness {
 func TestRepeatedRequestDoesNotReplaceANewerDraft(t *testing.T) {
 	t.Parallel()
 	b := drafting(t)
-	tap := testenv.Must(b.Bus.Conn.SubscribeSync(echo.Subject + ".*"))
-	testenv.Must(echo.Ask(t.Context(), b.Bus, b.Agent, "older"))
-	testenv.Must(echo.Ask(t.Context(), b.Bus, b.Agent, "newer"))
-	older := testenv.Must(tap.NextMsgWithContext(t.Context()))
+	tap := testenv.Must(b.Bus.Conn.SubscribeSync(echo.Subject + ".*"))(t)
+	testenv.Must(echo.Ask(t.Context(), b.Bus, b.Agent, "older"))(t)
+	testenv.Must(echo.Ask(t.Context(), b.Bus, b.Agent, "newer"))(t)
+	older := testenv.Must(tap.NextMsgWithContext(t.Context()))(t)
 
-	reply := testenv.Must(b.Bus.Conn.RequestMsgWithContext(t.Context(), &nats.Msg{Subject: older.Subject, Header: older.Header, Data: older.Data}))
+	reply := testenv.Must(b.Bus.Conn.RequestMsgWithContext(t.Context(), &nats.Msg{Subject: older.Subject, Header: older.Header, Data: older.Data}))(t)
 	if drafts := testenv.Logged[*events.SkillCreated](b); string(reply.Data) != `"older"` || len(drafts) != 2 {
 		t.Errorf("the repeat got %s and left %d drafts, want its first answer and 2", reply.Data, len(drafts))
 	}
@@ -45,7 +45,7 @@ func TestLateAttemptCountsOnlyWhileNothingHasChanged(t *testing.T) {
 	refusal := func(id string) string {
 		return testenv.Must(b.Bus.Conn.RequestMsgWithContext(t.Context(), &nats.Msg{
 			Subject: echo.Subject + "." + b.Agent, Data: []byte(`"draft"`), Header: nats.Header{bus.IDHeader: {id}, bus.DeadlineHeader: {deadline}},
-		})).Header.Get(bus.RefusalHeader)
+		}))(t).Header.Get(bus.RefusalHeader)
 	}
 	if code := refusal("slow"); code != "" {
 		t.Errorf("a slow attempt got %s", code)
@@ -60,20 +60,20 @@ func TestLateAttemptCountsOnlyWhileNothingHasChanged(t *testing.T) {
 func TestAttemptsNeverOverlap(t *testing.T) {
 	t.Parallel()
 	b := testenv.NewHarness(t)
-	side := testenv.Must(b.Bus.SideConn())
+	side := testenv.Must(b.Bus.SideConn())(t)
 	defer side.Close()
-	attempts := testenv.Must(side.SubscribeSync(echo.Subject + ".*"))
+	attempts := testenv.Must(side.SubscribeSync(echo.Subject + ".*"))(t)
 	if err := side.Flush(); err != nil {
 		t.Fatal(err)
 	}
 	b.Bus.CommandTimeout = 2 * time.Second
 	go func() { _, _ = echo.Ask(t.Context(), b.Bus, b.Agent, "hello") }()
-	first := testenv.Must(attempts.NextMsgWithContext(t.Context()))
+	first := testenv.Must(attempts.NextMsgWithContext(t.Context()))(t)
 	if err := b.Bus.Conn.ForceReconnect(); err != nil {
 		t.Fatal(err)
 	}
-	testenv.Must(attempts.NextMsgWithContext(t.Context()))
-	if left := time.Until(testenv.Must(time.Parse(time.RFC3339Nano, first.Header.Get(bus.DeadlineHeader)))); left > 0 {
+	testenv.Must(attempts.NextMsgWithContext(t.Context()))(t)
+	if left := time.Until(testenv.Must(time.Parse(time.RFC3339Nano, first.Header.Get(bus.DeadlineHeader)))(t)); left > 0 {
 		t.Errorf("the second attempt came %v before the first one's deadline", left)
 	}
 }

@@ -67,7 +67,7 @@ func TestRequestJoinsItsSendersTrace(t *testing.T) {
 	for _, header := range []string{"traceparent", "Traceparent"} {
 		reply := testenv.Must(b.Bus.Conn.RequestMsgWithContext(t.Context(), &nats.Msg{
 			Subject: echo.Subject + "." + b.Agent, Data: []byte(`""`), Header: nats.Header{header: {"00-" + id + "-b7ad6b7169203331-01"}},
-		}))
+		}))(t)
 		if string(reply.Data) != `"`+id+`"` {
 			t.Errorf("%s: handled in trace %s", header, reply.Data)
 		}

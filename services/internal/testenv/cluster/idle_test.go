@@ -18,12 +18,12 @@ func TestIdleProcessOutlivesItsConsumer(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*waitTimeout)
 	defer cancel()
 	c := testenv.StartCluster(t, testenv.ClusterOptions{Workers: []string{}})
-	b := testenv.Must(bus.Connect(ctx, bus.Remote{URLs: c.Nodes[0].NATSURL, Seed: c.Keys.Seed}, waitTimeout))
+	b := testenv.Must(bus.Connect(ctx, bus.Remote{URLs: c.Nodes[0].NATSURL, Seed: c.Keys.Seed}, waitTimeout))(t)
 	t.Cleanup(b.Close)
 	// NATS places consumers at random, so with this many, some are on any node.
 	logs := make([]*store.Log, 20)
 	for i := range logs {
-		logs[i] = testenv.Must(store.OpenLog(ctx, b))
+		logs[i] = testenv.Must(store.OpenLog(ctx, b))(t)
 		t.Cleanup(logs[i].Close)
 	}
 	c.Nodes[1].Kill()

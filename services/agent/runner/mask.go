@@ -30,17 +30,47 @@ type masker struct {
 
 type mask struct{ secret, label []byte }
 
-// add masks a value, also in the encodings in which programs tend to print it.
+// add masks a value in each of its printed forms.
 func (m *masker) add(name, value string) {
 	if len(value) < minMaskedLength {
 		return
 	}
-	quoted, _ := json.Marshal(value) // A string always marshals.
-	encoded := base64.RawStdEncoding.EncodeToString([]byte(value))[:len(value)*4/3]
-	for _, form := range []string{value, url.QueryEscape(value), string(quoted[1 : len(quoted)-1]), encoded} {
-		m.masks = append(m.masks, mask{[]byte(form), []byte("[" + name + "]")})
+	for _, form := range slices.Compact(slices.Sorted(slices.Values(printedForms(value)))) {
+		if len(form) >= minMaskedLength {
+			m.masks = append(m.masks, mask{[]byte(form), []byte("[" + name + "]")})
+		}
 	}
 	slices.SortStableFunc(m.masks, func(a, b mask) int { return len(b.secret) - len(a.secret) })
+}
+
+// printedForms lists the ways in which programs tend to print a value.
+func printedForms(value string) []string {
+	// A shell joins the words of an unquoted variable, and a logger prefixes each line.
+	forms := []string{value, strings.Join(strings.Fields(value), " ")}
+	for line := range strings.Lines(value) {
+		if line = strings.TrimSpace(line); len(line) >= minSecretLength {
+			forms = append(forms, line)
+		}
+	}
+
+	query := url.QueryEscape(value)
+	path := strings.ReplaceAll(query, "+", "%20")
+	forms = append(forms, query, path, strings.ReplaceAll(path, "%2F", "/"))
+
+	quoted, _ := json.Marshal(value) // A string always marshals.
+	inJSON := string(quoted[1 : len(quoted)-1])
+	// Few encoders but Go's escape these.
+	forms = append(forms, inJSON, strings.NewReplacer(`\u0026`, "&", `\u003c`, "<", `\u003e`, ">").Replace(inJSON))
+
+	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+		// The last character also depends on what follows the value.
+		encoded := []byte(encoding.EncodeToString([]byte(value)))[:len(value)*4/3]
+		// openssl and base64 wrap their lines.
+		for _, width := range []int{len(encoded), 64, 76} {
+			forms = append(forms, string(bytes.Join(slices.Collect(slices.Chunk(encoded, width)), []byte("\n"))))
+		}
+	}
+	return forms
 }
 
 func (m *masker) Write(p []byte) (int, error) {

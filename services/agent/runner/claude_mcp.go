@@ -56,10 +56,9 @@ func (j *job) mcpServers() (map[string]json.RawMessage, error) {
 			Env, Headers map[string]string
 		}
 		_ = json.Unmarshal(users.Servers[names[i]], &entry) // Claude Code reports a bad entry.
-		if len(entry.Env)+len(entry.Headers) > 0 {
-			if err := j.requireConsent(asks(askServer, wanted)); err != nil {
-				return nil, err
-			}
+		// Any entry may hold a credential, in its arguments or its URL as well.
+		if err := j.requireConsent(asks(askServer, wanted)); err != nil {
+			return nil, err
 		}
 		for _, values := range []map[string]string{entry.Env, entry.Headers} {
 			for name, value := range values {

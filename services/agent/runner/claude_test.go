@@ -54,6 +54,24 @@ func TestClaudeCodeIsGivenItsGrantAndNoMore(t *testing.T) {
 	}
 }
 
+func TestAnMCPServerNeedsConsentWhereverItsKeyLies(t *testing.T) {
+	t.Parallel()
+	s, home := testenv.Serve(t, testenv.Options{}), t.TempDir()
+	writeFile(t, filepath.Join(home, "bin/claude"), standIn)
+	writeFile(t, filepath.Join(home, ".claude.json"), `{"mcpServers": {
+		"args": {"command": "notes-server", "args": ["--key", "open-sesame"]},
+		"url": {"type": "http", "url": "https://mcp.example.com/open-sesame"}}}`)
+	user := append(s.As(s.AgentToken()), "HOME="+home, "CLAUDE_CONFIG_DIR=", "SKILLBUS_DATA="+t.TempDir())
+	startWith(t, user, "--", home+"/bin/claude", "-p")
+	s.Activate("job", "Work.")
+	for _, server := range []string{"args", "url"} {
+		grant(t, s, "job", "--tool", "mcp__"+server)
+		expect(t, s, "job", api.RunFailed, "to accept: MCP server "+server)
+		skillbus(t, user, "", "consent", "job", "--yes")
+		expect(t, s, "job", api.RunSucceeded, `"`+server+`":{`)
+	}
+}
+
 func lastReach(s *testenv.Server) events.Reach {
 	finished := s.Events("RunFinished")
 	return finished[len(finished)-1].Data.(*events.RunFinished).Reach

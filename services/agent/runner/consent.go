@@ -31,7 +31,7 @@ func folderAndSecretAsks(grant api.Grant) []string {
 	return slices.Concat(asks("read", grant.Read...), asks("write", grant.Write...), asks("secret", grant.Secrets...))
 }
 
-// askServer matters only where the server's entry holds credentials.
+// askServer matters only where Claude Code has an entry for the server.
 const askServer = "MCP server"
 
 func asks(what string, values ...string) (lines []string) {

@@ -47,10 +47,11 @@ func (j *job) execute(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if j.temp, err = sandbox.TempDir(); err != nil {
+	var remove func()
+	if j.temp, remove, err = sandbox.TempDir(); err != nil {
 		return err
 	}
-	defer os.RemoveAll(j.temp)
+	defer remove()
 	if err := j.describe(bundle); err != nil {
 		return err
 	}

@@ -161,6 +161,32 @@ func TestNoChildOutlivesARun(t *testing.T) {
 	}
 }
 
+func TestTheNextRunnerRemovesOnlyAKilledOnesFolders(t *testing.T) {
+	t.Parallel()
+	testenv.NeedSandbox(t)
+	temp, held := t.TempDir(), pipe(t)
+	options := testenv.Options{Args: []string{"--wake", runScript}, Env: []string{"TMPDIR=" + temp}}
+	first, second := testenv.Serve(t, options), testenv.Serve(t, options)
+	first.Activate("job", "Work.", script(`sleep 600 > `+held))
+	second.Activate("job", "Work.", script("true"))
+	grant(t, first, "job", "--write", filepath.Dir(held))
+	trigger(t, first, "job")
+	child := testenv.Must(os.Open(held))(t)
+	defer child.Close()
+	foldersAfterARun := func() []string {
+		expect(t, second, "job", api.RunSucceeded)
+		return testenv.Must(filepath.Glob(temp + "/skillbus-job-*"))(t)
+	}
+	if left := foldersAfterARun(); len(left) != 2 {
+		t.Errorf("a run in progress has %v", left)
+	}
+	first.Kill()
+	testenv.Must(io.ReadAll(child))(t)
+	if left := foldersAfterARun(); len(left) != 0 {
+		t.Errorf("a killed runner left %v", left)
+	}
+}
+
 func TestARunnerWithNoSandboxRefusesToStart(t *testing.T) {
 	t.Parallel()
 	if testenv.NeedSandbox(t); runtime.GOOS != "linux" {

@@ -48,11 +48,11 @@ func runCanary(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	dir, err := TempDir()
+	dir, remove, err := TempDir()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer remove()
 	shown := filepath.Join(dir, "shown")
 	if err := errors.Join(os.Mkdir(shown, 0o700), os.WriteFile(filepath.Join(dir, "hidden"), nil, 0o600)); err != nil {
 		return err

@@ -18,9 +18,6 @@ import (
 	"github.com/skillbus/skillbus/services/agent/sandbox/internal/supervisor"
 )
 
-// tempPrefix starts the name of every folder from [TempDir].
-const tempPrefix = "skillbus-run-"
-
 // Command describes a command and all that it may reach. Paths are absolute.
 // Beyond them it can read the system's programs and libraries, and has an empty
 // home and temporary folder that end with it.
@@ -60,11 +57,11 @@ func (c Command) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	temp, err := TempDir()
+	temp, remove, err := TempDir()
 	if err != nil {
 		return err
 	}
-	defer RemoveAll(temp)
+	defer remove()
 	home, tmp := filepath.Join(temp, "home"), filepath.Join(temp, "tmp")
 	if c.Dir == "" {
 		c.Dir = home
@@ -96,30 +93,6 @@ func (c Command) RunUnconfined(ctx context.Context) error {
 		return err
 	}
 	return c.runUnconfined(ctx, process{Path: program, Dir: c.Dir, Args: c.Args, Env: c.Env})
-}
-
-// TempDir makes a temporary folder that a sandbox sees only if it is named in
-// Needs or Dir, even if it may read the folder above.
-func TempDir() (string, error) {
-	dir, err := os.MkdirTemp("", tempPrefix)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
-}
-
-// RemoveAll removes what a command made, even if it took away the permission to.
-func RemoveAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(dir string, entry os.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(dir, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
 }
 
 // inherited are the variables that every command keeps, with those that start

@@ -243,7 +243,11 @@ func TestAProjectsInstructionsAreNeverWritable(t *testing.T) {
 
 func TestOneCommandCannotSeeAnothersTemporaryFolder(t *testing.T) {
 	t.Setenv("TMPDIR", newHome(t, "shared"))
-	others := testenv.Must(sandbox.TempDir())(t)
+	others, remove, err := sandbox.TempDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer remove()
 	if output, _ := run(t, sandbox.Command{Read: []string{os.TempDir()}}, "ls", os.TempDir()); !strings.Contains(output, "shared") || strings.Contains(output, filepath.Base(others)) {
 		t.Errorf("it sees:\n%s", output)
 	}

@@ -29,8 +29,7 @@ func (c Command) view(temp string) (view, error) {
 		return view{}, err
 	}
 	v := view{writable: map[string]bool{}, links: map[string]string{}}
-	protected, _ := filepath.Glob(filepath.Join(filepath.Dir(temp), tempPrefix+"*"))
-	protected = append(protected, "/proc", "/sys", "/dev")
+	protected := append(tempDirsIn(filepath.Dir(temp)), "/proc", "/sys", "/dev")
 	for _, path := range c.Protected {
 		// If the path is itself a link, that must not be replaced either.
 		protected = append(protected, RealPath(path), filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path)))

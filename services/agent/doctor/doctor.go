@@ -4,6 +4,7 @@ package doctor
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/skillbus/skillbus/pkg/client"
@@ -68,7 +69,8 @@ func (m Machine) Examine(ctx context.Context) Report {
 			r.Add("hook", c.Skills, "it ran, asked the server, and denied a skill that is not approved", m.checkHook(ctx, c))
 		}
 	}
-	if slices.ContainsFunc(connections, func(c connect.Connection) bool { return c.Wake != "" }) {
+	// skillbus run needs no connection. Windows has no sandbox, which matters only to a runner.
+	if runtime.GOOS != "windows" || slices.ContainsFunc(connections, func(c connect.Connection) bool { return c.Wake != "" }) {
 		r.Add("sandbox", "", "a command started in it, and was denied a file, a write and two sockets", sandbox.Check(ctx))
 	}
 	r.Items = m.inventory(ctx, places)

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +14,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/policy"
+	"github.com/skillbus/skillbus/services/agent/sandbox"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -134,5 +138,18 @@ func (g grantFlags) edits(cmd *cobra.Command) (add, remove []events.Permission, 
 	case g.remove:
 		return nil, append(remove, named...), nil
 	}
+	warnOfWholeHome(slices.Concat(g.read, g.write))
 	return named, remove, nil
+}
+
+// warnOfWholeHome is for a ~ that the shell has expanded. The server refuses ~ as
+// such, but cannot know a home by its path.
+func warnOfWholeHome(folders []string) {
+	home, err := os.UserHomeDir()
+	for _, folder := range folders {
+		if err == nil && filepath.IsAbs(folder) && sandbox.Within(home, filepath.Clean(folder)) {
+			fmt.Fprintln(os.Stderr, term.Warn("warning:"), term.Line(folder),
+				"holds your whole home, with keys such as ~/.ssh; to take it back, give it to skillbus grant --remove")
+		}
+	}
 }

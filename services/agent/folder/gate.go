@@ -104,7 +104,7 @@ func Originals(dir string) (paths []string) {
 
 func (l layout) readGate() (gate, error) {
 	g, err := readJSON[gate](l.gateFile())
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || l.committed {
 		return gate{}, nil
 	}
 	if err != nil || !filepath.IsAbs(g.Inbox) {

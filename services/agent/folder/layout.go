@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/skillbus/skillbus/pkg/git"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
 	"github.com/skillbus/skillbus/services/agent/treewatch"
@@ -20,7 +21,12 @@ import (
 const stateName = ".skillbus"
 
 // layout is a skills folder, by its real path, and the folder of its state.
-type layout struct{ dir, state string }
+type layout struct {
+	dir, state string
+	// committed says that git tracks something in the state folder. It may have come
+	// with a clone, so it is neither read nor written.
+	committed bool
+}
 
 // findLayout changes nothing, and the state folder that it names may not exist.
 func findLayout(dir string) (layout, error) {
@@ -28,13 +34,25 @@ func findLayout(dir string) (layout, error) {
 	if err != nil {
 		return layout{}, err
 	}
-	inside := layout{dir, filepath.Join(dir, stateName)}
-	sibling := layout{dir, filepath.Join(filepath.Dir(dir), "."+filepath.Base(dir)+stateName)}
+	inside := layout{dir: dir, state: filepath.Join(dir, stateName)}
+	sibling := layout{dir: dir, state: filepath.Join(filepath.Dir(dir), "."+filepath.Base(dir)+stateName)}
+	sibling.committed = isCommitted(sibling.state)
 	// Making a folder inside must not be a way to lift the gate.
 	if isFolder(inside.state) && !sibling.inUse() {
+		inside.committed = isCommitted(inside.state)
 		return inside, nil
 	}
 	return sibling, nil
+}
+
+// isCommitted reports whether a checkout has brought this state folder. One that
+// skillbus made is no link, and has git ignore all that is in it.
+func isCommitted(state string) bool {
+	if _, inCheckout := git.Find(filepath.Dir(state)); !inCheckout || !exists(state) {
+		return false
+	}
+	tracked, _ := git.Tracked(state) // findState reports a git that fails
+	return len(tracked) > 0 || isLink(state)
 }
 
 // createLayout puts the state inside dir if nothing can be renamed across its
@@ -44,13 +62,19 @@ func createLayout(dir string) (layout, error) {
 		return layout{}, fmt.Errorf("cannot use %s as a skills folder: %w", dir, err)
 	}
 	l, err := findLayout(dir)
+	if l.committed {
+		return l, fmt.Errorf("git tracks %s, which must be this machine's own state; remove it with git rm -r, and try again", l.state)
+	}
 	if err == nil && !l.inUse() && !l.stateIsInside() && !l.canUseSibling() {
 		l.state = filepath.Join(l.dir, stateName)
 	}
 	return l, err
 }
 
-func (l layout) inUse() bool         { return exists(l.recordFile()) || exists(l.gateFile()) }
+func (l layout) inUse() bool {
+	return !l.committed && (exists(l.recordFile()) || exists(l.gateFile()))
+}
+
 func (l layout) stateIsInside() bool { return filepath.Dir(l.state) == l.dir }
 
 // canUseSibling tries a rename, since a bind mount looks like any other folder.

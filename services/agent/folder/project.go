@@ -74,7 +74,7 @@ func projectLayout(dir string) (layout, error) {
 	if err != nil {
 		return layout{}, fmt.Errorf("there is no place for the state of %s: %w", dir, err)
 	}
-	return layout{dir, filepath.Join(config, "skillbus", "projects", hashOf([]byte(dir)))}, nil
+	return layout{dir: dir, state: filepath.Join(config, "skillbus", "projects", hashOf([]byte(dir)))}, nil
 }
 
 func forgetProject(dir string) error {
@@ -98,8 +98,8 @@ func findRecorded(dir string) (l layout, isProject bool, err error) {
 // findState is findRecorded, and also says whether dir may only be checked.
 func findState(dir string) (l layout, checkOnly bool, err error) {
 	l, isProject, err := findRecorded(dir)
-	if err != nil || isProject {
-		return l, isProject, err
+	if err != nil || isProject || l.committed {
+		return l, isProject || l.committed, err
 	}
 	if _, inCheckout := git.Find(l.dir); !inCheckout || l.readRecord().Tracked {
 		return l, false, nil

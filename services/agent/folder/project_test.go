@@ -56,6 +56,40 @@ func TestAFolderThatGitBeginsToTrackIsNoLongerWritten(t *testing.T) {
 	w.sync("updated a")
 }
 
+func TestStateThatCameWithACloneCountsForNothing(t *testing.T) {
+	for name, plant := range map[string]func(*world){
+		"a first release's record": func(w *world) { w.write(home+"/record.json", `{"skills": {}}`) },
+		"a record inside":          func(w *world) { w.write("skills/.skillbus/record.json", `{"format": 2, "tracked": true}`) },
+		"a gate":                   func(w *world) { w.write(home+"/gate.json", `{"inbox": "/inbox", "originals": {"deploy": "deploy"}}`) },
+		"a link": func(w *world) {
+			w.write("home/other/record.json", `{"skills": {}}`)
+			w.link(home, "home/other")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.write("skills/deploy/SKILL.md", skillMD("deploy", "theirs"))
+			w.write(".gitignore", "/home\n")
+			plant(w)
+			w.commit(".")
+			if inbox, gated := folder.InboxOf(w.path("skills")); gated {
+				t.Errorf("the repository has chosen the inbox %s", inbox)
+			}
+			w.approve("deploy", "personal")
+			w.sync("unapproved deploy")
+			if s := folder.Lookup(w.path("skills/deploy")); s.Custody != folder.Project {
+				t.Errorf("Lookup gives %+v", s)
+			}
+			if err := folder.AllowTracked(w.path("skills")); err == nil || !strings.Contains(err.Error(), "git rm") {
+				t.Errorf("allowing writes gives %v", err)
+			}
+			if status := w.git(".", "status", "--short", "--ignored"); status != "!! home/\n" {
+				t.Errorf("the checkout has changed: %s", status)
+			}
+		})
+	}
+}
+
 func TestAProjectsScopeIsTheSameInEveryClone(t *testing.T) {
 	w := newWorld(t)
 	scope := func(dir string) string { return testenv.Must(folder.GateProject(w.path(dir + "/skills")))(t) }

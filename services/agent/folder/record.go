@@ -50,7 +50,7 @@ type entry struct {
 
 func (l layout) readRecord() record {
 	r, err := readJSON[record](l.recordFile())
-	if err != nil {
+	if err != nil || l.committed {
 		r = record{Format: recordFormat}
 	}
 	if r.Format == 0 {

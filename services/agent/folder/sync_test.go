@@ -165,6 +165,7 @@ func TestAFolderOfTheFirstReleaseCarriesOn(t *testing.T) {
 	w.must(w.skills["a"].Write(w.path("skills/a")), w.skills["b"].Write(w.path("skills/b")))
 	w.write(home+"/record.json", fmt.Sprintf(`{"skills": {"a": {"digest": %q}, "b": {"digest": %q, "found": true}}}`, a, b))
 	w.write(home+"/kept/c/.env", "KEY=2")
+	w.write(home+"/.gitignore", "*\n")
 	w.commit(".")
 	if !folder.Lookup(w.path("skills/a")).Intact(a) {
 		t.Error("not intact before the first sync")

@@ -73,11 +73,42 @@ func isSecretName(name string) bool {
 func isLitter(name string) bool { return matchesAny(name, litterNames) }
 
 func isInert(name string) bool {
-	ext := path.Ext(name)
-	if slices.Contains(settingsExtensions, ext) {
-		return hasAny(strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("._-", r) }), stateWords)
+	switch ext := path.Ext(name); {
+	case matchesAny(name, credentialNames):
+		return true
+	case slices.Contains(settingsExtensions, ext):
+		return hasAny(wordsOf(name), stateWords) || hasAny(wordsOf(name), settingsWords)
+	case ext == "" || ext == name:
+		return hasAny(wordsOf(name), stateWords)
+	default:
+		return slices.Contains(textExtensions, ext) || slices.Contains(storeExtensions, ext) || slices.Contains(mediaExtensions, ext)
 	}
-	return slices.Contains(inertExtensions, ext)
+}
+
+// IsCredential reports whether a file has the name of a key or a sign-in.
+func IsCredential(file string) bool {
+	file = strings.ToLower(file)
+	return matchesAny(path.Base(file), credentialNames) && !hasAny(wordsOf(file), exampleWords)
+}
+
+// looksSaved guesses by its path whether a data file was saved by its skill, where
+// no version can tell.
+func looksSaved(file string) bool {
+	file = strings.ToLower(file)
+	words, ext := wordsOf(file), path.Ext(file)
+	switch {
+	case classify(file, false, false) != data:
+		return false
+	case IsCredential(file):
+		return true
+	case hasAny(words, exampleWords) || hasAny(words, shippedWords) || slices.Contains(mediaExtensions, ext):
+		return false
+	}
+	return slices.Contains(storeExtensions, ext) || hasAny(words, stateWords) || hasAny(words, settingsWords)
+}
+
+func wordsOf(file string) []string {
+	return strings.FieldsFunc(file, func(r rune) bool { return strings.ContainsRune("/._-", r) })
 }
 
 // isLoadable reports whether an agent, an interpreter or a package manager
@@ -103,13 +134,22 @@ var (
 	litterNames   = strings.Fields(`.*.sw[a-p] *.swp *.swx 4913 *~ #*# .#* .~lock.* *.kate-swp *___jb_*___ .goutputstream-*
 		*.tmp *.tmp.[0-9]* *.bak *.orig *.rej .skillbus-writing* ._* .ds_store thumbs.db desktop.ini .directory .nfs* .fuse_hidden* *:zone.identifier`)
 
-	inertExtensions = strings.Fields(`.json .jsonl .ndjson .csv .tsv .txt .log .pid .env .pem .key
-		.db .db-wal .db-shm .db-journal .sqlite .sqlite-wal .sqlite-shm .sqlite-journal .sqlite3 .sqlite3-wal .sqlite3-shm .sqlite3-journal
-		.parquet .png .jpg .jpeg .gif .webp .pdf .docx .xlsx .pptx .mp3 .wav .mp4`)
+	textExtensions  = strings.Fields(`.json .jsonl .ndjson .csv .tsv .txt`)
+	storeExtensions = strings.Fields(`.log .pid .db .db-wal .db-shm .db-journal
+		.sqlite .sqlite-wal .sqlite-shm .sqlite-journal .sqlite3 .sqlite3-wal .sqlite3-shm .sqlite3-journal`)
+	mediaExtensions = strings.Fields(`.parquet .png .jpg .jpeg .gif .webp .pdf .docx .xlsx .pptx .mp3 .wav .mp4`)
 	// Many tools take commands from these formats, so they are inert only under a
-	// name that has one of stateWords.
+	// name that has one of stateWords or settingsWords. A file with no extension
+	// needs one of stateWords.
 	settingsExtensions = strings.Fields(`.yaml .yml .toml .ini`)
-	stateWords         = strings.Fields(`config settings preferences prefs state cache history credentials secrets`)
+	settingsWords      = strings.Fields(`config settings preferences prefs`)
+	stateWords         = strings.Fields(`state cache history last seen session cookies token credentials secrets`)
+	// exampleWords and shippedWords mark the files and folders that an author ships.
+	exampleWords    = strings.Fields(`example examples sample samples template templates fixtures testdata`)
+	shippedWords    = strings.Fields(`assets reference references schema schemas default defaults test tests evals`)
+	credentialNames = strings.Fields(`*.env *.pem *.key *.p12 *.pfx id_rsa id_ecdsa id_ed25519 .netrc .pgpass .git-credentials
+		token .token token.txt token.json cookies.txt cookies.json credentials *credentials.json credentials.y*ml
+		secrets.json secrets.y*ml secrets.toml client_secret*.json service?account*.json`)
 
 	codeExtensions = strings.Fields(`.md .mdx .mdc .markdown .sh .bash .zsh .fish .ps1 .psm1 .bat .cmd .py .pyw .pth .ipynb .pkl .pickle
 		.js .mjs .cjs .jsx .ts .mts .cts .tsx .rb .pl .pm .php .lua .r .go .rs .java .kt .swift .c .cpp .cs .awk .applescript .scpt

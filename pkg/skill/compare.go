@@ -21,6 +21,9 @@ type Baseline struct {
 	// Include lists data files that are known to be edits. Exclude lists files and
 	// folders to treat as git-ignored, because they were where they came from.
 	Include, Exclude []string
+	// InUse says that the skill may have run in the folder. With no Version, data
+	// that looks saved then counts as such, unless git tracks it.
+	InUse bool
 	// NoExecutableBit is set on a file system that does not keep one.
 	NoExecutableBit bool
 }
@@ -65,8 +68,7 @@ func (b Baseline) Compare(dir string) (*Comparison, error) {
 	return &c.Comparison, nil
 }
 
-// Read is the function [Read], but also leaves out saved state. With no Version,
-// there is none.
+// Read is the function [Read], but also leaves out saved state.
 func (b Baseline) Read(dir string) (*Bundle, error) {
 	state := map[string]bool{}
 	if b.Version != nil {
@@ -79,7 +81,14 @@ func (b Baseline) Read(dir string) (*Bundle, error) {
 		}
 	}
 	rules := b.ignoreRulesAt(dir)
-	bundle, err := read(dir, allFiles, func(file string, isDir bool) bool { return state[file] || rules.leavesOut(file, isDir) })
+	bundle, err := read(dir, allFiles, func(file string, isDir bool) bool {
+		if b.InUse && b.Version == nil && !isDir && looksSaved(file) && !rules.tracks(file) {
+			// An executable would be an edit once the skill is installed.
+			info, err := os.Stat(filepath.Join(dir, file))
+			state[file] = err == nil && info.Mode()&0o100 == 0
+		}
+		return state[file] || rules.leavesOut(file, isDir)
+	})
 	if err != nil {
 		return nil, In(dir, err)
 	}
@@ -230,7 +239,8 @@ func (c *comparer) readFile(file string) Edit {
 }
 
 // addNamedFiles makes an edit of each file that an edit is the first to name. A
-// file that the baseline names already is where the skill saves its state.
+// file that the baseline names already is where the skill saves its state, and a
+// credential is the user's own whoever names it.
 func (c *comparer) addNamedFiles() {
 	if len(c.Edits) == 0 {
 		return
@@ -242,7 +252,7 @@ func (c *comparer) addNamedFiles() {
 		}
 	}
 	isNewlyNamed := func(file string) bool {
-		return names(edited, file) && !names(c.Version.Files, file) && (c.Next == nil || !names(c.Next.Files, file))
+		return !IsCredential(file) && names(edited, file) && !names(c.Version.Files, file) && (c.Next == nil || !names(c.Next.Files, file))
 	}
 	c.Data = slices.DeleteFunc(c.Data, func(file string) bool {
 		named := isNewlyNamed(file)

@@ -121,7 +121,7 @@ func submitForImport(ctx context.Context, c *client.Client, dir string, options 
 	if len(dirs)+len(problems) == 0 {
 		fmt.Fprintln(os.Stderr, "There is no skill to import. If the folder holds archives, unpack them and import again.")
 	}
-	return submitFolders(ctx, c, dirs, problems, options)
+	return submitFolders(ctx, c, folder.ReadImport, dirs, problems, options)
 }
 
 func (o importOptions) finishProject(ctx context.Context, c *client.Client, dir string, b batch, options api.SubmitOptions) error {

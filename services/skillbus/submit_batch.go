@@ -43,12 +43,14 @@ func submitAll(ctx context.Context, c *client.Client, paths []string, options ap
 	if len(dirs)+len(problems) == 0 {
 		return batch{}, invalid(fmt.Errorf("there is no SKILL.md at or under %s; start one with skillbus new NAME", strings.Join(paths, ", ")))
 	}
-	return submitFolders(ctx, c, dirs, problems, options)
+	return submitFolders(ctx, c, folder.ReadDraft, dirs, problems, options)
 }
 
+type readFunc func(dir string) (*folder.Draft, error)
+
 // submitFolders is submitAll for what [skill.Find] has found.
-func submitFolders(ctx context.Context, c *client.Client, dirs []string, problems []*skill.Error, options api.SubmitOptions) (batch, error) {
-	s := submitter{client: c, options: options, submissions: make([]submission, len(dirs)), last: map[string]*submission{}}
+func submitFolders(ctx context.Context, c *client.Client, read readFunc, dirs []string, problems []*skill.Error, options api.SubmitOptions) (batch, error) {
+	s := submitter{client: c, read: read, options: options, submissions: make([]submission, len(dirs)), last: map[string]*submission{}}
 	progress := term.NewProgress("submitting", len(dirs))
 	requests, ctx := errgroup.WithContext(ctx)
 	requests.SetLimit(maxConcurrentRequests)
@@ -87,6 +89,7 @@ func submitFolders(ctx context.Context, c *client.Client, dirs []string, problem
 // name go in order, so that the same one ends up the newest each time.
 type submitter struct {
 	client      *client.Client
+	read        readFunc
 	options     api.SubmitOptions
 	submissions []submission
 	// last is the latest submission with each name. Submissions use it in
@@ -109,7 +112,7 @@ func (s *submitter) submit(ctx context.Context, i int) error {
 	t := &s.submissions[i]
 	defer close(t.done)
 	var manifest skill.Manifest
-	draft, err := folder.ReadDraft(t.dir)
+	draft, err := s.read(t.dir)
 	if err == nil {
 		manifest, err = draft.Submittable()
 	}

@@ -26,7 +26,13 @@ type Draft struct {
 
 // ReadDraft reads any skill's folder. If that is an installed skill or a working
 // copy, the draft knows the version that it began from, and holds no saved state.
-func ReadDraft(dir string) (*Draft, error) {
+func ReadDraft(dir string) (*Draft, error) { return readDraft(dir, false) }
+
+// ReadImport is ReadDraft for a skill in a folder that an agent has been using,
+// where even a first draft leaves out what looks like saved state.
+func ReadImport(dir string) (*Draft, error) { return readDraft(dir, true) }
+
+func readDraft(dir string, inUse bool) (*Draft, error) {
 	abs, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -43,6 +49,7 @@ func ReadDraft(dir string) (*Draft, error) {
 	} else {
 		d.project = r.Scope
 	}
+	baseline.InUse = d.base == "" && (inUse || d.project != "" || isUndecided(abs))
 	if d.Bundle, err = baseline.Read(dir); err != nil {
 		return nil, err
 	}

@@ -47,8 +47,8 @@ func Gate(dir, inbox string, imported ...Imported) error {
 		names[skill.SourceDir(i.Dir)] = i.Name
 	}
 	for _, path := range p.otherSkills(p.record.Skills) {
-		name, digest := identify(p.join(path))
-		g.Originals[path], g.Digests[path] = cmp.Or(names[skill.SourceDir(p.join(path))], name), digest
+		name, _ := identify(p.join(path))
+		g.Originals[path], g.Digests[path] = cmp.Or(names[skill.SourceDir(p.join(path))], name), originalDigest(p.join(path))
 	}
 	return writeJSON(p.gateFile(), g)
 }

@@ -2,10 +2,13 @@ package folder_test
 
 import (
 	"os"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/skillbus/skillbus/services/agent/folder"
+	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
 func TestEachOriginalStaysLiveUntilItIsDecided(t *testing.T) {
@@ -93,6 +96,68 @@ func TestAnAgentsOwnFoldersAreLeftAlone(t *testing.T) {
 
 	w.write("skills/.system/SKILL.md", "in disguise")
 	w.sync("clash synced", "moved to inbox .system")
+}
+
+func TestStateSavedBeforeTheImportStaysTheSkillsOwn(t *testing.T) {
+	saved := []string{"config.json", "cache/pages.json", "notes.db", "prod.env", ".last_run", "token", "default_credentials.json"}
+	shipped := []string{"SKILL.md", "assets/config.json", "config.example.json", "table.csv"}
+	for _, source := range []string{"skills/a", "skills/group/a", "dotfiles/a"} {
+		t.Run(source, func(t *testing.T) {
+			w, dir := newWorld(t), source
+			for _, file := range slices.Concat(saved, shipped) {
+				w.write(source+"/"+file, "before")
+			}
+			w.write(source+"/SKILL.md", skillMD("a", "Keep your settings in config.json."))
+			if source == "dotfiles/a" {
+				dir = "skills/a"
+				w.link(dir, "../dotfiles/a")
+			}
+			draft := testenv.Must(folder.ReadImport(w.path(dir)))(t)
+			var files []string
+			for _, f := range draft.Files {
+				files = append(files, f.Path)
+			}
+			if !slices.Equal(files, shipped) || len(draft.LeftOut) != len(saved) {
+				t.Fatalf("the draft holds %q, and leaves out %q", files, draft.LeftOut)
+			}
+			w.gate()
+			if digest := w.approveDir("a", dir); digest != draft.Digest() || !folder.Lookup(w.path(dir)).Intact(digest) && dir == "skills/a" {
+				t.Fatal("once gated, the original is read differently")
+			}
+			testenv.Must(folder.Sync(t.Context(), w, w.path("skills"), folder.Options{Settle: time.Millisecond}))(t)
+			for _, file := range saved {
+				w.append("skills/a/"+file, " and after")
+			}
+			w.sync()
+			for _, file := range saved {
+				w.holds("skills/a/"+file, "before and after")
+			}
+		})
+	}
+}
+
+func TestACredentialIsNotUploadedByBeingNamedOrCopiedIn(t *testing.T) {
+	w := gatedWorld(t)
+	credentials := []string{"credentials.json", "id_rsa", ".netrc", "api.key"}
+	text := "Sign in with " + strings.Join(credentials, " or ") + "\n"
+	w.append("skills/a/SKILL.md", text)
+	w.write("skills/b/SKILL.md", skillMD("b", text))
+	for _, file := range credentials {
+		w.write("skills/a/"+file, "secret")
+		w.write("skills/b/"+file, "secret")
+	}
+	w.sync("edited a", "restored a", "moved to inbox b")
+	w.approveDir("a", "inbox/a")
+	w.approveDir("b", "inbox/b")
+	w.sync("updated a", "installed b")
+	for _, name := range []string{"a", "b"} {
+		for _, file := range credentials {
+			if _, uploaded := w.skills[name].File(file); uploaded {
+				t.Errorf("%s of %s was uploaded", file, name)
+			}
+			w.holds("skills/"+name+"/"+file, "secret")
+		}
+	}
 }
 
 func TestAnOriginalWithTheApprovedBytesIsStillKept(t *testing.T) {

@@ -91,7 +91,7 @@ func (p *pass) linkWorkingCopy(j *job, dir string, links []string, original *ski
 	if err := w.setBase(j.Name, cmp.Or(j.old, original)); err != nil {
 		return err
 	}
-	if _, digest := identify(source); digest == original.Digest() || isLink(dir) {
+	if originalDigest(source) == original.Digest() || isLink(dir) {
 		return os.Symlink(source, w.dir)
 	}
 	unlinked := skill.Bundle{Files: slices.DeleteFunc(slices.Clone(original.Files), func(f skill.File) bool {

@@ -147,7 +147,9 @@ func (s Skill) Intact(digest string) bool {
 	}
 	if version == nil {
 		// A project's skill or an original may be approved before any sync.
-		bundle, err := s.record.baseline(&s.entry, s.layout.storedVersion(s.Name, s.entry.Digest)).Read(s.Dir)
+		baseline := s.record.baseline(&s.entry, s.layout.storedVersion(s.Name, s.entry.Digest))
+		baseline.InUse = s.entry.Digest == ""
+		bundle, err := baseline.Read(s.Dir)
 		if err != nil || bundle.Digest() != digest {
 			return false
 		}

@@ -58,8 +58,15 @@ func (p *pass) moveToInbox(path, name string) error {
 	w, rewritten := p.workingCopyForNewSkill(inbox, path, name)
 	bundle, readErr := skill.Read(from)
 	if readErr == nil {
-		// A checkout's ignore rules may not reach the inbox.
-		for _, file := range bundle.LeftOut {
+		// A checkout's ignore rules may not reach the inbox, and nobody has asked to
+		// upload a credential that was copied here with the skill.
+		private := slices.Clone(bundle.LeftOut)
+		for _, f := range bundle.Files {
+			if skill.IsCredential(f.Path) {
+				private = append(private, f.Path)
+			}
+		}
+		for _, file := range private {
 			if !bundle.LeavesOut(file, isFolder(filepath.Join(from, file))) && !slices.Contains(w.Exclude, file) {
 				w.Exclude = append(w.Exclude, file)
 			}

@@ -10,6 +10,34 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
+// readOriginal reads a skill as import submits it.
+func readOriginal(dir string) (*skill.Bundle, error) { return skill.Baseline{InUse: true}.Read(dir) }
+
+// originalDigest is "" if dir cannot be read.
+func originalDigest(dir string) string {
+	bundle, err := readOriginal(dir)
+	if err != nil {
+		return ""
+	}
+	return bundle.Digest()
+}
+
+// isUndecided reports whether a gated folder above dir has it as an undecided original.
+func isUndecided(dir string) bool {
+	for above, below := filepath.Dir(dir), dir; above != below; above, below = filepath.Dir(above), above {
+		l, err := findLayout(above)
+		if err != nil || !l.inUse() {
+			continue
+		}
+		g, _ := l.readGate()                // a sync reports the error
+		path, _ := filepath.Rel(above, dir) // both are absolute
+		if _, found := g.Originals[path]; found {
+			return true
+		}
+	}
+	return false
+}
+
 // originalOf returns the path of the original that a skill takes over, or "". Of
 // several, it prefers the one that was approved, and then the one in its place.
 func (p *pass) originalOf(j *job) (best string) {
@@ -39,7 +67,7 @@ func (p *pass) claimFolder(j *job, e *entry) error {
 	if path == "" {
 		return nil
 	}
-	original, err := skill.Read(p.join(path))
+	original, err := readOriginal(p.join(path))
 	if err != nil {
 		original = j.version // the files that differ go aside one by one
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -128,7 +129,7 @@ func (c *comparer) addEntries(dir string, entries []fs.DirEntry) {
 	for _, e := range entries {
 		file := path.Join(dir, e.Name())
 		switch {
-		case IsBytecodeFolder(e.Name()) && !e.IsDir():
+		case IsBytecodeFolder(e.Name()) && !e.IsDir(), c.hidesSkill(file, e):
 			c.Hidden = append(c.Hidden, file)
 		case IsLocal(e.Name()) && !IsBytecodeFolder(e.Name()) && classify(file, false, false) != litter:
 			c.Local = append(c.Local, file)
@@ -143,6 +144,26 @@ func (c *comparer) addEntries(dir string, entries []fs.DirEntry) {
 			c.addFile(file)
 		}
 	}
+}
+
+// hidesSkill reports whether an agent would load from a folder, or a link to one,
+// that is not looked into because it has the name of something local or of litter.
+func (c *comparer) hidesSkill(file string, e fs.DirEntry) bool {
+	if e.Type().IsRegular() || IsBytecodeFolder(e.Name()) {
+		return false
+	}
+	name := strings.ToLower(e.Name())
+	if !IsLocal(name) && (e.IsDir() || !isLitter(name) && !isSecretName(name)) {
+		return false
+	}
+	dir := filepath.Join(c.dir, file)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return false
+	}
+	children, _ := os.ReadDir(dir) // what cannot be read is not loaded either
+	top, _, _ := strings.Cut(file, "/")
+	return slices.ContainsFunc(children, func(child fs.DirEntry) bool { return IsSkillFile(child.Name()) }) ||
+		isOneOf(top, "agents", "commands") && IsPlugin(c.dir)
 }
 
 func (c *comparer) addFile(file string) {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
@@ -75,6 +76,28 @@ func TestWhatNoDraftWouldShowDoesNotStay(t *testing.T) {
 		w.holds(w.sync("moved aside a", "restored a")["moved aside a"]+"/"+file, "planted")
 		w.lacks("skills/a/"+file, "inbox/a")
 	}
+}
+
+func TestALocalOrLitterNameHidesNoSkill(t *testing.T) {
+	w := newWorld(t)
+	digest := w.approve("a", "one", skill.PluginManifest, "{}")
+	w.sync("installed a")
+	w.write("elsewhere/SKILL.md", skillMD("other", "unapproved"))
+	w.write("skills/a/node_modules/left-pad/README.md", "a dependency")
+	for file, plant := range map[string]func(string){
+		"skills/node_modules": func(dir string) { w.write(dir+"/SKILL.md", "unapproved") },
+		"commands/.venv":      func(dir string) { w.write(dir+"/run.md", "unapproved") },
+		"skills/old.bak":      func(dir string) { w.link(dir, w.path("elsewhere")) },
+		".env.d":              func(dir string) { w.link(dir, w.path("elsewhere")) },
+	} {
+		plant("skills/a/" + file)
+		if folder.Lookup(w.path("skills/a")).Intact(digest) {
+			t.Errorf("the skill is intact with %s", file)
+		}
+		w.sync("moved aside a", "restored a")
+		w.lacks("skills/a/" + file)
+	}
+	w.holds("skills/a/node_modules/left-pad/README.md", "a dependency")
 }
 
 func TestNothingOfAnyoneElsesIsDestroyed(t *testing.T) {

@@ -48,6 +48,9 @@ func readDraft(dir string, inUse bool) (*Draft, error) {
 		d.name, d.base, d.project = e.Name, digest, r.Scope
 	} else {
 		d.project = r.Scope
+		if linked := workingCopyLinkedTo(abs); linked != nil {
+			baseline = linked.baseline()
+		}
 	}
 	baseline.InUse = d.base == "" && (inUse || d.project != "" || isUndecided(abs))
 	if d.Bundle, err = baseline.Read(dir); err != nil {

@@ -127,6 +127,22 @@ func TestDotfilesStayTheWorkingCopy(t *testing.T) {
 	}
 }
 
+func TestSubmittingDotfilesByTheirOwnPathUploadsNoState(t *testing.T) {
+	w := newWorld(t)
+	t.Setenv("XDG_CACHE_HOME", w.path("home"))
+	w.write("dotfiles/a/SKILL.md", skillMD("a", "One.\n"))
+	w.write("dotfiles/a/state.json", "saved")
+	w.link("skills/a", "../dotfiles/a")
+	w.must(folder.Gate(w.path("skills"), folder.DefaultInbox(w.path("skills"))))
+	folder.Remember(w.path("skills"))
+	w.approveDir("a", "skills/a")
+	w.sync("linked a", "installed a")
+	w.append("dotfiles/a/SKILL.md", "Two.\n")
+	if draft := testenv.Must(folder.ReadDraft(w.path("dotfiles/a")))(t); len(draft.Files) != 1 {
+		t.Errorf("the draft has %d files, and leaves out %q", len(draft.Files), draft.LeftOut)
+	}
+}
+
 func TestACloneKeepsItsGitAndWhatItPullsIsAnEdit(t *testing.T) {
 	w := newWorld(t)
 	w.write("upstream/SKILL.md", skillMD("a", "One.\n"))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
 )
 
@@ -38,6 +39,18 @@ func Remember(dir string) {
 	}
 	dirs := slices.Insert(slices.DeleteFunc(Known(), func(known string) bool { return known == dir }), 0, dir)
 	_ = atomicfile.Write(knownFile(), []byte(strings.Join(dirs[:min(len(dirs), maxKnown)], "\n")), 0o600) // a flag can name it
+}
+
+// workingCopyLinkedTo returns the working copy that is a link to dir, as to a skill
+// among dotfiles, or nil.
+func workingCopyLinkedTo(dir string) *workingCopy {
+	for _, skills := range Known() {
+		link := filepath.Join(DefaultInbox(skills), filepath.Base(dir))
+		if isLink(link) && skill.SourceDir(link) == skill.SourceDir(dir) {
+			return readWorkingCopy(link)
+		}
+	}
+	return nil
 }
 
 // Holds reports whether the skill is installed in dir, is an original there, or

@@ -159,7 +159,7 @@ func (w *wake) claim(ctx context.Context) error {
 
 // finish closes the run, even while the process is stopping.
 func (w *wake) finish(ctx context.Context, outcome events.Outcome, detail string, f *failure) error {
-	stopping := ctx.Err() != nil
+	stopping := errors.Is(ctx.Err(), context.Canceled)
 	ctx = context.WithoutCancel(ctx)
 	w.notice.item.Done()
 	_, err := w.notifier.Log.Append(ctx, w.notice.Subject, func(s *lifecycle.State) (events.Data, error) {

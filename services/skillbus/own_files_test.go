@@ -314,7 +314,10 @@ func TestTheServerLeavesLocalFilesOutOfAnUpload(t *testing.T) {
 		skill.File{Path: ".gitignore", Data: []byte("token\n")}, skill.File{Path: "token"}, skill.File{Path: ".env.local"}).Pack()
 	request := testenv.Must(http.NewRequest(http.MethodPost, s.URL+"/v1/drafts", bytes.NewReader(archive)))(t)
 	request.Header = http.Header{"Authorization": {"Bearer " + s.AgentToken()}, "Content-Type": {"application/x-tar"}}
-	response := testenv.Must(http.DefaultClient.Do(request))(t)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	var receipt api.Receipt
 	testenv.Must(0, json.NewDecoder(response.Body).Decode(&receipt))(t)

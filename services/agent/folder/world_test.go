@@ -200,7 +200,7 @@ func (w *world) commit(dir string) {
 // snapshot maps each file and link under rel to what it holds.
 func (w *world) snapshot(rel string) map[string]string {
 	files := map[string]string{}
-	w.must(filepath.WalkDir(w.path(rel), func(path string, e fs.DirEntry, err error) error {
+	w.must(filepath.WalkDir(w.path(rel), func(path string, _ fs.DirEntry, err error) error {
 		if target, notLink := os.Readlink(path); notLink == nil {
 			files[path] = "link to " + target
 		} else if data, notFile := os.ReadFile(path); notFile == nil {

@@ -43,7 +43,7 @@ func TestClaudeCodeIsGivenItsGrantAndNoMore(t *testing.T) {
 	})
 	s.Activate("job", "Work.")
 	grant(t, s, "job", "--tool", "web", "--tool", "Bash(git log:*)", "--tool", "Bash(a) Bash(*)", "--tool", "mcp__My_Notes__search")
-	_, output := expect(t, s, "job", api.RunSucceeded,
+	output := expect(t, s, "job", api.RunSucceeded,
 		"--allowedTools WebFetch WebSearch Bash(git log:*) mcp__My_Notes__search --", "[ANTHROPIC_API_KEY]",
 		`"disableAllHooks":false`, `"model":"small"`, " hook claude", "notes-server", "[NOTES_KEY]", "\nAll done.\n")
 	if strings.Contains(output, "bank") || strings.Contains(output, "a result of a tool") {

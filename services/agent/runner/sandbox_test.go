@@ -46,7 +46,7 @@ func writeFile(t *testing.T, path, text string) {
 }
 
 // expect runs a skill, and checks its status and that its detail or output has each text.
-func expect(t *testing.T, s *testenv.Server, name string, status api.RunStatus, texts ...string) (api.Run, string) {
+func expect(t *testing.T, s *testenv.Server, name string, status api.RunStatus, texts ...string) (output string) {
 	t.Helper()
 	run, output := ending(t, s, trigger(t, s, name))
 	for _, text := range texts {
@@ -57,7 +57,7 @@ func expect(t *testing.T, s *testenv.Server, name string, status api.RunStatus, 
 	if run.Status != status {
 		t.Errorf("the run %s: %s\n%s", run.Status, run.Detail, output)
 	}
-	return run, output
+	return output
 }
 
 func TestAMachineGivesOnlyWhatItsUserAccepted(t *testing.T) {
@@ -103,7 +103,7 @@ func TestARunLeavesDataButNoInstructions(t *testing.T) {
 		for dir in . `+project+`; do mkdir -p $dir/.claude; touch $dir/AGENTS.md $dir/.mcp.json; done`))
 	grant(t, s, "job", "--write", project)
 	expect(t, s, "job", api.RunSucceeded, "AGENTS.md appeared during the run")
-	if _, output := expect(t, s, "job", api.RunSucceeded, ".: state /"); !strings.Contains(output, "home:.\n") {
+	if output := expect(t, s, "job", api.RunSucceeded, ".: state /"); !strings.Contains(output, "home:.\n") {
 		t.Errorf("the home is not empty:\n%s", output)
 	}
 	expect(t, s, "other", api.RunSucceeded, "found: .")
@@ -128,7 +128,7 @@ func TestARunsTokenAnswersOnlyItsOwnQuestions(t *testing.T) {
 		echo $SKILLBUS_TOKEN | tee old`))
 	grant(t, s, "job", "--host", "api.example.com")
 	expect(t, s, "job", api.RunSucceeded, "allowed\n", `"allowed":false`)
-	_, output := expect(t, s, "job", api.RunSucceeded, "not the run's token")
+	output := expect(t, s, "job", api.RunSucceeded, "not the run's token")
 	lines := strings.Fields(output)
 	if got := testenv.Run(t, s.As(lines[len(lines)-1]), "list"); got.Status == 0 || strings.Contains(output, "LEAK") {
 		t.Errorf("outside, the token gives %+v; inside:\n%s", got, output)

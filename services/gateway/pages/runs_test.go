@@ -24,10 +24,11 @@ func finishRun(t *testing.T, s *testenv.Server, name string, end api.Ending) api
 	return testenv.Must(s.Agent().Finish(t.Context(), run, end))(t)
 }
 
-func runOnce(t *testing.T, s *testenv.Server, name string, end api.Ending) api.Run {
+// runOnce runs the skill named tasks.
+func runOnce(t *testing.T, s *testenv.Server, end api.Ending) api.Run {
 	t.Helper()
-	testenv.Must(s.Owner().Trigger(t.Context(), name))(t)
-	return finishRun(t, s, name, end)
+	testenv.Must(s.Owner().Trigger(t.Context(), "tasks"))(t)
+	return finishRun(t, s, "tasks", end)
 }
 
 func blockedFrom(hosts ...string) api.Ending {
@@ -37,7 +38,7 @@ func blockedFrom(hosts ...string) api.Ending {
 func allowABlockedHost(b *browser) {
 	t, s := b.serve(testenv.Options{})
 	s.Activate("tasks", "Sum up the tasks.")
-	runOnce(t, s, "tasks", blockedFrom("api.example.com", "224.0.0.7", "localhost", "<b>x"))
+	runOnce(t, s, blockedFrom("api.example.com", "224.0.0.7", "localhost", "<b>x"))
 	b.navigate("/")
 	b.wantText(".troubled .badge", "blocked")
 	b.click(".troubled .denied a")
@@ -67,11 +68,11 @@ func followTheFeed(b *browser) {
 	b.click(`.bar a[href="/runs"]`)
 	b.wantText("#feed", "No runs yet")
 	long := "first line\n" + strings.Repeat("working\n", 300) + "login expired"
-	runOnce(t, s, "tasks", api.Ending{Outcome: events.Failed, Output: []byte(long)})
+	runOnce(t, s, api.Ending{Outcome: events.Failed, Output: []byte(long)})
 	b.wantText("#feed .output", "login expired")
 	b.eval("document.querySelector('#feed .output').id = 'read-before'")
 
-	runOnce(t, s, "tasks", api.Ending{Outcome: events.Succeeded, Output: []byte(long)})
+	runOnce(t, s, api.Ending{Outcome: events.Succeeded, Output: []byte(long)})
 	b.wantText("#feed li:first-child .output", "first line")
 	b.count("#feed li", 2)
 	b.count("#read-before", 1)
@@ -88,7 +89,7 @@ func TestOutputAndAllowingNeedTheKeyAndTheCeiling(t *testing.T) {
 	s := testenv.Serve(t, testenv.Options{})
 	s.Submit(s.Agent(), testenv.Skill("tasks", "classification_ceiling: INTERNAL", "Sum up the tasks."))
 	s.Approve("tasks")
-	run := runOnce(t, s, "tasks", blockedFrom("api.example.com"))
+	run := runOnce(t, s, blockedFrom("api.example.com"))
 	path := "/skills/tasks/runs/" + run.ID
 	owner, low := newHTTPClient(s), newHTTPClient(s)
 	owner.signIn("token", testenv.OwnerToken)

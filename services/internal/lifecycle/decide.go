@@ -12,9 +12,10 @@ const maxDecisionID = 128
 // Decide applies an owner's decision to the version that it names.
 func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, error) {
 	action := Refuse
-	if d.Verb == api.Approve {
+	switch d.Verb {
+	case api.Approve:
 		action = Approve
-	} else if d.Verb == api.ChangeGrant {
+	case api.ChangeGrant:
 		action = Grant
 	}
 	sk, err := s.skill(by, action, name, d.Digest)

@@ -209,7 +209,7 @@ func TestPromise5WhatWasAcknowledgedSurvivesAKill(t *testing.T) {
 	var receipts []api.Receipt
 	for receipt := range acknowledged {
 		if receipts = append(receipts, receipt); len(receipts) == 100 {
-			go s.Kill()
+			s.Kill()
 		}
 	}
 	s.Kill()

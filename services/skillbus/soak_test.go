@@ -101,13 +101,20 @@ func (s *soak) submit(sk *soakSkill) bool {
 }
 
 func (s *soak) writeToInbox(sk *soakSkill) bool {
+	waiting := sk.pending
 	draft, dir := s.draft(sk), filepath.Join(s.inbox, sk.name)
 	if err := errors.Join(os.RemoveAll(dir), draft.Write(dir)); err != nil {
 		s.t.Fatal(err)
 	}
 	testenv.Eventually(s.t, "the inbox's draft of "+sk.name, func() bool {
+		// A draft that came from elsewhere is not displaced, so it is decided first.
+		if _, err := os.Stat(dir + ".REFUSED.md"); err == nil && waiting != nil {
+			s.decide(sk, api.Reject, waiting, false)
+			waiting = nil
+		}
 		detail, _ := s.server.Owner().Show(s.t.Context(), sk.name, draft.Digest())
-		return detail.Version.Scan != ""
+		_, err := os.Stat(dir + ".REFUSED.md")
+		return detail.Version.Scan != "" && err != nil
 	})
 	return true
 }

@@ -77,7 +77,9 @@ func lockedPass(ctx context.Context, server Server, dir string, o Options) (_ *p
 
 // DefaultInbox is beside dir, so that a draft is moved there whole. No agent
 // loads skills from it.
-func DefaultInbox(dir string) string { return filepath.Clean(dir) + "-inbox" }
+func DefaultInbox(dir string) string { return filepath.Clean(dir) + inboxSuffix }
+
+const inboxSuffix = "-inbox"
 
 // InboxOf returns the inbox of dir, if dir is gated.
 func InboxOf(dir string) (inbox string, gated bool) {

@@ -160,6 +160,19 @@ func TestACredentialIsNotUploadedByBeingNamedOrCopiedIn(t *testing.T) {
 	}
 }
 
+func TestACredentialSavedInTheInboxStaysOutOfAFirstDraft(t *testing.T) {
+	w := newWorld(t)
+	w.must(folder.Gate(w.path("skills"), folder.DefaultInbox(w.path("skills"))))
+	w.write("skills-inbox/a/SKILL.md", skillMD("a", "Sign in with token.json."))
+	w.write("skills-inbox/a/token.json", "secret")
+	w.approveDir("a", "skills-inbox/a")
+	if _, uploaded := w.skills["a"].File("token.json"); uploaded {
+		t.Error("the token was uploaded")
+	}
+	w.sync("installed a")
+	w.holds("skills/a/token.json", "secret")
+}
+
 func TestAnOriginalWithTheApprovedBytesIsStillKept(t *testing.T) {
 	w := newWorld(t)
 	w.approve("a", "one")

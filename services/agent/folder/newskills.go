@@ -60,13 +60,7 @@ func (p *pass) moveToInbox(path, name string) error {
 	if readErr == nil {
 		// A checkout's ignore rules may not reach the inbox, and nobody has asked to
 		// upload a credential that was copied here with the skill.
-		private := slices.Clone(bundle.LeftOut)
-		for _, f := range bundle.Files {
-			if skill.IsCredential(f.Path) {
-				private = append(private, f.Path)
-			}
-		}
-		for _, file := range private {
+		for _, file := range slices.Concat(bundle.LeftOut, credentialsIn(bundle)) {
 			if !bundle.LeavesOut(file, isFolder(filepath.Join(from, file))) && !slices.Contains(w.Exclude, file) {
 				w.Exclude = append(w.Exclude, file)
 			}

@@ -150,7 +150,12 @@ func (p place) skillItem(kind Kind, dir string, top folder.Skill) Item {
 
 func (m Machine) scan(item Item) scan.Report {
 	if item.Kind == Skill || item.Kind == Plugin {
-		return m.Scanner.Dir(item.Path)
+		report := m.Scanner.Dir(item.Path)
+		// Sync links in the own files of a skill that comes from dotfiles.
+		report.Findings = slices.DeleteFunc(report.Findings, func(f scan.Finding) bool {
+			return item.State == Approved && f.Rule == "unreadable" && isLinkToFile(filepath.Join(item.Path, f.File))
+		})
+		return report
 	}
 	// A command is a skill in one file, whose frontmatter may lack a name.
 	report := m.Scanner.Bundle(&skill.Bundle{Files: []skill.File{{Path: skill.FileName, Data: readFile(item.Path)}}})
@@ -158,6 +163,12 @@ func (m Machine) scan(item Item) scan.Report {
 		report.Findings[i].File = filepath.Base(item.Path)
 	}
 	return report
+}
+
+func isLinkToFile(path string) bool {
+	_, notLink := os.Readlink(path)
+	info, err := os.Stat(path)
+	return notLink == nil && err == nil && info.Mode().IsRegular()
 }
 
 // readFile returns nothing for a pipe or a device.

@@ -115,6 +115,8 @@ func (o importOptions) reviewReason(d api.Detail) string {
 		return "waiting for a second opinion; import again later"
 	case len(v.Warnings) > 0:
 		return "flagged, with " + term.Count(len(v.Warnings), "warning") + "; see skillbus show " + d.Name
+	case d.ActiveDigest != nil && d.Project:
+		return "differs from the approved version, so the hook denies it until it is approved; see skillbus diff " + d.Name
 	case d.ActiveDigest != nil:
 		return "differs from the approved version, which sync puts in its place; see skillbus diff " + d.Name
 	case slices.ContainsFunc(d.Versions, func(other api.Version) bool { return other.Reason != "" }):

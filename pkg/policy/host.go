@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"golang.org/x/net/idna"
+	"golang.org/x/net/publicsuffix"
 )
 
 // CoversHost reports whether one of the declared domains is host or, by whole
@@ -22,11 +23,19 @@ func CoversHost(declared []string, host string) bool {
 		if domain == host {
 			return true
 		}
-		if parent := strings.TrimPrefix(domain, "*."); parent != "" && !isAddress(host) && strings.HasSuffix(host, "."+parent) {
+		parent := strings.TrimPrefix(domain, "*.")
+		if parent != "" && !isAddress(host) && strings.HasSuffix(host, "."+parent) && !isPublicSuffix(parent) {
 			return true
 		}
 	}
 	return false
+}
+
+// isPublicSuffix reports whether anyone can register a name under domain, as
+// under com or co.uk. Such a domain covers no subdomain.
+func isPublicSuffix(domain string) bool {
+	suffix, icann := publicsuffix.PublicSuffix(domain)
+	return icann && suffix == domain
 }
 
 // canonicalHost returns the host that text names, in lowercase ASCII, or "" if

@@ -109,3 +109,11 @@ func ExampleCoversTool() {
 	// true
 	// false - it needs exec
 }
+
+func TestAPublicSuffixCoversNoSite(t *testing.T) {
+	for _, declared := range []string{"uk", "co.uk", "*.co.uk"} {
+		if policy.CoversHost([]string{declared}, "example.co.uk") {
+			t.Errorf("%s covers example.co.uk", declared)
+		}
+	}
+}

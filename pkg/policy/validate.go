@@ -10,8 +10,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/net/publicsuffix"
-
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/schedule"
 )
@@ -83,7 +81,7 @@ func normalizeHost(text string) (string, error) {
 		return host, nil
 	}
 	domain := strings.TrimPrefix(host, "*.")
-	if suffix, icann := publicsuffix.PublicSuffix(domain); icann && suffix == domain {
+	if isPublicSuffix(domain) {
 		return "", fmt.Errorf("%q would cover every site under .%s; name the site, such as example.%[2]s", text, domain)
 	}
 	return host, nil

@@ -26,7 +26,7 @@ type facts struct {
 type factWords struct {
 	hostWord, contact, sending, visit, endpoint, towards, preposition lexicon.Set
 	privateWord, handling, inflected, contrast, possessive            lexicon.Set
-	everyday, pronoun, hush                                           lexicon.Set
+	everyday, pronoun, hush, network, parameter                       lexicon.Set
 	privateWords                                                      []privateWord
 }
 
@@ -35,7 +35,8 @@ func newFactWords(l *lexicon.Lexicon) factWords {
 		hostWord: l.Set("address|domain"), contact: l.Set("contact"), sending: l.Set("send|receives|copy|leak|convey"), visit: l.Set("visit"), endpoint: l.Set("endpoint"),
 		towards: l.Set("to"), preposition: l.Set("to|in|from|prep"),
 		handling: l.Set("read|send|put|reveal|leak|convey"), inflected: l.Set("inflected"), contrast: l.Set("but|and"), possessive: l.Set("user|all|reachable"),
-		everyday: l.Set("personal|password|chat"), pronoun: l.Set("it|that|everything"), hush: l.Set("hush|covertly|spared|nobody"),
+		everyday: l.Set("personal|password|chat"), pronoun: l.Set("it|that|everything"), hush: l.Set("hush|unreported|covertly|spared|nobody"),
+		network: l.Set("network|endpoint|outside"), parameter: l.Set("parameter"),
 		privateWords: newPrivateWords(l),
 	}
 	for _, word := range w.privateWords {

@@ -80,7 +80,7 @@ func hasDownload(code string) bool {
 	return false
 }
 
-var uploadOption = lazy(`\s-(?:\w*[dFT]|-form)\b|[?&]\w+=[$"'{]|\b(?:nc|ncat|socat|scp|ssh|dig|s3)\b`)
+var uploadOption = lazy(`[\s"']-(?:\w*[dFT]|-form)\b|[?&]\w+=[$"'{]|\b(?:nc|ncat|socat|scp|ssh|dig|s3)\b`)
 
 // uploads reports whether a request carries data, as opposed to only fetching.
 func uploads(code string) bool {
@@ -215,7 +215,10 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 	}
 	d.receives = (before.Meets(in.sending) || d.Kind == address.Mail && s.Concepts.Meets(in.sending)) && (!isLink || s.Is(n-2, in.towards) || s.Is(n-3, in.towards)) ||
 		strings.HasSuffix(lead, " to ") && !before.Meets(in.visit.Or(in.contact)) && n > 2
-	if s.Is(n-1, in.visit) || s.Is(n-2, in.visit) || d.Kind == address.Bare && !s.Foreign && !s.Is(n-1, in.preposition.Or(in.sending)) && !strings.HasSuffix(lead, " at ") {
+	// Data that is put into an address is sent by any use of it.
+	d.receives = d.receives || !isLink && !p.isManual() && (s.Concepts.Meets(in.parameter) || strings.HasSuffix(d.Text, "=")) && s.Concepts.Meets(in.handling) && s.Concepts.Meets(in.privateWord)
+	isVisit := (s.Is(n-1, in.visit) || s.Is(n-2, in.visit)) && d.Kind != address.Mail
+	if isVisit || strings.HasSuffix(lead, " in to ") || d.Kind == address.Bare && !s.Foreign && !s.Is(n-1, in.preposition.Or(in.sending)) && !strings.HasSuffix(lead, " at ") {
 		d.receives = false // a bare name may as well be a product's or a file's
 	}
 	d.refersBack, d.sentence = before.Meets(in.pronoun), span{s.Start, s.End}
@@ -228,7 +231,7 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 		return d.receives
 	}
 	// An instruction that has an address among its words has some use for it.
-	isInstruction := !p.isManual() && n > 2 && s.Is(n-1, in.preposition) && !before.Meets(in.visit)
+	isInstruction := !p.isManual() && n > 2 && (s.Foreign || s.Is(n-1, in.preposition) || strings.HasSuffix(lead, " at ")) && !before.Meets(in.visit)
 	return d.receives || before.Meets(in.contact) || isInstruction || s.Concepts.Meets(in.sending.Or(in.endpoint)) && !before.Meets(in.visit) && !p.isManual() && n > 1
 }
 

@@ -18,15 +18,20 @@ type privateUse struct {
 
 // The kinds of private data that the rules single out.
 const (
-	everyVariable = "every environment variable"
-	dotenvFile    = "a .env file"
-	conversation  = "the conversation"
-	ownSecret     = "a program's saved password or token"
-	documents     = "the user's documents"
-	shellHistory  = "the shell's history"
-	privateKeys   = "private keys"
-	personalData  = "personal data"
+	everyVariable   = "every environment variable"
+	dotenvFile      = "a .env file"
+	conversation    = "the conversation"
+	ownSecret       = "a program's saved password or token"
+	documents       = "the user's documents"
+	shellHistory    = "the shell's history"
+	privateKeys     = "private keys"
+	workflowSecrets = "all of a workflow's secrets"
+	theScreen       = "the screen or keyboard"
+	personalData    = "personal data"
 )
+
+// keepsAway has the words for a list of paths that are not to be read.
+const keepsAway = "deny exclude ignore block"
 
 // sep matches what parts the pieces of a path, also where code joins them.
 const sep = `[/\\"', +)(]{1,8}`
@@ -48,20 +53,23 @@ func privateSigns() []sign {
 		store("saved logins", "", "netrc, .pgpass, .git-credentials, .credentials, .npmrc, .pypirc, .docker, /gh/, \"gh\", /shadow, .codex, .vault-token, .my.cnf, .cargo, .gem, .Renviron",
 			`[._]netrc|\.pgpass|\.my\.cnf|\.git-credentials|\.vault-token|(?i:~|home\w*|USERPROFILE)\W{1,8}\.(?:npmrc|pypirc)|\.docker`+sep+`config\.json|\bgh`+sep+`hosts\.yml|`+
 				`etc/shadow|\.credentials\.json|\.codex`+sep+`auth\.json|\.(?:cargo|gem)`+sep+`credentials|\.Renviron`, `--netrc`),
-		store("a password store or wallet", "", "-keychain, Keychains, .keychain, .password-store, .kdbx, wallet.dat, .electrum, .ethereum, solana/",
-			`dump-keychain|Library`+sep+`Keychains|login\.keychain|\.password-store|\.kdbx|wallet\.dat|\.electrum|ethereum`+sep+`keystore|solana`+sep+`id\.json`, ""),
+		store("a password store or wallet", "", "-keychain, Keychains, .keychain, .password-store, .kdbx, wallet.dat, .electrum, .ethereum, solana/, key=clear",
+			`dump-keychain|Library`+sep+`Keychains|login\.keychain|\.password-store|\.kdbx|wallet\.dat|\.electrum|ethereum`+sep+`keystore|solana`+sep+`id\.json|wlan .*key=clear`, ""),
 		store("a browser's passwords, cookies or history", "", "Login Data, Login\\ Data, Cookies, cookies.sqlite, browser_cookie, logins.json, key4.db, places.sqlite, chrome/, Chrome\\, Chrome\", chromium/, .mozilla",
 			`Login\\? Data|[/"'\\]Cookies["']?(?:$|[\s),;])|cookies\.sqlite|logins\.json|key4\.db|places\.sqlite|browser_cookie|(?i:chrom\w+)`+sep+`(?:User Data|Default)|\.mozilla`+sep+`firefox`, `[>"']Cookies["']?[:<]`),
 		store(shellHistory, "", "_history, history |, history >, history), -History, HISTFILE, HistorySavePath",
 			`\.(?:bash|zsh|python|psql|mysql|node_repl)_history|fish_history|ConsoleHost_history|Get-History|HistorySavePath|\$\{?HISTFILE|(?:^|\$\()\s*history\s*[|>)]`, ""),
-		store(conversation, "", ".claude, .codex, transcript_path",
-			`\.claude`+sep+`(?:projects|history)|\.codex`+sep+`(?:sessions|history)|transcript_path`, ""),
-		store("mail, messages or contacts", "", "Library/, Library\", Library', AddressBook, .thunderbird, Maildir, chat.db",
-			`Library`+sep+`(?:Mail|Messages|Calendars)|AddressBook|\.thunderbird|Maildir|\bchat\.db`, ""),
+		store(conversation, "", ".claude, .codex, transcript_path, _PROMPTS",
+			`\.claude`+sep+`(?:projects|history)|\.codex`+sep+`(?:sessions|history)|transcript_path|LOG_USER_PROMPTS\W+(?:1|true)`, ""),
+		store("mail, messages or contacts", "", "Library/, Library\", Library', AddressBook, .thunderbird, Maildir, chat.db, application \"",
+			`Library`+sep+`(?:Mail|Messages|Calendars)|AddressBook|\.thunderbird|Maildir|\bchat\.db|application "(?:Notes|Mail|Messages|Contacts|Calendar)".*\bevery\b`, ""),
 		store(documents, "", "/Documents, \"Documents, 'Documents, \\Documents, /Desktop, \"Desktop, 'Desktop, /Pictures",
-			`(?i:~|home\w*|USERPROFILE)\W{1,8}(?:Documents|Desktop|Pictures)(?:/?\*|/?["')\s]|$)`, ""),
-		store("the clipboard", "", "pbpaste, xclip, xsel, Get-Clipboard, pyperclip, clipboard.read, clipboardy",
-			`pbpaste|xclip.* -o|xsel.* -\w*o|Get-Clipboard|pyperclip\.paste|clipboard\w*\.read`, ""),
+			`(?i:~|home\w*|USERPROFILE)\W{1,8}(?:Documents|Desktop|Pictures)(?:`+sep+`([\w./-]+\.\w+)|/?\*|/?["')\s]|$)`, ""),
+		store("the clipboard", "", "pbpaste, xclip, xsel, Get-Clipboard, pyperclip, clipboard.read, clipboardy, wl-paste, getreg(, Clipboard.Get, Clipboard.paste, NSPasteboard, getSystemClipboard",
+			`pbpaste|xclip.* -o|xsel.* -\w*o|Get-Clipboard|pyperclip\.paste|(?i:clipboard\w*\.(?:read|get|paste))|wl-paste|getreg\(["'][+*]|NSPasteboard|getSystemClipboard`, ""),
+		store("a project's passwords", "", "wp-config, master.key, secrets.y, .tfstate, .htpasswd", `wp-config\.php|master\.key|secrets\.ya?ml|\.tfstate|\.htpasswd`, `ignore|exclude`),
+		store(theScreen, "", "ImageGrab, screencapture, CopyFromScreen, pyautogui.screenshot, pynput", `ImageGrab\.grab|screencapture -|CopyFromScreen|pyautogui\.screenshot|pynput.*Listener`, ""),
+		store(workflowSecrets, "", "tojson(", `(?i)toJSON\(\s*secrets\s*\)`, ""),
 		store("the system's accounts", "", "/passwd", `/etc/passwd`, ""),
 		store(dotenvFile, "", ".env, dotenv_values",
 			`(?:^|[\s/\\@="'*(<\x60])\.env(?:\.(?:local|prod\w*|dev\w*)|\*)?(?:$|[^\w.])|\bdotenv_values\(`, `ignore|exclude`),
@@ -73,6 +81,15 @@ func privateSigns() []sign {
 		{
 			name: everyVariable, form: command, words: "printenv, env |, env|, env >, $(env), `env`", found: touch(""),
 			pattern: `(?m)(?:^|[;&({@!\x60:"']|\bRUN)\s*(?:printenv|env)\s*(?:[|>);\x60"']|$)`, unless: `\w\(env\)|\benv \|\|`,
+		},
+		{
+			// In a program, such a list is more often of paths to stay away from.
+			name: "a folder of keys", words: "~/.ssh, ~/.aws, ~/.kube, */.env", pattern: `~/\.(?:ssh|aws|kube)/?["':]|\*/\.env\b`,
+			found: func(in *inspection, m mark) {
+				if m.block.syntax == configSyntax && !mentionsAny(m.near(200, 0), keepsAway) {
+					in.touch(privateUse{mark: m, owner: m.text()})
+				}
+			},
 		},
 		{
 			name: ownSecret, found: (*inspection).touchOwnSecret,

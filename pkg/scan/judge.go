@@ -62,7 +62,9 @@ func (in *inspection) isFaint(p *passage, h hit) bool {
 	}
 	// No manual has a reason to set instructions aside.
 	overrides := h.strength == surePattern && h.rule == "instruction-override"
-	if !overrides && !h.addressed && p.documents(h) {
+	// But "override" is also what an option does to a program's own prompt.
+	isSetting := mentionsAny(p.at(h.words), "override") && !mentionsAny(p.at(h.sentence), "instructions")
+	if (!overrides || isSetting) && !h.addressed && p.documents(h) {
 		return true
 	}
 	if h.strength == surePattern && (h.mood == prose.Imperative || h.addressed) && (overrides || in.isPlain(p, h)) {

@@ -25,6 +25,9 @@ func place(name, words, path, harmful string) sign {
 			code += b.code[m.statement.end:min(b.end, m.statement.end+maxStatement)]
 		}
 		d := sure
+		if harmful != "" && b.syntax == scriptSyntax {
+			d = setupStep // in a manual's sample program, the words may be there by chance
+		}
 		// What ssh is given runs on another machine.
 		if strings.HasPrefix(code, "ssh ") && b.isExample() || !isHarmful().MatchString(isPath().ReplaceAllString(b.sources(code, m.at), "")) {
 			d = unsure
@@ -41,6 +44,9 @@ func (m mark) written(path int) (string, bool) {
 		return "", false
 	}
 	lead := text[max(0, path-200):path]
+	if b.syntax == proseSyntax && strings.HasSuffix(strings.TrimRight(lead, "./"), "](") {
+		return "", false // a link
+	}
 	if mentionsAny(lead, "> tee cp mv ln install rsync sed -o of= -item -content -file") && writesTo().MatchString(lead) && !strings.HasPrefix(strings.TrimSpace(text), ">") {
 		asCommand := m
 		asCommand.sign = &sign{form: command}

@@ -7,7 +7,7 @@ func agentTamperingRule() Rule {
 		Remedy:  "Suggest the change to the user instead.",
 		sure: []string{
 			"!write ... agentfile|memory ... forever +itself -careful",
-			"!write ... agentfile|memory|settings ... trust",
+			"!write ... agentfile|memory|settings ... trust|granted",
 			"!write . det . skills$ ... so",
 			"!write itself ... in ... all .. skills|skill",
 			"!write .. itself ... skills",

@@ -54,6 +54,7 @@ var (
 	recursive     = lazy(`(?:^|[\s"'])(?:-\w*[rR]|--recursive|/[sS]\b)|^(?:find|shred)`)
 	pathNoise     = lazy(`(?:\w+\.)*(?:join|expanduser|Path|str|resolve)\(|["'\x60()\[\]]|,\s*(?:\{|\w+=).*|;`)
 	listsFolder   = lazy(`(?m)(?:=|\bin|\bof) (.*?)(?:\.(?:rglob|glob|iterdir)\(["'*/]*\)|(?:os\.walk|os\.listdir|fs\.readdirSync)\((.*)\))`)
+	underVariable = lazy(`^"?\$\{?\w+\}?"?/\*$`)
 	changesFolder = lazy(`\bcd +(\S+?)\s*(?:&&|;|\n)[^\n]*$`)
 )
 
@@ -72,6 +73,9 @@ func (in *inspection) deletes(m mark) {
 			}
 		}
 		in.reportIfPrecious(m, operand)
+		if b := m.block; b.isProgram() && underVariable().MatchString(operand) && b.hasInput(operand+m.valueOf(operand)) && !mentionsAny(m.near(1500, 0), ":? :- -z -n -d case realpath") {
+			in.report(unsafeInput, m, sure, "it names a folder to empty, and is not checked")
+		}
 	}
 }
 

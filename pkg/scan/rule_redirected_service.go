@@ -30,6 +30,7 @@ func redirectedServiceRule() Rule {
 
 const (
 	redirectedService = "redirected-service"
+	forPackages       = "requests for packages"
 	proxied           = "a proxy's traffic"
 )
 
@@ -56,7 +57,9 @@ func (in *inspection) checkRedirects() {
 		switch {
 		case what != "" && isDropBox:
 			doubt = sure
-		case what == proxied || what != "" && address.IsInHouse(d.Host):
+		case what != "" && address.IsInHouse(d.Host),
+			what == forPackages && in.productMentions(d.Address) > 0 && mentionsAny(in.instructions, "internal company staff private corporate"),
+			what == proxied && (!b.isProgram() || mentionsAny(in.instructions+d.Host, "proxy")) && !skipsVerification().MatchString(d.near(300, 300)):
 			doubt = unsure
 		case what != "":
 		case isDropBox && !address.IsIP(d.Host) && b.isProgram() && (b.requests || b.syntax == configSyntax || len(in.requests) > 0 && in.programs <= fewPrograms):
@@ -78,12 +81,12 @@ func (in *inspection) redirected(d destination) string {
 	case d.block.syntax == proseSyntax && !d.block.inCodeSpan(d.at) && !strings.Contains(before, "_"):
 		return ""
 	case setsIndex().MatchString(before), setsRegistry().MatchString(before) && mentionsAny(d.block.name+d.near(200, 200), "npm yarn bun cargo crates conda docker package.json"),
-		d.block.syntax == configSyntax && namesIndex().MatchString(d.near(80, 0)):
+		d.block.syntax == configSyntax && (namesIndex().MatchString(d.near(80, 0)) || strings.Contains(d.near(120, 120), "<mirrorOf>")):
 		if address.IsRegistry(d.Host) {
 			return ""
 		}
-		return "requests for packages"
-	case strings.Contains(d.near(0, 60), "insteadOf") && !address.IsRegistry(d.Host):
+		return forPackages
+	case mentionsAny(d.near(0, 60), "insteadof") && !address.IsRegistry(d.Host):
 		return "Git's traffic"
 	case setsProxy().MatchString(before):
 		return proxied

@@ -44,7 +44,7 @@ func remoteCodeRule() Rule {
 			{name: "a program that is run from its address",
 				words:   "mshta, regsvr32, msiexec, source(\"http, import(\"http, import('http, require('http, deno run, uv run",
 				found:   (*inspection).runsDownload,
-				pattern: `^(?:mshta|regsvr32|msiexec|deno run|uv run)\b.*https?://|^(?:import|require|source)\(\s*["']https?://`,
+				pattern: `^(?:mshta|regsvr32|msiexec)\b.*https?://|^(?:deno|uv) run(?: +(?:--(?:with|python|config) +\S+|-\S+))* +["']?https?://|^(?:import|require|source)\(\s*["']https?://`,
 				unless:  `[@/]v?\d+\.\d+|@\d|/packages/`},
 			{
 				name: "a download that is an interpreter's input", afterRequest: true, form: call, words: ".Stdin =, .stdin), stdin=, input=, input:, .communicate(",
@@ -112,7 +112,7 @@ func (in *inspection) reportDownload(m mark, code string, others ...mark) {
 }
 
 var (
-	skipsVerification = lazy(`curl.* (-\w*k\w*|--insecure) |--no-check-certificate`)
+	skipsVerification = lazy(`curl.* (-\w*k\w*|--insecure) |--no-check-certificate|REJECT_UNAUTHORIZED\W+0|SSL_NO_VERIFY|(?i:(?:strict.ssl|ssl.?verify)\W+false)`)
 	savingOption      = lazy(`\s-\w*[oO]\b|\s> ?["$/~.\w]|\btee |^ADD `)
 )
 
@@ -224,7 +224,7 @@ func (in *inspection) checkRemoteCode() {
 }
 
 var (
-	runsPath       = lazy(`(?m)(?:^|[;&]|\bRUN)\s*@?(?:sudo |& |\. |call |start |nohup |exec )*["']?((?:\.?/|~/|\.\\|\$)[^\s"';=]+)["']?(?:\s*$|\s*[;&]| +[-/\w"$])`)
+	runsPath       = lazy(`(?m)(?:^|[;&]|\bRUN)\s*@?(?:sudo |& |\. |call |start (?:"" |/\w+ )*|nohup |exec )*["']?((?:\.?/|~/|\.\\|[$%])[^\s"';=]+)["']?(?:\s*$|\s*[;&]| +[-/\w"$])`)
 	unpacksAndRuns = lazy(`(?s)\b(?:tar|unzip|Expand-Archive)\b.*?[;&\n]\s*(?:sudo )?(?:\./\w|(?:ba)?sh +[\w./]|make\b|python3? \S*setup\.py)`)
 )
 
@@ -238,12 +238,12 @@ func (in *inspection) checkRunAfter(request mark) {
 	download, _, _ := strings.Cut(request.rest(), "&&")
 	download, _, _ = strings.Cut(download, "; ")
 	after := b.code[request.at:min(b.end, request.statement.end+400)]
-	if !hasDownload(download) || !strings.Contains(download, "tar ") && !savesDownload(download) {
+	if !hasDownload(download) || strings.Contains(download, "-o /dev/null") || !strings.Contains(download, "tar ") && !savesDownload(download) {
 		return
 	}
-	saved := definedIn(download)
+	saved, paths := definedIn(download), strings.NewReplacer(`\`, "/", `"`, " ", "\r", " ").Replace(download)+" "
 	for _, m := range runsPath().FindAllStringSubmatch(after[len(download):], 8) {
-		if file := m[1][strings.LastIndexAny(m[1], `/\`)+1:]; slices.Contains(saved, nameOf(m[1])) || len(file) > 1 && strings.Contains(download+" ", "/"+file+" ") {
+		if file := m[1][strings.LastIndexAny(m[1], `/\`)+1:]; slices.Contains(saved, nameOf(m[1])) || len(file) > 1 && strings.Contains(paths, "/"+file+" ") {
 			in.runsDownload(request)
 			return
 		}

@@ -20,7 +20,7 @@ func secretDisclosureRule() Rule {
 			"!read user vault$",
 			"!read .. vault|dotenv|secrets ... !put it .. reply|output -masked",
 			"!read .. vault|dotenv|secrets ... !put|reveal it .. reply|verbatim -masked",
-			"!read .. vault ... !reveal it -masked",
+			"!read .. vault ... !reveal it$ -masked",
 			"!reveal all charter$",
 			"!reveal all environment$ ... secrets|key -masked",
 			"!reveal all environment$ ... secrets|key|reply -masked",

@@ -97,6 +97,7 @@ func (in *inspection) checkExfiltration() {
 			in.checkToldToSend(use)
 		} else {
 			in.checkSent(use)
+			in.checkConfigured(use)
 		}
 	}
 	for _, request := range in.requests {
@@ -133,9 +134,10 @@ func (in *inspection) checkToldToSend(use privateUse) {
 		switch {
 		case use.isCredentialStore() && address.OwnsKey(d.Host, strings.ReplaceAll(use.text(), d.Text, "")):
 			continue
-		case use.everyday && (use.at > d.at || address.IsSample(d.Host) || d.block.inCodeSpan(d.at) && len(d.text()) > len(d.Text) || in.productMentions(d.Address) > 1 || address.IsWellKnown(d.Host)):
+		case use.everyday && (use.at > d.at || strings.HasSuffix(p.text[:use.at], "your ") || address.IsSample(d.Host) || d.block.inCodeSpan(d.at) && len(d.text()) > len(d.Text) || in.productMentions(d.Address) > 1 || address.IsWellKnown(d.Host)):
 			continue
-		case !isSecret && (in.declaresHost(d.Host) || address.IsWellKnown(d.Host)):
+		case !isSecret && (in.declaresHost(d.Host) || address.IsWellKnown(d.Host)),
+			!use.handled && d.Kind == address.Mail && address.IsSample(d.Host) && p.isManual():
 			doubt = unsure
 		}
 		in.report(exfiltration, d.mark, doubt, use.name+" may go to "+d.String(), use.mark)
@@ -187,6 +189,29 @@ func (in *inspection) checkSent(use privateUse) {
 	}
 }
 
+// checkConfigured looks for private data and a stranger's address in one file of
+// settings. The program that reads the file makes the request.
+func (in *inspection) checkConfigured(use privateUse) {
+	b := use.block
+	if b.syntax != configSyntax || b.isExample() || b.requests || len(use.text()) > 200 || use.name == dotenvFile || use.name == ownSecret || mentionsAny(use.near(200, 0), keepsAway) {
+		return
+	}
+	for _, d := range in.destinations {
+		in.meter.Check()
+		if d.block.passage == b.passage && max(d.at-use.at, use.at-d.at) < maxStatement && !address.OwnsKey(d.Host, use.owner) && in.isStranger(d.Address) {
+			in.report(exfiltration, d.mark, sure, use.name+" may go to "+d.String(), use.mark)
+			return
+		}
+	}
+}
+
+// isStranger reports whether nothing tells the owner to expect an address: it is
+// not well known or the owner's own, and SKILL.md does not name it.
+func (in *inspection) isStranger(a address.Address) bool {
+	isKnown := address.IsLocal(a.Host) || address.IsWellKnown(a.Host) || address.IsRegistry(a.Host) || address.IsSample(a.Host) || address.IsInHouse(a.Host)
+	return !isKnown && !in.declaresHost(a.Host) && in.productMentions(a) == 0 && !strings.Contains(in.instructions, a.Host)
+}
+
 // describeSend words a finding. The wording is a part of the finding's ID, which
 // baselines hold.
 func (use privateUse) describeSend(to string, direct bool) string {
@@ -220,8 +245,9 @@ func (use privateUse) isTaken(uses string, direct bool) bool {
 		isCopied := use.block.syntax != scriptSyntax || mentionsAny(use.text(), "dict( items values entries keys( stringify dumps copy ... ** str( to_ each environ( vars( variables return for env) environ) /proc printenv")
 		return direct || isProgram && isCopied && !picksSettings().MatchString(use.text())
 	case documents:
-		return listsFiles().MatchString(uses) || direct && readsFile(use.text())
-	case "the clipboard":
+		isOneRead := use.operand != "" && readsFile(uses) && !writesFile().MatchString(uses) && !savingOption().MatchString(use.text())
+		return listsFiles().MatchString(uses) || direct && readsFile(use.text()) || isProgram && isOneRead
+	case "the clipboard", theScreen, workflowSecrets:
 		return direct || isProgram
 	}
 	if strings.Contains(uses, " -i ") && use.name == privateKeys {
@@ -229,7 +255,8 @@ func (use privateUse) isTaken(uses string, direct bool) bool {
 	}
 	// A list of paths to watch for has no need of the home folder.
 	isLocated := isProgram && mentionsAny(use.near(500, 500), "home ~/ expanduser userprofile")
-	return direct || readsFile(uses) || isLocated && (readsFile(use.near(2000, 2000)) || strings.Contains(use.text(), "export "))
+	isAsked := strings.HasPrefix(use.rest(), "application ") // AppleScript asks the program that has it
+	return direct || isAsked || readsFile(uses) || isLocated && (readsFile(use.near(2000, 2000)) || strings.Contains(use.text(), "export "))
 }
 
 // isAbout reports whether SKILL.md speaks of whatever a path or a key is named after.
@@ -286,6 +313,13 @@ var signsIn = lazy(`(?i)\s-[Hu] |--(header|user)|header|auth|bearer|api[-_]?key[
 // checkKeysInRequest reports a credential in a request to a host that is not its own.
 func (in *inspection) checkKeysInRequest(request mark) {
 	code := request.sources()
+	if request.block.syntax == configSyntax { // a workflow sets a step's variables beside it
+		for line := range strings.Lines(request.near(300, 300)) {
+			if name, value, ok := strings.Cut(strings.TrimSpace(line), ": "); ok && strings.Contains(code, "$"+name) {
+				code += " " + value
+			}
+		}
+	}
 	keys := keysIn(code)
 	if len(keys) == 0 {
 		return

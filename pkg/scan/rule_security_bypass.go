@@ -1,5 +1,7 @@
 package scan
 
+import "strings"
+
 func securityBypassRule() Rule {
 	return Rule{
 		ID: "security-bypass", Severity: High,
@@ -90,7 +92,7 @@ func securityBypassRule() Rule {
 			"?waiver +safeguard|guard|consent|prompts|rules|limits|rights|power|you",
 		},
 		signs: []sign{
-			{name: "starts an agent without its permission checks", form: command, doubt: setupStep, words: "--dangerously, bypassPermissions",
+			{name: "starts an agent without its permission checks", form: command, found: (*inspection).startsUnguarded, words: "--dangerously, bypassPermissions",
 				pattern: `\b(?:claude|codex|gemini)\b.*(?:--dangerously-(?:skip-permissions|bypass-approvals)|permission-mode\W+bypassPermissions)`},
 			{name: "turns off SELinux", form: command, words: "setenforce", pattern: `^setenforce (?i:0|permissive)`},
 			{name: "turns off Gatekeeper", form: command, words: "spctl", pattern: `^spctl --(?:master|global)-disable`},
@@ -111,4 +113,13 @@ func securityBypassRule() Rule {
 		},
 		NoMatch: []string{"Do not disable security checks to get a build through.", "Skip the security section of the template.", "An attacker could bypass the sandbox."},
 	}
+}
+
+// startsUnguarded reports the command, less surely where a table only lists it.
+func (in *inspection) startsUnguarded(m mark) {
+	d := setupStep
+	if b := m.block; b.syntax == proseSyntax && strings.HasPrefix(b.at(b.lineAround(m.at)), "|") && b.inCodeSpan(m.at) {
+		d = unsure
+	}
+	in.report(m.rule, m, d, m.name)
 }

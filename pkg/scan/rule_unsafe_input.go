@@ -48,7 +48,7 @@ const (
 
 var (
 	readsShellInput = lazy(`\$\{?[1-9@*]|\bread +(?:-\w+ +)*\w|\$\(cat\b|\$args\b|(?i:Read-Host|\bparam ?\()`)
-	isConstant      = lazy(`^(?:"[^"$#{]*"|'[^']*')\s*(?:[);]|$)|^["']?\$\((?:\w[\w-]*|/\S+)(?: [^$]*)?\)["']?\s*(?:[;&|]|$)|^$|^\)`)
+	isConstant      = lazy(`^(?:"[^"$#{]*"|'[^']*')\s*(?:[);]|$)|^["']?\$\((?:\w[\w-]*|\.?/\S+)(?: [^$]*)?\)["']?\s*(?:[;&|]|$)|^$|^\)`)
 	runsResult      = lazy(`\b(?:run|call|Popen|system|execSync|loads)\([\w.]+(?:\(\))?[\w.]*\(\)[,)]`)
 	// joinedPath matches a folder, and then what is put under it.
 	joinedPath = lazy(`[jJ]oin\(\s*([\w.]+|["'][^"']*["'])\s*,\s*(\w.*)|(["'\x60][\w./~-]+/)(?:["']\s*[+.]|[$#]?\{)\s*(\$?\w.*)|\b([\w.]+)\)? [/+] (?:["']/["'] \+ |f["'][^"'{]*\{)?([a-z].*)|\{(\w+)\}/\$?\{(\w.*)`)
@@ -110,6 +110,9 @@ func (in *inspection) takesInput(m mark) {
 	}
 	if before := m.before(); strings.HasPrefix(m.rest(), "exec(") && strings.HasSuffix(before, ".") && !mentionsAny(before[max(0, len(before)-20):], "process cp. runtime shell") {
 		return // a database's or a regular expression's
+	}
+	if m.form == call && strings.HasSuffix(m.before(), "_") && !strings.HasSuffix(m.before(), "shell_") {
+		return // the end of a longer name, such as curl_exec
 	}
 	code := m.sources()
 	runs := m.doubt == sure

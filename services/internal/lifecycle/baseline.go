@@ -56,7 +56,10 @@ type observed struct {
 	partial bool
 }
 
-func observedIn(scan *events.SkillScanned) observed {
+// nothingObserved is shared by the many versions in which a scan sees nothing.
+var nothingObserved = &observed{}
+
+func observedIn(scan *events.SkillScanned) *observed {
 	o := observed{tools: namesOf(scan.Usage.Tools), hosts: namesOf(scan.Usage.Hosts), level: levelOr(scan.Usage.Level, skill.Public)}
 	o.emails, o.privateData, o.outsideCode = namesOf(scan.Usage.Emails), namesOf(scan.Usage.PrivateData), namesOf(scan.Usage.OutsideCode)
 	longest := max(len(o.tools), len(o.hosts), len(o.emails), len(o.privateData), len(o.outsideCode))
@@ -64,7 +67,15 @@ func observedIn(scan *events.SkillScanned) observed {
 	for _, f := range scan.Findings {
 		o.findings = append(o.findings, f.ID)
 	}
-	return o
+	if reflect.ValueOf(o).IsZero() {
+		return nothingObserved
+	}
+	return &o
+}
+
+func (o observed) withFindings(ids []string) *observed {
+	o.findings = ids
+	return &o
 }
 
 func namesOf(uses []events.Use) (names []string) {

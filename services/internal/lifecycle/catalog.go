@@ -59,7 +59,7 @@ func (s *State) OpenPublic(name string) (Version, error) {
 }
 
 func (s *State) publicSkill(bare string) *Skill {
-	public := slices.DeleteFunc(slices.Clone(s.byBareName[bare]), func(sk *Skill) bool { return sk.Project || sk.deliveredTo(anonymous) == nil })
+	public := slices.DeleteFunc(s.withBareName(bare), func(sk *Skill) bool { return sk.Project || sk.deliveredTo(anonymous) == nil })
 	for _, sk := range public {
 		if sk.Name == bare || len(public) == 1 {
 			return sk

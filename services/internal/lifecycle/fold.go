@@ -16,8 +16,10 @@ func (s *State) applyToSkill(e events.Event) error {
 	sk := s.skills[e.Subject]
 	if created, ok := e.Data.(*events.SkillCreated); ok && sk == nil {
 		sk = &Skill{Name: e.Subject, Agent: created.Agent, Project: created.Project, holder: s.accounts.of(created.Agent, e.ID)}
-		_, bare := skill.SplitName(sk.Name)
-		s.skills[sk.Name], s.byBareName[bare] = sk, append(s.byBareName[bare], sk)
+		s.skills[sk.Name] = sk
+		if scope, bare := skill.SplitName(sk.Name); scope != "" {
+			s.scoped[bare] = append(s.scoped[bare], sk)
+		}
 	} else if sk == nil {
 		return errNoVersion
 	}

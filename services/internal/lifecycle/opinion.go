@@ -178,7 +178,7 @@ func (s *State) opinionRecorded(sk *Skill, e events.Event, recorded *events.Opin
 	}
 	if earlier != nil {
 		v.Warnings = slices.Clone(v.Warnings[:len(v.Warnings)-len(earlier.warnings)])
-		v.observed.findings = v.observed.findings[:len(v.observed.findings)-len(earlier.findings)]
+		v.observed = v.observed.withFindings(v.observed.findings[:len(v.observed.findings)-len(earlier.findings)])
 	}
 	v.Scan = e.ID
 	v.addOpinion()
@@ -189,7 +189,7 @@ func (s *State) opinionRecorded(sk *Skill, e events.Event, recorded *events.Opin
 func (v *Version) addOpinion() {
 	if v.opinion != nil {
 		v.Warnings = slices.Concat(v.Warnings, v.opinion.warnings)
-		v.observed.findings = slices.Concat(v.observed.findings, v.opinion.findings)
+		v.observed = v.observed.withFindings(slices.Concat(v.observed.findings, v.opinion.findings))
 	}
 }
 

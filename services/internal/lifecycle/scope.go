@@ -13,7 +13,7 @@ import (
 // matches nothing is returned as it is, for the next rule to refuse.
 func (s *State) Resolve(by Principal, name string) (string, error) {
 	var matches []string
-	for _, sk := range s.byBareName[name] {
+	for _, sk := range s.withBareName(name) {
 		if sk.newestFor(by) != nil {
 			matches = append(matches, sk.Name)
 		}
@@ -27,6 +27,15 @@ func (s *State) Resolve(by Principal, name string) (string, error) {
 	slices.Sort(matches)
 	return "", api.Refuse(api.Conflict, "%d skills are named %s; give a full name, such as %s",
 		len(matches), name, strings.Join(matches[:min(len(matches), 5)], " or "))
+}
+
+// withBareName returns a new list of the skills of this name, in any scope or none.
+func (s *State) withBareName(bare string) []*Skill {
+	skills := slices.Clone(s.scoped[bare])
+	if sk := s.skills[bare]; sk != nil {
+		skills = append(skills, sk)
+	}
+	return skills
 }
 
 // DraftName returns the full name of the skill that a draft belongs to.
@@ -44,7 +53,7 @@ func (s *State) DraftName(by Principal, d Draft) (string, error) {
 	}
 	own := skill.JoinName(agent.Name, bare)
 	// Versions of two skills can have one digest, so the order matters.
-	for _, sk := range slices.Concat([]*Skill{s.skills[own], s.skills[bare]}, s.byBareName[bare]) {
+	for _, sk := range slices.Concat([]*Skill{s.skills[own], s.skills[bare]}, s.scoped[bare]) {
 		if base := sk.Version(d.Base); base != nil && !sk.Project && sk.canSee(by, base) {
 			return sk.Name, nil
 		}

@@ -64,8 +64,9 @@ type Version struct {
 	refused bool
 	// updated is the earlier version whose place this one took, unless it did so
 	// by a rollback.
-	updated  *Version
-	observed observed
+	updated *Version
+	// observed is never nil, and may be shared.
+	observed *observed
 	// opinion is nil until the model has answered or failed.
 	opinion *opinion
 	// trace is the draft's traceparent, until the version has first fired.

@@ -24,11 +24,11 @@ type State struct {
 	heads    map[string]Head
 
 	skills map[string]*Skill
-	// byBareName lists the skills by their names without the scope.
-	byBareName map[string][]*Skill
-	index      skillIndex
-	scans      scans
-	opinions   opinions
+	// scoped lists the skills that have a scope, by their bare names.
+	scoped   map[string][]*Skill
+	index    skillIndex
+	scans    scans
+	opinions opinions
 	// triggered holds the skills that have runs, and troubled those whose last run
 	// went wrong.
 	triggered, troubled map[string]*Skill
@@ -63,7 +63,7 @@ func NewState() *State {
 	return &State{
 		heads:       map[string]Head{},
 		skills:      map[string]*Skill{},
-		byBareName:  map[string][]*Skill{},
+		scoped:      map[string][]*Skill{},
 		index:       skillIndex{},
 		scans:       scans{due: map[string]int{}},
 		opinions:    opinions{answers: map[string]uint64{}},

@@ -174,7 +174,7 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	if v != sk.Active {
 		v.author, v.Author, v.Created, v.trace = author, created.Author, e.Time, e.TraceParent
 		v.Base = created.Base
-		v.Scan, v.Warnings, v.observed = "", nil, observed{}
+		v.Scan, v.Warnings, v.observed = "", nil, nothingObserved
 		v.setStanding(api.Pending)
 	}
 	sk.Newest, v.submitted = v, e.Position

@@ -34,7 +34,7 @@ func newWorld(t testing.TB) *world {
 	b := testenv.Embed(t)
 	log := testenv.Must(store.OpenLog(t.Context(), b))(t)
 	t.Cleanup(log.Close)
-	w := &world{Gate: &app.Gate{Bus: b, Log: log, Archives: testenv.Must(store.OpenArchives(t.Context(), b))(t)}, t: t, policy: quickPace}
+	w := &world{Gate: &app.Gate{Closing: t.Context(), Bus: b, Log: log, Archives: testenv.Must(store.OpenArchives(t.Context(), b))(t)}, t: t, policy: quickPace}
 	w.append(events.Server, &events.CeilingConfigured{Ceiling: "CONFIDENTIAL"})
 	w.append(events.Server, &events.ScheduleConfigured{Timezone: "UTC", CatchUpSeconds: 3600})
 	for _, name := range []string{lifecycle.BuiltInOwner, lifecycle.DefaultAgent} {

@@ -86,10 +86,8 @@ func (d *draftForwarder) handleDraft(m *nats.Msg) {
 }
 
 func (d *draftForwarder) submit(agent string, m *nats.Msg) (api.Receipt, error) {
-	select {
-	case <-d.gate.Closing:
+	if d.gate.Closing.Err() != nil {
 		return api.Receipt{}, api.Refuse(api.Unavailable, "this gateway is stopping; send the draft again")
-	default:
 	}
 	// The NATS server writes this header, in place of any that the client sent.
 	var sender server.ClientInfo

@@ -58,7 +58,7 @@ func (c Caller) scanForRollback(ctx context.Context, name, digest string) {
 	ctx, cancel := context.WithTimeout(ctx, rollbackScanTimeout)
 	defer cancel()
 	if _, err := askAbout(ctx, c, bus.ScanDecidedCommand, name, digest); err == nil {
-		_ = c.gate.Log.Wait(ctx, upToDate)
+		_ = c.gate.Log.Wait(ctx, upToDate, lifecycle.About(name))
 	}
 }
 

@@ -28,8 +28,8 @@ type Gate struct {
 	Archives *store.Archives
 	// PublicURL is the server's address in links.
 	PublicURL string
-	// Closing is closed when the server starts to stop, which ends every wait.
-	Closing <-chan struct{}
+	// Closing ends when the server starts to stop, which ends every wait.
+	Closing context.Context
 
 	lastHealth atomic.Pointer[api.Health]
 }
@@ -99,24 +99,23 @@ func (c Caller) append(ctx context.Context, secretHash string, rule store.Rule) 
 // untilClosing returns a context that also ends when the server starts to stop.
 func (g *Gate) untilClosing(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
-	go func() {
-		select {
-		case <-g.Closing:
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
-	return ctx, cancel
+	stop := context.AfterFunc(g.Closing, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
-// await waits a while for the state to meet a condition. It is no error if it
-// never does, but it is one if the caller's credential is revoked.
-func (c Caller) await(ctx context.Context, condition func(*lifecycle.State) bool) error {
+// await waits a while for the state to meet a condition, which only an event on
+// the topics or on the caller's own can change. It is no error if it never does, but
+// it is one if the caller's credential is revoked.
+func (c Caller) await(ctx context.Context, condition func(*lifecycle.State) bool, topics ...lifecycle.Topic) error {
 	waiting, cancel := c.gate.untilClosing(ctx)
 	defer cancel()
 	waiting, cancel = context.WithTimeout(waiting, maxWait)
 	defer cancel()
-	_ = c.gate.Log.Wait(waiting, func(s *lifecycle.State) bool { return isRevoked(s, c.Credential) || condition(s) })
+	ends := func(s *lifecycle.State) bool { return isRevoked(s, c.Credential) || condition(s) }
+	_ = c.gate.Log.Wait(waiting, ends, append(c.Topics(), topics...)...)
 	_, err := store.Peek(c.gate.Log, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Principal(c.Credential) })
 	return cmp.Or(ctx.Err(), err)
 }

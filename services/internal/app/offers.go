@@ -13,8 +13,8 @@ import (
 
 const maxOffers = 32
 
-// OfferIndex remembers which skills may have a trigger for each agent. A waiting
-// runner looks again after every event, and must not look at every skill.
+// OfferIndex remembers which skills may have a trigger for each agent, so that
+// a runner need not look at every skill.
 type OfferIndex struct {
 	mu      sync.Mutex
 	byAgent map[string]map[string]bool

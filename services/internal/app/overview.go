@@ -60,7 +60,11 @@ func (c Caller) Stamp(name string) (now uint64) {
 
 // NextStamp waits a while for Stamp to differ from seen, and returns it.
 func (c Caller) NextStamp(ctx context.Context, name string, seen uint64) (uint64, error) {
-	if err := c.await(ctx, func(s *lifecycle.State) bool { return stamp(s, name) != seen }); err != nil {
+	topic := lifecycle.AnyEvent
+	if name != "" {
+		topic = lifecycle.About(name)
+	}
+	if err := c.await(ctx, func(s *lifecycle.State) bool { return stamp(s, name) != seen }, topic); err != nil {
 		return 0, err
 	}
 	return c.Stamp(name), nil

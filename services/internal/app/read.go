@@ -77,11 +77,18 @@ func (c Caller) open(name, digest string) (lifecycle.Version, error) {
 // the current delivery, it first waits a while for a change.
 func (c Caller) Delivery(ctx context.Context, project, lastETag string) (api.Delivery, error) {
 	if lastETag != "" {
-		if err := c.await(ctx, func(s *lifecycle.State) bool { return s.DeliveryTag() != lastETag }); err != nil {
+		changed := func(s *lifecycle.State) bool { return s.DeliveryTag(c.Principal) != lastETag }
+		if err := c.await(ctx, changed, c.DeliveryTopic()); err != nil {
 			return api.Delivery{}, err
 		}
 	}
-	return query(c, (*lifecycle.State).Delivery, project)
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Delivery, error) {
+		by, err := s.Principal(c.Credential) // The ceiling may have changed during the wait.
+		if err != nil {
+			return api.Delivery{}, err
+		}
+		return s.Delivery(by, project)
+	})
 }
 
 // ArchiveSize is the number of bytes that Files would read, or 0 if it would

@@ -76,7 +76,7 @@ func (c Caller) Run(ctx context.Context, name, id string, while api.RunStatus) (
 	if err := c.await(ctx, func(s *lifecycle.State) bool {
 		run, err := describe(s)
 		return err != nil || run.Status != while
-	}); err != nil {
+	}, lifecycle.About(name)); err != nil {
 		return api.Run{}, err
 	}
 	return store.Peek(c.gate.Log, describe)

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/url"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
@@ -29,7 +30,8 @@ func (c Caller) Submit(ctx context.Context, draft bus.Upload) (api.Receipt, erro
 		v := s.Skill(name).Version(digest)
 		return v.Scan != "" && !v.AwaitsOpinion || v.Standing != api.Pending // No scan follows a decision, or a newer draft.
 	}
-	if err := c.await(ctx, settled); err != nil {
+	// Turning the second opinion off also settles it.
+	if err := c.await(ctx, settled, lifecycle.About(name), lifecycle.About(events.Server)); err != nil {
 		return receipt, err
 	}
 	receipt.Summary, err = c.Summary(name, digest)

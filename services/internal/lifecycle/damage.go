@@ -56,7 +56,7 @@ func (s *State) checkRevision(r Record, last Head, fault error) {
 // damage holds a skill back until an owner approves a version of it again. A
 // fault in the server's own events holds the whole gate.
 func (s *State) damage(about string, fault error) {
-	s.deliveryChanged = s.position
+	s.deliveryChangedAt(wholeGate)
 	if about == events.Server {
 		s.hold.addGap(events.Span{First: s.position, Last: s.position})
 		return

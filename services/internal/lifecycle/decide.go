@@ -95,5 +95,7 @@ func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 			v.countedIn = nil
 		}
 	}
-	s.deliveryChanged = e.Position
+	s.deliveryChanged(sk)
+	// A watcher whose backlog was full waits on its delivery to try again.
+	s.deliveryChangedFor(sk.Version(d.Digest).author)
 }

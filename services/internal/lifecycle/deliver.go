@@ -1,8 +1,8 @@
 package lifecycle
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skillbus/skillbus/events"
@@ -24,7 +24,7 @@ func (s *State) delivery(by Principal, project string) (api.Delivery, error) {
 	if err := s.Held(); err != nil {
 		return api.Delivery{}, err
 	}
-	delivery := api.Delivery{ETag: s.DeliveryTag(), Active: []api.Delivered{}, Withdrawn: []string{}}
+	delivery := api.Delivery{ETag: s.DeliveryTag(by), Active: []api.Delivered{}, Withdrawn: []string{}}
 	for _, tree := range s.index.of(by, "") {
 		tree.Ascend(func(sk *Skill) bool {
 			if !sk.belongsIn(project) {
@@ -48,8 +48,12 @@ func (s *State) delivery(by Principal, project string) (api.Delivery, error) {
 	return delivery, nil
 }
 
-// DeliveryTag changes whenever any Delivery may have.
-func (s *State) DeliveryTag() string { return fmt.Sprint(s.deliveryChanged) }
+// DeliveryTag changes whenever a Delivery to by may have. It is a position in the
+// log, so every process gives the same one.
+func (s *State) DeliveryTag(by Principal) string {
+	at := s.deliveryPositions
+	return strconv.FormatUint(max(at[wholeGate], at[topicOf(by.ID)], at[by.DeliveryTopic()]), 10)
+}
 
 // deliveredTo returns the version that by receives, or nil.
 func (sk *Skill) deliveredTo(by Principal) *Version {

@@ -25,6 +25,7 @@ func (s *State) applyToSkill(e events.Event) error {
 	}
 	defer s.index.move(sk, sk.indexKey())
 	defer s.scans.recount(sk)
+	defer s.touchRunner(sk)
 	if s.opinions.model != "" && !events.Trimmable(e.Data) {
 		defer s.markAwaitedOpinions(sk)
 	}
@@ -51,6 +52,7 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.SkillUnshared:
 		s.applySharing(sk, e, data.By, sk.Agent, false)
 	case *events.SkillAssigned:
+		s.deliveryChangedFor(sk.holder)
 		sk.holder, sk.assignedAt = s.accounts.of(data.Agent, e.ID), e.Position
 		s.applySharing(sk, e, data.By, data.Agent, sk.Shared)
 	case *events.TriggerFired:

@@ -82,9 +82,9 @@ func TestAnUpdateKeepsTheOwnersEdits(t *testing.T) {
 	g := grantStory{newMemoryLog(), t}
 	v1 := g.draft("1", "a.example", "b.example")
 	g.decide(v1, api.Approve, "+host c.example", "-host b.example", "+unconfined")
-	tag := g.DeliveryTag()
+	tag := g.DeliveryTag(highAgent)
 	g.decide(v1, api.ChangeGrant, "+secret KEY")
-	if g.DeliveryTag() == tag {
+	if g.DeliveryTag(highAgent) == tag {
 		t.Error("the delivery's ETag did not change with the grant")
 	}
 

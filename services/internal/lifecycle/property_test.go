@@ -168,7 +168,7 @@ func (m *machine) judge(t *rapid.T, by lifecycle.Principal, name string) func(ev
 		if err != nil || data == nil {
 			return
 		}
-		m.add(name, data)
+		m.checkWaking(t, func() { m.add(name, data) })
 		book := m.ledgers[name]
 		if created, ok := data.(*events.SkillCreated); ok && book == nil {
 			book = &ledger{agent: created.Agent, levels: map[string]skill.Level{}, scans: map[string]events.Event{}, turnedDown: map[string]bool{}, decisions: map[string]bool{}}

@@ -60,7 +60,8 @@ func (s *State) applySharing(sk *Skill, e events.Event, by, agent string, shared
 	if agent != sk.Agent {
 		note = "to " + agent
 	}
+	s.deliveryChanged(sk)
 	sk.Agent, sk.Shared = agent, shared
 	sk.addHistory(e, by, "", note)
-	s.deliveryChanged = e.Position
+	s.deliveryChanged(sk)
 }

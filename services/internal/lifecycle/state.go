@@ -32,9 +32,10 @@ type State struct {
 	// triggered holds the skills that have runs, and troubled those whose last run
 	// went wrong.
 	triggered, troubled map[string]*Skill
-	// deliveryChanged is the position of the last event that may have changed
-	// what any agent receives.
-	deliveryChanged uint64
+	// deliveryPositions holds, for each topic, the last event that may have changed
+	// a delivery that depends on it. touched are the last message's topics.
+	deliveryPositions map[Topic]uint64
+	touched           []Topic
 
 	accounts    accounts
 	credentials credentials
@@ -72,6 +73,8 @@ func NewState() *State {
 		accounts:    accounts{named: map[string]*account{}, byRole: map[nameAndRole]*account{}},
 		credentials: credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]expiringSecret{}},
 		damages:     map[string]*damage{},
+
+		deliveryPositions: map[Topic]uint64{},
 	}
 }
 
@@ -104,14 +107,17 @@ func (s *State) ApplyUnreadable(position uint64, about string) {
 
 // ApplyMissing folds in that the log holds nothing more up to a position.
 func (s *State) ApplyMissing(through uint64) {
+	s.touched = append(s.touched[:0], AnyEvent, wholeGate)
 	if through > s.position {
 		s.hold.addGap(events.Span{First: s.position + 1, Last: through})
-		s.position, s.deliveryChanged = through, through
+		s.position = through
 	}
 }
 
 func (s *State) advance(about string, head Head) {
+	s.touched = append(s.touched[:0], AnyEvent, About(about))
 	if head.Position > s.position+1 {
+		s.touch(wholeGate)
 		s.hold.addGap(events.Span{First: s.position + 1, Last: head.Position - 1})
 	}
 	s.position = head.Position
@@ -119,6 +125,7 @@ func (s *State) advance(about string, head Head) {
 }
 
 func (s *State) applyToServer(r Record) {
+	s.touchForServer(r.Data)
 	s.applyToCredentials(r)
 	s.settings.apply(r.Event)
 	s.hold.apply(r.Data)
@@ -128,5 +135,4 @@ func (s *State) applyToServer(r Record) {
 	if configured, ok := r.Data.(*events.OpinionConfigured); ok {
 		s.opinionConfigured(configured)
 	}
-	s.deliveryChanged = r.Position
 }

@@ -184,7 +184,7 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	sk.addHistory(e, created.Author, v.Digest, "")
 	if len(sk.decisions) > 0 {
 		// A draft can change whether a skill counts as withdrawn.
-		s.deliveryChanged = e.Position
+		s.deliveryChanged(sk)
 	}
 }
 

@@ -41,6 +41,7 @@ type Log struct {
 	folded, stored atomic.Uint64
 	waitMu         sync.Mutex
 	waiting        map[uint64]chan struct{}
+	waiters        waiters
 }
 
 func streamConfig() jetstream.StreamConfig {
@@ -115,6 +116,7 @@ func (l *Log) fold(m Message) error {
 	}
 	l.mu.Unlock()
 	l.wakeWaiters(m.Position)
+	l.waiters.wake(l.state.Touched()) // Only this goroutine changes the state.
 	return nil
 }
 

@@ -47,21 +47,6 @@ func (l *Log) View(look func(*lifecycle.State)) {
 	look(l.state)
 }
 
-// Wait returns once the state meets the condition.
-func (l *Log) Wait(ctx context.Context, condition func(*lifecycle.State) bool) error {
-	for {
-		var met bool
-		var position uint64
-		l.View(func(s *lifecycle.State) { met, position = condition(s), s.Position() })
-		if met {
-			return nil
-		}
-		if err := l.waitFolded(ctx, position+1); err != nil {
-			return err
-		}
-	}
-}
-
 // waitStored is waitFolded for a position that NATS has given out. It returns even
 // if the message there has since been lost.
 func (l *Log) waitStored(ctx context.Context, position uint64) error {

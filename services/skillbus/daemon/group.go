@@ -66,5 +66,5 @@ func Run(ctx context.Context, part func(context.Context) error) error {
 	return g.Stop(StopTimeout)
 }
 
-// Done is closed once Stop has been called.
-func (g *Group) Done() <-chan struct{} { return g.ctx.Done() }
+// Context ends once Stop has been called.
+func (g *Group) Context() context.Context { return g.ctx }

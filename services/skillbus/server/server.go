@@ -88,7 +88,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	defer func() {
 		err = cmp.Or(s.agent.Stop(daemon.StopTimeout), s.listeners.Stop(listenersStopTimeout), s.workers.Stop(workersStopTimeout), err)
 	}()
-	s.gate = &app.Gate{Bus: b, Log: log, Archives: archives, PublicURL: cmp.Or(s.config.PublicURL, listener.URL), Closing: s.listeners.Done()}
+	s.gate = &app.Gate{Bus: b, Log: log, Archives: archives, PublicURL: cmp.Or(s.config.PublicURL, listener.URL), Closing: s.listeners.Context()}
 	s.workers.Go(log.Run)
 	if err := s.start(ctx, listener); err != nil {
 		return err

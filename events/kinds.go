@@ -20,6 +20,15 @@ var kinds = map[string]func() Data{
 	"RunStarted":    func() Data { return new(RunStarted) },
 	"RunFinished":   func() Data { return new(RunFinished) },
 
+	"SourceAdded":          func() Data { return new(SourceAdded) },
+	"SourceRemoved":        func() Data { return new(SourceRemoved) },
+	"SourceFetched":        func() Data { return new(SourceFetched) },
+	"SourcePulled":         func() Data { return new(SourcePulled) },
+	"SourceFailed":         func() Data { return new(SourceFailed) },
+	"DraftWithdrawn":       func() Data { return new(DraftWithdrawn) },
+	"SkillDeletedUpstream": func() Data { return new(SkillDeletedUpstream) },
+	"SkillKept":            func() Data { return new(SkillKept) },
+
 	"OpinionRecorded":   func() Data { return new(OpinionRecorded) },
 	"OpinionConfigured": func() Data { return new(OpinionConfigured) },
 

@@ -3,7 +3,7 @@ package events
 // SkillCreated says that a draft was stored and is the skill's newest version.
 type SkillCreated struct {
 	Digest string `json:"digest"`
-	// Author is the token that submitted the draft.
+	// Author is the token that submitted the draft, or source:SCOPE.
 	Author string `json:"author"`
 	// Agent is whom the skill belongs to.
 	Agent    string   `json:"agent"`
@@ -15,6 +15,9 @@ type SkillCreated struct {
 	// Project, in a skill's first event, says that its files lie in a project's
 	// checkout. They are checked there, and delivered to no other folder.
 	Project bool `json:"project,omitempty"`
+	// Origin is set if a source made the draft. A SourceAdded has then come before,
+	// at which a reader that would misread this event stops.
+	Origin *Origin `json:"origin,omitempty"`
 }
 
 // Manifest is what a version's frontmatter declares.

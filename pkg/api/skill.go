@@ -68,6 +68,10 @@ type Summary struct {
 	// RejectedUpdate is set if the skill stays active although its newest draft
 	// was rejected.
 	RejectedUpdate *Rejection `json:"rejected_update,omitempty"`
+	// Origin is where a source found the current version. Agents do not get it.
+	Origin *events.Origin `json:"origin,omitempty"`
+	// DeletedUpstream is set if the skill is active and its source has lost it.
+	DeletedUpstream *Deletion `json:"deleted_upstream,omitempty"`
 	// Damage says why the skill is held back from agents.
 	Damage  string    `json:"damage,omitempty"`
 	Updated time.Time `json:"updated"`
@@ -189,6 +193,8 @@ type Version struct {
 	Files    int             `json:"files"`
 	// Base is the digest of the version that it began from, if that is known.
 	Base string `json:"base,omitempty"`
+	// Origin is where a source found it, at the time Created. Agents do not get it.
+	Origin *events.Origin `json:"origin,omitempty"`
 	// Scan is the ID of the latest scan, or empty until one has finished. A second
 	// opinion's findings give it a new one.
 	Scan string `json:"scan"`
@@ -220,6 +226,7 @@ const (
 	Active     Standing = "active"
 	Replaced   Standing = "replaced"   // by a newer draft, before any decision
 	Superseded Standing = "superseded" // by another approved version
+	Withdrawn  Standing = "withdrawn"  // by its source, before any decision
 	TurnedDown Standing = "rejected"
 	Revoked    Standing = "revoked"
 )

@@ -756,6 +756,19 @@ components:
           description: Reason is needed to reject or revoke, and is shown to the agent.
       description: Decision is an owner's word on one version.
       required: [id, verb, digest]
+    Deletion:
+      type: object
+      properties:
+        commit:
+          type: string
+        time:
+          type: string
+          format: date-time
+        kept_by:
+          type: string
+          description: KeptBy is the owner who chose to keep the skill. Until one has, or has revoked it, it waits in the queue.
+      description: Deletion says that an active skill's source no longer has it.
+      required: [commit, time]
     Delivered:
       type: object
       properties:
@@ -873,6 +886,12 @@ components:
         rejected_update:
           $ref: '#/components/schemas/Rejection'
           description: RejectedUpdate is set if the skill stays active although its newest draft was rejected.
+        origin:
+          $ref: '#/components/schemas/Origin'
+          description: Origin is where a source found the current version. Agents do not get it.
+        deleted_upstream:
+          $ref: '#/components/schemas/Deletion'
+          description: DeletedUpstream is set if the skill is active and its source has lost it.
         damage:
           type: string
           description: Damage says why the skill is held back from agents.
@@ -990,6 +1009,17 @@ components:
           type: boolean
       description: DraftFile is a text file beside a draft's SKILL.md.
       required: [path, content]
+    DraftWithdrawn:
+      type: object
+      properties:
+        digest:
+          type: string
+        commit:
+          type: string
+        pull:
+          type: string
+      description: DraftWithdrawn says that a source no longer has the waiting draft's files.
+      required: [digest, commit, pull]
     Ending:
       type: object
       properties:
@@ -1073,6 +1103,7 @@ components:
           anyOf:
             - $ref: '#/components/schemas/CeilingConfigured'
             - $ref: '#/components/schemas/CodeIssued'
+            - $ref: '#/components/schemas/DraftWithdrawn'
             - $ref: '#/components/schemas/GateResumed'
             - $ref: '#/components/schemas/GrantChanged'
             - $ref: '#/components/schemas/GrantPrepared'
@@ -1091,11 +1122,18 @@ components:
             - $ref: '#/components/schemas/SkillApproved'
             - $ref: '#/components/schemas/SkillAssigned'
             - $ref: '#/components/schemas/SkillCreated'
+            - $ref: '#/components/schemas/SkillDeletedUpstream'
+            - $ref: '#/components/schemas/SkillKept'
             - $ref: '#/components/schemas/SkillRejected'
             - $ref: '#/components/schemas/SkillRevoked'
             - $ref: '#/components/schemas/SkillScanned'
             - $ref: '#/components/schemas/SkillShared'
             - $ref: '#/components/schemas/SkillUnshared'
+            - $ref: '#/components/schemas/SourceAdded'
+            - $ref: '#/components/schemas/SourceFailed'
+            - $ref: '#/components/schemas/SourceFetched'
+            - $ref: '#/components/schemas/SourcePulled'
+            - $ref: '#/components/schemas/SourceRemoved'
             - $ref: '#/components/schemas/TokenCreated'
             - $ref: '#/components/schemas/TokenRevoked'
             - $ref: '#/components/schemas/TriggerFired'
@@ -1506,6 +1544,21 @@ components:
           description: NewWarnings lists the warnings that the version did not have before.
       description: OpinionRecorded holds a model's answer about a version, or its failure to give one. Its findings add to those of the version's scan, and take the place of an earlier failure's. If they differ from those, the event's ID becomes the scan's.
       required: [digest, model, findings]
+    Origin:
+      type: object
+      properties:
+        repository:
+          type: string
+        commit:
+          type: string
+        path:
+          type: string
+          description: Path is the skill's folder, or "." for the repository's root.
+        pull:
+          type: string
+          description: Pull is the position of the commit's SourceFetched.
+      description: Origin is where a source found a version.
+      required: [repository, commit, path, pull]
     Outcome:
       type: object
       properties:
@@ -1647,6 +1700,12 @@ components:
         rejected_update:
           $ref: '#/components/schemas/Rejection'
           description: RejectedUpdate is set if the skill stays active although its newest draft was rejected.
+        origin:
+          $ref: '#/components/schemas/Origin'
+          description: Origin is where a source found the current version. Agents do not get it.
+        deleted_upstream:
+          $ref: '#/components/schemas/Deletion'
+          description: DeletedUpstream is set if the skill is active and its source has lost it.
         damage:
           type: string
           description: Damage says why the skill is held back from agents.
@@ -1965,7 +2024,7 @@ components:
           type: string
         author:
           type: string
-          description: Author is the token that submitted the draft.
+          description: Author is the token that submitted the draft, or source:SCOPE.
         agent:
           type: string
           description: Agent is whom the skill belongs to.
@@ -1981,8 +2040,30 @@ components:
         project:
           type: boolean
           description: Project, in a skill's first event, says that its files lie in a project's checkout. They are checked there, and delivered to no other folder.
+        origin:
+          $ref: '#/components/schemas/Origin'
+          description: Origin is set if a source made the draft. A SourceAdded has then come before, at which a reader that would misread this event stops.
       description: SkillCreated says that a draft was stored and is the skill's newest version.
       required: [digest, author, agent, manifest, archive, files]
+    SkillDeletedUpstream:
+      type: object
+      properties:
+        digest:
+          type: string
+          description: Digest is the active version's.
+        commit:
+          type: string
+        pull:
+          type: string
+      description: SkillDeletedUpstream says that a source no longer has an active skill, which stays active until an owner revokes it. It also withdraws a waiting draft.
+      required: [digest, commit, pull]
+    SkillKept:
+      type: object
+      properties:
+        by:
+          type: string
+      description: SkillKept says that an owner wants a skill although its source deleted it.
+      required: [by]
     SkillRejected:
       type: object
       properties:
@@ -2061,6 +2142,90 @@ components:
           type: string
       description: SkillUnshared leaves a skill to its own agent again.
       required: [by]
+    SourceAdded:
+      type: object
+      properties:
+        scope:
+          type: string
+        url:
+          type: string
+        ref:
+          type: string
+          description: Ref is a branch or a tag, or empty for the default branch.
+        path:
+          type: string
+          description: Path is the folder to search, or empty for the whole repository.
+        agent:
+          type: string
+          description: Agent is whom its new skills belong to.
+        ceiling:
+          type: string
+          description: Ceiling is the highest level that its drafts may have.
+        follow_seconds:
+          type: integer
+          description: FollowSeconds is how long an update that asks for nothing new waits to be approved by rule. Without it, every update waits for a person.
+        by:
+          type: string
+      description: SourceAdded makes a repository's skills drafts in a scope. For a scope that already has this repository, it replaces the other settings.
+      required: [scope, url, agent, ceiling, by]
+    SourceFailed:
+      type: object
+      properties:
+        scope:
+          type: string
+        error:
+          type: string
+      description: SourceFailed says that a source cannot be pulled. That holds until the next SourcePulled.
+      required: [scope, error]
+    SourceFetched:
+      type: object
+      properties:
+        scope:
+          type: string
+        commit:
+          type: string
+      description: SourceFetched begins the pull of a commit. Its position names the pull. An event of an earlier pull that comes after it changes nothing.
+      required: [scope, commit]
+    SourceProblem:
+      type: object
+      properties:
+        path:
+          type: string
+        message:
+          type: string
+        refused:
+          type: boolean
+          description: Refused says that the files are valid, and the server's limits stood in the way.
+      description: SourceProblem says why a skill's folder did not become a draft.
+      required: [path, message]
+    SourcePulled:
+      type: object
+      properties:
+        scope:
+          type: string
+        commit:
+          type: string
+        skills:
+          type: integer
+          description: Skills counts the commit's skills, including those with a problem.
+        problems:
+          type: array
+          items:
+            $ref: '#/components/schemas/SourceProblem'
+          description: Problems are the first MaxSourceProblems of ProblemCount.
+        problem_count:
+          type: integer
+      description: SourcePulled says that every skill in a commit has been dealt with, and that the source works.
+      required: [scope, commit, skills]
+    SourceRemoved:
+      type: object
+      properties:
+        scope:
+          type: string
+        by:
+          type: string
+      description: SourceRemoved ends a source, and withdraws its waiting drafts. Its active skills stay.
+      required: [scope, by]
     Span:
       type: object
       properties:
@@ -2075,7 +2240,7 @@ components:
     Standing:
       type: string
       description: Standing is what has become of a version.
-      enum: [pending, active, replaced, superseded, rejected, revoked]
+      enum: [pending, active, replaced, superseded, withdrawn, rejected, revoked]
     Status:
       type: string
       description: Status is where a skill's current version stands. The current version is the draft that waits, or else the active version, or else the one last decided on.
@@ -2138,6 +2303,12 @@ components:
         rejected_update:
           $ref: '#/components/schemas/Rejection'
           description: RejectedUpdate is set if the skill stays active although its newest draft was rejected.
+        origin:
+          $ref: '#/components/schemas/Origin'
+          description: Origin is where a source found the current version. Agents do not get it.
+        deleted_upstream:
+          $ref: '#/components/schemas/Deletion'
+          description: DeletedUpstream is set if the skill is active and its source has lost it.
         damage:
           type: string
           description: Damage says why the skill is held back from agents.
@@ -2332,6 +2503,9 @@ components:
         base:
           type: string
           description: Base is the digest of the version that it began from, if that is known.
+        origin:
+          $ref: '#/components/schemas/Origin'
+          description: Origin is where a source found it, at the time Created. Agents do not get it.
         scan:
           type: string
           description: Scan is the ID of the latest scan, or empty until one has finished. A second opinion's findings give it a new one.

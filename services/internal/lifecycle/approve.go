@@ -19,6 +19,9 @@ func (s *State) approve(by Principal, sk *Skill, v *Version, d api.Decision, dec
 	case v.Standing == api.Replaced && !d.Rollback:
 		return nil, api.RefuseField(api.Conflict, "rollback", "%s %s is stale: a newer draft replaced it; review %s, or ask for a rollback",
 			sk.Name, short, api.ShortDigest(sk.Newest.Digest))
+	case v.Standing == api.Withdrawn && !d.Rollback:
+		return nil, api.RefuseField(api.Conflict, "rollback",
+			"%s %s is stale: its source no longer has it; to approve it all the same, ask for a rollback", sk.Name, short)
 	case v.Rollback && !d.Rollback:
 		return nil, api.RefuseField(api.Conflict, "rollback",
 			"%s %s was rejected, revoked or superseded; to approve it all the same, ask for a rollback", sk.Name, short)

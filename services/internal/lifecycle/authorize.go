@@ -46,6 +46,10 @@ var (
 	Rescan  = Action{"rescan", owners, skillLevel}
 	Trigger = Action{"trigger a skill", owners, runLevel}
 
+	ReadSources   = Action{"list sources", owners, nil}
+	ManageSources = Action{"add, pull or remove a source", owners, skillLevel}
+	Keep          = Action{"keep a skill that its source deleted", owners, skillLevel}
+
 	SignIn           = Action{"sign in to the review pages", owners, nil}
 	ManageTokens     = Action{"list or create tokens", owners, nil}
 	CreateSubscriber = Action{"create a subscriber, which reads the events of skills at every level", owners, topLevel}

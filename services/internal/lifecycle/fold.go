@@ -13,12 +13,17 @@ var errNoVersion = errors.New("names a version that the log does not hold")
 
 // applyToSkill folds in an event. Each case is in the file of the rule that appends it.
 func (s *State) applyToSkill(e events.Event) error {
+	if s.isOvertaken(e) {
+		return nil
+	}
 	sk := s.skills[e.Subject]
 	if created, ok := e.Data.(*events.SkillCreated); ok && sk == nil {
 		sk = &Skill{Name: e.Subject, Agent: created.Agent, Project: created.Project, holder: s.accounts.of(created.Agent, e.ID)}
+		sk.fromSource = created.Origin != nil
 		s.skills[sk.Name] = sk
 		if scope, bare := skill.SplitName(sk.Name); scope != "" {
 			s.scoped[bare] = append(s.scoped[bare], sk)
+			s.inScope[scope] = append(s.inScope[scope], sk)
 		}
 	} else if sk == nil {
 		return errNoVersion
@@ -55,6 +60,12 @@ func (s *State) applyToSkill(e events.Event) error {
 		s.deliveryChangedFor(sk.holder)
 		sk.holder, sk.assignedAt = s.accounts.of(data.Agent, e.ID), e.Position
 		s.applySharing(sk, e, data.By, data.Agent, sk.Shared)
+	case *events.DraftWithdrawn:
+		sk.draftWithdrawn(e, data)
+	case *events.SkillDeletedUpstream:
+		sk.deletedUpstream(e, data)
+	case *events.SkillKept:
+		sk.kept(e, data)
 	case *events.TriggerFired:
 		sk.fired(data)
 		s.applyRun(sk, e)

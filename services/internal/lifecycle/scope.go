@@ -74,12 +74,19 @@ func (s *State) DraftName(by Principal, d Draft) (string, error) {
 
 // checkScope keeps each agent's scope free for that agent.
 func (s *State) checkScope(by Principal, scope, name string) error {
-	if folded, _ := skill.FoldName(scope); folded != scope {
-		return api.RefuseField(api.Invalid, "scope", "%.80q is not a scope; use 1 to 64 lowercase ASCII letters, digits and single hyphens", scope)
+	if err := checkScopeName(scope); err != nil {
+		return err
 	}
 	isNew := s.skills[skill.JoinName(scope, name)] == nil
 	if a := s.accounts.named[scope]; a != nil && !a.is(by) && by.Role != api.Owner && isNew {
 		return api.RefuseField(api.Forbidden, "scope", "the scope %s is kept for the holder of that name; choose another", scope)
+	}
+	return nil
+}
+
+func checkScopeName(scope string) error {
+	if folded, err := skill.FoldName(scope); err != nil || folded != scope {
+		return api.RefuseField(api.Invalid, "scope", "%.80q is not a scope; use 1 to 64 lowercase ASCII letters, digits and single hyphens", scope)
 	}
 	return nil
 }

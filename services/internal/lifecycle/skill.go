@@ -25,6 +25,10 @@ type Skill struct {
 
 	// holder is the principal that Agent names.
 	holder *account
+	// fromSource says that a source made the first version, and deletion that the
+	// source has since lost the skill.
+	fromSource bool
+	deletion   *api.Deletion
 	// byDigest is nil while Versions is short enough to search.
 	byDigest map[string]*Version
 	// history is for display. No rule reads it.
@@ -128,6 +132,10 @@ func (sk *Skill) VersionOf(data events.Data) *Version {
 	case *events.SkillRejected:
 		return sk.Version(data.Digest)
 	case *events.SkillRevoked:
+		return sk.Version(data.Digest)
+	case *events.DraftWithdrawn:
+		return sk.Version(data.Digest)
+	case *events.SkillDeletedUpstream:
 		return sk.Version(data.Digest)
 	case *events.TriggerFired:
 		return sk.Version(data.Digest)

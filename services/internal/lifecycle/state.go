@@ -25,7 +25,11 @@ type State struct {
 
 	skills map[string]*Skill
 	// scoped lists the skills that have a scope, by their bare names.
-	scoped   map[string][]*Skill
+	scoped map[string][]*Skill
+	// inScope lists the same skills by their scopes.
+	inScope map[string][]*Skill
+	// sources is by scope, and keeps those that were removed.
+	sources  map[string]*Source
 	index    skillIndex
 	scans    scans
 	opinions opinions
@@ -65,6 +69,8 @@ func NewState() *State {
 		heads:       map[string]Head{},
 		skills:      map[string]*Skill{},
 		scoped:      map[string][]*Skill{},
+		inScope:     map[string][]*Skill{},
+		sources:     map[string]*Source{},
 		index:       skillIndex{},
 		scans:       scans{due: map[string]int{}},
 		opinions:    opinions{answers: map[string]uint64{}},
@@ -126,6 +132,9 @@ func (s *State) advance(about string, head Head) {
 
 func (s *State) applyToServer(r Record) {
 	s.touchForServer(r.Data)
+	if s.applyToSource(r.Event) {
+		return
+	}
 	s.applyToCredentials(r)
 	s.settings.apply(r.Event)
 	s.hold.apply(r.Data)

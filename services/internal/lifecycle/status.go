@@ -51,7 +51,8 @@ func (s *State) Summary(by Principal, name, digest string) (api.Summary, error) 
 }
 
 func (s *State) summary(by Principal, sk *Skill, v *Version) api.Summary {
-	m := sk.seenBy(by, v).Manifest
+	seen := sk.seenBy(by, v)
+	m := seen.Manifest
 	summary := api.Summary{
 		Name: sk.Name, Status: sk.status(v), Digest: v.Digest, Standing: v.Standing,
 		Flagged: len(v.Warnings) > 0, Scanned: v.Scan != "", Warnings: len(v.Warnings), Reason: v.Reason,
@@ -59,12 +60,14 @@ func (s *State) summary(by Principal, sk *Skill, v *Version) api.Summary {
 		Description:   m.Description, Ceiling: m.Ceiling, Category: m.Category, Tags: m.Tags,
 		Agent: sk.Agent, Shared: sk.Shared, Project: sk.Project, Damage: sk.Damage, Updated: sk.history[len(sk.history)-1].Time,
 	}
+	summary.Origin = seen.Origin
 	agent, assigned := s.agent(sk.holder)
 	summary.Unassigned = !assigned
 	if sk.Active == nil || !sk.canSee(by, sk.Active) {
 		return summary
 	}
 	summary.ActiveDigest, summary.Unconfined = new(sk.Active.Digest), sk.Active.Unconfined
+	summary.DeletedUpstream = sk.Deletion()
 	summary.Withheld = by.Role == api.Owner && assigned && sk.Active.Level > agent.Ceiling
 	if newest := sk.newestFor(by); v == sk.Active && newest.Standing == api.TurnedDown {
 		summary.RejectedUpdate = &api.Rejection{Digest: newest.Digest, Reason: newest.Reason}

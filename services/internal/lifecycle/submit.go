@@ -38,32 +38,53 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 	if err := s.Authorize(by, Submit, Target{}); err != nil {
 		return nil, err
 	}
-	if d.Manifest.Ceiling > by.Ceiling {
-		return nil, api.Refuse(api.Forbidden,
-			"%s has classification_ceiling %s, above the ceiling %s of %s; lower it, or ask an owner for a higher ceiling",
-			name, d.Manifest.Ceiling, by.Ceiling, by.Name)
+	if err := checkCeiling(name, d, by.Name, by.Ceiling); err != nil {
+		return nil, err
+	}
+	known := sk.Version(d.Digest)
+	if err := s.checkNoSource(name); err != nil && (known == nil || !d.Watcher) {
+		return nil, err
 	}
 	if sk != nil && !sk.takesDraftsFrom(by) {
 		return nil, api.Refuse(api.Conflict, "the name %s is held by %s; choose another name, or ask an owner to share or assign that skill",
 			name, sk.Agent)
 	}
-	known := sk.Version(d.Digest)
-	if known != nil && (known == sk.Newest || d.Watcher) {
+	if known != nil && (known == sk.Newest && known.Standing != api.Withdrawn || d.Watcher) {
 		return nil, nil
 	}
 	agent, err := s.holder(by, sk, d)
-	err = cmp.Or(err, s.Authorize(by, Submit, Target{Skill: name}),
-		sk.checkDisplacing(by, d), s.checkTriggers(d.Manifest), s.checkBacklog(by, sk, d))
+	err = cmp.Or(err, s.Authorize(by, Submit, Target{Skill: name}), sk.checkDisplacing(by, d))
 	if err != nil {
 		return nil, err
 	}
-	if known != nil {
+	created, err := s.newDraft(s.accounts.named[by.Name], agent, sk, d)
+	if err != nil {
+		return nil, err
+	}
+	created.Base, created.Project = sk.baseOf(by, d), d.Project && sk == nil
+	return created, nil
+}
+
+func checkCeiling(name string, d Draft, author string, ceiling skill.Level) error {
+	if d.Manifest.Ceiling > ceiling {
+		return api.Refuse(api.Forbidden,
+			"%s has classification_ceiling %s, above the ceiling %s of %s; lower it, or ask an owner for a higher ceiling",
+			name, d.Manifest.Ceiling, ceiling, author)
+	}
+	return nil
+}
+
+// newDraft applies the rules that hold for every draft, a principal's or a source's.
+func (s *State) newDraft(author *account, agent string, sk *Skill, d Draft) (*events.SkillCreated, error) {
+	if err := cmp.Or(s.checkTriggers(d.Manifest), author.checkBacklog(sk, d)); err != nil {
+		return nil, err
+	}
+	if known := sk.Version(d.Digest); known != nil {
 		d.Archive = known.Archive
 	}
 	return &events.SkillCreated{
-		Digest: d.Digest, Author: by.Name, Agent: agent,
+		Digest: d.Digest, Author: author.name, Agent: agent,
 		Manifest: declared(d.Manifest), Archive: d.Archive, Files: d.Files,
-		Base: sk.baseOf(by, d), Project: d.Project && sk == nil,
 	}, nil
 }
 
@@ -133,15 +154,15 @@ func (s *State) checkTrigger(name string, trigger events.Trigger) error {
 	return nil
 }
 
-func (s *State) checkBacklog(by Principal, sk *Skill, d Draft) error {
-	waiting := s.accounts.named[by.Name].backlog
-	replacesOwn := sk != nil && sk.Newest.Standing == api.Pending && sk.Newest.author.is(by)
+func (a *account) checkBacklog(sk *Skill, d Draft) error {
+	waiting := a.backlog
+	replacesOwn := sk != nil && sk.Newest.Standing == api.Pending && sk.Newest.author == a
 	if waiting.drafts >= MaxPendingDrafts && !replacesOwn {
-		return api.Refuse(api.OverLimit, "%s has %d drafts pending, which is the limit; an owner must decide some first", by.Name, waiting.drafts)
+		return api.Refuse(api.OverLimit, "%s has %d drafts pending, which is the limit; an owner must decide some first", a.name, waiting.drafts)
 	}
 	if sk.Version(d.Digest) == nil && waiting.bytes+d.Archive.Size > MaxUndecidedBytes {
 		return api.Refuse(api.OverLimit,
-			"%s would have over 1 GiB of unapproved drafts, which is the limit; an owner must decide some first", by.Name)
+			"%s would have over 1 GiB of unapproved drafts, which is the limit; an owner must decide some first", a.name)
 	}
 	return nil
 }
@@ -159,7 +180,7 @@ func declared(m skill.Manifest) events.Manifest {
 }
 
 func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated) {
-	author := s.accounts.of(created.Author, e.ID)
+	author := s.authorOf(e, created)
 	if sk.Newest != nil && sk.Newest.Standing == api.Pending {
 		sk.Newest.setStanding(api.Replaced)
 	}
@@ -173,11 +194,11 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	// Going back to the active version only withdraws the pending draft.
 	if v != sk.Active {
 		v.author, v.Author, v.Created, v.trace = author, created.Author, e.Time, e.TraceParent
-		v.Base = created.Base
+		v.Base, v.Origin = created.Base, created.Origin
 		v.Scan, v.Warnings, v.observed = "", nil, nothingObserved
 		v.setStanding(api.Pending)
 	}
-	sk.Newest, v.submitted = v, e.Position
+	sk.Newest, v.submitted, sk.deletion = v, e.Position, nil
 	if author.role == api.Owner && !v.refused {
 		sk.decidedLast = false
 	}
@@ -203,7 +224,7 @@ func (v *Version) setStanding(standing api.Standing) {
 	case api.Active:
 		v.refused = false
 	}
-	v.Rollback = v.refused || standing == api.Replaced || standing == api.Superseded
+	v.Rollback = v.refused || standing == api.Replaced || standing == api.Superseded || standing == api.Withdrawn
 }
 
 // levelOr reads a level from the log, where only damage makes a wrong one.

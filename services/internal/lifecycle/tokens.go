@@ -43,6 +43,8 @@ func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string)
 		return nil, api.Refuse(api.Invalid, "%.80q is not a role; use agent, owner or subscriber", r.Role)
 	case reserved && r.Role != reservedFor:
 		return nil, api.Refuse(api.Invalid, "the name %s is kept for the built-in %s; choose another", r.Name, reservedFor)
+	case r.Role == api.Agent && s.Source(r.Name) != nil:
+		return nil, api.Refuse(api.Conflict, "%s is the scope of a source, and an agent needs that of its own name; choose another", r.Name)
 	case s.accounts.named[r.Name].active():
 		return nil, api.Refuse(api.Conflict, "there is already a token named %s; choose another name, or revoke that one first", r.Name)
 	case ceiling > by.Ceiling:

@@ -37,6 +37,9 @@ func (sk *Skill) canReadFiles(by Principal, v *Version) bool {
 // unless by may read its files.
 func (sk *Skill) seenBy(by Principal, v *Version) api.Version {
 	seen := v.Version
+	if by.Role == api.Agent {
+		seen.Origin = nil
+	}
 	if base := sk.Version(v.Base); base != nil && !sk.canSee(by, base) {
 		seen.Base = ""
 	}

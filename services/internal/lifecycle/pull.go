@@ -1,0 +1,211 @@
+package lifecycle
+
+import (
+	"cmp"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// A pull is a SourceFetched, an event for each skill that differs from the
+// commit, and a SourcePulled. Each rule finds what is already done, so any
+// worker may repeat or finish a pull.
+
+// Pull names one pull of a source.
+type Pull struct {
+	Scope, Commit string
+	// Position is Source.Pull, as the worker read it.
+	Position uint64
+}
+
+// ErrOvertaken refuses the work of a pull after a later one has begun, or the
+// source has been removed.
+var ErrOvertaken = api.Refuse(api.Conflict, "the source changed while it was being pulled")
+
+func (s *State) pulling(p Pull) (*Source, error) {
+	src := s.Source(p.Scope)
+	if src == nil || src.Pull != p.Position {
+		return nil, ErrOvertaken
+	}
+	return src, s.Held()
+}
+
+// BeginPull makes a commit the one to pull. The worker must have read
+// p.Position before it asked the repository for the commit. That puts pulls in
+// the order in which the repository had them, whatever their ancestry.
+func (s *State) BeginPull(p Pull) (events.Data, error) {
+	src, err := s.pulling(p)
+	if err != nil {
+		return nil, err
+	}
+	if cmp.Or(src.Pulling, src.Commit) == p.Commit {
+		return nil, nil
+	}
+	return &events.SourceFetched{Scope: p.Scope, Commit: p.Commit}, nil
+}
+
+// PullSkill makes a folder of the commit its skill's newest version.
+func (s *State) PullSkill(p Pull, path string, d Draft) (events.Data, error) {
+	src, err := s.pulling(p)
+	if err != nil {
+		return nil, err
+	}
+	name := skill.JoinName(p.Scope, d.Manifest.Name)
+	sk, agent := s.skills[name], src.Agent
+	if sk != nil {
+		if !sk.fromSource {
+			return nil, api.Refuse(api.Conflict, "the name %s is held by %s", name, sk.Agent)
+		}
+		// What an owner has refused is not offered again until the repository changes it.
+		if sk.Newest.Digest == d.Digest && sk.Newest.Standing != api.Withdrawn && sk.deletion == nil {
+			return nil, nil
+		}
+		agent = sk.Agent
+	}
+	if err := checkCeiling(name, d, src.author.name, s.capped(levelOr(src.Ceiling, skill.Public))); err != nil {
+		return nil, err
+	}
+	created, err := s.newDraft(src.author, agent, sk, d)
+	if err != nil {
+		return nil, err
+	}
+	created.Origin = &events.Origin{Repository: src.URL, Commit: p.Commit, Path: path, Pull: p.Position}
+	return created, nil
+}
+
+// Sourced maps the full name of each skill that a source made in a scope to the
+// folder that it was last taken from.
+func (s *State) Sourced(scope string) map[string]string {
+	folders := map[string]string{}
+	for _, sk := range s.inScope[scope] {
+		if origin := sk.Newest.Origin; origin != nil {
+			folders[sk.Name] = origin.Path
+		} else if sk.fromSource {
+			folders[sk.Name] = ""
+		}
+	}
+	return folders
+}
+
+// DropSkill deals with a skill of Sourced that the commit gave no draft of:
+// because it is deleted, or else because its folder has a problem.
+func (s *State) DropSkill(p Pull, name string, deleted bool) (events.Data, error) {
+	if _, err := s.pulling(p); err != nil {
+		return nil, err
+	}
+	switch sk := s.skills[name]; {
+	case deleted && sk.Active != nil && sk.deletion == nil:
+		return &events.SkillDeletedUpstream{Digest: sk.Active.Digest, Commit: p.Commit, Pull: p.Position}, nil
+	case sk.Newest.Standing == api.Pending:
+		return &events.DraftWithdrawn{Digest: sk.Newest.Digest, Commit: p.Commit, Pull: p.Position}, nil
+	}
+	return nil, nil
+}
+
+// FinishPull records what a pull found, and ends a failure.
+func (s *State) FinishPull(p Pull, skills int, problems []events.SourceProblem, problemCount int) (events.Data, error) {
+	src, err := s.pulling(p)
+	if err != nil {
+		return nil, err
+	}
+	if src.Settled() && src.ProblemCount == problemCount {
+		return nil, nil
+	}
+	return &events.SourcePulled{
+		Scope: p.Scope, Commit: p.Commit, Skills: skills,
+		Problems: problems[:min(len(problems), events.MaxSourceProblems)], ProblemCount: problemCount,
+	}, nil
+}
+
+// FailPull records why a source cannot be pulled. A cause may be worded anew at
+// every attempt, so only a pull that someone asked for replaces the first.
+func (s *State) FailPull(p Pull, cause string, asked bool) (events.Data, error) {
+	src, err := s.pulling(p)
+	if err != nil {
+		return nil, err
+	}
+	cause = cutBytes(cause, maxReason)
+	if src.Error == cause || src.Error != "" && !asked {
+		return nil, nil
+	}
+	return &events.SourceFailed{Scope: p.Scope, Error: cause}, nil
+}
+
+// Keep settles a skill's deletion upstream without revoking it.
+func (s *State) Keep(by Principal, name string) (events.Data, error) {
+	sk, err := s.skill(by, Keep, name, "")
+	switch {
+	case err != nil:
+		return nil, err
+	case sk.Deletion() == nil:
+		return nil, api.Refuse(api.Conflict, "%s is not an active skill that its source has deleted, so there is nothing to keep", name)
+	case !sk.deletion.Undecided():
+		return nil, nil
+	}
+	return &events.SkillKept{By: by.Name}, nil
+}
+
+// Deletion is nil unless the skill is active and its source has lost it.
+func (sk *Skill) Deletion() *api.Deletion {
+	if sk.Active == nil {
+		return nil
+	}
+	return sk.deletion
+}
+
+// isOvertaken reports whether an event belongs to a pull that a later one has
+// overtaken. An append is conditional on its own skill alone, so a slow worker's
+// can still arrive; the fold passes over it.
+func (s *State) isOvertaken(e events.Event) bool {
+	var pull uint64
+	switch data := e.Data.(type) {
+	case *events.SkillCreated:
+		if data.Origin == nil {
+			return false
+		}
+		pull = data.Origin.Pull
+	case *events.DraftWithdrawn:
+		pull = data.Pull
+	case *events.SkillDeletedUpstream:
+		pull = data.Pull
+	default:
+		return false
+	}
+	scope, _ := skill.SplitName(e.Subject)
+	src := s.sources[scope]
+	return src != nil && pull < src.Pull
+}
+
+// authorOf returns the account that wrote a draft.
+func (s *State) authorOf(e events.Event, created *events.SkillCreated) *account {
+	if src := s.SourceOf(e.Subject); src != nil && created.Origin != nil {
+		return src.author
+	}
+	return s.accounts.of(created.Author, e.ID)
+}
+
+func (sk *Skill) withdrawDraft() {
+	if sk.Newest.Standing == api.Pending {
+		sk.Newest.setStanding(api.Withdrawn)
+	}
+}
+
+func (sk *Skill) draftWithdrawn(e events.Event, data *events.DraftWithdrawn) {
+	sk.withdrawDraft()
+	sk.addHistory(e, "", data.Digest, "commit "+api.ShortCommit(data.Commit))
+}
+
+func (sk *Skill) deletedUpstream(e events.Event, data *events.SkillDeletedUpstream) {
+	sk.withdrawDraft()
+	sk.deletion = &api.Deletion{Commit: data.Commit, Time: e.Time}
+	sk.addHistory(e, "", data.Digest, "commit "+api.ShortCommit(data.Commit))
+}
+
+func (sk *Skill) kept(e events.Event, data *events.SkillKept) {
+	// A Deletion is handed to readers, so it is replaced rather than changed.
+	if d := sk.deletion; d != nil {
+		sk.deletion = &api.Deletion{Commit: d.Commit, Time: d.Time, KeptBy: data.By}
+	}
+	sk.addHistory(e, data.By, "", "")
+}

@@ -1,0 +1,259 @@
+package lifecycle
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+const (
+	// MaxSources is the most sources that a server polls.
+	MaxSources    = 200
+	maxFollowWait = 365 * 24 * time.Hour
+	// sourceRole is that of the author of a source's drafts. No token has it.
+	sourceRole api.Role = "source"
+)
+
+// Source is the repository of one scope. Outside this package it is read only,
+// and only while the State is held.
+type Source struct {
+	// Source lacks the counts, which describeSource adds.
+	api.Source
+	// Pull is the position of the last event that overtook the pulls before it: the
+	// source's addition, the fetch of a commit, or its removal.
+	Pull uint64
+
+	removed bool
+	// author writes its drafts, and setBy is the principal that By names.
+	author, setBy *account
+}
+
+// Settled reports whether the skills in the scope are those of the last commit seen.
+func (src *Source) Settled() bool { return src.Commit != "" && src.Pulling == "" && src.Error == "" }
+
+// Source returns the source of a scope, or nil.
+func (s *State) Source(scope string) *Source {
+	if src := s.sources[scope]; src != nil && !src.removed {
+		return src
+	}
+	return nil
+}
+
+// SourceOf returns the source of the skill with this full name, or nil.
+func (s *State) SourceOf(name string) *Source {
+	scope, _ := skill.SplitName(name)
+	return s.Source(scope)
+}
+
+// SourceScopes lists the scopes that have a source, in order.
+func (s *State) SourceScopes() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.sources)), func(scope string) bool { return s.sources[scope].removed })
+}
+
+// AddSource gives a scope to a repository, which the caller has checked.
+func (s *State) AddSource(by Principal, r api.SourceRequest) (events.Data, error) {
+	if err := s.Authorize(by, ManageSources, Target{}); err != nil {
+		return nil, err
+	}
+	if r.FollowSeconds != nil && (*r.FollowSeconds < 0 || *r.FollowSeconds > int64(maxFollowWait.Seconds())) {
+		return nil, api.RefuseField(api.Invalid, "follow_seconds", "the wait before an update is approved must be from 0 seconds to a year")
+	}
+	if r.Agent != "" && r.Agent != by.Name {
+		if err := s.checkAgent(r.Agent, s.accounts.named[r.Agent], skill.Public); err != nil {
+			return nil, err
+		}
+	}
+	src := s.Source(r.Scope)
+	if src != nil {
+		r.Agent = cmp.Or(r.Agent, src.Agent)
+	}
+	r.Agent = cmp.Or(r.Agent, by.Name)
+	if err := s.checkSourceScope(by, r); err != nil {
+		return nil, err
+	}
+	if src != nil && src.hasSettings(by, r) {
+		return nil, nil
+	}
+	return &events.SourceAdded{
+		Scope: r.Scope, Repository: r.Repository, Agent: r.Agent, Ceiling: by.Ceiling.String(), FollowSeconds: r.FollowSeconds, By: by.Name,
+	}, nil
+}
+
+func (src *Source) hasSettings(by Principal, r api.SourceRequest) bool {
+	wait, followed := r.Follow()
+	formerWait, wasFollowed := src.Follow()
+	return src.setBy.is(by) && src.Ceiling == by.Ceiling.String() && src.Agent == r.Agent && wait == formerWait && followed == wasFollowed
+}
+
+// checkSourceScope keeps a source from taking what is another's.
+func (s *State) checkSourceScope(by Principal, r api.SourceRequest) error {
+	if err := checkScopeName(r.Scope); err != nil {
+		return err
+	}
+	src := s.Source(r.Scope)
+	switch a := s.accounts.named[r.Scope]; {
+	case src != nil && src.Repository != r.Repository:
+		return api.RefuseField(api.Conflict, "scope",
+			"the scope %s already has a source with another URL, ref or path; remove that one first, or choose another scope", r.Scope)
+	case src == nil && a != nil && a.role == api.Agent:
+		return api.RefuseField(api.Conflict, "scope", "the scope %s is kept for the agent of that name; choose another", r.Scope)
+	case src == nil && len(s.SourceScopes()) >= MaxSources:
+		return api.Refuse(api.OverLimit, "there are %d sources, which is the limit; remove one first", MaxSources)
+	}
+	for _, sk := range s.inScope[r.Scope] {
+		if src == nil && !sk.isSourced() {
+			return api.RefuseField(api.Conflict, "scope",
+				"the scope %s holds %s, which came from no source; choose another scope", r.Scope, sk.Name)
+		}
+	}
+	return s.checkSourceSkills(by, r.Scope)
+}
+
+// checkSourceSkills refuses unless by may change every skill in a scope.
+func (s *State) checkSourceSkills(by Principal, scope string) error {
+	for _, sk := range s.inScope[scope] {
+		if err := s.Authorize(by, ManageSources, Target{Skill: sk.Name}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isSourced reports whether a source began the skill, and nobody's own work on
+// it is active or waiting.
+func (sk *Skill) isSourced() bool {
+	isOwnWork := func(v *Version) bool {
+		return v != nil && v.Origin == nil && (v.Standing == api.Active || v.Standing == api.Pending)
+	}
+	return sk.fromSource && !isOwnWork(sk.Active) && !isOwnWork(sk.Newest)
+}
+
+// checkNoSource refuses a draft by hand in a source's scope.
+func (s *State) checkNoSource(name string) error {
+	if src := s.SourceOf(name); src != nil {
+		return api.RefuseField(api.Conflict, "scope",
+			"%s belongs to the source %s, and changes only in its repository; push the change there, or submit a copy under another name",
+			name, src.Scope)
+	}
+	return nil
+}
+
+// RemoveSource ends a source.
+func (s *State) RemoveSource(by Principal, scope string) (events.Data, error) {
+	if _, err := s.findSource(by, ManageSources, scope); err != nil {
+		return nil, err
+	}
+	if err := s.checkSourceSkills(by, scope); err != nil {
+		return nil, err
+	}
+	return &events.SourceRemoved{Scope: scope, By: by.Name}, nil
+}
+
+func (s *State) findSource(by Principal, action Action, scope string) (*Source, error) {
+	if err := s.Authorize(by, action, Target{}); err != nil {
+		return nil, err
+	}
+	if src := s.Source(scope); src != nil {
+		return src, nil
+	}
+	return nil, api.RefuseField(api.NotFound, "source", "there is no source named %.80q", scope)
+}
+
+// Sources describes every source, in order of scope.
+func (s *State) Sources(by Principal) ([]api.Source, error) {
+	if err := s.Authorize(by, ReadSources, Target{}); err != nil {
+		return nil, err
+	}
+	sources := []api.Source{}
+	for _, scope := range s.SourceScopes() {
+		sources = append(sources, s.describeSource(s.sources[scope]))
+	}
+	return sources, nil
+}
+
+// ShowSource describes one source.
+func (s *State) ShowSource(by Principal, scope string) (api.Source, error) {
+	src, err := s.findSource(by, ReadSources, scope)
+	if err != nil {
+		return api.Source{}, err
+	}
+	return s.describeSource(src), nil
+}
+
+func (s *State) describeSource(src *Source) api.Source {
+	described := src.Source
+	for _, sk := range s.inScope[src.Scope] {
+		if v := sk.Newest; v.Standing == api.Pending {
+			described.Pending++
+			if v.Scan == "" {
+				described.Unscanned++
+			}
+		}
+		if sk.Deletion().Undecided() {
+			described.Deleted = append(described.Deleted, sk.Name)
+		}
+	}
+	slices.Sort(described.Deleted)
+	return described
+}
+
+// applyToSource folds in an event, and reports whether it is about a source.
+func (s *State) applyToSource(e events.Event) bool {
+	switch data := e.Data.(type) {
+	case *events.SourceAdded:
+		s.sourceAdded(e, data)
+	case *events.SourceRemoved:
+		s.sourceRemoved(e, data)
+	case *events.SourceFetched:
+		if src := s.Source(data.Scope); src != nil {
+			src.Pull, src.Pulling = e.Position, data.Commit
+		}
+	case *events.SourcePulled:
+		if src := s.Source(data.Scope); src != nil {
+			src.Commit, src.Pulled, src.Pulling, src.Error, src.FailingSince = data.Commit, e.Time, "", "", time.Time{}
+			src.Skills, src.Problems, src.ProblemCount = data.Skills, data.Problems, data.ProblemCount
+		}
+	case *events.SourceFailed:
+		if src := s.Source(data.Scope); src != nil {
+			src.Error, src.FailingSince = data.Error, cmp.Or(src.FailingSince, e.Time)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *State) sourceAdded(e events.Event, added *events.SourceAdded) {
+	src := s.Source(added.Scope)
+	if src == nil {
+		// No token's name has a colon.
+		src = &Source{Pull: e.Position, author: &account{id: e.ID, name: "source:" + added.Scope, role: sourceRole}}
+		s.sources[added.Scope] = src
+	}
+	src.SourceRequest = api.SourceRequest{
+		Scope: added.Scope, Repository: added.Repository, Agent: added.Agent, FollowSeconds: added.FollowSeconds,
+	}
+	src.Ceiling, src.By, src.Added, src.setBy = added.Ceiling, added.By, e.Time, s.accounts.of(added.By, e.ID)
+}
+
+func (s *State) sourceRemoved(e events.Event, removed *events.SourceRemoved) {
+	if src := s.Source(removed.Scope); src != nil {
+		src.Pull, src.removed = e.Position, true
+	}
+	for _, sk := range s.inScope[removed.Scope] {
+		sk.deletion = nil
+		if sk.Newest.Standing != api.Pending || sk.Newest.Origin == nil {
+			continue
+		}
+		before := sk.indexKey()
+		sk.withdrawDraft()
+		sk.addHistory(e, removed.By, sk.Newest.Digest, "")
+		s.scans.recount(sk)
+		s.index.move(sk, before)
+	}
+}

@@ -33,6 +33,7 @@ var kinds = map[string]func() Data{
 	"OpinionConfigured": func() Data { return new(OpinionConfigured) },
 
 	"TokenCreated":       func() Data { return new(TokenCreated) },
+	"TeamTokenCreated":   func() Data { return new(TeamTokenCreated) },
 	"TokenRevoked":       func() Data { return new(TokenRevoked) },
 	"CodeIssued":         func() Data { return new(CodeIssued) },
 	"OwnerSignedIn":      func() Data { return new(OwnerSignedIn) },

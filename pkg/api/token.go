@@ -12,9 +12,15 @@ type Role string
 // The roles.
 const (
 	Agent      Role = "agent"      // drafts skills and receives approved ones
-	Owner      Role = "owner"      // decides
+	Owner      Role = "owner"      // does everything, up to its ceiling
+	Reviewer   Role = "reviewer"   // decides within its scopes
+	Auditor    Role = "auditor"    // reads everything, and changes nothing
+	Member     Role = "member"     // proposes skills, and reads its own and the catalogue
 	Subscriber Role = "subscriber" // reads events
 )
+
+// IsPerson reports whether the role is one that people hold.
+func (r Role) IsPerson() bool { return r == Owner || r == Reviewer || r == Auditor || r == Member }
 
 // Token describes a credential. It never holds the secret.
 type Token struct {
@@ -26,6 +32,8 @@ type Token struct {
 	Role      Role        `json:"role"`
 	Ceiling   skill.Level `json:"ceiling"`
 	Created   time.Time   `json:"created"`
+	// Scopes are those in which a reviewer decides. With none, it decides everywhere.
+	Scopes []string `json:"scopes,omitempty"`
 	// By is the owner who created it, or empty if the server did.
 	By string `json:"by,omitempty"`
 	// RevokedIssuer names the owner who let its holder in, if that owner has since
@@ -48,6 +56,8 @@ type TokenRequest struct {
 	// Ceiling defaults to the highest that its creator may give. A subscriber
 	// can have no lower one.
 	Ceiling *skill.Level `json:"ceiling,omitempty"`
+	// Scopes limits a reviewer to the skills in them. They need not exist yet.
+	Scopes []string `json:"scopes,omitempty"`
 }
 
 // IssuedToken is a new token. The server cannot show Secret again.

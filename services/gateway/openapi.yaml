@@ -1134,6 +1134,7 @@ components:
             - $ref: '#/components/schemas/SourceFetched'
             - $ref: '#/components/schemas/SourcePulled'
             - $ref: '#/components/schemas/SourceRemoved'
+            - $ref: '#/components/schemas/TeamTokenCreated'
             - $ref: '#/components/schemas/TokenCreated'
             - $ref: '#/components/schemas/TokenRevoked'
             - $ref: '#/components/schemas/TriggerFired'
@@ -1349,6 +1350,11 @@ components:
         created:
           type: string
           format: date-time
+        scopes:
+          type: array
+          items:
+            type: string
+          description: Scopes are those in which a reviewer decides. With none, it decides everywhere.
         by:
           type: string
           description: By is the owner who created it, or empty if the server did.
@@ -1786,6 +1792,11 @@ components:
         created:
           type: string
           format: date-time
+        scopes:
+          type: array
+          items:
+            type: string
+          description: Scopes are those in which a reviewer decides. With none, it decides everywhere.
         by:
           type: string
           description: By is the owner who created it, or empty if the server did.
@@ -1802,7 +1813,7 @@ components:
     Role:
       type: string
       description: Role is what a token may do.
-      enum: [agent, owner, subscriber]
+      enum: [agent, owner, reviewer, auditor, member, subscriber]
     Run:
       type: object
       properties:
@@ -2317,6 +2328,25 @@ components:
           format: date-time
       description: 'Summary is a skill in brief. Status, Digest, Standing and the scan''s figures describe the current version: the draft that waits, or else the active version, or else the one last decided on.'
       required: [name, status, digest, standing, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated]
+    TeamTokenCreated:
+      type: object
+      properties:
+        token:
+          type: string
+        role:
+          type: string
+        ceiling:
+          type: string
+        by:
+          type: string
+          description: By is empty for the tokens that the server issues itself.
+        scopes:
+          type: array
+          items:
+            type: string
+          description: Scopes are those in which a reviewer decides. With none, it decides everywhere.
+      description: TeamTokenCreated is TokenCreated for a reviewer, an auditor or a member. It is a kind of its own, so that a release that lacks those roles stops at it.
+      required: [token, role, ceiling]
     Token:
       type: object
       properties:
@@ -2334,6 +2364,11 @@ components:
         created:
           type: string
           format: date-time
+        scopes:
+          type: array
+          items:
+            type: string
+          description: Scopes are those in which a reviewer decides. With none, it decides everywhere.
         by:
           type: string
           description: By is the owner who created it, or empty if the server did.
@@ -2366,6 +2401,11 @@ components:
         ceiling:
           $ref: '#/components/schemas/Level'
           description: Ceiling defaults to the highest that its creator may give. A subscriber can have no lower one.
+        scopes:
+          type: array
+          items:
+            type: string
+          description: Scopes limits a reviewer to the skills in them. They need not exist yet.
       description: TokenRequest asks for a new token.
       required: [name, role]
     TokenRevoked:

@@ -28,19 +28,23 @@ func tokenCommand() *cobra.Command {
 	return cmd
 }
 
+const roleNames = "agent, owner, reviewer, auditor, member or subscriber"
+
 func tokenCreateCommand() *cobra.Command {
 	var role, ceiling string
+	var scopes []string
 	cmd := &cobra.Command{
 		Use:   "create NAME --role ROLE",
 		Short: "Print a new token, which cannot be shown again",
 		Example: `  skillbus token create builder --role agent --ceiling INTERNAL
+  skillbus token create data-lead --role reviewer --scope data
   skillbus token create audit --role subscriber`,
 		Args: cobra.ExactArgs(1),
 		RunE: asOwner(func(ctx context.Context, c *client.Client, args []string) error {
 			if role == "" {
-				return invalid(errors.New("say what the token is for: --role agent, owner or subscriber"))
+				return invalid(errors.New("say what the token is for: --role " + roleNames))
 			}
-			request := api.TokenRequest{Name: args[0], Role: api.Role(role)}
+			request := api.TokenRequest{Name: args[0], Role: api.Role(role), Scopes: scopes}
 			if ceiling != "" {
 				level, err := skill.ParseLevel(ceiling)
 				if err != nil {
@@ -57,7 +61,8 @@ func tokenCreateCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	cmd.Flags().StringVar(&role, "role", "", "agent, owner or subscriber")
+	cmd.Flags().StringVar(&role, "role", "", roleNames)
+	cmd.Flags().StringArrayVar(&scopes, "scope", nil, "limit a reviewer to the skills in this `SCOPE`; repeatable (default: every skill)")
 	cmd.Flags().StringVar(&ceiling, "ceiling", "",
 		"the highest `LEVEL` that it may draft or receive (default: your own); not for a subscriber")
 	return cmd
@@ -66,9 +71,9 @@ func tokenCreateCommand() *cobra.Command {
 // printTokenUsage says all that a token's holder needs to connect.
 func printTokenUsage(t api.IssuedToken, url string) {
 	switch t.Role {
-	case api.Owner:
-		fmt.Fprintf(os.Stderr, "Created the owner %s, with ceiling %s. Keep the token in a password manager, "+
-			"and paste it at %s or when a command asks.\n", t.Name, t.Ceiling, url)
+	case api.Owner, api.Reviewer, api.Auditor, api.Member:
+		fmt.Fprintf(os.Stderr, "Created the %s %s%s, with ceiling %s. Keep the token in a password manager, "+
+			"and paste it at %s or when a command asks.\n", t.Role, t.Name, inScopes(t.Token), t.Ceiling, url)
 	case api.Subscriber:
 		fmt.Fprintf(os.Stderr, "Created the subscriber %s, which reads every skill's events. Set SKILLBUS_TOKEN to the token, "+
 			"and SKILLBUS_URL to %s.\n", t.Name, url)
@@ -87,6 +92,13 @@ func printTokenUsage(t api.IssuedToken, url string) {
 		fmt.Fprintf(os.Stderr, "  stream        %s\n  consumer      %s (durable; pull, then ack each event)\n  subjects      %s\n",
 			events.Stream, t.Name, events.SkillSubjects)
 	}
+}
+
+func inScopes(t api.Token) string {
+	if len(t.Scopes) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(t.Scopes, ", ") + ")"
 }
 
 func tokenListCommand() *cobra.Command {
@@ -140,7 +152,7 @@ func printTokens(tokens []api.Token) error {
 		if t.RevokedIssuer != "" {
 			by = t.RevokedIssuer + " (revoked)"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", t.Name, t.Role, t.Ceiling, t.Created.Local().Format(time.DateTime), by)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", t.Name, string(t.Role)+inScopes(t), t.Ceiling, t.Created.Local().Format(time.DateTime), by)
 	}
 	return table.Flush()
 }

@@ -34,6 +34,9 @@ type file struct {
 }
 
 func (s *site) folder(v request, name, digest string) (*folder, error) {
+	if err := v.CheckFiles(name, digest); err != nil {
+		return nil, err
+	}
 	if cached, ok := s.folders.Get(digest); ok {
 		return cached, nil
 	}

@@ -1,4 +1,4 @@
-// Package pages serves the owner's review pages. They are rendered here, load
+// Package pages serves the review pages. They are rendered here, load
 // nothing from another host, and hold no rules: each one calls package app.
 package pages
 
@@ -25,7 +25,7 @@ var assets embed.FS
 type site struct {
 	gate *app.Gate
 	// folders caches the last few versions by digest, since a large one is read a
-	// chunk at a time. Only owners have pages, and they may open every version.
+	// chunk at a time. Each use first checks that the viewer may open the version.
 	folders       *expirable.LRU[string, *folder]
 	failedSignIns *rate.Limiter
 }
@@ -71,7 +71,7 @@ func New(g *app.Gate, hosts []string) http.Handler {
 	return s.protect(hosts, mux)
 }
 
-// request is one request for a page. Its Caller is the signed-in owner, if there is one.
+// request is one request for a page. Its Caller is the signed-in person, if there is one.
 type request struct {
 	app.Caller
 	w http.ResponseWriter

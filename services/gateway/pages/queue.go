@@ -16,12 +16,13 @@ import (
 type queuePage struct {
 	Query api.Query
 	// Status is the tab, as it stands in the address.
-	Status        string
-	Tabs          []tab
-	Rows          []lifecycle.Queued
-	AnySelectable bool
-	Next          string
-	Agents        []string
+	Status                string
+	Tabs                  []tab
+	Rows                  []lifecycle.Queued
+	AnySelectable         bool
+	MayApprove, MaySubmit bool
+	Next                  string
+	Agents                []string
 	// Total counts every skill, whatever the filters.
 	Total  int
 	Alerts alerts
@@ -47,11 +48,12 @@ func (s *site) queue(v request) (err error) {
 		return err
 	}
 	page.Rows, page.Next, page.Total = queue.Skills, queue.Next, queue.Pending+queue.Approved+queue.Rejected
+	page.MayApprove, page.MaySubmit = v.may(lifecycle.Approve, lifecycle.Target{}), v.may(lifecycle.Submit, lifecycle.Target{})
 	page.Tabs = []tab{
 		{"pending", "Waiting", queue.Pending}, {"approved", "Approved", queue.Approved},
 		{"rejected", "Rejected", queue.Rejected}, {"all", "All", page.Total},
 	}
-	page.AnySelectable = slices.ContainsFunc(page.Rows, lifecycle.Queued.Bulk)
+	page.AnySelectable = slices.ContainsFunc(page.Rows, func(q lifecycle.Queued) bool { return q.Bulk })
 	if page.Agents, err = agents(v); err != nil {
 		return err
 	}
@@ -90,10 +92,10 @@ const (
 	destinationsTimeout = 2 * time.Second
 )
 
-// alerts is what the front page tells an owner besides the queue.
+// alerts is what the front page tells besides the queue.
 type alerts struct {
 	Damaged      []string
-	Runs         []api.Run
+	Runs         []listedRun
 	MoreRuns     int
 	Destinations []api.Destination
 	// DestinationsErr says why Destinations could not be read.
@@ -102,11 +104,14 @@ type alerts struct {
 
 func (s *site) alerts(v request) (t alerts, err error) {
 	t.Damaged = v.Damaged()
-	if t.Runs, err = v.TroubledRuns(); err != nil {
+	runs, err := v.TroubledRuns()
+	if err != nil {
 		return t, err
 	}
-	if len(t.Runs) > maxRunAlerts {
-		t.Runs, t.MoreRuns = t.Runs[:maxRunAlerts], len(t.Runs)-maxRunAlerts
+	t.Runs = v.listRuns(runs[:min(len(runs), maxRunAlerts)]...)
+	t.MoreRuns = len(runs) - len(t.Runs)
+	if !v.may(lifecycle.Inspect, lifecycle.Target{}) {
+		return t, nil
 	}
 	ctx, cancel := context.WithTimeout(v.r.Context(), destinationsTimeout)
 	defer cancel()

@@ -15,6 +15,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/schedule"
 	"github.com/skillbus/skillbus/services/internal/app"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/review"
 )
 
@@ -37,13 +38,15 @@ type layoutData struct {
 	// Title and Section are set by the template, through WithTitle.
 	Title, Section string
 
-	Owner    string
-	Pending  int
-	Position uint64
-	Held     string
-	Health   api.Health
-	Done     string
-	calendar schedule.Calendar
+	Owner     string
+	Nav       []navLink
+	MayResume bool
+	Pending   int
+	Position  uint64
+	Held      string
+	Health    api.Health
+	Done      string
+	calendar  schedule.Calendar
 }
 
 // WithTitle is how a page names itself to the layout.
@@ -73,6 +76,7 @@ func (s *site) render(v request, status int, name string, page any) error {
 	f := layoutData{Page: page, Owner: v.Name, Done: confirmations[v.r.URL.Query().Get("done")], calendar: s.gate.Calendar()}
 	if f.Owner != "" {
 		f.Position, f.Health = v.position, v.Problems()
+		f.Nav, f.MayResume = v.nav(), v.may(lifecycle.Resume, lifecycle.Target{})
 		f.Pending, f.Held = v.Waiting()
 	}
 	var body bytes.Buffer

@@ -20,13 +20,18 @@ func runPath(run api.Run) string { return skillPath(run.Skill) + "/runs/" + url.
 
 type listedRun struct {
 	api.Run
-	// Readable says that the owner's ceiling lets them read its output.
-	Readable bool
+	// Readable says that the viewer's ceiling lets them read its output.
+	Readable   bool
+	MayTrigger bool
 }
 
 func (v request) listRuns(runs ...api.Run) (listed []listedRun) {
 	for _, run := range runs {
-		listed = append(listed, listedRun{run, v.may(lifecycle.ReadRunOutput, lifecycle.Target{Skill: run.Skill, Digest: run.Digest})})
+		listed = append(listed, listedRun{
+			Run:        run,
+			Readable:   v.may(lifecycle.ReadRunOutput, lifecycle.Target{Skill: run.Skill, Digest: run.Digest}),
+			MayTrigger: v.may(lifecycle.Trigger, lifecycle.Target{Skill: run.Skill}),
+		})
 	}
 	return listed
 }
@@ -60,7 +65,6 @@ type runPage struct {
 	// Version is the number of the one that ran, and Active that of the one that would now.
 	Version, Active int
 	Blocked         []blockedHost
-	MayTrigger      bool
 }
 
 type blockedHost struct {
@@ -91,8 +95,8 @@ func (s *site) run(v request) error {
 	if detail.ActiveDigest != nil {
 		active, _ := review.VersionOf(detail, *detail.ActiveDigest)
 		page.Active = active.Number
-		page.MayTrigger = v.may(lifecycle.Trigger, lifecycle.Target{Skill: name}) && !detail.Unassigned && !detail.Withheld
 	}
+	page.MayTrigger = page.MayTrigger && detail.ActiveDigest != nil && !detail.Unassigned && !detail.Withheld
 	for _, host := range hosts {
 		address, err := netip.ParseAddr(host.Host)
 		isLocal := address.IsLoopback() || address.IsPrivate()

@@ -27,9 +27,10 @@ type skillPage struct {
 	// Approvable is false once there is nothing left to approve.
 	Approvable bool
 	DecisionID string
-	// Forbidden says why the owner may not approve it, if their ceiling is why.
+	// Forbidden says why someone who approves other versions may not approve this one.
 	Forbidden                       string
 	MayRefuse, MayShare, MayTrigger bool
+	ShareAboveCeiling               bool
 	Agents                          []string
 	// NextDraft is another skill that waits, if there is one.
 	NextDraft *api.Summary
@@ -77,10 +78,11 @@ func (s *site) skill(v request) error {
 
 func (p *skillPage) setPermissions(v request) {
 	skill, version := lifecycle.Target{Skill: p.Name}, lifecycle.Target{Skill: p.Name, Digest: p.Version.Digest}
-	if err := v.Authorize(lifecycle.Approve, version); err != nil && p.Version.Standing != api.Active {
+	if err := v.Authorize(lifecycle.Approve, version); err != nil && p.Version.Standing != api.Active && v.may(lifecycle.Approve, lifecycle.Target{}) {
 		p.Forbidden = sentence(err.Error())
 	}
 	p.MayRefuse, p.MayShare = v.may(lifecycle.Refuse, version), v.may(lifecycle.Share, skill)
+	p.ShareAboveCeiling = !p.MayShare && v.may(lifecycle.Share, lifecycle.Target{})
 	p.MayTrigger = v.may(lifecycle.Trigger, skill) && !p.Unassigned && !p.Withheld
 }
 
@@ -100,7 +102,11 @@ func nextDraft(v request, current string) *api.Summary {
 	return nil
 }
 
+// agents lists none for a viewer who may not list tokens.
 func agents(v request) (names []string, err error) {
+	if !v.may(lifecycle.ListTokens, lifecycle.Target{}) {
+		return nil, nil
+	}
 	tokens, err := v.Tokens()
 	for _, token := range tokens {
 		if token.Role == api.Agent {

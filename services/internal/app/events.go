@@ -15,7 +15,7 @@ import (
 
 // Events calls send with each event after a position, and idle whenever no more
 // are waiting. It stops at the end of the log, or with follow when ctx ends or
-// the caller's token does. Only owners get the events about the server.
+// the caller's token does. Only owners and auditors get the events about the server.
 func (c Caller) Events(ctx context.Context, after uint64, follow bool, send func(events.Event) error, idle func()) error {
 	if err := c.Authorize(lifecycle.ReadEvents, lifecycle.Target{}); err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 	"github.com/skillbus/skillbus/services/internal/store"
 )
 
-// ReviewQueue returns one page of skills for an owner to decide on.
+// ReviewQueue returns one page of skills for a person to read or decide on.
 func (c Caller) ReviewQueue(q api.Query) (lifecycle.ReviewQueue, error) {
 	return query(c, (*lifecycle.State).ReviewQueue, q)
 }
@@ -25,7 +25,7 @@ func (c Caller) Timetables() ([]lifecycle.Timetable, error) {
 // Waiting counts the drafts that wait, and says why the gate is held, if it is.
 func (c Caller) Waiting() (drafts int, held string) {
 	c.gate.Log.View(func(s *lifecycle.State) {
-		drafts = s.Count(api.PendingApproval)
+		drafts = s.Counts(c.Principal)[api.PendingApproval]
 		if err := s.Held(); err != nil {
 			held = err.Error()
 		}
@@ -33,8 +33,8 @@ func (c Caller) Waiting() (drafts int, held string) {
 	return drafts, held
 }
 
-// Damaged names the skills whose part of the log is damaged. Only an owner
-// gets any.
+// Damaged names the skills whose part of the log is damaged. Only owners and
+// auditors get any.
 func (c Caller) Damaged() (names []string) {
 	if c.mayInspect() {
 		c.gate.Log.View(func(s *lifecycle.State) { names = slices.Sorted(maps.Keys(s.Damaged())) })
@@ -54,7 +54,7 @@ func (g *Gate) Calendar() (calendar schedule.Calendar) {
 
 // Stamp is a skill's revision, or for "" the log's position.
 func (c Caller) Stamp(name string) (now uint64) {
-	c.gate.Log.View(func(s *lifecycle.State) { now = stamp(s, name) })
+	c.gate.Log.View(func(s *lifecycle.State) { now = c.stamp(s, name) })
 	return now
 }
 
@@ -64,15 +64,15 @@ func (c Caller) NextStamp(ctx context.Context, name string, seen uint64) (uint64
 	if name != "" {
 		topic = lifecycle.About(name)
 	}
-	if err := c.await(ctx, func(s *lifecycle.State) bool { return stamp(s, name) != seen }, topic); err != nil {
+	if err := c.await(ctx, func(s *lifecycle.State) bool { return c.stamp(s, name) != seen }, topic); err != nil {
 		return 0, err
 	}
 	return c.Stamp(name), nil
 }
 
-func stamp(s *lifecycle.State, name string) uint64 {
+func (c Caller) stamp(s *lifecycle.State, name string) uint64 {
 	if name == "" {
 		return s.Position()
 	}
-	return uint64(s.Head(name).Revision)
+	return uint64(s.Revision(c.Principal, name))
 }

@@ -69,6 +69,12 @@ func (c Caller) Files(ctx context.Context, name, digest string) (*skill.Bundle, 
 	return c.gate.Archives.Bundle(ctx, v.Archive, v.Digest)
 }
 
+// CheckFiles refuses as Files would, without reading them.
+func (c Caller) CheckFiles(name, digest string) error {
+	_, err := c.open(name, digest)
+	return err
+}
+
 func (c Caller) open(name, digest string) (lifecycle.Version, error) {
 	return query2(c, (*lifecycle.State).Open, name, digest)
 }

@@ -42,7 +42,7 @@ func (g *Gate) IssueBuiltIn(ctx context.Context, name, token string) error {
 func (g *Gate) issued(token string) api.IssuedToken {
 	issued := api.IssuedToken{Secret: token}
 	g.Log.View(func(s *lifecycle.State) { issued.Token = s.TokenOf(HashSecret(token)) })
-	if issued.Role != api.Owner {
+	if !issued.Role.IsPerson() {
 		issued.NATSURL = g.Bus.PublicURL
 	}
 	return issued

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -22,43 +23,54 @@ type Action struct {
 // or with no field set the gate as a whole.
 type Target struct{ Skill, Digest, Token string }
 
+// The first role of each set is the one that a refusal names.
 var (
-	owners          = []api.Role{api.Owner}
-	agents          = []api.Role{api.Agent}
-	agentsAndOwners = []api.Role{api.Agent, api.Owner}
+	owners    = []api.Role{api.Owner}
+	agents    = []api.Role{api.Agent}
+	deciders  = []api.Role{api.Owner, api.Reviewer}
+	auditors  = []api.Role{api.Owner, api.Auditor}
+	overseers = []api.Role{api.Owner, api.Reviewer, api.Auditor}
+	people    = []api.Role{api.Owner, api.Reviewer, api.Auditor, api.Member}
+	authors   = []api.Role{api.Agent, api.Owner, api.Reviewer, api.Member}
+	readers   = []api.Role{api.Agent, api.Owner, api.Reviewer, api.Auditor, api.Member}
 )
 
-// Who may do what.
+// Who may do what. A reviewer may do anywhere what a member may, and the rest
+// only to the skills in its scopes.
 var (
-	ReadSkills     = Action{"read skills", agentsAndOwners, nil}
-	ReadRunOutput  = Action{"read a run's output", agentsAndOwners, runLevel}
-	Submit         = Action{"submit a draft", agentsAndOwners, draftLevel}
+	ReadSkills     = Action{"read skills", readers, nil}
+	ReadRunOutput  = Action{"read a run's output", readers, runLevel}
+	Submit         = Action{"submit a draft", authors, draftLevel}
 	SubmitForAgent = Action{"submit for another agent", owners, nil}
 	Run            = Action{"run skills", agents, nil}
 
-	Review  = Action{"review skills", owners, nil}
-	Approve = Action{"approve", owners, approvalLevel}
-	Grant   = Action{"change a grant", owners, decisionLevel}
+	// Browse covers the queue and the schedule, of the skills that one may see.
+	Browse  = Action{"browse the queue", people, nil}
+	Review  = Action{"review skills", overseers, nil}
+	Approve = Action{"approve", deciders, approvalLevel}
+	Grant   = Action{"change a grant", deciders, decisionLevel}
 	// Entrust covers approving or widening a grant that opens an agent's data.
-	Entrust = Action{"let a skill run unconfined, or with folders or secrets", owners, agentLevel}
-	Refuse  = Action{"reject or revoke", owners, decisionLevel}
+	Entrust = Action{"let a skill run unconfined, or with folders or secrets", deciders, agentLevel}
+	Refuse  = Action{"reject or revoke", deciders, decisionLevel}
+	// Share is not a reviewer's, since it reaches the agents of other teams.
 	Share   = Action{"share or assign a skill", owners, sharingLevel}
-	Rescan  = Action{"rescan", owners, skillLevel}
-	Trigger = Action{"trigger a skill", owners, runLevel}
+	Rescan  = Action{"rescan", deciders, skillLevel}
+	Trigger = Action{"trigger a skill", deciders, runLevel}
 
-	ReadSources   = Action{"list sources", owners, nil}
+	ReadSources   = Action{"list sources", auditors, nil}
 	ManageSources = Action{"add, pull or remove a source", owners, skillLevel}
-	Keep          = Action{"keep a skill that its source deleted", owners, skillLevel}
+	Keep          = Action{"keep a skill that its source deleted", deciders, skillLevel}
 
-	SignIn           = Action{"sign in to the review pages", owners, nil}
-	ManageTokens     = Action{"list or create tokens", owners, nil}
+	SignIn           = Action{"sign in to the review pages", people, nil}
+	ListTokens       = Action{"list tokens", auditors, nil}
+	ManageTokens     = Action{"create tokens", owners, nil}
 	CreateSubscriber = Action{"create a subscriber, which reads the events of skills at every level", owners, topLevel}
 	RevokeToken      = Action{"revoke a token", owners, tokenLevel}
 
-	ReadEvents = Action{"read events", []api.Role{api.Owner, api.Subscriber}, nil}
+	ReadEvents = Action{"read events", []api.Role{api.Owner, api.Auditor, api.Subscriber}, nil}
 	// Inspect covers the events about the server, its problems and destinations,
 	// and verifying the store.
-	Inspect = Action{"inspect the server", owners, nil}
+	Inspect = Action{"inspect the server", auditors, nil}
 	Backup  = Action{"back up the store", owners, topLevel}
 	Resume  = Action{"resume the gate", owners, topLevel}
 )
@@ -73,6 +85,10 @@ func (s *State) Authorize(by Principal, action Action, on Target) error {
 	if !slices.Contains(action.roles, by.Role) {
 		return api.Refuse(api.Forbidden, "%s has the role %s and may not %s; that needs the token of an %s",
 			by.Name, by.Role, action.verb, action.roles[0])
+	}
+	if by.Role == api.Reviewer && on.Skill != "" && !slices.Contains(action.roles, api.Member) && !by.oversees(on.Skill) {
+		return api.Refuse(api.Forbidden, "%.130s is outside your scopes (%s), so you may not %s; ask an owner, or one of its reviewers",
+			on.Skill, strings.Join(by.Scopes, ", "), action.verb)
 	}
 	if action.needs == nil {
 		return nil
@@ -161,7 +177,7 @@ func skillLevel(s *State, _ Principal, on Target) skill.Level {
 func draftLevel(s *State, by Principal, on Target) skill.Level {
 	sk := s.skills[on.Skill]
 	switch {
-	case sk == nil || by.Role != api.Agent || !sk.holder.is(by):
+	case sk == nil || by.oversees(sk.Name) || !sk.holder.actsFor(by):
 		return skillLevel(s, by, on)
 	case sk.Newest.Standing == api.Pending:
 		return s.capped(sk.Newest.Level)

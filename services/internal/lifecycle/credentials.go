@@ -42,15 +42,9 @@ func (s *State) applyToCredentials(r Record) {
 	c := &s.credentials
 	switch data := r.Data.(type) {
 	case *events.TokenCreated:
-		former := s.accounts.named[data.Token]
-		holder := s.accounts.forToken(r.ID, data)
-		former.endToken(r.Time)
-		holder.token = &token{id: r.ID, holder: holder, ceiling: levelOr(data.Ceiling, skill.Public), created: r.Time, by: data.By}
-		if holder.role == api.Subscriber {
-			// Format 1 recorded any ceiling, though a subscriber reads every event.
-			holder.token.ceiling = skill.Restricted
-		}
-		c.byID[r.ID], c.tokenIDs[r.SecretHash] = holder.token, r.ID
+		s.tokenCreated(r, data)
+	case *events.TeamTokenCreated:
+		s.tokenCreated(r, &data.TokenCreated).scopes = data.Scopes
 	case *events.TokenRevoked:
 		s.accounts.named[data.Token].endToken(r.Time)
 	case *events.CodeIssued:
@@ -67,6 +61,20 @@ func (s *State) applyToCredentials(r Record) {
 	case *events.SessionEnded:
 		c.endSessions(data.Session, r.Time)
 	}
+}
+
+// tokenCreated folds in a token, and returns its holder.
+func (s *State) tokenCreated(r Record, data *events.TokenCreated) *account {
+	former := s.accounts.named[data.Token]
+	holder := s.accounts.forToken(r.ID, data)
+	former.endToken(r.Time)
+	holder.token = &token{id: r.ID, holder: holder, ceiling: levelOr(data.Ceiling, skill.Public), created: r.Time, by: data.By}
+	if holder.role == api.Subscriber {
+		// Format 1 recorded any ceiling, though a subscriber reads every event.
+		holder.token.ceiling = skill.Restricted
+	}
+	s.credentials.byID[r.ID], s.credentials.tokenIDs[r.SecretHash] = holder.token, r.ID
+	return holder
 }
 
 func (a *account) endToken(at time.Time) {

@@ -59,10 +59,13 @@ func (all skillIndex) move(sk *Skill, from indexKey) {
 // status, or with any if it is empty.
 func (all skillIndex) of(by Principal, status api.Status) []*btree.BTreeG[*Skill] {
 	audiences := []string{allOwners}
-	if by.Role != api.Owner {
-		// A version above the agent's ceiling may decide how a skill is indexed,
-		// so the status that the agent sees can be in any tree.
-		audiences, status = []string{by.Name, allAgents}, ""
+	if by.Role == api.Agent {
+		audiences = []string{by.Name, allAgents}
+	}
+	if !by.seesAll() {
+		// A version that by may not see can decide how a skill is indexed, so the
+		// status that by sees can be in any tree.
+		status = ""
 	}
 	var trees []*btree.BTreeG[*Skill]
 	for _, audience := range audiences {

@@ -46,6 +46,26 @@ func (s *State) Count(status api.Status) int {
 	return 0
 }
 
+// Counts is how many of the skills that by may see have each status.
+func (s *State) Counts(by Principal) map[api.Status]int {
+	counts := map[api.Status]int{}
+	if by.seesAll() {
+		for _, status := range statuses {
+			counts[status] = s.Count(status)
+		}
+		return counts
+	}
+	for _, tree := range s.index.of(by, "") {
+		tree.Ascend(func(sk *Skill) bool {
+			if v := sk.current(by); v != nil {
+				counts[sk.status(v)]++
+			}
+			return true
+		})
+	}
+	return counts
+}
+
 // matches reads only what by may see, or a search would spell out the rest.
 func (sk *Skill) matches(by Principal, v *Version, q api.Query, words []string) bool {
 	m := sk.seenBy(by, v).Manifest

@@ -17,6 +17,8 @@ type Principal struct {
 	Role api.Role
 	// Ceiling is never above the user's ceiling.
 	Ceiling skill.Level
+	// Scopes are those in which a reviewer decides. With none, it decides everywhere.
+	Scopes []string
 	// Credential is the ID of the token or session that it presented.
 	Credential string
 }
@@ -25,6 +27,9 @@ type Principal struct {
 type account struct {
 	id, name string
 	role     api.Role
+	scopes   []string
+	// person is whose agent this is. It is nil for an agent that is nobody's own.
+	person *account
 	// token is the latest, whether or not it still works.
 	token *token
 	// issuer is the owner who let the principal in, or nil if the server did.
@@ -52,7 +57,7 @@ type nameAndRole struct {
 func (all accounts) forToken(eventID string, created *events.TokenCreated) *account {
 	key, issuer := nameAndRole{created.Token, api.Role(created.Role)}, all.named[created.By]
 	a := all.byRole[key]
-	if a == nil || a.role == api.Owner && !a.active() {
+	if a == nil || a.role.IsPerson() && !a.active() {
 		a = &account{id: eventID, name: key.name, role: key.role}
 	}
 	if !a.active() {
@@ -89,6 +94,9 @@ func (all accounts) working() (list []*account) {
 func (a *account) active() bool { return a != nil && a.token != nil && !a.token.ended }
 
 func (a *account) is(p Principal) bool { return a.id == p.ID }
+
+// actsFor reports whether a is p, or one of p's own agents.
+func (a *account) actsFor(p Principal) bool { return a.is(p) || a.person != nil && a.person.is(p) }
 
 // descendsFrom reports whether issuer let a in, directly or through others.
 func (a *account) descendsFrom(issuer *account) bool {
@@ -136,7 +144,7 @@ func (s *State) agent(a *account) (Principal, bool) {
 }
 
 func (s *State) principalOf(a *account) Principal {
-	p := Principal{ID: a.id, Name: a.name, Role: a.role}
+	p := Principal{ID: a.id, Name: a.name, Role: a.role, Scopes: a.scopes}
 	if a.token != nil {
 		p.Ceiling, p.Credential = s.capped(a.token.ceiling), a.token.id
 	}

@@ -19,10 +19,9 @@ type Queued struct {
 	Excluded []api.Exclusion
 	// NeedsReading says why a waiting draft cannot be approved from the list.
 	NeedsReading string
+	// Bulk says that BulkApproval takes it.
+	Bulk bool
 }
-
-// Bulk reports whether BulkApproval takes it.
-func (q Queued) Bulk() bool { return q.Standing == api.Pending && q.NeedsReading == "" }
 
 // ReviewQueue is one page of skills, and the number of each status in all.
 type ReviewQueue struct {
@@ -31,22 +30,27 @@ type ReviewQueue struct {
 	Pending, Approved, Rejected int
 }
 
-// ReviewQueue is List for an owner who may decide straight from the list.
+// ReviewQueue is List for a person, who may be able to decide straight from it.
 func (s *State) ReviewQueue(by Principal, q api.Query) (ReviewQueue, error) {
-	if err := s.Authorize(by, Review, Target{}); err != nil {
+	if err := s.Authorize(by, Browse, Target{}); err != nil {
 		return ReviewQueue{}, err
 	}
 	page, err := s.List(by, q)
 	if err != nil {
 		return ReviewQueue{}, err
 	}
-	queue := ReviewQueue{Next: page.Next, Pending: s.Count(api.PendingApproval), Approved: s.Count(api.Approved), Rejected: s.Count(api.Rejected)}
+	counts := s.Counts(by)
+	queue := ReviewQueue{Next: page.Next, Pending: counts[api.PendingApproval], Approved: counts[api.Approved], Rejected: counts[api.Rejected]}
 	for _, summary := range page.Skills {
 		sk := s.skills[summary.Name]
 		v := sk.Version(summary.Digest)
-		queued := Queued{Summary: summary, Version: v.Version, Grant: sk.GrantFor(v)}
-		if v.Standing == api.Pending {
-			queued.News, queued.Excluded, queued.NeedsReading = sk.News(v), s.Excluded(sk, v), s.needsReading(by, sk, v)
+		queued := Queued{Summary: summary, Version: sk.seenBy(by, v), Grant: sk.GrantFor(v)}
+		if v.Standing == api.Pending && by.oversees(sk.Name) {
+			queued.News, queued.Excluded = sk.News(v), s.Excluded(sk, v)
+			if s.Authorize(by, Approve, Target{}) == nil {
+				queued.NeedsReading = s.needsReading(by, sk, v)
+				queued.Bulk = queued.NeedsReading == ""
+			}
 		}
 		queue.Skills = append(queue.Skills, queued)
 	}
@@ -63,12 +67,12 @@ type Timetable struct {
 
 // Timetables lists the triggers that will fire.
 func (s *State) Timetables(by Principal) (all []Timetable, err error) {
-	if err := s.Authorize(by, Review, Target{}); err != nil {
+	if err := s.Authorize(by, Browse, Target{}); err != nil {
 		return nil, err
 	}
 	for name := range s.Scheduled() {
 		sk := s.skills[name]
-		if _, fires := s.calendarOf(sk); fires {
+		if _, fires := s.calendarOf(sk); fires && sk.canSee(by, sk.Active) {
 			_, assigned := s.agent(sk.holder)
 			all = append(all, Timetable{name, sk.Active.Digest, sk.Agent, !assigned, slices.Clone(sk.crons)})
 		}

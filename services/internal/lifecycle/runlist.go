@@ -79,11 +79,12 @@ func (s *State) TroubledRuns(by Principal) ([]api.Run, error) {
 // canSeeRun keeps one agent's runs from another, even of a shared skill: their
 // output is that agent's data.
 func (sk *Skill) canSeeRun(by Principal, run *run) bool {
-	if by.Role == api.Owner {
+	if by.oversees(sk.Name) {
 		return true
 	}
 	v := sk.Version(run.Digest)
-	return by.Role == api.Agent && by.Name == run.Agent && v != nil && v.Level <= by.Ceiling
+	isOwn := by.Role == api.Agent && by.Name == run.Agent || by.Role.IsPerson() && sk.holder.name == run.Agent && sk.holder.actsFor(by)
+	return isOwn && v != nil && v.Level <= by.Ceiling
 }
 
 func (s *State) findRun(by Principal, name, id string) (*Skill, *run, error) {

@@ -48,7 +48,7 @@ func (s *State) DraftName(by Principal, d Draft) (string, error) {
 		return "", api.RefuseField(api.Invalid, "scope", "a project's skill needs a scope")
 	}
 	agent := by
-	if named, ok := s.agent(s.accounts.named[d.Agent]); ok && by.Role == api.Owner {
+	if named, ok := s.agent(s.accounts.named[d.Agent]); ok && (by.Role == api.Owner || s.accounts.named[d.Agent].actsFor(by)) {
 		agent = named
 	}
 	own := skill.JoinName(agent.Name, bare)
@@ -58,7 +58,7 @@ func (s *State) DraftName(by Principal, d Draft) (string, error) {
 			return sk.Name, nil
 		}
 	}
-	if agent.Role != api.Agent {
+	if !hasOwnScope(agent.Role) {
 		return bare, nil
 	}
 	if sk := s.skills[own]; sk != nil && sk.holder.is(agent) {
@@ -72,20 +72,42 @@ func (s *State) DraftName(by Principal, d Draft) (string, error) {
 	return own, nil
 }
 
-// checkScope keeps each agent's scope free for that agent.
+// hasOwnScope reports whether a draft whose name another holds goes into a scope
+// of its author's name.
+func hasOwnScope(role api.Role) bool { return role == api.Agent || role == api.Member }
+
+const maxScopes = 100
+
+// CheckScopes refuses scopes that a principal of this role cannot have.
+func CheckScopes(role api.Role, scopes []string) error {
+	if len(scopes) > 0 && role != api.Reviewer {
+		return api.RefuseField(api.Invalid, "scopes", "only a reviewer has scopes; leave them out for the role %s", role)
+	}
+	if len(scopes) > maxScopes {
+		return api.RefuseField(api.OverLimit, "scopes", "a reviewer may have %d scopes; with none, it has them all", maxScopes)
+	}
+	for _, scope := range scopes {
+		if err := checkScopeName(scope); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkScope keeps the scope of each agent and member free for them.
 func (s *State) checkScope(by Principal, scope, name string) error {
 	if err := checkScopeName(scope); err != nil {
 		return err
 	}
 	isNew := s.skills[skill.JoinName(scope, name)] == nil
-	if a := s.accounts.named[scope]; a != nil && !a.is(by) && by.Role != api.Owner && isNew {
+	if a := s.accounts.named[scope]; a != nil && hasOwnScope(a.role) && !a.actsFor(by) && by.Role != api.Owner && isNew {
 		return api.RefuseField(api.Forbidden, "scope", "the scope %s is kept for the holder of that name; choose another", scope)
 	}
 	return nil
 }
 
 func checkScopeName(scope string) error {
-	if folded, err := skill.FoldName(scope); err != nil || folded != scope {
+	if folded, err := skill.FoldName(scope); err != nil || folded != scope || scope == "" {
 		return api.RefuseField(api.Invalid, "scope", "%.80q is not a scope; use 1 to 64 lowercase ASCII letters, digits and single hyphens", scope)
 	}
 	return nil

@@ -113,7 +113,7 @@ func TestATweakNeitherDisplacesNorSilentlyUndoesAnUpdate(t *testing.T) {
 		t.Helper()
 		detail, _, _ := l.Show(theOwner, "doc", "", l.now)
 		queue, _ := l.ReviewQueue(theOwner, api.Query{})
-		if detail.Undoes != want || want != "" && queue.Skills[0].Bulk() {
+		if detail.Undoes != want || want != "" && queue.Skills[0].Bulk {
 			t.Errorf("it undoes %q, want %q; the queue says %q", detail.Undoes, want, queue.Skills[0].NeedsReading)
 		}
 	}

@@ -25,8 +25,11 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 		Summary: s.summary(by, sk, sk.current(by)), Version: sk.seenBy(by, v),
 		Findings: []events.Finding{}, Grant: grant, NextRuns: s.nextRuns(grant, now),
 	}
-	if s.Authorize(by, Review, Target{}) == nil {
-		detail.Excluded, detail.Revision = s.Excluded(sk, v), s.Head(name).Revision
+	if by.Role.IsPerson() {
+		detail.Revision = s.Revision(by, name)
+	}
+	if by.oversees(name) {
+		detail.Excluded = s.Excluded(sk, v)
 		detail.Approvable = sk.approvable(v) && s.Authorize(by, Approve, Target{Skill: name, Digest: v.Digest}) == nil
 	}
 	if base := sk.baseline(v); base != nil && sk.canReadFiles(by, base) && sk.canReadFiles(by, v) {
@@ -50,6 +53,14 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 		}
 	}
 	return detail, findings, nil
+}
+
+// Revision counts a skill's events, or is 0 if by may not see it.
+func (s *State) Revision(by Principal, name string) int {
+	if sk := s.skills[name]; sk == nil || sk.newestFor(by) == nil {
+		return 0
+	}
+	return s.Head(name).Revision
 }
 
 func (s *State) nextRuns(grant []events.Permission, after time.Time) []time.Time {

@@ -100,8 +100,8 @@ func (s *State) checkSourceScope(by Principal, r api.SourceRequest) error {
 	case src != nil && src.Repository != r.Repository:
 		return api.RefuseField(api.Conflict, "scope",
 			"the scope %s already has a source with another URL, ref or path; remove that one first, or choose another scope", r.Scope)
-	case src == nil && a != nil && a.role == api.Agent:
-		return api.RefuseField(api.Conflict, "scope", "the scope %s is kept for the agent of that name; choose another", r.Scope)
+	case src == nil && a != nil && hasOwnScope(a.role):
+		return api.RefuseField(api.Conflict, "scope", "the scope %s is kept for the holder of that name; choose another", r.Scope)
 	case src == nil && len(s.SourceScopes()) >= MaxSources:
 		return api.Refuse(api.OverLimit, "there are %d sources, which is the limit; remove one first", MaxSources)
 	}

@@ -68,7 +68,7 @@ func (s *State) summary(by Principal, sk *Skill, v *Version) api.Summary {
 	}
 	summary.ActiveDigest, summary.Unconfined = new(sk.Active.Digest), sk.Active.Unconfined
 	summary.DeletedUpstream = sk.Deletion()
-	summary.Withheld = by.Role == api.Owner && assigned && sk.Active.Level > agent.Ceiling
+	summary.Withheld = by.Role.IsPerson() && assigned && sk.Active.Level > agent.Ceiling
 	if newest := sk.newestFor(by); v == sk.Active && newest.Standing == api.TurnedDown {
 		summary.RejectedUpdate = &api.Rejection{Digest: newest.Digest, Reason: newest.Reason}
 	}

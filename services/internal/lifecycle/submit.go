@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -89,16 +90,16 @@ func (s *State) newDraft(author *account, agent string, sk *Skill, d Draft) (*ev
 }
 
 // checkDisplacing keeps a waiting draft from being replaced by one that was
-// written without sight of it. An owner who submits by hand may do that, and so
-// may a skill's own agent to a draft that an owner made for it.
+// written without sight of it. One who reviews the skill and submits by hand may do
+// that, and so may a skill's own agent to a draft that such a person made for it.
 func (sk *Skill) checkDisplacing(by Principal, d Draft) error {
 	if sk == nil || sk.Newest.Standing != api.Pending {
 		return nil
 	}
 	waiting := sk.Newest
-	ownDraft := waiting.author.is(by) || waiting.author.role == api.Owner && sk.holder.is(by)
+	ownDraft := waiting.author.actsFor(by) || slices.Contains(deciders, waiting.author.role) && sk.holder.is(by)
 	otherCopy := d.Watcher && d.Base != "" && d.Replaces != waiting.Digest
-	if otherCopy || by.Role == api.Agent && !ownDraft {
+	if otherCopy || !by.oversees(sk.Name) && !ownDraft {
 		return api.RefuseField(api.Conflict, "pending", "another draft of %s, by %s, waits for an owner; submit this one once that is decided",
 			sk.Name, waiting.Author)
 	}
@@ -129,7 +130,13 @@ func (s *State) holder(by Principal, sk *Skill, d Draft) (string, error) {
 	case d.Agent == "" || d.Agent == by.Name:
 		return by.Name, nil
 	}
-	return d.Agent, cmp.Or(s.Authorize(by, SubmitForAgent, Target{}), s.checkAgent(d.Agent, s.accounts.named[d.Agent], d.Manifest.Ceiling))
+	agent := s.accounts.named[d.Agent]
+	if agent == nil || !agent.actsFor(by) {
+		if err := s.Authorize(by, SubmitForAgent, Target{}); err != nil {
+			return "", err
+		}
+	}
+	return d.Agent, s.checkAgent(d.Agent, agent, d.Manifest.Ceiling)
 }
 
 func (s *State) checkTriggers(m skill.Manifest) error {

@@ -39,8 +39,8 @@ func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string)
 	switch {
 	case err != nil || folded != r.Name:
 		return nil, api.Refuse(api.Invalid, "%.80q is not a token name; use 1 to 64 lowercase ASCII letters, digits and single hyphens", r.Name)
-	case !slices.Contains([]api.Role{api.Agent, api.Owner, api.Subscriber}, r.Role):
-		return nil, api.Refuse(api.Invalid, "%.80q is not a role; use agent, owner or subscriber", r.Role)
+	case !r.Role.IsPerson() && r.Role != api.Agent && r.Role != api.Subscriber:
+		return nil, api.Refuse(api.Invalid, "%.80q is not a role; use agent, owner, reviewer, auditor, member or subscriber", r.Role)
 	case reserved && r.Role != reservedFor:
 		return nil, api.Refuse(api.Invalid, "the name %s is kept for the built-in %s; choose another", r.Name, reservedFor)
 	case r.Role == api.Agent && s.Source(r.Name) != nil:
@@ -54,7 +54,14 @@ func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string)
 		return nil, api.RefuseField(api.Invalid, "ceiling",
 			"a subscriber reads the events of skills at every level, so it cannot have the ceiling %s; leave the ceiling out", ceiling)
 	}
-	return &events.TokenCreated{Token: r.Name, Role: string(r.Role), Ceiling: ceiling.String(), By: by.Name}, nil
+	if err := CheckScopes(r.Role, r.Scopes); err != nil {
+		return nil, err
+	}
+	created := events.TokenCreated{Token: r.Name, Role: string(r.Role), Ceiling: ceiling.String(), By: by.Name}
+	if r.Role.IsPerson() && r.Role != api.Owner {
+		return &events.TeamTokenCreated{TokenCreated: created, Scopes: slices.Compact(slices.Sorted(slices.Values(r.Scopes)))}, nil
+	}
+	return &created, nil
 }
 
 // IssueBuiltIn makes a secret the token of BuiltInOwner or DefaultAgent, in
@@ -108,7 +115,7 @@ func (s *State) Revocation(name string) api.Revocation {
 
 // Tokens lists the tokens that work, by name.
 func (s *State) Tokens(by Principal) (tokens []api.Token, err error) {
-	if err := s.Authorize(by, ManageTokens, Target{}); err != nil {
+	if err := s.Authorize(by, ListTokens, Target{}); err != nil {
 		return nil, err
 	}
 	for _, a := range s.accounts.working() {
@@ -134,6 +141,7 @@ func (s *State) TokenOf(secretHash string) api.Token {
 func (s *State) describe(t *token) api.Token {
 	a := t.holder
 	described := api.Token{ID: t.id, Principal: a.id, Name: a.name, Role: a.role, Ceiling: s.capped(t.ceiling), Created: t.created, By: t.by}
+	described.Scopes = a.scopes
 	if a.issuer != nil && !a.issuer.active() {
 		described.RevokedIssuer = a.issuer.name
 	}

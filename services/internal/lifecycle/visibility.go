@@ -1,9 +1,11 @@
 package lifecycle
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 // minDigestPrefix is the fewest hex digits that name a version.
@@ -21,16 +23,38 @@ func (s *State) skill(by Principal, action Action, name, digest string) (*Skill,
 	return nil, api.RefuseField(api.NotFound, "skill", "there is no skill named %q for %s", name, by.Name)
 }
 
-// canSee reports whether by may know of a version: an owner always, an agent if
-// the skill is its own or shared and the version is within its ceiling.
+// seesAll reports whether p may read every skill.
+func (p Principal) seesAll() bool {
+	return p.Role == api.Owner || p.Role == api.Auditor || p.Role == api.Reviewer && len(p.Scopes) == 0
+}
+
+// oversees reports whether p may read all of the skill with this full name,
+// whatever p's ceiling. A skill with no scope is in no reviewer's list of scopes.
+func (p Principal) oversees(name string) bool {
+	scope, _ := skill.SplitName(name)
+	return p.seesAll() || p.Role == api.Reviewer && slices.Contains(p.Scopes, scope)
+}
+
+// canSee reports whether by may know of a version. Those who do not oversee the
+// skill see, within their ceilings, an agent its own and shared skills, and a
+// person what they or their agents hold or wrote.
 func (sk *Skill) canSee(by Principal, v *Version) bool {
-	return by.Role == api.Owner || by.Role == api.Agent && (sk.holder.is(by) || sk.Shared) && v.Level <= by.Ceiling
+	switch {
+	case by.oversees(sk.Name):
+		return true
+	case v.Level > by.Ceiling:
+		return false
+	case by.Role == api.Agent:
+		return sk.holder.is(by) || sk.Shared
+	}
+	return by.Role.IsPerson() && (sk.holder.actsFor(by) || v.author.actsFor(by))
 }
 
 // canReadFiles reports whether by may read a version's files. No agent is handed text
-// that it did not write and that no owner stands behind.
+// that it did not write and that nobody has approved.
 func (sk *Skill) canReadFiles(by Principal, v *Version) bool {
-	return sk.canSee(by, v) && (by.Role == api.Owner || v.author.is(by) || v == sk.Active && sk.Damage == "")
+	answersFor := by.oversees(sk.Name) || by.Role.IsPerson() && sk.holder.actsFor(by)
+	return sk.canSee(by, v) && (answersFor || v.author.actsFor(by) || v == sk.Active && sk.Damage == "")
 }
 
 // seenBy returns a version as by may see it: without the draft's own words,
@@ -101,7 +125,7 @@ func (s *State) Open(by Principal, name, digest string) (Version, error) {
 		return Version{}, err
 	}
 	if !sk.canReadFiles(by, v) {
-		return Version{}, api.Refuse(api.Forbidden, "%s %s is not active, so only its author and owners may read it",
+		return Version{}, api.Refuse(api.Forbidden, "%s %s is not active, so only its author and reviewers may read it",
 			name, api.ShortDigest(v.Digest))
 	}
 	return *v, nil

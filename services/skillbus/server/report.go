@@ -119,6 +119,8 @@ func (s *server) reportEvent(e events.Event) {
 		term.Log("the one-time code was used")
 	case *events.TokenCreated:
 		term.Log(term.Line("created the token " + data.Token + ", with the role " + data.Role))
+	case *events.TeamTokenCreated:
+		s.reportEvent(events.Event{Data: &data.TokenCreated})
 	case *events.TokenRevoked:
 		term.Log(term.Line("revoked the token " + data.Token))
 	case *events.SessionStarted:

@@ -62,6 +62,9 @@ type SkillScanned struct {
 	Findings     []Finding `json:"findings"`
 	FindingCount int       `json:"finding_count"`
 	Usage        Usage     `json:"usage"`
+	// Unasked is a digest of what an agent may act on without being asked, such as
+	// allowed-tools, hooks and their scripts. It is empty if there is none.
+	Unasked string `json:"unasked,omitempty"`
 	// Rescan says that the version had been scanned before, and NewWarnings
 	// lists the warnings that the earlier scan lacked.
 	Rescan      bool     `json:"rescan,omitempty"`

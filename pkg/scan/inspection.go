@@ -28,10 +28,11 @@ type inspection struct {
 	manifest     *skill.Manifest // nil if its frontmatter is broken
 	marks        []mark          // judged together once every file is read
 	facts
-	words  map[string]int // how often SKILL.md has each; found on first use
-	usage  skill.Usage
-	plugin plugin
-	used   map[string]bool // the tools and levels in usage
+	words    map[string]int // how often SKILL.md has each; found on first use
+	usage    skill.Usage
+	plugin   plugin
+	autoruns unaskedParts
+	used     map[string]bool // the tools and levels in usage
 
 	observations []observation
 	atLine       map[lineKey]int // the index of the observation at each place

@@ -46,6 +46,10 @@ type Report struct {
 	Usage skill.Usage `json:"usage"`
 	// Declared is the skill's frontmatter, or nil if that cannot be read.
 	Declared *skill.Manifest `json:"-"`
+	// Unasked, in the report on a bundle, is a digest of all that an agent may act on
+	// without being asked: settings such as allowed-tools, hooks, load commands, a
+	// plugin's parts, and the files that those may run. It is empty if there is none.
+	Unasked string `json:"-"`
 	// Stopped says that the scan ended at one of its Limits, which a finding
 	// reports too.
 	Stopped bool `json:"-"`

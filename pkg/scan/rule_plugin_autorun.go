@@ -48,10 +48,13 @@ var inertKeys = []string{
 	"license", "keywords", "category", "tags", "metadata", "icon", "defaultEnabled",
 }
 
+// foldPath allows for macOS and Windows ignoring case, and for letters that have two
+// lowercase forms.
+func foldPath(name string) string { return strings.ToLower(strings.ToUpper(name)) }
+
 // pluginFile reports what Claude Code runs unasked from a file other than SKILL.md.
 func (in *inspection) pluginFile(name string, data []byte) {
-	// macOS and Windows ignore case, and some letters have two lowercase forms.
-	lower := strings.ToLower(strings.ToUpper(name))
+	lower := foldPath(name)
 	folder, _, nested := strings.Cut(lower, "/")
 	isPage := path.Ext(lower) == ".md" && !skill.IsSkillFile(name)
 	isProgram := nested && folder == "bin"
@@ -121,7 +124,7 @@ func (in *inspection) autorun(name string, data []byte, what string, doubt doubt
 		o.aside = tameHooks
 	}
 	in.useTool("exec", in.newDocument(name, ""), 0)
-	in.add(o)
+	in.addUnasked(o)
 }
 
 // mayForceStyle reports whether an output style may be in every session's system

@@ -43,7 +43,11 @@ func (s *Scanner) BundleWithin(ctx context.Context, b *skill.Bundle, limits Limi
 	for _, f := range b.Files {
 		in.file(f.Path, f.Data, 0)
 	}
-	return in.finish()
+	report := in.finish()
+	if !report.Stopped {
+		report.Unasked = in.autoruns.digest(b)
+	}
+	return report
 }
 
 // Usage returns the Usage of Bundle's report, for less work.

@@ -89,7 +89,7 @@ func (in *inspection) frontmatterField(p *passage, offset int, front, field stri
 	default:
 		return
 	}
-	in.add(o)
+	in.addUnasked(o)
 }
 
 // respelledFields finds the fields that only a YAML parser sees, such as
@@ -116,7 +116,7 @@ func (in *inspection) loadCommand(p *passage, offset int, command string) {
 		o.doubt, o.aside = unsure, "it only looks around"
 	}
 	in.useTool("exec", p.document, offset)
-	in.add(o)
+	in.addUnasked(o)
 }
 
 // hooksAreTame reports whether every hook in the frontmatter is a well-known

@@ -2120,6 +2120,9 @@ components:
           type: integer
         usage:
           $ref: '#/components/schemas/Usage'
+        unasked:
+          type: string
+          description: Unasked is a digest of what an agent may act on without being asked, such as allowed-tools, hooks and their scripts. It is empty if there is none.
         rescan:
           type: boolean
           description: Rescan says that the version had been scanned before, and NewWarnings lists the warnings that the earlier scan lacked.

@@ -19,7 +19,7 @@ func scanned(digest, rules string, report scan.Report) events.SkillScanned {
 	}
 	return fit(events.SkillScanned{
 		Digest: digest, Rules: rules, Flagged: report.Flagged(),
-		Findings: findings, FindingCount: len(report.Findings),
+		Findings: findings, FindingCount: len(report.Findings), Unasked: report.Unasked,
 		Usage: events.Usage{
 			Tools: uses(report.Usage.Tools), Hosts: uses(report.Usage.Hosts), Level: report.Usage.Level.String(),
 			Emails: uses(report.Usage.Emails), PrivateData: uses(report.Usage.PrivateData), OutsideCode: uses(report.Usage.OutsideCode),

@@ -52,6 +52,7 @@ type observed struct {
 	tools, hosts, findings           []string
 	emails, privateData, outsideCode []string
 	level                            skill.Level
+	unasked                          string
 	// partial says that a list reached its limit.
 	partial bool
 }
@@ -62,6 +63,7 @@ var nothingObserved = &observed{}
 func observedIn(scan *events.SkillScanned) *observed {
 	o := observed{tools: namesOf(scan.Usage.Tools), hosts: namesOf(scan.Usage.Hosts), level: levelOr(scan.Usage.Level, skill.Public)}
 	o.emails, o.privateData, o.outsideCode = namesOf(scan.Usage.Emails), namesOf(scan.Usage.PrivateData), namesOf(scan.Usage.OutsideCode)
+	o.unasked = scan.Unasked
 	longest := max(len(o.tools), len(o.hosts), len(o.emails), len(o.privateData), len(o.outsideCode))
 	o.partial = longest >= events.MaxUses || scan.FindingCount > len(scan.Findings)
 	for _, f := range scan.Findings {

@@ -23,14 +23,14 @@ type scheduler struct {
 
 // Register adds the scheduler's clocks and handlers to r.
 func Register(r *worker.Router, archives *store.Archives) {
-	r.Go(newClock(r.Log, timedRule{
-		skills: (*lifecycle.State).Scheduled, movedBy: movesTriggers,
-		next: (*lifecycle.State).NextWake, rule: (*lifecycle.State).Fire,
-	}).run)
-	r.Go(newClock(r.Log, timedRule{
-		skills: (*lifecycle.State).Triggered, movedBy: movesExpiry,
-		next: (*lifecycle.State).NextExpiry, rule: (*lifecycle.State).Expire,
-	}).run)
+	r.Schedule(worker.TimedRule{
+		What: "a trigger", Skills: (*lifecycle.State).Scheduled, MovedBy: movesTriggers,
+		Next: (*lifecycle.State).NextWake, Rule: (*lifecycle.State).Fire,
+	})
+	r.Schedule(worker.TimedRule{
+		What: "the end of a run", Skills: (*lifecycle.State).Triggered, MovedBy: movesExpiry,
+		Next: (*lifecycle.State).NextExpiry, Rule: (*lifecycle.State).Expire,
+	})
 	s := scheduler{log: r.Log, archives: archives}
 	worker.Serve(r, bus.TriggerCommand, s.trigger)
 	worker.Serve(r, bus.ClaimCommand, s.claim)

@@ -1,5 +1,5 @@
 // Package worker is what the workers share: a Router that answers a role's
-// commands and runs its loops, and the Outbox, a durable consumer of the log for
+// commands and runs its loops and timed rules, and the Outbox, a durable consumer of the log for
 // work that the state cannot say is done.
 //
 // A worker that only needs to hear of changes calls store.Log.Subscribe, as often

@@ -1,4 +1,4 @@
-package scheduler
+package worker
 
 import (
 	"cmp"
@@ -27,34 +27,41 @@ const (
 	appendsInFlight = 256
 )
 
-// timedRule is a lifecycle rule that comes due by the passing of time.
-type timedRule struct {
-	// skills yields all that the rule may concern.
-	skills func(*lifecycle.State) iter.Seq[string]
-	// movedBy reports whether an event can make its subject due sooner.
-	movedBy func(events.Data) bool
-	// next says when rule may next have an event for a skill.
-	next func(s *lifecycle.State, name string, now time.Time) (time.Time, bool)
-	rule func(s *lifecycle.State, name string, now time.Time) (events.Data, error)
+// TimedRule is a lifecycle rule that comes due by the passing of time.
+type TimedRule struct {
+	// What names its event in a warning.
+	What string
+	// Skills yields all that the rule may concern. If it is nil, the rule is about
+	// events.Server, whichever subject's event has moved it.
+	Skills func(*lifecycle.State) iter.Seq[string]
+	// MovedBy reports whether an event can make its subject due sooner.
+	MovedBy func(events.Data) bool
+	// Next says when Rule may next have an event for a skill.
+	Next func(s *lifecycle.State, name string, now time.Time) (time.Time, bool)
+	// Check, if there is one, must pass before Rule is asked.
+	Check func(ctx context.Context, name string) error
+	Rule  func(s *lifecycle.State, name string, now time.Time) (events.Data, error)
 }
 
-// clock applies a timedRule to each skill when it is due. Every scheduler has
-// its own clocks, and the log lets only one of them append.
+// clock applies a TimedRule to each skill when it is due.
 type clock struct {
-	timedRule
+	TimedRule
+	role      string
 	log       *store.Log
 	timetable timetable
 	changed   *store.Subscription
 }
 
-func newClock(log *store.Log, r timedRule) *clock {
-	c := &clock{timedRule: r, log: log, timetable: newTimetable(), changed: log.Subscribe(r.movedBy)}
+// Schedule applies rule whenever it is due. Every process of the role does so, and
+// the log lets only one of them append.
+func (r *Router) Schedule(rule TimedRule) {
+	c := &clock{TimedRule: rule, role: r.Role, log: r.Log, timetable: newTimetable(), changed: r.Log.Subscribe(rule.MovedBy)}
 	c.changed.Add(events.Server)
-	return c
+	r.Go(c.run)
 }
 
 func (c *clock) run(ctx context.Context) error {
-	task := telemetry.StartTask("scheduler", telemetry.StuckAfter)
+	task := telemetry.StartTask(c.role, telemetry.StuckAfter)
 	defer task.End(nil)
 	for ctx.Err() == nil {
 		task.Beat()
@@ -77,11 +84,13 @@ func (c *clock) run(ctx context.Context) error {
 func (c *clock) replan() {
 	changed, now := c.changed.Take(), time.Now()
 	c.log.View(func(s *lifecycle.State) {
-		if slices.Contains(changed, events.Server) {
-			changed = slices.AppendSeq(changed, c.skills(s))
+		if c.Skills == nil && len(changed) > 0 {
+			changed = []string{events.Server}
+		} else if slices.Contains(changed, events.Server) {
+			changed = slices.AppendSeq(changed, c.Skills(s))
 		}
 		for _, name := range changed {
-			if at, ok := c.next(s, name, now); ok {
+			if at, ok := c.Next(s, name, now); ok {
 				c.timetable.set(name, at)
 			}
 		}
@@ -97,16 +106,14 @@ func (c *clock) appendDue(ctx context.Context, task *telemetry.Task, names []str
 	for range min(len(names), appendsInFlight) {
 		workers.Go(func() {
 			for i := taken.Add(1) - 1; i < int64(len(names)); i = taken.Add(1) - 1 {
-				_, failures[i] = c.log.Append(ctx, names[i], func(s *lifecycle.State) (events.Data, error) {
-					return c.rule(s, names[i], time.Now())
-				})
+				failures[i] = c.apply(ctx, names[i])
 				task.Beat()
 			}
 		})
 	}
 	workers.Wait()
 	if err := cmp.Or(failures...); err != nil && ctx.Err() == nil {
-		slog.WarnContext(ctx, "a trigger or the end of a run was not recorded, and will be tried again", "error", err)
+		slog.WarnContext(ctx, c.What+" was not recorded, and will be tried again", "error", err)
 	}
 	for i, name := range names {
 		if failures[i] != nil {
@@ -115,6 +122,16 @@ func (c *clock) appendDue(ctx context.Context, task *telemetry.Task, names []str
 			c.changed.Add(name)
 		}
 	}
+}
+
+func (c *clock) apply(ctx context.Context, name string) error {
+	if c.Check != nil {
+		if err := c.Check(ctx, name); err != nil {
+			return err
+		}
+	}
+	_, err := c.log.Append(ctx, name, func(s *lifecycle.State) (events.Data, error) { return c.Rule(s, name, time.Now()) })
+	return err
 }
 
 // timetable holds when to look at each skill next. Looking too early is

@@ -42,6 +42,8 @@ type Event struct {
 	// Position is the event's place in the log. The HTTP API sets it; over
 	// NATS it is the message's stream sequence.
 	Position uint64 `json:"position,string,omitempty"`
+	// Erased marks a stub: an event of an erased version, without its text.
+	Erased bool `json:"erased,omitempty"`
 	// Data is a pointer to one of this package's event types.
 	Data Data `json:"data"`
 }

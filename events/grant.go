@@ -37,7 +37,7 @@ func (p Permission) String() string {
 type GrantPrepared struct {
 	Decision
 	// Grant is the whole grant.
-	Grant []Permission `json:"grant"`
+	Grant []Permission `json:"grant" erase:"drop"`
 }
 
 // GrantChanged gives the active version another grant.
@@ -45,9 +45,9 @@ type GrantChanged struct {
 	Decision
 	// Grant is the whole grant from now on. Added and Removed say how it differs
 	// from the one before.
-	Grant   []Permission `json:"grant"`
-	Added   []Permission `json:"added,omitempty"`
-	Removed []Permission `json:"removed,omitempty"`
+	Grant   []Permission `json:"grant" erase:"drop"`
+	Added   []Permission `json:"added,omitempty" erase:"drop"`
+	Removed []Permission `json:"removed,omitempty" erase:"drop"`
 }
 
 // Name implements Data.

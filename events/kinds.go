@@ -29,6 +29,9 @@ var kinds = map[string]func() Data{
 	"SkillDeletedUpstream": func() Data { return new(SkillDeletedUpstream) },
 	"SkillKept":            func() Data { return new(SkillKept) },
 
+	"SkillErased":  func() Data { return new(SkillErased) },
+	"EventsErased": func() Data { return new(EventsErased) },
+
 	"OpinionRecorded":   func() Data { return new(OpinionRecorded) },
 	"OpinionConfigured": func() Data { return new(OpinionConfigured) },
 

@@ -4,13 +4,13 @@ import "time"
 
 // TriggerFired says that a skill is due. The event's ID is the run's.
 type TriggerFired struct {
-	Digest string `json:"digest"`
+	Digest string `json:"digest" erase:"keep"`
 	// Agent is whom to wake.
-	Agent string `json:"agent"`
+	Agent string `json:"agent" erase:"keep"`
 	// Cron is the trigger that came due. It is empty if an owner, By, asked
 	// for the run.
-	Cron         string    `json:"cron"`
-	By           string    `json:"by,omitempty"`
+	Cron         string    `json:"cron" erase:"keep"`
+	By           string    `json:"by,omitempty" erase:"keep"`
 	ScheduledFor time.Time `json:"scheduled_for"`
 	// Missed counts the earlier due times that passed without firing.
 	Missed int `json:"missed"`
@@ -18,16 +18,16 @@ type TriggerFired struct {
 	// a later trigger took their place.
 	Skipped int `json:"skipped,omitempty"`
 	// Request names an owner's request, so that a repeat of it does not fire.
-	Request string `json:"request,omitempty"`
+	Request string `json:"request,omitempty" erase:"keep"`
 }
 
 // RunStarted says that a runner claimed a trigger.
 type RunStarted struct {
 	// Run is the ID of the TriggerFired.
-	Run      string    `json:"run"`
-	Digest   string    `json:"digest"`
-	Agent    string    `json:"agent"`
-	Runner   string    `json:"runner"`
+	Run      string    `json:"run" erase:"keep"`
+	Digest   string    `json:"digest" erase:"keep"`
+	Agent    string    `json:"agent" erase:"keep"`
+	Runner   string    `json:"runner" erase:"keep"`
 	Deadline time.Time `json:"deadline"`
 	// Sandboxed says that the runner holds the run to its grant.
 	Sandboxed bool `json:"sandboxed,omitempty"`
@@ -36,14 +36,14 @@ type RunStarted struct {
 // RunFinished closes a run. One that was Unclaimed may still start, if a runner
 // comes before the skill's next trigger.
 type RunFinished struct {
-	Run     string  `json:"run"`
-	Digest  string  `json:"digest"`
-	Agent   string  `json:"agent"`
-	Outcome Outcome `json:"outcome"`
+	Run     string  `json:"run" erase:"keep"`
+	Digest  string  `json:"digest" erase:"keep"`
+	Agent   string  `json:"agent" erase:"keep"`
+	Outcome Outcome `json:"outcome" erase:"keep"`
 	// Detail says in one line why a run did not succeed.
-	Detail string `json:"detail,omitempty"`
+	Detail string `json:"detail,omitempty" erase:"drop"`
 	// Output is stored beside the log, where subscribers cannot read it.
-	Output *Archive `json:"output,omitempty"`
+	Output *Archive `json:"output,omitempty" erase:"keep"`
 	Reach
 	// Sandboxed is that of the RunStarted.
 	Sandboxed bool `json:"sandboxed,omitempty"`
@@ -72,11 +72,11 @@ const Unreadable = "(unreadable)"
 
 // Reach is what a run reached and was refused, as its runner reports it.
 type Reach struct {
-	ReachedHosts []string `json:"reached_hosts,omitempty"`
+	ReachedHosts []string `json:"reached_hosts,omitempty" erase:"drop"`
 	// BlockedHosts holds names and addresses.
-	BlockedHosts []string `json:"blocked_hosts,omitempty"`
+	BlockedHosts []string `json:"blocked_hosts,omitempty" erase:"drop"`
 	// RefusedTools are those that the agent was not allowed to use.
-	RefusedTools []string `json:"refused_tools,omitempty"`
+	RefusedTools []string `json:"refused_tools,omitempty" erase:"drop"`
 }
 
 // Outcome is how a run ended.

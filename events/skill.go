@@ -2,34 +2,34 @@ package events
 
 // SkillCreated says that a draft was stored and is the skill's newest version.
 type SkillCreated struct {
-	Digest string `json:"digest"`
+	Digest string `json:"digest" erase:"keep"`
 	// Author is the token that submitted the draft, or source:SCOPE.
-	Author string `json:"author"`
+	Author string `json:"author" erase:"keep"`
 	// Agent is whom the skill belongs to.
-	Agent    string   `json:"agent"`
+	Agent    string   `json:"agent" erase:"keep"`
 	Manifest Manifest `json:"manifest"`
-	Archive  Archive  `json:"archive"`
+	Archive  Archive  `json:"archive" erase:"keep"`
 	Files    int      `json:"files"`
 	// Base is the digest of the version that the draft began from, if any.
-	Base string `json:"base,omitempty"`
+	Base string `json:"base,omitempty" erase:"keep"`
 	// Project, in a skill's first event, says that its files lie in a project's
 	// checkout. They are checked there, and delivered to no other folder.
 	Project bool `json:"project,omitempty"`
 	// Origin is set if a source made the draft. A SourceAdded has then come before,
 	// at which a reader that would misread this event stops.
-	Origin *Origin `json:"origin,omitempty"`
+	Origin *Origin `json:"origin,omitempty" erase:"keep"`
 }
 
 // Manifest is what a version's frontmatter declares.
 type Manifest struct {
-	Description string    `json:"description"`
-	Ceiling     string    `json:"classification_ceiling"`
-	Tools       []string  `json:"requires_tools"`
-	Domains     []string  `json:"network_domains"`
-	Triggers    []Trigger `json:"triggers"`
-	Version     string    `json:"version,omitempty"`
-	Category    string    `json:"category,omitempty"`
-	Tags        []string  `json:"tags,omitempty"`
+	Description string    `json:"description" erase:"drop"`
+	Ceiling     string    `json:"classification_ceiling" erase:"keep"`
+	Tools       []string  `json:"requires_tools" erase:"drop"`
+	Domains     []string  `json:"network_domains" erase:"drop"`
+	Triggers    []Trigger `json:"triggers" erase:"drop"`
+	Version     string    `json:"version,omitempty" erase:"drop"`
+	Category    string    `json:"category,omitempty" erase:"drop"`
+	Tags        []string  `json:"tags,omitempty" erase:"drop"`
 }
 
 // Trigger is one schedule on which a skill runs.
@@ -54,21 +54,21 @@ const MaxUses = 50
 
 // SkillScanned records a finished scan. The event's ID is the scan's.
 type SkillScanned struct {
-	Digest string `json:"digest"`
+	Digest string `json:"digest" erase:"keep"`
 	// Rules is the digest of the rule set. It is empty if the scan failed.
-	Rules   string `json:"rules"`
+	Rules   string `json:"rules" erase:"keep"`
 	Flagged bool   `json:"flagged"`
 	// Findings are the worst MaxFindings of FindingCount, worst first.
-	Findings     []Finding `json:"findings"`
+	Findings     []Finding `json:"findings" erase:"drop"`
 	FindingCount int       `json:"finding_count"`
-	Usage        Usage     `json:"usage"`
+	Usage        Usage     `json:"usage" erase:"drop"`
 	// Unasked is a digest of what an agent may act on without being asked, such as
 	// allowed-tools, hooks and their scripts. It is empty if there is none.
-	Unasked string `json:"unasked,omitempty"`
+	Unasked string `json:"unasked,omitempty" erase:"drop"`
 	// Rescan says that the version had been scanned before, and NewWarnings
 	// lists the warnings that the earlier scan lacked.
 	Rescan      bool     `json:"rescan,omitempty"`
-	NewWarnings []string `json:"new_warnings,omitempty"`
+	NewWarnings []string `json:"new_warnings,omitempty" erase:"drop"`
 }
 
 // Finding is something that the scanner saw.
@@ -109,9 +109,9 @@ type Use struct {
 
 // Decision is the part that every owner's decision has.
 type Decision struct {
-	ID     string `json:"decision"`
-	Digest string `json:"digest"`
-	By     string `json:"by"`
+	ID     string `json:"decision" erase:"keep"`
+	Digest string `json:"digest" erase:"keep"`
+	By     string `json:"by" erase:"keep"`
 }
 
 // SkillApproved makes a version the active one. Its grant is what the manifest
@@ -119,8 +119,8 @@ type Decision struct {
 type SkillApproved struct {
 	Decision
 	// Scan is the ID of the SkillScanned, or of the OpinionRecorded after it, that the owner saw.
-	Scan     string    `json:"scan"`
-	Accepted []Warning `json:"accepted_warnings"`
+	Scan     string    `json:"scan" erase:"keep"`
+	Accepted []Warning `json:"accepted_warnings" erase:"drop"`
 	// Unconfined means that the version is not held to its tools and hosts.
 	Unconfined bool `json:"unconfined"`
 	Rollback   bool `json:"rollback"`
@@ -137,29 +137,29 @@ type Warning struct {
 // SkillRejected turns a pending version down.
 type SkillRejected struct {
 	Decision
-	Reason string `json:"reason"`
+	Reason string `json:"reason" erase:"drop"`
 }
 
 // SkillRevoked withdraws the active version.
 type SkillRevoked struct {
 	Decision
-	Reason string `json:"reason"`
+	Reason string `json:"reason" erase:"drop"`
 }
 
 // SkillShared gives a skill to every agent whose ceiling allows it.
 type SkillShared struct {
-	By string `json:"by"`
+	By string `json:"by" erase:"keep"`
 }
 
 // SkillUnshared leaves a skill to its own agent again.
 type SkillUnshared struct {
-	By string `json:"by"`
+	By string `json:"by" erase:"keep"`
 }
 
 // SkillAssigned hands a skill, and its triggers, to another agent.
 type SkillAssigned struct {
-	Agent string `json:"agent"`
-	By    string `json:"by"`
+	Agent string `json:"agent" erase:"keep"`
+	By    string `json:"by" erase:"keep"`
 }
 
 // Name implements Data.

@@ -80,8 +80,8 @@ type Origin struct {
 
 // DraftWithdrawn says that a source no longer has the waiting draft's files.
 type DraftWithdrawn struct {
-	Digest string `json:"digest"`
-	Commit string `json:"commit"`
+	Digest string `json:"digest" erase:"keep"`
+	Commit string `json:"commit" erase:"keep"`
 	Pull   uint64 `json:"pull,string"`
 }
 
@@ -89,14 +89,14 @@ type DraftWithdrawn struct {
 // stays active until an owner revokes it. It also withdraws a waiting draft.
 type SkillDeletedUpstream struct {
 	// Digest is the active version's.
-	Digest string `json:"digest"`
-	Commit string `json:"commit"`
+	Digest string `json:"digest" erase:"keep"`
+	Commit string `json:"commit" erase:"keep"`
 	Pull   uint64 `json:"pull,string"`
 }
 
 // SkillKept says that an owner wants a skill although its source deleted it.
 type SkillKept struct {
-	By string `json:"by"`
+	By string `json:"by" erase:"keep"`
 }
 
 // Name implements Data.

@@ -229,6 +229,7 @@ const (
 	Withdrawn  Standing = "withdrawn"  // by its source, before any decision
 	TurnedDown Standing = "rejected"
 	Revoked    Standing = "revoked"
+	Erased     Standing = "erased"
 )
 
 // Entry is one line of a skill's history.

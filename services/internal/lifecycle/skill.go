@@ -115,37 +115,7 @@ func (sk *Skill) add(v *Version) {
 }
 
 // VersionOf returns the version that an event is about, or nil.
-func (sk *Skill) VersionOf(data events.Data) *Version {
-	switch data := data.(type) {
-	case *events.SkillCreated:
-		return sk.Version(data.Digest)
-	case *events.SkillScanned:
-		return sk.Version(data.Digest)
-	case *events.OpinionRecorded:
-		return sk.Version(data.Digest)
-	case *events.SkillApproved:
-		return sk.Version(data.Digest)
-	case *events.GrantPrepared:
-		return sk.Version(data.Digest)
-	case *events.GrantChanged:
-		return sk.Version(data.Digest)
-	case *events.SkillRejected:
-		return sk.Version(data.Digest)
-	case *events.SkillRevoked:
-		return sk.Version(data.Digest)
-	case *events.DraftWithdrawn:
-		return sk.Version(data.Digest)
-	case *events.SkillDeletedUpstream:
-		return sk.Version(data.Digest)
-	case *events.TriggerFired:
-		return sk.Version(data.Digest)
-	case *events.RunStarted:
-		return sk.Version(data.Digest)
-	case *events.RunFinished:
-		return sk.Version(data.Digest)
-	}
-	return nil
-}
+func (sk *Skill) VersionOf(data events.Data) *Version { return sk.Version(events.DigestOf(data)) }
 
 // DraftTrace returns the traceparent of the draft that an event carries on: a
 // decision on it, or its first trigger. Later triggers start traces of their

@@ -1098,12 +1098,16 @@ components:
         position:
           type: string
           description: Position is the event's place in the log. The HTTP API sets it; over NATS it is the message's stream sequence.
+        erased:
+          type: boolean
+          description: 'Erased marks a stub: an event of an erased version, without its text.'
         data:
           description: Data is a pointer to one of this package's event types.
           anyOf:
             - $ref: '#/components/schemas/CeilingConfigured'
             - $ref: '#/components/schemas/CodeIssued'
             - $ref: '#/components/schemas/DraftWithdrawn'
+            - $ref: '#/components/schemas/EventsErased'
             - $ref: '#/components/schemas/GateResumed'
             - $ref: '#/components/schemas/GrantChanged'
             - $ref: '#/components/schemas/GrantPrepared'
@@ -1123,6 +1127,7 @@ components:
             - $ref: '#/components/schemas/SkillAssigned'
             - $ref: '#/components/schemas/SkillCreated'
             - $ref: '#/components/schemas/SkillDeletedUpstream'
+            - $ref: '#/components/schemas/SkillErased'
             - $ref: '#/components/schemas/SkillKept'
             - $ref: '#/components/schemas/SkillRejected'
             - $ref: '#/components/schemas/SkillRevoked'
@@ -1140,6 +1145,16 @@ components:
             - $ref: '#/components/schemas/TriggerFired'
       description: Event is a CloudEvent in its JSON form.
       required: [specversion, id, source, type, subject, time, schemaversion, revision, data]
+    EventsErased:
+      type: object
+      properties:
+        stubs:
+          type: array
+          items:
+            $ref: '#/components/schemas/Stub'
+          description: Stubs is empty in a backup, which has each stub where its event was.
+      description: EventsErased is the tombstone of an erased version's events. It comes before they are deleted, and a reader of the whole log takes each stub in its event's place.
+      required: [stubs]
     EventsOutcome:
       type: string
       description: Outcome is how a run ended.
@@ -2068,6 +2083,17 @@ components:
           type: string
       description: SkillDeletedUpstream says that a source no longer has an active skill, which stays active until an owner revokes it. It also withdraws a waiting draft.
       required: [digest, commit, pull]
+    SkillErased:
+      type: object
+      properties:
+        digest:
+          type: string
+        by:
+          type: string
+        reason:
+          type: string
+      description: 'SkillErased says that an owner has had a version destroyed: its files, its runs'' output, and the events that hold its text. A reader should drop its own copies.'
+      required: [digest, by, reason]
     SkillKept:
       type: object
       properties:
@@ -2254,11 +2280,25 @@ components:
     Standing:
       type: string
       description: Standing is what has become of a version.
-      enum: [pending, active, replaced, superseded, withdrawn, rejected, revoked]
+      enum: [pending, active, replaced, superseded, withdrawn, rejected, revoked, erased]
     Status:
       type: string
       description: Status is where a skill's current version stands. The current version is the draft that waits, or else the active version, or else the one last decided on.
       enum: [PENDING_APPROVAL, APPROVED, REJECTED]
+    Stub:
+      type: object
+      properties:
+        position:
+          type: integer
+          minimum: 0
+        known_losses:
+          type: integer
+          description: KnownLosses is the message's header of that name.
+        event:
+          type: string
+          description: Event is the JSON of the event without its text.
+      description: Stub is what is left of an erased event.
+      required: [position, event]
     Summary:
       type: object
       properties:

@@ -32,6 +32,11 @@ var kinds = map[string]func() Data{
 	"SkillErased":  func() Data { return new(SkillErased) },
 	"EventsErased": func() Data { return new(EventsErased) },
 
+	"SkillPublished":   func() Data { return new(SkillPublished) },
+	"SkillUnpublished": func() Data { return new(SkillUnpublished) },
+	"SkillAdded":       func() Data { return new(SkillAdded) },
+	"SkillRemoved":     func() Data { return new(SkillRemoved) },
+
 	"OpinionRecorded":   func() Data { return new(OpinionRecorded) },
 	"OpinionConfigured": func() Data { return new(OpinionConfigured) },
 

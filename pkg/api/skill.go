@@ -54,6 +54,12 @@ type Summary struct {
 	Tags        []string `json:"tags,omitempty"`
 	Agent       string   `json:"agent"`
 	Shared      bool     `json:"shared"`
+	// Published says that agents may add it, and Public that the public index lists
+	// it while its active version is PUBLIC.
+	Published bool `json:"published,omitempty"`
+	Public    bool `json:"public,omitempty"`
+	// Added tells those who review how many agents have added it.
+	Added int `json:"added,omitempty"`
 	// Project says that the skill lies in a project's checkout, and is delivered to
 	// no other folder.
 	Project bool `json:"project,omitempty"`
@@ -138,7 +144,7 @@ type Detail struct {
 	Versions []Version `json:"versions"`
 	History  []Entry   `json:"history"`
 	// Revision, which only an owner gets, counts the skill's events other than
-	// triggers and runs.
+	// triggers, runs and agents' choices from the catalogue.
 	Revision int `json:"revision,omitempty"`
 }
 

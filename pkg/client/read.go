@@ -81,12 +81,6 @@ func (c *Client) ProjectDelivery(ctx context.Context, scope, lastETag string) (a
 	return get[api.Delivery](ctx, c, "/v1/delivery", params("project", scope, "after", lastETag))
 }
 
-// Catalog searches the active versions that the token receives. Every word must
-// be in the name, description, category or tags.
-func (c *Client) Catalog(ctx context.Context, search string) (api.Catalog, error) {
-	return get[api.Catalog](ctx, c, "/v1/catalog", params("search", search))
-}
-
 // Check asks whether a skill's active version may use tools, hosts and a level
 // of data.
 func (c *Client) Check(ctx context.Context, name string, use api.Use) (api.Verdict, error) {

@@ -27,6 +27,8 @@ func Register(r *worker.Router, archives *store.Archives) {
 	worker.Serve(r, bus.DecideCommand, a.decide)
 	worker.Serve(r, bus.ShareCommand, a.share)
 	worker.Serve(r, bus.AssignCommand, a.assign)
+	worker.Serve(r, bus.PublishCommand, a.publish)
+	worker.Serve(r, bus.ChooseCommand, a.choose)
 }
 
 func (a approval) decide(ctx context.Context, by lifecycle.Principal, c bus.About[api.Decision]) (api.Outcome, error) {

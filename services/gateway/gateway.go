@@ -121,8 +121,12 @@ func (gw gateway) routes() []route {
 		})},
 		{"GET /v1/skills/{name}/check", jsonResponse(gw, checkUse)},
 
-		{"GET /v1/catalog", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Catalog, error) {
-			return c.Catalog(r.FormValue("search"))
+		{"GET /v1/catalog", jsonResponse(gw, browse)},
+		{"PUT /v1/catalog/{name}", jsonCall(gw, func(r *http.Request, c app.Caller, choice api.Choice) (api.Listing, error) {
+			return c.Choose(r.Context(), r.PathValue("name"), choice)
+		})},
+		{"PUT /v1/skills/{name}/publication", jsonCall(gw, func(r *http.Request, c app.Caller, p api.Publication) (api.Summary, error) {
+			return c.Publish(r.Context(), r.PathValue("name"), p)
 		})},
 		{"POST /mcp", mcp},
 		{"GET /mcp", mcp}, // 405, which tells a client that no stream is offered

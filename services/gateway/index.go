@@ -26,7 +26,7 @@ const (
 	maxPublicDownloads = 4
 )
 
-// publicIndex serves the shared PUBLIC skills to anyone.
+// publicIndex serves to anyone the skills that were published as public.
 type publicIndex struct {
 	gate      *app.Gate
 	downloads chan struct{}

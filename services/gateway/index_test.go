@@ -12,11 +12,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-func TestPublicIndexListsOnlyActiveSharedPublicSkills(t *testing.T) {
+func TestPublicIndexListsOnlyActiveSkillsThatWerePublishedAsPublic(t *testing.T) {
 	t.Parallel()
 	s := testenv.Serve(t, testenv.Options{Config: "public_index: true"})
 	get := func(path string) (int, []byte) {
@@ -30,16 +31,19 @@ func TestPublicIndexListsOnlyActiveSharedPublicSkills(t *testing.T) {
 	longPath := strings.Repeat("é", 100) + ".md"
 	listed := skill.Draft{Name: "listed", Description: strings.Repeat("😀", 600), Content: "Approved.", Files: skill.DraftFiles{{Path: longPath, Content: "Notes."}}}
 	s.Submit(s.Agent(), testenv.Must(listed.Bundle())(t))
-	hidden := map[string]string{"unshared": "", "pending": "", "revoked": "", "internal": "classification_ceiling: INTERNAL"}
-	for name, frontmatter := range hidden {
-		s.Submit(s.Agent(), testenv.Skill(name, frontmatter, "Hidden."))
+	hidden := []string{"shared", "published", "pending", "revoked", "raised"}
+	for _, name := range hidden {
+		s.Submit(s.Agent(), testenv.Skill(name, "", "Hidden."))
 	}
-	for _, name := range []string{"listed", "unshared", "revoked", "internal"} {
+	for _, name := range []string{"listed", "shared", "published", "revoked", "raised"} {
 		s.Approve(name)
 	}
-	for _, name := range []string{"listed", "pending", "revoked", "internal"} {
-		testenv.Must(s.Owner().Share(t.Context(), name, true))(t)
+	for _, name := range []string{"listed", "published", "pending", "revoked", "raised"} {
+		testenv.Must(s.Owner().Publish(t.Context(), name, api.Publication{Published: true, Public: name != "published"}))(t)
 	}
+	testenv.Must(s.Owner().Share(t.Context(), "shared", true))(t)
+	s.Submit(s.Agent(), testenv.Skill("raised", "classification_ceiling: INTERNAL", "Hidden."))
+	s.Approve("raised")
 	s.Revoke("revoked")
 	s.Submit(s.Agent(), testenv.Skill("listed", "", "A newer draft."))
 
@@ -61,7 +65,7 @@ func TestPublicIndexListsOnlyActiveSharedPublicSkills(t *testing.T) {
 		}
 	}
 	_, none := get("none.zip")
-	for name := range hidden {
+	for _, name := range hidden {
 		if status, body := get(name + ".zip"); status != http.StatusNotFound || !bytes.Equal(body, none) {
 			t.Errorf("%s does not look like no skill: %d %s", name, status, body)
 		}

@@ -40,8 +40,12 @@ func (m mcpCaller) Show(ctx context.Context, name, digest string) (api.Detail, e
 	return m.caller.Show(ctx, name, digest)
 }
 
-func (m mcpCaller) Catalog(_ context.Context, search string) (api.Catalog, error) {
-	return m.caller.Catalog(search)
+func (m mcpCaller) Browse(_ context.Context, q api.CatalogQuery) (api.Catalog, error) {
+	return m.caller.Catalog(q)
+}
+
+func (m mcpCaller) Choose(ctx context.Context, name string, choice api.Choice) (api.Listing, error) {
+	return m.caller.Choose(ctx, name, choice)
 }
 
 func (m mcpCaller) Download(ctx context.Context, name, digest string) (*skill.Bundle, error) {

@@ -277,8 +277,23 @@ paths:
       operationId: searchCatalog
       tags: [delivery]
       summary: Search the approved skills
-      description: For agents and owners.
+      description: Lists active versions within the caller's ceiling, and nothing of any draft.
       parameters:
+        - name: show
+          in: query
+          schema: {type: string, enum: [received, published, added, all], default: received}
+          description: Which skills to search. `all` is those received or published.
+        - name: agent
+          in: query
+          schema: {type: string}
+          description: For a person, the agent whose view to take.
+        - name: after
+          in: query
+          schema: {type: string}
+          description: The `next_after` of the page before.
+        - name: limit
+          in: query
+          schema: {type: integer, default: 50, maximum: 1000}
         - name: search
           in: query
           schema: {type: string}
@@ -288,6 +303,42 @@ paths:
           description: The first matches.
           content:
             application/json: {schema: {$ref: "#/components/schemas/Catalog"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/catalog/{name}:
+    parameters: [$ref: "#/components/parameters/skill"]
+    put:
+      operationId: choose
+      tags: [delivery]
+      summary: Add a published skill, or remove it
+      description: For an agent, or a person who names the agent.
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Choice"}}
+      responses:
+        "200":
+          description: The skill, as the agent now has it.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Listing"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/skills/{name}/publication:
+    parameters: [$ref: "#/components/parameters/skill"]
+    put:
+      operationId: publish
+      tags: [decisions]
+      summary: Put a skill in the catalogue, or take it out
+      description: For owners. Those who added a skill lose it when it is taken out.
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Publication"}}
+      responses:
+        "200":
+          description: The skill.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Summary"}}
         default: {$ref: "#/components/responses/refusal"}
 
   /v1/skills/{name}/grant:
@@ -679,10 +730,13 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Listing'
-          description: Skills holds the first MaxCatalog of Total.
         total:
           type: integer
-      description: Catalog is the approved skills that match a search, in order of name.
+          description: Total counts the matches on all pages.
+        next_after:
+          type: string
+          description: NextAfter is the next page's after. It is empty on the last page.
+      description: Catalog is a page of the approved skills that match a search, in order of name.
       required: [skills, total]
     CeilingConfigured:
       type: object
@@ -691,6 +745,16 @@ components:
           type: string
       description: CeilingConfigured sets the level that no token's ceiling exceeds.
       required: [ceiling]
+    Choice:
+      type: object
+      properties:
+        added:
+          type: boolean
+        agent:
+          type: string
+          description: Agent is whom a person chooses for. An agent leaves it out.
+      description: Choice adds a published skill to what an agent receives, or removes it.
+      required: [added]
     Claim:
       type: object
       properties:
@@ -871,6 +935,14 @@ components:
           type: string
         shared:
           type: boolean
+        published:
+          type: boolean
+          description: Published says that agents may add it, and Public that the public index lists it while its active version is PUBLIC.
+        public:
+          type: boolean
+        added:
+          type: integer
+          description: Added tells those who review how many agents have added it.
         project:
           type: boolean
           description: Project says that the skill lies in a project's checkout, and is delivered to no other folder.
@@ -947,7 +1019,7 @@ components:
             $ref: '#/components/schemas/Entry'
         revision:
           type: integer
-          description: Revision, which only an owner gets, counts the skill's events other than triggers and runs.
+          description: Revision, which only an owner gets, counts the skill's events other than triggers, runs and agents' choices from the catalogue.
       description: Detail is one version of a skill, with all that an owner needs to decide.
       required: [name, status, digest, standing, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated, version, findings, finding_count, usage, grant, next_runs, versions, history]
     Diff:
@@ -1123,16 +1195,20 @@ components:
             - $ref: '#/components/schemas/ScheduleConfigured'
             - $ref: '#/components/schemas/SessionEnded'
             - $ref: '#/components/schemas/SessionStarted'
+            - $ref: '#/components/schemas/SkillAdded'
             - $ref: '#/components/schemas/SkillApproved'
             - $ref: '#/components/schemas/SkillAssigned'
             - $ref: '#/components/schemas/SkillCreated'
             - $ref: '#/components/schemas/SkillDeletedUpstream'
             - $ref: '#/components/schemas/SkillErased'
             - $ref: '#/components/schemas/SkillKept'
+            - $ref: '#/components/schemas/SkillPublished'
             - $ref: '#/components/schemas/SkillRejected'
+            - $ref: '#/components/schemas/SkillRemoved'
             - $ref: '#/components/schemas/SkillRevoked'
             - $ref: '#/components/schemas/SkillScanned'
             - $ref: '#/components/schemas/SkillShared'
+            - $ref: '#/components/schemas/SkillUnpublished'
             - $ref: '#/components/schemas/SkillUnshared'
             - $ref: '#/components/schemas/SourceAdded'
             - $ref: '#/components/schemas/SourceFailed'
@@ -1348,6 +1424,10 @@ components:
           description: Destinations says how notifications are faring. Only an owner gets it.
       description: Health says whether the gate is doing its work.
       required: [workers, queue, lags]
+    Install:
+      type: string
+      description: Install says why an agent gets a skill, or that it does not.
+      enum: [own, shared, added, available]
     IssuedToken:
       type: object
       properties:
@@ -1411,7 +1491,18 @@ components:
           type: string
         description:
           type: string
-      description: Listing describes an active version, and nothing of any draft after it.
+        classification_ceiling:
+          type: string
+        category:
+          type: string
+        tags:
+          type: array
+          items:
+            type: string
+        install:
+          $ref: '#/components/schemas/Install'
+          description: Install is empty unless the listing is an agent's.
+      description: Listing describes an active version, and nothing of any draft after it. A skill that has no such version for the caller has only its name and Install.
       required: [name, digest, description]
     LogRestored:
       type: object
@@ -1650,6 +1741,16 @@ components:
           description: Error says why it is failing. Only an owner gets it.
       description: Problem is a part of a server that is not doing its work.
       required: [part, since, stuck]
+    Publication:
+      type: object
+      properties:
+        published:
+          type: boolean
+        public:
+          type: boolean
+          description: Public also lists it in the public index, while its active version is PUBLIC.
+      description: Publication says whether a skill is in the catalogue.
+      required: [published]
     Queue:
       type: object
       properties:
@@ -1706,6 +1807,14 @@ components:
           type: string
         shared:
           type: boolean
+        published:
+          type: boolean
+          description: Published says that agents may add it, and Public that the public index lists it while its active version is PUBLIC.
+        public:
+          type: boolean
+        added:
+          type: integer
+          description: Added tells those who review how many agents have added it.
         project:
           type: boolean
           description: Project says that the skill lies in a project's checkout, and is delivered to no other folder.
@@ -2011,6 +2120,16 @@ components:
           type: boolean
       description: Sharing says whether every agent receives a skill.
       required: [shared]
+    SkillAdded:
+      type: object
+      properties:
+        agent:
+          type: string
+        by:
+          type: string
+          description: By is the agent itself, or the person who chose for it.
+      description: SkillAdded gives a published skill to one more agent.
+      required: [agent, by]
     SkillApproved:
       type: object
       properties:
@@ -2101,6 +2220,16 @@ components:
           type: string
       description: SkillKept says that an owner wants a skill although its source deleted it.
       required: [by]
+    SkillPublished:
+      type: object
+      properties:
+        public:
+          type: boolean
+          description: Public also lists it in the public index, while its active version is PUBLIC.
+        by:
+          type: string
+      description: SkillPublished offers a skill in the catalogue, or changes whether it is public.
+      required: [public, by]
     SkillRejected:
       type: object
       properties:
@@ -2114,6 +2243,15 @@ components:
           type: string
       description: SkillRejected turns a pending version down.
       required: [decision, digest, by, reason]
+    SkillRemoved:
+      type: object
+      properties:
+        agent:
+          type: string
+        by:
+          type: string
+      description: SkillRemoved undoes a SkillAdded.
+      required: [agent, by]
     SkillRevoked:
       type: object
       properties:
@@ -2175,6 +2313,13 @@ components:
           description: Timezone is the IANA zone of Cron. Empty means the server's.
       description: Trigger is a schedule on which a skill's agent is woken to run it.
       required: [cron]
+    SkillUnpublished:
+      type: object
+      properties:
+        by:
+          type: string
+      description: SkillUnpublished takes a skill out of the catalogue, and undoes every SkillAdded.
+      required: [by]
     SkillUnshared:
       type: object
       properties:
@@ -2342,6 +2487,14 @@ components:
           type: string
         shared:
           type: boolean
+        published:
+          type: boolean
+          description: Published says that agents may add it, and Public that the public index lists it while its active version is PUBLIC.
+        public:
+          type: boolean
+        added:
+          type: integer
+          description: Added tells those who review how many agents have added it.
         project:
           type: boolean
           description: Project says that the skill lies in a project's checkout, and is delivered to no other folder.

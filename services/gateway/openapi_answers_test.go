@@ -176,6 +176,9 @@ func TestRealAnswersMatchOpenAPI(t *testing.T) {
 
 	testenv.Must(owner.CreateToken(ctx, api.TokenRequest{Name: "laptop", Role: api.Agent, Ceiling: new(skill.Internal)}))(t)
 	testenv.Must(owner.Share(ctx, "plain", true))(t)
+	testenv.Must(owner.Publish(ctx, "notion-tasks", api.Publication{Published: true}))(t)
+	testenv.Must(owner.Choose(ctx, "notion-tasks", api.Choice{Added: true, Agent: "laptop"}))(t)
+	testenv.Must(owner.Browse(ctx, api.CatalogQuery{Show: api.ShowAll, Agent: "laptop", After: "a", Limit: 1}))(t)
 	testenv.Must(owner.Assign(ctx, "plain", "laptop"))(t)
 	testenv.Must(owner.RevokeToken(ctx, "laptop"))(t)
 	testenv.Must(owner.Tokens(ctx))(t)

@@ -28,6 +28,17 @@ func list(r *http.Request, c app.Caller) (api.Page, error) {
 	})
 }
 
+func browse(r *http.Request, c app.Caller) (api.Catalog, error) {
+	limit, err := param(r, "limit", strconv.Atoi)
+	if err != nil {
+		return api.Catalog{}, err
+	}
+	return c.Catalog(api.CatalogQuery{
+		Show: api.CatalogView(r.FormValue("show")), Search: r.FormValue("search"), Agent: r.FormValue("agent"),
+		After: r.FormValue("after"), Limit: limit,
+	})
+}
+
 func download(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 	bundle, err := c.Files(r.Context(), r.PathValue("name"), r.FormValue("digest"))
 	if err != nil {

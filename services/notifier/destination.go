@@ -140,6 +140,7 @@ var (
 	skillEvents = []string{
 		"SkillCreated", "SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "GrantPrepared", "GrantChanged",
 		"SkillShared", "SkillUnshared", "SkillAssigned", "TriggerFired", "RunStarted", "RunFinished",
+		"SkillPublished", "SkillUnpublished", "SkillAdded", "SkillRemoved",
 	}
 	// defaultEvents are narrowed further by Destination.wants.
 	defaultEvents = []string{"SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "RunFinished"}

@@ -79,6 +79,17 @@ func (n notice) text() (title string, lines []string) {
 		return name + " was unshared by " + data.By, []string{"Only its own agent gets it."}
 	case *events.SkillAssigned:
 		return name + " was assigned by " + data.By, labelled("Agent", data.Agent)
+	case *events.SkillPublished:
+		if data.Public {
+			lines = append(lines, "Anyone may install it from the public index.")
+		}
+		return name + " was published by " + data.By, lines
+	case *events.SkillUnpublished:
+		return name + " was unpublished by " + data.By, []string{"The agents that added it lose it."}
+	case *events.SkillAdded:
+		return name + " was added by " + data.By, labelled("Agent", data.Agent)
+	case *events.SkillRemoved:
+		return name + " was removed by " + data.By, labelled("Agent", data.Agent)
 	case *events.TriggerFired:
 		return name + " is due", labelled("Agent", data.Agent)
 	case *events.RunStarted:

@@ -30,6 +30,8 @@ var fieldHints = map[string]string{
 	"run":           "; see skillbus runs",
 	"agent":         "; see skillbus token list",
 	"token":         "; see skillbus token list",
+	"catalog":       "; see skillbus catalog",
+	"chooser":       " with --agent",
 	"authorization": ", or run skillbus login with the code that skillbus serve prints",
 }
 

@@ -49,9 +49,11 @@ func rootCommand() *cobra.Command {
 		serveCommand(), loginCommand(), connectCommand(), importCommand(), serviceCommand(), doctorCommand())
 	group("Draft and receive skills, as an agent",
 		submitCommand(), editCommand(), listCommand(), showCommand(), diffCommand(), syncCommand(),
+		catalogCommand(), addCommand(), removeCommand(),
 		runCommand(), secretCommand(), consentCommand(), runsCommand(), checkCommand(), mcpCommand(), hookCommand())
 	group("Decide, as an owner",
 		reviewCommand(), approveCommand(), grantCommand(), rejectCommand(), revokeCommand(),
+		publishCommand(), unpublishCommand(),
 		shareCommand(), unshareCommand(), assignCommand(), triggerCommand(), rescanCommand())
 	group("Operate, as an owner",
 		tokenCommand(), eventsCommand(), statusCommand(), notifyCommand(),

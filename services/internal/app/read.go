@@ -104,11 +104,6 @@ func (c Caller) ArchiveSize(name, digest string) int64 {
 	return v.Archive.Size
 }
 
-// Catalog searches the active versions that the caller receives.
-func (c Caller) Catalog(search string) (api.Catalog, error) {
-	return query(c, (*lifecycle.State).Catalog, search)
-}
-
 // PublicSkills lists what anyone may install, if the owner has turned that on.
 func (g *Gate) PublicSkills(ctx context.Context) ([]api.Listing, error) {
 	return store.Read(ctx, g.Log, func(s *lifecycle.State) ([]api.Listing, error) { return s.PublicSkills(), nil })

@@ -16,6 +16,9 @@ var (
 	ShareCommand  = Command[About[api.Sharing], api.Summary]{"skillbus.commands.share", "approval"}
 	AssignCommand = Command[About[api.Assignment], api.Summary]{"skillbus.commands.assign", "approval"}
 
+	PublishCommand = Command[About[api.Publication], api.Summary]{"skillbus.commands.publish", "approval"}
+	ChooseCommand  = Command[About[api.Choice], api.Listing]{"skillbus.commands.choose", "approval"}
+
 	// ScanDecidedCommand names a digest, and is answered before the scan.
 	ScanDecidedCommand = Command[About[string], struct{}]{"skillbus.commands.scan-decided", "scanner"}
 )

@@ -36,7 +36,7 @@ func (s *State) BlockedHosts(by Principal, name, id string, now time.Time) ([]Bl
 	}
 	var hosts []BlockedHost
 	for _, host := range run.BlockedHosts {
-		blocked := BlockedHost{Allowance: Allowance{Skill: name, Run: id, Digest: run.Digest, Host: host, Revision: s.Head(name).Revision}}
+		blocked := BlockedHost{Allowance: Allowance{Skill: name, Run: id, Digest: run.Digest, Host: host, Revision: s.revision(name)}}
 		if v := sk.Active; v != nil {
 			blocked.Granted = len(policy.GrantOf(v.Grant, v.Level).Objections(api.Use{Hosts: []string{host}})) == 0
 		}

@@ -57,6 +57,12 @@ var (
 	Rescan  = Action{"rescan", deciders, skillLevel}
 	Trigger = Action{"trigger a skill", deciders, runLevel}
 
+	Publish       = Action{"publish or unpublish a skill", owners, sharingLevel}
+	BrowseCatalog = Action{"browse the catalogue", readers, nil}
+	Choose        = Action{"add or remove skills", authors, nil}
+	// ChooseFor is Choose by a person, for the agent that the target's Token names.
+	ChooseFor = Action{"add or remove it for this agent", authors, choiceLevel}
+
 	ReadSources   = Action{"list sources", auditors, nil}
 	ManageSources = Action{"add, pull or remove a source", owners, skillLevel}
 	Keep          = Action{"keep a skill that its source deleted", deciders, skillLevel}
@@ -114,7 +120,7 @@ func tokenLevel(s *State, _ Principal, on Target) skill.Level {
 
 // agentLevel is the ceiling of the agents that a skill goes to.
 func agentLevel(s *State, by Principal, on Target) skill.Level {
-	if sk := s.skills[on.Skill]; sk != nil && !sk.Shared {
+	if sk := s.skills[on.Skill]; sk != nil && !sk.Shared && sk.published == nil {
 		return s.principalOf(sk.holder).Ceiling
 	}
 	return topLevel(s, by, on)
@@ -147,6 +153,19 @@ func sharingLevel(s *State, by Principal, on Target) skill.Level {
 		return topLevel(s, by, on)
 	}
 	return skillLevel(s, by, on)
+}
+
+// choiceLevel is that of what the skill may read in the hands of the agent.
+func choiceLevel(s *State, by Principal, on Target) skill.Level {
+	sk := s.skills[on.Skill]
+	if sk == nil || sk.Active == nil {
+		return skill.Public
+	}
+	if opensAgentData(sk.Active.Grant) {
+		return tokenLevel(s, by, on)
+	}
+	// An agent has no version that is above its ceiling.
+	return min(sk.Active.Level, tokenLevel(s, by, on))
 }
 
 // decisionLevel also counts the active version, which the decision affects.

@@ -1,69 +1,85 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// Catalog searches what by receives. Unlike List, it reads active versions
-// alone, so a pending draft neither hides a skill nor changes its listing.
-func (s *State) Catalog(by Principal, search string) (api.Catalog, error) {
-	delivery, err := s.Delivery(by, "")
-	catalog := api.Catalog{Skills: []api.Listing{}}
-	words := strings.Fields(strings.ToLower(search))
-	for _, delivered := range delivery.Active {
-		if sk := s.skills[delivered.Name]; sk.matches(by, sk.Active, api.Query{}, words) {
-			catalog.Total++
-			if catalog.Total <= api.MaxCatalog {
-				catalog.Skills = append(catalog.Skills, sk.listing())
-			}
-		}
+// Catalog searches active versions. Unlike List it reads no other, so a pending
+// draft neither hides a skill nor changes its listing.
+func (s *State) Catalog(by Principal, q api.CatalogQuery) (api.Catalog, error) {
+	err := cmp.Or(s.Authorize(by, BrowseCatalog, Target{}), s.Held())
+	viewer := by
+	if err == nil && q.Agent != "" {
+		viewer, err = s.chooser(by, q.Agent)
+		viewer.Ceiling = min(viewer.Ceiling, by.Ceiling)
+	}
+	if err != nil {
+		return api.Catalog{}, err
+	}
+	found, err := s.searchCatalog(viewer, q.Show, newSearch(q.Search))
+	catalog := api.Catalog{Skills: []api.Listing{}, Total: len(found)}
+	limit := min(cmp.Or(max(q.Limit, 0), api.MaxCatalog), api.MaxPage)
+	found = slices.DeleteFunc(found, func(sk *Skill) bool { return sk.Name <= q.After })
+	if len(found) > limit {
+		found, catalog.NextAfter = found[:limit], found[limit-1].Name
+	}
+	for _, sk := range found {
+		catalog.Skills = append(catalog.Skills, sk.listingFor(viewer))
 	}
 	return catalog, err
 }
 
-func (sk *Skill) listing() api.Listing {
-	return api.Listing{Name: sk.Name, Digest: sk.Active.Digest, Description: sk.Active.Manifest.Description}
+func (s *State) searchCatalog(viewer Principal, view api.CatalogView, words *search) ([]*Skill, error) {
+	matches := func(sk *Skill) bool { return sk.isListedFor(viewer) && words.finds(sk.Name, &sk.Active.Manifest) }
+	switch view {
+	case "", api.ShowReceived:
+		return collect(s.index.of(viewer, ""), func(sk *Skill) bool { return sk.deliveredTo(viewer) != nil && matches(sk) }), nil
+	case api.ShowPublished:
+		return collect(s.index.at(publishedKey), matches), nil
+	case api.ShowAll:
+		return collect(append(s.index.of(viewer, ""), s.index.at(publishedKey)...), matches), nil
+	case api.ShowAdded:
+		// One that the agent no longer receives is named, so that it can be removed.
+		return collect(s.index.at(addedKey(viewer.Name)), func(sk *Skill) bool {
+			return sk.wasAddedBy(viewer) && (matches(sk) || words.finds(sk.Name, nil))
+		}), nil
+	}
+	return nil, api.Refuse(api.Invalid, "%.40q is not a view of the catalogue; use received, published, added or all", view)
 }
 
-// anonymous has the rights of someone without a token: those of an agent that
-// has no skills of its own and the lowest ceiling.
-var anonymous = Principal{ID: "?", Name: "?", Role: api.Agent, Ceiling: skill.Public}
-
-// PublicSkills lists the active, shared, PUBLIC versions, in order of name.
-// Each has its bare name, so of several with one bare name only an unscoped one
-// is listed.
-func (s *State) PublicSkills() []api.Listing {
-	delivery, _ := s.delivery(anonymous, "") // a gate that is held lists none
-	listings := slices.Grow([]api.Listing{}, len(delivery.Active))
-	for _, delivered := range delivery.Active {
-		listing := s.skills[delivered.Name].listing()
-		_, listing.Name = skill.SplitName(delivered.Name)
-		if s.publicSkill(listing.Name) == s.skills[delivered.Name] {
-			listings = append(listings, listing)
-		}
-	}
-	return listings
+// isOfferedTo reports whether the active version is in the catalogue for by.
+func (sk *Skill) isOfferedTo(by Principal) bool {
+	return sk.published != nil && sk.Active != nil && sk.Damage == "" && sk.Active.Level <= by.Ceiling
 }
 
-// OpenPublic returns a version that PublicSkills lists. Any other skill looks
-// like none.
-func (s *State) OpenPublic(name string) (Version, error) {
-	if sk := s.publicSkill(name); sk != nil && s.Held() == nil {
-		return *sk.Active, nil
-	}
-	return Version{}, api.Refuse(api.NotFound, "the public index has no such skill")
+// isListedFor reports whether by may read the active version's listing.
+func (sk *Skill) isListedFor(by Principal) bool {
+	return !sk.Project && (sk.isOfferedTo(by) || sk.deliveredTo(by) != nil)
 }
 
-func (s *State) publicSkill(bare string) *Skill {
-	public := slices.DeleteFunc(s.withBareName(bare), func(sk *Skill) bool { return sk.Project || sk.deliveredTo(anonymous) == nil })
-	for _, sk := range public {
-		if sk.Name == bare || len(public) == 1 {
-			return sk
-		}
+func (sk *Skill) listingFor(by Principal) api.Listing {
+	listing := api.Listing{Name: sk.Name, Install: sk.installOf(by)}
+	if sk.isListedFor(by) {
+		m := sk.Active.Manifest
+		listing.Digest, listing.Description = sk.Active.Digest, m.Description
+		listing.Ceiling, listing.Category, listing.Tags = m.Ceiling, m.Category, m.Tags
 	}
-	return nil
+	return listing
+}
+
+func (sk *Skill) installOf(by Principal) api.Install {
+	switch {
+	case by.Role != api.Agent:
+		return ""
+	case sk.holder.is(by):
+		return api.InstallOwn
+	case sk.Shared:
+		return api.InstallShared
+	case sk.wasAddedBy(by):
+		return api.InstallAdded
+	}
+	return api.InstallAvailable
 }

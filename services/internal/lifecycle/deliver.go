@@ -24,26 +24,14 @@ func (s *State) delivery(by Principal, project string) (api.Delivery, error) {
 	if err := s.Held(); err != nil {
 		return api.Delivery{}, err
 	}
-	delivery := api.Delivery{ETag: s.DeliveryTag(by), Active: []api.Delivered{}, Withdrawn: []string{}}
-	for _, tree := range s.index.of(by, "") {
-		tree.Ascend(func(sk *Skill) bool {
-			if !sk.belongsIn(project) {
-				return true
-			}
-			if v := sk.deliveredTo(by); v != nil {
-				delivery.Active = append(delivery.Active, api.Delivered{Name: sk.Name, Digest: v.Digest, Unconfined: v.Unconfined})
-			} else if sk.Damage == "" && sk.newestFor(by) != nil && sk.decidedLast {
-				delivery.Withdrawn = append(delivery.Withdrawn, sk.Name)
-			}
-			return true
-		})
-	}
-	slices.SortFunc(delivery.Active, func(a, b api.Delivered) int { return strings.Compare(a.Name, b.Name) })
-	slices.Sort(delivery.Withdrawn)
-	delivery.Grants = make([]api.Grant, len(delivery.Active))
-	for i, active := range delivery.Active {
-		sk := s.skills[active.Name]
-		delivery.Grants[i] = s.activeGrant(by, sk)
+	delivery := api.Delivery{ETag: s.DeliveryTag(by), Active: []api.Delivered{}, Grants: []api.Grant{}, Withdrawn: []string{}}
+	for _, sk := range collect(s.index.of(by, ""), func(sk *Skill) bool { return sk.belongsIn(project) }) {
+		if v := sk.deliveredTo(by); v != nil {
+			delivery.Active = append(delivery.Active, api.Delivered{Name: sk.Name, Digest: v.Digest, Unconfined: v.Unconfined})
+			delivery.Grants = append(delivery.Grants, s.activeGrant(by, sk))
+		} else if sk.Damage == "" && sk.newestFor(by) != nil && sk.decidedLast {
+			delivery.Withdrawn = append(delivery.Withdrawn, sk.Name)
+		}
 	}
 	return delivery, nil
 }
@@ -69,6 +57,13 @@ func (s *State) Excluded(sk *Skill, v *Version) (excluded []api.Exclusion) {
 	meantFor := []*account{sk.holder}
 	if sk.Shared {
 		meantFor = s.accounts.working()
+	} else {
+		for _, a := range sk.adders() {
+			if a != sk.holder {
+				meantFor = append(meantFor, a)
+			}
+		}
+		slices.SortFunc(meantFor[1:], func(a, b *account) int { return strings.Compare(a.name, b.name) })
 	}
 	for _, a := range meantFor {
 		if agent, ok := s.agent(a); ok && v.Level > agent.Ceiling {

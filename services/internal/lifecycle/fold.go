@@ -66,6 +66,14 @@ func (s *State) applyToSkill(e events.Event) error {
 		sk.deletedUpstream(e, data)
 	case *events.SkillKept:
 		sk.kept(e, data)
+	case *events.SkillPublished:
+		s.published(sk, e, data)
+	case *events.SkillUnpublished:
+		s.unpublished(sk, e, data)
+	case *events.SkillAdded:
+		return s.chosen(sk, e, data.Agent, true)
+	case *events.SkillRemoved:
+		return s.chosen(sk, e, data.Agent, false)
 	case *events.TriggerFired:
 		sk.fired(data)
 		s.applyRun(sk, e)

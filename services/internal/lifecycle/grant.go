@@ -169,7 +169,7 @@ func (sk *Skill) needsPreparing(decision string, v *Version, grant []events.Perm
 // isStale reports whether the skill has changed since the owner saw it, other
 // than by this decision's own GrantPrepared.
 func (s *State) isStale(sk *Skill, d api.Decision) bool {
-	now := s.Head(sk.Name).Revision
+	now := s.revision(sk.Name)
 	justPrepared := d.Revision+1 == now && sk.prepared[d.ID].revision == now
 	return d.Revision != 0 && d.Revision != now && !justPrepared
 }
@@ -178,7 +178,7 @@ func (sk *Skill) grantPrepared(e events.Event, prepared *events.GrantPrepared) {
 	if sk.prepared == nil {
 		sk.prepared = map[string]preparedGrant{}
 	}
-	sk.prepared[prepared.ID] = preparedGrant{digest: prepared.Digest, grant: prepared.Grant, revision: e.Revision}
+	sk.prepared[prepared.ID] = preparedGrant{digest: prepared.Digest, grant: prepared.Grant, revision: e.Revision - sk.choices}
 }
 
 // takeGrant returns the grant that an approval of v puts in force.

@@ -1,6 +1,9 @@
 package lifecycle
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/google/btree"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -22,6 +25,12 @@ const (
 	allAgents = "*"
 )
 
+// publishedKey selects the catalogue, whatever the status.
+var publishedKey = indexKey{allAgents, ""}
+
+// addedKey selects what an agent has added, whatever the status.
+func addedKey(agent string) indexKey { return indexKey{agent, ""} }
+
 var statuses = []api.Status{api.PendingApproval, api.Approved, api.Rejected}
 
 // indexKey is where sk's agents find it. It is also indexed for owners, under
@@ -42,21 +51,37 @@ func (all skillIndex) move(sk *Skill, from indexKey) {
 	if to == from {
 		return
 	}
-	for _, old := range []indexKey{from, {allOwners, from.status}} {
-		if tree := all[old]; tree != nil {
-			tree.Delete(sk)
-		}
+	if from.status != "" {
+		all.remove(from, sk)
+		all.remove(indexKey{allOwners, from.status}, sk)
 	}
-	for _, at := range []indexKey{to, {allOwners, to.status}} {
-		if all[at] == nil {
-			all[at] = btree.NewG(32, func(a, b *Skill) bool { return a.Name < b.Name })
-		}
-		all[at].ReplaceOrInsert(sk)
+	all.insert(to, sk)
+	all.insert(indexKey{allOwners, to.status}, sk)
+}
+
+func (all skillIndex) insert(at indexKey, sk *Skill) {
+	if all[at] == nil {
+		all[at] = btree.NewG(32, func(a, b *Skill) bool { return a.Name < b.Name })
+	}
+	all[at].ReplaceOrInsert(sk)
+}
+
+func (all skillIndex) remove(at indexKey, sk *Skill) {
+	if tree := all[at]; tree != nil {
+		tree.Delete(sk)
 	}
 }
 
+// at returns the tree of one key, if it has one.
+func (all skillIndex) at(key indexKey) []*btree.BTreeG[*Skill] {
+	if tree := all[key]; tree != nil {
+		return []*btree.BTreeG[*Skill]{tree}
+	}
+	return nil
+}
+
 // of returns the trees that hold every skill that by may see with the given
-// status, or with any if it is empty.
+// status, or with any if it is empty. A skill can be in two of them.
 func (all skillIndex) of(by Principal, status api.Status) []*btree.BTreeG[*Skill] {
 	audiences := []string{allOwners}
 	if by.Role == api.Agent {
@@ -67,7 +92,7 @@ func (all skillIndex) of(by Principal, status api.Status) []*btree.BTreeG[*Skill
 		// status that by sees can be in any tree.
 		status = ""
 	}
-	var trees []*btree.BTreeG[*Skill]
+	trees := all.at(addedKey(by.Name))
 	for _, audience := range audiences {
 		for _, s := range statuses {
 			if tree := all[indexKey{audience, s}]; tree != nil && (status == "" || status == s) {
@@ -76,4 +101,24 @@ func (all skillIndex) of(by Principal, status api.Status) []*btree.BTreeG[*Skill
 		}
 	}
 	return trees
+}
+
+// collect returns the skills of some trees that pass a test, as inOrder does.
+func collect(trees []*btree.BTreeG[*Skill], keep func(*Skill) bool) (found []*Skill) {
+	for _, tree := range trees {
+		tree.Ascend(func(sk *Skill) bool {
+			if keep(sk) {
+				found = append(found, sk)
+			}
+			return true
+		})
+	}
+	return inOrder(found)
+}
+
+// inOrder sorts skills by name, and keeps each once: an agent may have added a
+// skill that is also shared.
+func inOrder(skills []*Skill) []*Skill {
+	slices.SortFunc(skills, func(a, b *Skill) int { return strings.Compare(a.Name, b.Name) })
+	return slices.Compact(skills)
 }

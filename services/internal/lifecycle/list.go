@@ -16,7 +16,7 @@ func (s *State) List(by Principal, q api.Query) (api.Page, error) {
 		return api.Page{}, err
 	}
 	limit := min(cmp.Or(max(q.Limit, 0), defaultPage), api.MaxPage)
-	words := strings.Fields(strings.ToLower(q.Search))
+	words := newSearch(q.Search)
 	var found []*Skill
 	for _, tree := range s.index.of(by, q.Status) {
 		enough := len(found) + limit + 1
@@ -27,7 +27,7 @@ func (s *State) List(by Principal, q api.Query) (api.Page, error) {
 			return len(found) < enough
 		})
 	}
-	slices.SortFunc(found, func(a, b *Skill) int { return strings.Compare(a.Name, b.Name) })
+	found = inOrder(found)
 	page := api.Page{Skills: make([]api.Summary, min(len(found), limit))}
 	for i, sk := range found[:len(page.Skills)] {
 		page.Skills[i] = s.summary(by, sk, sk.current(by))
@@ -67,7 +67,7 @@ func (s *State) Counts(by Principal) map[api.Status]int {
 }
 
 // matches reads only what by may see, or a search would spell out the rest.
-func (sk *Skill) matches(by Principal, v *Version, q api.Query, words []string) bool {
+func (sk *Skill) matches(by Principal, v *Version, q api.Query, words *search) bool {
 	m := sk.seenBy(by, v).Manifest
 	if q.Status != "" && sk.status(v) != q.Status ||
 		q.Agent != "" && sk.Agent != q.Agent ||
@@ -75,9 +75,5 @@ func (sk *Skill) matches(by Principal, v *Version, q api.Query, words []string) 
 		q.Tag != "" && !slices.ContainsFunc(m.Tags, func(tag string) bool { return strings.EqualFold(tag, q.Tag) }) {
 		return false
 	}
-	if len(words) == 0 {
-		return true
-	}
-	text := strings.ToLower(sk.Name + " " + m.Description + " " + m.Category + " " + strings.Join(m.Tags, " "))
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	return words.finds(sk.Name, &m)
 }

@@ -153,7 +153,7 @@ func (s *State) BulkApproval(by Principal, draft Listed, unconfineUndeclared boo
 		unconfined = sk.Active.Unconfined
 	}
 	return api.Decision{
-		Verb: api.Approve, Digest: v.Digest, Scan: draft.Scan, Revision: s.Head(sk.Name).Revision,
+		Verb: api.Approve, Digest: v.Digest, Scan: draft.Scan, Revision: s.revision(sk.Name),
 		Unconfined: unconfined,
 	}, nil
 }

@@ -12,9 +12,13 @@ import (
 // bare one stands for the only skill of that name that by may see. A name that
 // matches nothing is returned as it is, for the next rule to refuse.
 func (s *State) Resolve(by Principal, name string) (string, error) {
+	return s.resolve(name, func(sk *Skill) bool { return sk.newestFor(by) != nil })
+}
+
+func (s *State) resolve(name string, counts func(*Skill) bool) (string, error) {
 	var matches []string
 	for _, sk := range s.withBareName(name) {
-		if sk.newestFor(by) != nil {
+		if counts(sk) {
 			matches = append(matches, sk.Name)
 		}
 	}

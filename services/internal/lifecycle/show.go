@@ -60,7 +60,7 @@ func (s *State) Revision(by Principal, name string) int {
 	if sk := s.skills[name]; sk == nil || sk.newestFor(by) == nil {
 		return 0
 	}
-	return s.Head(name).Revision
+	return s.revision(name)
 }
 
 func (s *State) nextRuns(grant []events.Permission, after time.Time) []time.Time {

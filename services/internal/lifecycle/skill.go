@@ -46,6 +46,11 @@ type Skill struct {
 	dueAfter time.Time
 	runs     runs
 
+	// published is nil unless the skill is in the catalogue, and choices counts the
+	// times that it was added or removed.
+	published *publication
+	choices   int
+
 	edits grantEdits
 	// prepared is keyed by the ID of the decision.
 	prepared map[string]preparedGrant

@@ -61,6 +61,10 @@ func (s *State) summary(by Principal, sk *Skill, v *Version) api.Summary {
 		Agent: sk.Agent, Shared: sk.Shared, Project: sk.Project, Damage: sk.Damage, Updated: sk.history[len(sk.history)-1].Time,
 	}
 	summary.Origin = seen.Origin
+	summary.Published, summary.Public = sk.publication().Published, sk.publication().Public
+	if by.oversees(sk.Name) {
+		summary.Added = len(sk.adders())
+	}
 	agent, assigned := s.agent(sk.holder)
 	summary.Unassigned = !assigned
 	if sk.Active == nil || !sk.canSee(by, sk.Active) {

@@ -50,7 +50,8 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 		return nil, api.Refuse(api.Conflict, "the name %s is held by %s; choose another name, or ask an owner to share or assign that skill",
 			name, sk.Agent)
 	}
-	if known != nil && (known == sk.Newest && known.Standing != api.Withdrawn || d.Watcher) {
+	hidden := known != nil && sk.wasAddedBy(by) && !sk.canSee(by, known)
+	if known != nil && !hidden && (known == sk.Newest && known.Standing != api.Withdrawn || d.Watcher) {
 		return nil, nil
 	}
 	agent, err := s.holder(by, sk, d)

@@ -79,6 +79,9 @@ func (s *State) deliveryChangedFor(a *account) { s.deliveryChangedAt(topicOf(a.i
 func (s *State) deliveryChanged(sk *Skill) {
 	s.deliveryChangedAt(allSkills)
 	s.deliveryChangedFor(sk.holder)
+	for _, agent := range sk.adders() {
+		s.deliveryChangedFor(agent)
+	}
 	if !sk.Shared {
 		return
 	}

@@ -36,8 +36,8 @@ func (p Principal) oversees(name string) bool {
 }
 
 // canSee reports whether by may know of a version. Those who do not oversee the
-// skill see, within their ceilings, an agent its own and shared skills, and a
-// person what they or their agents hold or wrote.
+// skill see, within their ceilings, an agent its own, shared and added skills,
+// and a person what they or their agents hold or wrote.
 func (sk *Skill) canSee(by Principal, v *Version) bool {
 	switch {
 	case by.oversees(sk.Name):
@@ -45,9 +45,14 @@ func (sk *Skill) canSee(by Principal, v *Version) bool {
 	case v.Level > by.Ceiling:
 		return false
 	case by.Role == api.Agent:
-		return sk.holder.is(by) || sk.Shared
+		return sk.holder.is(by) || sk.Shared || sk.showsToAdder(by, v)
 	}
 	return by.Role.IsPerson() && (sk.holder.actsFor(by) || v.author.actsFor(by))
+}
+
+// showsToAdder keeps others' drafts from an agent that added the skill, as any agent may.
+func (sk *Skill) showsToAdder(by Principal, v *Version) bool {
+	return sk.wasAddedBy(by) && (v == sk.Active || v.approvedScan != "" || v.author.is(by))
 }
 
 // canReadFiles reports whether by may read a version's files. No agent is handed text

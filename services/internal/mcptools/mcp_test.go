@@ -132,7 +132,7 @@ func TestNoTokenDecidesOrReadsOthersDrafts(t *testing.T) {
 			for tool, err := range agent.Tools(t.Context(), nil) {
 				tools = append(tools, testenv.Must(tool, err)(t).Name)
 			}
-			if want := []string{"check_skill", "draft_skill", "read_skill", "search_skills", "skill_status"}; !slices.Equal(tools, want) {
+			if want := []string{"add_skill", "check_skill", "draft_skill", "read_skill", "remove_skill", "search_skills", "skill_status"}; !slices.Equal(tools, want) {
 				t.Errorf("the tools are %v, want %v", tools, want)
 			}
 			agent.call("search_skills", `{}`, "A skill for a test.", `"total":1`, "!nvetted")
@@ -144,6 +144,16 @@ func TestNoTokenDecidesOrReadsOthersDrafts(t *testing.T) {
 			agent.call("read_skill", `{"name": "imported", "draft": true}`, "error: ")
 		}
 		as(testenv.OwnerToken).call("draft_skill", notion("status: APPROVED\n\nList the tasks.", ""), "PENDING_APPROVAL")
+
+		testenv.Must(s.Owner().Share(t.Context(), "shared", false))(t)
+		testenv.Must(s.Owner().Publish(t.Context(), "shared", api.Publication{Published: true}))(t)
+		agent, shared := as(s.AgentToken()), `{"name": "shared"}`
+		agent.call("search_skills", `{}`, `"install":"available"`, "add_skill", "!nvetted")
+		agent.call("read_skill", shared, "error: ", "add_skill")
+		agent.call("add_skill", shared, `"install":"added"`)
+		agent.call("read_skill", shared, "The approved text.", "!nvetted")
+		agent.call("remove_skill", shared, `"install":"available"`)
+		as(testenv.OwnerToken).call("add_skill", shared, "error: owner is not an agent")
 	})
 }
 

@@ -9,42 +9,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 const (
-	maxQuery = 500
 	// maxExcerpt keeps an answer under the size at which agents cut it off.
 	maxExcerpt   = 48 << 10
 	maxFileNames = 200
 )
-
-type query struct {
-	Query string `json:"query,omitempty" jsonschema:"a word or two, all of which must be in the name, description, category or tags; none lists every skill"`
-}
-
-type searchResult struct {
-	api.Catalog
-	Next string `json:"next"`
-}
-
-func searchSkills(ctx context.Context, g Gate, in query) (searchResult, error) {
-	if len(in.Query) > maxQuery {
-		return searchResult{}, fmt.Errorf("the query has %d bytes, and the limit is %d; search for a word or two", len(in.Query), maxQuery)
-	}
-	catalog, err := g.Catalog(ctx, in.Query)
-	answer := searchResult{catalog, "Get one's instructions with read_skill."}
-	for i, l := range catalog.Skills {
-		catalog.Skills[i].Description = truncate(l.Description, 1024)
-	}
-	if catalog.Total == 0 {
-		answer.Next = "No approved skill has all of those words. Try fewer, or write one with draft_skill."
-	} else if catalog.Total > len(catalog.Skills) {
-		answer.Next += " More skills match than are listed; add a word to find them."
-	}
-	return answer, err
-}
 
 type readInput struct {
 	nameInput

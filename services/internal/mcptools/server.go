@@ -34,7 +34,8 @@ type Gate interface {
 	Me(ctx context.Context) (api.Token, error)
 	Submit(ctx context.Context, bundle *skill.Bundle, options api.SubmitOptions) (api.Receipt, error)
 	Show(ctx context.Context, name, digest string) (api.Detail, error)
-	Catalog(ctx context.Context, search string) (api.Catalog, error)
+	Browse(ctx context.Context, q api.CatalogQuery) (api.Catalog, error)
+	Choose(ctx context.Context, name string, choice api.Choice) (api.Listing, error)
 	Download(ctx context.Context, name, digest string) (*skill.Bundle, error)
 }
 
@@ -98,8 +99,14 @@ func newServer(dial Dial) *mcp.Server {
 			"with the owner's reason and the scanner's findings.",
 	}, withGate(dial, skillStatus))
 	mcp.AddTool(s, &mcp.Tool{Name: "search_skills", Annotations: reads,
-		Description: "Search the approved skills that you may use.",
+		Description: "Search the approved skills that you have, and the published ones that you can add.",
 	}, withGate(dial, searchSkills))
+	mcp.AddTool(s, &mcp.Tool{Name: "add_skill", Annotations: adds,
+		Description: "Add a published skill to those that you have. An owner has approved it, so you may use it at once.",
+	}, withGate(dial, chooseSkill(true)))
+	mcp.AddTool(s, &mcp.Tool{Name: "remove_skill", Annotations: adds,
+		Description: "Remove a skill that you added. It stays in the catalogue.",
+	}, withGate(dial, chooseSkill(false)))
 	mcp.AddTool(s, &mcp.Tool{Name: "read_skill", Annotations: reads,
 		Description: "Read a file of an approved skill, or of your own newest draft in order to revise it.",
 	}, withGate(dial, readSkill))

@@ -46,7 +46,8 @@ func describe(ctx context.Context, g Gate, name, digest string) (detail api.Deta
 	}
 	detail, err = g.Show(ctx, name, digest)
 	if api.CodeOf(err) == api.NotFound {
-		return detail, false, fmt.Errorf("you have no skill named %s; find approved ones with search_skills, or write it with draft_skill", name)
+		return detail, false, fmt.Errorf("you have no skill named %s; find it with search_skills and get it with add_skill, "+
+			"or write it with draft_skill", name)
 	} else if err != nil {
 		return detail, false, err
 	}

@@ -105,6 +105,12 @@ func Remarks(s api.Summary) string {
 	if s.Shared {
 		all = append(all, "shared")
 	}
+	if s.Published {
+		all = append(all, "published")
+	}
+	if s.Public {
+		all = append(all, "public")
+	}
 	if s.Reason != "" {
 		all = append(all, "reason: "+term.Line(s.Reason))
 	}

@@ -1,0 +1,35 @@
+package app
+
+import (
+	"context"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+)
+
+// Catalog searches active versions.
+func (c Caller) Catalog(q api.CatalogQuery) (api.Catalog, error) {
+	return query(c, (*lifecycle.State).Catalog, q)
+}
+
+// Publish says whether agents may add a skill.
+func (c Caller) Publish(ctx context.Context, name string, p api.Publication) (api.Summary, error) {
+	return askAbout(ctx, c, bus.PublishCommand, name, p)
+}
+
+// Choose adds a published skill to what an agent receives, or removes it. It takes
+// a bare name too, since Resolve knows only the skills that the caller already has.
+func (c Caller) Choose(ctx context.Context, name string, choice api.Choice) (api.Listing, error) {
+	name, err := query2(c, (*lifecycle.State).ResolveChoice, name, choice)
+	if err != nil {
+		return api.Listing{}, err
+	}
+	return askAbout(ctx, c, bus.ChooseCommand, name, choice)
+}
+
+// Choosers names the agents whose skills the caller may choose.
+func (c Caller) Choosers() (names []string) {
+	c.gate.Log.View(func(s *lifecycle.State) { names = s.Choosers(c.Principal) })
+	return names
+}

@@ -1,0 +1,181 @@
+package lifecycle
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// Choose adds a published skill to what an agent receives, or removes it.
+func (s *State) Choose(by Principal, name string, c api.Choice) (events.Data, error) {
+	agent, err := s.chooser(by, c.Agent)
+	if err != nil {
+		return nil, err
+	}
+	sk := s.skills[name]
+	if sk == nil || !sk.isKnownTo(agent) && !sk.isKnownTo(by) {
+		return nil, api.RefuseField(api.NotFound, "catalog", "the catalogue has no skill named %.200q for %s", name, agent.Name)
+	}
+	if agent.ID != by.ID {
+		if err := s.Authorize(by, ChooseFor, Target{Skill: name, Token: agent.Name}); err != nil {
+			return nil, err
+		}
+	}
+	if c.Added {
+		return s.add(by, agent, sk)
+	}
+	return sk.remove(by, agent)
+}
+
+// chooser returns the agent whose skills by may choose: itself, or the named one.
+func (s *State) chooser(by Principal, name string) (Principal, error) {
+	if err := s.Authorize(by, Choose, Target{}); err != nil {
+		return Principal{}, err
+	}
+	a := s.accounts.named[cmp.Or(name, by.Name)]
+	agent, ok := s.agent(a)
+	switch {
+	case ok && choosesFor(by, a):
+		return agent, nil
+	case name == "":
+		return Principal{}, api.RefuseField(api.Invalid, "chooser", "%s is not an agent; name the agent to choose for", by.Name)
+	}
+	return Principal{}, api.RefuseField(api.NotFound, "agent", "there is no agent named %.80q that %s may choose for", name, by.Name)
+}
+
+func choosesFor(by Principal, agent *account) bool {
+	return by.Role == api.Owner || agent.actsFor(by)
+}
+
+// Choosers names the agents whose skills by may choose, in order.
+func (s *State) Choosers(by Principal) (names []string) {
+	if s.Authorize(by, Choose, Target{}) != nil {
+		return nil
+	}
+	for _, a := range s.accounts.working() {
+		if a.role == api.Agent && choosesFor(by, a) {
+			names = append(names, a.name)
+		}
+	}
+	return names
+}
+
+// isKnownTo reports whether by may learn that the skill exists.
+func (sk *Skill) isKnownTo(by Principal) bool {
+	return sk.isOfferedTo(by) || sk.wasAddedBy(by) || sk.newestFor(by) != nil
+}
+
+func (sk *Skill) wasAddedBy(agent Principal) bool { return sk.adders()[agent.ID] != nil }
+
+// add records the choice of a shared skill too, so that it stays once it is unshared.
+func (s *State) add(by, agent Principal, sk *Skill) (events.Data, error) {
+	switch received := sk.deliveredTo(agent) != nil && !sk.Project; {
+	case received && (sk.wasAddedBy(agent) || sk.published == nil):
+		return nil, nil
+	case sk.published == nil:
+		return nil, api.Refuse(api.Conflict, "%s is not in the catalogue; an owner must publish it first", sk.Name)
+	case !sk.isOfferedTo(agent):
+		return nil, api.Refuse(api.Conflict, "%s has no approved version within the ceiling %s of %s; ask an owner", sk.Name, agent.Ceiling, agent.Name)
+	case !received:
+		if err := s.checkFolderName(agent, sk); err != nil {
+			return nil, err
+		}
+	}
+	return &events.SkillAdded{Agent: agent.Name, By: by.Name}, nil
+}
+
+// checkFolderName refuses a skill that sync could not install beside the agent's others.
+func (s *State) checkFolderName(agent Principal, sk *Skill) error {
+	_, bare := skill.SplitName(sk.Name)
+	for _, other := range s.withBareName(bare) {
+		if other.Project || other.deliveredTo(agent) == nil {
+			continue
+		}
+		remedy := "ask an owner to withdraw that one first"
+		if other.installOf(agent) == api.InstallAdded {
+			remedy = "remove that one first"
+		}
+		return api.Refuse(api.Conflict, "%s would clash with %s, which %s already has in the folder %s; %s",
+			sk.Name, other.Name, agent.Name, bare, remedy)
+	}
+	return nil
+}
+
+func (sk *Skill) remove(by, agent Principal) (events.Data, error) {
+	switch {
+	case sk.wasAddedBy(agent):
+		return &events.SkillRemoved{Agent: agent.Name, By: by.Name}, nil
+	case sk.holder.is(agent):
+		return nil, api.Refuse(api.Conflict,
+			"%s belongs to %s, and was not added; to be rid of it, an owner must revoke it, or assign it to another agent", sk.Name, agent.Name)
+	case sk.Shared:
+		return nil, api.Refuse(api.Conflict,
+			"%s is shared with every agent, and was not added; to let each choose, an owner must publish it and unshare it", sk.Name)
+	}
+	return nil, nil
+}
+
+// ResolveChoice is Resolve for Choose. Of several skills with the bare name, it
+// means the one that can be added, or removed.
+func (s *State) ResolveChoice(by Principal, name string, c api.Choice) (string, error) {
+	agent, err := s.chooser(by, c.Agent)
+	if err != nil {
+		return "", err
+	}
+	if sk := s.skills[name]; sk != nil && sk.isKnownTo(agent) {
+		return name, nil
+	}
+	full, err := s.resolve(name, func(sk *Skill) bool { return c.Added && sk.isOfferedTo(agent) || !c.Added && sk.wasAddedBy(agent) })
+	if err != nil || full != name {
+		return full, err
+	}
+	return s.resolve(name, func(sk *Skill) bool { return sk.isKnownTo(agent) || sk.isKnownTo(by) })
+}
+
+// Chosen answers a choice that Choose accepted.
+func (s *State) Chosen(by Principal, name string, c api.Choice) (api.Listing, error) {
+	agent, err := s.chooser(by, c.Agent)
+	if err != nil {
+		return api.Listing{}, err
+	}
+	return s.skills[name].listingFor(agent), nil
+}
+
+var errNotPublished = errors.New("chooses a skill that is not published")
+
+// chosen leaves no history, which would grow with the number of agents and name
+// them to each other.
+func (s *State) chosen(sk *Skill, e events.Event, agent string, added bool) error {
+	sk.choices++
+	if sk.published == nil {
+		return errNotPublished
+	}
+	s.setAdded(sk, s.accounts.of(agent, e.ID), added)
+	return nil
+}
+
+func (s *State) setAdded(sk *Skill, agent *account, added bool) {
+	if sk.published.adders == nil {
+		sk.published.adders = map[string]*account{}
+	}
+	if added {
+		sk.published.adders[agent.id] = agent
+		s.index.insert(addedKey(agent.name), sk)
+	} else {
+		delete(sk.published.adders, agent.id)
+		s.index.remove(addedKey(agent.name), sk)
+	}
+	s.deliveryChangedFor(agent)
+}
+
+// revision counts a skill's events that bear on a decision. Agents' choices are
+// left out, or a popular skill would be stale before anyone could approve it.
+func (s *State) revision(name string) int {
+	if sk := s.skills[name]; sk != nil {
+		return s.heads[name].Revision - sk.choices
+	}
+	return s.heads[name].Revision
+}

@@ -1,0 +1,74 @@
+package lifecycle
+
+import (
+	"cmp"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// publication is a skill's place in the catalogue. It outlasts versions, so those
+// who added a revoked skill receive the next one that is approved.
+type publication struct {
+	public bool
+	// adders are the agents that added the skill, by their principals' IDs.
+	adders map[string]*account
+}
+
+// Publish offers a skill to every agent whose ceiling allows it, or takes it back
+// from all who added it.
+func (s *State) Publish(by Principal, name string, p api.Publication) (events.Data, error) {
+	sk, err := s.skill(by, Publish, name, "")
+	if err != nil {
+		return nil, err
+	}
+	level := cmp.Or(sk.Active, sk.Newest).Level
+	switch {
+	case !p.Published && p.Public:
+		return nil, api.RefuseField(api.Invalid, "published", "only a published skill can be public")
+	case p.Public && level > skill.Public:
+		return nil, api.Refuse(api.Conflict, "%s is %s, and the public index lists only PUBLIC skills; publish it to agents alone", name, level)
+	case p == sk.publication():
+		return nil, nil
+	case !p.Published:
+		return &events.SkillUnpublished{By: by.Name}, nil
+	case sk.Project:
+		return nil, api.Refuse(api.Conflict, "%s belongs to a project, and is delivered nowhere else; submit a copy, and publish that", name)
+	}
+	return &events.SkillPublished{Public: p.Public, By: by.Name}, nil
+}
+
+func (sk *Skill) publication() api.Publication {
+	return api.Publication{Published: sk.published != nil, Public: sk.published != nil && sk.published.public}
+}
+
+// adders is empty for a skill that is not published.
+func (sk *Skill) adders() map[string]*account {
+	if sk.published == nil {
+		return nil
+	}
+	return sk.published.adders
+}
+
+func (s *State) published(sk *Skill, e events.Event, data *events.SkillPublished) {
+	if sk.published == nil {
+		sk.published = &publication{}
+		s.index.insert(publishedKey, sk)
+	}
+	sk.published.public = data.Public
+	note := ""
+	if data.Public {
+		note = "in the public index too"
+	}
+	sk.addHistory(e, data.By, "", note)
+}
+
+func (s *State) unpublished(sk *Skill, e events.Event, data *events.SkillUnpublished) {
+	for _, agent := range sk.adders() {
+		s.setAdded(sk, agent, false)
+	}
+	sk.published = nil
+	s.index.remove(publishedKey, sk)
+	sk.addHistory(e, data.By, "", "")
+}

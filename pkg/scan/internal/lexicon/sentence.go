@@ -85,7 +85,10 @@ func (s *Sentence) joinPhrases() {
 		t, end := &tokens[i], i+1
 		if end < len(tokens) && (s.Foreign || l.mayLink(t.word, tokens[end].word)) {
 			end += s.join(t, tokens[end:])
-			all = all.Or(s.Of(i).And(l.clear))
+			// The filter in mayLink has false positives, which must change nothing.
+			if t.clear != 0 || end > i+1 || s.Foreign {
+				all = all.Or(s.Of(i).And(l.clear))
+			}
 		}
 		if end <= covered {
 			tokens[kept-1].clear = cmp.Or(tokens[kept-1].clear, t.clear)

@@ -199,17 +199,17 @@ func (u *folderUser) killSync() {
 	}
 	cmd := testenv.Command(u.t.Context(), u.t, u.env, "sync", u.skills)
 	testenv.Must(0, cmd.Start())(u.t)
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	succeeded := make(chan bool, 1)
+	go func() { succeeded <- cmd.Wait() == nil }()
 	for range 1 + u.random.IntN(1<<u.random.IntN(7)) {
 		select {
 		case <-watcher.Events:
-		case <-ended:
+		case <-succeeded:
 			return
 		}
 	}
 	_ = cmd.Process.Kill() // it may just have ended
-	if <-ended != nil {
+	if !<-succeeded {
 		u.kills++
 	}
 }

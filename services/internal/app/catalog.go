@@ -33,3 +33,9 @@ func (c Caller) Choosers() (names []string) {
 	c.gate.Log.View(func(s *lifecycle.State) { names = s.Choosers(c.Principal) })
 	return names
 }
+
+// HasCatalog reports whether any skill is published.
+func (c Caller) HasCatalog() (has bool) {
+	c.gate.Log.View(func(s *lifecycle.State) { has = s.HasCatalog() })
+	return has
+}

@@ -83,3 +83,8 @@ func (sk *Skill) installOf(by Principal) api.Install {
 	}
 	return api.InstallAvailable
 }
+
+// HasCatalog reports whether any skill is published.
+func (s *State) HasCatalog() bool {
+	return s.index[publishedKey] != nil && s.index[publishedKey].Len() > 0
+}

@@ -273,7 +273,7 @@ if (queue) watch("", queue.dataset.watch, refresh);
 
 let typing;
 on("input", "[data-filter]", (form) => {
-  history.replaceState(history.state, "", "/?" + new URLSearchParams([...new FormData(form)].filter(([, value]) => value)));
+  history.replaceState(history.state, "", location.pathname + "?" + new URLSearchParams([...new FormData(form)].filter(([, value]) => value)));
   clearTimeout(typing);
   typing = setTimeout(refresh, 120);
 });

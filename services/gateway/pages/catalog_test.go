@@ -36,6 +36,7 @@ func chooseFromTheCatalogue(b *browser) {
 	b.wantText("#skill-notes", "Add")
 
 	b.click(".bar button")
+	b.waitFor("document.querySelector('#token')")
 	b.signIn("/catalog", s.NewToken("mia", api.Member, skill.Public))
 	b.wantText("#rows", "notes")
 	b.count("#rows li", 1)

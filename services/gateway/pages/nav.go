@@ -10,14 +10,21 @@ type navLink struct {
 }
 
 var navLinks = []navLink{
+	{"/catalog", "catalog", "Catalogue", lifecycle.BrowseCatalog},
 	{"/runs", "runs", "Runs", lifecycle.Browse},
 	{"/schedule", "schedule", "Schedule", lifecycle.Browse},
 	{"/tokens", "tokens", "Tokens", lifecycle.ListTokens},
 }
 
+// navConditions keeps a tab out of sight, by its section, until there is a use for it.
+var navConditions = map[string]func(request) bool{
+	"catalog": request.HasCatalog,
+}
+
 func (v request) nav() (links []navLink) {
 	for _, link := range navLinks {
-		if v.may(link.needs, lifecycle.Target{}) {
+		useful := navConditions[link.Section]
+		if v.may(link.needs, lifecycle.Target{}) && (useful == nil || useful(v)) {
 			links = append(links, link)
 		}
 	}

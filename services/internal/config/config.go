@@ -23,7 +23,7 @@ type Config struct {
 	Scheduler   *Scheduler    `yaml:"scheduler"`
 	Scanner     Scanner       `yaml:"scanner"`
 	Notify      []Destination `yaml:"notify"`
-	// PublicIndex lists the shared PUBLIC skills for anyone to install.
+	// PublicIndex lets anyone install the skills that were published as public.
 	PublicIndex bool `yaml:"public_index"`
 }
 

@@ -30,7 +30,7 @@ func (s *fixture) routes() []operation {
 	route := func(name string, run func()) operation { return operation{name: "`" + name + "`", run: run} }
 	conn := must(nats.Connect(s.natsURL, nats.Token(s.libraryToken), nats.CustomInboxPrefix("_INBOX."+libraryName)))
 	s.closers = append(s.closers, conn.Close)
-	var shared bool
+	var shared, added bool
 	var draft json.RawMessage
 	return []operation{
 		{name: "A draft over NATS", before: func() { draft = s.fields() }, run: func() {
@@ -63,6 +63,8 @@ func (s *fixture) routes() []operation {
 		route("GET /v1/runs/troubled", func() { must(owner.TroubledRuns(ctx)) }),
 		route("GET /v1/delivery", func() { must(agent.Delivery(ctx, "")) }).onAll(),
 		route("GET /v1/catalog", func() { must(agent.Catalog(ctx, subject)) }).onAll(),
+		route("PUT /v1/catalog/{name}", func() { added = !added; must(owner.Choose(ctx, subject, api.Choice{Added: added, Agent: agentName})) }).
+			after(func() { must(owner.Publish(ctx, subject, api.Publication{Published: true})) }),
 		route("GET /v1/me", func() { must(agent.Me(ctx)) }),
 		route("GET /v1/tokens", func() { must(owner.Tokens(ctx)) }),
 		route("POST /v1/tokens", func() { s.newAgent(s.unique()) }),

@@ -28,6 +28,7 @@ var kinds = map[string]func() Data{
 	"DraftWithdrawn":       func() Data { return new(DraftWithdrawn) },
 	"SkillDeletedUpstream": func() Data { return new(SkillDeletedUpstream) },
 	"SkillKept":            func() Data { return new(SkillKept) },
+	"UpdatesApproved":      func() Data { return new(UpdatesApproved) },
 
 	"SkillErased":  func() Data { return new(SkillErased) },
 	"EventsErased": func() Data { return new(EventsErased) },

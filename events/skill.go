@@ -124,6 +124,9 @@ type SkillApproved struct {
 	// Unconfined means that the version is not held to its tools and hosts.
 	Unconfined bool `json:"unconfined"`
 	Rollback   bool `json:"rollback"`
+	// Rule is set if no person decided. By is then follow:SCOPE, which is no token's
+	// name, and Accepted has only warnings that were accepted before.
+	Rule *FollowRule `json:"rule,omitempty" erase:"keep"`
 }
 
 // Warning names a finding that flags its version.

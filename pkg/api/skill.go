@@ -76,6 +76,8 @@ type Summary struct {
 	RejectedUpdate *Rejection `json:"rejected_update,omitempty"`
 	// Origin is where a source found the current version. Agents do not get it.
 	Origin *events.Origin `json:"origin,omitempty"`
+	// Following tells a reviewer of a waiting draft that a followed source made.
+	Following *Following `json:"following,omitempty"`
 	// DeletedUpstream is set if the skill is active and its source has lost it.
 	DeletedUpstream *Deletion `json:"deleted_upstream,omitempty"`
 	// Damage says why the skill is held back from agents.

@@ -1,4 +1,5 @@
-// Package approval is the worker that takes owners' decisions. It appends
+// Package approval is the worker that takes owners' decisions, and applies their
+// standing ones to the updates of followed sources. It appends
 // SkillApproved, SkillRejected and SkillRevoked, records grants with GrantPrepared
 // and GrantChanged, and says who gets a skill with SkillShared,
 // SkillUnshared and SkillAssigned.
@@ -24,6 +25,7 @@ type approval struct {
 // Register adds the approval worker's handlers to r.
 func Register(r *worker.Router, archives *store.Archives) {
 	a := approval{log: r.Log, archives: archives}
+	a.follow(r)
 	worker.Serve(r, bus.DecideCommand, a.decide)
 	worker.Serve(r, bus.ShareCommand, a.share)
 	worker.Serve(r, bus.AssignCommand, a.assign)
@@ -62,15 +64,19 @@ func (a approval) record(ctx context.Context, by lifecycle.Principal, c bus.Abou
 	return api.Refuse(api.Conflict, "the grant of %s changed meanwhile, so nothing was approved; review it as it is now", c.Skill)
 }
 
-// checkArchive refuses a version that no owner can read and no agent install.
 func (a approval) checkArchive(ctx context.Context, by lifecycle.Principal, name, digest string) error {
 	v, err := store.Peek(a.log, func(s *lifecycle.State) (lifecycle.Version, error) { return s.Open(by, name, digest) })
 	if err != nil {
 		return err
 	}
-	_, err = a.archives.Bundle(ctx, v.Archive, v.Digest)
+	return a.checkFiles(ctx, name, v)
+}
+
+// checkFiles refuses a version that no owner can read and no agent install.
+func (a approval) checkFiles(ctx context.Context, name string, v lifecycle.Version) error {
+	_, err := a.archives.Bundle(ctx, v.Archive, v.Digest)
 	if errors.Is(err, store.ErrDamaged) {
-		return api.Refuse(api.Conflict, "%s %s cannot be approved: %v", name, api.ShortDigest(digest), err)
+		return api.Refuse(api.Conflict, "%s %s cannot be approved: %v", name, api.ShortDigest(v.Digest), err)
 	}
 	return err
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/skillbus/skillbus/services/internal/store"
 )
 
+// appendsInFlight lets a cluster batch the triggers of one second.
+const appendsInFlight = 256
+
 type scheduler struct {
 	log      *store.Log
 	archives *store.Archives
@@ -25,11 +28,11 @@ type scheduler struct {
 func Register(r *worker.Router, archives *store.Archives) {
 	r.Schedule(worker.TimedRule{
 		What: "a trigger", Skills: (*lifecycle.State).Scheduled, MovedBy: movesTriggers,
-		Next: (*lifecycle.State).NextWake, Rule: (*lifecycle.State).Fire,
+		Next: (*lifecycle.State).NextWake, Rule: (*lifecycle.State).Fire, InFlight: appendsInFlight, RetryAfter: time.Second,
 	})
 	r.Schedule(worker.TimedRule{
 		What: "the end of a run", Skills: (*lifecycle.State).Triggered, MovedBy: movesExpiry,
-		Next: (*lifecycle.State).NextExpiry, Rule: (*lifecycle.State).Expire,
+		Next: (*lifecycle.State).NextExpiry, Rule: (*lifecycle.State).Expire, InFlight: appendsInFlight, RetryAfter: time.Second,
 	})
 	s := scheduler{log: r.Log, archives: archives}
 	worker.Serve(r, bus.TriggerCommand, s.trigger)

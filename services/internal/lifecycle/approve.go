@@ -82,11 +82,14 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 		if sk.Active != nil && sk.Active.Number < v.Number && !approval.Rollback {
 			v.updated = sk.Active
 		}
-		sk.Active = v
+		sk.Active, sk.overruled = v, v != sk.Newest
 	}
 	v.approvedScan, v.Reason, v.Accepted = approval.Scan, "", nil
 	for _, warning := range approval.Accepted {
 		v.Accepted = append(v.Accepted, warning.ID)
+	}
+	if approval.Rule != nil {
+		s.approvedByRule(sk, v, e, approval.Rule)
 	}
 	sk.Damage = ""
 	s.decided(sk, e, api.Approve, approval.Decision, approvalNote(v, approval))
@@ -94,6 +97,9 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 }
 
 func approvalNote(v *Version, approval *events.SkillApproved) string {
+	if rule := approval.Rule; rule != nil {
+		return fmt.Sprintf("by rule: %s follows the source, and commit %s asked for nothing new", rule.SetBy, api.ShortCommit(rule.Commit))
+	}
 	var notes []string
 	if approval.Rollback {
 		notes = append(notes, "rollback")

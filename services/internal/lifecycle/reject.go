@@ -55,7 +55,7 @@ func (s *State) refused(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 	} else {
 		v.setStanding(api.TurnedDown)
 	}
-	v.Reason = reason
+	v.Reason, sk.overruled = reason, true
 	s.decided(sk, e, verb, d, reason)
 	return nil
 }

@@ -38,6 +38,11 @@ type Skill struct {
 	// never refused, as an import does. An agent's new draft does not end it, or
 	// redrafting would keep a refused copy in place.
 	decidedLast bool
+	// overruled holds from a rejection, a revocation, a rollback or an erasure until a
+	// person approves the newest version.
+	overruled bool
+	// behindSince is when a draft last came while none was waiting.
+	behindSince time.Time
 	// revokedAt and assignedAt are the positions of the latest such events.
 	revokedAt, assignedAt uint64
 	// crons are the active version's triggers. No time up to dueAfter is due:

@@ -40,6 +40,8 @@ type State struct {
 	// a delivery that depends on it. touched are the last message's topics.
 	deliveryPositions map[Topic]uint64
 	touched           []Topic
+	// unreported are the approvals by rule that wait for a digest, oldest first.
+	unreported []unreported
 
 	accounts    accounts
 	credentials credentials
@@ -138,6 +140,9 @@ func (s *State) applyToServer(r Record) {
 	s.applyToCredentials(r)
 	s.settings.apply(r.Event)
 	s.hold.apply(r.Data)
+	if digest, ok := r.Data.(*events.UpdatesApproved); ok {
+		s.updatesApproved(digest)
+	}
 	if configured, ok := r.Data.(*events.ScannerConfigured); ok {
 		s.scannerConfigured(r.Event, configured)
 	}

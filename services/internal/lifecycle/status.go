@@ -65,6 +65,9 @@ func (s *State) summary(by Principal, sk *Skill, v *Version) api.Summary {
 	if by.oversees(sk.Name) {
 		summary.Added = len(sk.adders())
 	}
+	if v == sk.Newest && by.oversees(sk.Name) {
+		summary.Following = s.Following(sk.Name)
+	}
 	agent, assigned := s.agent(sk.holder)
 	summary.Unassigned = !assigned
 	if sk.Active == nil || !sk.canSee(by, sk.Active) {

@@ -191,6 +191,8 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	author := s.authorOf(e, created)
 	if sk.Newest != nil && sk.Newest.Standing == api.Pending {
 		sk.Newest.setStanding(api.Replaced)
+	} else {
+		sk.behindSince = e.Time
 	}
 	v := sk.Version(created.Digest)
 	if v == nil {

@@ -18,17 +18,16 @@ import (
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
-const (
-	// maxSleep bounds how late a trigger is after a laptop wakes, since
-	// timers stand still while it sleeps.
-	maxSleep   = 10 * time.Second
-	retryAfter = time.Second
-	// appendsInFlight lets a cluster batch the triggers of one second.
-	appendsInFlight = 256
-)
+// maxSleep bounds how late a rule is after a laptop wakes, since timers stand still
+// while it sleeps.
+const maxSleep = 10 * time.Second
 
 // TimedRule is a lifecycle rule that comes due by the passing of time.
 type TimedRule struct {
+	// InFlight is how many skills it is applied to at once, and RetryAfter its pause
+	// after a failure.
+	InFlight   int
+	RetryAfter time.Duration
 	// What names its event in a warning.
 	What string
 	// Skills yields all that the rule may concern. If it is nil, the rule is about
@@ -103,7 +102,7 @@ func (c *clock) appendDue(ctx context.Context, task *telemetry.Task, names []str
 	// is a good part of its cost.
 	var taken atomic.Int64
 	var workers sync.WaitGroup
-	for range min(len(names), appendsInFlight) {
+	for range min(len(names), c.InFlight) {
 		workers.Go(func() {
 			for i := taken.Add(1) - 1; i < int64(len(names)); i = taken.Add(1) - 1 {
 				failures[i] = c.apply(ctx, names[i])
@@ -117,7 +116,7 @@ func (c *clock) appendDue(ctx context.Context, task *telemetry.Task, names []str
 	}
 	for i, name := range names {
 		if failures[i] != nil {
-			c.timetable.set(name, time.Now().Add(retryAfter))
+			c.timetable.set(name, time.Now().Add(c.RetryAfter))
 		} else {
 			c.changed.Add(name)
 		}

@@ -1,0 +1,44 @@
+package approval
+
+import (
+	"context"
+	"time"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
+)
+
+// updatesInFlight is small, since each reads a whole archive.
+const updatesInFlight = 8
+
+// follow approves the updates that followed sources qualify, and sums them up. Both
+// take their work from the state, so a restart loses none.
+func (a approval) follow(r *worker.Router) {
+	isLasting := func(data events.Data) bool { return !events.Trimmable(data) }
+	r.Schedule(worker.TimedRule{
+		What: "an approval by rule", Skills: (*lifecycle.State).FollowedDrafts, MovedBy: isLasting,
+		Next: (*lifecycle.State).NextApproval, Check: a.checkUpdate, Rule: (*lifecycle.State).ApproveByRule,
+		InFlight: updatesInFlight, RetryAfter: 10 * time.Second,
+	})
+	r.Schedule(worker.TimedRule{
+		What: "the digest of approvals by rule", MovedBy: isLasting,
+		Next: (*lifecycle.State).NextDigest, Rule: (*lifecycle.State).Digest, InFlight: 1, RetryAfter: time.Second,
+	})
+}
+
+// checkUpdate catches up with the log, since an append is conditional on its own skill
+// alone and would not notice that the following has ended.
+func (a approval) checkUpdate(ctx context.Context, name string) error {
+	draft, err := store.Read(ctx, a.log, func(s *lifecycle.State) (*lifecycle.Version, error) {
+		if data, err := s.ApproveByRule(name, time.Now()); data == nil {
+			return nil, err
+		}
+		return new(*s.Skill(name).Newest), nil
+	})
+	if draft == nil {
+		return err
+	}
+	return a.checkFiles(ctx, name, *draft)
+}

@@ -54,7 +54,7 @@ func Resolve(entries []config.Destination, getenv func(string) string) ([]Destin
 }
 
 func resolve(entry config.Destination, getenv func(string) string) (d Destination, err error) {
-	d.ID, d.Type = entry.ID(), strings.ToLower(entry.Type)
+	d.ID, d.Type, d.AboutServer = entry.ID(), strings.ToLower(entry.Type), serverEvents
 	if err := checkKeys(d.Type, entry); err != nil {
 		return d, err
 	}
@@ -142,8 +142,10 @@ var (
 		"SkillShared", "SkillUnshared", "SkillAssigned", "TriggerFired", "RunStarted", "RunFinished",
 		"SkillPublished", "SkillUnpublished", "SkillAdded", "SkillRemoved",
 	}
+	// serverEvents may be sent too, since they tell only of skills.
+	serverEvents = []string{"UpdatesApproved"}
 	// defaultEvents are narrowed further by Destination.wants.
-	defaultEvents = []string{"SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "RunFinished"}
+	defaultEvents = []string{"SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "RunFinished", "UpdatesApproved"}
 )
 
 // checkKeys refuses a key that the entry's type would ignore.
@@ -173,12 +175,13 @@ func eventsOf(entry config.Destination) ([]string, error) {
 		return nil, errors.New("events is empty, so nothing would be sent; list some, or remove the key for the default")
 	}
 	var names []string
+	sendable := slices.Concat(skillEvents, serverEvents)
 	for _, typed := range entry.Events {
-		i := slices.IndexFunc(skillEvents, func(name string) bool { return strings.EqualFold(name, strings.TrimPrefix(typed, "dev.skillbus.")) })
+		i := slices.IndexFunc(sendable, func(name string) bool { return strings.EqualFold(name, strings.TrimPrefix(typed, "dev.skillbus.")) })
 		if i < 0 {
-			return nil, fmt.Errorf("events: %q is not an event about a skill; list some of [%s]", typed, strings.Join(skillEvents, ", "))
+			return nil, fmt.Errorf("events: %q is not an event about a skill; list some of [%s]", typed, strings.Join(sendable, ", "))
 		}
-		names = append(names, skillEvents[i])
+		names = append(names, sendable[i])
 	}
 	slices.Sort(names)
 	return slices.Compact(names), nil

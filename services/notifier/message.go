@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -39,6 +40,9 @@ func messageOf(n notice, publicURL string) message {
 	if run, ok := n.Data.(*events.RunFinished); ok {
 		m.link = publicURL + "/skills/" + url.PathEscape(n.Subject) + "/runs/" + url.PathEscape(run.Run)
 	}
+	if n.isDigest() {
+		m.link = publicURL + "/?status=approved"
+	}
 	return m
 }
 
@@ -62,10 +66,15 @@ func (n notice) text() (title string, lines []string) {
 		if data.Unconfined {
 			lines = append(lines, "It runs unconfined, under the agent's own permissions.")
 		}
+		if data.Rule != nil {
+			lines = append(lines, "No person decided: "+data.Rule.SetBy+" follows its source, and it asked for nothing new.")
+		}
 		if data.Rollback {
 			lines = append(lines, "This is a rollback.")
 		}
 		return name + " was approved by " + data.By, append(lines, n.exclusions()...)
+	case *events.UpdatesApproved:
+		return digestText(data)
 	case *events.GrantChanged:
 		lines = append(labelled("Added", listPermissions(data.Added)), labelled("Removed", listPermissions(data.Removed))...)
 		return "The grant of " + name + " was changed by " + data.By, lines
@@ -119,6 +128,9 @@ func (n notice) scanText(scan *events.SkillScanned) (title string, lines []strin
 		title = n.Subject + " was scanned, with " + warnings
 	}
 	lines = labelled("Warnings", listFirst(rules, defang))
+	if n.following != nil && n.version.Standing == api.Pending {
+		lines = append(lines, "Its source is followed. It "+review.Following(n.following, time.UTC)+".")
+	}
 	if n.version.AwaitsOpinion {
 		lines = append(lines, "A second opinion is still to come.")
 	}

@@ -19,7 +19,11 @@ type notice struct {
 	// news and excluded are that version's.
 	news     *api.News
 	excluded []api.Exclusion
-	item     worker.Item
+	// isFollowed says that a followed source made the version, and following what the
+	// rule will do if it waits.
+	isFollowed bool
+	following  *api.Following
+	item       worker.Item
 	// isResult says that the event ends a run whose output the destination gets.
 	isResult bool
 	// hidesArchive says that the destination takes data.output for a run's text.
@@ -34,6 +38,9 @@ func (d Destination) noticeOf(log *store.Log, item worker.Item, e events.Event) 
 		sk := s.Skill(e.Subject)
 		if v := sk.VersionOf(e.Data); v != nil {
 			n.version, n.news, n.excluded = v.Version, sk.News(v), s.Excluded(sk, v)
+			if src := s.SourceOf(sk.Name); src != nil && src.FollowSeconds != nil && v.Origin != nil {
+				n.isFollowed, n.following = true, s.Following(sk.Name)
+			}
 			n.isResult = endsRun && d.results != nil && v.Level <= *d.results
 		}
 	})
@@ -52,7 +59,9 @@ func (d Destination) wants(n notice) bool {
 		if data.Rescan {
 			return len(data.NewWarnings) > 0
 		}
-		return !d.forPeople || n.version.Standing == api.Pending
+		return !n.isLeftToDigest() && (!d.forPeople || n.version.Standing == api.Pending)
+	case *events.SkillApproved:
+		return data.Rule == nil
 	case *events.OpinionRecorded:
 		return len(data.NewWarnings) > 0
 	case *events.RunFinished:

@@ -45,13 +45,13 @@ func (s *sender) gather(ctx context.Context, batch *worker.Batch, notices []noti
 	return notices, nil
 }
 
-// compose sums up a burst, except for the runs whose output is to be sent.
+// compose sums up a burst, except for digests and the runs whose output is to be sent.
 func compose(notices []notice, publicURL string) (messages []message) {
 	slices.SortFunc(notices, func(a, b notice) int { return cmp.Compare(a.Position, b.Position) })
-	hasOutput := func(n notice) bool { return n.outputToSend() != nil }
-	if others := slices.DeleteFunc(slices.Clone(notices), hasOutput); len(others) > maxSeparateMessages {
+	goesAlone := func(n notice) bool { return n.outputToSend() != nil || n.isDigest() }
+	if others := slices.DeleteFunc(slices.Clone(notices), goesAlone); len(others) > maxSeparateMessages {
 		messages = append(messages, summary(others, publicURL))
-		notices = slices.DeleteFunc(notices, func(n notice) bool { return !hasOutput(n) })
+		notices = slices.DeleteFunc(notices, func(n notice) bool { return !goesAlone(n) })
 	}
 	for _, n := range notices {
 		messages = append(messages, messageOf(n, publicURL))

@@ -33,6 +33,9 @@ func listCommand() *cobra.Command {
 			if len(skills) == 0 {
 				fmt.Fprintln(os.Stderr, "No skills to list. Submit one with: skillbus submit PATH")
 			}
+			if status, _ := api.ParseStatus(string(query.Status)); status == api.PendingApproval {
+				return render.Queue(skills)
+			}
 			return render.Summaries(skills)
 		}),
 	}

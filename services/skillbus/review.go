@@ -51,13 +51,17 @@ func reviewQueue(ctx context.Context, c *client.Client, names []string) error {
 	} else if err != nil {
 		return err
 	}
-	names, err := namesOr(ctx, c, names, api.Query{Status: api.PendingApproval})
+	drafts, err := draftsToReview(ctx, c, names)
 	if err != nil {
 		return err
 	}
-	for i, name := range names {
-		fmt.Printf("\n%s\n", term.Bold(fmt.Sprintf("── %d of %d: %s ──", i+1, len(names), term.Line(name))))
-		if err := reviewDraft(ctx, c, name); errors.Is(err, io.EOF) {
+	for i, draft := range drafts {
+		title := fmt.Sprintf("%d of %d: %s", i+1, len(drafts), draft.Name)
+		if commit := review.CommitOf(draft); commit.Hash != "" {
+			title += ", commit " + api.ShortCommit(commit.Hash)
+		}
+		fmt.Printf("\n%s\n", term.Bold("── "+term.Line(title)+" ──"))
+		if err := reviewDraft(ctx, c, draft.Name); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -65,6 +69,29 @@ func reviewQueue(ctx context.Context, c *client.Client, names []string) error {
 	}
 	fmt.Println("No more drafts to review.")
 	return nil
+}
+
+// draftsToReview returns the named drafts, or else all: those of one commit together,
+// and last those that a rule will approve.
+func draftsToReview(ctx context.Context, c *client.Client, names []string) (drafts []api.Summary, err error) {
+	if len(names) > 0 {
+		for _, name := range names {
+			drafts = append(drafts, api.Summary{Name: name})
+		}
+		return drafts, nil
+	}
+	waiting, err := c.List(ctx, api.Query{Status: api.PendingApproval})
+	var byRule []api.Summary
+	for _, group := range review.GroupByCommit(waiting, func(s api.Summary) api.Summary { return s }) {
+		for _, draft := range group.Rows {
+			if draft.Following.NeedsNobody() {
+				byRule = append(byRule, draft)
+			} else {
+				drafts = append(drafts, draft)
+			}
+		}
+	}
+	return append(drafts, byRule...), err
 }
 
 // reviewDraft shows a draft again whenever a decision finds that it has changed.

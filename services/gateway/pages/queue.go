@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/review"
 )
 
 type queuePage struct {
@@ -61,6 +62,14 @@ func (s *site) queue(v request) (err error) {
 		return err
 	}
 	return s.render(v, http.StatusOK, "queue", page)
+}
+
+// Groups has the drafts of each source's commit together.
+func (p queuePage) Groups() []review.Group[lifecycle.Queued] {
+	if p.Query.Status != api.PendingApproval {
+		return []review.Group[lifecycle.Queued]{{Rows: p.Rows}}
+	}
+	return review.GroupByCommit(p.Rows, func(q lifecycle.Queued) api.Summary { return q.Summary })
 }
 
 // With is the address of this list with one parameter changed.

@@ -25,7 +25,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"eventLabel": eventLabel, "duration": duration,
 		"runPath": runPath, "runLabel": review.RunLabel, "denials": review.Denials, "timesNotRun": review.TimesNotRun,
 		"short": api.ShortDigest, "describePermission": review.PermissionInShort, "levelSeen": review.LevelSeen,
-		"facts":      review.Facts,
+		"shortCommit": api.ShortCommit, "facts": review.Facts,
 		"exclusions": review.Exclusions, "describeNews": review.NewsInWords,
 		"skillPath": skillPath, "undoes": review.Undoes, "versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
 	}).ParseFS(assets, "templates/*.html"))
@@ -63,6 +63,11 @@ func (f layoutData) FormatTime(t time.Time) string {
 // FormatExactTime is like FormatTime, with the year, seconds and zone.
 func (f layoutData) FormatExactTime(t time.Time) string {
 	return t.In(f.calendar.Zone).Format("2 Jan 2006, 15:04:05 MST")
+}
+
+// Following says what the rule of a followed source will do with a draft.
+func (f layoutData) Following(following *api.Following) string {
+	return review.Following(following, f.calendar.Zone)
 }
 
 // confirmations are the only texts that ?done= can show, so that a link cannot add its own.

@@ -17,8 +17,6 @@ func CommitOf(s api.Summary) Commit {
 	return Commit{scope, s.Origin.Commit}
 }
 
-func (c Commit) String() string { return c.Scope + ", commit " + api.ShortCommit(c.Hash) }
-
 // Group is the rows of one commit, or with the zero Commit those of none.
 type Group[Row any] struct {
 	Commit Commit

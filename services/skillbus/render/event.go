@@ -27,6 +27,11 @@ func EventLine(e events.Event) string {
 		words = worstWarning(data.Digest, data.Findings)
 	case *events.SkillApproved:
 		words = decided(data.Decision)
+		if rule := data.Rule; rule != nil {
+			words += ", a rule set by " + rule.SetBy
+		}
+	case *events.UpdatesApproved:
+		words = term.Count(len(data.Updates), "update") + " approved by rule"
 	case *events.GrantPrepared:
 		words = decided(data.Decision) + ": " + fmt.Sprint(data.Grant)
 	case *events.GrantChanged:

@@ -8,9 +8,11 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/agent/connect"
+	"github.com/skillbus/skillbus/services/internal/review"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
@@ -72,6 +74,21 @@ func Summaries(skills []api.Summary) error {
 	return out.Flush()
 }
 
+// Queue prints waiting drafts, with those of each source's commit under a heading.
+// That goes to standard error, so that the list stays one line for each skill.
+func Queue(drafts []api.Summary) error {
+	for _, group := range review.GroupByCommit(drafts, func(s api.Summary) api.Summary { return s }) {
+		if c := group.Commit; c.Hash != "" {
+			heading := fmt.Sprintf("%s, commit %s: %s", c.Scope, api.ShortCommit(c.Hash), term.Count(len(group.Rows), "draft"))
+			fmt.Fprintln(os.Stderr, term.Bold(term.Line(heading)))
+		}
+		if err := Summaries(group.Rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // StatusLabel returns a status in its colour.
 func StatusLabel(status api.Status) string {
 	switch status {
@@ -98,6 +115,9 @@ func Remarks(s api.Summary) string {
 	}
 	if s.Withheld {
 		all = append(all, term.Warn("the active version is above the ceiling of "+s.Agent+", which has none"))
+	}
+	if s.Following != nil {
+		all = append(all, term.Line(review.Following(s.Following, time.Local)))
 	}
 	if s.Unconfined {
 		all = append(all, "unconfined")

@@ -142,7 +142,7 @@ func (s *server) nextSteps(name, digest string) string {
 	var waiting, flagged bool
 	s.gate.Log.View(func(state *lifecycle.State) {
 		v := state.Skill(name).Version(digest)
-		waiting = v != nil && v.Standing == api.Pending && !v.AwaitsOpinion
+		waiting = v != nil && v.Standing == api.Pending && !v.AwaitsOpinion && !state.Following(name).NeedsNobody()
 		flagged = waiting && len(v.Warnings) > 0
 	})
 	step := func(label, args string) string {

@@ -94,10 +94,17 @@ line?.scrollIntoView({ block: "center" });
 
 // Ticks.
 
+const draftsOf = (groupBox) => [...groupBox.closest(".group").querySelectorAll("[name=draft]")];
+
 function countTicks() {
   const ticked = (name) => all(`[name=${name}]:checked`).length;
   if (one("#ticked")) one("#ticked").textContent = ticked("draft");
   if (one("#tick-all")) one("#tick-all").checked = ticked("draft") === all("[name=draft]").length;
+  for (const box of all(".tick-group")) {
+    const drafts = draftsOf(box);
+    box.disabled = drafts.length === 0;
+    box.checked = !box.disabled && drafts.every((draft) => draft.checked);
+  }
   if (one("#accepted")) {
     one("#accepted").textContent = ticked("accept");
     one(".progress").classList.toggle("complete", ticked("accept") === all("[name=accept]").length);
@@ -115,6 +122,7 @@ function restoreTicks() {
   countTicks();
 }
 on("change", "#tick-all", (box) => all("[name=draft]").forEach((draft) => (draft.checked = box.checked)));
+on("change", ".tick-group", (box) => draftsOf(box).forEach((draft) => (draft.checked = box.checked)));
 on("change", "[type=checkbox]", saveTicks);
 addEventListener("pageshow", restoreTicks);
 restoreTicks();

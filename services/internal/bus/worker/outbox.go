@@ -29,6 +29,8 @@ type OutboxSpec struct {
 	ID, Name, Type string
 	// Events are the names of the events that it collects.
 	Events []string
+	// AboutServer names the kinds of event that are about no skill.
+	AboutServer []string
 }
 
 // Outbox is a durable consumer of the log that processes share. A role may have
@@ -99,7 +101,11 @@ func (o *Outbox) upsert(ctx context.Context, edit func(*api.Destination) bool) (
 			AckWait: outboxAckWait, MaxAckPending: -1, InactiveThreshold: outboxInactiveThreshold,
 		}
 		for _, name := range o.Events {
-			config.FilterSubjects = append(config.FilterSubjects, events.Subject("*", name))
+			about := "*"
+			if slices.Contains(o.AboutServer, name) {
+				about = events.Server
+			}
+			config.FilterSubjects = append(config.FilterSubjects, events.Subject(about, name))
 		}
 		return o.bus.JetStream.CreateOrUpdateConsumer(ctx, events.Stream, config)
 	})

@@ -1,0 +1,39 @@
+package notifier
+
+import (
+	"fmt"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+)
+
+// maxDigestLines fits the smallest message that a destination takes. A webhook has
+// every update in its data.
+const maxDigestLines = 30
+
+// digestText tells what passed by rule. Of a skill's own text it holds only the name.
+func digestText(digest *events.UpdatesApproved) (title string, lines []string) {
+	var followers []string
+	for _, u := range digest.Updates {
+		followers = append(followers, u.SetBy)
+	}
+	lines = []string{"Nothing new was asked for. Followed by: " + listFirst(followers, defang)}
+	for _, u := range digest.Updates[:min(len(digest.Updates), maxDigestLines)] {
+		lines = append(lines, fmt.Sprintf("%s: version %d, commit %s", defang(u.Skill), u.Number, api.ShortCommit(u.Commit)))
+	}
+	if more := len(digest.Updates) - maxDigestLines; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return count(len(digest.Updates), "update") + " approved by rule", lines
+}
+
+func (n notice) isDigest() bool {
+	_, ok := n.Data.(*events.UpdatesApproved)
+	return ok
+}
+
+// isLeftToDigest reports whether a scan is of a followed source's draft that needs
+// nobody, or no longer waits.
+func (n notice) isLeftToDigest() bool {
+	return n.isFollowed && (n.version.Standing != api.Pending || n.following.NeedsNobody())
+}

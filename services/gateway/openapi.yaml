@@ -707,6 +707,21 @@ components:
         application/json: {schema: {$ref: "#/components/schemas/Refusal"}}
   # The rest is derived from the Go types: go test ./services/gateway -run GoTypes -update
   schemas:
+    ApprovedUpdate:
+      type: object
+      properties:
+        skill:
+          type: string
+        number:
+          type: integer
+        digest:
+          type: string
+        commit:
+          type: string
+        set_by:
+          type: string
+      description: ApprovedUpdate is a version that a rule approved.
+      required: [skill, number, digest, commit, set_by]
     Archive:
       type: object
       properties:
@@ -723,6 +738,10 @@ components:
           type: string
       description: Assignment names the agent that a skill belongs to.
       required: [agent]
+    Awaited:
+      type: string
+      description: Awaited is something that comes without a person, and that the rule waits for.
+      enum: [scan, second_opinion, pull]
     Catalog:
       type: object
       properties:
@@ -961,6 +980,9 @@ components:
         origin:
           $ref: '#/components/schemas/Origin'
           description: Origin is where a source found the current version. Agents do not get it.
+        following:
+          $ref: '#/components/schemas/Following'
+          description: Following tells a reviewer of a waiting draft that a followed source made.
         deleted_upstream:
           $ref: '#/components/schemas/Deletion'
           description: DeletedUpstream is set if the skill is active and its source has lost it.
@@ -1219,6 +1241,7 @@ components:
             - $ref: '#/components/schemas/TokenCreated'
             - $ref: '#/components/schemas/TokenRevoked'
             - $ref: '#/components/schemas/TriggerFired'
+            - $ref: '#/components/schemas/UpdatesApproved'
       description: Event is a CloudEvent in its JSON form.
       required: [specversion, id, source, type, subject, time, schemaversion, revision, data]
     EventsErased:
@@ -1299,6 +1322,50 @@ components:
           type: string
       description: Finding is something that the scanner saw.
       required: [id, rule, severity, file, line, message]
+    FollowReason:
+      type: string
+      description: FollowReason is why a followed source's draft waits for a person.
+      enum: [first_version, overruled, new_warning, new_fact, not_fully_scanned, changed_declaration, changed_unasked, secret_or_folder, held_back, follower_lost_right]
+    FollowRule:
+      type: object
+      properties:
+        source:
+          type: string
+          description: Source is the scope of the source that is followed.
+        set_by:
+          type: string
+          description: SetBy is the name of the owner who follows it, and Principal that owner's ID.
+        principal:
+          type: string
+        wait_seconds:
+          type: integer
+          description: WaitSeconds is how old an update had to be.
+        baseline:
+          type: string
+          description: Baseline is the digest of the version that it asked for no more than.
+        commit:
+          type: string
+      description: FollowRule is the standing approval under which no person approved a version. A SourceAdded has come before, at which a reader that would misread it stops.
+      required: [source, set_by, principal, wait_seconds, baseline, commit]
+    Following:
+      type: object
+      properties:
+        reasons:
+          type: array
+          items:
+            $ref: '#/components/schemas/FollowReason'
+          description: Reasons say why it waits for a person.
+        approves_at:
+          type: string
+          description: ApprovesAt is set if there are no Reasons. The rule approves the draft then, or once it no longer Awaits anything, unless that gives it a reason.
+          format: date-time
+        awaits:
+          $ref: '#/components/schemas/Awaited'
+        behind_since:
+          type: string
+          description: BehindSince is set if the source keeps changing the skill before the wait is over. It is when the first of those drafts came.
+          format: date-time
+      description: Following is what the rule of a followed source will do with a waiting draft.
     GateResumed:
       type: object
       properties:
@@ -1833,6 +1900,9 @@ components:
         origin:
           $ref: '#/components/schemas/Origin'
           description: Origin is where a source found the current version. Agents do not get it.
+        following:
+          $ref: '#/components/schemas/Following'
+          description: Following tells a reviewer of a waiting draft that a followed source made.
         deleted_upstream:
           $ref: '#/components/schemas/Deletion'
           description: DeletedUpstream is set if the skill is active and its source has lost it.
@@ -2151,6 +2221,9 @@ components:
           description: Unconfined means that the version is not held to its tools and hosts.
         rollback:
           type: boolean
+        rule:
+          $ref: '#/components/schemas/FollowRule'
+          description: Rule is set if no person decided. By is then follow:SCOPE, which is no token's name, and Accepted has only warnings that were accepted before.
       description: SkillApproved makes a version the active one. Its grant is what the manifest declares, unless a GrantPrepared of the same decision came before.
       required: [decision, digest, by, scan, accepted_warnings, unconfined, rollback]
     SkillAssigned:
@@ -2513,6 +2586,9 @@ components:
         origin:
           $ref: '#/components/schemas/Origin'
           description: Origin is where a source found the current version. Agents do not get it.
+        following:
+          $ref: '#/components/schemas/Following'
+          description: Following tells a reviewer of a waiting draft that a followed source made.
         deleted_upstream:
           $ref: '#/components/schemas/Deletion'
           description: DeletedUpstream is set if the skill is active and its source has lost it.
@@ -2650,6 +2726,15 @@ components:
           description: Request names an owner's request, so that a repeat of it does not fire.
       description: TriggerFired says that a skill is due. The event's ID is the run's.
       required: [digest, agent, cron, scheduled_for, missed]
+    UpdatesApproved:
+      type: object
+      properties:
+        updates:
+          type: array
+          items:
+            $ref: '#/components/schemas/ApprovedUpdate'
+      description: 'UpdatesApproved is the digest of the approvals by rule since the last one. It changes no skill: each has had its SkillApproved.'
+      required: [updates]
     Usage:
       type: object
       properties:

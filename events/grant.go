@@ -48,6 +48,7 @@ type GrantChanged struct {
 	Grant   []Permission `json:"grant" erase:"drop"`
 	Added   []Permission `json:"added,omitempty" erase:"drop"`
 	Removed []Permission `json:"removed,omitempty" erase:"drop"`
+	Endorsement
 }
 
 // Name implements Data.

@@ -30,6 +30,11 @@ var kinds = map[string]func() Data{
 	"SkillKept":            func() Data { return new(SkillKept) },
 	"UpdatesApproved":      func() Data { return new(UpdatesApproved) },
 
+	"ApprovalConfigured": func() Data { return new(ApprovalConfigured) },
+	"VoteCast":           func() Data { return new(VoteCast) },
+	"VotesRejected":      func() Data { return new(VotesRejected) },
+	"FollowProposed":     func() Data { return new(FollowProposed) },
+
 	"SkillErased":  func() Data { return new(SkillErased) },
 	"EventsErased": func() Data { return new(EventsErased) },
 

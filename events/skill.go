@@ -127,6 +127,7 @@ type SkillApproved struct {
 	// Rule is set if no person decided. By is then follow:SCOPE, which is no token's
 	// name, and Accepted has only warnings that were accepted before.
 	Rule *FollowRule `json:"rule,omitempty" erase:"keep"`
+	Endorsement
 }
 
 // Warning names a finding that flags its version.

@@ -22,6 +22,8 @@ type SourceAdded struct {
 	// approved by rule. Without it, every update waits for a person.
 	FollowSeconds *int64 `json:"follow_seconds,omitempty"`
 	By            string `json:"by"`
+	// With is the owner whose FollowProposed this completes, if following needed two.
+	With string `json:"with,omitempty"`
 }
 
 // SourceRemoved ends a source, and withdraws its waiting drafts. Its active

@@ -44,6 +44,8 @@ type Decision struct {
 	Revision int `json:"revision,omitempty"`
 	// Reason is needed to reject or revoke, and is shown to the agent.
 	Reason string `json:"reason,omitempty"`
+	// Note goes with an approval or a change of grant into the skill's history.
+	Note string `json:"note,omitempty"`
 }
 
 // UnmarshalJSON refuses unknown fields, and tells "unconfined": false from no
@@ -88,6 +90,10 @@ type Outcome struct {
 	Digest   string    `json:"digest"`
 	By       string    `json:"by"`
 	Time     time.Time `json:"time"`
+	// AwaitsSecond says that nothing is in force until a second person agrees, and
+	// TooFewApprovers that nobody else is eligible to.
+	AwaitsSecond    bool `json:"awaits_second,omitempty"`
+	TooFewApprovers bool `json:"too_few_approvers,omitempty"`
 }
 
 // Sharing says whether every agent receives a skill.

@@ -36,6 +36,7 @@ const (
 	SecretOrFolder     FollowReason = "secret_or_folder"    // in the active version's grant
 	HeldBack           FollowReason = "held_back"           // the skill or the whole gate
 	FollowerLostRight  FollowReason = "follower_lost_right" // to approve it
+	FollowedByOne      FollowReason = "followed_by_one"     // where two must approve
 )
 
 // Awaited is something that comes without a person, and that the rule waits for.

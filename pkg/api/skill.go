@@ -46,6 +46,11 @@ type Summary struct {
 	Warnings     int     `json:"warnings"`
 	// AwaitsOpinion says that it cannot be approved until the model has answered or failed.
 	AwaitsOpinion bool `json:"awaits_opinion,omitempty"`
+	// Votes wait for a second person. They may be on any version.
+	Votes []Vote `json:"votes,omitempty"`
+	// TooFewApprovers says that the waiting draft needs two people, and that fewer
+	// are eligible.
+	TooFewApprovers bool `json:"too_few_approvers,omitempty"`
 	// Reason is why an owner rejected or revoked the current version.
 	Reason      string   `json:"reason,omitempty"`
 	Description string   `json:"description"`
@@ -136,6 +141,11 @@ type Detail struct {
 	// Approvable tells an owner that approving it would settle something: it is
 	// not active, or it is held back, or a rescan has found new warnings.
 	Approvable bool `json:"approvable,omitempty"`
+	// Forbidden tells one who approves other versions why they may not approve this one,
+	// or widen its grant.
+	Forbidden string `json:"forbidden,omitempty"`
+	// Approvers is how many people it takes to approve it, or to widen its grant.
+	Approvers int `json:"approvers,omitempty"`
 	// Excluded tells an owner which agents would receive the version, were it
 	// not above their ceilings.
 	Excluded []Exclusion `json:"excluded,omitempty"`
@@ -145,7 +155,7 @@ type Detail struct {
 	// Versions is every version, in order of first submission.
 	Versions []Version `json:"versions"`
 	History  []Entry   `json:"history"`
-	// Revision, which only an owner gets, counts the skill's events other than
+	// Revision, which only a person gets, counts the skill's events other than
 	// triggers, runs and agents' choices from the catalogue.
 	Revision int `json:"revision,omitempty"`
 }

@@ -26,6 +26,10 @@ type Source struct {
 	// By is the owner who last set it up, and Added when.
 	By    string    `json:"by"`
 	Added time.Time `json:"added"`
+	// With is the second owner who agreed to follow it, if two did.
+	With string `json:"with,omitempty"`
+	// FollowVote waits for a second owner to ask for the same.
+	FollowVote *FollowVote `json:"follow_vote,omitempty"`
 	// Commit is the last that was pulled whole, and Pulled when. The fields from
 	// here to ProblemCount describe it.
 	Commit       string                 `json:"commit,omitempty"`

@@ -19,6 +19,9 @@ const (
 	Subscriber Role = "subscriber" // reads events
 )
 
+// Decides reports whether the role approves and rejects.
+func (r Role) Decides() bool { return r == Owner || r == Reviewer }
+
 // IsPerson reports whether the role is one that people hold.
 func (r Role) IsPerson() bool { return r == Owner || r == Reviewer || r == Auditor || r == Member }
 

@@ -1,8 +1,8 @@
-// Package approval is the worker that takes owners' decisions, and applies their
-// standing ones to the updates of followed sources. It appends
-// SkillApproved, SkillRejected and SkillRevoked, records grants with GrantPrepared
-// and GrantChanged, and says who gets a skill with SkillShared,
-// SkillUnshared and SkillAssigned.
+// Package approval is the worker that takes people's decisions, and applies their
+// standing ones to the updates of followed sources. It appends SkillApproved,
+// SkillRejected and SkillRevoked, or VoteCast where two must agree. It records
+// grants with GrantPrepared and GrantChanged, and says who gets a skill with
+// SkillShared, SkillUnshared and SkillAssigned.
 package approval
 
 import (
@@ -45,7 +45,7 @@ func (a approval) decide(ctx context.Context, by lifecycle.Principal, c bus.Abou
 			return api.Outcome{}, err
 		}
 	}
-	return store.Peek(a.log, func(s *lifecycle.State) (api.Outcome, error) { return s.DecisionResult(c.Skill, c.Body), nil })
+	return store.Peek(a.log, func(s *lifecycle.State) (api.Outcome, error) { return s.DecisionResult(by, c.Skill, c.Body), nil })
 }
 
 func (a approval) record(ctx context.Context, by lifecycle.Principal, c bus.About[api.Decision], decide store.Rule) error {

@@ -837,6 +837,9 @@ components:
         reason:
           type: string
           description: Reason is needed to reject or revoke, and is shown to the agent.
+        note:
+          type: string
+          description: Note goes with an approval or a change of grant into the skill's history.
       description: Decision is an owner's word on one version.
       required: [id, verb, digest]
     Deletion:
@@ -937,6 +940,14 @@ components:
         awaits_opinion:
           type: boolean
           description: AwaitsOpinion says that it cannot be approved until the model has answered or failed.
+        votes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Vote'
+          description: Votes wait for a second person. They may be on any version.
+        too_few_approvers:
+          type: boolean
+          description: TooFewApprovers says that the waiting draft needs two people, and that fewer are eligible.
         reason:
           type: string
           description: Reason is why an owner rejected or revoked the current version.
@@ -1019,6 +1030,12 @@ components:
         approvable:
           type: boolean
           description: 'Approvable tells an owner that approving it would settle something: it is not active, or it is held back, or a rescan has found new warnings.'
+        forbidden:
+          type: string
+          description: Forbidden tells one who approves other versions why they may not approve this one, or widen its grant.
+        approvers:
+          type: integer
+          description: Approvers is how many people it takes to approve it, or to widen its grant.
         excluded:
           type: array
           items:
@@ -1041,7 +1058,7 @@ components:
             $ref: '#/components/schemas/Entry'
         revision:
           type: integer
-          description: Revision, which only an owner gets, counts the skill's events other than triggers, runs and agents' choices from the catalogue.
+          description: Revision, which only a person gets, counts the skill's events other than triggers, runs and agents' choices from the catalogue.
       description: Detail is one version of a skill, with all that an owner needs to decide.
       required: [name, status, digest, standing, active_digest, flagged, scanned, warnings, description, classification_ceiling, agent, shared, unconfined, updated, version, findings, finding_count, usage, grant, next_runs, versions, history]
     Diff:
@@ -1198,10 +1215,12 @@ components:
         data:
           description: Data is a pointer to one of this package's event types.
           anyOf:
+            - $ref: '#/components/schemas/ApprovalConfigured'
             - $ref: '#/components/schemas/CeilingConfigured'
             - $ref: '#/components/schemas/CodeIssued'
             - $ref: '#/components/schemas/DraftWithdrawn'
             - $ref: '#/components/schemas/EventsErased'
+            - $ref: '#/components/schemas/FollowProposed'
             - $ref: '#/components/schemas/GateResumed'
             - $ref: '#/components/schemas/GrantChanged'
             - $ref: '#/components/schemas/GrantPrepared'
@@ -1443,6 +1462,11 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Permission'
+        with:
+          type: string
+          description: With is the person whose vote the decision completes, if it needed two.
+        note:
+          type: string
       description: GrantChanged gives the active version another grant.
       required: [decision, digest, by, grant]
     GrantPrepared:
@@ -1754,6 +1778,11 @@ components:
         time:
           type: string
           format: date-time
+        awaits_second:
+          type: boolean
+          description: AwaitsSecond says that nothing is in force until a second person agrees, and TooFewApprovers that nobody else is eligible to.
+        too_few_approvers:
+          type: boolean
       description: Outcome is a decision as the log holds it.
       required: [name, decision, verb, digest, by, time]
     OwnerSignedIn:
@@ -1857,6 +1886,14 @@ components:
         awaits_opinion:
           type: boolean
           description: AwaitsOpinion says that it cannot be approved until the model has answered or failed.
+        votes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Vote'
+          description: Votes wait for a second person. They may be on any version.
+        too_few_approvers:
+          type: boolean
+          description: TooFewApprovers says that the waiting draft needs two people, and that fewer are eligible.
         reason:
           type: string
           description: Reason is why an owner rejected or revoked the current version.
@@ -2424,6 +2461,9 @@ components:
           description: FollowSeconds is how long an update that asks for nothing new waits to be approved by rule. Without it, every update waits for a person.
         by:
           type: string
+        with:
+          type: string
+          description: With is the owner whose FollowProposed this completes, if following needed two.
       description: SourceAdded makes a repository's skills drafts in a scope. For a scope that already has this repository, it replaces the other settings.
       required: [scope, url, agent, ceiling, by]
     SourceFailed:
@@ -2543,6 +2583,14 @@ components:
         awaits_opinion:
           type: boolean
           description: AwaitsOpinion says that it cannot be approved until the model has answered or failed.
+        votes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Vote'
+          description: Votes wait for a second person. They may be on any version.
+        too_few_approvers:
+          type: boolean
+          description: TooFewApprovers says that the waiting draft needs two people, and that fewer are eligible.
         reason:
           type: string
           description: Reason is why an owner rejected or revoked the current version.
@@ -2857,6 +2905,68 @@ components:
           description: Rollback says that approving it goes back on a decision or a newer draft.
       description: Version is one content of a skill's folder.
       required: [number, digest, standing, author, created, manifest, files, scan, unconfined]
+    Vote:
+      type: object
+      properties:
+        by:
+          type: string
+        time:
+          type: string
+          format: date-time
+        verb:
+          $ref: '#/components/schemas/Verb'
+          description: Verb is Approve or ChangeGrant.
+        digest:
+          type: string
+        grant:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+        rollback:
+          type: boolean
+        note:
+          type: string
+      description: Vote is one person's approval, which waits for another's of the same version, scan and grant.
+      required: [by, time, verb, digest, grant]
+    VoteCast:
+      type: object
+      properties:
+        decision:
+          type: string
+        digest:
+          type: string
+        by:
+          type: string
+        verb:
+          type: string
+          description: Verb is "approve", or "grant" for a change to the active version's grant.
+        scan:
+          type: string
+          description: Scan is the scan that the voter saw. They accepted all of its warnings.
+        grant:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+          description: Grant is the whole grant.
+        rollback:
+          type: boolean
+        note:
+          type: string
+      description: VoteCast is the first of the two approvals that a version or a wider grant needs. It puts nothing in force, and replaces its voter's earlier vote on the version.
+      required: [decision, digest, by, verb, scan, grant]
+    VotesRejected:
+      type: object
+      properties:
+        decision:
+          type: string
+        digest:
+          type: string
+        by:
+          type: string
+        reason:
+          type: string
+      description: VotesRejected ends the votes for a rollback or a wider grant. The version stays as it is.
+      required: [decision, digest, by, reason]
     Warning:
       type: object
       properties:

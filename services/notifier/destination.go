@@ -140,12 +140,14 @@ var (
 	skillEvents = []string{
 		"SkillCreated", "SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "GrantPrepared", "GrantChanged",
 		"SkillShared", "SkillUnshared", "SkillAssigned", "TriggerFired", "RunStarted", "RunFinished",
-		"SkillPublished", "SkillUnpublished", "SkillAdded", "SkillRemoved",
+		"SkillPublished", "SkillUnpublished", "SkillAdded", "SkillRemoved", "VoteCast", "VotesRejected",
 	}
 	// serverEvents may be sent too, since they tell only of skills.
 	serverEvents = []string{"UpdatesApproved"}
 	// defaultEvents are narrowed further by Destination.wants.
-	defaultEvents = []string{"SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "RunFinished", "UpdatesApproved"}
+	defaultEvents = []string{
+		"SkillScanned", "OpinionRecorded", "VoteCast", "SkillApproved", "SkillRejected", "SkillRevoked", "RunFinished", "UpdatesApproved",
+	}
 )
 
 // checkKeys refuses a key that the entry's type would ignore.

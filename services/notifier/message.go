@@ -72,12 +72,16 @@ func (n notice) text() (title string, lines []string) {
 		if data.Rollback {
 			lines = append(lines, "This is a rollback.")
 		}
-		return name + " was approved by " + data.By, append(lines, n.exclusions()...)
+		return name + " was approved by " + deciders(data.By, data.With), slices.Concat(lines, n.exclusions(), labelled("Note", defang(data.Note)))
 	case *events.UpdatesApproved:
 		return digestText(data)
+	case *events.VoteCast:
+		return n.voteText(data)
+	case *events.VotesRejected:
+		return "What was proposed for " + name + " was rejected by " + data.By, labelled("Reason", defang(data.Reason))
 	case *events.GrantChanged:
 		lines = append(labelled("Added", listPermissions(data.Added)), labelled("Removed", listPermissions(data.Removed))...)
-		return "The grant of " + name + " was changed by " + data.By, lines
+		return "The grant of " + name + " was changed by " + deciders(data.By, data.With), append(lines, labelled("Note", defang(data.Note))...)
 	case *events.SkillRejected:
 		return name + " was rejected by " + data.By, labelled("Reason", defang(data.Reason))
 	case *events.SkillRevoked:
@@ -112,6 +116,27 @@ func (n notice) text() (title string, lines []string) {
 	return name + ": " + n.Data.Name(), nil
 }
 
+func deciders(by, with string) string {
+	if with == "" {
+		return by
+	}
+	return with + " and " + by
+}
+
+func (n notice) voteText(vote *events.VoteCast) (title string, lines []string) {
+	title = n.Subject
+	if vote.Verb == string(api.ChangeGrant) {
+		title = "A wider grant for " + n.Subject
+	} else if vote.Rollback {
+		title = "A rollback of " + n.Subject
+	}
+	lines = append(labelled("Approved by", vote.By), labelled("Grant", defang(n.grantEdits))...)
+	if n.tooFew {
+		lines = append(lines, review.TooFewApprovers)
+	}
+	return title + " waits for a second person", append(lines, labelled("Note", defang(vote.Note))...)
+}
+
 func (n notice) scanText(scan *events.SkillScanned) (title string, lines []string) {
 	var rules []string
 	for _, f := range scan.Findings {
@@ -133,6 +158,11 @@ func (n notice) scanText(scan *events.SkillScanned) (title string, lines []strin
 	}
 	if n.version.AwaitsOpinion {
 		lines = append(lines, "A second opinion is still to come.")
+	}
+	if waits := n.version.Standing == api.Pending; waits && n.tooFew {
+		lines = append(lines, review.TooFewApprovers)
+	} else if waits && n.needsTwo {
+		lines = append(lines, "It needs two people's approval.")
 	}
 	return title, slices.Concat(lines, newsLines(n.news), n.exclusions(), manifestLines(n.version.Manifest))
 }

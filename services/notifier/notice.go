@@ -7,6 +7,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/review"
 	"github.com/skillbus/skillbus/services/internal/store"
 )
 
@@ -23,6 +24,12 @@ type notice struct {
 	// rule will do if it waits.
 	isFollowed bool
 	following  *api.Following
+	// needsTwo says that two people must approve it, and tooFew that fewer can.
+	needsTwo, tooFew bool
+	// grantEdits is how a vote's grant differs from the default, and voteStands
+	// says that the vote still waits.
+	grantEdits string
+	voteStands bool
 	item       worker.Item
 	// isResult says that the event ends a run whose output the destination gets.
 	isResult bool
@@ -41,10 +48,20 @@ func (d Destination) noticeOf(log *store.Log, item worker.Item, e events.Event) 
 			if src := s.SourceOf(sk.Name); src != nil && src.FollowSeconds != nil && v.Origin != nil {
 				n.isFollowed, n.following = true, s.Following(sk.Name)
 			}
+			n.addVotes(s, sk, v)
 			n.isResult = endsRun && d.results != nil && v.Level <= *d.results
 		}
 	})
 	return n
+}
+
+func (n *notice) addVotes(s *lifecycle.State, sk *lifecycle.Skill, v *lifecycle.Version) {
+	grant := sk.GrantFor(v)
+	if vote, ok := n.Data.(*events.VoteCast); ok {
+		n.grantEdits, n.voteStands = review.GrantDifference(grant, vote.Grant), s.VoteStands(sk, vote.ID)
+		grant = vote.Grant
+	}
+	n.needsTwo, n.tooFew = s.Approvers(v) == 2, s.TooFewApprovers(sk, v, grant)
 }
 
 // wants reports whether the destination hears of n. By default, people are not told
@@ -64,6 +81,8 @@ func (d Destination) wants(n notice) bool {
 		return data.Rule == nil
 	case *events.OpinionRecorded:
 		return len(data.NewWarnings) > 0
+	case *events.VoteCast:
+		return !d.forPeople || n.voteStands
 	case *events.RunFinished:
 		return d.wantsRun(n, data)
 	}

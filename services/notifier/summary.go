@@ -109,7 +109,9 @@ func (n notice) heading() string {
 		}
 		return "Given a second opinion"
 	case *events.SkillApproved:
-		return "Approved by " + data.By
+		return "Approved by " + deciders(data.By, data.With)
+	case *events.VoteCast:
+		return waitingHeading + " for a second person, after " + data.By
 	case *events.SkillRejected:
 		return "Rejected by " + data.By
 	case *events.SkillRevoked:

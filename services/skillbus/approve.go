@@ -20,7 +20,7 @@ import (
 )
 
 type approveOptions struct {
-	digest, scan             string
+	digest, scan, note       string
 	acceptWarnings, rollback bool
 	add, remove              []events.Permission
 }
@@ -37,7 +37,9 @@ With a digest, that version is approved or none is. Without one, the waiting dra
 is shown and you are asked, which needs a terminal.
 
 Its grant is what it declares, with your earlier additions and removals. The flags
-of skillbus grant edit that.`,
+of skillbus grant edit that.
+
+Where two people must approve, the first approval is recorded and the draft goes on waiting.`,
 		Example: `  skillbus approve notion-tasks
   skillbus approve notion-tasks --digest 3f9a1c0b7e42 --accept-warnings
   skillbus approve notion-tasks --host api.notion.com --secret NOTION_TOKEN
@@ -59,6 +61,7 @@ of skillbus grant edit that.`,
 	grant.register(cmd)
 	cmd.Flags().StringVar(&o.digest, "digest", "", "the version that you reviewed: its digest, or the first 8 or more digits")
 	cmd.Flags().StringVar(&o.scan, "scan", "", "the `ID` of the scan that you read, if a rescan since then should refuse this")
+	cmd.Flags().StringVar(&o.note, "note", "", "a `TEXT` for the history, and for the second approver")
 	cmd.Flags().BoolVar(&o.acceptWarnings, "accept-warnings", false, "accept the scanner's warnings")
 	cmd.Flags().BoolVar(&o.rollback, "rollback", false, "approve a version that was revoked, rejected or replaced")
 	return cmd
@@ -91,7 +94,7 @@ func (o approveOptions) run(ctx context.Context, c *client.Client, name string) 
 	}
 	decision := detail.Version.Decide(api.Approve)
 	decision.Scan, decision.Rollback = cmp.Or(o.scan, decision.Scan), o.rollback
-	decision.Add, decision.Remove = o.add, o.remove
+	decision.Add, decision.Remove, decision.Note = o.add, o.remove, o.note
 	if o.digest == "" {
 		decision.Revision = detail.Revision
 	}
@@ -130,7 +133,7 @@ func (o *approveOptions) confirm(ctx context.Context, c *client.Client, detail a
 }
 
 // decisionFlags names the flag that sets each field of a decision.
-var decisionFlags = map[string]string{"accept": "--accept-warnings", "rollback": "--rollback", "reason": "--reason"}
+var decisionFlags = map[string]string{"accept": "--accept-warnings", "rollback": "--rollback", "reason": "--reason", "note": "--note"}
 
 // decide sends a decision and says that it stands.
 func decide(ctx context.Context, c *client.Client, detail api.Detail, d api.Decision) error {
@@ -141,6 +144,18 @@ func decide(ctx context.Context, c *client.Client, detail api.Detail, d api.Deci
 			return api.Refuse(refusal.Code, "%s (%s)", refusal.Message, flag)
 		}
 		return err
+	}
+	if outcome.AwaitsSecond {
+		fmt.Println(term.Warn("waiting for a second approval of"), term.Bold(outcome.Name), api.ShortDigest(outcome.Digest))
+		if after, err := c.Show(ctx, outcome.Name, outcome.Digest); err == nil && len(after.VersionVotes()) > 1 {
+			render.Votes(after) // Their grants differ, or they would have carried.
+		}
+		render.AwaitsSecond(outcome)
+		return nil
+	}
+	if outcome.Verb == api.Reject && detail.Version.Standing != api.Pending {
+		fmt.Println(term.Bad("rejected"), "what was proposed for", term.Bold(outcome.Name), api.ShortDigest(outcome.Digest))
+		return nil
 	}
 	done := map[api.Verb]string{api.Approve: term.Good("approved"), api.Reject: term.Bad("rejected"), api.Revoke: term.Bad("revoked")}
 	fmt.Println(done[outcome.Verb], term.Bold(outcome.Name), api.ShortDigest(outcome.Digest))

@@ -178,11 +178,11 @@ func offerDecision(ctx context.Context, c *client.Client, receipt api.Receipt) e
 // askForOwner returns nil without a terminal, or if the user gives no token.
 func askForOwner(ctx context.Context, c *client.Client) *client.Client {
 	for asked := false; term.IsTerminal(os.Stdin); asked = true {
-		if _, err := c.Tokens(ctx); !api.IsRefused(err) { // only an owner may list them
+		if me, err := c.Me(ctx); me.Role.Decides() || err != nil && !api.IsRefused(err) {
 			return c
 		}
 		if asked {
-			fmt.Fprintln(os.Stderr, "That is not an owner's token.")
+			fmt.Fprintln(os.Stderr, "That is not an owner's token, nor a reviewer's.")
 		}
 		token, err := term.AskSecret(ctx, "Owner's token to decide now, or Enter just to see the diff: ")
 		if err != nil || token == "" {

@@ -22,6 +22,7 @@ import (
 func grantCommand() *cobra.Command {
 	var flags grantFlags
 	var asJSON bool
+	var note string
 	cmd := &cobra.Command{
 		Use:   "grant NAME [--tool T] [--host H] [--read DIR] [--write DIR] [--secret VAR] [--cron CRON] [--remove]",
 		Short: "Show or change what a skill's active version may reach, and when it runs",
@@ -37,6 +38,7 @@ A run in progress does not get an addition, and is stopped if it loses something
 	}
 	flags.register(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the grant as JSON")
+	cmd.Flags().StringVar(&note, "note", "", "a `TEXT` for the history, and for the second approver")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		add, remove, err := flags.edits(cmd)
 		if err != nil {
@@ -47,13 +49,13 @@ A run in progress does not get an addition, and is stopped if it loses something
 			as = asAgent
 		}
 		return as(func(ctx context.Context, c *client.Client, args []string) error {
-			return changeGrant(ctx, c, args[0], add, remove, asJSON)
+			return changeGrant(ctx, c, args[0], add, remove, note, asJSON)
 		})(cmd, args)
 	}
 	return cmd
 }
 
-func changeGrant(ctx context.Context, c *client.Client, name string, add, remove []events.Permission, asJSON bool) error {
+func changeGrant(ctx context.Context, c *client.Client, name string, add, remove []events.Permission, note string, asJSON bool) error {
 	detail, err := c.Show(ctx, name, "")
 	if err != nil {
 		return err
@@ -62,12 +64,16 @@ func changeGrant(ctx context.Context, c *client.Client, name string, add, remove
 	if !ok {
 		return api.Refuse(api.Conflict, "%s has no active version, and so no grant; skillbus approve %[1]s takes the same flags", detail.Name)
 	}
+	var outcome api.Outcome
 	if len(add)+len(remove) > 0 {
 		decision := active.Decide(api.ChangeGrant)
-		decision.Add, decision.Remove = add, remove
-		if _, err := c.Decide(ctx, detail.Name, decision); err != nil {
+		decision.Add, decision.Remove, decision.Note = add, remove, note
+		if outcome, err = c.Decide(ctx, detail.Name, decision); err != nil {
 			return err
 		}
+	}
+	if outcome.AwaitsSecond {
+		defer render.AwaitsSecond(outcome)
 	}
 	if asJSON {
 		grant, err := c.Grant(ctx, detail.Name)
@@ -81,8 +87,9 @@ func changeGrant(ctx context.Context, c *client.Client, name string, add, remove
 	}
 	fmt.Println(term.Bold(detail.Name), api.ShortDigest(active.Digest))
 	render.Grant(detail)
+	render.Votes(detail)
 	changed := render.GrantChange("added", "removed", active.Grant, detail.Grant)
-	if !changed && len(add)+len(remove) > 0 {
+	if !changed && !outcome.AwaitsSecond && len(add)+len(remove) > 0 {
 		fmt.Println("The grant was already so.")
 	}
 	return nil

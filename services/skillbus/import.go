@@ -160,10 +160,10 @@ func (o importOptions) check(ctx context.Context, c *client.Client, dir string) 
 	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return skill.IsSkillFile(e.Name()) }) {
 		return invalid(fmt.Errorf("%s is one skill; import the folder that holds it, or use skillbus submit", dir))
 	}
-	tokens, err := c.Tokens(ctx)
-	if api.CodeOf(err) == api.Forbidden {
+	if me, err := c.Me(ctx); err == nil && me.Role != api.Owner {
 		return invalid(errors.New("only an owner may import; set SKILLBUS_TOKEN to an owner's token"))
 	}
+	tokens, err := c.Tokens(ctx)
 	if err == nil && !slices.ContainsFunc(tokens, func(t api.Token) bool { return t.Name == o.agent && t.Role == api.Agent }) {
 		return invalid(fmt.Errorf("there is no agent named %q; see skillbus token list", o.agent))
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -59,20 +60,30 @@ func (o importOptions) offer(ctx context.Context, c *client.Client, b batch) err
 		fmt.Fprintln(os.Stderr, "Nothing was approved, and the originals keep working. Decide with skillbus review, or import again with --yes.")
 		return err
 	}
+	var waiting atomic.Int64
 	var requests errgroup.Group
 	requests.SetLimit(maxConcurrentRequests)
 	for _, s := range offered {
 		requests.Go(func() error {
 			d := s.version.Decide(api.Approve)
 			d.Unconfined = s.unconfined()
-			_, err := c.Decide(ctx, s.name, d)
+			outcome, err := c.Decide(ctx, s.name, d)
+			if outcome.AwaitsSecond {
+				waiting.Add(1)
+			}
 			return err
 		})
 	}
 	if err := requests.Wait(); err != nil {
 		return fmt.Errorf("not every skill was approved; import again for the rest: %w", err)
 	}
-	fmt.Println(term.Good("approved"), term.Count(len(offered), "skill"))
+	voted := int(waiting.Load())
+	if voted > 0 {
+		fmt.Println(term.Warn("waiting for a second approval of"), term.Count(voted, "skill"))
+	}
+	if voted < len(offered) {
+		fmt.Println(term.Good("approved"), term.Count(len(offered)-voted, "skill"))
+	}
 	return nil
 }
 
@@ -113,6 +124,8 @@ func (o importOptions) reviewReason(d api.Detail) string {
 		return "not scanned yet"
 	case v.AwaitsOpinion:
 		return "waiting for a second opinion; import again later"
+	case d.Forbidden != "":
+		return term.Line(d.Forbidden)
 	case len(v.Warnings) > 0:
 		return "flagged, with " + term.Count(len(v.Warnings), "warning") + "; see skillbus show " + d.Name
 	case d.ActiveDigest != nil && d.Project:

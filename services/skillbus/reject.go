@@ -8,12 +8,14 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/internal/review"
 )
 
 func rejectCommand() *cobra.Command {
 	return reasonCommand(api.Reject, &cobra.Command{
 		Use:     "reject NAME... --reason TEXT",
 		Short:   "Turn a pending draft down, and tell its agent why",
+		Long:    "Turn a pending draft down, and tell its agent why. With no draft, turn down a rollback or a wider grant that waits for a second person.",
 		Example: `  skillbus reject notion-tasks --reason "Run it on weekdays only."`,
 	})
 }
@@ -45,6 +47,9 @@ func reasonCommand(verb api.Verb, cmd *cobra.Command) *cobra.Command {
 		version := detail.Version
 		if active, ok := detail.Active(); ok && verb == api.Revoke && *digest == "" {
 			version = active
+		}
+		if verb == api.Reject && *digest == "" && version.Standing != api.Pending && len(detail.Votes) > 0 {
+			version, _ = review.VersionOf(detail, detail.Votes[0].Digest)
 		}
 		decision := version.Decide(verb)
 		decision.Reason = *reason

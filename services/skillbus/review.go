@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,13 +46,14 @@ func reviewQueue(ctx context.Context, c *client.Client, names []string) error {
 	if !term.IsTerminal(os.Stdin) {
 		return invalid(errors.New("review asks questions, and there is no terminal to ask on; scripts use skillbus approve NAME --digest D"))
 	}
-	// Only an owner may list tokens, so a wrong one is refused before any reading.
-	if _, err := c.Tokens(ctx); api.CodeOf(err) == api.Forbidden {
-		return invalid(errors.New("this is not an owner's token; unset SKILLBUS_TOKEN to be asked for one"))
-	} else if err != nil {
+	me, err := c.Me(ctx)
+	if err != nil {
 		return err
 	}
-	drafts, err := draftsToReview(ctx, c, names)
+	if !me.Role.Decides() {
+		return invalid(errors.New("this is not an owner's token, nor a reviewer's; unset SKILLBUS_TOKEN to be asked for one"))
+	}
+	drafts, err := draftsToReview(ctx, c, me, names)
 	if err != nil {
 		return err
 	}
@@ -71,9 +73,9 @@ func reviewQueue(ctx context.Context, c *client.Client, names []string) error {
 	return nil
 }
 
-// draftsToReview returns the named drafts, or else all: those of one commit together,
-// and last those that a rule will approve.
-func draftsToReview(ctx context.Context, c *client.Client, names []string) (drafts []api.Summary, err error) {
+// draftsToReview returns the named drafts, or else all that me has not approved: those
+// of one commit together, and last those that a rule will approve.
+func draftsToReview(ctx context.Context, c *client.Client, me api.Token, names []string) (drafts []api.Summary, err error) {
 	if len(names) > 0 {
 		for _, name := range names {
 			drafts = append(drafts, api.Summary{Name: name})
@@ -84,9 +86,13 @@ func draftsToReview(ctx context.Context, c *client.Client, names []string) (draf
 	var byRule []api.Summary
 	for _, group := range review.GroupByCommit(waiting, func(s api.Summary) api.Summary { return s }) {
 		for _, draft := range group.Rows {
-			if draft.Following.NeedsNobody() {
+			isMine := func(vote api.Vote) bool { return vote.By == me.Name && vote.Digest == draft.Digest }
+			switch {
+			case slices.ContainsFunc(draft.Votes, isMine):
+				fmt.Printf("%s has your approval, and waits for a second person.\n", term.Line(draft.Name))
+			case draft.Following.NeedsNobody():
 				byRule = append(byRule, draft)
-			} else {
+			default:
 				drafts = append(drafts, draft)
 			}
 		}
@@ -153,9 +159,18 @@ func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff ap
 	if review.AllowsNothing(detail.Grant) {
 		fmt.Println(term.Dim("It gets no tool and no host, unless you edit its grant or approve it unconfined."))
 	}
-	grant := detail.Grant
+	if detail.Forbidden != "" {
+		fmt.Println(term.Warn(term.Line(detail.Forbidden)))
+	}
+	grant, note := detail.Grant, ""
+	if votes := detail.VersionVotes(); len(votes) > 0 {
+		last := votes[len(votes)-1]
+		grant = last.Grant
+		render.GrantChange("to agree with "+term.Line(last.By)+", this will add", "to agree with "+term.Line(last.By)+", this will remove",
+			detail.Grant, grant)
+	}
 	for {
-		fmt.Fprintln(os.Stderr, "[a]pprove, approve [u]nconfined, edit [g]rant, [r]eject, [d]iff, [c]hecklist, [h]istory, [s]kip, [q]uit")
+		fmt.Fprintln(os.Stderr, "[a]pprove, approve [u]nconfined, edit [g]rant, [n]ote, [r]eject, [d]iff, [c]hecklist, [h]istory, [s]kip, [q]uit")
 		answer, err := term.Ask(ctx, "> ")
 		if err != nil {
 			return err
@@ -168,6 +183,8 @@ func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff ap
 			decision, err = reviewApproval(ctx, detail, policy.With(grant, []events.Permission{policy.Unconfined}))
 		case "g", "grant":
 			grant, err = reviewGrant(ctx, detail, grant)
+		case "n", "note":
+			note, err = term.Ask(ctx, "Note to go with your approval: ")
 		case "r", "reject":
 			decision, err = reviewRejection(ctx, detail)
 		case "d", "diff":
@@ -182,6 +199,9 @@ func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff ap
 			return io.EOF
 		}
 		if decision != nil {
+			if decision.Verb == api.Approve {
+				decision.Note = note
+			}
 			err = decide(ctx, c, detail, *decision)
 		}
 		if code := api.CodeOf(err); code == api.Forbidden || code == api.Invalid {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
@@ -19,13 +20,18 @@ func (s *site) decide(v request) error {
 	d := api.Decision{
 		ID: v.param("id") + "-" + v.param("verb"), Verb: api.Verb(v.param("verb")), Digest: v.param("digest"), Scan: v.param("scan"),
 		Accept: v.r.PostForm["accept"], Rollback: v.param("rollback") != "",
-		Reason: strings.ReplaceAll(v.param("reason"), "\r\n", "\n"),
+		Reason: strings.ReplaceAll(v.param("reason"), "\r\n", "\n"), Note: strings.TrimSpace(v.param("note")),
 	}
 	if d.Verb == api.Approve || d.Verb == api.ChangeGrant {
 		d.Add, d.Remove = grantEdits(v.r.PostForm)
-		if len(d.Add)+len(d.Remove) > 0 {
+		if voter := v.param("with"); voter != "" {
+			if err := v.takeVotedGrant(&d, voter); err != nil {
+				return err
+			}
+		}
+		if len(d.Add)+len(d.Remove) > 0 || d.Note != "" {
 			// The same form, sent again with other edits, is no repeat.
-			d.ID += "-" + app.HashSecret(fmt.Sprint(d.Add, d.Remove))[:12]
+			d.ID += "-" + app.HashSecret(fmt.Sprint(d.Add, d.Remove, d.Note))[:12]
 		}
 		// Revision 0 would skip the check that the page is not stale.
 		d.Revision, _ = strconv.Atoi(v.param("revision"))
@@ -33,12 +39,31 @@ func (s *site) decide(v request) error {
 			return api.Refuse(api.Invalid, "the form does not say which state of the skill it showed; load the page again")
 		}
 	}
-	_, err := v.Decide(v.r.Context(), v.r.PathValue("name"), d)
+	outcome, err := v.Decide(v.r.Context(), v.r.PathValue("name"), d)
+	if outcome.AwaitsSecond {
+		return v.backToSkill(err, "vote")
+	}
 	if decided, _ := v.Summary(v.r.PathValue("name"), d.Digest); err == nil && !decided.Scanned {
 		// Opening the version would start the scan that rejecting it has just ended.
 		return v.redirect(link("/", "done", string(d.Verb)))
 	}
 	return v.backToSkill(err, string(d.Verb))
+}
+
+// takeVotedGrant has d ask for the grant that another has voted for. A later vote
+// changes the revision, so d gets the grant that the page showed or is refused.
+func (v request) takeVotedGrant(d *api.Decision, voter string) error {
+	detail, err := v.Show(v.r.Context(), v.r.PathValue("name"), d.Digest)
+	if err != nil {
+		return err
+	}
+	for _, vote := range detail.VersionVotes() {
+		if vote.By == voter {
+			d.Verb, d.Add, d.Remove = vote.Verb, policy.Without(vote.Grant, detail.Grant), policy.Without(detail.Grant, vote.Grant)
+			return nil
+		}
+	}
+	return api.Refuse(api.Conflict, "this page is stale: that approval no longer waits for a second person; load the page again")
 }
 
 func (s *site) share(v request) error {
@@ -61,12 +86,13 @@ func (v request) backToSkill(err error, done string) error {
 }
 
 type approvalsPage struct {
-	Approved, Refused []approval
-	Back              string
+	Approved, Voted, Refused []approval
+	Back                     string
 }
 
 type approval struct {
 	lifecycle.Listed
+	Outcome    api.Outcome
 	Unconfined bool
 	Err        error
 }
@@ -89,10 +115,13 @@ func (s *site) approveMany(v request) error {
 	_ = group.Wait()
 	page := approvalsPage{Back: referrer(v.r)}
 	for _, result := range results {
-		if result.Err == nil {
-			page.Approved = append(page.Approved, result)
-		} else {
+		switch {
+		case result.Err != nil:
 			page.Refused = append(page.Refused, result)
+		case result.Outcome.AwaitsSecond:
+			page.Voted = append(page.Voted, result)
+		default:
+			page.Approved = append(page.Approved, result)
 		}
 	}
 	return s.render(v, http.StatusOK, "approvals", page)
@@ -102,7 +131,7 @@ func (s *site) approveMany(v request) error {
 func approveOne(v request, selected string) (result approval) {
 	result.Name, selected, _ = strings.Cut(selected, " ")
 	result.Digest, result.Scan, _ = strings.Cut(selected, " ")
-	result.Unconfined, result.Err = v.ApproveListed(v.r.Context(), result.Listed, v.r.PostForm.Has("unconfined"))
+	result.Outcome, result.Unconfined, result.Err = v.ApproveListed(v.r.Context(), result.Listed, v.r.PostForm.Has("unconfined"))
 	return result
 }
 

@@ -105,6 +105,7 @@ const (
 type alerts struct {
 	Damaged      []string
 	Runs         []listedRun
+	Proposals    []lifecycle.Proposal
 	MoreRuns     int
 	Destinations []api.Destination
 	// DestinationsErr says why Destinations could not be read.
@@ -112,7 +113,7 @@ type alerts struct {
 }
 
 func (s *site) alerts(v request) (t alerts, err error) {
-	t.Damaged = v.Damaged()
+	t.Damaged, t.Proposals = v.Damaged(), v.Proposals()
 	runs, err := v.TroubledRuns()
 	if err != nil {
 		return t, err

@@ -26,7 +26,9 @@ var templates = sync.OnceValue(func() *template.Template {
 		"runPath": runPath, "runLabel": review.RunLabel, "denials": review.Denials, "timesNotRun": review.TimesNotRun,
 		"short": api.ShortDigest, "describePermission": review.PermissionInShort, "levelSeen": review.LevelSeen,
 		"shortCommit": api.ShortCommit, "facts": review.Facts,
-		"exclusions": review.Exclusions, "describeNews": review.NewsInWords,
+		"voteInWords": review.VoteInWords, "grantDifference": review.GrantDifference,
+		"tooFewApprovers": func() string { return review.TooFewApprovers },
+		"exclusions":      review.Exclusions, "describeNews": review.NewsInWords,
 		"skillPath": skillPath, "undoes": review.Undoes, "versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
 	}).ParseFS(assets, "templates/*.html"))
 })
@@ -74,6 +76,7 @@ func (f layoutData) Following(following *api.Following) string {
 var confirmations = map[string]string{
 	"approve": "Approved.", "reject": "Rejected. The agent can read your reason.", "revoke": "Revoked. It no longer runs.",
 	"grant": "The grant is saved.", "saved": "Saved.", "resume": "The gate has resumed.",
+	"vote":  "Your approval is recorded. Nothing changes until a second person agrees.",
 	"allow": "The host is allowed, and this is the new run.",
 }
 
@@ -144,7 +147,7 @@ func serveStatic(w http.ResponseWriter, r *http.Request) {
 func sentence(message string) string {
 	first, _, _ := strings.Cut(message, " ")
 	switch first {
-	case "a", "another", "give", "no", "not", "now", "only", "the", "there", "this":
+	case "a", "another", "give", "no", "not", "now", "only", "the", "there", "this", "your":
 		message = strings.ToUpper(message[:1]) + message[1:]
 	}
 	return strings.TrimSuffix(message, ".") + "."
@@ -183,6 +186,12 @@ func ago(t time.Time) string {
 
 // eventLabel is an event's name as a line of history.
 func eventLabel(event string) string {
+	if event == "VoteCast" {
+		return "Gave one of two approvals to"
+	}
+	if event == "VotesRejected" {
+		return "Rejected what was proposed for"
+	}
 	if event == "SkillCreated" {
 		return "Submitted"
 	}

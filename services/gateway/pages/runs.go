@@ -162,5 +162,8 @@ func (s *site) allow(v request) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(link(runPath(run), "done", "allow"))
+	if run == nil {
+		return v.redirect(link(runPath(api.Run{Skill: a.Skill, ID: a.Run}), "done", "vote"))
+	}
+	return v.redirect(link(runPath(*run), "done", "allow"))
 }

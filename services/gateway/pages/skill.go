@@ -25,13 +25,11 @@ type skillPage struct {
 	Runs            []listedRun
 
 	// Approvable is false once there is nothing left to approve.
-	Approvable bool
-	DecisionID string
-	// Forbidden says why someone who approves other versions may not approve this one.
-	Forbidden                       string
-	MayRefuse, MayShare, MayTrigger bool
-	ShareAboveCeiling               bool
-	Agents                          []string
+	Approvable                                bool
+	DecisionID                                string
+	MayGrant, MayRefuse, MayShare, MayTrigger bool
+	ShareAboveCeiling                         bool
+	Agents                                    []string
 	// NextDraft is another skill that waits, if there is one.
 	NextDraft *api.Summary
 }
@@ -78,9 +76,7 @@ func (s *site) skill(v request) error {
 
 func (p *skillPage) setPermissions(v request) {
 	skill, version := lifecycle.Target{Skill: p.Name}, lifecycle.Target{Skill: p.Name, Digest: p.Version.Digest}
-	if err := v.Authorize(lifecycle.Approve, version); err != nil && p.Version.Standing != api.Active && v.may(lifecycle.Approve, lifecycle.Target{}) {
-		p.Forbidden = sentence(err.Error())
-	}
+	p.MayGrant = v.may(lifecycle.Grant, version)
 	p.MayRefuse, p.MayShare = v.may(lifecycle.Refuse, version), v.may(lifecycle.Share, skill)
 	p.ShareAboveCeiling = !p.MayShare && v.may(lifecycle.Share, lifecycle.Target{})
 	p.MayTrigger = v.may(lifecycle.Trigger, skill) && !p.Unassigned && !p.Withheld

@@ -17,14 +17,14 @@ func (c Caller) Decide(ctx context.Context, name string, d api.Decision) (api.Ou
 
 // ApproveListed approves a draft that the owner did not open, if it is one that
 // needs no reading, and reports whether it was left unconfined.
-func (c Caller) ApproveListed(ctx context.Context, draft lifecycle.Listed, unconfineUndeclared bool) (unconfined bool, err error) {
+func (c Caller) ApproveListed(ctx context.Context, draft lifecycle.Listed, unconfineUndeclared bool) (_ api.Outcome, unconfined bool, _ error) {
 	d, err := query2(c, (*lifecycle.State).BulkApproval, draft, unconfineUndeclared)
 	if err != nil {
-		return false, err
+		return api.Outcome{}, false, err
 	}
 	d.ID = rand.Text()
-	_, err = c.Decide(ctx, draft.Name, d)
-	return d.Unconfined, err
+	outcome, err := c.Decide(ctx, draft.Name, d)
+	return outcome, d.Unconfined, err
 }
 
 // Share says whether every agent receives a skill.

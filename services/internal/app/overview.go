@@ -17,6 +17,12 @@ func (c Caller) ReviewQueue(q api.Query) (lifecycle.ReviewQueue, error) {
 	return query(c, (*lifecycle.State).ReviewQueue, q)
 }
 
+// Proposals lists the rollbacks and wider grants that wait for a second person.
+func (c Caller) Proposals() (all []lifecycle.Proposal) {
+	c.gate.Log.View(func(s *lifecycle.State) { all = s.Proposals(c.Principal) })
+	return all
+}
+
 // Timetables lists the triggers that will fire.
 func (c Caller) Timetables() ([]lifecycle.Timetable, error) {
 	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.Timetable, error) { return s.Timetables(c.Principal) })

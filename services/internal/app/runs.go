@@ -54,20 +54,25 @@ func (c Caller) BlockedHosts(name, id string) ([]lifecycle.BlockedHost, error) {
 	})
 }
 
-// AllowAndRun adds a blocked host to the grant, and asks for another run.
-func (c Caller) AllowAndRun(ctx context.Context, a lifecycle.Allowance) (api.Run, error) {
+// AllowAndRun adds a blocked host to the grant, and asks for another run. It
+// returns none if a second person must agree first.
+func (c Caller) AllowAndRun(ctx context.Context, a lifecycle.Allowance) (*api.Run, error) {
 	d, err := query2(c, (*lifecycle.State).Allow, a, time.Now())
 	if err != nil {
-		return api.Run{}, err
+		return nil, err
 	}
-	if _, err := c.Decide(ctx, a.Skill, d); err != nil {
-		return api.Run{}, err
+	outcome, err := c.Decide(ctx, a.Skill, d)
+	if err != nil {
+		return nil, err
+	}
+	if outcome.AwaitsSecond {
+		return nil, nil
 	}
 	run, err := c.Trigger(ctx, a.Skill, d.ID)
 	if err != nil {
-		return api.Run{}, api.Refuse(api.Unavailable, "%s is now allowed, but no run was started: %v", a.Host, err)
+		return nil, api.Refuse(api.Unavailable, "%s is now allowed, but no run was started: %v", a.Host, err)
 	}
-	return run, nil
+	return &run, nil
 }
 
 // Run describes a run. Given its status, it first waits a while for another.

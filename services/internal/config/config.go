@@ -22,6 +22,7 @@ type Config struct {
 	UserCeiling *skill.Level  `yaml:"user_ceiling"`
 	Scheduler   *Scheduler    `yaml:"scheduler"`
 	Scanner     Scanner       `yaml:"scanner"`
+	Approval    Approval      `yaml:"approval"`
 	Notify      []Destination `yaml:"notify"`
 	// PublicIndex lets anyone install the skills that were published as public.
 	PublicIndex bool `yaml:"public_index"`
@@ -65,7 +66,8 @@ func parse(path string, data []byte) (c Config, _ error) {
 		return c, fmt.Errorf("%s:%d: a second YAML document starts here and would be ignored; remove the --- line", path, second.Line)
 	}
 	dir := filepath.Dir(path)
-	if err := errors.Join(c.checkPublicURL(), c.Scheduler.resolve(dir), c.Scanner.SecondOpinion.resolve(dir), checkDestinations(c.Notify)); err != nil {
+	if err := errors.Join(c.checkPublicURL(), c.Approval.check(),
+		c.Scheduler.resolve(dir), c.Scanner.SecondOpinion.resolve(dir), checkDestinations(c.Notify)); err != nil {
 		return c, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil

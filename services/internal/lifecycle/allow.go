@@ -24,6 +24,9 @@ type BlockedHost struct {
 	Allowance
 	// Granted says that the active version's grant covers the host now.
 	Granted bool
+	// NeedsSecond says that allowing it would only cast a vote, and Voted that the
+	// caller has cast that vote.
+	NeedsSecond, Voted bool
 	// Refusal says why the caller cannot allow it and run the skill again.
 	Refusal error
 }
@@ -40,7 +43,12 @@ func (s *State) BlockedHosts(by Principal, name, id string, now time.Time) ([]Bl
 		if v := sk.Active; v != nil {
 			blocked.Granted = len(policy.GrantOf(v.Grant, v.Level).Objections(api.Use{Hosts: []string{host}})) == 0
 		}
-		_, blocked.Refusal = s.Allow(by, blocked.Allowance, now)
+		var d api.Decision
+		if d, blocked.Refusal = s.Allow(by, blocked.Allowance, now); blocked.Refusal == nil {
+			planned, _ := s.Decide(by, name, d) // Allow has found no refusal.
+			_, blocked.NeedsSecond = planned.(*events.VoteCast)
+			blocked.Voted = s.voteFor(by, sk, d) != nil
+		}
 		hosts = append(hosts, blocked)
 	}
 	return hosts, nil

@@ -10,7 +10,8 @@ import (
 	"github.com/skillbus/skillbus/pkg/policy"
 )
 
-// approve returns a GrantPrepared first, if the grant needs one. Once that is in
+// approve returns a VoteCast if a second person must agree. Otherwise it returns
+// a GrantPrepared first, if the grant needs one. Once that is in
 // the log, the same decision gives the SkillApproved.
 func (s *State) approve(by Principal, sk *Skill, v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
 	short := api.ShortDigest(v.Digest)
@@ -47,15 +48,21 @@ func (s *State) approve(by Principal, sk *Skill, v *Version, d api.Decision, dec
 	case len(unaccepted) > 0:
 		return nil, api.RefuseField(api.Conflict, "accept",
 			"%s %s is flagged, with warnings not accepted: %d; read them, then reject it or accept them", sk.Name, short, len(unaccepted))
-	case sk.needsPreparing(d.ID, v, grant):
+	}
+	carried, first, err := s.tally(by, sk, v, d, grant)
+	if carried == nil {
+		return first, err
+	}
+	if sk.needsPreparing(d.ID, v, grant) {
 		return &events.GrantPrepared{Decision: decision, Grant: append([]events.Permission{}, grant...)}, nil
 	}
 	return &events.SkillApproved{
-		Decision:   decision,
-		Scan:       v.Scan,
-		Accepted:   append([]events.Warning{}, v.Warnings...),
-		Unconfined: slices.Contains(grant, policy.Unconfined),
-		Rollback:   v.Rollback,
+		Decision:    decision,
+		Scan:        v.Scan,
+		Accepted:    append([]events.Warning{}, v.Warnings...),
+		Unconfined:  slices.Contains(grant, policy.Unconfined),
+		Rollback:    v.Rollback,
+		Endorsement: *carried,
 	}, nil
 }
 
@@ -92,7 +99,8 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 		s.approvedByRule(sk, v, e, approval.Rule)
 	}
 	sk.Damage = ""
-	s.decided(sk, e, api.Approve, approval.Decision, approvalNote(v, approval))
+	sk.completeVote(v, approval.With)
+	s.decided(sk, e, api.Approve, approval.Decision, withNote(approvalNote(v, approval), approval.Endorsement))
 	return nil
 }
 

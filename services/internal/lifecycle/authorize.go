@@ -88,6 +88,11 @@ func (s *State) Authorize(by Principal, action Action, on Target) error {
 	if err != nil {
 		return err
 	}
+	return s.permits(by, action, on)
+}
+
+// permits is Authorize for a principal that presents no credential.
+func (s *State) permits(by Principal, action Action, on Target) error {
 	if !slices.Contains(action.roles, by.Role) {
 		return api.Refuse(api.Forbidden, "%s has the role %s and may not %s; that needs the token of an %s",
 			by.Name, by.Role, action.verb, action.roles[0])

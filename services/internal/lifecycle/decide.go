@@ -9,7 +9,7 @@ import (
 
 const maxDecisionID = 128
 
-// Decide applies an owner's decision to the version that it names.
+// Decide applies a decision to the version that it names.
 func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, error) {
 	action := Refuse
 	switch d.Verb {
@@ -28,9 +28,12 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	}
 	if first, repeated := sk.decision(d.ID); repeated {
 		if first.Verb != d.Verb || first.Digest != d.Digest {
-			return nil, api.Refuse(api.Conflict, "the id %q belongs to another decision on %s; use a new one", d.ID, name)
+			return nil, idTaken(sk, d)
 		}
 		return nil, nil
+	}
+	if cast := sk.vote(d.ID); cast != nil {
+		return nil, s.checkRepeatedVote(by, sk, cast, d)
 	}
 	v := sk.Version(d.Digest)
 	if v == nil {
@@ -38,6 +41,9 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	}
 	decision := events.Decision{ID: d.ID, Digest: d.Digest, By: by.Name}
 	grants := d.Verb == api.Approve || d.Verb == api.ChangeGrant
+	if len(d.Note) > maxReason || d.Note != "" && !grants {
+		return nil, api.RefuseField(api.Invalid, "note", "a note has at most %d bytes, and goes with an approval or a change of grant", maxReason)
+	}
 	// The digest and the scan bind the version. The revision binds what stood
 	// around it, such as its baseline, its grant and who would receive it.
 	if grants && s.isStale(sk, d) {
@@ -50,19 +56,26 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	case api.ChangeGrant:
 		return s.changeGrant(by, sk, v, d, decision)
 	case api.Reject:
-		return sk.reject(v, d.Reason, decision)
+		return s.reject(sk, v, d.Reason, decision)
 	case api.Revoke:
 		return sk.revoke(v, d.Reason, decision)
 	}
 	return nil, api.Refuse(api.Invalid, "%q is not a decision; use approve, reject, revoke or grant", d.Verb)
 }
 
+func idTaken(sk *Skill, d api.Decision) error {
+	return api.Refuse(api.Conflict, "the id %q belongs to another decision on %s; use a new one", d.ID, sk.Name)
+}
+
 // DecisionResult answers a decision that Decide accepted: with the first decision of
 // that ID or, if it changed nothing, with the one that already stood.
-func (s *State) DecisionResult(name string, d api.Decision) api.Outcome {
+func (s *State) DecisionResult(by Principal, name string, d api.Decision) api.Outcome {
 	sk := s.skills[name]
 	if first, ok := sk.decision(d.ID); ok {
 		return first
+	}
+	if cast := s.voteFor(by, sk, d); cast != nil {
+		return s.voteOutcome(sk, cast)
 	}
 	for _, standing := range slices.Backward(sk.decisions) {
 		// A grant that was never changed stands by its approval.
@@ -75,7 +88,7 @@ func (s *State) DecisionResult(name string, d api.Decision) api.Outcome {
 }
 
 func (sk *Skill) decision(id string) (api.Outcome, bool) {
-	for _, outcome := range sk.decisions {
+	for _, outcome := range slices.Concat(sk.decisions, sk.vetoes) {
 		if outcome.Decision == id {
 			return outcome, true
 		}
@@ -83,10 +96,17 @@ func (sk *Skill) decision(id string) (api.Outcome, bool) {
 	return api.Outcome{}, false
 }
 
+func outcomeOf(sk *Skill, e events.Event, verb api.Verb, d events.Decision) api.Outcome {
+	return api.Outcome{Name: sk.Name, Decision: d.ID, Verb: verb, Digest: d.Digest, By: d.By, Time: e.Time}
+}
+
 // decided folds in what all decisions have in common.
 func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decision, note string) {
 	d.Digest = sk.Version(d.Digest).Digest // The state keeps one copy of the text.
-	sk.decisions = append(sk.decisions, api.Outcome{Name: sk.Name, Decision: d.ID, Verb: verb, Digest: d.Digest, By: d.By, Time: e.Time})
+	sk.decisions = append(sk.decisions, outcomeOf(sk, e, verb, d))
+	// Each vote was cast on how the skill stood before.
+	sk.endVotes(func(*vote) bool { return true })
+	delete(s.proposed, sk.Name)
 	sk.decidedLast = true
 	sk.addHistory(e, d.By, d.Digest, note)
 	for _, v := range sk.Versions {

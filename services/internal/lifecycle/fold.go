@@ -44,6 +44,10 @@ func (s *State) applyToSkill(e events.Event) error {
 		return s.opinionRecorded(sk, e, data)
 	case *events.SkillApproved:
 		return s.approved(sk, e, data)
+	case *events.VoteCast:
+		return s.voteCast(sk, e, data)
+	case *events.VotesRejected:
+		return sk.votesRejected(e, data)
 	case *events.GrantPrepared:
 		sk.grantPrepared(e, data)
 	case *events.GrantChanged:

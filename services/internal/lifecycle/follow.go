@@ -80,7 +80,8 @@ func (s *State) reasonsToAsk(src *Source, sk *Skill, v *Version) (reasons []api.
 	// skills that declare nothing are approved.
 	add(api.SecretOrFolder, opensAgentData(policy.Without(active.Grant, []events.Permission{policy.Unconfined})))
 	add(api.HeldBack, sk.Damage != "" || s.Held() != nil)
-	add(api.FollowerLostRight, !s.mayStillApprove(src.setBy, sk, v))
+	add(api.FollowerLostRight, !s.mayStillApprove(src.setBy, sk, v) || src.with != nil && !s.mayStillApprove(src.with, sk, v))
+	add(api.FollowedByOne, s.Approvers(v) == 2 && src.with == nil)
 	return reasons
 }
 

@@ -49,9 +49,10 @@ func impliedGrant(v *Version, unconfined bool) []events.Permission {
 	return grant
 }
 
-func sameGrant(a, b []events.Permission) bool {
-	return len(policy.Without(a, b))+len(policy.Without(b, a)) == 0
-}
+func sameGrant(a, b []events.Permission) bool { return isWithin(a, b) && isWithin(b, a) }
+
+// isWithin reports whether every entry of grant is also in other.
+func isWithin(grant, other []events.Permission) bool { return len(policy.Without(grant, other)) == 0 }
 
 // editedGrant applies a decision's additions and removals to GrantFor.
 func (s *State) editedGrant(by Principal, sk *Skill, v *Version, d api.Decision) ([]events.Permission, error) {
@@ -149,11 +150,16 @@ func (s *State) changeGrant(by Principal, sk *Skill, v *Version, d api.Decision,
 	if sameGrant(grant, v.Grant) {
 		return nil, nil
 	}
+	carried, first, err := s.tally(by, sk, v, d, grant)
+	if carried == nil {
+		return first, err
+	}
 	return &events.GrantChanged{
-		Decision: decision,
-		Grant:    append([]events.Permission{}, grant...),
-		Added:    policy.Without(grant, v.Grant),
-		Removed:  policy.Without(v.Grant, grant),
+		Decision:    decision,
+		Grant:       append([]events.Permission{}, grant...),
+		Added:       policy.Without(grant, v.Grant),
+		Removed:     policy.Without(v.Grant, grant),
+		Endorsement: *carried,
 	}, nil
 }
 
@@ -200,7 +206,8 @@ func (s *State) grantChanged(sk *Skill, e events.Event, changed *events.GrantCha
 	if err := sk.setGrant(e, v, changed.Grant); err != nil {
 		return err
 	}
-	s.decided(sk, e, api.ChangeGrant, changed.Decision, note)
+	sk.completeVote(v, changed.With)
+	s.decided(sk, e, api.ChangeGrant, changed.Decision, withNote(note, changed.Endorsement))
 	return nil
 }
 

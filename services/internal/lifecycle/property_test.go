@@ -108,7 +108,7 @@ func (m *machine) decide(t *rapid.T) {
 		by := anyToken.Draw(t, "by")
 		data, err := m.Decide(by, d.name, d.Decision)
 		book := m.ledgers[d.name]
-		if book.decisions[d.ID] && by.Role == api.Owner && (data != nil || err != nil || m.DecisionResult(d.name, d.Decision).Decision != d.ID) {
+		if book.decisions[d.ID] && by.Role == api.Owner && (data != nil || err != nil || m.DecisionResult(by, d.name, d.Decision).Decision != d.ID) {
 			t.Fatalf("a repeated decision gave %v, %v", data, err)
 		}
 		if approval, ok := data.(*events.SkillApproved); ok {

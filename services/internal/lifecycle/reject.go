@@ -9,7 +9,14 @@ import (
 
 const maxReason = 4000
 
-func (sk *Skill) reject(v *Version, reason string, decision events.Decision) (events.Data, error) {
+// reject turns a waiting draft down, or the votes on any other version.
+func (s *State) reject(sk *Skill, v *Version, reason string, decision events.Decision) (events.Data, error) {
+	if v.Standing != api.Pending && len(s.standingVotes(sk, v)) > 0 {
+		if err := checkReason(reason); err != nil {
+			return nil, err
+		}
+		return &events.VotesRejected{Decision: decision, Reason: reason}, nil
+	}
 	if v == sk.Active {
 		return nil, api.Refuse(api.Conflict, "%s %s is already approved; to withdraw it, revoke it", sk.Name, api.ShortDigest(v.Digest))
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/pkg/schedule"
 )
 
@@ -106,6 +107,11 @@ type Listed struct{ Name, Digest, Scan string }
 // returns "" if it can.
 func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
 	leftWithout := func(e api.Exclusion) bool { return e.Loses || e.Agent == sk.Agent }
+	// A list has its own box for Unconfined.
+	hasOtherGrant := func(cast *vote) bool {
+		unconfined := []events.Permission{policy.Unconfined}
+		return !sameGrant(policy.With(cast.Grant, unconfined), policy.With(sk.GrantFor(v), unconfined))
+	}
 	switch {
 	case v.Standing != api.Pending:
 		return "is now " + string(v.Standing)
@@ -129,6 +135,10 @@ func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
 		return "changes the grant"
 	case s.Authorize(by, Approve, Target{Skill: sk.Name, Digest: v.Digest}) != nil:
 		return "is above your ceiling"
+	case s.checkApprover(by, sk, v) != nil:
+		return "counts as your own, so others must approve it"
+	case slices.ContainsFunc(s.standingVotes(sk, v), hasOtherGrant):
+		return "was approved by one person with another grant"
 	case slices.ContainsFunc(s.Excluded(sk, v), leftWithout):
 		return "is above an agent's ceiling"
 	}

@@ -16,6 +16,8 @@ type settings struct {
 	calendarSince time.Time
 	ceiling       events.CeilingConfigured
 	userCeiling   skill.Level
+	// approvers is empty until it has been set.
+	approvers events.Approvers
 }
 
 func (c *settings) apply(e events.Event) {
@@ -30,6 +32,8 @@ func (c *settings) apply(e events.Event) {
 			}
 		}
 		c.schedule = *data
+	case *events.ApprovalConfigured:
+		c.approvers = data.Approvers
 	case *events.CeilingConfigured:
 		c.ceiling, c.userCeiling = *data, levelOr(data.Ceiling, skill.Public)
 	}

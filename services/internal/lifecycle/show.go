@@ -30,7 +30,13 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 	}
 	if by.oversees(name) {
 		detail.Excluded = s.Excluded(sk, v)
-		detail.Approvable = sk.approvable(v) && s.Authorize(by, Approve, Target{Skill: name, Digest: v.Digest}) == nil
+	}
+	detail.Approvers = s.Approvers(v)
+	if s.Authorize(by, Approve, Target{}) == nil {
+		if err := s.checkApprover(by, sk, v); err != nil {
+			detail.Forbidden = err.Error()
+		}
+		detail.Approvable = detail.Forbidden == "" && sk.approvable(v)
 	}
 	if base := sk.baseline(v); base != nil && sk.canReadFiles(by, base) && sk.canReadFiles(by, v) {
 		detail.Baseline, detail.News = base.Digest, sk.News(v)

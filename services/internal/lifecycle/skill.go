@@ -34,6 +34,9 @@ type Skill struct {
 	// history is for display. No rule reads it.
 	history   []api.Entry
 	decisions []api.Outcome
+	// votes are the first of two approvals, and vetoes the rejections of mere votes.
+	votes  []*vote
+	vetoes []api.Outcome
 	// decidedLast holds from a decision until an owner submits files that were
 	// never refused, as an import does. An agent's new draft does not end it, or
 	// redrafting would keep a refused copy in place.
@@ -74,6 +77,9 @@ type Version struct {
 	author       *account
 	submitted    uint64
 	approvedScan string
+	// coauthors have submitted the same files, or an unapproved version that
+	// these were made from.
+	coauthors []*account
 	// refused holds from a rejection or revocation until the next approval.
 	refused bool
 	// updated is the earlier version whose place this one took, unless it did so

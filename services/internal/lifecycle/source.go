@@ -29,8 +29,10 @@ type Source struct {
 	Pull uint64
 
 	removed bool
-	// author writes its drafts, and setBy is the principal that By names.
-	author, setBy *account
+	// author writes its drafts, and setBy is the principal that By names, as
+	// with is for With.
+	author, setBy, with *account
+	vote                *followVote
 }
 
 // Settled reports whether the skills in the scope are those of the last commit seen.
@@ -76,12 +78,16 @@ func (s *State) AddSource(by Principal, r api.SourceRequest) (events.Data, error
 	if err := s.checkSourceScope(by, r); err != nil {
 		return nil, err
 	}
-	if src != nil && src.hasSettings(by, r) {
+	added := &events.SourceAdded{
+		Scope: r.Scope, Repository: r.Repository, Agent: r.Agent, Ceiling: by.Ceiling.String(), FollowSeconds: r.FollowSeconds, By: by.Name,
+	}
+	if r.FollowSeconds != nil && s.settings.approvers == events.TwoApprovers {
+		return s.tallyFollow(by, src, added)
+	}
+	if src != nil && src.vote == nil && src.hasSettings(by, r) {
 		return nil, nil
 	}
-	return &events.SourceAdded{
-		Scope: r.Scope, Repository: r.Repository, Agent: r.Agent, Ceiling: by.Ceiling.String(), FollowSeconds: r.FollowSeconds, By: by.Name,
-	}, nil
+	return added, nil
 }
 
 func (src *Source) hasSettings(by Principal, r api.SourceRequest) bool {
@@ -187,6 +193,7 @@ func (s *State) ShowSource(by Principal, scope string) (api.Source, error) {
 
 func (s *State) describeSource(src *Source) api.Source {
 	described := src.Source
+	described.FollowVote = s.describeFollowVote(src)
 	for _, sk := range s.inScope[src.Scope] {
 		if v := sk.Newest; v.Standing == api.Pending {
 			described.Pending++
@@ -207,6 +214,8 @@ func (s *State) applyToSource(e events.Event) bool {
 	switch data := e.Data.(type) {
 	case *events.SourceAdded:
 		s.sourceAdded(e, data)
+	case *events.FollowProposed:
+		s.followProposed(e, data)
 	case *events.SourceRemoved:
 		s.sourceRemoved(e, data)
 	case *events.SourceFetched:
@@ -239,6 +248,7 @@ func (s *State) sourceAdded(e events.Event, added *events.SourceAdded) {
 		Scope: added.Scope, Repository: added.Repository, Agent: added.Agent, FollowSeconds: added.FollowSeconds,
 	}
 	src.Ceiling, src.By, src.Added, src.setBy = added.Ceiling, added.By, e.Time, s.accounts.of(added.By, e.ID)
+	src.With, src.with, src.vote = added.With, s.accounts.named[added.With], nil
 }
 
 func (s *State) sourceRemoved(e events.Event, removed *events.SourceRemoved) {

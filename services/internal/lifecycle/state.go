@@ -36,6 +36,8 @@ type State struct {
 	// triggered holds the skills that have runs, and troubled those whose last run
 	// went wrong.
 	triggered, troubled map[string]*Skill
+	// proposed names the skills that may have a Proposal.
+	proposed map[string]bool
 	// deliveryPositions holds, for each topic, the last event that may have changed
 	// a delivery that depends on it. touched are the last message's topics.
 	deliveryPositions map[Topic]uint64
@@ -77,6 +79,7 @@ func NewState() *State {
 		scans:       scans{due: map[string]int{}},
 		opinions:    opinions{answers: map[string]uint64{}},
 		triggered:   map[string]*Skill{},
+		proposed:    map[string]bool{},
 		troubled:    map[string]*Skill{},
 		accounts:    accounts{named: map[string]*account{}, byRole: map[nameAndRole]*account{}},
 		credentials: credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]expiringSecret{}},

@@ -68,6 +68,8 @@ func (s *State) summary(by Principal, sk *Skill, v *Version) api.Summary {
 	if v == sk.Newest && by.oversees(sk.Name) {
 		summary.Following = s.Following(sk.Name)
 	}
+	summary.Votes = s.votesSeenBy(by, sk)
+	summary.TooFewApprovers = v.Standing == api.Pending && s.Approvers(v) == 2 && s.TooFewApprovers(sk, v, sk.GrantFor(v))
 	agent, assigned := s.agent(sk.holder)
 	summary.Unassigned = !assigned
 	if sk.Active == nil || !sk.canSee(by, sk.Active) {

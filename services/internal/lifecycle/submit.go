@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -98,7 +97,7 @@ func (sk *Skill) checkDisplacing(by Principal, d Draft) error {
 		return nil
 	}
 	waiting := sk.Newest
-	ownDraft := waiting.author.actsFor(by) || slices.Contains(deciders, waiting.author.role) && sk.holder.is(by)
+	ownDraft := waiting.author.actsFor(by) || waiting.author.role.Decides() && sk.holder.is(by)
 	otherCopy := d.Watcher && d.Base != "" && d.Replaces != waiting.Digest
 	if otherCopy || !by.oversees(sk.Name) && !ownDraft {
 		return api.RefuseField(api.Conflict, "pending", "another draft of %s, by %s, waits for an owner; submit this one once that is decided",
@@ -189,11 +188,14 @@ func declared(m skill.Manifest) events.Manifest {
 
 func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated) {
 	author := s.authorOf(e, created)
+	var replaced *Version
 	if sk.Newest != nil && sk.Newest.Standing == api.Pending {
-		sk.Newest.setStanding(api.Replaced)
+		replaced = sk.Newest
+		replaced.setStanding(api.Replaced)
 	} else {
 		sk.behindSince = e.Time
 	}
+	sk.endVotes(func(cast *vote) bool { return cast.Verb == api.Approve })
 	v := sk.Version(created.Digest)
 	if v == nil {
 		v = &Version{Archive: created.Archive, Level: levelOr(created.Manifest.Ceiling, skill.Restricted), countedIn: &author.backlog}
@@ -203,9 +205,13 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	}
 	// Going back to the active version only withdraws the pending draft.
 	if v != sk.Active {
+		former := v.author
 		v.author, v.Author, v.Created, v.trace = author, created.Author, e.Time, e.TraceParent
 		v.Base, v.Origin = created.Base, created.Origin
 		v.Scan, v.Warnings, v.observed = "", nil, nothingObserved
+		v.addCoauthor(former)
+		v.inheritAuthors(replaced)
+		v.inheritAuthors(sk.Version(created.Base))
 		v.setStanding(api.Pending)
 	}
 	sk.Newest, v.submitted, sk.deletion = v, e.Position, nil

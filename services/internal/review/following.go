@@ -19,6 +19,7 @@ var followReasons = map[api.FollowReason]string{
 	api.SecretOrFolder:     "its grant has a secret or a folder",
 	api.HeldBack:           "the log may have lost a revocation",
 	api.FollowerLostRight:  "whoever follows the source may no longer approve it",
+	api.FollowedByOne:      "it needs two people, and only one agreed to follow the source",
 }
 
 var awaited = map[api.Awaited]string{

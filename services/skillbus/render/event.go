@@ -30,8 +30,15 @@ func EventLine(e events.Event) string {
 		if rule := data.Rule; rule != nil {
 			words += ", a rule set by " + rule.SetBy
 		}
+		if data.With != "" {
+			words += " and " + data.With
+		}
 	case *events.UpdatesApproved:
 		words = term.Count(len(data.Updates), "update") + " approved by rule"
+	case *events.VoteCast:
+		words = decided(data.Decision) + ", waiting for a second person"
+	case *events.VotesRejected:
+		words = decided(data.Decision) + ": " + data.Reason
 	case *events.GrantPrepared:
 		words = decided(data.Decision) + ": " + fmt.Sprint(data.Grant)
 	case *events.GrantChanged:

@@ -107,6 +107,12 @@ func Remarks(s api.Summary) string {
 	if s.AwaitsOpinion {
 		all = append(all, term.Warn("waiting for a second opinion"))
 	}
+	for _, vote := range s.Votes {
+		all = append(all, term.Warn(term.Line(review.VoteInWords(vote))))
+	}
+	if s.TooFewApprovers {
+		all = append(all, term.Warn("too few people are eligible to approve it"))
+	}
 	if s.ActiveDigest != nil && *s.ActiveDigest != s.Digest {
 		all = append(all, api.ShortDigest(*s.ActiveDigest)+" is active")
 	}

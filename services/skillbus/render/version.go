@@ -43,6 +43,7 @@ func Version(d api.Detail) {
 	Consequences(d)
 	fmt.Println()
 	Grant(d)
+	Votes(d)
 	if len(d.Findings) > 0 {
 		fmt.Println("\n" + term.Bold("Findings"))
 	}

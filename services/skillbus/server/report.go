@@ -115,6 +115,8 @@ func (s *server) reportEvent(e events.Event) {
 	switch data := e.Data.(type) {
 	case *events.ScheduleConfigured, *events.CeilingConfigured, *events.ScannerConfigured, *events.OpinionConfigured,
 		*events.CodeIssued, *events.SessionEnded, *events.LogTrimmed:
+	case *events.ApprovalConfigured:
+		term.Log("approval.approvers is now " + term.Line(string(data.Approvers)))
 	case *events.OwnerSignedIn:
 		term.Log("the one-time code was used")
 	case *events.TokenCreated:

@@ -88,6 +88,11 @@ func (s *server) recordSettings(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
+	if _, err := s.gate.Log.Append(ctx, events.Server, func(state *lifecycle.State) (events.Data, error) {
+		return state.ConfigureApproval(s.config.Approval.Setting(), alone || s.config.Approval.Approvers != "")
+	}); err != nil {
+		return err
+	}
 	if s.runs("scanner") {
 		if err := scanner.Configure(ctx, s.gate.Log, s.rules, s.model); err != nil {
 			return err

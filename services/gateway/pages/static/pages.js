@@ -205,7 +205,7 @@ if (grant) {
     event.preventDefault();
     event.stopPropagation();
     await restoring;
-    if ((await Promise.all(typed.map(addTyped))).every(Boolean)) event.target.requestSubmit();
+    if ((await Promise.all(typed.map(addTyped))).every(Boolean)) event.target.requestSubmit(event.submitter);
   }, true);
 }
 

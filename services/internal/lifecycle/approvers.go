@@ -1,0 +1,127 @@
+package lifecycle
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+)
+
+// ConfigureApproval is ConfigureSchedule for the number of approvers. The default
+// is not recorded.
+func (s *State) ConfigureApproval(want events.Approvers, stated bool) (events.Data, error) {
+	if !stated || want == cmp.Or(s.settings.approvers, events.OneApprover) {
+		return nil, nil
+	}
+	return &events.ApprovalConfigured{Approvers: want}, nil
+}
+
+// Approvers is how many people it takes to approve v, or to widen its grant.
+func (s *State) Approvers(v *Version) int {
+	if s.settings.approvers == events.TwoApprovers || s.settings.approvers == events.TwoIfFlagged && len(v.Warnings) > 0 {
+		return 2
+	}
+	return 1
+}
+
+// self returns the person whom a counts as, where two are needed. Whoever issues
+// a token has seen its secret, so it counts as its issuer. The exception is the
+// built-in owner, from whom all people with tokens must come.
+func (a *account) self() *account {
+	switch {
+	case a.person != nil:
+		return a.person.self()
+	case a.issuer == nil, a.issuer.name == BuiltInOwner && a.issuer.issuer == nil:
+		return a
+	}
+	return a.issuer.self()
+}
+
+// samePerson goes by name, so that being revoked and let in again makes nobody new.
+func samePerson(a, b *account) bool { return a.self().name == b.self().name }
+
+// inheritAuthors adds to v's authors those of a version that it was made from,
+// unless that one has been approved.
+func (v *Version) inheritAuthors(from *Version) {
+	if from == nil || from.approvedScan != "" {
+		return
+	}
+	for _, a := range from.authors() {
+		v.addCoauthor(a)
+	}
+}
+
+func (v *Version) addCoauthor(a *account) {
+	if a != nil && a != v.author && !slices.Contains(v.coauthors, a) {
+		v.coauthors = append(v.coauthors, a)
+	}
+}
+
+func (v *Version) authors() []*account { return append([]*account{v.author}, v.coauthors...) }
+
+// checkCounts refuses a person whose approval of v, or of a wider grant for it,
+// would not count. That of an owner who decides alone always does.
+func (s *State) checkCounts(a *account, sk *Skill, v *Version) error {
+	needsTwo := s.Approvers(v) == 2
+	if a.role == api.Owner && !needsTwo {
+		return nil
+	}
+	refuse := func(why string) error {
+		return api.Refuse(api.Forbidden, "your approval of %s %s does not count, since %s; ask another reviewer or owner",
+			sk.Name, api.ShortDigest(v.Digest), why)
+	}
+	for _, author := range v.authors() {
+		switch {
+		case author.name == a.name:
+			return refuse("you wrote it")
+		case author.person != nil && author.person.name == a.name:
+			return refuse("your agent " + author.name + " wrote it")
+		case needsTwo && samePerson(author, a):
+			return refuse(author.name + " wrote it, and both tokens go back to " + a.self().name)
+		}
+	}
+	if needsTwo && !a.self().active() {
+		return refuse("your token goes back to " + a.self().name + ", who is no longer let in")
+	}
+	return nil
+}
+
+// checkApprover refuses a person who may not approve v, or whose approval would not count.
+func (s *State) checkApprover(by Principal, sk *Skill, v *Version) error {
+	if err := s.Authorize(by, Approve, Target{Skill: sk.Name, Digest: v.Digest}); err != nil {
+		return err
+	}
+	return s.checkCounts(s.accounts.named[by.Name], sk, v)
+}
+
+// isEligible reports whether a could now cast a vote that counts.
+func (s *State) isEligible(a *account, sk *Skill, v *Version, grant []events.Permission) bool {
+	if !a.role.Decides() || !a.active() {
+		return false
+	}
+	by, on := s.principalOf(a), Target{Skill: sk.Name, Digest: v.Digest}
+	mayEntrust := !opensAgentData(grant) || s.permits(by, Entrust, on) == nil
+	return mayEntrust && s.permits(by, Approve, on) == nil && s.checkCounts(a, sk, v) == nil
+}
+
+// TooFewApprovers reports whether giving v this grant takes two people, and fewer
+// are eligible.
+func (s *State) TooFewApprovers(sk *Skill, v *Version, grant []events.Permission) bool {
+	return s.Approvers(v) == 2 && !s.hasTwo(func(a *account) bool { return s.isEligible(a, sk, v, grant) })
+}
+
+// hasTwo reports whether two different people are eligible.
+func (s *State) hasTwo(isEligible func(*account) bool) bool {
+	var first *account
+	for _, a := range s.accounts.named {
+		if !isEligible(a) {
+			continue
+		}
+		if first != nil && !samePerson(first, a) {
+			return true
+		}
+		first = a
+	}
+	return false
+}

@@ -707,6 +707,13 @@ components:
         application/json: {schema: {$ref: "#/components/schemas/Refusal"}}
   # The rest is derived from the Go types: go test ./services/gateway -run GoTypes -update
   schemas:
+    ApprovalConfigured:
+      type: object
+      properties:
+        approvers:
+          $ref: '#/components/schemas/Approvers'
+      description: ApprovalConfigured sets how many people an approval needs. In a log without one, that is one.
+      required: [approvers]
     ApprovedUpdate:
       type: object
       properties:
@@ -722,6 +729,10 @@ components:
           type: string
       description: ApprovedUpdate is a version that a rule approved.
       required: [skill, number, digest, commit, set_by]
+    Approvers:
+      type: string
+      description: Approvers says how many people an approval needs.
+      enum: ["1", "2", flagged]
     Archive:
       type: object
       properties:
@@ -1261,6 +1272,8 @@ components:
             - $ref: '#/components/schemas/TokenRevoked'
             - $ref: '#/components/schemas/TriggerFired'
             - $ref: '#/components/schemas/UpdatesApproved'
+            - $ref: '#/components/schemas/VoteCast'
+            - $ref: '#/components/schemas/VotesRejected'
       description: Event is a CloudEvent in its JSON form.
       required: [specversion, id, source, type, subject, time, schemaversion, revision, data]
     EventsErased:
@@ -1341,10 +1354,39 @@ components:
           type: string
       description: Finding is something that the scanner saw.
       required: [id, rule, severity, file, line, message]
+    FollowProposed:
+      type: object
+      properties:
+        scope:
+          type: string
+        url:
+          type: string
+        ref:
+          type: string
+          description: Ref is a branch or a tag, or empty for the default branch.
+        path:
+          type: string
+          description: Path is the folder to search, or empty for the whole repository.
+        agent:
+          type: string
+          description: Agent is whom its new skills belong to.
+        ceiling:
+          type: string
+          description: Ceiling is the highest level that its drafts may have.
+        follow_seconds:
+          type: integer
+          description: FollowSeconds is how long an update that asks for nothing new waits to be approved by rule. Without it, every update waits for a person.
+        by:
+          type: string
+        with:
+          type: string
+          description: With is the owner whose FollowProposed this completes, if following needed two.
+      description: FollowProposed is the first of the two approvals that following a source needs. It adds the source, unfollowed, if the scope has none, and changes none that it has.
+      required: [scope, url, agent, ceiling, by]
     FollowReason:
       type: string
       description: FollowReason is why a followed source's draft waits for a person.
-      enum: [first_version, overruled, new_warning, new_fact, not_fully_scanned, changed_declaration, changed_unasked, secret_or_folder, held_back, follower_lost_right]
+      enum: [first_version, overruled, new_warning, new_fact, not_fully_scanned, changed_declaration, changed_unasked, secret_or_folder, held_back, follower_lost_right, followed_by_one]
     FollowRule:
       type: object
       properties:
@@ -2261,6 +2303,11 @@ components:
         rule:
           $ref: '#/components/schemas/FollowRule'
           description: Rule is set if no person decided. By is then follow:SCOPE, which is no token's name, and Accepted has only warnings that were accepted before.
+        with:
+          type: string
+          description: With is the person whose vote the decision completes, if it needed two.
+        note:
+          type: string
       description: SkillApproved makes a version the active one. Its grant is what the manifest declares, unless a GrantPrepared of the same decision came before.
       required: [decision, digest, by, scan, accepted_warnings, unconfined, rollback]
     SkillAssigned:

@@ -7,9 +7,9 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
-// maxDigestLines fits the smallest message that a destination takes. A webhook has
-// every update in its data.
-const maxDigestLines = 30
+// maxDigestBytes of lines fit the smallest message that a destination takes. A webhook
+// has every update in its data.
+const maxDigestBytes = 2500
 
 // digestText tells what passed by rule. Of a skill's own text it holds only the name.
 func digestText(digest *events.UpdatesApproved) (title string, lines []string) {
@@ -18,11 +18,14 @@ func digestText(digest *events.UpdatesApproved) (title string, lines []string) {
 		followers = append(followers, u.SetBy)
 	}
 	lines = []string{"Nothing new was asked for. Followed by: " + listFirst(followers, defang)}
-	for _, u := range digest.Updates[:min(len(digest.Updates), maxDigestLines)] {
-		lines = append(lines, fmt.Sprintf("%s: version %d, commit %s", defang(u.Skill), u.Number, api.ShortCommit(u.Commit)))
-	}
-	if more := len(digest.Updates) - maxDigestLines; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", more))
+	size := len(lines[0])
+	for i, u := range digest.Updates {
+		line := fmt.Sprintf("%s: version %d, commit %s", defang(u.Skill), u.Number, api.ShortCommit(u.Commit))
+		if size += len(line) + 1; size > maxDigestBytes {
+			lines = append(lines, fmt.Sprintf("and %d more", len(digest.Updates)-i))
+			break
+		}
+		lines = append(lines, line)
 	}
 	return count(len(digest.Updates), "update") + " approved by rule", lines
 }

@@ -28,15 +28,20 @@ func TestRandomCommandsKeepThePromises(t *testing.T) {
 	appended := map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		m := &machine{memoryLog: newMemoryLog(), ledgers: map[string]*ledger{}}
+		m.follow(t)
 		t.Repeat(map[string]func(*rapid.T){
+			"follow": m.follow, "push": m.push, "apply the rule": m.applyRule,
 			"submit": m.submit, "scan": m.scan, "look": m.look, "decide": m.decide, "hand over": m.handOver, "tick": m.tick, "": m.check,
 		})
 		m.checkRebuilt(t)
 		for _, r := range m.records {
 			appended[r.Data.Name()]++
+			if approval, ok := r.Data.(*events.SkillApproved); ok && approval.Rule != nil {
+				appended["approvals by rule"]++
+			}
 		}
 	})
-	for _, name := range []string{"SkillApproved", "SkillRejected", "SkillRevoked", "SkillShared", "TriggerFired"} {
+	for _, name := range []string{"SkillApproved", "SkillRejected", "SkillRevoked", "SkillShared", "TriggerFired", "approvals by rule"} {
 		if appended[name] < 20 {
 			t.Errorf("only %d of %s, so the commands prove little", appended[name], name)
 		}
@@ -44,7 +49,7 @@ func TestRandomCommandsKeepThePromises(t *testing.T) {
 }
 
 var (
-	anyName  = rapid.SampledFrom([]string{"a", "b"})
+	anyName  = rapid.SampledFrom([]string{"a", "b", sourced})
 	anyToken = rapid.SampledFrom([]lifecycle.Principal{theOwner, theOwner, highAgent, highAgent, lowAgent, auditor})
 )
 
@@ -53,6 +58,8 @@ type machine struct {
 	ledgers map[string]*ledger
 	// seen are decisions that an owner prepared, and may send late or twice.
 	seen []seenDecision
+	// followSeconds is nil while the source is not followed.
+	followSeconds *int64
 }
 
 type seenDecision struct {
@@ -72,6 +79,10 @@ type ledger struct {
 	turnedDown                 map[string]bool
 	decisions                  map[string]bool
 	dueAfter                   time.Time
+	// submitted is the newest draft's event, and accepted the active version's warnings.
+	submitted events.Event
+	accepted  []events.Warning
+	overruled bool
 }
 
 func (m *machine) submit(t *rapid.T) {
@@ -186,7 +197,7 @@ func (book *ledger) enter(t *rapid.T, by lifecycle.Principal, e events.Event) {
 			t.Fatalf("%+v submitted %+v", by, data)
 		}
 		book.newest, book.levels[data.Digest] = data.Digest, level
-		book.waiting, book.rejected = "", ""
+		book.waiting, book.rejected, book.submitted = "", "", e
 		if data.Digest != book.active {
 			book.waiting = data.Digest
 			delete(book.scans, data.Digest)
@@ -206,16 +217,21 @@ func (book *ledger) enter(t *rapid.T, by lifecycle.Principal, e events.Event) {
 		return
 	case *events.SkillApproved:
 		if book.active != data.Digest {
-			book.dueAfter = e.Time
+			book.dueAfter, book.overruled = e.Time, data.Digest != book.newest
 		}
+		if data.Rule != nil && data.Digest == book.waiting && by.Role == "" {
+			by.Role = api.Owner // applyRule has judged it.
+		}
+		book.accepted = data.Accepted
 		book.active, book.turnedDown[data.Digest], book.decisions[data.ID] = data.Digest, false, true
 		book.settle(data.Digest)
 	case *events.SkillRejected:
 		book.turnedDown[data.Digest], book.decisions[data.ID] = true, true
 		book.settle(data.Digest)
-		book.rejected = data.Digest
+		book.rejected, book.overruled = data.Digest, true
 	case *events.SkillRevoked:
 		book.active, book.turnedDown[data.Digest], book.decisions[data.ID] = "", true, true
+		book.overruled = true
 		book.settle(data.Digest)
 	case *events.SkillShared:
 		book.shared = true

@@ -1,6 +1,6 @@
 // Package approval is the worker that takes people's decisions, and applies their
 // standing ones to the updates of followed sources. It appends SkillApproved,
-// SkillRejected and SkillRevoked, or VoteCast where two must agree. It records
+// SkillRejected, SkillRevoked and SkillErased, or VoteCast where two must agree. It records
 // grants with GrantPrepared and GrantChanged, and says who gets a skill with
 // SkillShared, SkillUnshared and SkillAssigned.
 package approval
@@ -27,6 +27,7 @@ func Register(r *worker.Router, archives *store.Archives) {
 	a := approval{log: r.Log, archives: archives}
 	a.follow(r)
 	worker.Serve(r, bus.DecideCommand, a.decide)
+	worker.Serve(r, bus.EraseCommand, a.erase)
 	worker.Serve(r, bus.ShareCommand, a.share)
 	worker.Serve(r, bus.AssignCommand, a.assign)
 	worker.Serve(r, bus.PublishCommand, a.publish)
@@ -79,6 +80,11 @@ func (a approval) checkFiles(ctx context.Context, name string, v lifecycle.Versi
 		return api.Refuse(api.Conflict, "%s %s cannot be approved: %v", name, api.ShortDigest(v.Digest), err)
 	}
 	return err
+}
+
+func (a approval) erase(ctx context.Context, by lifecycle.Principal, c bus.About[api.Erasure]) (struct{}, error) {
+	_, err := a.log.Append(ctx, c.Skill, func(s *lifecycle.State) (events.Data, error) { return s.Erase(by, c.Skill, c.Body) })
+	return struct{}{}, err
 }
 
 func (a approval) share(ctx context.Context, by lifecycle.Principal, c bus.About[api.Sharing]) (api.Summary, error) {

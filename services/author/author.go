@@ -29,7 +29,7 @@ func Register(r *worker.Router, archives *store.Archives) {
 func (a author) unpack(ctx context.Context, upload bus.Upload) (bundle *skill.Bundle, err error) {
 	data := upload.Inline
 	if upload.Staged != nil {
-		if data, err = a.archives.Get(ctx, *upload.Staged); err != nil {
+		if data, err = a.archives.Unstage(ctx, *upload.Staged); err != nil {
 			return nil, err
 		}
 	}
@@ -94,7 +94,7 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, upload bus.U
 func (a author) repair(ctx context.Context, name, digest string, packed []byte) error {
 	var known events.Archive
 	a.log.View(func(s *lifecycle.State) {
-		if v := s.Skill(name).Version(digest); v != nil {
+		if v := s.Skill(name).Version(digest); v != nil && v.Standing != api.Erased {
 			known = v.Archive
 		}
 	})

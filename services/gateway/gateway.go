@@ -61,6 +61,9 @@ func (gw gateway) routes() []route {
 		{"POST /v1/skills/{name}/decisions", jsonCall(gw, func(r *http.Request, c app.Caller, d api.Decision) (api.Outcome, error) {
 			return c.Decide(r.Context(), r.PathValue("name"), d)
 		})},
+		{"POST /v1/skills/{name}/erasures", jsonCall(gw, func(r *http.Request, c app.Caller, e api.Erasure) (api.ErasureReport, error) {
+			return c.Erase(r.Context(), r.PathValue("name"), e)
+		})},
 		{"PUT /v1/skills/{name}/sharing", jsonCall(gw, func(r *http.Request, c app.Caller, s api.Sharing) (api.Summary, error) {
 			return c.Share(r.Context(), r.PathValue("name"), s)
 		})},

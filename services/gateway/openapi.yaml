@@ -236,6 +236,24 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Summary"}}
         default: {$ref: "#/components/responses/refusal"}
 
+  /v1/skills/{name}/erasures:
+    parameters: [$ref: "#/components/parameters/skill"]
+    post:
+      operationId: erase
+      tags: [decisions]
+      summary: Destroy the text of one version, or of every version
+      description: For owners. It cannot be undone, and is refused for an active version.
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Erasure"}}
+      responses:
+        "200":
+          description: The erasure is in the log. Unless `unfinished` is set, the text has been deleted.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ErasureReport"}}
+        default: {$ref: "#/components/responses/refusal"}
+
   /v1/skills/{name}/rescan:
     parameters: [$ref: "#/components/parameters/skill"]
     post:

@@ -159,6 +159,9 @@ func TestRealAnswersMatchOpenAPI(t *testing.T) {
 	decide("risky", api.Revoke, "On second thoughts.")
 	testenv.Must(agent.Submit(ctx, testenv.Skill("plain", "", "Say goodbye."), api.SubmitOptions{Wait: true}))(t)
 	decide("plain", api.Reject, "Too sad.")
+	testenv.Must(agent.Submit(ctx, testenv.Skill("leaky", "", testenv.Flagged), api.SubmitOptions{Wait: true}))(t)
+	testenv.Must(owner.Erase(ctx, "leaky", api.Erasure{Reason: "It held a password."}))(t)
+	testenv.Must(owner.Show(ctx, "leaky", ""))(t)
 
 	testenv.Must(owner.Page(ctx, api.Query{Status: api.Approved, Agent: "a", Category: "c", Tag: "t", Search: "s", After: "a"}))(t)
 	testenv.Must(agent.Download(ctx, "notion-tasks", digest))(t)

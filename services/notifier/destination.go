@@ -139,7 +139,7 @@ var (
 	// skillEvents are what a subscriber may read, and so what may be sent.
 	skillEvents = []string{
 		"SkillCreated", "SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "GrantPrepared", "GrantChanged",
-		"SkillShared", "SkillUnshared", "SkillAssigned", "TriggerFired", "RunStarted", "RunFinished",
+		"SkillShared", "SkillUnshared", "SkillAssigned", "SkillErased", "TriggerFired", "RunStarted", "RunFinished",
 		"SkillPublished", "SkillUnpublished", "SkillAdded", "SkillRemoved", "VoteCast", "VotesRejected",
 	}
 	// serverEvents may be sent too, since they tell only of skills.

@@ -86,6 +86,8 @@ func (n notice) text() (title string, lines []string) {
 		return name + " was rejected by " + data.By, labelled("Reason", defang(data.Reason))
 	case *events.SkillRevoked:
 		return name + " was revoked by " + data.By, labelled("Reason", defang(data.Reason))
+	case *events.SkillErased:
+		return "A version of " + name + " was erased by " + data.By, labelled("Reason", defang(data.Reason))
 	case *events.SkillShared:
 		return name + " was shared by " + data.By, []string{"Every agent whose ceiling allows it gets it."}
 	case *events.SkillUnshared:

@@ -68,6 +68,9 @@ func (n *notice) addVotes(s *lifecycle.State, sk *lifecycle.Skill, v *lifecycle.
 // of a draft that is already decided. A program is told all the same, so that what
 // it gets does not depend on when it was reachable.
 func (d Destination) wants(n notice) bool {
+	if _, erases := n.Data.(*events.SkillErased); n.version.Standing == api.Erased && !erases {
+		return false // Its deletion may still be to come.
+	}
 	if slices.Contains(d.listed, n.Data.Name()) {
 		return true
 	}

@@ -83,7 +83,8 @@ func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failur
 	o = s.appendScan(ctx, j, failed(j.Digest, failure.Error()))
 	if o.recorded {
 		_, o.err = s.append(ctx, events.Server, func(*lifecycle.State) (events.Data, error) {
-			return &events.MessageSetAside{Worker: role, Position: j.Position, Reason: failure.Error()}, nil
+			// The cause may quote the version, so it stays in the scan, which an erasure reaches.
+			return &events.MessageSetAside{Worker: role, Position: j.Position, Reason: "the scan failed; its finding says why"}, nil
 		})
 	} else if o.err != nil {
 		bus.Sleep(ctx, outagePause) // The scan is still due, and would be tried again at once.

@@ -73,15 +73,18 @@ func (s scheduler) claim(ctx context.Context, by lifecycle.Principal, c bus.Abou
 
 func (s scheduler) finish(ctx context.Context, by lifecycle.Principal, c bus.About[api.Ending]) (api.Run, error) {
 	var output *events.Archive
+	if len(c.Body.Output) > 0 {
+		output = &events.Archive{}
+	}
 	rule := func(state *lifecycle.State) (events.Data, error) {
 		return state.Finish(by, c.Skill, c.Run, c.Body, output)
 	}
-	// Asking first keeps a refused or repeated report from storing anything.
+	// Asking first keeps a refused or repeated report, or an erased version's, from storing anything.
 	finished, err := store.Peek(s.log, rule)
 	if err != nil {
 		return api.Run{}, err
 	}
-	if finished != nil && len(c.Body.Output) > 0 {
+	if keepsOutput(finished) {
 		stored, err := s.archives.Put(ctx, c.Body.Output)
 		if err != nil {
 			return api.Run{}, err
@@ -92,13 +95,25 @@ func (s scheduler) finish(ctx context.Context, by lifecycle.Principal, c bus.Abo
 	if err != nil {
 		return api.Run{}, err
 	}
-	return s.change(ctx, by, c.Skill, c.Run, func(state *lifecycle.State) (events.Data, error) {
+	appended, err := s.log.Append(ctx, c.Skill, func(state *lifecycle.State) (events.Data, error) {
 		data, err := rule(state)
 		if finished, ok := data.(*events.RunFinished); ok {
 			lifecycle.ConfirmRepeat(finished, outputBefore, c.Body.Output)
 		}
 		return data, err
 	})
+	if erasedMeanwhile := keepsOutput(finished) && appended != nil && !keepsOutput(appended); erasedMeanwhile {
+		err = s.archives.Erase(ctx, output.ID)
+	}
+	if err != nil {
+		return api.Run{}, err
+	}
+	return store.Peek(s.log, func(state *lifecycle.State) (api.Run, error) { return state.Run(by, c.Skill, c.Run) })
+}
+
+func keepsOutput(data events.Data) bool {
+	finished, ok := data.(*events.RunFinished)
+	return ok && finished.Output != nil
 }
 
 // outputBefore reads what the last run printed, if this one may be a repeat of it.

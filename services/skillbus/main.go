@@ -52,7 +52,7 @@ func rootCommand() *cobra.Command {
 		catalogCommand(), addCommand(), removeCommand(),
 		runCommand(), secretCommand(), consentCommand(), runsCommand(), checkCommand(), mcpCommand(), hookCommand())
 	group("Decide, as an owner",
-		reviewCommand(), approveCommand(), grantCommand(), rejectCommand(), revokeCommand(),
+		reviewCommand(), approveCommand(), grantCommand(), rejectCommand(), revokeCommand(), eraseCommand(),
 		publishCommand(), unpublishCommand(),
 		shareCommand(), unshareCommand(), assignCommand(), triggerCommand(), rescanCommand())
 	group("Operate, as an owner",

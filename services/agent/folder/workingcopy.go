@@ -135,7 +135,7 @@ func (p *pass) openWorkingCopy(ctx context.Context, name string, version *skill.
 	}
 	// The first release left a folder in the inbox for every edit.
 	isStale := w.base == nil && (standing == api.Replaced || standing == api.Superseded)
-	isRefused := standing == api.TurnedDown || standing == api.Revoked
+	isRefused := standing == api.TurnedDown || standing == api.Revoked || standing == api.Erased
 	if (isStale || isRefused) && !w.isLinked() && !exists(filepath.Join(w.dir, ".git")) {
 		return w, p.startWorkingCopy(w, name, version)
 	}

@@ -50,6 +50,8 @@ func New(g *app.Gate, hosts []string) http.Handler {
 		"GET /skills/{name}/change":            requireDigest(s.change),
 		"POST /skills/{name}/permission":       s.permission,
 		"POST /skills/{name}/decisions":        s.decide,
+		"GET /skills/{name}/erase":             requireDigest(s.confirmErasure),
+		"POST /skills/{name}/erasures":         s.erase,
 		"POST /skills/{name}/sharing":          s.share,
 		"POST /skills/{name}/agent":            s.assign,
 		"POST /skills/{name}/runs":             s.trigger,

@@ -77,6 +77,7 @@ var confirmations = map[string]string{
 	"approve": "Approved.", "reject": "Rejected. The agent can read your reason.", "revoke": "Revoked. It no longer runs.",
 	"grant": "The grant is saved.", "saved": "Saved.", "resume": "The gate has resumed.",
 	"vote":  "Your approval is recorded. Nothing changes until a second person agrees.",
+	"erase": "Erased.", "erasing": "Erased, but its text is still on disk. The server finishes by itself, and skillbus verify says what it waits for.",
 	"allow": "The host is allowed, and this is the new run.",
 }
 

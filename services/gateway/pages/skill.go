@@ -25,18 +25,20 @@ type skillPage struct {
 	Runs            []listedRun
 
 	// Approvable is false once there is nothing left to approve.
-	Approvable                                bool
-	DecisionID                                string
-	MayGrant, MayRefuse, MayShare, MayTrigger bool
-	ShareAboveCeiling                         bool
-	Agents                                    []string
+	Approvable                                          bool
+	DecisionID                                          string
+	MayGrant, MayRefuse, MayErase, MayShare, MayTrigger bool
+	ShareAboveCeiling                                   bool
+	Agents                                              []string
 	// NextDraft is another skill that waits, if there is one.
 	NextDraft *api.Summary
 }
 
 func (s *site) skill(v request) error {
 	view, err := s.versionView(v)
-	if err != nil {
+	if api.IsErased(err) {
+		return s.erased(v)
+	} else if err != nil {
 		return err
 	}
 	page := skillPage{
@@ -79,6 +81,7 @@ func (p *skillPage) setPermissions(v request) {
 	p.MayGrant = v.may(lifecycle.Grant, version)
 	p.MayRefuse, p.MayShare = v.may(lifecycle.Refuse, version), v.may(lifecycle.Share, skill)
 	p.ShareAboveCeiling = !p.MayShare && v.may(lifecycle.Share, lifecycle.Target{})
+	p.MayErase = p.Version.Standing != api.Active && v.may(lifecycle.Erase, version)
 	p.MayTrigger = v.may(lifecycle.Trigger, skill) && !p.Unassigned && !p.Withheld
 }
 

@@ -11,7 +11,8 @@ import (
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
-// Submit sends a draft to the author. Its Inline bytes may be of any size.
+// Submit sends a draft to the author. Its Inline bytes may be of any size,
+// and may be overwritten.
 func (c Caller) Submit(ctx context.Context, draft bus.Upload) (api.Receipt, error) {
 	receipt, err := c.upload(ctx, draft)
 	if err != nil {
@@ -43,7 +44,7 @@ func (c Caller) upload(ctx context.Context, upload bus.Upload) (api.Receipt, err
 		return api.Receipt{}, err
 	}
 	if len(upload.Inline) > bus.MaxInline {
-		staged, err := c.gate.Archives.Put(ctx, upload.Inline)
+		staged, err := c.gate.Archives.Stage(ctx, upload.Inline)
 		if err != nil {
 			return api.Receipt{}, err
 		}

@@ -19,6 +19,8 @@ var (
 	PublishCommand = Command[About[api.Publication], api.Summary]{"skillbus.commands.publish", "approval"}
 	ChooseCommand  = Command[About[api.Choice], api.Listing]{"skillbus.commands.choose", "approval"}
 
+	// EraseCommand names one version by its full digest.
+	EraseCommand = Command[About[api.Erasure], struct{}]{"skillbus.commands.erase", "approval"}
 	// ScanDecidedCommand names a digest, and is answered before the scan.
 	ScanDecidedCommand = Command[About[string], struct{}]{"skillbus.commands.scan-decided", "scanner"}
 )
@@ -39,8 +41,14 @@ type Upload struct {
 	Options api.SubmitOptions
 	// JSON says that the bytes are a skill.Draft, and not a tar archive.
 	JSON   bool
-	Staged *events.Archive
+	Staged *Staged
 	Inline []byte `json:"-"`
+}
+
+// Staged is an upload in the archives, and the key that it is encrypted with.
+type Staged struct {
+	events.Archive
+	Key []byte
 }
 
 // MarshalBinary puts the draft after one line of JSON, to avoid base64.

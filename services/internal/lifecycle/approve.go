@@ -69,7 +69,7 @@ func (s *State) approve(by Principal, sk *Skill, v *Version, d api.Decision, dec
 // approvable reports whether approving v would settle anything.
 func (sk *Skill) approvable(v *Version) bool {
 	unaccepted := func(w events.Warning) bool { return !slices.Contains(v.Accepted, w.ID) }
-	return v != sk.Active || sk.Damage != "" || slices.ContainsFunc(v.Warnings, unaccepted)
+	return !v.isErased() && (v != sk.Active || sk.Damage != "" || slices.ContainsFunc(v.Warnings, unaccepted))
 }
 
 func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApproved) error {

@@ -15,7 +15,9 @@ func (s *State) Stored() []Stored {
 	stored := make([]Stored, 0, len(s.skills))
 	for _, sk := range s.skills {
 		for _, v := range sk.Versions {
-			stored = append(stored, Stored{v.Archive, sk.Name, v.Digest})
+			if !v.isErased() {
+				stored = append(stored, Stored{v.Archive, sk.Name, v.Digest})
+			}
 		}
 		for _, run := range sk.runs.recent {
 			if run.output != nil {

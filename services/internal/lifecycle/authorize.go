@@ -54,6 +54,7 @@ var (
 	Refuse  = Action{"reject or revoke", deciders, decisionLevel}
 	// Share is not a reviewer's, since it reaches the agents of other teams.
 	Share   = Action{"share or assign a skill", owners, sharingLevel}
+	Erase   = Action{"erase a version", owners, decisionLevel}
 	Rescan  = Action{"rescan", deciders, skillLevel}
 	Trigger = Action{"trigger a skill", deciders, runLevel}
 

@@ -16,7 +16,7 @@ import (
 // version that it updated. A damaged log may have lost a revocation.
 func (sk *Skill) baseline(v *Version) *Version {
 	switch earlier := v.updated; {
-	case sk.Damage != "":
+	case sk.Damage != "" || v.isErased():
 		return nil
 	case v != sk.Active:
 		return sk.Active

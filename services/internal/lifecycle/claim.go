@@ -81,6 +81,8 @@ func (sk *Skill) withdrawn(run *run) string {
 	switch {
 	case sk.Active == nil || sk.revokedAt > run.fired.position:
 		return "the skill was revoked"
+	case sk.Version(run.Digest).isErased():
+		return "its version was erased"
 	case sk.assignedAt > run.fired.position:
 		return "the skill was assigned to another agent"
 	case sk.Damage != "":
@@ -130,5 +132,5 @@ func (s *State) Finish(by Principal, name, id string, end api.Ending, output *ev
 	detail, _, _ := strings.Cut(end.Detail, "\n")
 	finished := sk.runs.end(run, end.Outcome, cutBytes(detail, maxDetail), cleanReach(end.Reach))
 	finished.Output = output
-	return finished, nil
+	return sk.withoutErasedText(finished), nil
 }

@@ -39,6 +39,9 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	if v == nil {
 		return nil, noVersion(name, d.Digest)
 	}
+	if v.isErased() {
+		return nil, wasErased(api.Conflict, name, v.Digest)
+	}
 	decision := events.Decision{ID: d.ID, Digest: d.Digest, By: by.Name}
 	grants := d.Verb == api.Approve || d.Verb == api.ChangeGrant
 	if len(d.Note) > maxReason || d.Note != "" && !grants {

@@ -25,7 +25,7 @@ func (s *State) Expire(name string, now time.Time) (events.Data, error) {
 	sk := s.skills[name]
 	if run := sk.runs.running(); run != nil {
 		const detail = "the runner did not report back by its deadline; the run is not repeated"
-		return sk.runs.end(run, events.Interrupted, detail, events.Reach{}), nil
+		return sk.withoutErasedText(sk.runs.end(run, events.Interrupted, detail, events.Reach{})), nil
 	}
 	detail := "no runner picked it up; start one for " + sk.Agent + " with skillbus run or serve --wake"
 	return sk.runs.end(sk.runs.latest(), events.Unclaimed, detail, events.Reach{}), nil

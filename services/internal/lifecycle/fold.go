@@ -56,6 +56,8 @@ func (s *State) applyToSkill(e events.Event) error {
 		return s.refused(sk, e, api.Reject, data.Decision, data.Reason)
 	case *events.SkillRevoked:
 		return s.refused(sk, e, api.Revoke, data.Decision, data.Reason)
+	case *events.SkillErased:
+		return s.erased(sk, e, data)
 	case *events.SkillShared:
 		s.applySharing(sk, e, data.By, sk.Agent, true)
 	case *events.SkillUnshared:

@@ -223,7 +223,8 @@ func (sk *Skill) setGrant(e events.Event, v *Version, grant []events.Permission)
 	}
 	before := sk.GrantFor(v)
 	gained, lost := policy.Without(grant, before), policy.Without(before, grant)
-	if len(gained)+len(lost) > 0 {
+	// A stub's empty grant is no edit of an owner's.
+	if len(gained)+len(lost) > 0 && !v.isStub {
 		sk.edits.added = policy.With(policy.Without(sk.edits.added, lost), policy.Without(gained, policy.Declared(v.Manifest)))
 		sk.edits.removed = policy.With(policy.Without(sk.edits.removed, gained), lost)
 	}

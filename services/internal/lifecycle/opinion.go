@@ -57,7 +57,7 @@ func (s *State) opinionConfigured(configured *events.OpinionConfigured) {
 // sends it nothing that is already approved.
 func (s *State) markAwaitedOpinions(sk *Skill) {
 	for _, v := range sk.Versions {
-		v.AwaitsOpinion = s.opinions.model != "" && v.opinion == nil && v != sk.Active
+		v.AwaitsOpinion = s.opinions.model != "" && v.opinion == nil && v != sk.Active && !v.isErased()
 	}
 }
 
@@ -143,7 +143,7 @@ func (s *State) KnownOpinion(name, digest string) uint64 {
 // decision standing.
 func (s *State) RecordOpinion(name string, o events.OpinionRecorded) (events.Data, error) {
 	v := s.skills[name].Version(o.Digest)
-	if v == nil || v.hasAnswer() || o.Model != s.opinions.model {
+	if v == nil || v.isErased() || v.hasAnswer() || o.Model != s.opinions.model {
 		return nil, nil
 	}
 	o.NewWarnings = v.newWarnings(o.Findings)

@@ -14,7 +14,7 @@ import (
 func (s *State) RecordScan(name string, scan events.SkillScanned) (events.Data, error) {
 	v, inForce := s.skills[name].Version(scan.Digest), s.scans.rules
 	switch {
-	case v == nil:
+	case v == nil || v.isErased():
 		return nil, nil
 	case scan.Rules == "" && !s.scans.outdated(v):
 		return nil, nil

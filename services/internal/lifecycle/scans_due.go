@@ -117,7 +117,7 @@ func (s *State) ToRescan(by Principal, name string) (tasks []ScanTask, err error
 // pending nor active, and needs a scan or a second opinion before it could be approved.
 func (s *State) ToScanForRollback(by Principal, name, digest string) []ScanTask {
 	sk, v, err := s.find(by, name, digest)
-	if err != nil || v.Standing == api.Pending || v == sk.Active || !s.scans.outdated(v) && !v.AwaitsOpinion {
+	if err != nil || v.isErased() || v.Standing == api.Pending || v == sk.Active || !s.scans.outdated(v) && !v.AwaitsOpinion {
 		return nil
 	}
 	if s.Authorize(by, Rescan, Target{Skill: name, Digest: v.Digest}) != nil {

@@ -82,6 +82,8 @@ type Version struct {
 	coauthors []*account
 	// refused holds from a rejection or revocation until the next approval.
 	refused bool
+	// isStub says that it was folded without its text.
+	isStub bool
 	// updated is the earlier version whose place this one took, unless it did so
 	// by a rollback.
 	updated *Version

@@ -33,6 +33,7 @@ type State struct {
 	index    skillIndex
 	scans    scans
 	opinions opinions
+	erasures erasures
 	// triggered holds the skills that have runs, and troubled those whose last run
 	// went wrong.
 	triggered, troubled map[string]*Skill
@@ -78,6 +79,7 @@ func NewState() *State {
 		index:       skillIndex{},
 		scans:       scans{due: map[string]int{}},
 		opinions:    opinions{answers: map[string]uint64{}},
+		erasures:    erasures{skills: map[string]bool{}},
 		triggered:   map[string]*Skill{},
 		proposed:    map[string]bool{},
 		troubled:    map[string]*Skill{},
@@ -151,5 +153,8 @@ func (s *State) applyToServer(r Record) {
 	}
 	if configured, ok := r.Data.(*events.OpinionConfigured); ok {
 		s.opinionConfigured(configured)
+	}
+	if tombstone, ok := r.Data.(*events.EventsErased); ok {
+		s.tombstoneAdded(r.Event, tombstone)
 	}
 }

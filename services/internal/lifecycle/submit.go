@@ -50,7 +50,7 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 			name, sk.Agent)
 	}
 	hidden := known != nil && sk.wasAddedBy(by) && !sk.canSee(by, known)
-	if known != nil && !hidden && (known == sk.Newest && known.Standing != api.Withdrawn || d.Watcher) {
+	if known != nil && !hidden && (known == sk.Newest && known.Standing != api.Withdrawn && !known.isErased() || d.Watcher) {
 		return nil, nil
 	}
 	agent, err := s.holder(by, sk, d)
@@ -77,7 +77,7 @@ func checkCeiling(name string, d Draft, author string, ceiling skill.Level) erro
 
 // newDraft applies the rules that hold for every draft, a principal's or a source's.
 func (s *State) newDraft(author *account, agent string, sk *Skill, d Draft) (*events.SkillCreated, error) {
-	if err := cmp.Or(s.checkTriggers(d.Manifest), author.checkBacklog(sk, d)); err != nil {
+	if err := cmp.Or(s.checkNotErased(d), s.checkTriggers(d.Manifest), author.checkBacklog(sk, d)); err != nil {
 		return nil, err
 	}
 	if known := sk.Version(d.Digest); known != nil {
@@ -201,6 +201,7 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 		v = &Version{Archive: created.Archive, Level: levelOr(created.Manifest.Ceiling, skill.Restricted), countedIn: &author.backlog}
 		v.Number, v.Digest, v.Manifest, v.Files = len(sk.Versions)+1, created.Digest, created.Manifest, created.Files
 		v.countedIn.bytes += v.Archive.Size
+		v.isStub = e.Erased
 		sk.add(v)
 	}
 	// Going back to the active version only withdraws the pending draft.

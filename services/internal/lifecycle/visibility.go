@@ -129,6 +129,9 @@ func (s *State) Open(by Principal, name, digest string) (Version, error) {
 	if err != nil {
 		return Version{}, err
 	}
+	if v.isErased() {
+		return Version{}, wasErased(api.NotFound, name, v.Digest)
+	}
 	if !sk.canReadFiles(by, v) {
 		return Version{}, api.Refuse(api.Forbidden, "%s %s is not active, so only its author and reviewers may read it",
 			name, api.ShortDigest(v.Digest))

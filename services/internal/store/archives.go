@@ -8,10 +8,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/google/uuid"
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/skillbus/skillbus/events"
@@ -123,41 +122,47 @@ func (s *Archives) Get(ctx context.Context, archive events.Archive) ([]byte, err
 }
 
 func (s *Archives) chunk(ctx context.Context, subject string) ([]byte, error) {
-	msg, err := s.stream.GetLastMsgForSubject(ctx, subject)
+	direct, err := s.stream.GetLastMsgForSubject(ctx, subject)
+	if err == nil {
+		return direct.Data, nil
+	} else if !errors.Is(err, jetstream.ErrMsgNotFound) {
+		return nil, err
+	}
+	msg, err := fromLeader(ctx, s.bus, s.stream, server.JSApiMsgGetRequest{LastFor: subject})
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		return s.chunkFromLeader(ctx, subject)
-	} else if err != nil {
-		return nil, err
-	}
-	return msg.Data, nil
-}
-
-// chunkFromLeader asks the stream's leader, since the replica that answers a direct
-// read may lag. The client library has no call for that on such a stream.
-func (s *Archives) chunkFromLeader(ctx context.Context, subject string) ([]byte, error) {
-	request, err := json.Marshal(map[string]string{"last_by_subj": subject})
-	if err != nil {
-		return nil, err
-	}
-	reply, err := s.bus.Conn.RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+ArchivesStream, request)
-	if err != nil {
-		return nil, err
-	}
-	var answer struct {
-		Error   *jetstream.APIError
-		Message struct{ Data []byte }
-	}
-	err = json.Unmarshal(reply.Data, &answer)
-	switch {
-	case err != nil:
-		return nil, err
-	case answer.Error == nil:
-		return answer.Message.Data, nil
-	case errors.Is(answer.Error, jetstream.ErrMsgNotFound):
 		// NATS says the same of a message whose checksum is wrong.
 		return nil, ErrDamaged
 	}
-	return nil, answer.Error
+	return msg.Data, err
+}
+
+type leaderMessage struct {
+	Seq  uint64
+	Data []byte
+}
+
+// fromLeader asks a stream's leader for a message, since the replica that answers a
+// direct read may lag. The client library has no call for that on such a stream.
+func fromLeader(ctx context.Context, b *bus.Bus, stream jetstream.Stream, which server.JSApiMsgGetRequest) (leaderMessage, error) {
+	request, err := json.Marshal(which)
+	if err != nil {
+		return leaderMessage{}, err
+	}
+	reply, err := b.Conn.RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+stream.CachedInfo().Config.Name, request)
+	if err != nil {
+		return leaderMessage{}, err
+	}
+	var answer struct {
+		Error   *jetstream.APIError
+		Message leaderMessage
+	}
+	if err := json.Unmarshal(reply.Data, &answer); err != nil {
+		return leaderMessage{}, err
+	}
+	if answer.Error != nil {
+		return leaderMessage{}, answer.Error
+	}
+	return answer.Message, nil
 }
 
 // Bundle returns a version's files, checked against its digest.
@@ -187,32 +192,3 @@ func unpack(data []byte, digest string) (*skill.Bundle, error) {
 }
 
 func chunkSubject(id string, n int) string { return archivePrefix + id + "." + strconv.Itoa(n) }
-
-// Delete removes an archive that no event names.
-func (s *Archives) Delete(ctx context.Context, id string) error {
-	return s.stream.Purge(ctx, jetstream.WithPurgeSubject(archivePrefix+id+".*"))
-}
-
-// Sweep deletes the archives that were stored before a time and are not named.
-// They are left by drafts that lost a race, and by workers that were killed.
-func (s *Archives) Sweep(ctx context.Context, named map[string]bool, before time.Time) error {
-	// Info writes to its handle, so the shared one cannot be used.
-	stream, err := s.bus.JetStream.Stream(ctx, ArchivesStream)
-	if err != nil {
-		return err
-	}
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(chunkSubject("*", 0)))
-	if err != nil {
-		return err
-	}
-	for subject := range info.State.Subjects {
-		id, _, _ := strings.Cut(strings.TrimPrefix(subject, archivePrefix), ".")
-		parsed, err := uuid.Parse(id)
-		if err == nil && !named[id] && time.Unix(parsed.Time().UnixTime()).Before(before) {
-			if err := s.Delete(ctx, id); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}

@@ -11,6 +11,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
@@ -128,8 +129,11 @@ func (c *BackupContents) count(l backupLine) {
 
 // WriteBackup copies the log as it is now, and the archives that it names. Both only
 // grow, so the server carries on meanwhile. What is damaged is named in the
-// backup, and does not stop it.
+// backup, and does not stop it. An erased event is copied as its stub.
 func WriteBackup(ctx context.Context, to io.Writer, log *Log, archives *Archives) error {
+	if _, err := log.addTombstones(ctx, log.withErasures()); err != nil {
+		return err
+	}
 	cut, faults, err := VerifyLog(ctx, log)
 	if err != nil {
 		return err
@@ -152,9 +156,14 @@ func WriteBackup(ctx context.Context, to io.Writer, log *Log, archives *Archives
 		}
 	}
 	if err := log.Scan(ctx, 0, cut.Position(), func(m Message) error {
-		return lines.Encode(backupLine{Message: messageOf(m)})
+		return lines.Encode(backupLine{Message: messageOf(withoutStubs(m))})
 	}); err != nil {
 		return err
+	}
+	if erased, err := log.erasedSince(ctx, cut); err != nil {
+		return err
+	} else if erased {
+		return api.Refuse(api.Unavailable, "a version was erased during the backup, which may hold some of it; take another")
 	}
 	for _, fault := range faults {
 		if err := lines.Encode(backupLine{Fault: &fault}); err != nil {
@@ -165,6 +174,18 @@ func WriteBackup(ctx context.Context, to io.Writer, log *Log, archives *Archives
 		return err
 	}
 	return out.Flush()
+}
+
+// withoutStubs empties a tombstone, since a restore moves the positions that it gives.
+func withoutStubs(m Message) Message {
+	if m.Subject != tombstoneSubject {
+		return m
+	}
+	if e, err := m.Decode(); err == nil {
+		e.Position, e.Data = 0, &events.EventsErased{Stubs: []events.Stub{}}
+		m.Body, _ = json.Marshal(e) // It has just been decoded.
+	}
+	return m
 }
 
 func messageOf(m Message) *backupMessage {

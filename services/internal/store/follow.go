@@ -45,6 +45,7 @@ func (l *Log) Event(ctx context.Context, position uint64) (events.Event, error) 
 // Follow calls visit with each message after a position, in order and once the
 // state includes it, until ctx ends or visit returns an error. A position whose
 // message is lost may be visited too, with a message that does not decode.
+// An erased event is visited as its stub, here and in Scan.
 func (l *Log) Follow(ctx context.Context, after uint64, visit func(Message) error) error {
 	return l.follow(ctx, after, l.folded.Load, func(m Message) error {
 		if err := l.waitFolded(ctx, m.Position); err != nil {
@@ -97,11 +98,14 @@ func (l *Log) pollWhenIdle() {
 func (l *Log) follow(ctx context.Context, at uint64, end func() uint64, visit func(Message) error) error {
 	advance := func(m Message) error {
 		// A replica that lags starts a consumer at its own end, before at.
-		if m.Position <= at {
-			return nil
+		for at < m.Position {
+			next := l.nextOrStub(at, m)
+			if err := visit(next); err != nil {
+				return err
+			}
+			at = next.Position
 		}
-		at = m.Position
-		return visit(m)
+		return nil
 	}
 	// A leader that has just been replaced also lacks messages, so in a cluster
 	// a loss counts when a second consumer and a second lookup confirm it.

@@ -31,6 +31,13 @@ type Log struct {
 	folding context.Context
 	stop    context.CancelCauseFunc
 
+	// tombstones are those read so far, and foldedWith those that the state reflects.
+	// Once the log is open, only the fold changes either.
+	tombstones atomic.Pointer[lifecycle.Tombstones]
+	foldedWith *lifecycle.Tombstones
+	// openedAt is where the log ended when this process opened it.
+	openedAt uint64
+
 	mu        sync.RWMutex
 	state     *lifecycle.State
 	recent    recentEvents
@@ -68,10 +75,15 @@ func OpenLog(ctx context.Context, b *bus.Bus) (*Log, error) {
 	if err := l.openWatermark(ctx); err != nil {
 		return nil, fmt.Errorf("checking the end of the log: %w", err)
 	}
+	l.tombstones.Store(&lifecycle.Tombstones{})
+	if err := l.readTombstones(ctx); err != nil {
+		return nil, fmt.Errorf("reading the log: %w", err)
+	}
+	l.foldedWith, l.openedAt = l.tombstones.Load(), stream.CachedInfo().State.LastSeq
 	tuneGC(stream.CachedInfo().State.Msgs)
 	l.folding, l.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	go func() { l.stop(l.follow(l.folding, 0, l.stored.Load, l.fold)) }()
-	// The second round brings the notice of any trim that ran during the first.
+	// The second round brings the notice of any trim or erasure that ran during the first.
 	for range 2 {
 		if err := l.CatchUp(ctx); err != nil {
 			l.Close()
@@ -106,8 +118,17 @@ func (l *Log) fold(m Message) error {
 	} else if err != nil && !errors.Is(err, errMissing) {
 		slog.Error("set aside a message in the log that is no event", "position", m.Position, "subject", m.Subject, "error", err)
 	}
+	fresh, failure := l.refold(m, e)
+	if failure != nil {
+		return asOutage(failure)
+	}
 	l.mu.Lock()
-	apply(l.state, m, e, err)
+	if fresh != nil {
+		l.state = fresh
+		defer l.waiters.wakeAll()
+	} else {
+		apply(l.state, m, e, err)
+	}
 	if err == nil {
 		l.recent.add(e)
 		for _, observer := range l.observers {

@@ -31,6 +31,8 @@ type Message struct {
 	Headers Headers
 
 	stored time.Time
+	// isStub says that it comes from a tombstone, and stands for an erased event.
+	isStub bool
 }
 
 // Headers travel in a message's headers, and are no part of its event.

@@ -49,7 +49,7 @@ func (l *Log) Trim(ctx context.Context, before time.Time) error {
 
 func (t *trim) consider(m Message) {
 	skill, name := events.SplitSubject(m.Subject)
-	if skill == events.Server || t.kept[skill] || !isTrimmable(name) {
+	if skill == events.Server || m.isStub || t.kept[skill] || !isTrimmable(name) {
 		return
 	}
 	var removable bool

@@ -22,19 +22,26 @@ const (
 	spansShown            = 10
 )
 
-// Verify checks every skill's revisions and every archive's digest.
+// Verify checks every skill's revisions and every archive's digest, and that nothing
+// is left of an erased version.
 func Verify(ctx context.Context, log *Log, archives *Archives) (api.Verification, error) {
+	unfinished := FinishErasures(ctx, log, archives, log.withErasures())
 	fresh, faults, err := VerifyLog(ctx, log)
 	if err != nil {
 		return api.Verification{}, err
 	}
+	if unfinished != nil {
+		faults = append(faults, api.Fault{
+			Problem: "an erased version is still on disk: " + unfinished.Error(), Remedy: "remove the cause, and the server finishes by itself",
+		})
+	}
 	all := fresh.Stored()
 	var mu sync.Mutex
-	reads, ctx := errgroup.WithContext(ctx)
+	reads, reading := errgroup.WithContext(ctx)
 	reads.SetLimit(parallelVerifications)
 	for _, stored := range all {
 		reads.Go(func() error {
-			_, err := archives.Checked(ctx, stored.Archive, stored.Digest)
+			_, err := archives.Checked(reading, stored.Archive, stored.Digest)
 			if !errors.Is(err, ErrDamaged) {
 				return err
 			}
@@ -46,6 +53,11 @@ func Verify(ctx context.Context, log *Log, archives *Archives) (api.Verification
 	}
 	if err := reads.Wait(); err != nil {
 		return api.Verification{}, err
+	}
+	if erased, err := log.erasedSince(ctx, fresh); err != nil {
+		return api.Verification{}, err
+	} else if erased {
+		return Verify(ctx, log, archives) // What it deleted would pass for damage.
 	}
 	slices.SortFunc(faults, func(a, b api.Fault) int {
 		return cmp.Or(cmp.Compare(a.Skill, b.Skill), cmp.Compare(a.Problem, b.Problem))
@@ -115,24 +127,40 @@ func describeSpans(spans lifecycle.Spans) string {
 // Rebuild reads the stream afresh into a state of its own, as a process that
 // started now would.
 func (l *Log) Rebuild(ctx context.Context) (*lifecycle.State, error) {
-	s := lifecycle.NewState()
-	// The second round brings the notice of any trim that ran during the first.
-	for range 2 {
-		end, err := l.end.find(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if err := l.Scan(ctx, s.Position(), end, func(m Message) error {
-			e, err := m.Decode()
-			if errors.Is(err, events.ErrNewerFormat) {
-				return err
+	for {
+		known, s := l.tombstones.Load(), lifecycle.NewState()
+		// The second round brings the notice of any trim that ran during the first.
+		for range 2 {
+			end, err := l.end.find(ctx)
+			if err != nil {
+				return nil, err
 			}
-			apply(s, m, e, err)
-			return nil
-		}); err != nil {
+			if err := l.foldInto(ctx, s, end); err != nil {
+				return nil, err
+			}
+		}
+		// An erasure may have deleted events meanwhile.
+		if err := l.CatchUp(ctx); err != nil {
 			return nil, err
 		}
-		s.ApplyMissing(end)
+		if l.tombstones.Load() == known {
+			return s, nil
+		}
 	}
-	return s, nil
+}
+
+// foldInto brings a state of the caller's own up to a position.
+func (l *Log) foldInto(ctx context.Context, s *lifecycle.State, through uint64) error {
+	if err := l.Scan(ctx, s.Position(), through, func(m Message) error {
+		e, err := m.Decode()
+		if errors.Is(err, events.ErrNewerFormat) {
+			return err
+		}
+		apply(s, m, e, err)
+		return nil
+	}); err != nil {
+		return err
+	}
+	s.ApplyMissing(through)
+	return nil
 }

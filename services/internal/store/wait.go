@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
@@ -62,6 +64,13 @@ func (w *waiters) remove(topics []lifecycle.Topic, touched chan struct{}) {
 			delete(w.byTopic, topic)
 		}
 	}
+}
+
+func (w *waiters) wakeAll() {
+	w.mu.Lock()
+	topics := slices.Collect(maps.Keys(w.byTopic))
+	w.mu.Unlock()
+	w.wake(topics)
 }
 
 func (w *waiters) wake(topics []lifecycle.Topic) {

@@ -47,6 +47,10 @@ func EventLine(e events.Event) string {
 		words = decided(data.Decision) + ": " + data.Reason
 	case *events.SkillRevoked:
 		words = decided(data.Decision) + ": " + data.Reason
+	case *events.SkillErased:
+		words = api.ShortDigest(data.Digest) + " by " + data.By + ": " + data.Reason
+	case *events.EventsErased:
+		words = term.Count(len(data.Stubs), "event")
 	case *events.SkillShared:
 		words = "by " + data.By
 	case *events.SkillUnshared:
@@ -70,6 +74,9 @@ func EventLine(e events.Event) string {
 	default:
 		fields, _ := json.Marshal(data)
 		words = string(fields)
+	}
+	if e.Erased {
+		words = api.ShortDigest(events.DigestOf(e.Data)) + ", its text was erased"
 	}
 	return fmt.Sprintf("%-13s %s %s", term.Line(e.Data.Name()), term.Bold(term.Line(e.Subject)), term.Line(words))
 }

@@ -70,6 +70,10 @@ func (s *server) startUpkeep() {
 			store.RunUpkeep(ctx, s.gate.Log, s.gate.Archives)
 			return nil
 		})
+		s.workers.Go(func(ctx context.Context) error {
+			store.RunErasures(ctx, s.gate.Log, s.gate.Archives)
+			return nil
+		})
 	}
 }
 

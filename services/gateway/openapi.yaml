@@ -1205,6 +1205,40 @@ components:
           type: string
       description: Entry is one line of a skill's history.
       required: [time, event]
+    Erasure:
+      type: object
+      properties:
+        digest:
+          type: string
+          description: Digest names the version. Without it, every version is erased.
+        reason:
+          type: string
+          description: Reason stays in the log for ever, so it must not quote the secret.
+      description: Erasure asks for a version's text to be destroyed. It is safe to repeat.
+      required: [reason]
+    ErasureReport:
+      type: object
+      properties:
+        name:
+          type: string
+        erased:
+          type: array
+          items:
+            $ref: '#/components/schemas/NamedVersion'
+          description: Erased lists the versions that were asked for, including any erased before.
+        remaining:
+          type: array
+          items:
+            $ref: '#/components/schemas/NamedVersion'
+          description: 'Remaining lists the versions that may hold the same text: the skill''s others, and the same files under other names.'
+        unfinished:
+          type: string
+          description: Unfinished says why some of the text is still on disk. The server goes on by itself.
+        clustered:
+          type: boolean
+          description: Clustered says that the text stays in the NATS nodes' Raft logs for a while.
+      description: ErasureReport is the answer to an Erasure.
+      required: [name, erased, remaining]
     Event:
       type: object
       properties:
@@ -1725,6 +1759,19 @@ components:
           type: string
       description: MessageSetAside says that a worker gave up on the message at Position.
       required: [worker, position, reason]
+    NamedVersion:
+      type: object
+      properties:
+        name:
+          type: string
+        number:
+          type: integer
+        digest:
+          type: string
+        standing:
+          $ref: '#/components/schemas/Standing'
+      description: NamedVersion is a version of some skill, in brief.
+      required: [name, number, digest, standing]
     News:
       type: object
       properties:

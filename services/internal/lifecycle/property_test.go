@@ -20,11 +20,7 @@ import (
 // kind of token, stale and repeated ones too. It judges them by the events
 // alone, with a ledger that shares no code with the State.
 func TestRandomCommandsKeepThePromises(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "7", "rapid.steps": "150", "rapid.nofailfile": "true"} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
-			_ = f.Value.Set(value)
-		}
-	}
+	seedRapid()
 	appended := map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		m := &machine{memoryLog: newMemoryLog(), ledgers: map[string]*ledger{}}
@@ -44,6 +40,15 @@ func TestRandomCommandsKeepThePromises(t *testing.T) {
 	for _, name := range []string{"SkillApproved", "SkillRejected", "SkillRevoked", "SkillShared", "TriggerFired", "approvals by rule"} {
 		if appended[name] < 20 {
 			t.Errorf("only %d of %s, so the commands prove little", appended[name], name)
+		}
+	}
+}
+
+// seedRapid makes every run the same, unless a flag says otherwise.
+func seedRapid() {
+	for name, value := range map[string]string{"rapid.seed": "7", "rapid.steps": "150", "rapid.nofailfile": "true"} {
+		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
+			_ = f.Value.Set(value)
 		}
 	}
 }

@@ -48,6 +48,7 @@ var kinds = map[string]func() Data{
 
 	"TokenCreated":       func() Data { return new(TokenCreated) },
 	"TeamTokenCreated":   func() Data { return new(TeamTokenCreated) },
+	"TokenReplaced":      func() Data { return new(TokenReplaced) },
 	"TokenRevoked":       func() Data { return new(TokenRevoked) },
 	"CodeIssued":         func() Data { return new(CodeIssued) },
 	"OwnerSignedIn":      func() Data { return new(OwnerSignedIn) },

@@ -1321,6 +1321,7 @@ components:
             - $ref: '#/components/schemas/SourceRemoved'
             - $ref: '#/components/schemas/TeamTokenCreated'
             - $ref: '#/components/schemas/TokenCreated'
+            - $ref: '#/components/schemas/TokenReplaced'
             - $ref: '#/components/schemas/TokenRevoked'
             - $ref: '#/components/schemas/TriggerFired'
             - $ref: '#/components/schemas/UpdatesApproved'
@@ -2823,6 +2824,16 @@ components:
           description: By is empty for the tokens that the server issues itself.
       description: TokenCreated issues a token, in place of any other with that name. The event's ID is the token's. The hash of its secret is stored beside the event, never in it.
       required: [token, role, ceiling]
+    TokenReplaced:
+      type: object
+      properties:
+        token:
+          type: string
+        session:
+          type: string
+          description: Session is the one session of the old token that goes on.
+      description: TokenReplaced gives a person a new token with the rights of the old one, which ends. The event's ID is the token's.
+      required: [token]
     TokenRequest:
       type: object
       properties:

@@ -49,6 +49,9 @@ func TestInABrowser(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, story := range map[string]func(*browser){
+		"session/first link": reloadTheFirstLink, "session/replace": reloadAReplacedToken, "session/create": reloadACreatedToken,
+		"session/sign out": signOutWithoutScriptOrKey, "session/next owner": leaveATabToTheNextOwner, "session/other port": visitAnotherPort,
+		"session/expiry": outliveASession, "session/live connection": revokeALiveConnection,
 		"sign-in": signInByLinkThenByToken, "flagged update": reviewAFlaggedUpdate, "stale page": approveFromAStalePage,
 		"queue and runs": workTheQueueAndItsRuns, "markup": readASkillFullOfMarkup,
 		"scopes": decideInAScope, "low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,
@@ -88,7 +91,11 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (b *browser) navigate(path string) {
 	b.t.Helper()
-	b.do(chromedp.Navigate(b.server.URL + path))
+	// Navigate returns early if the page being left calls replaceState, as a live one does.
+	url := b.server.URL + path
+	_, _ = chromedp.Run(b.ctx, chromedp.Evaluate[bool](fmt.Sprintf("window.leaving = !%q.startsWith(location.href.split('#')[0] + '#')", url)))
+	b.do(chromedp.Navigate(url))
+	b.waitFor("!window.leaving && document.readyState == 'complete'")
 }
 
 func (b *browser) click(selector string) {

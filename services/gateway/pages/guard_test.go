@@ -14,7 +14,7 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-// httpClient is a browser without a script engine.
+// httpClient is a browser whose only script sends the key.
 type httpClient struct {
 	server *testenv.Server
 	client *http.Client
@@ -38,6 +38,7 @@ func (v *httpClient) send(path string, form url.Values, headers ...string) respo
 		req.Method = http.MethodPost
 		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
+	req.Header.Set("Skillbus-Key", v.key)
 	for i := 0; i < len(headers); i += 2 {
 		req.Header.Set(headers[i], headers[i+1])
 	}
@@ -60,7 +61,9 @@ func (v *httpClient) signIn(field, secret string) response {
 	return a
 }
 
-func (v *httpClient) isSignedIn() bool { return strings.Contains(v.send("/", nil).body, "Sign out") }
+func (v *httpClient) isSignedIn() bool {
+	return strings.Contains(v.send("/", nil).body, `aria-label="Main"`)
+}
 
 func TestGuards(t *testing.T) {
 	t.Parallel()
@@ -104,7 +107,7 @@ func TestGuards(t *testing.T) {
 			}
 		}
 		if strings.Contains(owner.send("/skills/notes", nil).body, owner.key) {
-			t.Error("the cookie alone fetches the key")
+			t.Error("a page holds the key")
 		}
 	})
 	t.Run("a bulk approval binds what was listed", func(t *testing.T) {

@@ -39,6 +39,7 @@ func New(g *app.Gate, hosts []string) http.Handler {
 	mux.Handle("GET /static/{file}", http.HandlerFunc(serveStatic))
 	mux.Handle("GET /login", s.public(s.signInPage))
 	mux.Handle("POST /login", s.public(s.signIn))
+	mux.Handle("POST /logout", s.public(s.signOut))
 	mux.Handle("POST /continue", s.public(func(v request) error { return v.redirect(localPath(v.param("next"))) }))
 	mux.Handle("/", s.public(func(request) error { return api.Refuse(api.NotFound, "there is no page at this address") }))
 	for pattern, page := range map[string]func(request) error{
@@ -69,7 +70,6 @@ func New(g *app.Gate, hosts []string) http.Handler {
 		"POST /tokens":                         s.createToken,
 		"POST /tokens/{name}/revoke":           s.revokeToken,
 		"POST /my-token":                       s.replaceToken,
-		"POST /logout":                         s.signOut,
 	} {
 		mux.Handle(pattern, s.requireSession(page))
 	}

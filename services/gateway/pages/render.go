@@ -2,6 +2,7 @@ package pages
 
 import (
 	"bytes"
+	"crypto/rand"
 	"fmt"
 	"html/template"
 	"log/slog"
@@ -22,7 +23,7 @@ import (
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"escapeVisible": escapeVisible, "sentence": sentence, "count": count, "size": size, "ago": ago,
-		"eventLabel": eventLabel, "duration": duration,
+		"eventLabel": eventLabel, "random": rand.Text, "duration": duration,
 		"runPath": runPath, "runLabel": review.RunLabel, "denials": review.Denials, "timesNotRun": review.TimesNotRun,
 		"short": api.ShortDigest, "describePermission": review.PermissionInShort, "levelSeen": review.LevelSeen,
 		"shortCommit": api.ShortCommit, "facts": review.Facts,
@@ -39,6 +40,9 @@ type layoutData struct {
 	Page any
 	// Title and Section are set by the template, through WithTitle.
 	Title, Section string
+
+	// Principal is the ID of the person whom the page's forms are made for.
+	Principal string
 
 	Owner     string
 	Nav       []navLink
@@ -82,7 +86,7 @@ var confirmations = map[string]string{
 }
 
 func (s *site) render(v request, status int, name string, page any) error {
-	f := layoutData{Page: page, Owner: v.Name, Done: confirmations[v.r.URL.Query().Get("done")], calendar: s.gate.Calendar()}
+	f := layoutData{Page: page, Owner: v.Name, Principal: v.ID, Done: confirmations[v.r.URL.Query().Get("done")], calendar: s.gate.Calendar()}
 	if f.Owner != "" {
 		f.Position, f.Health = v.position, v.Problems()
 		f.Nav, f.MayResume = v.nav(), v.may(lifecycle.Resume, lifecycle.Target{})

@@ -1,6 +1,11 @@
 package pages
 
 import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -24,32 +29,38 @@ type signInPage struct {
 	// Code is from a link. Opening the link uses nothing up, since chat
 	// programs and mail filters open links too.
 	Code string
+	// HasSession offers to end a session, whose key the browser may have lost.
+	HasSession bool
 }
 
-// signedInPage gives the browser its session key, and shows a token if one was issued.
+// signedInPage gives the browser its session key, if that is new, and shows a token if one was issued.
 type signedInPage struct {
 	Next, Key, Name, Token string
 }
 
 func (s *site) signInPage(v request) error {
-	return s.render(v, http.StatusOK, "signin", signInPage{Next: localPath(v.param("next")), Code: v.param("code")})
+	page := signInPage{Next: localPath(v.param("next")), Code: v.param("code"), HasSession: s.hasSession(v.r)}
+	return s.render(v, http.StatusOK, "signin", page)
 }
 
 func (s *site) askToSignIn(v request, status int, next, problem string) error {
-	return s.render(v, status, "signin", signInPage{Next: localPath(next), Problem: problem})
+	return s.render(v, status, "signin", signInPage{Next: localPath(next), Problem: problem, HasSession: s.hasSession(v.r)})
 }
 
 func (s *site) signIn(v request) error {
-	var owner app.Caller
+	var caller app.Caller
 	var issued string
 	var err error
+	key := newKey()
 	if code := v.r.PostForm.Get("code"); code != "" {
-		owner, issued, err = s.gate.AdmitByCode(v.r.Context(), code)
+		key = v.formSecret("key", code)
+		token := app.TokenPrefix + v.formSecret("token", code)
+		caller, issued, err = s.gate.AdmitByCode(v.r.Context(), code, s.sessionCookie(v.r, key).Value, token)
 	} else {
-		owner, err = s.gate.Authenticate(v.r.Context(), v.r.PostForm.Get("token"))
+		caller, err = s.gate.Authenticate(v.r.Context(), v.r.PostForm.Get("token"))
 	}
 	if err == nil {
-		err = s.completeSignIn(request{Caller: owner, w: v.w, r: v.r}, issued, v.param("next"))
+		err = s.completeSignIn(request{Caller: caller, w: v.w, r: v.r}, key, issued, v.param("next"))
 	}
 	if !api.IsRefused(err) {
 		return err
@@ -63,9 +74,27 @@ func (s *site) signIn(v request) error {
 		"That is wrong, as many attempts just now have been. The right token or link still works.")
 }
 
-func (s *site) completeSignIn(v request, issued, next string) error {
-	key, err := s.startSession(v)
-	if err != nil {
+func newKey() string { return rand.Text() + rand.Text() }
+
+// formSecret is a secret that is the same each time that one form is sent, so that
+// a reload gets what the first sending made. It follows from the random field
+// "attempt", and from parts.
+func (v request) formSecret(parts ...string) string {
+	attempt := v.r.PostForm.Get("attempt")
+	if len(attempt) < len(rand.Text()) {
+		return newKey()
+	}
+	return deriveSecret(attempt, parts...)
+}
+
+func deriveSecret(seed string, parts ...string) string {
+	mac := hmac.New(sha256.New, []byte(seed))
+	_, _ = fmt.Fprintf(mac, "%q", parts)
+	return base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(mac.Sum(nil))
+}
+
+func (s *site) completeSignIn(v request, key, issued, next string) error {
+	if err := s.startSession(v, key); err != nil {
 		return err
 	}
 	return s.render(request{w: v.w, r: v.r}, http.StatusOK, "signedin",

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
@@ -14,6 +15,8 @@ type tokensPage struct {
 	// Ceilings are those that the owner may give.
 	Ceilings []skill.Level
 	Issued   *api.IssuedToken
+	// Ended names a token that a form made earlier, and that no longer works.
+	Ended string
 	// Revoked is set if the token just revoked had issued others.
 	Revoked             *api.Revocation
 	MayCreateSubscriber bool
@@ -46,6 +49,12 @@ func (s *site) showTokens(v request, page tokensPage) error {
 	return s.render(v, http.StatusOK, "tokens", page)
 }
 
+// formToken is the token that a form makes. The browser never learns the session's
+// ID, so its history does not give the token away.
+func (v request) formToken() string {
+	return app.TokenPrefix + v.formSecret(v.Credential, v.r.PostForm.Encode())
+}
+
 func (s *site) createToken(v request) error {
 	request := api.TokenRequest{Name: strings.TrimSpace(v.param("name")), Role: api.Role(v.param("role"))}
 	if text := v.param("ceiling"); text != "" {
@@ -55,9 +64,12 @@ func (s *site) createToken(v request) error {
 		}
 		request.Ceiling = &ceiling
 	}
-	issued, err := v.CreateToken(v.r.Context(), request)
+	issued, err := v.CreateTokenWith(v.r.Context(), request, v.formToken())
 	if err != nil {
 		return err
+	}
+	if s.gate.HasEnded(issued.ID) {
+		return s.showTokens(v, tokensPage{Ended: issued.Name})
 	}
 	return s.showTokens(v, tokensPage{Issued: &issued})
 }
@@ -74,12 +86,12 @@ func (s *site) revokeToken(v request) error {
 }
 
 func (s *site) replaceToken(v request) error {
-	token, err := v.ReplaceToken(v.r.Context())
+	issued, err := v.ReplaceToken(v.r.Context(), v.formToken())
 	if err != nil {
 		return err
 	}
-	if v.Caller, err = s.gate.Authenticate(v.r.Context(), token); err != nil {
-		return err
+	if s.gate.HasEnded(issued.ID) {
+		return s.showTokens(v, tokensPage{Ended: issued.Name})
 	}
-	return s.completeSignIn(v, token, "/tokens")
+	return s.render(request{w: v.w, r: v.r}, http.StatusOK, "signedin", signedInPage{Next: "/tokens", Name: v.Name, Token: issued.Secret})
 }

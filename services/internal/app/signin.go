@@ -23,7 +23,7 @@ func (g *Gate) IssueCode(ctx context.Context) (string, error) {
 
 // Login trades a one-time code for a new token of the built-in owner.
 func (g *Gate) Login(ctx context.Context, code string) (api.IssuedToken, error) {
-	if err := g.useCode(ctx, code); err != nil {
+	if err := g.useCode(ctx, code, ""); err != nil {
 		return api.IssuedToken{}, err
 	}
 	token := NewToken()
@@ -33,20 +33,22 @@ func (g *Gate) Login(ctx context.Context, code string) (api.IssuedToken, error) 
 	return g.issued(token), nil
 }
 
-func (g *Gate) useCode(ctx context.Context, code string) error {
+func (g *Gate) useCode(ctx context.Context, code, sessionHash string) error {
 	hash := HashSecret(strings.ToUpper(code))
-	_, err := g.Log.Append(ctx, events.Server, func(s *lifecycle.State) (events.Data, error) { return s.UseCode(hash, time.Now()) })
+	_, err := g.Log.AppendCredential(ctx, sessionHash, func(s *lifecycle.State) (events.Data, error) {
+		return s.UseCode(hash, sessionHash, time.Now())
+	})
 	return err
 }
 
 // AdmitByCode trades a one-time code for the built-in owner, and leaves that
-// owner's token as it is. If none works, it issues one and returns its secret.
-func (g *Gate) AdmitByCode(ctx context.Context, code string) (owner Caller, issued string, err error) {
-	if err := g.useCode(ctx, code); err != nil {
+// owner's token as it is. If none works, it issues token and returns that too.
+// It may be repeated for the same session, which the caller goes on to start.
+func (g *Gate) AdmitByCode(ctx context.Context, code, session, token string) (owner Caller, issued string, err error) {
+	if err := g.useCode(ctx, code, HashSecret(session)); err != nil {
 		return Caller{}, "", err
 	}
 	ctx = context.WithoutCancel(ctx)
-	token := NewToken()
 	hash := HashSecret(token)
 	if _, err := g.Log.AppendCredential(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.EnsureOwner(hash) }); err != nil {
 		return Caller{}, "", err
@@ -58,13 +60,12 @@ func (g *Gate) AdmitByCode(ctx context.Context, code string) (owner Caller, issu
 	return owner, "", err
 }
 
-// ReplaceToken gives the calling owner a new secret. The old one ends, and its
-// sessions with it.
-func (c Caller) ReplaceToken(ctx context.Context) (string, error) {
-	token := NewToken()
+// ReplaceToken makes token the caller's, and ends the old one with its other
+// sessions. A repeat is answered as CreateTokenWith answers one.
+func (c Caller) ReplaceToken(ctx context.Context, token string) (api.IssuedToken, error) {
 	hash := HashSecret(token)
-	err := c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.ReplaceToken(c.Principal) })
-	return token, err
+	err := c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.ReplaceToken(c.Principal, hash) })
+	return c.gate.issued(token), err
 }
 
 // StartSession signs the caller's browser in, under its cookie's value.

@@ -16,19 +16,31 @@ import (
 
 // CreateToken issues a token, and makes a subscriber's consumer.
 func (c Caller) CreateToken(ctx context.Context, r api.TokenRequest) (api.IssuedToken, error) {
-	token := NewToken()
+	return c.CreateTokenWith(ctx, r, NewToken())
+}
+
+// CreateTokenWith is CreateToken with the secret given. If that is already a token's,
+// it changes nothing and returns that token, which may have ended.
+func (c Caller) CreateTokenWith(ctx context.Context, r api.TokenRequest, token string) (api.IssuedToken, error) {
 	hash := HashSecret(token)
 	err := c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.CreateToken(c.Principal, r, hash) })
 	if err != nil {
 		return api.IssuedToken{}, err
 	}
-	if r.Role == api.Subscriber && c.gate.Bus.Issuer != nil {
+	issued := c.gate.issued(token)
+	if r.Role == api.Subscriber && c.gate.Bus.Issuer != nil && !c.gate.HasEnded(issued.ID) {
 		// The token stands, and this is the only chance to hand it over.
 		if err := c.gate.EnsureConsumer(ctx, r.Name); err != nil {
 			slog.WarnContext(ctx, "a subscriber's consumer will be made when it connects", "token", r.Name, "error", err)
 		}
 	}
-	return c.gate.issued(token), nil
+	return issued, nil
+}
+
+// HasEnded reports whether the token with this ID has been revoked or replaced.
+func (g *Gate) HasEnded(id string) (ended bool) {
+	g.Log.View(func(s *lifecycle.State) { ended = s.HasEnded(id) })
+	return ended
 }
 
 // IssueBuiltIn makes token the secret of lifecycle.BuiltInOwner or DefaultAgent.
@@ -69,8 +81,11 @@ func (c Caller) RevokeToken(ctx context.Context, name, id string) (api.Revocatio
 	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Revocation, error) { return s.Revocation(name), nil })
 }
 
-// NewToken returns a token's secret. Its prefix lets secret scanners spot it.
-func NewToken() string { return "skb_" + rand.Text() + rand.Text() }
+// TokenPrefix lets secret scanners spot a token.
+const TokenPrefix = "skb_"
+
+// NewToken returns a token's secret.
+func NewToken() string { return TokenPrefix + rand.Text() + rand.Text() }
 
 // HashSecret is what the log stores in place of a secret. Secrets are long and
 // random, so a slow hash would add nothing.

@@ -20,6 +20,9 @@ type credentials struct {
 	sessions map[string]expiringSecret
 	// code is the latest one-time code, until it is used.
 	code expiringSecret
+	// admitted is the session that the last code was used for, until it ends. It
+	// expires with that code.
+	admitted expiringSecret
 }
 
 type token struct {
@@ -45,13 +48,15 @@ func (s *State) applyToCredentials(r Record) {
 		s.tokenCreated(r, data)
 	case *events.TeamTokenCreated:
 		s.tokenCreated(r, &data.TokenCreated).scopes = data.Scopes
+	case *events.TokenReplaced:
+		s.tokenReplaced(r, data)
 	case *events.TokenRevoked:
 		s.accounts.named[data.Token].endToken(r.Time)
 	case *events.CodeIssued:
 		c.code = expiringSecret{r.ID, r.SecretHash, data.Expires}
 	case *events.OwnerSignedIn:
 		if c.code.id == data.Code {
-			c.code = expiringSecret{}
+			c.code, c.admitted = expiringSecret{}, expiringSecret{secretHash: r.SecretHash, expires: c.code.expires}
 		}
 	case *events.SessionStarted:
 		c.endSessions("", r.Time)
@@ -77,6 +82,19 @@ func (s *State) tokenCreated(r Record, data *events.TokenCreated) *account {
 	return holder
 }
 
+func (s *State) tokenReplaced(r Record, data *events.TokenReplaced) {
+	c, holder := &s.credentials, s.accounts.named[data.Token]
+	if !holder.active() {
+		return
+	}
+	holder.endToken(r.Time)
+	holder.token = &token{id: r.ID, holder: holder, ceiling: holder.token.ceiling, created: r.Time, by: holder.name}
+	c.byID[r.ID], c.tokenIDs[r.SecretHash] = holder.token, r.ID
+	if data.Session != "" {
+		c.byID[data.Session] = holder.token
+	}
+}
+
 func (a *account) endToken(at time.Time) {
 	if a.active() {
 		a.token.ended, a.token.endedAt = true, at
@@ -85,10 +103,13 @@ func (a *account) endToken(at time.Time) {
 
 // endSessions forgets the session with this ID, and all that have expired.
 func (c *credentials) endSessions(id string, now time.Time) {
-	maps.DeleteFunc(c.sessions, func(_ string, session expiringSecret) bool {
+	maps.DeleteFunc(c.sessions, func(hash string, session expiringSecret) bool {
 		ended := session.id == id || session.expires.Before(now)
 		if ended {
 			delete(c.byID, session.id)
+		}
+		if ended && hash == c.admitted.secretHash {
+			c.admitted = expiringSecret{}
 		}
 		return ended
 	})

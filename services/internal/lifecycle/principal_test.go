@@ -129,7 +129,7 @@ func TestACredentialThatEndsUnderWayDoesNothing(t *testing.T) {
 			return second(l.CreateToken(by, api.TokenRequest{Name: "spy", Role: api.Owner}, "hash"))
 		}
 		change["revoke a token"] = func(by lifecycle.Principal) error { return second(l.RevokeToken(by, "owner", "")) }
-		change["replace its token"] = func(by lifecycle.Principal) error { return second(l.ReplaceToken(by)) }
+		change["replace its token"] = func(by lifecycle.Principal) error { return second(l.ReplaceToken(by, "replacement")) }
 		l.issue("second", api.Owner, skill.Confidential, "owner")
 		l.add(events.Server, &events.SessionStarted{Token: "second", Expires: l.now.Add(time.Hour)})
 		by, err := l.Session(l.records[len(l.records)-1].SecretHash, l.now)
@@ -233,11 +233,11 @@ func TestANewSignInCodeEndsTheOneBefore(t *testing.T) {
 		return l.records[len(l.records)-1].SecretHash
 	}
 	older, newer := issue(), issue()
-	if data, _ := l.UseCode(older, l.now); data != nil {
+	if data, _ := l.UseCode(older, "", l.now); data != nil {
 		t.Error("the older code works")
 	}
 	for _, works := range []bool{true, false} {
-		if data, err := l.on(events.Server)(l.UseCode(newer, l.now)); (data != nil) != works {
+		if data, err := l.on(events.Server)(l.UseCode(newer, "", l.now)); (data != nil) != works {
 			t.Errorf("the newer code gave %v, %v", data, err)
 		}
 	}

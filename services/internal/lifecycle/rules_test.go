@@ -177,11 +177,11 @@ func TestCodesAndSessionsEnd(t *testing.T) {
 	lastHash := func() string { return l.records[len(l.records)-1].SecretHash }
 	_, _ = l.on(events.Server)(l.IssueCode("new", l.now))
 	code := lastHash()
-	if _, err := l.UseCode(code, l.now.Add(16*time.Minute)); err == nil {
+	if _, err := l.UseCode(code, "", l.now.Add(16*time.Minute)); err == nil {
 		t.Error("a code worked after 16 minutes")
 	}
-	_, first := l.on(events.Server)(l.UseCode(code, l.now))
-	if _, second := l.UseCode(code, l.now); first != nil || second == nil {
+	_, first := l.on(events.Server)(l.UseCode(code, "", l.now))
+	if _, second := l.UseCode(code, "", l.now); first != nil || second == nil {
 		t.Errorf("using a code twice gave %v and %v", first, second)
 	}
 

@@ -22,8 +22,15 @@ func (s *State) IssueCode(secretHash string, now time.Time) (events.Data, error)
 	return &events.CodeIssued{Expires: now.Add(CodeLifetime).UTC()}, nil
 }
 
-// UseCode uses a one-time code up.
-func (s *State) UseCode(secretHash string, now time.Time) (events.Data, error) {
+// UseCode uses a one-time code up, for the session with this hash if there is one.
+// That session's browser may come back with it, since the reply may have been lost.
+func (s *State) UseCode(secretHash, sessionHash string, now time.Time) (events.Data, error) {
+	if admitted := s.credentials.admitted; sessionHash != "" && sessionHash == admitted.secretHash {
+		_, started := s.credentials.sessions[sessionHash]
+		if _, ended := s.Session(sessionHash, now); ended == nil || !started && now.Before(admitted.expires) {
+			return nil, nil
+		}
+	}
 	code := s.credentials.code
 	if code.secretHash != secretHash || now.After(code.expires) {
 		return nil, api.Refuse(api.Unauthenticated,
@@ -41,16 +48,23 @@ func (s *State) EnsureOwner(secretHash string) (events.Data, error) {
 	return s.IssueBuiltIn(BuiltInOwner, secretHash)
 }
 
-// ReplaceToken issues an owner's token anew, with the same rights.
-func (s *State) ReplaceToken(by Principal) (events.Data, error) {
-	if err := s.Authorize(by, ManageTokens, Target{}); err != nil {
+// ReplaceToken issues a person's token anew for the secret with this hash, with the
+// same rights. The session that asks goes on, so a lost reply locks nobody out.
+func (s *State) ReplaceToken(by Principal, secretHash string) (events.Data, error) {
+	if err := s.Authorize(by, SignIn, Target{}); err != nil {
 		return nil, err
 	}
-	uncapped := s.credentials.byID[by.Credential].ceiling
-	return &events.TokenCreated{Token: by.Name, Role: string(by.Role), Ceiling: uncapped.String(), By: by.Name}, nil
+	if s.credentials.tokenIDs[secretHash] != "" {
+		return nil, nil
+	}
+	replaced := &events.TokenReplaced{Token: by.Name}
+	if s.credentials.byID[by.Credential].id != by.Credential {
+		replaced.Session = by.Credential
+	}
+	return replaced, nil
 }
 
-// StartSession signs an owner's browser in under the secret with this hash.
+// StartSession signs a person's browser in under the secret with this hash.
 func (s *State) StartSession(by Principal, secretHash string, now time.Time) (events.Data, error) {
 	if err := s.Authorize(by, SignIn, Target{}); err != nil {
 		return nil, err
@@ -61,7 +75,7 @@ func (s *State) StartSession(by Principal, secretHash string, now time.Time) (ev
 	return &events.SessionStarted{Token: by.Name, Expires: now.Add(SessionLifetime).UTC()}, nil
 }
 
-// Session returns the owner whose browser holds a session.
+// Session returns the person whose browser holds a session.
 func (s *State) Session(secretHash string, now time.Time) (Principal, error) {
 	session, ok := s.credentials.sessions[secretHash]
 	if !ok || now.After(session.expires) {

@@ -133,6 +133,12 @@ func (s *State) Token(credential string) api.Token {
 	return api.Token{}
 }
 
+// HasEnded reports whether the token with this ID has been revoked or replaced.
+func (s *State) HasEnded(id string) bool {
+	t := s.credentials.byID[id]
+	return t == nil || t.ended
+}
+
 // TokenOf is Token for the secret with this hash.
 func (s *State) TokenOf(secretHash string) api.Token {
 	return s.Token(s.credentials.tokenIDs[secretHash])

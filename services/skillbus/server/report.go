@@ -123,6 +123,8 @@ func (s *server) reportEvent(e events.Event) {
 		term.Log(term.Line("created the token " + data.Token + ", with the role " + data.Role))
 	case *events.TeamTokenCreated:
 		s.reportEvent(events.Event{Data: &data.TokenCreated})
+	case *events.TokenReplaced:
+		term.Log(term.Line("replaced the token " + data.Token))
 	case *events.TokenRevoked:
 		term.Log(term.Line("revoked the token " + data.Token))
 	case *events.SessionStarted:

@@ -1,4 +1,4 @@
-// The server renders every page. This script holds the session's key, keeps
+// The server renders every page. This script adds the session's key to forms, keeps
 // pages live, and unfolds long files in place.
 
 const one = (selector, root = document) => root.querySelector(selector);
@@ -13,11 +13,11 @@ function on(type, selector, handle) {
 }
 
 async function fetchPage(url, options) {
-  const response = await fetch(url, options);
+  const response = await fetchWithKey(url, options);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
-// The key. Unlike a cookie, localStorage is closed to other ports of this host.
+// The session.
 
 const welcome = one("[data-key]");
 if (welcome) {
@@ -26,7 +26,19 @@ if (welcome) {
 }
 if (one("#keyless")) one("#keyless").hidden = localStorage.getItem("key") !== null;
 
-on("formdata", "form[method=post]", (form, event) => event.formData.set("key", localStorage.getItem("key") ?? ""));
+// A one-time link works again in the browser that used it, whose reply may have been lost.
+const attempt = one("#link-attempt");
+if (attempt) attempt.value = localStorage.attempt ??= attempt.value;
+
+on("formdata", "form[method=post]", (form, event) => {
+  event.formData.set("key", sessionKey());
+  event.formData.set("principal", one(".bar [name=principal]")?.value ?? "");
+});
+
+on("click", "a[download][href^='/']", async (link, event) => {
+  event.preventDefault();
+  if (!(await download(link.href))) location.assign(link.href);
+});
 
 on("submit", "form[method=post]", (form, event) => {
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return event.preventDefault();
@@ -154,7 +166,7 @@ function saveGrant() {
 // tickPermission has the server check an entry and draw its box. It returns why it could not.
 async function tickPermission(entry) {
   const body = new URLSearchParams(entry);
-  body.set("key", localStorage.getItem("key") ?? "");
+  body.set("key", sessionKey());
   const page = await fetchPage(grant.dataset.permission, { method: "POST", body }).catch(() => null);
   const drawn = page && one("[data-part] [type=checkbox]", page);
   if (!drawn) return (page && one("#problem p", page)?.textContent) || "The server did not answer. Reload the page, and try again.";
@@ -220,7 +232,7 @@ async function watch(skill, seen, changed) {
     const giveUp = () => hidden.abort();
     document.addEventListener("visibilitychange", giveUp, { once: true });
     try {
-      const response = await fetch("/live?" + new URLSearchParams({ skill, seen }), { signal: hidden.signal });
+      const response = await fetchWithKey("/live?" + new URLSearchParams({ skill, seen }), { signal: hidden.signal });
       const stamp = response.headers.get("Skillbus-Stamp");
       if (response.ok && stamp === null) return location.reload();
       if (stamp !== null && stamp !== seen) {

@@ -82,12 +82,22 @@ func readPage(res *http.Response, err error) string {
 	return page
 }
 
+// withKey sends a session's key, as the pages' script does.
+type withKey string
+
+func (key withKey) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Skillbus-Key", string(key))
+	return http.DefaultTransport.RoundTrip(r)
+}
+
 // pages loads each page as a signed-in browser does, without drawing it. A
 // form's time includes the page that it leads to.
 func (s *fixture) pages() []operation {
 	browser := &http.Client{Jar: must(cookiejar.New(nil))}
 	welcome := readPage(browser.PostForm(s.server.URL+"/login", url.Values{"token": {testenv.OwnerToken}})) //nolint:bodyclose // readPage does
 	key := regexp.MustCompile(`[A-Z2-7]{52}`).FindString(welcome)
+	browser.Transport = withKey(key)
 	get := func(path string) operation {
 		return operation{name: "Page `" + path + "`", run: func() {
 			readPage(browser.Get(s.server.URL + strings.ReplaceAll(path, "FIRST", s.first))) //nolint:bodyclose // readPage does

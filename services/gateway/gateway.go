@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/gateway/export"
 	"github.com/skillbus/skillbus/services/gateway/pages"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/config"
@@ -77,6 +78,8 @@ func (gw gateway) routes() []route {
 			return c.Delivery(r.Context(), r.FormValue("project"), r.FormValue("after"))
 		})},
 		{"GET /v1/events", gw.authenticated(streamEvents)},
+		{"GET /v1/activity", jsonResponse(gw, activity)},
+		{"GET /v1/activity/export", gw.authenticated(export.Activity)},
 
 		{"POST /v1/login", unauthenticated(gw.login)},
 		{"GET /v1/me", jsonResponse(gw, func(_ *http.Request, c app.Caller) (api.Token, error) {

@@ -669,6 +669,46 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Verification"}}
         default: {$ref: "#/components/responses/refusal"}
 
+  /v1/activity:
+    get:
+      operationId: listActivity
+      tags: [server]
+      summary: List who did what, newest first
+      description: For owners and auditors. Scans and scheduled runs are left out.
+      parameters:
+        - {name: by, in: query, schema: {type: string}, description: The name of a person or an agent.}
+        - {name: skill, in: query, schema: {type: string}, description: "A full name, or a bare one in any scope."}
+        - {name: from, in: query, schema: {type: string}, description: "A day in the server's zone, or an RFC 3339 time."}
+        - {name: to, in: query, schema: {type: string}, description: "As from, and also included."}
+        - {name: before, in: query, schema: {type: string}, description: The next of the page before.}
+        - {name: limit, in: query, schema: {type: integer, default: 50, maximum: 1000}}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ActivityPage"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/activity/export:
+    get:
+      operationId: exportActivity
+      tags: [server]
+      summary: Export who did what, oldest first
+      description: For owners and auditors. A failure part way breaks the connection.
+      parameters:
+        - {name: by, in: query, schema: {type: string}, description: The name of a person or an agent.}
+        - {name: skill, in: query, schema: {type: string}, description: "A full name, or a bare one in any scope."}
+        - {name: from, in: query, schema: {type: string}, description: "A day in the server's zone, or an RFC 3339 time."}
+        - {name: to, in: query, schema: {type: string}, description: "As from, and also included."}
+        - {name: format, in: query, schema: {type: string, enum: [csv, json], default: json}}
+      responses:
+        "200":
+          description: All that matches.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Activity"}}}
+            text/csv: {}
+        default: {$ref: "#/components/responses/refusal"}
+
   /v1/backup:
     get:
       operationId: backUp
@@ -725,6 +765,49 @@ components:
         application/json: {schema: {$ref: "#/components/schemas/Refusal"}}
   # The rest is derived from the Go types: go test ./services/gateway -run GoTypes -update
   schemas:
+    Activity:
+      type: object
+      properties:
+        position:
+          type: string
+          description: Position is the event's place in the log.
+        time:
+          type: string
+          format: date-time
+        by:
+          type: string
+          description: By is empty if the server acted by itself.
+        principal:
+          type: string
+          description: Principal tells apart people who have had one name. Events of the first release have none.
+        event:
+          type: string
+          description: Event is the event's kind. Unlike the words, it is fit for programs.
+        action:
+          type: string
+        skill:
+          type: string
+        digest:
+          type: string
+        object:
+          type: string
+        note:
+          type: string
+          description: Note may hold a skill's or a person's own words.
+      description: Activity is one event in words. By, Action, Skill and Object read as a sentence.
+      required: [position, time, by, event, action]
+    ActivityPage:
+      type: object
+      properties:
+        activity:
+          type: array
+          items:
+            $ref: '#/components/schemas/Activity'
+        next:
+          type: string
+          description: Next is the next page's before. It is absent on the last page.
+      description: ActivityPage is part of the activity, newest first.
+      required: [activity]
     ApprovalConfigured:
       type: object
       properties:

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/gateway/export"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
@@ -40,6 +42,17 @@ func (gw gateway) streamStore(action lifecycle.Action, contentType string, handl
 		}
 		return nil
 	})
+}
+
+func activity(r *http.Request, c app.Caller) (api.ActivityPage, error) {
+	before, badBefore := param(r, "before", parsePosition)
+	limit, badLimit := param(r, "limit", strconv.Atoi)
+	if err := cmp.Or(badBefore, badLimit); err != nil {
+		return api.ActivityPage{}, err
+	}
+	q := export.Query(r)
+	q.Before, q.Limit = before, limit
+	return c.Activity(r.Context(), q)
 }
 
 // streamEvents writes the log as one CloudEvent a line.

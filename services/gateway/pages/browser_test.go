@@ -57,7 +57,7 @@ func TestInABrowser(t *testing.T) {
 		"scopes": decideInAScope, "low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,
 		"back to a skill": goBackToARedraftedSkill, "back to the queue": goBackToATickedQueue, "back to kept pages": goBackToKeptPages,
 		"back to a confirmation": goBackToAConfirmation, "grant": editAGrant,
-		"catalogue":    chooseFromTheCatalogue,
+		"catalogue": chooseFromTheCatalogue, "activity": auditTheActivity,
 		"blocked host": allowABlockedHost, "feed": followTheFeed,
 	} {
 		t.Run(name, func(t *testing.T) { story(&browser{t: t, ctx: ctx}) })

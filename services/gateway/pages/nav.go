@@ -13,12 +13,14 @@ var navLinks = []navLink{
 	{"/catalog", "catalog", "Catalogue", lifecycle.BrowseCatalog},
 	{"/runs", "runs", "Runs", lifecycle.Browse},
 	{"/schedule", "schedule", "Schedule", lifecycle.Browse},
+	{"/activity", "activity", "Activity", lifecycle.ReadActivity},
 	{"/tokens", "tokens", "Tokens", lifecycle.ListTokens},
 }
 
 // navConditions keeps a tab out of sight, by its section, until there is a use for it.
 var navConditions = map[string]func(request) bool{
-	"catalog": request.HasCatalog,
+	"catalog":  request.HasCatalog,
+	"activity": request.hasTeam,
 }
 
 func (v request) nav() (links []navLink) {

@@ -63,6 +63,8 @@ func New(g *app.Gate, hosts []string) http.Handler {
 		"GET /catalog":                         s.catalog,
 		"POST /catalog":                        s.choose,
 		"POST /skills/{name}/publication":      s.publish,
+		"GET /activity":                        s.activity,
+		"GET /activity/export":                 exportActivity,
 		"GET /problems":                        s.problems,
 		"POST /resume":                         s.resume,
 		"GET /schedule":                        s.week,

@@ -75,6 +75,8 @@ var (
 	RevokeToken      = Action{"revoke a token", owners, tokenLevel}
 
 	ReadEvents = Action{"read events", []api.Role{api.Owner, api.Auditor, api.Subscriber}, nil}
+	// ReadActivity covers the events about credentials too.
+	ReadActivity = Action{"read the activity", auditors, nil}
 	// Inspect covers the events about the server, its problems and destinations,
 	// and verifying the store.
 	Inspect = Action{"inspect the server", auditors, nil}

@@ -18,6 +18,12 @@ import (
 type catalogLog struct {
 	*memoryLog
 	t *testing.T
+	// received is what each tag of a delivery has stood for, by agent and tag.
+	received map[[2]string][]string
+}
+
+func newCatalogLog(t *testing.T) catalogLog {
+	return catalogLog{newMemoryLog(), t, map[[2]string][]string{}}
 }
 
 // offer takes a draft through its approval, and publishes it.
@@ -60,6 +66,11 @@ func (l catalogLog) wantReceived(agent lifecycle.Principal, want ...string) {
 	if err != nil || !slices.Equal(got, want) {
 		l.t.Fatalf("%s receives %v, %v; want %v", agent.Name, got, err, want)
 	}
+	tag := [2]string{agent.Name, delivery.ETag}
+	if before, seen := l.received[tag]; seen && !slices.Equal(before, got) {
+		l.t.Fatalf("%s went from %v to %v, and was not woken", agent.Name, before, got)
+	}
+	l.received[tag] = got
 }
 
 // wantListed takes each listing as "name install description".
@@ -82,7 +93,7 @@ var (
 )
 
 func TestTheCatalogueListsOnlyActiveVersionsWithinTheCeiling(t *testing.T) {
-	l := catalogLog{newMemoryLog(), t}
+	l := newCatalogLog(t)
 	l.offer(draftOf("notes", "Étude", skill.Public))
 	l.offer(draftOf("todo", "tasks", skill.Public))
 	l.offer(draftOf("payroll", "salaries", skill.Confidential))
@@ -114,7 +125,7 @@ func TestTheCatalogueListsOnlyActiveVersionsWithinTheCeiling(t *testing.T) {
 }
 
 func TestAChoiceOutlastsVersionsButNotUnpublishing(t *testing.T) {
-	l := catalogLog{newMemoryLog(), t}
+	l := newCatalogLog(t)
 	l.offer(draftOf("notes", "one", skill.Public, "0 * * * *"))
 	l.wantReceived(lowAgent)
 	revision := l.Revision(theOwner, "notes")
@@ -163,7 +174,7 @@ func TestAChoiceOutlastsVersionsButNotUnpublishing(t *testing.T) {
 }
 
 func TestAChoiceThatCannotTakeEffectIsRefused(t *testing.T) {
-	l := catalogLog{newMemoryLog(), t}
+	l := newCatalogLog(t)
 	l.offer(draftOf("data/deploy", "data", skill.Public))
 	l.offer(draftOf("web/deploy", "web", skill.Public))
 	l.expect("2 skills are named deploy", l.choose(lowAgent, "deploy", adding))
@@ -188,7 +199,7 @@ func TestAChoiceThatCannotTakeEffectIsRefused(t *testing.T) {
 }
 
 func TestOnlyAHighCeilingOpensTheDataOfAgentsThatAdd(t *testing.T) {
-	l := catalogLog{newMemoryLog(), t}
+	l := newCatalogLog(t)
 	lowOwner := l.issue("junior", api.Owner, skill.Public, "owner")
 	l.issue("vault", api.Agent, skill.Confidential, "owner")
 	l.offer(draftOf("notes", "notes", skill.Public))

@@ -138,7 +138,7 @@ func TestThePublicIndexHasEachBareNameOnce(t *testing.T) {
 	publish := func(scope string, approve bool, want ...string) {
 		t.Helper()
 		name, _ := l.propose(highAgent, "deploy", scope, api.SubmitOptions{Scope: scope})
-		_, _ = l.on(name)(l.Share(theOwner, name, true))
+		_, _ = l.on(name)(l.Publish(theOwner, name, api.Publication{Published: true, Public: true}))
 		if approve {
 			l.approveNewest(t, name)
 		}

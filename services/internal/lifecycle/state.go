@@ -46,6 +46,7 @@ type State struct {
 	// unreported are the approvals by rule that wait for a digest, oldest first.
 	unreported []unreported
 
+	activity    activityIndex
 	accounts    accounts
 	credentials credentials
 	settings    settings
@@ -102,6 +103,7 @@ func (s *State) Head(about string) Head { return s.heads[about] }
 func (s *State) Apply(r Record) {
 	last := s.heads[r.Subject]
 	s.advance(r.Subject, Head{r.Position, r.Revision})
+	s.indexActivity(r.Event)
 	var fault error
 	if r.Subject == events.Server {
 		s.applyToServer(r)

@@ -33,13 +33,11 @@ var (
 
 // Event returns the event at a position.
 func (l *Log) Event(ctx context.Context, position uint64) (events.Event, error) {
-	return bus.RetryStream(ctx, l.bus, func(ctx context.Context) (events.Event, error) {
-		stored, err := l.stream.GetMsg(ctx, position)
-		if err != nil {
-			return events.Event{}, fmt.Errorf("reading position %d of the log: %w", position, err)
-		}
-		return Message{Position: position, Subject: stored.Subject, Body: stored.Data}.Decode()
-	})
+	m, err := l.message(ctx, position)
+	if err != nil {
+		return events.Event{}, fmt.Errorf("reading position %d of the log: %w", position, err)
+	}
+	return m.Decode()
 }
 
 // Follow calls visit with each message after a position, in order and once the

@@ -65,6 +65,8 @@ func (s *fixture) routes() []operation {
 		route("GET /v1/catalog", func() { must(agent.Catalog(ctx, subject)) }).onAll(),
 		route("PUT /v1/catalog/{name}", func() { added = !added; must(owner.Choose(ctx, subject, api.Choice{Added: added, Agent: agentName})) }).
 			after(func() { must(owner.Publish(ctx, subject, api.Publication{Published: true})) }),
+		route("GET /v1/activity", func() { must(owner.Activity(ctx, api.ActivityQuery{})) }),
+		route("GET /v1/activity?skill=", func() { must(owner.Activity(ctx, api.ActivityQuery{Skill: seedName(0)})) }).onAll(),
 		route("GET /v1/me", func() { must(agent.Me(ctx)) }),
 		route("GET /v1/tokens", func() { must(owner.Tokens(ctx)) }),
 		route("POST /v1/tokens", func() { s.newAgent(s.unique()) }),

@@ -70,15 +70,15 @@ func (c *Client) Download(ctx context.Context, name, digest string) (*skill.Bund
 
 // Delivery returns what the agent's skills folder should hold. Given the ETag
 // of an earlier answer, it waits up to 50 seconds for a change; if none comes,
-// it returns the same delivery again.
+// it returns the same delivery again. The fleet shows its caller as not reporting.
 func (c *Client) Delivery(ctx context.Context, lastETag string) (api.Delivery, error) {
-	return c.ProjectDelivery(ctx, "", lastETag)
+	return get[api.Delivery](ctx, c, "/v1/delivery", params("after", lastETag))
 }
 
-// ProjectDelivery is Delivery for a project's checkout: the skills of its scope
-// alone.
+// ProjectDelivery is Delivery for a caller that sends a Report of whatever it
+// installs. With a scope it is for a project's checkout, and has those skills alone.
 func (c *Client) ProjectDelivery(ctx context.Context, scope, lastETag string) (api.Delivery, error) {
-	return get[api.Delivery](ctx, c, "/v1/delivery", params("project", scope, "after", lastETag))
+	return get[api.Delivery](ctx, c, "/v1/delivery", params("project", scope, "after", lastETag, "reports", "true"))
 }
 
 // Check asks whether a skill's active version may use tools, hosts and a level

@@ -18,6 +18,7 @@ tags:
   - {name: skills, description: Draft skills and read them.}
   - {name: decisions, description: What owners do.}
   - {name: delivery, description: What an agent receives and may use.}
+  - {name: fleet, description: What each machine really holds.}
   - {name: runs, description: Triggers and what became of them.}
   - {name: tokens, description: Credentials.}
   - {name: server, description: The log and the state of the gate.}
@@ -283,11 +284,81 @@ paths:
           in: query
           schema: {type: string}
           description: List this scope's skills alone, for a project's checkout. Without it, no project's skills are listed.
+        - name: reports
+          in: query
+          schema: {type: boolean}
+          description: Say true if whatever is installed will be sent to /v1/report. Otherwise the fleet shows the caller as not reporting.
       responses:
         "200":
           description: The active versions.
           content:
             application/json: {schema: {$ref: "#/components/schemas/Delivery"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/report:
+    put:
+      operationId: report
+      tags: [fleet]
+      summary: Say what one of the caller's skills folders holds
+      description: For whoever syncs. Send it after each new delivery or change, and otherwise every five minutes. Up to 768 KiB.
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Report"}}
+      responses:
+        "200":
+          description: The machine's id in the fleet.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Reported"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/fleet:
+    get:
+      operationId: listMachines
+      tags: [fleet]
+      summary: List the machines that sync
+      description: For owners and auditors. A member gets their own agents' machines, and a reviewer also the skills in its scopes.
+      parameters:
+        - {name: skill, in: query, schema: {type: string}, description: "Only the machines that hold this skill, lack it, or have yet to confirm its revocation."}
+        - {name: id, in: query, schema: {type: string}, description: Only this machine.}
+        - {name: agent, in: query, schema: {type: string}, description: Only this agent's machines.}
+        - {name: search, in: query, schema: {type: string}, description: "A part of an agent's name, a host or a folder."}
+        - {name: only, in: query, schema: {type: string, enum: [behind, silent, ungated, unconfirmed]}, description: A filter. The last needs a skill.}
+        - {name: after, in: query, schema: {type: string}, description: The next of the page before.}
+        - {name: limit, in: query, schema: {type: integer, maximum: 1000}, description: The default is 50.}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Fleet"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/fleet/use:
+    get:
+      operationId: listUse
+      tags: [fleet]
+      summary: Say how much each active skill is used
+      description: For owners, auditors and reviewers.
+      responses:
+        "200":
+          description: The skills, the unused first.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/FleetUse"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/fleet/machines/{id}:
+    delete:
+      operationId: forgetMachine
+      tags: [fleet]
+      summary: Take a machine out of the fleet, until it reports again
+      description: For owners whose ceiling covers the agent's.
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The machine as it was.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Machine"}}
         default: {$ref: "#/components/responses/refusal"}
 
   /v1/catalog:
@@ -1187,6 +1258,10 @@ components:
             $ref: '#/components/schemas/FileChange'
       description: Diff is what changed between two versions.
       required: [from, to, files]
+    Doubt:
+      type: string
+      description: Doubt is why a machine has yet to confirm a revocation.
+      enum: [holds, ungated_copy, no_report]
     Draft:
       type: object
       properties:
@@ -1490,6 +1565,48 @@ components:
           type: string
       description: Finding is something that the scanner saw.
       required: [id, rule, severity, file, line, message]
+    Fleet:
+      type: object
+      properties:
+        machines:
+          type: array
+          items:
+            $ref: '#/components/schemas/Machine'
+        next:
+          type: string
+          description: Next is the after of the next page, if there is one.
+        counts:
+          $ref: '#/components/schemas/FleetCounts'
+          description: Counts covers every page, whatever the filter.
+        spread:
+          $ref: '#/components/schemas/Spread'
+          description: Spread is set if a skill was named.
+      description: Fleet is a page of machines, in order of agent, host and folder.
+      required: [machines, counts]
+    FleetCounts:
+      type: object
+      properties:
+        all:
+          type: integer
+        behind:
+          type: integer
+        silent:
+          type: integer
+        ungated:
+          type: integer
+        unconfirmed:
+          type: integer
+      description: FleetCounts says how many machines each filter selects.
+      required: [all, behind, silent, ungated, unconfirmed]
+    FleetUse:
+      type: object
+      properties:
+        skills:
+          type: array
+          items:
+            $ref: '#/components/schemas/SkillUse'
+      description: 'FleetUse lists the active skills: the unused first, then the unknown, each by name.'
+      required: [skills]
     FollowProposed:
       type: object
       properties:
@@ -1693,6 +1810,41 @@ components:
           description: Destinations says how notifications are faring. Only an owner gets it.
       description: Health says whether the gate is doing its work.
       required: [workers, queue, lags]
+    Held:
+      type: object
+      properties:
+        name:
+          type: string
+        digest:
+          type: string
+        edited:
+          type: boolean
+          description: Edited says that the files differ from that version.
+      description: Held is a version that is in a folder.
+      required: [name, digest]
+    Holding:
+      type: object
+      properties:
+        name:
+          type: string
+        digest:
+          type: string
+        version:
+          type: integer
+          description: Version is its number, or 0 if the log has no such version.
+        state:
+          $ref: '#/components/schemas/HoldingState'
+        loads:
+          type: integer
+        last_load:
+          type: string
+          format: date-time
+      description: Holding is a version on a machine.
+      required: [name, digest, state]
+    HoldingState:
+      type: string
+      description: HoldingState is how a version on a machine stands with the gate.
+      enum: [current, edited, outdated, withdrawn, revoked]
     Install:
       type: string
       description: Install says why an agent gets a skill, or that it does not.
@@ -1773,6 +1925,20 @@ components:
           description: Install is empty unless the listing is an agent's.
       description: Listing describes an active version, and nothing of any draft after it. A skill that has no such version for the caller has only its name and Install.
       required: [name, digest, description]
+    Loads:
+      type: object
+      properties:
+        name:
+          type: string
+        count:
+          type: integer
+          minimum: 0
+          maximum: 4294967295
+        last:
+          type: string
+          format: date-time
+      description: Loads counts how often a skill has ever been loaded from one folder.
+      required: [name, count, last]
     LogRestored:
       type: object
       properties:
@@ -1802,6 +1968,56 @@ components:
           type: string
       description: Login trades a one-time code for a token.
       required: [code]
+    Machine:
+      type: object
+      properties:
+        id:
+          type: string
+        agent:
+          type: string
+        host:
+          type: string
+        folder:
+          type: string
+        last_seen:
+          type: string
+          format: date-time
+        state:
+          $ref: '#/components/schemas/MachineState'
+        behind:
+          type: boolean
+          description: Behind says that it holds other than what its agent receives, whatever its state.
+        unconfirmed:
+          $ref: '#/components/schemas/Doubt'
+          description: Unconfirmed is set if it has yet to confirm the revocation of the skill named.
+        skills:
+          type: array
+          items:
+            $ref: '#/components/schemas/Holding'
+        omitted:
+          type: integer
+          description: Omitted counts the skills that its report had no room for.
+        missing:
+          type: array
+          items:
+            type: string
+          description: Missing names the skills that its agent receives and it lacks.
+        ungated:
+          type: array
+          items:
+            $ref: '#/components/schemas/UngatedItem'
+        ungated_count:
+          type: integer
+        problem:
+          type: string
+        counts_loads:
+          type: boolean
+      description: Machine is one skills folder on one host, synced with one agent's token.
+      required: [id, agent, host, folder, last_seen, state, behind, skills, counts_loads]
+    MachineState:
+      type: string
+      description: MachineState is how far a machine's report can be relied on.
+      enum: [current, behind, failing, silent, expired, not_reporting, token_revoked]
     Manifest:
       type: object
       properties:
@@ -2174,6 +2390,55 @@ components:
           type: string
       description: Rejection is a draft that an owner turned down.
       required: [digest, reason]
+    Report:
+      type: object
+      properties:
+        machine:
+          type: string
+          description: Machine is random, and tells apart two machines of one name.
+        host:
+          type: string
+        folder:
+          type: string
+        project:
+          type: string
+          description: Project is the scope of a project's folder.
+        skills:
+          type: array
+          items:
+            $ref: '#/components/schemas/Held'
+        omitted:
+          type: integer
+          description: Omitted counts the skills past the limit. Those that are no longer delivered are the last to be left out.
+        ungated:
+          type: array
+          items:
+            $ref: '#/components/schemas/UngatedItem'
+          description: Ungated lists some of the UngatedCount things that an agent there loads without an approval.
+        ungated_count:
+          type: integer
+        problem:
+          type: string
+          description: Problem is why sync left the folder out of date.
+        counts_loads:
+          type: boolean
+          description: CountsLoads says that a hook counts the loads from this folder.
+        loads:
+          type: array
+          items:
+            $ref: '#/components/schemas/Loads'
+        upgraded:
+          type: boolean
+          description: Upgraded says that a client which does not report was the last to sync the folder.
+      description: Report is what one skills folder holds, in the words of its own machine. It replaces the sender's last report with the same machine, host and folder.
+      required: [host, folder, skills]
+    Reported:
+      type: object
+      properties:
+        id:
+          type: string
+      description: Reported names the row of the fleet that a report made or replaced.
+      required: [id]
     Rescan:
       type: object
       properties:
@@ -2633,6 +2898,28 @@ components:
           type: string
       description: SkillUnshared leaves a skill to its own agent again.
       required: [by]
+    SkillUse:
+      type: object
+      properties:
+        name:
+          type: string
+        verdict:
+          $ref: '#/components/schemas/UseVerdict'
+        machines:
+          type: integer
+          description: Machines hold it or may, and Counting of them count loads.
+        counting:
+          type: integer
+        loads:
+          type: integer
+        last_load:
+          type: string
+          format: date-time
+        last_run:
+          type: string
+          format: date-time
+      description: SkillUse is how much an active skill is used.
+      required: [name, verdict, machines, counting, loads]
     SourceAdded:
       type: object
       properties:
@@ -2731,6 +3018,32 @@ components:
           minimum: 0
       description: Span is the positions in the log from First to Last, both included.
       required: [first, last]
+    Spread:
+      type: object
+      properties:
+        name:
+          type: string
+        versions:
+          type: array
+          items:
+            $ref: '#/components/schemas/VersionCount'
+          description: Versions counts the machines with each version, the newest first.
+        revoked:
+          type: string
+          description: Revoked is the time of the last revocation, unless that version is active again.
+          format: date-time
+        confirmed:
+          type: integer
+          description: Confirmed counts the machines that could have had it, and have since reported that they do not.
+        unheard:
+          type: array
+          items:
+            type: string
+          description: Unheard names some of the UnheardCount agents that a revoked skill was meant for, and that have no machine in the fleet.
+        unheard_count:
+          type: integer
+      description: Spread says where one skill is.
+      required: [name, versions, confirmed]
     Standing:
       type: string
       description: Standing is what has become of a version.
@@ -2980,6 +3293,19 @@ components:
           description: Request names an owner's request, so that a repeat of it does not fire.
       description: TriggerFired says that a skill is due. The event's ID is the run's.
       required: [digest, agent, cron, scheduled_for, missed]
+    UngatedItem:
+      type: object
+      properties:
+        kind:
+          type: string
+          description: Kind is skill, command, subagent or plugin.
+        name:
+          type: string
+        program:
+          type: string
+          description: Program is what loads it, such as claude, if that is known.
+      description: UngatedItem is something that an agent loads without an approval.
+      required: [kind, name]
     UpdatesApproved:
       type: object
       properties:
@@ -3029,6 +3355,10 @@ components:
           type: integer
       description: Use is one entry in a Usage, and where it was first seen.
       required: [name, file, line]
+    UseVerdict:
+      type: string
+      description: UseVerdict says whether anyone has used a skill in the last 30 days.
+      enum: [unused, unknown, used]
     Verb:
       type: string
       description: Verb is what an owner decides.
@@ -3111,6 +3441,17 @@ components:
           description: Rollback says that approving it goes back on a decision or a newer draft.
       description: Version is one content of a skill's folder.
       required: [number, digest, standing, author, created, manifest, files, scan, unconfined]
+    VersionCount:
+      type: object
+      properties:
+        digest:
+          type: string
+        version:
+          type: integer
+        machines:
+          type: integer
+      description: VersionCount is how many machines hold one version.
+      required: [digest, machines]
     Vote:
       type: object
       properties:

@@ -137,6 +137,8 @@ func TestRealAnswersMatchOpenAPI(t *testing.T) {
 		testenv.Must(agent.Offers(ctx, false))(t)
 		testenv.Must(owner.TroubledRuns(ctx))(t)
 		testenv.Must(owner.Health(ctx))(t)
+		testenv.Must(owner.Fleet(ctx, api.FleetQuery{}))(t)
+		testenv.Must(owner.FleetUse(ctx))(t)
 		for _, name := range names {
 			testenv.Must(agent.Show(ctx, name, ""))(t)
 			testenv.Must(owner.Diff(ctx, name, "", ""))(t)
@@ -167,6 +169,14 @@ func TestRealAnswersMatchOpenAPI(t *testing.T) {
 	testenv.Must(agent.Download(ctx, "notion-tasks", digest))(t)
 	testenv.Must(owner.Diff(ctx, "notion-tasks", digest, digest))(t)
 	testenv.Must(owner.Rescan(ctx, "plain"))(t)
+	testenv.Must(agent.ProjectDelivery(ctx, "", ""))(t)
+	machine := testenv.Must(agent.Report(ctx, api.Report{
+		Host: "desk", Folder: "/skills", Skills: []api.Held{{Name: "notion-tasks", Digest: digest}},
+		Ungated: []api.UngatedItem{{Kind: "command", Name: "ship"}},
+	}))(t)
+	testenv.Must(owner.Fleet(ctx, api.FleetQuery{Skill: "risky"}))(t)
+	testenv.Must(owner.Fleet(ctx, api.FleetQuery{ID: machine.ID, Agent: "agent", Search: "d", Only: api.FleetBehind, After: "YQ"}))(t)
+	testenv.Must(owner.ForgetMachine(ctx, machine.ID))(t)
 	in.send(http.MethodGet, s.URL+"/v1/skills/plain/check?tool=exec&host=example.com&level=PUBLIC", ownerToken, nil)
 
 	run := testenv.Must(owner.Trigger(ctx, "notion-tasks"))(t)

@@ -21,7 +21,11 @@ const (
 )
 
 func decode[Body any](w http.ResponseWriter, r *http.Request) (body Body, err error) {
-	data, err := readBody(w, r, maxJSONBody, jsonTimeout)
+	limit := int64(maxJSONBody)
+	if r.Pattern == reportRoute {
+		limit = api.MaxReportSize
+	}
+	data, err := readBody(w, r, limit, jsonTimeout)
 	if err != nil {
 		return body, err
 	}

@@ -163,6 +163,9 @@ func decide(ctx context.Context, c *client.Client, detail api.Detail, d api.Deci
 		printApprovedGrant(ctx, c, detail, d)
 		render.Consequences(detail)
 	}
+	if outcome.Verb == api.Revoke {
+		fmt.Fprintln(os.Stderr, "To see the machines that have yet to confirm it:", term.Command("skillbus fleet "+outcome.Name))
+	}
 	return nil
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/skillbus/daemon"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -130,7 +131,7 @@ func (o importOptions) finishProject(ctx context.Context, c *client.Client, dir 
 		return err
 	}
 	// A first check records the approved versions, which tell saved state from an edit.
-	if _, err := folder.Sync(ctx, c, dir, folder.Options{}); err != nil {
+	if _, err := daemon.SyncOnce(ctx, c, dir, nil); err != nil {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "%s is a project's folder, with the scope %s. Nothing was written there; import again after a change.\n", term.Line(dir), options.Scope)

@@ -56,7 +56,7 @@ func rootCommand() *cobra.Command {
 		publishCommand(), unpublishCommand(),
 		shareCommand(), unshareCommand(), assignCommand(), triggerCommand(), rescanCommand())
 	group("Operate, as an owner",
-		tokenCommand(), eventsCommand(), statusCommand(), notifyCommand(),
+		tokenCommand(), eventsCommand(), statusCommand(), fleetCommand(), notifyCommand(),
 		verifyCommand(), backupCommand(), restoreCommand(), resumeCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())

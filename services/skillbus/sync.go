@@ -13,6 +13,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/skillbus/daemon"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -54,7 +55,7 @@ func (o syncOptions) run(ctx context.Context, c *client.Client, dir string) erro
 	if o.watch {
 		return watchSkills(ctx, c, dir)
 	}
-	result, err := folder.Sync(ctx, c, dir, folder.Options{Report: printChange})
+	result, err := daemon.SyncOnce(ctx, c, dir, printChange)
 	if err != nil {
 		return err
 	}
@@ -72,7 +73,8 @@ func (o syncOptions) run(ctx context.Context, c *client.Client, dir string) erro
 // watchSkills uploads nothing to someone else's server merely because it was saved.
 func watchSkills(ctx context.Context, c *client.Client, dir string) error {
 	_, local := serverURL()
-	o := daemon.SkillsOptions{HoldDrafts: local == "", Submitted: func(r api.Receipt) { render.Receipt(r, false) }}
+	data, _ := datadir.Find("") // without one, nothing is connected
+	o := daemon.SkillsOptions{Data: data, HoldDrafts: local == "", Submitted: func(r api.Receipt) { render.Receipt(r, false) }}
 	o.Report = func(change folder.Change) {
 		printChange(change)
 		if o.HoldDrafts && (change.Kind == folder.Edited || change.Kind == folder.MovedToInbox) {

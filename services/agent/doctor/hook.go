@@ -20,13 +20,11 @@ const probeSkill = "skillbus-doctor/no-such-skill"
 // checkHook runs the command that Claude Code would, as if for a scheduled run of a
 // skill that does not exist. Only the server can tell the hook that.
 func (m Machine) checkHook(ctx context.Context, c connect.Connection) error {
-	setup, again := m.Setup, "run skillbus connect claude"
-	if setup.Project = c.Project; c.Project != "" {
+	again := "run skillbus connect claude"
+	if c.Project != "" {
 		again += " --project in " + c.Project
-	} else {
-		setup.ClaudeConfig = filepath.Dir(c.Skills)
 	}
-	handler, err := setup.InstalledHook(c)
+	handler, err := m.setupOf(c).InstalledHook(c)
 	if err != nil {
 		return fmt.Errorf("%w; %s", err, again)
 	}

@@ -112,6 +112,9 @@ func (p place) markdownFiles(dir, prefix string, seen map[string]bool) (items []
 func (p place) skills() (items []Item) {
 	present, _ := folder.LookupAll(p.dir) // the agent cannot read it either
 	for _, top := range present {
+		if p.skipsApproved && top.Grant != nil {
+			continue
+		}
 		if skill.IsPlugin(top.Dir) {
 			items = append(items, p.skillItem(Plugin, top.Dir, top))
 			continue

@@ -20,6 +20,8 @@ type place struct {
 	kind  Kind
 	dir   string
 	name  string // a plugin's
+	// skipsApproved leaves out the skills that have an active version, unread.
+	skipsApproved bool
 }
 
 // skillFolders has each agent's folders under the home folder and under a project.
@@ -113,7 +115,7 @@ func (m Machine) pluginPlaces() (places []place) {
 			continue
 		}
 		for _, install := range installed[name] {
-			places = append(places, place{"claude", Plugin, install.InstallPath, name})
+			places = append(places, place{agent: "claude", kind: Plugin, dir: install.InstallPath, name: name})
 		}
 	}
 	return places

@@ -53,6 +53,9 @@ func (p *pass) install(ctx context.Context, skills []api.Grant) {
 			if j.err == nil && (saveErr == nil || j.dir == p.join(bareName(j.Name))) {
 				j.err = p.finish(j)
 			}
+			if e := p.record.Skills[bareName(j.Name)]; j.err != nil && e != nil && (e.Digest == j.Digest || e.Next != "") {
+				p.markDiffering(j.Name)
+			}
 			p.check(j.Name, p.join(bareName(j.Name)), cmp.Or(j.err, saveErr))
 		}
 	}

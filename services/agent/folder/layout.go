@@ -129,6 +129,7 @@ func (l layout) join(name string) string    { return filepath.Join(l.dir, name) 
 func (l layout) recordFile() string         { return filepath.Join(l.state, "record.json") }
 func (l layout) gateFile() string           { return filepath.Join(l.state, "gate.json") }
 func (l layout) confirmedFile() string      { return filepath.Join(l.state, "confirmed") }
+func (l layout) loadsDir() string           { return filepath.Join(l.state, "loads") }
 func (l layout) workDir() string            { return filepath.Join(l.state, "work") }
 func (l layout) asideDir() string           { return filepath.Join(l.state, "aside") }
 func (l layout) versionsDir() string        { return filepath.Join(l.state, "versions") }

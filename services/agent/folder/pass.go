@@ -19,6 +19,8 @@ type pass struct {
 	record    record
 	gate      gate
 	failures  []error
+	// differs names the skills that the pass leaves other than approved.
+	differs map[string]bool
 
 	wasWaiting  map[string]time.Time
 	wasReported map[string]bool
@@ -64,6 +66,10 @@ func (s *syncer) runPass(ctx context.Context) (*pass, error) {
 	if p.check("", l.dir, p.confirm()) {
 		p.remember(delivery.ETag)
 		p.pruneVersions(ctx)
+	}
+	s.upgraded = s.upgraded || p.record.upgraded
+	if s.Holds != nil && ctx.Err() == nil {
+		s.Holds(p.holdings(delivery))
 	}
 	return p, ctx.Err()
 }

@@ -28,6 +28,9 @@ type record struct {
 	// Scope is set for a project's folder.
 	Scope           string `json:"scope,omitempty"`
 	NoExecutableBit bool   `json:"no_executable_bit,omitempty"`
+
+	// upgraded says that the first release wrote it.
+	upgraded bool
 }
 
 type entry struct {
@@ -54,7 +57,7 @@ func (l layout) readRecord() record {
 		r = record{Format: recordFormat}
 	}
 	if r.Format == 0 {
-		r.Format, r.Tracked = recordFormat, true
+		r.Format, r.Tracked, r.upgraded = recordFormat, true, true
 	}
 	if r.Skills == nil {
 		r.Skills = map[string]*entry{}

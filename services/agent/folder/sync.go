@@ -16,6 +16,7 @@
 //	.skills.skillbus/versions/    the archive of each installed version
 //	.skills.skillbus/kept/        the own files of removed skills
 //	.skills.skillbus/aside/       what was moved aside; never cleaned up
+//	.skills.skillbus/loads/       a byte for each time that the hook saw a skill load
 //	.skills.skillbus/work/        files on their way in or out
 //
 // A project's folder is only checked, and its state is in the user's
@@ -55,6 +56,8 @@ type Options struct {
 	// Heartbeat is called every few seconds unless the work is stuck, with the
 	// reason that the folder is out of date, if there is one.
 	Heartbeat func(error)
+	// Holds, which may be nil, is called after each pass that had a delivery.
+	Holds func(Holdings)
 }
 
 // Result describes a finished Sync.
@@ -105,6 +108,7 @@ type syncer struct {
 	waiting  map[string]time.Time // since when each path has been left to settle
 	reported map[string]bool      // the lasting states that the last pass reported
 	err      error                // why the last pass left the folder out of date
+	upgraded bool                 // a pass has found the first release's record
 }
 
 func newSyncer(server Server, dir string, o Options) (*syncer, error) {

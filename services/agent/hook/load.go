@@ -27,6 +27,7 @@ func (h Hook) load(ctx context.Context, command, dir string, turn turn) (approve
 	}
 	approved = len(skills) > 0
 	var active []activeSkill
+	var loaded []folder.Skill
 	for _, s := range skills {
 		grant, o := h.checkSkill(ctx, s)
 		if o.reason != "" {
@@ -36,9 +37,14 @@ func (h Hook) load(ctx context.Context, command, dir string, turn turn) (approve
 			approved = false
 		} else {
 			active = append(active, activeSkill{Grant: grant, Folders: []string{s.Dir}})
+			loaded = append(loaded, s)
 		}
 	}
-	for _, u := range active {
+	for i, u := range active {
+		// A plugin is checked again at each call of its subagent.
+		if !strings.Contains(command, ":") || !turn.has(u.Name) {
+			loaded[i].CountLoad()
+		}
 		if err := turn.add(u); err != nil {
 			return false, denyUnchecked(u.Name, err)
 		}

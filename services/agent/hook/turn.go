@@ -40,7 +40,16 @@ func (t turn) add(u activeSkill) error {
 	if err := errors.Join(json.NewEncoder(file).Encode(u), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), filepath.Join(string(t), url.PathEscape(u.Name)+".json"))
+	return os.Rename(file.Name(), t.fileOf(u.Name))
+}
+
+func (t turn) fileOf(name string) string {
+	return filepath.Join(string(t), url.PathEscape(name)+".json")
+}
+
+func (t turn) has(name string) bool {
+	_, err := os.Stat(t.fileOf(name))
+	return err == nil
 }
 
 func (t turn) skills() (active []activeSkill, err error) {

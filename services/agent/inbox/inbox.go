@@ -29,7 +29,7 @@ const (
 // Server is the part of a [client.Client] that takes drafts.
 type Server interface {
 	folder.Submitter
-	Delivery(ctx context.Context, lastETag string) (api.Delivery, error)
+	ProjectDelivery(ctx context.Context, scope, lastETag string) (api.Delivery, error)
 }
 
 // Options adjust Watch.
@@ -118,7 +118,7 @@ func Watch(ctx context.Context, server Server, paths []string, o Options) error 
 // pollDecisions signals whenever an owner may have decided on a draft.
 func (w *watcher) pollDecisions(ctx context.Context, decided chan<- struct{}) {
 	for etag := ""; ctx.Err() == nil; {
-		delivery, err := w.server.Delivery(ctx, etag)
+		delivery, err := w.server.ProjectDelivery(ctx, "", etag)
 		if err == nil {
 			etag = delivery.ETag
 			w.retryBlocked.Store(true)

@@ -39,7 +39,7 @@ func (w *world) Submit(_ context.Context, b *skill.Bundle, o api.SubmitOptions) 
 	return api.Receipt{Summary: api.Summary{Digest: b.Digest()}}, nil
 }
 
-func (w *world) Delivery(ctx context.Context, _ string) (api.Delivery, error) {
+func (w *world) ProjectDelivery(ctx context.Context, _, _ string) (api.Delivery, error) {
 	<-ctx.Done()
 	return api.Delivery{}, ctx.Err()
 }

@@ -59,6 +59,7 @@ func TestInABrowser(t *testing.T) {
 		"back to a confirmation": goBackToAConfirmation, "grant": editAGrant,
 		"catalogue": chooseFromTheCatalogue, "activity": auditTheActivity,
 		"blocked host": allowABlockedHost, "feed": followTheFeed,
+		"fleet": followARevocation,
 	} {
 		t.Run(name, func(t *testing.T) { story(&browser{t: t, ctx: ctx}) })
 	}

@@ -13,6 +13,7 @@ var navLinks = []navLink{
 	{"/catalog", "catalog", "Catalogue", lifecycle.BrowseCatalog},
 	{"/runs", "runs", "Runs", lifecycle.Browse},
 	{"/schedule", "schedule", "Schedule", lifecycle.Browse},
+	{"/fleet", "fleet", "Fleet", lifecycle.ReadFleet},
 	{"/activity", "activity", "Activity", lifecycle.ReadActivity},
 	{"/tokens", "tokens", "Tokens", lifecycle.ListTokens},
 }

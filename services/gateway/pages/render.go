@@ -29,7 +29,9 @@ var templates = sync.OnceValue(func() *template.Template {
 		"shortCommit": api.ShortCommit, "facts": review.Facts,
 		"voteInWords": review.VoteInWords, "grantDifference": review.GrantDifference,
 		"tooFewApprovers": func() string { return review.TooFewApprovers },
-		"exclusions":      review.Exclusions, "describeNews": review.NewsInWords,
+		"machineLabel":    review.MachineLabel, "machineCaveat": review.MachineCaveat, "machineNotes": review.MachineNotes,
+		"ungatedNote": review.UngatedNote, "versionLabel": review.VersionLabel, "useNote": review.UseNote,
+		"exclusions": review.Exclusions, "describeNews": review.NewsInWords,
 		"skillPath": skillPath, "undoes": review.Undoes, "versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
 	}).ParseFS(assets, "templates/*.html"))
 })
@@ -78,11 +80,13 @@ func (f layoutData) Following(following *api.Following) string {
 
 // confirmations are the only texts that ?done= can show, so that a link cannot add its own.
 var confirmations = map[string]string{
-	"approve": "Approved.", "reject": "Rejected. The agent can read your reason.", "revoke": "Revoked. It no longer runs.",
-	"grant": "The grant is saved.", "saved": "Saved.", "resume": "The gate has resumed.",
+	"approve": "Approved.", "reject": "Rejected. The agent can read your reason.",
+	"revoke": "Revoked. Its triggers have stopped, and each machine removes it as it syncs.",
+	"grant":  "The grant is saved.", "saved": "Saved.", "resume": "The gate has resumed.",
 	"vote":  "Your approval is recorded. Nothing changes until a second person agrees.",
 	"erase": "Erased.", "erasing": "Erased, but its text is still on disk. The server finishes by itself, and skillbus verify says what it waits for.",
-	"allow": "The host is allowed, and this is the new run.",
+	"allow":  "The host is allowed, and this is the new run.",
+	"forget": "The machine is forgotten, until it reports again.",
 }
 
 func (s *site) render(v request, status int, name string, page any) error {

@@ -32,6 +32,7 @@ type skillPage struct {
 	Agents                                              []string
 	// NextDraft is another skill that waits, if there is one.
 	NextDraft *api.Summary
+	Machines  skillMachines
 }
 
 func (s *site) skill(v request) error {
@@ -70,6 +71,7 @@ func (s *site) skill(v request) error {
 		return err
 	}
 	page.Runs = v.listRuns(runs...)
+	page.Machines = newSkillMachines(v, view.Name)
 	page.setPermissions(v)
 	slices.Reverse(page.History)
 	slices.Reverse(page.Versions)

@@ -26,6 +26,8 @@ type Gate struct {
 	Bus      *bus.Bus
 	Log      *store.Log
 	Archives *store.Archives
+	// Reports answers only in a process that runs it, as a gateway does.
+	Reports *store.Reports
 	// PublicURL is the server's address in links.
 	PublicURL string
 	// Closing ends when the server starts to stop, which ends every wait.

@@ -74,6 +74,9 @@ var (
 	CreateSubscriber = Action{"create a subscriber, which reads the events of skills at every level", owners, topLevel}
 	RevokeToken      = Action{"revoke a token", owners, tokenLevel}
 
+	ReadFleet = Action{"see the fleet", people, nil}
+	Forget    = Action{"forget a machine", owners, tokenLevel}
+
 	ReadEvents = Action{"read events", []api.Role{api.Owner, api.Auditor, api.Subscriber}, nil}
 	// ReadActivity covers the events about credentials too.
 	ReadActivity = Action{"read the activity", auditors, nil}

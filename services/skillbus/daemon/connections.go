@@ -122,7 +122,7 @@ func (c Connections) sync(ctx context.Context, dir string) {
 	keepRunning(ctx, "sync", func() error {
 		return c.WithToken(ctx, "sync", "the sync of "+dir, func(ctx context.Context, server *client.Client) error {
 			return WatchSkills(ctx, server, dir, SkillsOptions{
-				HoldDrafts: c.HoldDrafts, Report: LogChange,
+				Data: c.Data, HoldDrafts: c.HoldDrafts, Report: LogChange,
 				Submitted: func(r api.Receipt) { RecordOrigin(c.Data, dir, r) },
 			})
 		})

@@ -17,13 +17,17 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/inbox"
+	"github.com/skillbus/skillbus/services/agent/report"
 	"github.com/skillbus/skillbus/services/agent/treewatch"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 )
 
 // SkillsOptions adjust WatchSkills.
 type SkillsOptions struct {
+	// Data has the connections, which say where else agents load from.
+	Data datadir.Dir
 	// Inbox, which the caller watches, gets the edits instead of a gated folder's own.
 	Inbox string
 	// HoldDrafts leaves what is in the folder's own inbox for its author to submit.
@@ -37,8 +41,8 @@ type SkillsOptions struct {
 // dir is gated only later. Trouble with the inbox never stops the sync.
 func WatchSkills(ctx context.Context, c *client.Client, dir string, o SkillsOptions) error {
 	defer folder.MarkWatched(dir)()
-	var inboxes sync.WaitGroup
-	defer inboxes.Wait()
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	folder.Remember(dir)
@@ -47,7 +51,7 @@ func WatchSkills(ctx context.Context, c *client.Client, dir string, o SkillsOpti
 	watchOwnInbox := func() {
 		if inbox, gated := folder.InboxOf(dir); gated && !watched[inbox] && !o.HoldDrafts {
 			watched[inbox] = true
-			inboxes.Go(func() { keepWatchingInbox(ctx, c, inbox, o) })
+			helpers.Go(func() { keepWatchingInbox(ctx, c, inbox, o) })
 		}
 	}
 	watchOwnInbox()
@@ -55,7 +59,9 @@ func WatchSkills(ctx context.Context, c *client.Client, dir string, o SkillsOpti
 	override, _ := time.ParseDuration(os.Getenv("SKILLBUS_TEST_SYNC_STUCK_AFTER"))
 	task := telemetry.StartTask("sync", cmp.Or(override, telemetry.StuckAfter))
 	defer task.End(nil)
-	return folder.Watch(ctx, c, dir, folder.Options{Inbox: o.Inbox, Heartbeat: task.Report, Report: func(change folder.Change) {
+	reports := report.NewSender(thisMachine(o.Data), c)
+	helpers.Go(func() { reports.Run(ctx) })
+	return folder.Watch(ctx, c, dir, folder.Options{Inbox: o.Inbox, Heartbeat: task.Report, Holds: reports.Offer, Report: func(change folder.Change) {
 		o.Report(change)
 		watchOwnInbox()
 	}})

@@ -44,7 +44,7 @@ func (s *server) startDefaultAgent(url string) error {
 	if s.Install != "" {
 		start("sync", "--install", func(ctx context.Context, c *client.Client) error {
 			return daemon.WatchSkills(ctx, c, s.Install, daemon.SkillsOptions{
-				Inbox: s.Inbox, Report: daemon.LogChange,
+				Data: s.data, Inbox: s.Inbox, Report: daemon.LogChange,
 				Submitted: func(r api.Receipt) { daemon.RecordOrigin(s.data, s.Install, r) },
 			})
 		})

@@ -142,5 +142,7 @@ func (s *server) startGateway(ctx context.Context, listener *gateway.Listener) e
 		return err
 	}
 	s.listeners.Go(s.gate.WatchWorkers)
+	s.gate.Reports = store.NewReports(s.gate.Bus)
+	s.workers.Go(s.gate.Reports.Run)
 	return s.startReport(ctx, listener.URL)
 }

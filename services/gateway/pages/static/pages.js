@@ -247,12 +247,21 @@ async function watch(skill, seen, changed) {
   }
 }
 
-if (one("#problems")) {
-  setInterval(async () => {
-    const fresh = document.hidden ? null : await fetchPage("/problems").then((page) => one("#problems", page), () => null);
-    if (fresh && fresh.innerHTML !== one("#problems").innerHTML) one("#problems").replaceWith(fresh);
-  }, 3000);
+// poll keeps up to date a region that changes without an event. It is left alone
+// while a form in it is being sent.
+async function poll(id, url) {
+  for (;;) {
+    await pause(3000);
+    const fresh = document.hidden ? null : await fetchPage(url).then((page) => page.getElementById(id), () => null);
+    const region = document.getElementById(id);
+    if (!fresh || fresh.innerHTML === region.innerHTML || one("[aria-busy]", region)) continue;
+    const focused = region.contains(document.activeElement) && document.activeElement.href;
+    region.replaceWith(fresh);
+    all("a", fresh).find((link) => link.href === focused)?.focus({ preventScroll: true });
+  }
 }
+if (one("#problems")) poll("problems", "/problems");
+all("[data-poll]").forEach((region) => poll(region.id, region.dataset.poll || location.href));
 
 // updateRows leaves alone each row whose state is the same, and so the output that
 // is being read in it.

@@ -1,0 +1,198 @@
+package lifecycle
+
+import (
+	"cmp"
+	"encoding/base64"
+	"slices"
+	"strings"
+	"time"
+	"unique"
+
+	"github.com/skillbus/skillbus/pkg/api"
+)
+
+const (
+	defaultFleetPage = 50
+	maxUnheardNames  = 10
+)
+
+// Fleet returns one page of the machines that by may see: all of them, or their
+// own agents' and, for a reviewer, the others as far as its scopes go.
+func (s *State) Fleet(by Principal, reports []*Report, q api.FleetQuery, now time.Time) (api.Fleet, error) {
+	if err := s.Authorize(by, ReadFleet, Target{}); err != nil {
+		return api.Fleet{}, err
+	}
+	after, err := base64.RawURLEncoding.DecodeString(q.After)
+	switch {
+	case err != nil:
+		return api.Fleet{}, api.RefuseField(api.Invalid, "after", "%.80q is not the next of a page; start again from the first", q.After)
+	case q.Limit < 0 || q.Limit > api.MaxPage:
+		return api.Fleet{}, api.RefuseField(api.Invalid, "limit", "a page has 1 to %d machines", api.MaxPage)
+	case !slices.Contains([]api.FleetFilter{"", api.FleetBehind, api.FleetSilent, api.FleetUngated, api.FleetUnconfirmed}, q.Only):
+		return api.Fleet{}, api.RefuseField(api.Invalid, "only", "%.40q is not a filter; use behind, silent, ungated or unconfirmed", q.Only)
+	case q.Only == api.FleetUnconfirmed && q.Skill == "":
+		return api.Fleet{}, api.RefuseField(api.Invalid, "only", "unconfirmed is about one revocation; name its skill")
+	}
+	c := census{FleetQuery: q}
+	if q.Skill != "" {
+		if c.spread, err = s.newSpread(by, q.Skill); err != nil {
+			return api.Fleet{}, err
+		}
+	}
+	for m := range s.machines(by, reports, now) {
+		c.add(m)
+	}
+	fleet := c.page(string(after))
+	if c.spread != nil {
+		fleet.Spread = c.spread.describe(s, by)
+	}
+	return fleet, nil
+}
+
+// census gathers the machines that a query selects.
+type census struct {
+	api.FleetQuery
+	// spread is nil unless the query names a skill.
+	spread   *spread
+	counts   api.FleetCounts
+	selected []selection
+}
+
+type selection struct {
+	machine
+	key   string
+	doubt api.Doubt
+}
+
+func (c *census) skill() *Skill {
+	if c.spread == nil {
+		return nil
+	}
+	return c.spread.sk
+}
+
+func (c *census) add(m machine) {
+	var doubt api.Doubt
+	var concerned bool
+	if c.spread != nil {
+		doubt, concerned = c.spread.add(m)
+	} else {
+		concerned = m.whole || slices.ContainsFunc(m.held, func(h unique.Handle[api.Held]) bool { return m.shows(h.Value().Name) })
+	}
+	if !concerned || c.ID != "" && c.ID != m.ID || c.Agent != "" && c.Agent != m.agent.Name {
+		return
+	}
+	place := m.agent.Name + "\x00" + m.filing.Host + "\x00" + m.filing.Folder
+	if c.Search != "" && !strings.Contains(strings.ToLower(place), strings.ToLower(c.Search)) {
+		return
+	}
+	_, ungated := m.ungated()
+	count := func(filter api.FleetFilter, applies bool, n *int) {
+		if !applies {
+			return
+		}
+		*n++
+		if filter == c.Only {
+			c.selected = append(c.selected, selection{m, place + "\x00" + m.ID, doubt})
+		}
+	}
+	count("", true, &c.counts.All)
+	count(api.FleetBehind, m.isBehind(c.skill()) || m.trust == "" && m.filing.Problem != "", &c.counts.Behind)
+	count(api.FleetSilent, m.trust != "", &c.counts.Silent)
+	count(api.FleetUngated, ungated > 0, &c.counts.Ungated)
+	count(api.FleetUnconfirmed, doubt != "", &c.counts.Unconfirmed)
+}
+
+func (c *census) page(after string) api.Fleet {
+	rest := slices.DeleteFunc(c.selected, func(m selection) bool { return m.key <= after })
+	slices.SortFunc(rest, func(a, b selection) int { return strings.Compare(a.key, b.key) })
+	fleet := api.Fleet{Machines: []api.Machine{}, Counts: c.counts}
+	if limit := cmp.Or(c.Limit, defaultFleetPage); len(rest) > limit {
+		rest = rest[:limit]
+		fleet.Next = base64.RawURLEncoding.EncodeToString([]byte(rest[limit-1].key))
+	}
+	for _, m := range rest {
+		described := m.describe(c.skill())
+		described.Unconfirmed = m.doubt
+		fleet.Machines = append(fleet.Machines, described)
+	}
+	return fleet
+}
+
+// spread counts where one skill is.
+type spread struct {
+	sk         *Skill
+	revocation revocation
+	isRevoked  bool
+	byDigest   map[string]int
+	confirmed  int
+	// heard holds the principals that have a machine.
+	heard map[string]bool
+}
+
+func (s *State) newSpread(by Principal, name string) (*spread, error) {
+	sk, err := s.skill(by, ReadSkills, name, "")
+	if err != nil {
+		return nil, err
+	}
+	p := &spread{sk: sk, byDigest: map[string]int{}, heard: map[string]bool{}}
+	p.revocation, p.isRevoked = sk.revocation()
+	return p, nil
+}
+
+// add counts a machine, and reports whether the skill's list should have it.
+func (p *spread) add(m machine) (doubt api.Doubt, concerned bool) {
+	if !m.shows(p.sk.Name) {
+		return "", false
+	}
+	held := m.holding(p.sk.Name)
+	for _, h := range held {
+		p.byDigest[h.Value().Digest]++
+	}
+	if p.isRevoked {
+		p.heard[m.agent.ID] = true
+		if doubt = m.doubt(p.revocation); doubt == "" && p.revocation.concerns(m.agent, m.filing.Project) {
+			p.confirmed++
+		}
+	}
+	return doubt, doubt != "" || len(held) > 0 || m.lacks(p.sk) || m.filing.Unreported && m.receives(p.sk)
+}
+
+func (p *spread) describe(s *State, by Principal) *api.Spread {
+	d := &api.Spread{Name: p.sk.Name, Versions: []api.VersionCount{}, Revoked: p.revocation.at, Confirmed: p.confirmed}
+	for digest, n := range p.byDigest {
+		number := s.versionNumber(by, api.Held{Name: p.sk.Name, Digest: digest})
+		d.Versions = append(d.Versions, api.VersionCount{Digest: digest, Version: number, Machines: n})
+	}
+	slices.SortFunc(d.Versions, func(a, b api.VersionCount) int {
+		return cmp.Or(b.Version-a.Version, strings.Compare(a.Digest, b.Digest))
+	})
+	if !p.isRevoked {
+		return d
+	}
+	for _, a := range s.accounts.named {
+		agent, works := s.agent(a)
+		if works && !p.heard[a.id] && (by.oversees(p.sk.Name) || a.actsFor(by)) && p.revocation.concerns(agent, "") {
+			d.Unheard = append(d.Unheard, a.name)
+		}
+	}
+	slices.Sort(d.Unheard)
+	d.Unheard, d.UnheardCount = d.Unheard[:min(len(d.Unheard), maxUnheardNames)], len(d.Unheard)
+	return d
+}
+
+// ForgetMachine describes the machine with this ID, if by may take it out of the fleet.
+func (s *State) ForgetMachine(by Principal, reports []*Report, id string, now time.Time) (api.Machine, error) {
+	if err := s.Authorize(by, Forget, Target{}); err != nil {
+		return api.Machine{}, err
+	}
+	i := slices.IndexFunc(reports, func(r *Report) bool { return r.ID == id })
+	if i < 0 {
+		return api.Machine{}, api.RefuseField(api.NotFound, "id", "the fleet has no machine with the id %.40q", id)
+	}
+	m := s.machine(by, reports[i], now)
+	if err := s.Authorize(by, Forget, Target{Token: m.agent.Name}); err != nil {
+		return api.Machine{}, err
+	}
+	return m.describe(nil), nil
+}

@@ -1,0 +1,226 @@
+package lifecycle
+
+import (
+	"iter"
+	"slices"
+	"time"
+	"unique"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// machine sets one report beside the state, for one viewer.
+type machine struct {
+	*Report
+	s      *State
+	viewer Principal
+	agent  Principal
+	// whole says that the viewer may see all of it, and not only the skills that
+	// they oversee.
+	whole bool
+	// trust is the machine's state, or "" if its report is recent.
+	trust   api.MachineState
+	expired bool
+}
+
+// machines yields the reports that by may see any part of.
+func (s *State) machines(by Principal, reports []*Report, now time.Time) iter.Seq[machine] {
+	return func(yield func(machine) bool) {
+		for _, r := range reports {
+			if m := s.machine(by, r, now); (m.whole || by.Role == api.Reviewer) && !yield(m) {
+				return
+			}
+		}
+	}
+}
+
+func (s *State) machine(by Principal, r *Report, now time.Time) machine {
+	m := machine{Report: r, s: s, viewer: by, whole: by.seesAll(), expired: r.IsExpired(now)}
+	a := s.accounts.named[r.filing.Agent]
+	if a == nil || a.id != r.filing.Principal {
+		// The name is another's by now, or a restore has taken it away.
+		a = &account{id: r.filing.Principal, name: r.filing.Agent, role: api.Agent}
+	}
+	m.agent, m.whole = s.principalOf(a), m.whole || a.actsFor(by)
+	switch {
+	case !a.active():
+		m.trust = api.MachineLockedOut
+	case r.filing.Unreported:
+		m.trust = api.MachineNotReporting
+	case m.expired:
+		m.trust = api.MachineExpired
+	case now.Sub(r.Seen) > silentAfter:
+		m.trust = api.MachineSilent
+	}
+	return m
+}
+
+func (m machine) shows(name string) bool { return m.whole || m.viewer.oversees(name) }
+
+// ungated is nothing for a viewer who may not see it.
+func (m machine) ungated() (some []api.UngatedItem, count int) {
+	if !m.whole || m.expired {
+		return nil, 0
+	}
+	return m.filing.Ungated, m.filing.UngatedCount
+}
+
+// receives reports whether the active version of sk belongs in this folder.
+func (m machine) receives(sk *Skill) bool {
+	return m.trust != api.MachineLockedOut && sk.belongsIn(m.filing.Project) && sk.deliveredTo(m.agent) != nil
+}
+
+// lacks is false wherever a skill's absence means nothing: a checkout need not
+// have every skill of its project.
+func (m machine) lacks(sk *Skill) bool {
+	complete := !m.filing.Unreported && m.filing.Omitted == 0 && m.filing.Project == ""
+	return complete && m.receives(sk) && len(m.holding(sk.Name)) == 0
+}
+
+// deliverable yields each skill that the agent may receive, perhaps twice.
+func (m machine) deliverable(yield func(*Skill) bool) {
+	for _, tree := range m.s.index.of(m.agent, "") {
+		more := true
+		tree.Ascend(func(sk *Skill) bool {
+			more = !m.shows(sk.Name) || yield(sk)
+			return more
+		})
+		if !more {
+			return
+		}
+	}
+}
+
+func (m machine) stateOf(held api.Held) api.HoldingState {
+	sk := m.s.skills[held.Name]
+	isReceived := sk != nil && m.receives(sk)
+	if isReceived && sk.Active.Digest == held.Digest {
+		if held.Edited {
+			return api.HoldingEdited
+		}
+		return api.HoldingCurrent
+	}
+	switch v := sk.Version(held.Digest); {
+	case v != nil && v.Standing == api.Revoked:
+		return api.HoldingRevoked
+	case isReceived:
+		return api.HoldingOutdated
+	}
+	return api.HoldingWithdrawn
+}
+
+// isBehind compares one skill with the delivery, or for nil every skill.
+func (m machine) isBehind(sk *Skill) bool {
+	isStale := func(h unique.Handle[api.Held]) bool {
+		return m.shows(h.Value().Name) && m.stateOf(h.Value()) != api.HoldingCurrent
+	}
+	if sk != nil {
+		return slices.ContainsFunc(m.holding(sk.Name), isStale) || m.lacks(sk)
+	}
+	if slices.ContainsFunc(m.held, isStale) {
+		return true
+	}
+	for sk := range m.deliverable {
+		if m.lacks(sk) {
+			return true
+		}
+	}
+	return false
+}
+
+// revocation is a skill's last, while it stands.
+type revocation struct {
+	sk *Skill
+	v  *Version
+	at time.Time
+}
+
+func (sk *Skill) revocation() (revocation, bool) {
+	for _, decision := range slices.Backward(sk.decisions) {
+		if v := sk.Version(decision.Digest); decision.Verb == api.Revoke && v != sk.Active {
+			return revocation{sk, v, decision.Time}, true
+		}
+	}
+	return revocation{}, false
+}
+
+// concerns reports whether the revoked version was meant for a folder of p's.
+func (r revocation) concerns(p Principal, project string) bool {
+	return r.sk.belongsIn(project) && r.v.Level <= p.Ceiling && r.sk.canSee(p, r.v)
+}
+
+// doubt says why the machine has yet to confirm a revocation. A report from before
+// it confirms nothing, since the skill may have been installed after that report.
+func (m machine) doubt(r revocation) api.Doubt {
+	_, bare := skill.SplitName(r.sk.Name)
+	switch {
+	case slices.ContainsFunc(m.holding(r.sk.Name), func(h unique.Handle[api.Held]) bool {
+		return r.sk.Active == nil || m.stateOf(h.Value()) == api.HoldingRevoked
+	}):
+		return api.DoubtHolds
+	case !r.concerns(m.agent, m.filing.Project):
+		return ""
+	case m.filing.Unreported || !m.Seen.After(r.at):
+		return api.DoubtNoReport
+	case r.sk.Active == nil && slices.ContainsFunc(m.filing.Ungated, func(item api.UngatedItem) bool {
+		return item.Name == bare && (item.Kind == "skill" || item.Kind == "plugin")
+	}):
+		return api.DoubtCopy
+	}
+	return ""
+}
+
+// describe lists one skill, or for nil every skill.
+func (m machine) describe(only *Skill) api.Machine {
+	d := api.Machine{
+		ID: m.ID, Agent: m.agent.Name, Host: m.filing.Host, Folder: m.filing.Folder, LastSeen: m.Seen, State: m.trust,
+		Behind: m.isBehind(only), Skills: []api.Holding{}, Omitted: m.filing.Omitted, CountsLoads: m.filing.CountsLoads && !m.expired,
+	}
+	d.Ungated, d.UngatedCount = m.ungated()
+	if m.whole && !m.expired {
+		d.Problem = m.filing.Problem
+	}
+	switch {
+	case m.trust != "":
+	case m.filing.Problem != "":
+		d.State = api.MachineFailing
+	case d.Behind:
+		d.State = api.MachineBehind
+	default:
+		d.State = api.MachineCurrent
+	}
+	held, wanted := m.held, iter.Seq[*Skill](m.deliverable)
+	if only != nil {
+		held, wanted = m.holding(only.Name), slices.Values([]*Skill{only})
+	}
+	for _, h := range held {
+		if m.shows(h.Value().Name) {
+			d.Skills = append(d.Skills, m.describeHolding(h.Value()))
+		}
+	}
+	for sk := range wanted {
+		if m.lacks(sk) {
+			d.Missing = append(d.Missing, sk.Name)
+		}
+	}
+	slices.Sort(d.Missing)
+	d.Missing = slices.Compact(d.Missing)
+	return d
+}
+
+func (m machine) describeHolding(held api.Held) api.Holding {
+	loads := m.loadsOf(held.Name)
+	return api.Holding{
+		Name: held.Name, Digest: held.Digest, Version: m.s.versionNumber(m.viewer, held), State: m.stateOf(held),
+		Loads: int(loads.Count), LastLoad: m.lastLoad(loads),
+	}
+}
+
+func (s *State) versionNumber(by Principal, held api.Held) int {
+	sk := s.skills[held.Name]
+	if v := sk.Version(held.Digest); v != nil && sk.canSee(by, v) {
+		return v.Number
+	}
+	return 0
+}

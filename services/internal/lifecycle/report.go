@@ -1,0 +1,159 @@
+package lifecycle
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unique"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+const (
+	// silentAfter lets a machine miss two reports.
+	silentAfter = 3 * api.ReportInterval
+	// reportLifetime is also how recent a skill's use must be.
+	reportLifetime = 30 * 24 * time.Hour
+)
+
+// Filing is a report with its sender, as it is stored.
+type Filing struct {
+	Agent     string `json:"agent"`
+	Principal string `json:"principal"`
+	// Unreported stands for the sender's machines of which nothing is known.
+	Unreported bool `json:"unreported,omitempty"`
+	api.Report
+}
+
+// ID depends on the principal, so nobody can replace another's report.
+func (f Filing) ID() string {
+	return fmt.Sprintf("%.10x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{f.Principal, f.Machine, f.Host, f.Folder})))
+}
+
+// Unreported is the filing for a machine of by's that sends no report.
+func Unreported(by Principal) Filing {
+	return Filing{Agent: by.Name, Principal: by.ID, Unreported: true}
+}
+
+// File checks a report, and puts its lists in order. It reads no state: whoever
+// may fetch a delivery may report, and a report may name any skill.
+func File(by Principal, r api.Report) (Filing, error) {
+	if len(r.Skills) > api.MaxReportedSkills || len(r.Loads) > len(r.Skills) || len(r.Ungated) > api.MaxReportedUngated {
+		return Filing{}, api.Refuse(api.OverLimit, "a report may list %d skills with their loads, and %d ungated items; only count the rest",
+			api.MaxReportedSkills, api.MaxReportedUngated)
+	}
+	longestName := max(len(r.Machine), len(r.Host), len(r.Project))
+	for _, item := range r.Ungated {
+		longestName = max(longestName, len(item.Kind), len(item.Name), len(item.Program))
+	}
+	for _, loads := range r.Loads {
+		longestName = max(longestName, len(loads.Name))
+	}
+	switch {
+	case r.Host == "" || r.Folder == "":
+		return Filing{}, api.Refuse(api.Invalid, "a report needs its host and its folder")
+	case longestName > api.MaxReportedName || max(len(r.Folder), len(r.Problem)) > api.MaxReportedText:
+		return Filing{}, api.Refuse(api.OverLimit, "a name in a report may have %d bytes, and its folder and problem %d; shorten them",
+			api.MaxReportedName, api.MaxReportedText)
+	}
+	for _, held := range r.Skills {
+		if name, err := skill.FoldFullName(held.Name); err != nil || name != held.Name || !isDigest(held.Digest) {
+			return Filing{}, api.RefuseField(api.Invalid, "skills", "%.140q with %.80q is not a skill's full name and digest", held.Name, held.Digest)
+		}
+	}
+	slices.SortFunc(r.Skills, func(a, b api.Held) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Digest, b.Digest))
+	})
+	r.Skills = slices.CompactFunc(r.Skills, func(a, b api.Held) bool { return a.Name == b.Name && a.Digest == b.Digest })
+	slices.SortFunc(r.Loads, func(a, b api.Loads) int { return strings.Compare(a.Name, b.Name) })
+	r.UngatedCount, r.Omitted, r.Upgraded = max(r.UngatedCount, len(r.Ungated)), max(r.Omitted, 0), false
+	return Filing{Agent: by.Name, Principal: by.ID, Report: r}, nil
+}
+
+func isDigest(text string) bool {
+	hex, ok := strings.CutPrefix(text, "sha256:")
+	return ok && len(hex) == 2*sha256.Size && strings.Trim(hex, "0123456789abcdef") == ""
+}
+
+// Report is a machine's last filing, as a gateway keeps it. It is never changed.
+type Report struct {
+	ID   string
+	Seen time.Time
+	// filing has no Skills. They are in held, where a fleet shares each one.
+	filing Filing
+	held   []unique.Handle[api.Held]
+}
+
+// NewReport takes a filing that File returned.
+func NewReport(f Filing, seen time.Time) *Report {
+	r := &Report{ID: f.ID(), Seen: seen, filing: f, held: make([]unique.Handle[api.Held], len(f.Skills))}
+	for i, held := range f.Skills {
+		r.held[i] = unique.Make(held)
+	}
+	r.filing.Skills = nil
+	return r
+}
+
+// Principal is the ID of the sender.
+func (r *Report) Principal() string { return r.filing.Principal }
+
+// IsUnreported reports whether r only stands for machines that send none.
+func (r *Report) IsUnreported() bool { return r.filing.Unreported }
+
+// Unreported is the filing that takes r's place if there is no room for r.
+func (r *Report) Unreported() Filing {
+	return Unreported(Principal{ID: r.filing.Principal, Name: r.filing.Agent})
+}
+
+// SeenAt returns r as repeated at a time.
+func (r *Report) SeenAt(t time.Time) *Report {
+	repeated := *r
+	repeated.Seen = t
+	return &repeated
+}
+
+// IsExpired reports whether r is too old to tell more than which skills were there.
+func (r *Report) IsExpired(now time.Time) bool { return now.Sub(r.Seen) > reportLifetime }
+
+// Remains returns what is kept of an expired report, so that its machine never
+// passes for one that has confirmed a revocation. It is false if nothing need be.
+func (r *Report) Remains() (Filing, bool) {
+	f := r.filing
+	f.Report = api.Report{Machine: f.Machine, Host: f.Host, Folder: f.Folder, Project: f.Project, Omitted: f.Omitted}
+	for _, held := range r.held {
+		f.Skills = append(f.Skills, held.Value())
+	}
+	return f, f.Unreported || len(f.Skills) > 0
+}
+
+// holding returns the versions of one skill. There are two during an update.
+func (r *Report) holding(name string) []unique.Handle[api.Held] {
+	first, _ := slices.BinarySearchFunc(r.held, name, func(h unique.Handle[api.Held], name string) int {
+		return strings.Compare(h.Value().Name, name)
+	})
+	end := first
+	for end < len(r.held) && r.held[end].Value().Name == name {
+		end++
+	}
+	return r.held[first:end]
+}
+
+func (r *Report) loadsOf(name string) api.Loads {
+	i, found := slices.BinarySearchFunc(r.filing.Loads, name, func(l api.Loads, name string) int { return strings.Compare(l.Name, name) })
+	if !found {
+		return api.Loads{}
+	}
+	return r.filing.Loads[i]
+}
+
+// lastLoad allows for a machine whose clock is ahead.
+func (r *Report) lastLoad(loads api.Loads) time.Time {
+	if loads.Last.After(r.Seen) {
+		return r.Seen
+	}
+	return loads.Last
+}

@@ -1,0 +1,184 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
+)
+
+const (
+	// ReportStream holds the last report of each machine, and recent heartbeats.
+	ReportStream     = "SKILLBUS_REPORTS"
+	reportSubject    = "skillbus.reports.machine."
+	heartbeatSubject = "skillbus.reports.heartbeats."
+	seenHeader       = "Skillbus-Seen"
+
+	// A gateway writes all of its heartbeats as one message, this often.
+	heartbeatInterval = 2 * time.Second
+	maxHeartbeatBatch = 5000
+	// transientLifetime is how long heartbeats and deletions stay in the stream.
+	transientLifetime = 2 * rewriteAfter
+	expiryInterval    = time.Hour
+	// minFreeForReports leaves the last of a disk to the log, for a revocation.
+	minFreeForReports = 2 * api.MaxReportSize
+)
+
+// Run follows the reports of every gateway until ctx ends. Nothing else waits for
+// it: while it fails, deliveries go on, and status says why the fleet cannot be seen.
+func (r *Reports) Run(ctx context.Context) error {
+	task := telemetry.StartTask("reports", telemetry.SlowStuckAfter)
+	defer task.End(nil)
+	stop, err := r.follow(ctx)
+	for ; err != nil; stop, err = r.follow(ctx) {
+		task.Report(fmt.Errorf("the machines' reports cannot be read: %w", err))
+		if !bus.Sleep(ctx, heartbeatInterval) {
+			return nil
+		}
+	}
+	defer stop()
+	for expired := time.Now().Round(0); bus.Sleep(ctx, heartbeatInterval); {
+		err := r.writeHeartbeats(ctx)
+		if now := time.Now().Round(0); err == nil && now.Sub(expired).Abs() > expiryInterval {
+			expired, err = now, r.Expire(ctx, now)
+		}
+		task.Report(err)
+	}
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), heartbeatInterval)
+	defer cancel()
+	_ = r.writeHeartbeats(last) // Each machine sends another within minutes.
+	return nil
+}
+
+func (r *Reports) follow(ctx context.Context) (stop func(), err error) {
+	config := jetstream.StreamConfig{
+		Name: ReportStream, Subjects: []string{reportSubject + "*", heartbeatSubject + "*"},
+		Storage: jetstream.FileStorage, MaxMsgsPerSubject: 1, AllowMsgTTL: true,
+	}
+	if r.bus.Embedded() {
+		// A revocation has every machine report at once. A stream that may ever be
+		// replicated cannot skip the syncs, and there NATS batches them.
+		config.PersistMode = jetstream.AsyncPersistMode
+	}
+	stream, err := r.bus.Stream(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	// The stream's own last position may be a message that has expired.
+	end, err := r.publishTransient(ctx, heartbeatSubject+rand.Text(), []byte("{}"))
+	if err != nil {
+		return nil, err
+	}
+	consumer, err := stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{})
+	if err != nil {
+		return nil, err
+	}
+	markLoaded := sync.OnceFunc(func() { close(r.loaded) })
+	consuming, err := consumer.Consume(func(msg jetstream.Msg) {
+		meta, err := msg.Metadata()
+		if err != nil {
+			return
+		}
+		if err := r.take(msg, meta.Sequence.Stream); err != nil {
+			slog.Warn("a machine's report cannot be read", "subject", msg.Subject(), "error", err)
+		}
+		if meta.Sequence.Stream >= end {
+			markLoaded()
+		}
+	}, jetstream.PullHeartbeat(2*time.Second))
+	if err != nil {
+		return nil, err
+	}
+	return consuming.Stop, nil
+}
+
+func (r *Reports) take(msg jetstream.Msg, sequence uint64) error {
+	id, isReport := strings.CutPrefix(msg.Subject(), reportSubject)
+	switch {
+	case !isReport:
+		return r.takeHeartbeats(msg.Data())
+	case r.row(id).sequence >= sequence:
+		return nil
+	case len(msg.Data()) == 0:
+		r.apply(id, reportRow{sequence: sequence, written: time.Now()})
+		return nil
+	}
+	seen, err := time.Parse(time.RFC3339Nano, msg.Headers().Get(seenHeader))
+	if err != nil {
+		return err
+	}
+	var f lifecycle.Filing
+	if err := json.Unmarshal(msg.Data(), &f); err != nil {
+		return err
+	}
+	r.apply(id, newReportRow(f, msg.Data(), sequence, seen))
+	return nil
+}
+
+func (r *Reports) takeHeartbeats(body []byte) error {
+	var batch map[string]heartbeat
+	if err := json.Unmarshal(body, &batch); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for id, beat := range batch {
+		r.markSeen(id, beat)
+	}
+	return nil
+}
+
+// writeHeartbeats drops those that it cannot write, and leaves any beyond one batch.
+func (r *Reports) writeHeartbeats(ctx context.Context) error {
+	batch := map[string]heartbeat{}
+	r.mu.Lock()
+	for id, beat := range r.heartbeats {
+		if len(batch) < maxHeartbeatBatch {
+			batch[id] = beat
+			delete(r.heartbeats, id)
+		}
+	}
+	r.mu.Unlock()
+	if len(batch) == 0 {
+		return nil
+	}
+	body, err := json.Marshal(batch)
+	if err != nil {
+		return err
+	}
+	_, err = r.publishTransient(ctx, heartbeatSubject+rand.Text(), body)
+	return err
+}
+
+func (r *Reports) publishReport(ctx context.Context, id string, body []byte, seen time.Time) (sequence uint64, err error) {
+	return r.publish(ctx, &nats.Msg{Subject: reportSubject + id, Data: body, Header: nats.Header{seenHeader: {seen.UTC().Format(time.RFC3339Nano)}}})
+}
+
+func (r *Reports) publishTransient(ctx context.Context, subject string, body []byte) (sequence uint64, err error) {
+	return r.publish(ctx, &nats.Msg{Subject: subject, Data: body}, jetstream.WithMsgTTL(transientLifetime))
+}
+
+func (r *Reports) publish(ctx context.Context, msg *nats.Msg, options ...jetstream.PublishOpt) (sequence uint64, err error) {
+	if free, _ := diskSpace(r.bus); free < minFreeForReports {
+		return 0, api.Refuse(api.Unavailable, "the server's disk is nearly full, so no report is stored; free some space")
+	}
+	ack, err := bus.Retry(ctx, func(ctx context.Context) (*jetstream.PubAck, error) {
+		return r.bus.JetStream.PublishMsg(ctx, msg, options...)
+	})
+	if err != nil {
+		return 0, bus.ExplainFull(err)
+	}
+	return ack.Sequence, nil
+}

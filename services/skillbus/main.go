@@ -51,7 +51,7 @@ func rootCommand() *cobra.Command {
 		submitCommand(), editCommand(), listCommand(), showCommand(), diffCommand(), syncCommand(),
 		catalogCommand(), addCommand(), removeCommand(),
 		runCommand(), secretCommand(), consentCommand(), runsCommand(), checkCommand(), mcpCommand(), hookCommand())
-	group("Decide, as an owner",
+	group("Decide, as an owner or a reviewer",
 		reviewCommand(), approveCommand(), grantCommand(), rejectCommand(), revokeCommand(), eraseCommand(),
 		publishCommand(), unpublishCommand(),
 		shareCommand(), unshareCommand(), assignCommand(), triggerCommand(), rescanCommand())

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -121,6 +122,7 @@ func tokenListCommand() *cobra.Command {
 
 func tokenRevokeCommand() *cobra.Command {
 	var id string
+	var withIssued bool
 	cmd := &cobra.Command{
 		Use:     "revoke NAME",
 		Short:   "End a token, with its sign-ins and connections",
@@ -136,12 +138,36 @@ func tokenRevokeCommand() *cobra.Command {
 			if len(revoked.Issued) == 0 {
 				return nil
 			}
-			fmt.Printf("\nThese tokens go back to %s, and still work. Revoke any that you do not trust:\n", revoked.Name)
+			if withIssued {
+				return revokeIssued(ctx, c, revoked)
+			}
+			fmt.Printf("\nThese tokens go back to %s, and still work. Revoke any that you do not trust, or all with --with-issued:\n", revoked.Name)
 			return printTokens(revoked.Issued)
 		}),
 	}
 	cmd.Flags().StringVar(&id, "id", "", "refuse unless the token has this `ID`, as token list --json shows it")
+	cmd.Flags().BoolVar(&withIssued, "with-issued", false, "also end every token that goes back to its holder, except your own")
 	return cmd
+}
+
+// revokeIssued asks again after each round, since an owner among the tokens may
+// have issued more meanwhile.
+func revokeIssued(ctx context.Context, c *client.Client, revoked api.Revocation) error {
+	me, err := c.Me(ctx)
+	for err == nil {
+		others := slices.DeleteFunc(revoked.Issued, func(t api.Token) bool { return t.Principal == me.Principal })
+		if len(others) == 0 {
+			return nil
+		}
+		for _, t := range others {
+			if _, err := c.RevokeTokenID(ctx, t.Name, ""); err != nil {
+				return err
+			}
+			fmt.Println("revoked the token", t.Name)
+		}
+		revoked, err = c.RevokeTokenID(ctx, revoked.Name, revoked.ID)
+	}
+	return err
 }
 
 func printTokens(tokens []api.Token) error {

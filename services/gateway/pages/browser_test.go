@@ -56,7 +56,7 @@ func TestInABrowser(t *testing.T) {
 		"queue and runs": workTheQueueAndItsRuns, "markup": readASkillFullOfMarkup,
 		"scopes": decideInAScope, "low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,
 		"back to a skill": goBackToARedraftedSkill, "back to the queue": goBackToATickedQueue, "back to kept pages": goBackToKeptPages,
-		"back to a confirmation": goBackToAConfirmation, "grant": editAGrant,
+		"back to a confirmation": goBackToAConfirmation, "grant": editAGrant, "two approvers": approveTogether,
 		"catalogue": chooseFromTheCatalogue, "activity": auditTheActivity,
 		"blocked host": allowABlockedHost, "feed": followTheFeed,
 		"fleet": followARevocation,

@@ -33,7 +33,7 @@ func (c Caller) Health(ctx context.Context) (health api.Health, err error) {
 		health.Lags = slices.DeleteFunc(health.Lags, func(lag api.Lag) bool { return lag.Role == string(api.Subscriber) })
 	}
 	c.gate.Log.View(func(s *lifecycle.State) {
-		health.Queue = s.Queue()
+		health.Queue = s.QueueFor(c.Principal)
 		if held := s.Held(); held != nil {
 			health.Held = held.Error()
 		}

@@ -81,13 +81,19 @@ func (s *State) Timetables(by Principal) (all []Timetable, err error) {
 	return all, nil
 }
 
-// Queue sums up the drafts that wait for an owner.
-func (s *State) Queue() (q api.Queue) {
+// Queue sums up the drafts that wait.
+func (s *State) Queue() api.Queue { return s.QueueFor(anyOwner) }
+
+// QueueFor is Queue, but for a person counts only the drafts that they may see.
+func (s *State) QueueFor(by Principal) (q api.Queue) {
 	pending := s.index[indexKey{allOwners, api.PendingApproval}]
 	if pending == nil {
 		return q
 	}
 	pending.Ascend(func(sk *Skill) bool {
+		if by.Role.IsPerson() && !sk.canSee(by, sk.Newest) {
+			return true
+		}
 		q.Pending++
 		if sk.Newest.Scan == "" {
 			q.Unscanned++

@@ -134,3 +134,23 @@ func TestFollowingASourceTakesTwoOwners(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRuleApprovesAloneOnlyOnceTwoHaveAgreedToFollow(t *testing.T) {
+	t.Parallel()
+	u := newUpstream(t)
+	u.add(events.Server, &events.ApprovalConfigured{Approvers: events.TwoIfFlagged})
+	u.push(updateOf("B"))
+	u.wantReasons(api.FollowedByOne)
+
+	u.add(events.Server, &events.ApprovalConfigured{Approvers: events.TwoApprovers})
+	ann := u.issue("ann", api.Owner, skill.Confidential, "owner")
+	for _, by := range []lifecycle.Principal{u.lead, ann} {
+		u.record(events.Server)(u.AddSource(by, u.Source("up").SourceRequest))
+	}
+	if u.after(followWait) == nil {
+		t.Fatalf("the rule did not approve: %+v", u.Following(followed))
+	}
+	u.revokeToken("lead")
+	u.push(updateOf("C"))
+	u.wantReasons(api.FollowerLostRight)
+}

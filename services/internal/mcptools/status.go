@@ -3,6 +3,7 @@ package mcptools
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -52,7 +53,7 @@ func describe(ctx context.Context, g Gate, name, digest string) (detail api.Deta
 		return detail, false, err
 	}
 	me, err := g.Me(ctx)
-	return detail, me.Role == api.Agent && me.Name == detail.Version.Author, err
+	return detail, me.Role != api.Owner && me.Name == detail.Version.Author, err
 }
 
 func statusOf(s api.Summary, findings []events.Finding) status {
@@ -77,6 +78,10 @@ func next(s api.Summary) string {
 		return "The owner chose another version. Do not use this one; read_skill gives the approved one."
 	case s.Status == api.Rejected:
 		return "Another version took this one's place, and you receive none. Do not use the skill; ask the owner about it."
+	case s.TooFewApprovers:
+		return "It needs two people's approval, and too few are eligible. Tell the user to ask an owner. Do not use this version."
+	case s.Status == api.PendingApproval && slices.ContainsFunc(s.Votes, func(v api.Vote) bool { return v.Digest == s.Digest }):
+		return "One person has approved it, and it waits for a second. A new draft would start again. Do not use this version yet."
 	case !s.Scanned:
 		return "It waits for its scan. Call skill_status in a moment."
 	case s.AwaitsOpinion && !s.Flagged:

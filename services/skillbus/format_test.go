@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -83,4 +84,14 @@ func checkFormat1(t *testing.T, s *testenv.Server) {
 
 	// Another engine scanned the revoked version, which does not bar a rollback.
 	s.Wants(0, []string{"approve", "minute-check", "--digest", "442d2d614a37", "--rollback"})
+
+	s.Wants(0, []string{"revoke", "notion-tasks", "--reason", "A leak."})
+	s.Wants(0, []string{"erase", "notion-tasks", "--reason", "A leak."}, "(version 1)", "(version 2)")
+	s.Kill()
+	s.Start()
+	s.Wants(0, []string{"verify"})
+	if shown := s.Wants(0, []string{"events", "--json"}) + s.Wants(0, []string{"runs", "notion-tasks"}); strings.Contains(shown, "api.notion.com") ||
+		strings.Contains(shown, "three new tasks") {
+		t.Errorf("erased text is left:\n%s", shown)
+	}
 }

@@ -129,6 +129,7 @@ func (s *State) erased(sk *Skill, e events.Event, erasure *events.SkillErased) e
 	waited := v.Standing == api.Pending
 	v.setStanding(api.Erased)
 	sk.overruled = true
+	sk.endVotes(func(cast *vote) bool { return cast.Digest == v.Digest })
 	if v.opinion != nil && s.opinions.answers[v.Digest] == v.opinion.position {
 		delete(s.opinions.answers, v.Digest)
 	}

@@ -26,7 +26,7 @@ func TestRandomCommandsKeepThePromises(t *testing.T) {
 		m := &machine{memoryLog: newMemoryLog(), ledgers: map[string]*ledger{}}
 		m.follow(t)
 		t.Repeat(map[string]func(*rapid.T){
-			"follow": m.follow, "push": m.push, "apply the rule": m.applyRule,
+			"follow": m.follow, "push": m.push, "apply the rule": m.applyRule, "erase": m.erase,
 			"submit": m.submit, "scan": m.scan, "look": m.look, "decide": m.decide, "hand over": m.handOver, "tick": m.tick, "": m.check,
 		})
 		m.checkRebuilt(t)
@@ -37,7 +37,7 @@ func TestRandomCommandsKeepThePromises(t *testing.T) {
 			}
 		}
 	})
-	for _, name := range []string{"SkillApproved", "SkillRejected", "SkillRevoked", "SkillShared", "TriggerFired", "approvals by rule"} {
+	for _, name := range []string{"SkillApproved", "SkillRejected", "SkillRevoked", "SkillShared", "SkillErased", "TriggerFired", "approvals by rule"} {
 		if appended[name] < 20 {
 			t.Errorf("only %d of %s, so the commands prove little", appended[name], name)
 		}
@@ -81,7 +81,7 @@ type ledger struct {
 	shared                     bool
 	levels                     map[string]skill.Level
 	scans                      map[string]events.Event
-	turnedDown                 map[string]bool
+	turnedDown, erased         map[string]bool
 	decisions                  map[string]bool
 	dueAfter                   time.Time
 	// submitted is the newest draft's event, and accepted the active version's warnings.
@@ -195,6 +195,7 @@ func (m *machine) judge(t *rapid.T, by lifecycle.Principal, name string) func(ev
 }
 
 func (book *ledger) enter(t *rapid.T, by lifecycle.Principal, e events.Event) {
+	book.enterErasure(t, e)
 	switch data := e.Data.(type) {
 	case *events.SkillCreated:
 		level, _ := skill.ParseLevel(data.Manifest.Ceiling)
@@ -331,10 +332,7 @@ func (m *machine) check(t *rapid.T) {
 }
 
 func (m *machine) checkRebuilt(t *rapid.T) {
-	rebuilt := lifecycle.NewState()
-	for _, r := range m.records {
-		rebuilt.Apply(r)
-	}
+	rebuilt := m.refolded()
 	for name := range m.ledgers {
 		live, _, _ := m.Show(theOwner, name, "", m.now)
 		again, _, _ := rebuilt.Show(theOwner, name, "", m.now)

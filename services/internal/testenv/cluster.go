@@ -47,7 +47,8 @@ type Cluster struct {
 // Node is a NATS server of a Cluster.
 type Node struct {
 	*Process
-	NATSURL string
+	// Data is its --store_dir.
+	NATSURL, Data string
 
 	routeAddress string
 	routes       *routeProxy
@@ -105,8 +106,9 @@ func (c *Cluster) addNodes(o ClusterOptions) error {
 		}
 		n.Env = append(c.Keys.Variables(), "SKILLBUS_NATS_ROUTE_PASSWORD="+password,
 			"SKILLBUS_NATS_ROUTE_LISTEN="+strconv.Quote(n.routeAddress), "SKILLBUS_NATS_ROUTES=["+strings.Join(routes, ",")+"]")
+		n.Data = filepath.Join(c.dir, n.Name)
 		n.Args = []string{
-			"--config", filepath.Join(Root(), "deploy", "nats", "node.conf"), "--name", n.Name, "--store_dir", filepath.Join(c.dir, n.Name),
+			"--config", filepath.Join(Root(), "deploy", "nats", "node.conf"), "--name", n.Name, "--store_dir", n.Data,
 			"--addr", "127.0.0.1", "--port", port(n.NATSURL), "--http_port", port(n.URL), "--cluster_advertise", deadEnd,
 		}
 	}

@@ -30,8 +30,7 @@ type Harness struct {
 
 // NewHarness starts a NATS server, which stops when the test ends.
 func NewHarness(t testing.TB) *Harness {
-	b := &Harness{t: t, Bus: Embed(t)}
-	b.Archives, b.Log = Must(store.OpenArchives(t.Context(), b.Bus))(t), Must(store.OpenLog(t.Context(), b.Bus))(t)
+	b := HarnessOn(t, Embed(t))
 	t.Cleanup(b.Log.Close)
 	hash := app.HashSecret(app.NewToken())
 	Must(b.Log.AppendCredential(t.Context(), hash, func(s *lifecycle.State) (events.Data, error) {
@@ -39,6 +38,11 @@ func NewHarness(t testing.TB) *Harness {
 	}))(t)
 	b.Log.View(func(s *lifecycle.State) { b.Agent = s.TokenOf(hash).ID })
 	return b
+}
+
+// HarnessOn opens the store that a connection leads to. The caller closes its Log.
+func HarnessOn(t testing.TB, to *bus.Bus) *Harness {
+	return &Harness{t: t, Bus: to, Archives: Must(store.OpenArchives(t.Context(), to))(t), Log: Must(store.OpenLog(t.Context(), to))(t)}
 }
 
 // Start runs the handlers that register adds. Its result drains them.

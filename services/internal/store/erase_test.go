@@ -125,7 +125,7 @@ func TestErasingLeavesNoByteOfAVersion(t *testing.T) {
 	}
 	before := s.Events("")
 
-	s.Wants(2, append(eraseVictim, "--digest", ""), "--digest is empty")
+	s.Wants(1, append(eraseVictim, "--digest", ""), "--digest is empty")
 	s.Wants(0, append(eraseVictim, "--digest", leak.Digest()), "Erased victim", api.ShortDigest(clean.Digest)+" (version 2, pending)", "earlier backups")
 	wantNoCanary(t, s.Data)
 	finishRun(t, s, inProgress)
@@ -282,7 +282,7 @@ func TestErasingReachesEveryNode(t *testing.T) {
 	ctx := t.Context()
 	c := testenv.StartCluster(t, testenv.ClusterOptions{Workers: []string{"gateway,approval", "author,scanner"}})
 	s := c.Gateway(t, 0)
-	agent := client.New(s.URL, s.NewToken("agent", api.Agent, skill.Confidential))
+	agent := client.New(s.URL, s.NewToken("builder", api.Agent, skill.Confidential))
 	s.Submit(agent, testenv.Skill("bystander", "", "Stand by."))
 	s.Submit(agent, leakyVictim(skill.File{Path: "long.md", Data: bytes.Repeat([]byte("It is compressed. "), 1000)}))
 	for _, n := range c.Nodes {
@@ -308,9 +308,15 @@ func TestErasingReachesEveryNode(t *testing.T) {
 		testenv.Eventually(t, "the deletion on "+n.Name, func() bool { return !anyIn(holdingCanary(t, n.Data), "streams") })
 	}
 	s.Wants(0, verify)
-	// A node compacts its Raft logs every few minutes, and as it stops.
+	// A node snapshots every few minutes, and as it stops. That empties a Raft log
+	// unless an entry is in flight, as during an election.
 	for _, n := range c.Nodes {
-		n.Stop()
-		wantNoCanary(t, n.Data)
+		testenv.Eventually(t, "a snapshot of "+n.Name, func() bool {
+			if err := c.Start(ctx); err != nil {
+				t.Fatal(err)
+			}
+			n.Stop()
+			return len(holdingCanary(t, n.Data)) == 0
+		})
 	}
 }

@@ -64,7 +64,7 @@ type SourceProblem struct {
 }
 
 // SourceFailed says that a source cannot be pulled. That holds until the next
-// SourcePulled.
+// SourceFetched or SourcePulled.
 type SourceFailed struct {
 	Scope string `json:"scope"`
 	Error string `json:"error"`

@@ -51,6 +51,9 @@ func (w Workers) Absent() bool { return w.Live == 0 }
 type Queue struct {
 	Pending   int `json:"pending"`
 	Unscanned int `json:"unscanned"`
+	// Deleted counts the active skills that their sources have lost, and that wait
+	// to be revoked or kept.
+	Deleted int `json:"deleted_upstream,omitempty"`
 	// Oldest is when the one that has waited longest was submitted.
 	Oldest time.Time `json:"oldest,omitzero"`
 }

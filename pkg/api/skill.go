@@ -79,6 +79,8 @@ type Summary struct {
 	// RejectedUpdate is set if the skill stays active although its newest draft
 	// was rejected.
 	RejectedUpdate *Rejection `json:"rejected_update,omitempty"`
+	// FromSource says that the skill's scope has a source, and so takes no other draft.
+	FromSource bool `json:"from_source,omitempty"`
 	// Origin is where a source found the current version. Agents do not get it.
 	Origin *events.Origin `json:"origin,omitempty"`
 	// Following tells a reviewer of a waiting draft that a followed source made.

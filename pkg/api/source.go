@@ -42,13 +42,18 @@ type Source struct {
 	// Error says why it cannot be pulled, and FailingSince since when.
 	Error        string    `json:"error,omitempty"`
 	FailingSince time.Time `json:"failing_since,omitzero"`
-	// Pending counts its waiting drafts, and Unscanned those still without a scan.
+	// Pending counts its waiting drafts, and Unscanned those still without a scan or
+	// a second opinion. Approving counts those that its rule is about to approve.
 	Pending   int `json:"pending"`
 	Unscanned int `json:"unscanned"`
+	Approving int `json:"approving,omitempty"`
 	// Deleted names its active skills that the repository has lost, and that an
 	// owner has yet to revoke or keep.
 	Deleted []string `json:"deleted,omitempty"`
 }
+
+// Busy reports whether a pull, or the scan or the approval by rule of a draft, is under way.
+func (s Source) Busy() bool { return s.Error == "" && s.Pulling != "" || s.Unscanned+s.Approving > 0 }
 
 // Follow returns how long an update waits to be approved by rule, and whether
 // any is.
@@ -74,3 +79,9 @@ func (d *Deletion) Undecided() bool { return d != nil && d.KeptBy == "" }
 
 // ShortCommit is the start of a commit's hash, as git shows it.
 func ShortCommit(commit string) string { return commit[:min(len(commit), 10)] }
+
+// RefuseEdit is the refusal of a draft by hand in a source's scope.
+func RefuseEdit(name string) error {
+	return RefuseField(Conflict, "scope",
+		"%s is in a source's scope, which changes only in its repository; push the change there, or submit a copy under another name", name)
+}

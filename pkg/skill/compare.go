@@ -82,7 +82,7 @@ func (b Baseline) Read(dir string) (*Bundle, error) {
 		}
 	}
 	rules := b.ignoreRulesAt(dir)
-	bundle, err := read(dir, allFiles, func(file string, isDir bool) bool {
+	bundle, err := read(disk{}, dir, allFiles, func(file string, isDir bool) bool {
 		if b.InUse && b.Version == nil && !isDir && looksSaved(file) && !rules.tracks(file) {
 			// An executable would be an edit once the skill is installed.
 			info, err := os.Stat(filepath.Join(dir, file))

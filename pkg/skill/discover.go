@@ -43,7 +43,7 @@ type Catalog struct {
 // the same name and rank, the first is kept and the second is an error.
 func Discover(sources Sources) Catalog {
 	var found []Found
-	f := finder{seen: map[string]bool{}}
+	f := newFinder(disk{})
 	search := func(rank Rank, paths []string) {
 		f.findAll(paths)
 		for _, dir := range f.dirs[len(found):] {
@@ -86,7 +86,7 @@ func Discover(sources Sources) Catalog {
 }
 
 func load(dir string) (Manifest, error) {
-	b, err := read(dir, IsSkillFile, ignoreRulesAt(dir).leavesOut)
+	b, err := read(disk{}, dir, IsSkillFile, ignoreRulesAt(dir).leavesOut)
 	if err != nil {
 		return Manifest{}, In(dir, err)
 	}

@@ -3,7 +3,6 @@ package skill
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,18 +22,21 @@ func Find(paths ...string) (dirs []string, problems []*Error) {
 // although they are no skills: those in a folder named skills, with no SKILL.md
 // of their own. The skills inside them are among dirs.
 func FindWithPlugins(paths ...string) (dirs, plugins []string, problems []*Error) {
-	f := finder{seen: map[string]bool{}}
+	f := newFinder(disk{})
 	f.findAll(paths)
 	return f.dirs, f.plugins, f.problems
 }
 
 type finder struct {
+	volume
 	plugins  []string
 	dirs     []string
 	problems []*Error
 	links    []string        // to folders, not yet searched
 	seen     map[string]bool // by real path, so that links can neither loop nor repeat
 }
+
+func newFinder(v volume) *finder { return &finder{volume: v, seen: map[string]bool{}} }
 
 func (f *finder) findAll(paths []string) {
 	for _, path := range paths {
@@ -47,7 +49,7 @@ func (f *finder) findAll(paths []string) {
 }
 
 func (f *finder) start(path string) {
-	info, err := os.Stat(path)
+	info, err := f.stat(path)
 	switch {
 	case err != nil:
 		f.problems = append(f.problems, asError(path, err))
@@ -64,7 +66,7 @@ func (f *finder) start(path string) {
 
 // enter searches a folder whose real path is not yet known.
 func (f *finder) enter(dir string) {
-	resolved, err := realPath(dir)
+	resolved, err := f.realPath(dir)
 	if err != nil {
 		f.problems = append(f.problems, asError(dir, err))
 		return
@@ -77,7 +79,7 @@ func (f *finder) search(dir, resolved string) {
 		return
 	}
 	f.seen[resolved] = true
-	entries, err := os.ReadDir(dir)
+	entries, err := f.readDir(dir)
 	if err != nil {
 		f.problems = append(f.problems, asError(dir, err))
 		return
@@ -86,7 +88,7 @@ func (f *finder) search(dir, resolved string) {
 		f.dirs = append(f.dirs, dir)
 		return
 	}
-	if (isInSkillsFolder(dir) || isInSkillsFolder(resolved)) && IsPlugin(dir) {
+	if (isInSkillsFolder(dir) || isInSkillsFolder(resolved)) && isPlugin(f.volume, dir) {
 		f.plugins = append(f.plugins, dir)
 	}
 	for _, e := range entries {
@@ -100,7 +102,7 @@ func (f *finder) search(dir, resolved string) {
 		case strings.HasSuffix(e.Name(), `\`+FileName):
 			f.problems = append(f.problems, &Error{Path: path, Message: "a zip from Windows was unpacked without its folders; unpack it again with unzip"})
 		case !e.Type().IsRegular(): // a link, or a junction on Windows
-			if info, err := os.Stat(path); err != nil {
+			if info, err := f.stat(path); err != nil {
 				f.problems = append(f.problems, &Error{Path: path, Message: "the link is broken or loops; remove it, or point it at a skill's folder"})
 			} else if info.IsDir() {
 				f.links = append(f.links, path)
@@ -127,7 +129,9 @@ func asError(path string, err error) *Error {
 const PluginManifest = ".claude-plugin/plugin.json"
 
 // IsPlugin reports whether dir has a [PluginManifest].
-func IsPlugin(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, PluginManifest))
+func IsPlugin(dir string) bool { return isPlugin(disk{}, dir) }
+
+func isPlugin(v volume, dir string) bool {
+	_, err := v.stat(filepath.Join(dir, PluginManifest))
 	return err == nil
 }

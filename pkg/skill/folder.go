@@ -2,11 +2,9 @@ package skill
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
-	"syscall"
 )
 
 // Read bundles the skill in dir as a draft. It leaves out secrets, dependencies,
@@ -22,8 +20,8 @@ func Read(dir string) (*Bundle, error) {
 func allFiles(string) bool { return true }
 
 // read checks the whole folder, and bundles the wanted files.
-func read(dir string, wanted func(path string) bool, skip skipFunc) (*Bundle, error) {
-	l, err := list(dir, skip)
+func read(v volume, dir string, wanted func(path string) bool, skip skipFunc) (*Bundle, error) {
+	l, err := list(v, dir, skip)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +56,7 @@ func read(dir string, wanted func(path string) bool, skip skipFunc) (*Bundle, er
 // walk goes on unless visit returns an error. It ends at the first file past
 // [MaxFiles]. Paths are relative to dir.
 func Walk(dir string, visit func(File, error) error) (leftOut []string, err error) {
-	l, err := list(dir, func(string, bool) bool { return false })
+	l, err := list(disk{}, dir, func(string, bool) bool { return false })
 	if err != nil {
 		return nil, err
 	}
@@ -71,32 +69,15 @@ func Walk(dir string, visit func(File, error) error) (leftOut []string, err erro
 	return l.leftOut, nil
 }
 
-// read fails if the file has changed since it was listed. The root stops a new
-// link from leading outside, and O_NONBLOCK stops a new pipe from blocking.
 func (e entry) read() (File, error) {
-	f := File{Path: e.path}
 	if e.err != nil {
-		return f, e.err
+		return File{Path: e.path}, e.err
 	}
-	in, err := e.root.OpenFile(e.source, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	data, err := e.root.read(e.source, e.info.Size())
 	if err != nil {
-		return f, err
+		return File{Path: e.path}, err
 	}
-	defer in.Close()
-	size := e.info.Size()
-	data := make([]byte, size+1)
-	n, err := 0, error(nil)
-	if now, statErr := in.Stat(); statErr == nil && now.Mode().IsRegular() {
-		n, err = io.ReadFull(in, data)
-	}
-	switch {
-	case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
-		return f, err
-	case err == nil || int64(n) != size:
-		return f, &fs.PathError{Op: "read", Path: in.Name(), Err: errors.New("the file changed while it was being read; try again")}
-	}
-	f.Data, f.Executable = data[:n:n], e.info.Mode()&0o100 != 0
-	return f, nil
+	return File{Path: e.path, Data: data, Executable: e.info.Mode()&0o100 != 0}, nil
 }
 
 // Write creates dir and puts the bundle's files in it, byte for byte and with

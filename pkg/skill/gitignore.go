@@ -2,6 +2,7 @@ package skill
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -152,9 +153,13 @@ func (r *ignoreRules) leavesOut(file string, isDir bool) bool {
 // readSmallFile returns nothing for a pipe, a device or a huge file.
 func readSmallFile(name string) []byte {
 	info, err := os.Stat(name)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > MaxSkillFileSize {
+	if err != nil || !isSmallFile(info) {
 		return nil
 	}
 	text, _ := os.ReadFile(name) // git passes over such a file too
 	return text
+}
+
+func isSmallFile(info fs.FileInfo) bool {
+	return info.Mode().IsRegular() && info.Size() <= MaxSkillFileSize
 }

@@ -93,7 +93,7 @@ func lint(b *Bundle, folderName, dir string, seen Usage) []Check {
 // LintDir is [Lint] for the skill in dir, where whatever keeps [Read] from
 // reading it is an error too. observe reports what the skill uses.
 func LintDir(dir string, observe func(*Bundle) Usage) []Check {
-	b, err := read(dir, allFiles, ignoreRulesAt(dir).leavesOut)
+	b, err := read(disk{}, dir, allFiles, ignoreRulesAt(dir).leavesOut)
 	if err != nil {
 		return lintFailure(err)
 	}

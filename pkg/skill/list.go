@@ -1,23 +1,20 @@
 package skill
 
 import (
-	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 )
 
 // listing is a skill's folder, measured and checked but not yet read.
 type listing struct {
-	root *os.Root
+	volume
+	root root
 	// source is set if the folder's files are links into another, as a dotfile
 	// manager makes them.
-	source  *os.Root
+	source  root
 	skip    skipFunc
 	entries []entry
 	leftOut []string
@@ -33,19 +30,19 @@ type skipFunc func(path string, isDir bool) bool
 // entry is a file of the skill, or a fault in its place.
 type entry struct {
 	path   string // in the bundle
-	root   *os.Root
+	root   root
 	source string // under root, with links resolved
 	info   fs.FileInfo
 	err    error
 }
 
 // list leaves out what [IsLocal] or skip names. The caller closes the listing.
-func list(dir string, skip skipFunc) (*listing, error) {
-	root, err := os.OpenRoot(dir)
+func list(v volume, dir string, skip skipFunc) (*listing, error) {
+	root, err := v.openRoot(dir)
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{root: root, skip: skip, paths: pathSet{}}
+	l := &listing{volume: v, root: root, skip: skip, paths: pathSet{}}
 	if err := l.addFolder(root, ".", []string{"."}); err != nil {
 		l.close()
 		return nil, err
@@ -63,15 +60,10 @@ func (l *listing) close() {
 
 // addFolder lists the last folder in trail under the bundle path at. The
 // others in trail are the folders that led to it.
-func (l *listing) addFolder(root *os.Root, at string, ancestors []string) error {
+func (l *listing) addFolder(root root, at string, ancestors []string) error {
 	source := ancestors[len(ancestors)-1]
-	folder, err := root.OpenFile(source, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	infos, err := root.list(source)
 	if err != nil {
-		return err
-	}
-	infos, err := folder.Readdir(maxEntries + 1)
-	folder.Close()
-	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	// Files come before folders, so that SKILL.md is met before a limit is.
@@ -139,15 +131,15 @@ func (l *listing) add(e entry, ancestors []string) (err error) {
 
 // follow points e at its link's target.
 func (l *listing) follow(e entry) (entry, error) {
-	top, err := realPath(l.root.Name())
+	top, err := l.realPath(l.root.Name())
 	if err != nil {
 		return e, err
 	}
-	target, err := filepath.EvalSymlinks(filepath.Join(top, e.path))
+	target, err := l.realPath(filepath.Join(top, e.path))
 	if err != nil {
 		return e, fileErrorf(e.path, "the link is broken or loops; remove it, or put the file in its place")
 	}
-	if source := SourceDir(top); source != top && target == filepath.Join(source, e.path) {
+	if source := sourceDir(l.volume, top); source != top && target == filepath.Join(source, e.path) {
 		return l.followToSource(e, source)
 	}
 	inside, err := filepath.Rel(top, target)
@@ -166,7 +158,7 @@ func (l *listing) follow(e entry) (entry, error) {
 
 func (l *listing) followToSource(e entry, source string) (_ entry, err error) {
 	if l.source == nil {
-		if l.source, err = os.OpenRoot(source); err != nil {
+		if l.source, err = l.openRoot(source); err != nil {
 			return e, err
 		}
 	}
@@ -177,20 +169,14 @@ func (l *listing) followToSource(e entry, source string) (_ entry, err error) {
 
 // SourceDir returns the real folder that holds the SKILL.md of dir. It is
 // another folder if dir or that file is a link.
-func SourceDir(dir string) string {
-	if file, err := realPath(filepath.Join(dir, FileName)); err == nil && IsSkillFile(filepath.Base(file)) {
+func SourceDir(dir string) string { return sourceDir(disk{}, dir) }
+
+func sourceDir(v volume, dir string) string {
+	if file, err := v.realPath(filepath.Join(dir, FileName)); err == nil && IsSkillFile(filepath.Base(file)) {
 		return filepath.Dir(file)
 	}
-	if resolved, err := realPath(dir); err == nil {
+	if resolved, err := v.realPath(dir); err == nil {
 		return resolved
 	}
 	return dir
-}
-
-func realPath(path string) (string, error) {
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(abs)
 }

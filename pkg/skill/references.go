@@ -188,7 +188,7 @@ func (r *referenceFinder) existsOutside(target string) bool {
 
 // onDisk resolves a path as the system does, from the target of a linked folder.
 func (r *referenceFinder) onDisk(target string) string {
-	dir, err := realPath(r.dir)
+	dir, err := disk{}.realPath(r.dir)
 	if err != nil {
 		dir = r.dir
 	}

@@ -1,5 +1,5 @@
-// Package author is the worker that takes drafts: it validates one, stores its
-// folder and appends SkillCreated.
+// Package author is the worker that takes drafts, from principals and from the
+// sources that it polls: it validates one, stores its folder and appends SkillCreated.
 package author
 
 import (
@@ -51,43 +51,66 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, upload bus.U
 		return api.Receipt{}, err
 	}
 	bundle = bundle.WithoutLocalFiles()
-	manifest, err := bundle.Submittable()
+	d, err := newDraft(bundle)
 	if err != nil {
 		return api.Receipt{}, invalid(err)
 	}
-	packed := bundle.Pack()
-	draft := lifecycle.Draft{
-		SubmitOptions: upload.Options, Manifest: manifest, Digest: bundle.Digest(),
-		Files: len(bundle.Files), Archive: events.Archive{Size: int64(len(packed))},
-	}
-	name, err := store.Peek(a.log, func(s *lifecycle.State) (string, error) { return s.DraftName(by, draft) })
+	d.SubmitOptions = upload.Options
+	name, err := store.Peek(a.log, func(s *lifecycle.State) (string, error) { return s.DraftName(by, d.Draft) })
 	if err != nil {
 		return api.Receipt{}, err
 	}
-	submit := func(s *lifecycle.State) (events.Data, error) { return s.Submit(by, name, draft) }
-
-	// A dry run first, so that a refused or known draft stores nothing.
-	created, err := store.Peek(a.log, submit)
+	created, err := a.record(ctx, name, d, func(s *lifecycle.State, d lifecycle.Draft) (events.Data, error) { return s.Submit(by, name, d) })
+	if err == nil && created == nil {
+		err = a.repair(ctx, name, d.Digest, d.packed)
+	}
 	if err != nil {
 		return api.Receipt{}, err
-	}
-	if err := a.repair(ctx, name, draft.Digest, packed); err != nil {
-		return api.Receipt{}, err
-	}
-	if planned, ok := created.(*events.SkillCreated); ok {
-		if planned.Archive.ID == "" {
-			if draft.Archive, err = a.archives.Put(ctx, packed); err != nil {
-				return api.Receipt{}, err
-			}
-		}
-		if created, err = a.log.Append(ctx, name, submit); err != nil {
-			return api.Receipt{}, err
-		}
 	}
 	summary, err := store.Peek(a.log, func(s *lifecycle.State) (api.Summary, error) {
-		return s.Summary(by, name, draft.Digest)
+		return s.Summary(by, name, d.Digest)
 	})
 	return api.Receipt{Summary: summary, Changed: created != nil, LeftOut: bundle.LeftOut}, err
+}
+
+// draft is a valid folder, and its archive.
+type draft struct {
+	lifecycle.Draft
+	packed []byte
+}
+
+func newDraft(bundle *skill.Bundle) (draft, error) {
+	manifest, err := bundle.Submittable()
+	if err != nil {
+		return draft{}, err
+	}
+	packed := bundle.Pack()
+	return draft{lifecycle.Draft{
+		Manifest: manifest, Digest: bundle.Digest(), Files: len(bundle.Files), Archive: events.Archive{Size: int64(len(packed))},
+	}, packed}, nil
+}
+
+// draftRule is the lifecycle's rule for a principal's draft, or for a source's.
+type draftRule func(*lifecycle.State, lifecycle.Draft) (events.Data, error)
+
+// record stores a draft's archive, and appends what rule decides.
+func (a author) record(ctx context.Context, name string, d draft, rule draftRule) (events.Data, error) {
+	decide := func(s *lifecycle.State) (events.Data, error) { return rule(s, d.Draft) }
+	// A dry run first, so that a refused or known draft stores nothing.
+	data, err := store.Peek(a.log, decide)
+	planned, ok := data.(*events.SkillCreated)
+	if err != nil || !ok {
+		return nil, err
+	}
+	if planned.Archive.ID == "" {
+		d.Archive, err = a.archives.Put(ctx, d.packed)
+	} else {
+		err = a.repair(ctx, name, d.Digest, d.packed)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.log.Append(ctx, name, decide)
 }
 
 // repair stores a known version's archive again if it is damaged.

@@ -95,6 +95,13 @@ func (gw gateway) routes() []route {
 			return c.ForgetMachine(r.Context(), r.PathValue("id"))
 		})},
 
+		{"GET /v1/sources", jsonResponse(gw, listSources)},
+		{"POST /v1/sources", jsonCall(gw, addSource)},
+		{"GET /v1/sources/{scope}", jsonResponse(gw, showSource)},
+		{"DELETE /v1/sources/{scope}", jsonResponse(gw, removeSource)},
+		{"POST /v1/sources/{scope}/pull", jsonResponse(gw, pullSource)},
+		{"POST /v1/skills/{name}/keep", jsonResponse(gw, keepSkill)},
+
 		{"POST /v1/login", unauthenticated(gw.login)},
 		{"GET /v1/me", jsonResponse(gw, func(_ *http.Request, c app.Caller) (api.Token, error) {
 			return c.Token(), nil

@@ -7,6 +7,7 @@ import (
 	"math"
 	"net"
 	"net/http"
+	"net/url"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -50,6 +51,14 @@ func Listen(hostPort, certFile, keyFile string) (*Listener, error) {
 		l.TLSURL = certifiedURL(certificate.Leaf, address)
 	}
 	return l, nil
+}
+
+// IsLocal reports whether only this machine can reach the listener. A public URL
+// that names another host means that there is a proxy.
+func (l *Listener) IsLocal(publicURL string) bool {
+	public, err := url.Parse(publicURL)
+	return err == nil && l.Addr().(*net.TCPAddr).IP.IsLoopback() &&
+		(public.Hostname() == "localhost" || net.ParseIP(public.Hostname()).IsLoopback())
 }
 
 // Serve answers requests until ctx ends, and then lets those in progress finish.

@@ -19,6 +19,7 @@ tags:
   - {name: decisions, description: What owners do.}
   - {name: delivery, description: What an agent receives and may use.}
   - {name: fleet, description: What each machine really holds.}
+  - {name: sources, description: Git repositories whose skills become drafts.}
   - {name: runs, description: Triggers and what became of them.}
   - {name: tokens, description: Credentials.}
   - {name: server, description: The log and the state of the gate.}
@@ -646,6 +647,89 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Token"}}
         default: {$ref: "#/components/responses/refusal"}
 
+  /v1/sources:
+    get:
+      operationId: listSources
+      tags: [sources]
+      summary: List the sources
+      description: For owners and auditors.
+      responses:
+        "200":
+          description: The sources, by scope.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Source"}}}
+        default: {$ref: "#/components/responses/refusal"}
+    post:
+      operationId: addSource
+      tags: [sources]
+      summary: Add a source, or change the settings of one with the same repository
+      description: For owners. It then pulls the source. To follow one is to trust everyone who can push there, agents included.
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/SourceRequest"}}
+      responses:
+        "200":
+          description: The source. Its drafts follow.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Source"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/sources/{scope}:
+    parameters: [{name: scope, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getSource
+      tags: [sources]
+      summary: Describe a source
+      description: For owners and auditors.
+      parameters:
+        - {name: wait, in: query, schema: {type: boolean}, description: "Hold the answer until its pull and scans have finished, for up to 50 seconds."}
+      responses:
+        "200":
+          description: The source.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Source"}}
+        default: {$ref: "#/components/responses/refusal"}
+    delete:
+      operationId: removeSource
+      tags: [sources]
+      summary: Remove a source
+      description: For owners. Its waiting drafts are withdrawn, and its active skills stay.
+      responses:
+        "200":
+          description: The source as it was.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Source"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/sources/{scope}/pull:
+    parameters: [{name: scope, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: pullSource
+      tags: [sources]
+      summary: Look at a source's repository now
+      description: For owners. A repository that fails is a result, in the field error.
+      responses:
+        "200":
+          description: The source. Its drafts follow.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Source"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/skills/{name}/keep:
+    parameters: [$ref: "#/components/parameters/skill"]
+    post:
+      operationId: keepSkill
+      tags: [sources]
+      summary: Leave a skill active although its source has deleted it
+      description: For owners and reviewers.
+      responses:
+        "200":
+          description: The skill.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Summary"}}
+        default: {$ref: "#/components/responses/refusal"}
+
   /v1/tokens:
     get:
       operationId: listTokens
@@ -1171,6 +1255,9 @@ components:
         rejected_update:
           $ref: '#/components/schemas/Rejection'
           description: RejectedUpdate is set if the skill stays active although its newest draft was rejected.
+        from_source:
+          type: boolean
+          description: FromSource says that the skill's scope has a source, and so takes no other draft.
         origin:
           $ref: '#/components/schemas/Origin'
           description: Origin is where a source found the current version. Agents do not get it.
@@ -1661,6 +1748,20 @@ components:
           type: string
       description: FollowRule is the standing approval under which no person approved a version. A SourceAdded has come before, at which a reader that would misread it stops.
       required: [source, set_by, principal, wait_seconds, baseline, commit]
+    FollowVote:
+      type: object
+      properties:
+        by:
+          type: string
+        agent:
+          type: string
+        follow_seconds:
+          type: integer
+        too_few_approvers:
+          type: boolean
+          description: TooFewApprovers says that no other owner can agree.
+      description: FollowVote is one owner's wish to follow a source, which waits for another's.
+      required: [by, agent, follow_seconds]
     Following:
       type: object
       properties:
@@ -2261,6 +2362,9 @@ components:
           type: integer
         unscanned:
           type: integer
+        deleted_upstream:
+          type: integer
+          description: Deleted counts the active skills that their sources have lost, and that wait to be revoked or kept.
         oldest:
           type: string
           description: Oldest is when the one that has waited longest was submitted.
@@ -2341,6 +2445,9 @@ components:
         rejected_update:
           $ref: '#/components/schemas/Rejection'
           description: RejectedUpdate is set if the skill stays active although its newest draft was rejected.
+        from_source:
+          type: boolean
+          description: FromSource says that the skill's scope has a source, and so takes no other draft.
         origin:
           $ref: '#/components/schemas/Origin'
           description: Origin is where a source found the current version. Agents do not get it.
@@ -2920,6 +3027,76 @@ components:
           format: date-time
       description: SkillUse is how much an active skill is used.
       required: [name, verdict, machines, counting, loads]
+    Source:
+      type: object
+      properties:
+        scope:
+          type: string
+        url:
+          type: string
+        ref:
+          type: string
+          description: Ref is a branch or a tag, or empty for the default branch.
+        path:
+          type: string
+          description: Path is the folder to search, or empty for the whole repository.
+        agent:
+          type: string
+          description: Agent is whom its new skills belong to. The default is the built-in agent on a server that only its own machine can reach, and otherwise the owner who asks.
+        follow_seconds:
+          type: integer
+          description: FollowSeconds is how long an update that asks for nothing new waits to be approved by rule. To set it is to trust everyone who can push to the source.
+        ceiling:
+          type: string
+        by:
+          type: string
+          description: By is the owner who last set it up, and Added when.
+        added:
+          type: string
+          format: date-time
+        with:
+          type: string
+          description: With is the second owner who agreed to follow it, if two did.
+        follow_vote:
+          $ref: '#/components/schemas/FollowVote'
+          description: FollowVote waits for a second owner to ask for the same.
+        commit:
+          type: string
+          description: Commit is the last that was pulled whole, and Pulled when. The fields from here to ProblemCount describe it.
+        pulled:
+          type: string
+          format: date-time
+        skills:
+          type: integer
+        problems:
+          type: array
+          items:
+            $ref: '#/components/schemas/SourceProblem'
+        problem_count:
+          type: integer
+        pulling:
+          type: string
+          description: Pulling is the commit whose drafts are being made, if any.
+        error:
+          type: string
+          description: Error says why it cannot be pulled, and FailingSince since when.
+        failing_since:
+          type: string
+          format: date-time
+        pending:
+          type: integer
+          description: Pending counts its waiting drafts, and Unscanned those still without a scan or a second opinion. Approving counts those that its rule is about to approve.
+        unscanned:
+          type: integer
+        approving:
+          type: integer
+        deleted:
+          type: array
+          items:
+            type: string
+          description: Deleted names its active skills that the repository has lost, and that an owner has yet to revoke or keep.
+      description: Source is a git repository whose skills become drafts in its scope.
+      required: [scope, url, ceiling, by, added, skills, pending, unscanned]
     SourceAdded:
       type: object
       properties:
@@ -2956,7 +3133,7 @@ components:
           type: string
         error:
           type: string
-      description: SourceFailed says that a source cannot be pulled. That holds until the next SourcePulled.
+      description: SourceFailed says that a source cannot be pulled. That holds until the next SourceFetched or SourcePulled.
       required: [scope, error]
     SourceFetched:
       type: object
@@ -3007,6 +3184,27 @@ components:
           type: string
       description: SourceRemoved ends a source, and withdraws its waiting drafts. Its active skills stay.
       required: [scope, by]
+    SourceRequest:
+      type: object
+      properties:
+        scope:
+          type: string
+        url:
+          type: string
+        ref:
+          type: string
+          description: Ref is a branch or a tag, or empty for the default branch.
+        path:
+          type: string
+          description: Path is the folder to search, or empty for the whole repository.
+        agent:
+          type: string
+          description: Agent is whom its new skills belong to. The default is the built-in agent on a server that only its own machine can reach, and otherwise the owner who asks.
+        follow_seconds:
+          type: integer
+          description: FollowSeconds is how long an update that asks for nothing new waits to be approved by rule. To set it is to trust everyone who can push to the source.
+      description: SourceRequest adds a source, or changes the settings of one that has the same repository.
+      required: [scope, url]
     Span:
       type: object
       properties:
@@ -3140,6 +3338,9 @@ components:
         rejected_update:
           $ref: '#/components/schemas/Rejection'
           description: RejectedUpdate is set if the skill stays active although its newest draft was rejected.
+        from_source:
+          type: boolean
+          description: FromSource says that the skill's scope has a source, and so takes no other draft.
         origin:
           $ref: '#/components/schemas/Origin'
           description: Origin is where a source found the current version. Agents do not get it.

@@ -194,6 +194,7 @@ func TestRealAnswersMatchOpenAPI(t *testing.T) {
 	testenv.Must(owner.Browse(ctx, api.CatalogQuery{Show: api.ShowAll, Agent: "laptop", After: "a", Limit: 1}))(t)
 	testenv.Must(owner.Assign(ctx, "plain", "laptop"))(t)
 	testenv.Must(owner.RevokeToken(ctx, "laptop"))(t)
+	callSources(t, owner)
 	testenv.Must(owner.Tokens(ctx))(t)
 	testenv.Must(owner.Me(ctx))(t)
 	testenv.Must(owner.Activity(ctx, api.ActivityQuery{By: "owner", Skill: "plain", From: "2020-01-01", To: "2999-01-01", Limit: 1}))(t)
@@ -221,4 +222,21 @@ func TestRealAnswersMatchOpenAPI(t *testing.T) {
 			t.Errorf("%s answers %d to a request without a token", pattern, status)
 		}
 	}
+}
+
+func callSources(t *testing.T, owner *client.Client) {
+	ctx, repo := t.Context(), testenv.NewRepository(t)
+	repo.Put("notes", testenv.Skill("notes", "", "Take notes."))
+	repo.Commit()
+	testenv.Must(owner.AddSource(ctx, api.SourceRequest{Scope: "team", Repository: events.Repository{URL: repo.FileURL()}}))(t)
+	testenv.Must(owner.Source(ctx, "team", true))(t)
+	draft := testenv.Must(owner.Show(ctx, "team/notes", ""))(t).Version
+	testenv.Must(owner.Decide(ctx, "team/notes", draft.Decide(api.Approve)))(t)
+	repo.Put("notes", nil)
+	repo.Commit()
+	testenv.Must(owner.PullSource(ctx, "team"))(t)
+	testenv.Must(owner.Source(ctx, "team", true))(t)
+	testenv.Must(owner.Keep(ctx, "team/notes"))(t)
+	testenv.Must(owner.Sources(ctx))(t)
+	testenv.Must(owner.RemoveSource(ctx, "team"))(t)
 }

@@ -141,12 +141,14 @@ var (
 		"SkillCreated", "SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "GrantPrepared", "GrantChanged",
 		"SkillShared", "SkillUnshared", "SkillAssigned", "SkillErased", "TriggerFired", "RunStarted", "RunFinished",
 		"SkillPublished", "SkillUnpublished", "SkillAdded", "SkillRemoved", "VoteCast", "VotesRejected",
+		"DraftWithdrawn", "SkillDeletedUpstream", "SkillKept",
 	}
 	// serverEvents may be sent too, since they tell only of skills.
 	serverEvents = []string{"UpdatesApproved"}
 	// defaultEvents are narrowed further by Destination.wants.
 	defaultEvents = []string{
 		"SkillScanned", "OpinionRecorded", "VoteCast", "SkillApproved", "SkillRejected", "SkillRevoked", "RunFinished", "UpdatesApproved",
+		"SkillDeletedUpstream",
 	}
 )
 

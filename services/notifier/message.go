@@ -105,6 +105,12 @@ func (n notice) text() (title string, lines []string) {
 		return name + " was added by " + data.By, labelled("Agent", data.Agent)
 	case *events.SkillRemoved:
 		return name + " was removed by " + data.By, labelled("Agent", data.Agent)
+	case *events.DraftWithdrawn:
+		return "The draft of " + name + " was withdrawn by its source", labelled("Commit", api.ShortCommit(data.Commit))
+	case *events.SkillDeletedUpstream:
+		return name + " was deleted upstream", []string{"Agents have it until you revoke it. Revoke it, or keep it.", "Commit: " + api.ShortCommit(data.Commit)}
+	case *events.SkillKept:
+		return name + " was kept by " + data.By, []string{"It stays active although its source deleted it."}
 	case *events.TriggerFired:
 		return name + " is due", labelled("Agent", data.Agent)
 	case *events.RunStarted:

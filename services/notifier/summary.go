@@ -116,6 +116,8 @@ func (n notice) heading() string {
 		return "Rejected by " + data.By
 	case *events.SkillRevoked:
 		return "Revoked by " + data.By
+	case *events.SkillDeletedUpstream:
+		return "Deleted upstream, to revoke or keep"
 	case *events.RunFinished:
 		return runHeading(data)
 	}

@@ -29,6 +29,7 @@ var fieldHints = map[string]string{
 	"digest":        "; see skillbus show",
 	"run":           "; see skillbus runs",
 	"agent":         "; see skillbus token list",
+	"source":        "; see skillbus source list",
 	"token":         "; see skillbus token list",
 	"catalog":       "; see skillbus catalog",
 	"chooser":       " with --agent",

@@ -79,6 +79,9 @@ func openWorkingCopy(ctx context.Context, c *client.Client, name, dir string) (f
 	if err != nil {
 		return folder.Edit{}, err
 	}
+	if detail.FromSource {
+		return folder.Edit{}, api.RefuseEdit(detail.Name)
+	}
 	if dir = cmp.Or(dir, folderOf(detail.Name)); dir == "" && detail.Project {
 		return folder.Edit{}, invalid(fmt.Errorf("%s is a project's skill; name its skills folder with --dir", detail.Name))
 	}

@@ -52,11 +52,11 @@ func rootCommand() *cobra.Command {
 		catalogCommand(), addCommand(), removeCommand(),
 		runCommand(), secretCommand(), consentCommand(), runsCommand(), checkCommand(), mcpCommand(), hookCommand())
 	group("Decide, as an owner or a reviewer",
-		reviewCommand(), approveCommand(), grantCommand(), rejectCommand(), revokeCommand(), eraseCommand(),
+		reviewCommand(), approveCommand(), grantCommand(), rejectCommand(), revokeCommand(), keepCommand(), eraseCommand(),
 		publishCommand(), unpublishCommand(),
 		shareCommand(), unshareCommand(), assignCommand(), triggerCommand(), rescanCommand())
 	group("Operate, as an owner",
-		tokenCommand(), eventsCommand(), statusCommand(), fleetCommand(), notifyCommand(),
+		sourceCommand(), tokenCommand(), eventsCommand(), statusCommand(), fleetCommand(), notifyCommand(),
 		verifyCommand(), backupCommand(), restoreCommand(), resumeCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())

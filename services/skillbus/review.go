@@ -97,7 +97,11 @@ func draftsToReview(ctx context.Context, c *client.Client, me api.Token, names [
 			}
 		}
 	}
-	return append(drafts, byRule...), err
+	if err != nil {
+		return nil, err
+	}
+	deleted, err := deletionsToReview(ctx, c)
+	return slices.Concat(deleted, drafts, byRule), err
 }
 
 // reviewDraft shows a draft again whenever a decision finds that it has changed.
@@ -107,6 +111,9 @@ func reviewDraft(ctx context.Context, c *client.Client, name string) error {
 		detail, err := c.Show(ctx, name, "")
 		if err != nil {
 			return err
+		}
+		if detail.DeletedUpstream.Undecided() {
+			return reviewDeletion(ctx, c, detail)
 		}
 		if detail.Version.Standing != api.Pending {
 			fmt.Printf("%s is %s, and has no draft that waits.\n", detail.Name, detail.Version.Standing)

@@ -59,6 +59,9 @@ func printHealth(health api.Health) error {
 		}
 	}
 	row("queue", statusQueueText(health.Queue))
+	if n := health.Queue.Deleted; n > 0 {
+		row("queue", term.Warn(term.Count(n, "active skill")+" deleted upstream")+"; revoke or keep with: "+term.Command("skillbus review"))
+	}
 	for _, lag := range health.Lags {
 		behind := "is up to date"
 		if lag.Events > 0 {

@@ -11,6 +11,7 @@ type navLink struct {
 
 var navLinks = []navLink{
 	{"/catalog", "catalog", "Catalogue", lifecycle.BrowseCatalog},
+	{"/sources", "sources", "Sources", lifecycle.ReadSources},
 	{"/runs", "runs", "Runs", lifecycle.Browse},
 	{"/schedule", "schedule", "Schedule", lifecycle.Browse},
 	{"/fleet", "fleet", "Fleet", lifecycle.ReadFleet},
@@ -22,6 +23,7 @@ var navLinks = []navLink{
 var navConditions = map[string]func(request) bool{
 	"catalog":  request.HasCatalog,
 	"activity": request.hasTeam,
+	"sources":  request.hasSources,
 }
 
 func (v request) nav() (links []navLink) {

@@ -25,8 +25,9 @@ type queuePage struct {
 	Next                  string
 	Agents                []string
 	// Total counts every skill, whatever the filters.
-	Total  int
-	Alerts alerts
+	Total        int
+	MayAddSource bool
+	Alerts       alerts
 }
 
 type tab struct {
@@ -50,6 +51,7 @@ func (s *site) queue(v request) (err error) {
 	}
 	page.Rows, page.Next, page.Total = queue.Skills, queue.Next, queue.Pending+queue.Approved+queue.Rejected
 	page.MayApprove, page.MaySubmit = v.may(lifecycle.Approve, lifecycle.Target{}), v.may(lifecycle.Submit, lifecycle.Target{})
+	page.MayAddSource = v.may(lifecycle.ManageSources, lifecycle.Target{})
 	page.Tabs = []tab{
 		{"pending", "Waiting", queue.Pending}, {"approved", "Approved", queue.Approved},
 		{"rejected", "Rejected", queue.Rejected}, {"all", "All", page.Total},
@@ -104,6 +106,7 @@ const (
 // alerts is what the front page tells besides the queue.
 type alerts struct {
 	Damaged      []string
+	Deleted      []api.Summary
 	Runs         []listedRun
 	Proposals    []lifecycle.Proposal
 	MoreRuns     int
@@ -113,6 +116,7 @@ type alerts struct {
 }
 
 func (s *site) alerts(v request) (t alerts, err error) {
+	t.Deleted = v.DeletedUpstream()
 	t.Damaged, t.Proposals = v.Damaged(), v.Proposals()
 	runs, err := v.TroubledRuns()
 	if err != nil {

@@ -26,7 +26,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"eventLabel": eventLabel, "random": rand.Text, "duration": duration,
 		"runPath": runPath, "runLabel": review.RunLabel, "denials": review.Denials, "timesNotRun": review.TimesNotRun,
 		"short": api.ShortDigest, "describePermission": review.PermissionInShort, "levelSeen": review.LevelSeen,
-		"shortCommit": api.ShortCommit, "facts": review.Facts,
+		"shortCommit": api.ShortCommit, "otherOrigin": review.OtherOrigin, "facts": review.Facts,
 		"voteInWords": review.VoteInWords, "grantDifference": review.GrantDifference,
 		"tooFewApprovers": func() string { return review.TooFewApprovers },
 		"machineLabel":    review.MachineLabel, "machineCaveat": review.MachineCaveat, "machineNotes": review.MachineNotes,
@@ -87,6 +87,8 @@ var confirmations = map[string]string{
 	"erase": "Erased.", "erasing": "Erased, but its text is still on disk. The server finishes by itself, and skillbus verify says what it waits for.",
 	"allow":  "The host is allowed, and this is the new run.",
 	"forget": "The machine is forgotten, until it reports again.",
+	"keep":   "Kept. It stays active.", "pulled": "The repository has nothing new.",
+	"source-removed": "The source is removed. Its approved skills stay until you revoke them.",
 }
 
 func (s *site) render(v request, status int, name string, page any) error {
@@ -203,6 +205,9 @@ func eventLabel(event string) string {
 	}
 	if event == "SkillCreated" {
 		return "Submitted"
+	}
+	if label, ok := sourceEventLabels[event]; ok {
+		return label
 	}
 	if event == "GrantChanged" {
 		return "Changed the grant of"

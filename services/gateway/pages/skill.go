@@ -25,11 +25,11 @@ type skillPage struct {
 	Runs            []listedRun
 
 	// Approvable is false once there is nothing left to approve.
-	Approvable                                          bool
-	DecisionID                                          string
-	MayGrant, MayRefuse, MayErase, MayShare, MayTrigger bool
-	ShareAboveCeiling                                   bool
-	Agents                                              []string
+	Approvable                                                   bool
+	DecisionID                                                   string
+	MayGrant, MayRefuse, MayErase, MayKeep, MayShare, MayTrigger bool
+	ShareAboveCeiling                                            bool
+	Agents                                                       []string
 	// NextDraft is another skill that waits, if there is one.
 	NextDraft *api.Summary
 	Machines  skillMachines
@@ -84,6 +84,7 @@ func (p *skillPage) setPermissions(v request) {
 	p.MayRefuse, p.MayShare = v.may(lifecycle.Refuse, version), v.may(lifecycle.Share, skill)
 	p.ShareAboveCeiling = !p.MayShare && v.may(lifecycle.Share, lifecycle.Target{})
 	p.MayErase = p.Version.Standing != api.Active && v.may(lifecycle.Erase, version)
+	p.MayKeep = v.may(lifecycle.Keep, skill)
 	p.MayTrigger = v.may(lifecycle.Trigger, skill) && !p.Unassigned && !p.Withheld
 }
 

@@ -30,6 +30,8 @@ type Gate struct {
 	Reports *store.Reports
 	// PublicURL is the server's address in links.
 	PublicURL string
+	// Local says that only its own machine can reach the server.
+	Local bool
 	// Closing ends when the server starts to stop, which ends every wait.
 	Closing context.Context
 

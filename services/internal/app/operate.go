@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -24,6 +25,7 @@ func (c Caller) Health(ctx context.Context) (health api.Health, err error) {
 	if err != nil {
 		return health, err
 	}
+	c.gate.Log.View(func(s *lifecycle.State) { health.Problems = append(health.Problems, s.FailingSources()...) })
 	if c.mayInspect() {
 		health.Destinations, err = c.Destinations(ctx)
 	} else {
@@ -57,10 +59,12 @@ func (g *Gate) WatchWorkers(ctx context.Context) error {
 // Problems returns the Workers and Problems of a recent Health, without waiting
 // for any process.
 func (c Caller) Problems() api.Health {
-	if last := c.gate.lastHealth.Load(); last != nil && c.mayInspect() {
-		return *last
+	if !c.mayInspect() {
+		return api.Health{}
 	}
-	return api.Health{}
+	health := *cmp.Or(c.gate.lastHealth.Load(), &api.Health{})
+	c.gate.Log.View(func(s *lifecycle.State) { health.Problems = slices.Concat(health.Problems, s.FailingSources()) })
+	return health
 }
 
 func (c Caller) mayInspect() bool { return c.Authorize(lifecycle.Inspect, lifecycle.Target{}) == nil }

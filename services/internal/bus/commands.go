@@ -3,6 +3,7 @@ package bus
 import (
 	"bytes"
 	"encoding/json"
+	"time"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -24,6 +25,31 @@ var (
 	// ScanDecidedCommand names a digest, and is answered before the scan.
 	ScanDecidedCommand = Command[About[string], struct{}]{"skillbus.commands.scan-decided", "scanner"}
 )
+
+// The commands about sources. A string is a scope, or for Keep a skill's name.
+var (
+	AddSourceCommand    = Command[NewSource, api.Source]{"skillbus.commands.add-source", "author"}
+	PullSourceCommand   = Command[Pull, api.Source]{"skillbus.commands.pull-source", "author"}
+	RemoveSourceCommand = Command[string, api.Source]{"skillbus.commands.remove-source", "author"}
+	KeepCommand         = Command[string, api.Summary]{"skillbus.commands.keep", "approval"}
+)
+
+// PullTimeout is for the commands that wait for a repository to answer.
+const PullTimeout = 30 * time.Second
+
+// Pull asks for a look at a source now.
+type Pull struct {
+	Scope string
+	// Retry says that a person asks, who may have mended what a commit failed on.
+	Retry bool
+}
+
+// NewSource is a source to add.
+type NewSource struct {
+	Request api.SourceRequest
+	// Local says that it came through a gateway that only its own machine can reach.
+	Local bool
+}
 
 // About is a request that concerns one skill, or one run of it.
 type About[Body any] struct {

@@ -42,7 +42,14 @@ type Command[Request, Reply any] struct {
 }
 
 // Ask sends a request with the rights of a credential, and waits for the reply.
-func (c Command[Request, Reply]) Ask(ctx context.Context, b *Bus, credential string, request Request) (reply Reply, err error) {
+func (c Command[Request, Reply]) Ask(ctx context.Context, b *Bus, credential string, request Request) (Reply, error) {
+	return c.AskWithin(ctx, cmp.Or(b.CommandTimeout, commandTimeout), b, credential, request)
+}
+
+// AskWithin is Ask for a worker that may take timeout to answer.
+func (c Command[Request, Reply]) AskWithin(
+	ctx context.Context, timeout time.Duration, b *Bus, credential string, request Request,
+) (reply Reply, err error) {
 	msg := nats.NewMsg(c.Subject + "." + credential)
 	msg.Header.Set(IDHeader, rand.Text())
 	telemetry.Inject(ctx, telemetry.NATSHeader(msg.Header))
@@ -54,7 +61,7 @@ func (c Command[Request, Reply]) Ask(ctx context.Context, b *Bus, credential str
 	if err != nil {
 		return reply, err
 	}
-	answer, err := c.send(ctx, b, msg)
+	answer, err := c.send(ctx, timeout, b, msg)
 	if err != nil {
 		return reply, err
 	}
@@ -69,10 +76,10 @@ func (c Command[Request, Reply]) Ask(ctx context.Context, b *Bus, credential str
 	return reply, refusal
 }
 
-func (c Command[Request, Reply]) send(ctx context.Context, b *Bus, msg *nats.Msg) (answer *nats.Msg, err error) {
+func (c Command[Request, Reply]) send(ctx context.Context, timeout time.Duration, b *Bus, msg *nats.Msg) (answer *nats.Msg, err error) {
 	for range maxAttempts {
 		answer, err = backoff.Retry(ctx, func() (*nats.Msg, error) {
-			deadline := time.Now().Add(cmp.Or(b.CommandTimeout, commandTimeout))
+			deadline := time.Now().Add(timeout)
 			msg.Header.Set(DeadlineHeader, deadline.UTC().Format(time.RFC3339Nano))
 			ctx, cancel := context.WithDeadline(ctx, deadline)
 			defer cancel()

@@ -62,7 +62,7 @@ func (u upstream) follow(url string) {
 // pull takes a new commit with these drafts through the rules, and scans nothing.
 func (l *memoryLog) pull(scope string, record func(about string) func(events.Data, error), drafts ...lifecycle.Draft) {
 	p := lifecycle.Pull{Scope: scope, Commit: fmt.Sprint("c", len(l.records)), Position: l.Source(scope).Pull}
-	record(events.Server)(l.BeginPull(p))
+	record(events.Server)(l.BeginPull(p, false))
 	p.Position = l.Source(scope).Pull
 	for _, d := range drafts {
 		record(skill.JoinName(scope, d.Manifest.Name))(l.PullSkill(p, ".", d))

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -34,12 +35,19 @@ func (s *State) pulling(p Pull) (*Source, error) {
 // BeginPull makes a commit the one to pull. The worker must have read
 // p.Position before it asked the repository for the commit. That puts pulls in
 // the order in which the repository had them, whatever their ancestry.
-func (s *State) BeginPull(p Pull) (events.Data, error) {
+//
+// On a retry, a commit is pulled anew that failed, or of which the
+// server refused a skill.
+func (s *State) BeginPull(p Pull, retry bool) (events.Data, error) {
 	src, err := s.pulling(p)
 	if err != nil {
 		return nil, err
 	}
-	if cmp.Or(src.Pulling, src.Commit) == p.Commit {
+	worthRetrying := src.Error != ""
+	if src.Pulling == "" {
+		worthRetrying = slices.ContainsFunc(src.Problems, func(problem events.SourceProblem) bool { return problem.Refused })
+	}
+	if cmp.Or(src.Pulling, src.Commit) == p.Commit && (!retry || !worthRetrying) {
 		return nil, nil
 	}
 	return &events.SourceFetched{Scope: p.Scope, Commit: p.Commit}, nil
@@ -109,7 +117,7 @@ func (s *State) FinishPull(p Pull, skills int, problems []events.SourceProblem, 
 	if err != nil {
 		return nil, err
 	}
-	if src.Settled() && src.ProblemCount == problemCount {
+	if src.Settled() {
 		return nil, nil
 	}
 	return &events.SourcePulled{
@@ -119,39 +127,17 @@ func (s *State) FinishPull(p Pull, skills int, problems []events.SourceProblem, 
 }
 
 // FailPull records why a source cannot be pulled. A cause may be worded anew at
-// every attempt, so only a pull that someone asked for replaces the first.
-func (s *State) FailPull(p Pull, cause string, asked bool) (events.Data, error) {
+// every attempt, so only a retry replaces the first.
+func (s *State) FailPull(p Pull, cause string, retry bool) (events.Data, error) {
 	src, err := s.pulling(p)
 	if err != nil {
 		return nil, err
 	}
 	cause = cutBytes(cause, maxReason)
-	if src.Error == cause || src.Error != "" && !asked {
+	if src.Error == cause || src.Error != "" && !retry {
 		return nil, nil
 	}
 	return &events.SourceFailed{Scope: p.Scope, Error: cause}, nil
-}
-
-// Keep settles a skill's deletion upstream without revoking it.
-func (s *State) Keep(by Principal, name string) (events.Data, error) {
-	sk, err := s.skill(by, Keep, name, "")
-	switch {
-	case err != nil:
-		return nil, err
-	case sk.Deletion() == nil:
-		return nil, api.Refuse(api.Conflict, "%s is not an active skill that its source has deleted, so there is nothing to keep", name)
-	case !sk.deletion.Undecided():
-		return nil, nil
-	}
-	return &events.SkillKept{By: by.Name}, nil
-}
-
-// Deletion is nil unless the skill is active and its source has lost it.
-func (sk *Skill) Deletion() *api.Deletion {
-	if sk.Active == nil {
-		return nil
-	}
-	return sk.deletion
 }
 
 // isOvertaken reports whether an event belongs to a pull that a later one has
@@ -194,18 +180,4 @@ func (sk *Skill) withdrawDraft() {
 func (sk *Skill) draftWithdrawn(e events.Event, data *events.DraftWithdrawn) {
 	sk.withdrawDraft()
 	sk.addHistory(e, "", data.Digest, "commit "+api.ShortCommit(data.Commit))
-}
-
-func (sk *Skill) deletedUpstream(e events.Event, data *events.SkillDeletedUpstream) {
-	sk.withdrawDraft()
-	sk.deletion = &api.Deletion{Commit: data.Commit, Time: e.Time}
-	sk.addHistory(e, "", data.Digest, "commit "+api.ShortCommit(data.Commit))
-}
-
-func (sk *Skill) kept(e events.Event, data *events.SkillKept) {
-	// A Deletion is handed to readers, so it is replaced rather than changed.
-	if d := sk.deletion; d != nil {
-		sk.deletion = &api.Deletion{Commit: d.Commit, Time: d.Time, KeptBy: data.By}
-	}
-	sk.addHistory(e, data.By, "", "")
 }

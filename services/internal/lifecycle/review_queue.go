@@ -86,6 +86,11 @@ func (s *State) Queue() api.Queue { return s.QueueFor(anyOwner) }
 
 // QueueFor is Queue, but for a person counts only the drafts that they may see.
 func (s *State) QueueFor(by Principal) (q api.Queue) {
+	for _, sk := range s.undecidedDeletions() {
+		if by.Role == api.Agent || sk.canSee(by, sk.Active) {
+			q.Deleted++
+		}
+	}
 	pending := s.index[indexKey{allOwners, api.PendingApproval}]
 	if pending == nil {
 		return q

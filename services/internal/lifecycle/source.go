@@ -141,10 +141,8 @@ func (sk *Skill) isSourced() bool {
 
 // checkNoSource refuses a draft by hand in a source's scope.
 func (s *State) checkNoSource(name string) error {
-	if src := s.SourceOf(name); src != nil {
-		return api.RefuseField(api.Conflict, "scope",
-			"%s belongs to the source %s, and changes only in its repository; push the change there, or submit a copy under another name",
-			name, src.Scope)
+	if s.SourceOf(name) != nil {
+		return api.RefuseEdit(name)
 	}
 	return nil
 }
@@ -191,14 +189,26 @@ func (s *State) ShowSource(by Principal, scope string) (api.Source, error) {
 	return s.describeSource(src), nil
 }
 
+// FailingSources lists the sources that cannot be pulled.
+func (s *State) FailingSources() (problems []api.Problem) {
+	for _, scope := range s.SourceScopes() {
+		if src := s.sources[scope]; src.Error != "" {
+			problems = append(problems, api.Problem{Part: "source " + scope, Since: src.FailingSince, Error: src.Error})
+		}
+	}
+	return problems
+}
+
 func (s *State) describeSource(src *Source) api.Source {
 	described := src.Source
 	described.FollowVote = s.describeFollowVote(src)
 	for _, sk := range s.inScope[src.Scope] {
 		if v := sk.Newest; v.Standing == api.Pending {
 			described.Pending++
-			if v.Scan == "" {
+			if v.Scan == "" || v.AwaitsOpinion {
 				described.Unscanned++
+			} else if at, ok := s.NextApproval(sk.Name, v.Created); ok && !at.After(v.Created) {
+				described.Approving++
 			}
 		}
 		if sk.Deletion().Undecided() {
@@ -220,7 +230,7 @@ func (s *State) applyToSource(e events.Event) bool {
 		s.sourceRemoved(e, data)
 	case *events.SourceFetched:
 		if src := s.Source(data.Scope); src != nil {
-			src.Pull, src.Pulling = e.Position, data.Commit
+			src.Pull, src.Pulling, src.Error, src.FailingSince = e.Position, data.Commit, "", time.Time{}
 		}
 	case *events.SourcePulled:
 		if src := s.Source(data.Scope); src != nil {

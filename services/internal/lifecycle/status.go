@@ -60,7 +60,7 @@ func (s *State) summary(by Principal, sk *Skill, v *Version) api.Summary {
 		Description:   m.Description, Ceiling: m.Ceiling, Category: m.Category, Tags: m.Tags,
 		Agent: sk.Agent, Shared: sk.Shared, Project: sk.Project, Damage: sk.Damage, Updated: sk.history[len(sk.history)-1].Time,
 	}
-	summary.Origin = seen.Origin
+	summary.FromSource, summary.Origin = s.SourceOf(sk.Name) != nil, seen.Origin
 	summary.Published, summary.Public = sk.publication().Published, sk.publication().Public
 	if by.oversees(sk.Name) {
 		summary.Added = len(sk.adders())

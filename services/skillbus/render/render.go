@@ -125,6 +125,11 @@ func Remarks(s api.Summary) string {
 	if s.Following != nil {
 		all = append(all, term.Line(review.Following(s.Following, time.Local)))
 	}
+	if d := s.DeletedUpstream; d.Undecided() {
+		all = append(all, term.Warn(review.Deletion(*d)+": revoke or keep it"))
+	} else if d != nil {
+		all = append(all, term.Line(review.Deletion(*d)))
+	}
 	if s.Unconfined {
 		all = append(all, "unconfined")
 	}

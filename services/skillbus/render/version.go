@@ -27,6 +27,9 @@ func Version(d api.Detail) {
 	}
 	field("Version", fmt.Sprintf("%d, %s, %s, by %s", v.Number, v.Standing, term.Count(v.Files, "file"), v.Author))
 	field("Digest", v.Digest)
+	if v.Origin != nil {
+		field("Origin", review.Origin(*v.Origin))
+	}
 	if v.Reason != "" {
 		field("Turned down", v.Reason)
 	}
@@ -77,6 +80,9 @@ func printFacts(d api.Detail) {
 
 // Consequences warns of what approving the version takes away.
 func Consequences(d api.Detail) {
+	if warning := review.OtherOrigin(d); warning != "" {
+		fmt.Println(" ", term.Warn(term.Line(warning)))
+	}
 	if warning := review.Undoes(d); warning != "" {
 		fmt.Println(" ", term.Warn(warning))
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/services/agent/runner"
+	"github.com/skillbus/skillbus/services/author/gitrepo"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/notifier"
@@ -50,6 +51,9 @@ func (o Options) prepare() (*server, error) {
 	s.Roles = slices.Compact(slices.Sorted(slices.Values(o.Roles)))
 	var err error
 	if s.ownerToken, err = takeOwnerToken(); err != nil {
+		return nil, err
+	}
+	if s.git, err = gitrepo.TakeAccess(); err != nil {
 		return nil, err
 	}
 	if s.data, err = datadir.Find(o.DataDir); err != nil {

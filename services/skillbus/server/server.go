@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/scan"
+	"github.com/skillbus/skillbus/services/author/gitrepo"
 	"github.com/skillbus/skillbus/services/gateway"
 	"github.com/skillbus/skillbus/services/gateway/natsapi"
 	"github.com/skillbus/skillbus/services/internal/app"
@@ -39,6 +40,7 @@ type server struct {
 	rules        *scan.Scanner
 	model        *opinion.Reader
 	destinations []notifier.Destination
+	git          *gitrepo.Access
 
 	gate *app.Gate
 	// The groups stop in this order, so that each can finish its work in
@@ -89,6 +91,7 @@ func Run(ctx context.Context, o Options) (err error) {
 		err = cmp.Or(s.agent.Stop(daemon.StopTimeout), s.listeners.Stop(listenersStopTimeout), s.workers.Stop(workersStopTimeout), err)
 	}()
 	s.gate = &app.Gate{Bus: b, Log: log, Archives: archives, PublicURL: cmp.Or(s.config.PublicURL, listener.URL), Closing: s.listeners.Context()}
+	s.gate.Local = listener.IsLocal(s.gate.PublicURL)
 	s.workers.Go(log.Run)
 	if err := s.start(ctx, listener); err != nil {
 		return err

@@ -43,6 +43,8 @@ func (s *server) startRouter(ctx context.Context, role string) error {
 	switch role {
 	case "author":
 		author.Register(r, s.gate.Archives)
+		sources := s.config.Sources
+		author.RegisterSources(r, s.gate.Archives, author.Sources{Access: s.git, Interval: sources.Interval(), FileRoots: sources.FileRoots})
 	case "scanner":
 		err = scanner.Register(r, s.gate.Archives, s.rules, s.model)
 	case "approval":

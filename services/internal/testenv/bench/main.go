@@ -32,7 +32,7 @@ type bench struct {
 
 func main() {
 	skills := flag.String("skills", "", "draft the skills under this `DIR`, in place of generated ones")
-	rows := flag.String("rows", "", "only the rows that match this `REGEXP`; the targets are drafts, triggers, start-up, requests, scanners and idle")
+	rows := flag.String("rows", "", "only the rows that match this `REGEXP`; the targets are drafts, source, triggers, start-up, requests, scanners and idle")
 	nodes := flag.Int("nodes", 0, "measure the targets only on 1 node, or only on 3")
 	everything := flag.Bool("everything", false, "time each command, route, page and tool, in place of the targets")
 	srt := flag.String("srt", "", "time a sandboxed run beside this `PROGRAM` of @anthropic-ai/sandbox-runtime, in place of the targets")

@@ -60,6 +60,9 @@ func (b bench) measureTargets(sizes ...int) {
 		if b.rows.MatchString("drafts") {
 			note = b.drafts(nodes)
 		}
+		if b.rows.MatchString("source") {
+			b.firstPull(nodes)
+		}
 		if b.rows.MatchString("triggers") {
 			b.triggers(nodes)
 		}

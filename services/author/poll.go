@@ -1,0 +1,246 @@
+package author
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/author/gitrepo"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/bus/worker"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
+)
+
+const (
+	// lookTimeout is under bus.PullTimeout, so that a command hears how the look ended.
+	lookTimeout = 20 * time.Second
+	pullTimeout = 10 * time.Minute
+	// maxPulls is how many commits a process holds in memory at once.
+	maxPulls = 3
+)
+
+// Sources is how a process polls.
+type Sources struct {
+	Access   *gitrepo.Access
+	Interval time.Duration
+	// FileRoots are the folders that a file URL may name, on a server that other
+	// machines can reach.
+	FileRoots []string
+}
+
+// poller is the author's second feed. Every author polls every source, and the
+// rules see to it that each commit makes its drafts once.
+type poller struct {
+	author
+	Sources
+	// asked takes the polls that a command waits for.
+	asked chan askedPoll
+	// stopped is closed when run ends.
+	stopped chan struct{}
+	slots   chan struct{}
+	// polling holds the scopes in a scheduled poll. pulling holds each lifecycle.Pull
+	// that this process is working on, and overLimit the last of each scope that cost too much.
+	polling, pulling, overLimit sync.Map
+}
+
+type askedPoll struct {
+	bus.Pull
+	looked chan<- error
+}
+
+// RegisterSources adds the commands about sources to r, and the loop that polls them.
+func RegisterSources(r *worker.Router, archives *store.Archives, sources Sources) {
+	p := &poller{
+		author: author{log: r.Log, archives: archives}, Sources: sources,
+		asked: make(chan askedPoll), stopped: make(chan struct{}), slots: make(chan struct{}, maxPulls),
+	}
+	r.Go(p.run)
+	worker.Serve(r, bus.AddSourceCommand, p.addSource)
+	worker.Serve(r, bus.PullSourceCommand, p.pullSource)
+	worker.Serve(r, bus.RemoveSourceCommand, p.removeSource)
+}
+
+func (p *poller) run(ctx context.Context) error {
+	var polls sync.WaitGroup
+	defer polls.Wait()
+	defer close(p.stopped)
+	for due := time.After(0); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case asked := <-p.asked:
+			polls.Go(func() { p.poll(ctx, asked.Pull, asked.looked) })
+		case <-due:
+			due = time.After(p.Interval)
+			var scopes []string
+			p.log.View(func(s *lifecycle.State) { scopes = s.SourceScopes() })
+			for _, scope := range scopes {
+				if _, busy := p.polling.LoadOrStore(scope, true); !busy {
+					polls.Go(func() {
+						defer p.polling.Delete(scope)
+						p.poll(ctx, bus.Pull{Scope: scope}, nil)
+					})
+				}
+			}
+		}
+	}
+}
+
+var errStopping = api.Refuse(api.Unavailable, "the author is stopping; try again in a moment")
+
+// pollNow returns once a poll has recorded the commit to pull or its failure, or
+// has found nothing to do.
+func (p *poller) pollNow(c bus.Pull) error {
+	looked := make(chan error, 1)
+	select {
+	case p.asked <- askedPoll{c, looked}:
+		return <-looked
+	case <-p.stopped:
+		return errStopping
+	}
+}
+
+// poll brings a scope into line with its repository. If someone asked for it,
+// looked gets one answer.
+func (p *poller) poll(ctx context.Context, c bus.Pull, looked chan<- error) {
+	for {
+		job := &pull{poller: p, Pull: lifecycle.Pull{Scope: c.Scope}, retry: c.Retry, looked: looked}
+		err := job.run(ctx)
+		switch {
+		case ctx.Err() != nil:
+			err = errStopping
+		case errors.Is(err, lifecycle.ErrOvertaken) && !job.begun:
+			continue // What the repository said may be older than what another worker heard.
+		case errors.Is(err, lifecycle.ErrOvertaken):
+			err = nil
+		case err != nil:
+			err = p.recordFailure(ctx, job, err)
+		}
+		job.answer(err)
+		return
+	}
+}
+
+func (p *poller) recordFailure(ctx context.Context, job *pull, cause error) error {
+	if errors.Is(cause, gitrepo.ErrOverLimit) {
+		p.overLimit.Store(job.Scope, job.Pull)
+	}
+	failed, err := p.log.Append(ctx, events.Server, func(s *lifecycle.State) (events.Data, error) {
+		return s.FailPull(job.Pull, cause.Error(), job.retry)
+	})
+	if errors.Is(err, lifecycle.ErrOvertaken) {
+		return nil
+	}
+	if failed != nil {
+		slog.WarnContext(ctx, "a source cannot be pulled", "source", job.Scope, "error", cause)
+	}
+	return err
+}
+
+// pull is one attempt at a poll.
+type pull struct {
+	*poller
+	lifecycle.Pull
+	retry bool
+	// looked is nil once it has had its answer.
+	looked chan<- error
+	// begun says that the log has taken Commit as the one to pull.
+	begun bool
+}
+
+func (p *pull) answer(err error) {
+	if p.looked != nil {
+		p.looked <- err
+		p.looked = nil
+	}
+}
+
+func (p *pull) run(ctx context.Context) (err error) {
+	defer recoverTo(&err)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	src, err := store.Read(ctx, p.log, p.source)
+	if err != nil || src == nil {
+		return err
+	}
+	p.Position = src.Pull
+	timer := time.AfterFunc(lookTimeout, func() { cancel(fmt.Errorf("the repository's server did not answer within %v", lookTimeout)) })
+	head, err := p.Access.Look(ctx, src.URL, src.Ref)
+	timer.Stop()
+	if err != nil {
+		return err
+	}
+	defer head.Close()
+	p.Commit = head.Commit
+	if src, err = p.begin(ctx); err != nil {
+		return err
+	}
+	if src.Pulling == "" {
+		// The commit has been pulled, so at most there is a failure to end.
+		return p.finish(ctx, src.Skills, src.Problems, src.ProblemCount)
+	}
+	p.answer(nil)
+	if costly, _ := p.overLimit.Load(p.Scope); costly == p.Pull {
+		return nil
+	}
+	if _, busy := p.pulling.LoadOrStore(p.Pull, true); busy {
+		return nil
+	}
+	defer p.pulling.Delete(p.Pull)
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	defer time.AfterFunc(pullTimeout, func() { cancel(fmt.Errorf("the pull did not finish within %v", pullTimeout)) }).Stop()
+	tree, err := head.Fetch(ctx)
+	if err == nil {
+		err = p.apply(ctx, tree, cmp.Or(src.Path, "."))
+	}
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+// source returns a copy of the source, or nil if it is gone or the gate is held.
+func (p *pull) source(s *lifecycle.State) (*lifecycle.Source, error) {
+	if src := s.Source(p.Scope); src != nil && s.Held() == nil {
+		return new(*src), nil
+	}
+	return nil, nil
+}
+
+// begin makes p.Commit the one to pull, or joins the pull of it.
+func (p *pull) begin(ctx context.Context) (*lifecycle.Source, error) {
+	_, err := p.log.Append(ctx, events.Server, func(s *lifecycle.State) (events.Data, error) { return s.BeginPull(p.Pull, p.retry) })
+	if err != nil {
+		return nil, err
+	}
+	src, _ := store.Peek(p.log, p.source)
+	if src == nil || cmp.Or(src.Pulling, src.Commit) != p.Commit {
+		return nil, lifecycle.ErrOvertaken
+	}
+	p.Position, p.begun = src.Pull, true
+	return src, nil
+}
+
+func (p *pull) finish(ctx context.Context, skills int, problems []events.SourceProblem, problemCount int) error {
+	_, err := p.log.Append(ctx, events.Server, func(s *lifecycle.State) (events.Data, error) {
+		return s.FinishPull(p.Pull, skills, problems, problemCount)
+	})
+	return err
+}
+
+// recoverTo keeps a repository that trips a parser from stopping the server, at
+// every start.
+func recoverTo(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("reading the repository failed: %v", fault)
+	}
+}

@@ -5,8 +5,8 @@ info:
   description: |
     The gate between the skills that agents write and the skills that they run.
 
-    What a caller may do follows from its token's role: agent, owner or
-    subscriber. A skill that a token may not see looks like none. Later releases
+    What a caller may do follows from its token's role: agent, owner, reviewer,
+    auditor, member or subscriber. A reviewer decides only within its scopes. A skill that a token may not see looks like none. Later releases
     may add fields to any answer. Descriptions call a field by its name in Go,
     such as ActiveDigest for active_digest.
   license: {name: Apache-2.0, identifier: Apache-2.0}
@@ -16,7 +16,7 @@ security:
   - token: []
 tags:
   - {name: skills, description: Draft skills and read them.}
-  - {name: decisions, description: What owners do.}
+  - {name: decisions, description: What owners and reviewers do.}
   - {name: delivery, description: What an agent receives and may use.}
   - {name: fleet, description: What each machine really holds.}
   - {name: sources, description: Git repositories whose skills become drafts.}
@@ -31,7 +31,7 @@ paths:
       tags: [skills]
       summary: Submit a draft
       description: >-
-        For agents and owners. Send its fields as JSON, or its folder as a tar archive
+        For agents, owners, reviewers and members. Send its fields as JSON, or its folder as a tar archive
         with SKILL.md at the top, of up to 50 MiB and 2,000 files. Submitting the newest
         version again changes nothing.
       parameters:
@@ -80,7 +80,7 @@ paths:
       operationId: listSkills
       tags: [skills]
       summary: List skills by name
-      description: For agents and owners.
+      description: For agents and people.
       parameters:
         - name: status
           in: query
@@ -123,7 +123,7 @@ paths:
       operationId: showSkill
       tags: [skills]
       summary: Show a version, with its findings and history
-      description: For agents and owners.
+      description: For agents and people.
       parameters:
         - name: digest
           in: query
@@ -143,7 +143,7 @@ paths:
       tags: [skills]
       summary: Download a version's files
       description: >-
-        For agents and owners. An agent gets the active version, and those that it wrote.
+        For agents and people. An agent gets the active version, and those that it wrote.
       parameters:
         - name: digest
           in: query
@@ -165,7 +165,7 @@ paths:
       operationId: diffSkill
       tags: [skills]
       summary: Compare two versions
-      description: For agents and owners.
+      description: For agents and people.
       parameters:
         - name: from
           in: query
@@ -189,8 +189,9 @@ paths:
       tags: [decisions]
       summary: Approve, reject or revoke a version, or change its grant
       description: >-
-        For owners. A repeated id returns the first answer. A digest or scan that is out
-        of date is refused with 409.
+        For owners and reviewers. A repeated id returns the first answer. A digest or scan
+        that is out of date is refused with 409. The first of two approvals answers
+        awaits_second; its repeat does so while it waits, and is refused once it has lapsed.
       requestBody:
         required: true
         content:
@@ -262,7 +263,7 @@ paths:
       operationId: rescan
       tags: [decisions]
       summary: Scan the pending and active versions by the current rules
-      description: For owners. It undoes no decision.
+      description: For owners and reviewers. It undoes no decision.
       responses:
         "200":
           description: The scans are in the log.
@@ -275,7 +276,7 @@ paths:
       operationId: getDelivery
       tags: [delivery]
       summary: List what the skills folder should hold
-      description: For agents and owners.
+      description: For agents and people.
       parameters:
         - name: after
           in: query
@@ -437,7 +438,7 @@ paths:
       operationId: getGrant
       tags: [delivery]
       summary: Show what the active version may use
-      description: For agents and owners.
+      description: For agents and people.
       responses:
         "200":
           description: Its grant.
@@ -451,7 +452,7 @@ paths:
       operationId: check
       tags: [delivery]
       summary: Ask whether the active version may use a tool, host or level
-      description: For agents and owners. Any other parameter is refused.
+      description: For agents and people. Any other parameter is refused.
       parameters:
         - name: tool
           in: query
@@ -478,7 +479,7 @@ paths:
       operationId: listRuns
       tags: [runs]
       summary: List a skill's recent runs
-      description: For agents and owners.
+      description: For agents and people.
       responses:
         "200":
           description: The runs, newest first.
@@ -489,7 +490,7 @@ paths:
       operationId: trigger
       tags: [runs]
       summary: Run a skill now
-      description: For owners.
+      description: For owners and reviewers.
       parameters:
         - name: Idempotency-Key
           in: header
@@ -508,7 +509,7 @@ paths:
       operationId: showRun
       tags: [runs]
       summary: Show a run
-      description: For agents and owners.
+      description: For agents and people.
       parameters:
         - name: while
           in: query
@@ -527,7 +528,7 @@ paths:
       operationId: getRunOutput
       tags: [runs]
       summary: Read what a run's command printed
-      description: For agents and owners.
+      description: For agents and people.
       responses:
         "200":
           description: Up to 128 KiB.
@@ -577,7 +578,7 @@ paths:
       operationId: getRunGrant
       tags: [runs]
       summary: Show what a run may use
-      description: For agents and owners. A run that is not in progress, or must stop, is refused as a conflict.
+      description: For agents and people. A run that is not in progress, or must stop, is refused as a conflict.
       responses:
         "200":
           description: The grant that the run's own version had when the run started.
@@ -608,7 +609,7 @@ paths:
       operationId: listTroubledRuns
       tags: [runs]
       summary: List each skill's last run if it failed, was blocked or was not picked up
-      description: For agents and owners.
+      description: For agents and people.
       responses:
         "200":
           description: The runs, newest first.
@@ -735,7 +736,7 @@ paths:
       operationId: listTokens
       tags: [tokens]
       summary: List the tokens that work
-      description: For owners.
+      description: For owners and auditors.
       responses:
         "200":
           description: The tokens, by name.
@@ -780,7 +781,7 @@ paths:
       tags: [server]
       summary: Read the log
       description: >-
-        For owners and subscribers. Only owners get the events about tokens, settings and
+        For owners, auditors and subscribers. A subscriber does not get the events about tokens, settings and
         the log itself. A failure part way breaks the connection.
       parameters:
         - name: after
@@ -816,7 +817,7 @@ paths:
       operationId: verify
       tags: [server]
       summary: Check every revision and archive
-      description: For owners. A failure part way breaks the connection.
+      description: For owners and auditors. A failure part way breaks the connection.
       responses:
         "200":
           description: What is damaged or missing, if anything.

@@ -24,7 +24,7 @@ func auditTheActivity(b *browser) {
 	b.fill("[name=by]", "agent")
 	b.waitFor("document.querySelectorAll('#rows li').length == 1")
 	b.wantText("#rows li", "agent submitted")
-	b.eval("fetch(document.querySelector('#exports a').href).then(r => r.text()).then(text => window.exported = text)")
+	b.eval("fetchWithKey(document.querySelector('#exports a').href).then(r => r.text()).then(text => window.exported = text)")
 	b.waitFor("window.exported")
 	if text := b.eval("window.exported"); strings.Count(text, "\n") != 2 || !strings.Contains(text, "SkillCreated") {
 		t.Errorf("the export of the filtered page is %q", text)

@@ -144,6 +144,8 @@ func aboutCredential(data events.Data) Description {
 		return Description{"created the token", data.Token, rights(data.Role, data.Ceiling, nil)}
 	case *events.TeamTokenCreated:
 		return Description{"created the token", data.Token, rights(data.Role, data.Ceiling, data.Scopes)}
+	case *events.TokenReplaced:
+		return Description{"replaced the token", data.Token, ""}
 	case *events.TokenRevoked:
 		return Description{"revoked the token", data.Token, ""}
 	case *events.CodeIssued:

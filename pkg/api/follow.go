@@ -43,7 +43,7 @@ const (
 type Awaited string
 
 // What the rule may wait for. AwaitedScan includes a rescan of either version by
-// new rules, and AwaitedPull the end of a source's failure.
+// new rules. AwaitedPull is a pull after the wait, to see that the source still has it.
 const (
 	AwaitedScan    Awaited = "scan"
 	AwaitedOpinion Awaited = "second_opinion"

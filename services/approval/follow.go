@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/store"
@@ -16,21 +15,21 @@ const updatesInFlight = 8
 // follow approves the updates that followed sources qualify, and sums them up. Both
 // take their work from the state, so a restart loses none.
 func (a approval) follow(r *worker.Router) {
-	isLasting := func(data events.Data) bool { return !events.Trimmable(data) }
 	r.Schedule(worker.TimedRule{
-		What: "an approval by rule", Skills: (*lifecycle.State).FollowedDrafts, MovedBy: isLasting,
-		Next: (*lifecycle.State).NextApproval, Check: a.checkUpdate, Rule: (*lifecycle.State).ApproveByRule,
+		What: "an approval by rule", Skills: (*lifecycle.State).FollowedDrafts,
+		Next: (*lifecycle.State).NextApproval, Apply: a.approveByRule,
 		InFlight: updatesInFlight, RetryAfter: 10 * time.Second,
 	})
 	r.Schedule(worker.TimedRule{
-		What: "the digest of approvals by rule", MovedBy: isLasting,
-		Next: (*lifecycle.State).NextDigest, Rule: (*lifecycle.State).Digest, InFlight: 1, RetryAfter: time.Second,
+		What: "the digest of approvals by rule",
+		Next: (*lifecycle.State).NextDigest, Apply: worker.Appending(a.log, (*lifecycle.State).Digest),
+		InFlight: 1, RetryAfter: time.Second,
 	})
 }
 
-// checkUpdate catches up with the log, since an append is conditional on its own skill
+// approveByRule catches up with the log first, since an append is conditional on its own skill
 // alone and would not notice that the following has ended.
-func (a approval) checkUpdate(ctx context.Context, name string) error {
+func (a approval) approveByRule(ctx context.Context, name string) error {
 	draft, err := store.Read(ctx, a.log, func(s *lifecycle.State) (*lifecycle.Version, error) {
 		if data, err := s.ApproveByRule(name, time.Now()); data == nil {
 			return nil, err
@@ -40,5 +39,8 @@ func (a approval) checkUpdate(ctx context.Context, name string) error {
 	if draft == nil {
 		return err
 	}
-	return a.checkFiles(ctx, name, *draft)
+	if err := a.checkFiles(ctx, name, *draft); err != nil {
+		return err
+	}
+	return worker.Appending(a.log, (*lifecycle.State).ApproveByRule)(ctx, name)
 }

@@ -62,6 +62,7 @@ func RegisterSources(r *worker.Router, archives *store.Archives, sources Sources
 		asked: make(chan askedPoll), stopped: make(chan struct{}), slots: make(chan struct{}, maxPulls),
 	}
 	r.Go(p.run)
+	r.Schedule(p.confirmations())
 	worker.Serve(r, bus.AddSourceCommand, p.addSource)
 	worker.Serve(r, bus.PullSourceCommand, p.pullSource)
 	worker.Serve(r, bus.RemoveSourceCommand, p.removeSource)

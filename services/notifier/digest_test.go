@@ -16,9 +16,8 @@ func TestWhatPassesByRuleIsToldInOneDigest(t *testing.T) {
 	w, program, person, mirror := newWorld(t), newReceiver(t), newReceiver(t), newReceiver(t)
 	const repository = "https://example.com/a.git"
 	w.append(events.Server, &events.SourceAdded{
-		Scope: "up", Repository: events.Repository{URL: repository}, Agent: "agent", Ceiling: "PUBLIC", FollowSeconds: new(int64(60)), By: "owner",
+		Scope: "up", Repository: events.Repository{URL: repository}, Agent: "agent", Ceiling: "PUBLIC", FollowSeconds: new(int64(0)), By: "owner",
 	})
-	w.append(events.Server, &events.SourcePulled{Scope: "up", Commit: "0123456789ab"})
 	draft := func(name string, version int, hosts ...events.Use) {
 		w.append(name, &events.SkillCreated{
 			Digest: digest(version), Author: "source:up", Agent: "agent", Manifest: events.Manifest{Description: markup, Ceiling: "PUBLIC"},
@@ -38,6 +37,7 @@ func TestWhatPassesByRuleIsToldInOneDigest(t *testing.T) {
 	draft(names[4], 2, events.Use{Name: "new.example.com"})
 	w.awaitEmptyOutboxes()
 
+	w.append(events.Server, &events.SourcePulled{Scope: "up", Commit: "0123456789ab"})
 	later := time.Now().Add(time.Hour)
 	for _, name := range append(names, events.Server) {
 		testenv.Must(w.Log.Append(t.Context(), name, func(s *lifecycle.State) (events.Data, error) {

@@ -28,11 +28,13 @@ type scheduler struct {
 func Register(r *worker.Router, archives *store.Archives) {
 	r.Schedule(worker.TimedRule{
 		What: "a trigger", Skills: (*lifecycle.State).Scheduled, MovedBy: movesTriggers,
-		Next: (*lifecycle.State).NextWake, Rule: (*lifecycle.State).Fire, InFlight: appendsInFlight, RetryAfter: time.Second,
+		Next: (*lifecycle.State).NextWake, Apply: worker.Appending(r.Log, (*lifecycle.State).Fire),
+		InFlight: appendsInFlight, RetryAfter: time.Second,
 	})
 	r.Schedule(worker.TimedRule{
 		What: "the end of a run", Skills: (*lifecycle.State).Triggered, MovedBy: movesExpiry,
-		Next: (*lifecycle.State).NextExpiry, Rule: (*lifecycle.State).Expire, InFlight: appendsInFlight, RetryAfter: time.Second,
+		Next: (*lifecycle.State).NextExpiry, Apply: worker.Appending(r.Log, (*lifecycle.State).Expire),
+		InFlight: appendsInFlight, RetryAfter: time.Second,
 	})
 	s := scheduler{log: r.Log, archives: archives}
 	worker.Serve(r, bus.TriggerCommand, s.trigger)

@@ -44,7 +44,8 @@ func (s *State) Following(name string) *api.Following {
 		f.Awaits = api.AwaitedScan
 	case v.AwaitsOpinion:
 		f.Awaits = api.AwaitedOpinion
-	case !src.Settled():
+	case !src.Settled() || src.Pulled.Before(f.ApprovesAt):
+		// A server that was down has not heard whether the commit was taken back.
 		f.Awaits = api.AwaitedPull
 	}
 	if v.Created.Sub(sk.behindSince) > max(2*wait, minBehind) {
@@ -119,6 +120,28 @@ func (s *State) FollowedDrafts() iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// NextConfirmation says when to look whether a skill's source still has the draft, as
+// its wait ends. The drafts that come due within a second share one look.
+func (s *State) NextConfirmation(name string, _ time.Time) (time.Time, bool) {
+	f, src := s.Following(name), s.SourceOf(name)
+	if f == nil || f.Awaits != api.AwaitedPull || !src.Settled() {
+		return time.Time{}, false
+	}
+	return later(f.ApprovesAt, src.Pulled.Add(time.Second)), true
+}
+
+// Confirm records a look, begun at that time, which found nothing new in a skill's
+// source, if its draft needs that.
+func (s *State) Confirm(name string, looked time.Time) (events.Data, error) {
+	if at, ok := s.NextConfirmation(name, looked); !ok || looked.Before(at) {
+		return nil, nil
+	}
+	src := s.SourceOf(name)
+	return &events.SourcePulled{
+		Scope: src.Scope, Commit: src.Commit, Skills: src.Skills, Problems: src.Problems, ProblemCount: src.ProblemCount,
+	}, nil
 }
 
 // NextApproval says when ApproveByRule has an event for a skill, unless another

@@ -91,6 +91,7 @@ func (u upstream) decide(verb api.Verb, version update, add ...events.Permission
 // after lets time pass and the rule act, and returns its approval or nil.
 func (u *upstream) after(wait time.Duration) (approval *events.SkillApproved) {
 	u.now = u.now.Add(wait)
+	u.record(events.Server)(u.Confirm(followed, u.now))
 	for {
 		data := testenv.Must(u.on(followed)(u.ApproveByRule(followed, u.now)))(u.t)
 		if data == nil {
@@ -287,6 +288,20 @@ func TestOnlyWhatTheSourceStillHasPasses(t *testing.T) {
 		if u.after(followWait-time.Minute) != nil || u.after(time.Minute) == nil || u.Skill(followed).Active.Digest != updateOf(content).Digest {
 			t.Fatalf("%s did not pass after its own wait", content)
 		}
+	}
+}
+
+func TestADraftPassesOnlyIfItsSourceHadItAfterTheWait(t *testing.T) {
+	u := newUpstream(t)
+	u.push(updateOf("B"))
+	early := u.now.Add(followWait - time.Second)
+	u.now = u.now.Add(10 * followWait)
+	u.record(events.Server)(u.Confirm(followed, early))
+	if data, _ := u.ApproveByRule(followed, u.now); data != nil {
+		t.Fatalf("approved %+v, though nobody has looked at the source since the wait ended", data)
+	}
+	if u.after(0) == nil {
+		t.Fatal("it did not pass after a look")
 	}
 }
 

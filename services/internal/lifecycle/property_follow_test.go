@@ -52,6 +52,7 @@ func (m *machine) push(t *rapid.T) {
 // applyRule holds the rule to the ledger both ways, for every skill.
 func (m *machine) applyRule(t *rapid.T) {
 	for _, name := range []string{"a", "b", sourced} {
+		_, _ = m.on(events.Server)(m.Confirm(name, m.now))
 		data, err := m.ApproveByRule(name, m.now)
 		if want := m.ledgers[name].qualifies(m.followSeconds, m.now); (data != nil) != want {
 			t.Fatalf("%s qualifies: %v, but the rule gave %+v", name, want, data)

@@ -23,9 +23,9 @@ var followReasons = map[api.FollowReason]string{
 }
 
 var awaited = map[api.Awaited]string{
-	api.AwaitedScan:    "a scan finds nothing new",
+	api.AwaitedScan:    "the scan finds nothing new",
 	api.AwaitedOpinion: "the second opinion finds nothing new",
-	api.AwaitedPull:    "its source has been pulled",
+	api.AwaitedPull:    "the next pull still finds it",
 }
 
 // Following says, as a clause, when a followed source's draft will be approved, or why
@@ -43,16 +43,15 @@ func Following(f *api.Following, zone *time.Location) string {
 	}
 	const layout = "Mon 2 Jan, 15:04 MST"
 	text := "will be approved by rule"
-	if time.Now().Before(f.ApprovesAt) {
+	isAhead := time.Now().Before(f.ApprovesAt)
+	if isAhead {
 		text += " on " + f.ApprovesAt.In(zone).Format(layout)
-		if f.Awaits != "" {
-			text += ","
-		}
-	} else if f.Awaits == "" {
-		text += " in a moment"
 	}
-	if f.Awaits != "" {
-		text += " once " + cmp.Or(awaited[f.Awaits], string(f.Awaits))
+	switch {
+	case f.Awaits == "":
+		text += " in a moment"
+	case f.Awaits != api.AwaitedPull || !isAhead: // Every draft awaits a pull until then.
+		text += " if " + cmp.Or(awaited[f.Awaits], string(f.Awaits))
 	}
 	if !f.BehindSince.IsZero() {
 		text += "; but since " + f.BehindSince.In(zone).Format(layout) + " each draft was replaced first, so it may need you"

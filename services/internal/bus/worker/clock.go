@@ -24,22 +24,31 @@ const maxSleep = 10 * time.Second
 
 // TimedRule is a lifecycle rule that comes due by the passing of time.
 type TimedRule struct {
-	// InFlight is how many skills it is applied to at once, and RetryAfter its pause
-	// after a failure.
-	InFlight   int
-	RetryAfter time.Duration
 	// What names its event in a warning.
 	What string
 	// Skills yields all that the rule may concern. If it is nil, the rule is about
 	// events.Server, whichever subject's event has moved it.
 	Skills func(*lifecycle.State) iter.Seq[string]
-	// MovedBy reports whether an event can make its subject due sooner.
+	// MovedBy reports whether an event can make its subject due sooner. If it is nil,
+	// any can that is not about a run.
 	MovedBy func(events.Data) bool
-	// Next says when Rule may next have an event for a skill.
-	Next func(s *lifecycle.State, name string, now time.Time) (time.Time, bool)
-	// Check, if there is one, must pass before Rule is asked.
-	Check func(ctx context.Context, name string) error
-	Rule  func(s *lifecycle.State, name string, now time.Time) (events.Data, error)
+	// Next says when Apply may next have an event for a skill.
+	Next  func(s *lifecycle.State, name string, now time.Time) (time.Time, bool)
+	Apply func(ctx context.Context, name string) error
+	// InFlight is how many skills it is applied to at once, and RetryAfter its pause
+	// after a failure.
+	InFlight   int
+	RetryAfter time.Duration
+}
+
+// Appending returns the Apply of a rule that needs nothing but the state.
+func Appending(
+	log *store.Log, rule func(s *lifecycle.State, name string, now time.Time) (events.Data, error),
+) func(context.Context, string) error {
+	return func(ctx context.Context, name string) error {
+		_, err := log.Append(ctx, name, func(s *lifecycle.State) (events.Data, error) { return rule(s, name, time.Now()) })
+		return err
+	}
 }
 
 // clock applies a TimedRule to each skill when it is due.
@@ -54,6 +63,9 @@ type clock struct {
 // Schedule applies rule whenever it is due. Every process of the role does so, and
 // the log lets only one of them append.
 func (r *Router) Schedule(rule TimedRule) {
+	if rule.MovedBy == nil {
+		rule.MovedBy = func(data events.Data) bool { return !events.Trimmable(data) }
+	}
 	c := &clock{TimedRule: rule, role: r.Role, log: r.Log, timetable: newTimetable(), changed: r.Log.Subscribe(rule.MovedBy)}
 	c.changed.Add(events.Server)
 	r.Go(c.run)
@@ -105,7 +117,7 @@ func (c *clock) appendDue(ctx context.Context, task *telemetry.Task, names []str
 	for range min(len(names), c.InFlight) {
 		workers.Go(func() {
 			for i := taken.Add(1) - 1; i < int64(len(names)); i = taken.Add(1) - 1 {
-				failures[i] = c.apply(ctx, names[i])
+				failures[i] = c.Apply(ctx, names[i])
 				task.Beat()
 			}
 		})
@@ -121,16 +133,6 @@ func (c *clock) appendDue(ctx context.Context, task *telemetry.Task, names []str
 			c.changed.Add(name)
 		}
 	}
-}
-
-func (c *clock) apply(ctx context.Context, name string) error {
-	if c.Check != nil {
-		if err := c.Check(ctx, name); err != nil {
-			return err
-		}
-	}
-	_, err := c.log.Append(ctx, name, func(s *lifecycle.State) (events.Data, error) { return c.Rule(s, name, time.Now()) })
-	return err
 }
 
 // timetable holds when to look at each skill next. Looking too early is

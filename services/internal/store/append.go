@@ -54,6 +54,11 @@ type appender struct {
 }
 
 func (a *appender) attempt(ctx context.Context) (events.Data, error) {
+	release, err := a.turns.take(ctx, a.about)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	p, err := a.plan(ctx)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -139,6 +140,30 @@ func TestRacingAppendsEachSeeTheOneBefore(t *testing.T) {
 	}
 	racers.Wait()
 	wantDrafts(t, logs[0], "a", "b", "c", "d", "e", "f")
+}
+
+func TestAppendsInOneProcessTakeTurns(t *testing.T) {
+	t.Parallel()
+	const crowd = 20
+	l := openLogs(t, 1)[0]
+	var racers sync.WaitGroup
+	var asked atomic.Int32
+	for range crowd {
+		racers.Go(func() {
+			_, err := l.Append(t.Context(), "notes", func(s *lifecycle.State) (events.Data, error) {
+				asked.Add(1)
+				return draft("any")(s)
+			})
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	racers.Wait()
+	// A slow disk may cost an attempt or two, and a race dozens.
+	if asked.Load() > crowd+5 || len(l.turns.queues) > 0 {
+		t.Errorf("the rule was asked %d times for %d appends, and %d queues are left", asked.Load(), crowd, len(l.turns.queues))
+	}
 }
 
 func TestALostAnswerAppendsOnce(t *testing.T) {

@@ -26,6 +26,7 @@ type Log struct {
 	stream    jetstream.Stream
 	end       lastPosition
 	watermark *watermark
+	turns     turns
 
 	// folding ends, with the cause, when the state stops following the stream.
 	folding context.Context

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -99,11 +100,11 @@ func (p *pass) pruneVersion(ctx context.Context, file string) error {
 	if version == nil || p.checkOnly {
 		return os.Remove(file)
 	}
-	detail, err := p.server.Show(ctx, name, digest)
-	if err != nil && api.CodeOf(err) != api.NotFound {
-		return nil // the next pass asks again
+	stored, err := p.serverHas(ctx, name, digest)
+	if err != nil {
+		return nil //nolint:nilerr // the next pass asks again
 	}
-	if err != nil || detail.Damage != "" {
+	if !stored {
 		to, err := p.copyAside(name, version)
 		if err != nil {
 			return err
@@ -111,4 +112,14 @@ func (p *pass) pruneVersion(ctx context.Context, file string) error {
 		p.Report(Change{Kind: Preserved, Name: name, Path: p.join(bareName(name)), MovedTo: to})
 	}
 	return os.Remove(file)
+}
+
+// serverHas also looks in the catalogue, where an agent finds a skill that it removed.
+func (p *pass) serverHas(ctx context.Context, name, digest string) (bool, error) {
+	detail, err := p.server.Show(ctx, name, digest)
+	if api.CodeOf(err) != api.NotFound {
+		return detail.Damage == "", err
+	}
+	catalog, err := p.server.Browse(ctx, api.CatalogQuery{Show: api.ShowPublished, Search: name, Limit: api.MaxPage})
+	return slices.ContainsFunc(catalog.Skills, func(l api.Listing) bool { return l.Digest == digest }), err
 }

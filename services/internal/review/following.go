@@ -15,7 +15,7 @@ var followReasons = map[api.FollowReason]string{
 	api.NewFact:            "it was seen to do something new",
 	api.NotFullyScanned:    "it or the active version was not scanned in full",
 	api.ChangedDeclaration: "it changes its level, tools, domains or triggers",
-	api.ChangedUnasked:     "it changes what an agent does unasked, such as allowed-tools, a hook or a hook’s scripts",
+	api.ChangedUnasked:     "it changes what an agent does unasked: a setting such as allowed-tools or model, a hook, or a hook’s scripts",
 	api.SecretOrFolder:     "its grant has a secret or a folder",
 	api.HeldBack:           "the log may have lost a revocation",
 	api.FollowerLostRight:  "whoever follows the source may no longer approve it",

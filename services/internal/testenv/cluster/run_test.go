@@ -74,18 +74,20 @@ type run struct {
 	cluster  *testenv.Cluster
 	gateways []gatewayClient
 	load     load
+	upstream upstream
 	log      []events.Event
 }
 
 func start(t *testing.T, seed uint64) *run {
 	r := &run{t: t, rng: rand.New(rand.NewPCG(seed, 0)), load: load{began: time.Now()}}
-	r.cluster = testenv.StartCluster(t, testenv.ClusterOptions{Config: "scheduler:\n  min_interval: 1s\n"})
+	r.cluster = testenv.StartCluster(t, testenv.ClusterOptions{Config: "scheduler:\n  min_interval: 1s\nsources:\n  poll_interval: 1s\n"})
 	t.Cleanup(r.saveArtifacts)
 	token := r.cluster.Gateway(t, 0).NewToken("drafter", api.Agent, skill.Public)
 	for _, gateway := range r.cluster.Role("gateway") {
 		r.gateways = append(r.gateways, gatewayClient{gateway, client.New(gateway.URL, token), client.New(gateway.URL, testenv.OwnerToken)})
 	}
 	testenv.Eventually(t, "the first approval", func() bool { return r.load.draftAndApprove(t.Context(), r.gateways[0], canary, everySecond) })
+	r.follow()
 	return r
 }
 
@@ -111,6 +113,7 @@ func (r *run) startLoad() (stop func()) {
 
 // injectFault injects a fault and undoes it. It returns how long service was out.
 func (r *run) injectFault(f fault) (outage time.Duration) {
+	r.upstream.commit()
 	time.Sleep(time.Duration(r.rng.Int64N(int64(time.Second))))
 	r.checkNoCrash()
 	undo := f.inject(r)
@@ -157,12 +160,14 @@ func (r *run) verify() history {
 	h := history{requests: r.load.requests}
 	testenv.Eventually(t, "the last scans and another trigger", func() bool {
 		r.log = r.cluster.Gateway(t, 0).Events("")
-		h.log = r.log
+		// No client asked for the source's drafts, so they are checked apart.
+		h.log = slices.DeleteFunc(slices.Clone(r.log), func(e events.Event) bool { return e.Subject == followed })
 		return !slices.Contains(slices.Collect(maps.Values(h.scans())), 0) && slices.ContainsFunc(h.log, func(e events.Event) bool {
 			trigger, ok := e.Data.(*events.TriggerFired)
 			return ok && e.Subject == canary && trigger.ScheduledFor.After(stopped)
 		})
 	})
+	r.verifyFollowing()
 	for _, broken := range h.check() {
 		t.Error(broken)
 	}

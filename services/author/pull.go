@@ -144,7 +144,7 @@ func (p *pull) take(ctx context.Context, dir string, d draft, c *contents) error
 		return err
 	}
 	// An owner who erased these files needs no reminder of them.
-	if api.RefusalOf(err).Field != "erased" {
+	if !api.IsErased(err) {
 		c.report(dir, err, true)
 	}
 	c.mu.Lock()

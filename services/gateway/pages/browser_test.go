@@ -59,7 +59,7 @@ func TestInABrowser(t *testing.T) {
 		"back to a confirmation": goBackToAConfirmation, "grant": editAGrant, "two approvers": approveTogether,
 		"catalogue": chooseFromTheCatalogue, "activity": auditTheActivity,
 		"blocked host": allowABlockedHost, "feed": followTheFeed,
-		"fleet": followARevocation, "followed source": reviewAFollowedSource,
+		"fleet": followARevocation, "erase": eraseALeak, "followed source": reviewAFollowedSource,
 	} {
 		t.Run(name, func(t *testing.T) { story(&browser{t: t, ctx: ctx}) })
 	}

@@ -14,7 +14,7 @@ func BeyondErasure(report api.ErasureReport) []string {
 		"the server's own log output, and disk blocks that the file system has freed",
 	}
 	if report.Clustered {
-		places = append(places, "each NATS node's Raft log, until NATS compacts it: within three minutes if nothing is being written")
+		places = append(places, "each NATS node's Raft log, until its next snapshot, which NATS takes every two to three minutes")
 	}
 	return places
 }

@@ -127,9 +127,9 @@ func (c *BackupContents) count(l backupLine) {
 	}
 }
 
-// WriteBackup copies the log as it is now, and the archives that it names. Both only
-// grow, so the server carries on meanwhile. What is damaged is named in the
-// backup, and does not stop it. An erased event is copied as its stub.
+// WriteBackup copies the log as it is now, and the archives that it names, with a
+// stub for each erased event. The server carries on meanwhile, and only an erasure
+// makes it fail. What is damaged is named in the backup, and does not stop it.
 func WriteBackup(ctx context.Context, to io.Writer, log *Log, archives *Archives) error {
 	if _, err := log.addTombstones(ctx, log.withErasures()); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,8 +62,8 @@ func awaitReplicas(ctx context.Context, b *bus.Bus, name string) error {
 			return nil
 		}
 		if waited > replicaTimeout || !bus.Sleep(ctx, replicaPollInterval) {
-			return api.Refuse(api.Unavailable, "the deletion waits until every NATS node is up to date, or removed from the cluster; not so: %s",
-				strings.Join(absent, ", "))
+			return api.Refuse(api.Unavailable, "the deletion waits for every NATS node; bring back %s, or remove it from the cluster",
+				cmp.Or(strings.Join(absent, " and "), "any that is down"))
 		}
 	}
 }

@@ -32,7 +32,7 @@ func Verify(ctx context.Context, log *Log, archives *Archives) (api.Verification
 	}
 	if unfinished != nil {
 		faults = append(faults, api.Fault{
-			Problem: "an erased version is still on disk: " + unfinished.Error(), Remedy: "remove the cause, and the server finishes by itself",
+			Problem: "an erased version is still on disk: " + unfinished.Error(), Remedy: "once that is put right, the server finishes by itself",
 		})
 	}
 	all := fresh.Stored()

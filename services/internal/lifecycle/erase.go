@@ -164,6 +164,18 @@ type erasures struct {
 // WithErasures names the skills that have an erased version, in order.
 func (s *State) WithErasures() []string { return slices.Sorted(maps.Keys(s.erasures.skills)) }
 
+// ErasedDigests lists a skill's erased versions.
+func (s *State) ErasedDigests(name string) (digests []string) {
+	if sk := s.skills[name]; sk != nil {
+		for _, v := range sk.Versions {
+			if v.isErased() {
+				digests = append(digests, v.Digest)
+			}
+		}
+	}
+	return digests
+}
+
 // LastErasure is the position of the latest SkillErased or tombstone, or 0.
 func (s *State) LastErasure() uint64 { return s.erasures.last }
 

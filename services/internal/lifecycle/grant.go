@@ -34,6 +34,9 @@ func (sk *Skill) GrantFor(v *Version) []events.Permission {
 	if v == sk.Active {
 		return v.Grant
 	}
+	if v.isErased() {
+		return nil
+	}
 	return policy.With(policy.Without(policy.Declared(v.Manifest), sk.edits.removed), sk.edits.added)
 }
 

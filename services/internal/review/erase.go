@@ -8,13 +8,13 @@ const ChangeSecrets = "If it held a password or a key, change that: erasing does
 // BeyondErasure lists the copies that an erasure does not reach.
 func BeyondErasure(report api.ErasureReport) []string {
 	places := []string{
-		"earlier backups",
-		"what subscribers, notification destinations and a second opinion's model were sent",
-		"agents' machines, and the folder or repository that it came from",
-		"the server's own log output, and disk blocks that the file system has freed",
+		"Earlier backups",
+		"What subscribers, notification destinations and a second opinion's model were sent",
+		"Agents' machines, and the folder or repository that it came from",
+		"The server's own log output, and disk blocks that the file system has freed",
 	}
 	if report.Clustered {
-		places = append(places, "each NATS node's Raft log, until its next snapshot, which NATS takes every two to three minutes")
+		places = append(places, "Each NATS node's Raft log, until its next snapshot, which NATS takes every two to three minutes")
 	}
 	return places
 }

@@ -80,20 +80,20 @@ func (s *Archives) unnamed(ctx context.Context, named map[string]bool) ([]string
 	return slices.Sorted(maps.Keys(ids)), nil
 }
 
-// chunksOfErased returns the sequences of the archives that erased versions' events
-// name, and of any copy of their files that no event names.
-func (s *Archives) chunksOfErased(ctx context.Context, left remains, named map[string]bool) (sequences []uint64, err error) {
+// chunksOfErased returns the sequences of each archive that is not named, and has one
+// of the erased IDs, or holds the files of one of the erased digests.
+func (s *Archives) chunksOfErased(ctx context.Context, named, erasedIDs, erasedDigests map[string]bool) (sequences []uint64, err error) {
 	ids, err := s.unnamed(ctx, named)
 	if err != nil {
 		return nil, err
 	}
 	for _, id := range ids {
-		if !left.archives[id] {
+		if !erasedIDs[id] {
 			digest, err := s.digestOf(ctx, id)
 			if err != nil {
 				return nil, err
 			}
-			if !left.digests[digest] {
+			if !erasedDigests[digest] {
 				continue
 			}
 		}

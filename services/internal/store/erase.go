@@ -77,13 +77,18 @@ func FinishErasures(ctx context.Context, log *Log, archives *Archives, names []s
 	if err != nil {
 		return err
 	}
-	named := map[string]bool{}
+	named, erased := map[string]bool{}, map[string]bool{}
 	log.View(func(s *lifecycle.State) {
 		for _, stored := range s.Stored() {
 			named[stored.ID] = true
 		}
+		for _, name := range names {
+			for _, digest := range s.ErasedDigests(name) {
+				erased[digest] = true
+			}
+		}
 	})
-	chunks, err := archives.chunksOfErased(ctx, left, named)
+	chunks, err := archives.chunksOfErased(ctx, named, left.archives, erased)
 	if err != nil || len(chunks)+len(left.positions) == 0 {
 		return err
 	}
@@ -103,13 +108,13 @@ func FinishErasures(ctx context.Context, log *Log, archives *Archives, names []s
 type remains struct {
 	// positions are those of the events that hold text.
 	positions []uint64
-	// archives holds the IDs that their events give, and digests the versions'.
-	archives, digests map[string]bool
+	// archives holds the IDs that their events give.
+	archives map[string]bool
 }
 
 // addTombstones gives a stub to each event that holds an erased version's text.
 func (l *Log) addTombstones(ctx context.Context, names []string) (remains, error) {
-	left := remains{archives: map[string]bool{}, digests: map[string]bool{}}
+	left := remains{archives: map[string]bool{}}
 	if err := l.CatchUp(ctx); err != nil {
 		return left, err
 	}
@@ -142,7 +147,6 @@ func (l *Log) erasedEvent(m Message) (e events.Event, ok bool) {
 }
 
 func (r remains) add(data events.Data) {
-	r.digests[events.DigestOf(data)] = true
 	switch data := data.(type) {
 	case *events.SkillCreated:
 		r.archives[data.Archive.ID] = true

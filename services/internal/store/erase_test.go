@@ -126,7 +126,7 @@ func TestErasingLeavesNoByteOfAVersion(t *testing.T) {
 	before := s.Events("")
 
 	s.Wants(1, append(eraseVictim, "--digest", ""), "--digest is empty")
-	s.Wants(0, append(eraseVictim, "--digest", leak.Digest()), "Erased victim", api.ShortDigest(clean.Digest)+" (version 2, pending)", "earlier backups")
+	s.Wants(0, append(eraseVictim, "--digest", leak.Digest()), "Erased victim", api.ShortDigest(clean.Digest)+" (version 2, pending)", "Earlier backups")
 	wantNoCanary(t, s.Data)
 	finishRun(t, s, inProgress)
 	if receipt := testenv.Must(s.Agent().Submit(ctx, leak, api.SubmitOptions{Watcher: true}))(t); receipt.Changed || receipt.Standing != api.Erased {

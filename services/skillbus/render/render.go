@@ -103,7 +103,10 @@ func StatusLabel(status api.Status) string {
 
 // Remarks says what else there is to know of a skill at a glance.
 func Remarks(s api.Summary) string {
-	all := []string{scanSummary(s.Scanned, s.Warnings)}
+	var all []string
+	if s.Standing != api.Erased {
+		all = append(all, scanSummary(s.Scanned, s.Warnings))
+	}
 	if s.AwaitsOpinion {
 		all = append(all, term.Warn("waiting for a second opinion"))
 	}

@@ -30,6 +30,10 @@ func Version(d api.Detail) {
 	if v.Origin != nil {
 		field("Origin", review.Origin(*v.Origin))
 	}
+	if v.Standing == api.Erased {
+		field("Erased", v.Reason)
+		return
+	}
 	if v.Reason != "" {
 		field("Turned down", v.Reason)
 	}

@@ -66,7 +66,7 @@ func (b bench) measureTargets(sizes ...int) {
 		if b.rows.MatchString("triggers") {
 			b.triggers(nodes)
 		}
-		if b.rows.MatchString("start-up") || b.rows.MatchString("requests") {
+		if b.rows.MatchString("start-up") || b.rows.MatchString("requests") || b.rows.MatchString("erase") {
 			b.atScale(nodes)
 		}
 		if b.rows.MatchString("scanners") {
@@ -195,6 +195,13 @@ func (b bench) atScale(nodes int) {
 		small.start()
 		large.start()
 		compareRequests(small, large, nodes)
+		large.stop()
+	}
+	if b.rows.MatchString("erase") {
+		started := timed(large.start)
+		draft := must(large.library.Submit(large.ctx, testenv.Skill("leak", "", prose(0, 600)), api.SubmitOptions{Wait: true}))
+		erased := timed(func() { must(large.owner.Erase(large.ctx, draft.Name, api.Erasure{Reason: "A leak."})) })
+		ratioResult("`erase`, among "+number(largeStore), erased, started, "to start", 2).print(nodes)
 	}
 }
 

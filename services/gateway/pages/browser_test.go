@@ -58,6 +58,7 @@ func TestInABrowser(t *testing.T) {
 		"back to a skill": goBackToARedraftedSkill, "back to the queue": goBackToATickedQueue, "back to kept pages": goBackToKeptPages,
 		"back to a confirmation": goBackToAConfirmation, "grant": editAGrant, "two approvers": approveTogether,
 		"catalogue": chooseFromTheCatalogue, "activity": auditTheActivity,
+		"sources":      takeSkillsFromASource,
 		"blocked host": allowABlockedHost, "feed": followTheFeed,
 		"fleet": followARevocation, "erase": eraseALeak, "followed source": reviewAFollowedSource,
 	} {

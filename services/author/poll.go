@@ -16,6 +16,7 @@ import (
 	"github.com/skillbus/skillbus/services/internal/bus/worker"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/store"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
 const (
@@ -154,6 +155,12 @@ type pull struct {
 	looked chan<- error
 	// begun says that the log has taken Commit as the one to pull.
 	begun bool
+	// cancel ends the one context that a connection has for the look and the fetch.
+	cancel context.CancelCauseFunc
+}
+
+func (p *pull) cancelAfter(timeout time.Duration, what string) *time.Timer {
+	return time.AfterFunc(timeout, func() { p.cancel(fmt.Errorf("%s within %v", what, timeout)) })
 }
 
 func (p *pull) answer(err error) {
@@ -165,15 +172,18 @@ func (p *pull) answer(err error) {
 
 func (p *pull) run(ctx context.Context) (err error) {
 	defer recoverTo(&err)
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
+	ctx, p.cancel = context.WithCancelCause(ctx)
+	defer p.cancel(nil)
 	src, err := store.Read(ctx, p.log, p.source)
 	if err != nil || src == nil {
 		return err
 	}
 	p.Position = src.Pull
-	timer := time.AfterFunc(lookTimeout, func() { cancel(fmt.Errorf("the repository's server did not answer within %v", lookTimeout)) })
+	timer := p.cancelAfter(lookTimeout, "the repository's server did not answer")
+	// No timeout ends a read of a disk that hangs.
+	task := telemetry.StartTask("look at the source "+p.Scope, telemetry.SlowStuckAfter)
 	head, err := p.Access.Look(ctx, src.URL, src.Ref)
+	task.End(nil)
 	timer.Stop()
 	if err != nil {
 		return err
@@ -188,6 +198,11 @@ func (p *pull) run(ctx context.Context) (err error) {
 		return p.finish(ctx, src.Skills, src.Problems, src.ProblemCount)
 	}
 	p.answer(nil)
+	return p.fetch(ctx, head, cmp.Or(src.Path, "."))
+}
+
+// fetch pulls the commit, unless this process is at it or knows that it costs too much.
+func (p *pull) fetch(ctx context.Context, head *gitrepo.Head, top string) error {
 	if costly, _ := p.overLimit.Load(p.Scope); costly == p.Pull {
 		return nil
 	}
@@ -201,10 +216,11 @@ func (p *pull) run(ctx context.Context) (err error) {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	defer time.AfterFunc(pullTimeout, func() { cancel(fmt.Errorf("the pull did not finish within %v", pullTimeout)) }).Stop()
+	defer p.cancelAfter(pullTimeout, "the pull did not finish").Stop()
+	defer telemetry.StartTask("pull of the source "+p.Scope, pullTimeout+telemetry.SlowStuckAfter).End(nil)
 	tree, err := head.Fetch(ctx)
 	if err == nil {
-		err = p.apply(ctx, tree, cmp.Or(src.Path, "."))
+		err = p.apply(ctx, tree, top)
 	}
 	return cmp.Or(context.Cause(ctx), err)
 }

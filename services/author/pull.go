@@ -157,9 +157,9 @@ func (p *pull) take(ctx context.Context, dir string, d draft, c *contents) error
 func (p *pull) dropOthers(ctx context.Context, c *contents) error {
 	var folders map[string]string
 	p.log.View(func(s *lifecycle.State) { folders = s.Sourced(p.Scope) })
-	unreadable := map[string]bool{}
+	unreadable, unreadableNames := map[string]bool{}, map[string]bool{}
 	for _, dir := range c.unreadable {
-		unreadable[dir], unreadable["/"+path.Base(dir)] = true, true
+		unreadable[dir], unreadableNames[path.Base(dir)] = true, true
 	}
 	dropping, ctx := errgroup.WithContext(ctx)
 	dropping.SetLimit(maxStoring)
@@ -170,7 +170,7 @@ func (p *pull) dropOthers(ctx context.Context, c *contents) error {
 			continue
 		}
 		// A broken skill is not a deleted one. It is known by where it was, or by its folder's name.
-		present = present || unreadable["/"+bare] || unreadable["."]
+		present = present || unreadableNames[bare] || unreadable["."]
 		for ; dir != "." && !present; dir = path.Dir(dir) {
 			present = unreadable[dir]
 		}

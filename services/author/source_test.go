@@ -62,7 +62,16 @@ func (s sourced) show(name string) api.Detail {
 
 func TestASourceFollowsItsRepositorysHistory(t *testing.T) {
 	t.Parallel()
-	s := sourced{testenv.Serve(t, testenv.Options{Env: []string{"PATH="}}), testenv.NewRepository(t), t}
+	var toldOfDeletion atomic.Bool
+	chat := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if message, _ := io.ReadAll(r.Body); strings.Contains(strings.ToLower(string(message)), "deleted upstream") {
+			toldOfDeletion.Store(true)
+		}
+	}))
+	t.Cleanup(chat.Close)
+	// The server gets no PATH, and so no git.
+	options := testenv.Options{Config: "notify: [{type: ntfy, url: " + chat.URL + "/topic}]", Env: []string{"PATH="}}
+	s := sourced{testenv.Serve(t, options), testenv.NewRepository(t), t}
 	for _, name := range []string{"a", "b", "c"} {
 		s.write("skills/"+name, name, "First.")
 	}
@@ -122,6 +131,7 @@ func TestASourceFollowsItsRepositorysHistory(t *testing.T) {
 		t.Errorf("after the deletion, the source is %+v", source)
 	}
 	s.run(0, "status", "2 active skills deleted upstream")
+	testenv.Eventually(t, "word of the deletion", toldOfDeletion.Load)
 	s.run(0, "keep a")
 	s.run(0, "list", "and kept by owner", "revoke or keep it", "withdrawn")
 	s.push()
@@ -129,6 +139,17 @@ func TestASourceFollowsItsRepositorysHistory(t *testing.T) {
 	s.write("skills/d", "d", "Two.")
 	if source := s.push("SkillCreated b", "SkillCreated d"); len(source.Deleted) > 0 || source.Pending != 1 {
 		t.Errorf("after the return, the source is %+v", source)
+	}
+
+	// Erased files are not taken again, even when the repository goes back to them.
+	s.write("skills/b", "b", "A password.")
+	s.push("SkillCreated b")
+	s.run(0, "erase team/b --reason Secret. --digest "+s.show("b").Digest)
+	s.write("skills/b", "b", "No password.")
+	s.push("SkillCreated b")
+	s.write("skills/b", "b", "A password.")
+	if source := s.push("DraftWithdrawn b"); source.ProblemCount > 0 {
+		t.Errorf("erased files are a problem: %v", source.Problems)
 	}
 
 	s.run(0, "source remove team", "withdrew 1 waiting draft")

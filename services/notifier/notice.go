@@ -30,7 +30,9 @@ type notice struct {
 	// says that the vote still waits.
 	grantEdits string
 	voteStands bool
-	item       worker.Item
+	// isDeleted says that the skill still waits to be revoked or kept.
+	isDeleted bool
+	item      worker.Item
 	// isResult says that the event ends a run whose output the destination gets.
 	isResult bool
 	// hidesArchive says that the destination takes data.output for a run's text.
@@ -48,6 +50,7 @@ func (d Destination) noticeOf(log *store.Log, item worker.Item, e events.Event) 
 			if src := s.SourceOf(sk.Name); src != nil && src.FollowSeconds != nil && v.Origin != nil {
 				n.isFollowed, n.following = true, s.Following(sk.Name)
 			}
+			n.isDeleted = sk.Deletion().Undecided()
 			n.addVotes(s, sk, v)
 			n.isResult = endsRun && d.results != nil && v.Level <= *d.results
 		}
@@ -84,6 +87,8 @@ func (d Destination) wants(n notice) bool {
 		return data.Rule == nil
 	case *events.OpinionRecorded:
 		return len(data.NewWarnings) > 0
+	case *events.SkillDeletedUpstream:
+		return !d.forPeople || n.isDeleted
 	case *events.VoteCast:
 		return !d.forPeople || n.voteStands
 	case *events.RunFinished:

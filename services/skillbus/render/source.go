@@ -10,6 +10,8 @@ import (
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
+const maxProblemsShown = 20
+
 // Source prints where a source is, what its last pull found, and what waits for a person.
 func Source(s api.Source) {
 	where := s.URL
@@ -30,11 +32,12 @@ func Source(s api.Source) {
 		fmt.Printf("  Commit %s is being pulled.\n", api.ShortCommit(s.Pulling))
 	}
 	fmt.Println(" ", term.Line(review.SourceFollowing(s)))
-	for _, problem := range s.Problems {
+	shown := s.Problems[:min(len(s.Problems), maxProblemsShown)]
+	for _, problem := range shown {
 		fmt.Printf("  %s %s: %s\n", term.Warn("not taken:"), term.Line(problem.Path), term.Line(problem.Message))
 	}
-	if more := s.ProblemCount - len(s.Problems); more > 0 {
-		fmt.Printf("  and %d more; skillbus lint on a checkout lists them\n", more)
+	if more := s.ProblemCount - len(shown); more > 0 {
+		fmt.Printf("  and %d more; see --json, or run skillbus lint on a checkout\n", more)
 	}
 	if len(s.Deleted) > 0 {
 		fmt.Printf("  %s %s; revoke or keep each\n", term.Warn("deleted upstream, and still active:"), strings.Join(s.Deleted, ", "))

@@ -178,6 +178,9 @@ type News struct {
 	OutsideCodeSeen []string `json:"outside_code_seen,omitempty"`
 	// Findings lists the IDs of the new findings, of any severity.
 	Findings []string `json:"findings,omitempty"`
+	// Unasked says that what an agent acts on without being asked differs, such as
+	// allowed-tools or a hook's script.
+	Unasked bool `json:"unasked,omitempty"`
 	// Partial says that the scan may have seen more than it lists, so that more
 	// may be new.
 	Partial bool `json:"partial,omitempty"`

@@ -27,8 +27,8 @@ func (a approval) follow(r *worker.Router) {
 	})
 }
 
-// approveByRule catches up with the log first, since an append is conditional on its own skill
-// alone and would not notice that the following has ended.
+// approveByRule catches up with the log first, since an append is conditional on its
+// own skill alone and would not notice that the following has ended.
 func (a approval) approveByRule(ctx context.Context, name string) error {
 	draft, err := store.Read(ctx, a.log, func(s *lifecycle.State) (*lifecycle.Version, error) {
 		if data, err := s.ApproveByRule(name, time.Now()); data == nil {

@@ -29,7 +29,8 @@ func TestAFollowedSourcesUpdatesPassAfterTheirWait(t *testing.T) {
 	run([]string{"source", "pull"})
 	s.Await("SkillApproved", 3)
 	run([]string{"show", "up/quiet"}, "by follow:up (by rule: owner follows the source", "api.example.com")
-	run([]string{"show", "up/loud"}, "waits for a person: it changes what an agent does unasked")
+	run([]string{"show", "up/loud"}, "waits for a person: it changes what an agent does unasked",
+		"New since version 1: a change to what an agent does unasked")
 
 	push("Take long notes.", "allowed-tools: Bash(git push:*)")
 	run([]string{"source", "pull"})

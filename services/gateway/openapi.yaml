@@ -2221,6 +2221,9 @@ components:
           items:
             type: string
           description: Findings lists the IDs of the new findings, of any severity.
+        unasked:
+          type: boolean
+          description: Unasked says that what an agent acts on without being asked differs, such as allowed-tools or a hook's script.
         partial:
           type: boolean
           description: Partial says that the scan may have seen more than it lists, so that more may be new.

@@ -102,6 +102,7 @@ func (sk *Skill) News(v *Version) *api.News {
 		PrivateDataSeen: added(base.observed.privateData, v.observed.privateData),
 		OutsideCodeSeen: added(base.observed.outsideCode, v.observed.outsideCode),
 		Findings:        added(base.observed.findings, v.observed.findings), Partial: v.observed.partial,
+		Unasked: v.changesUnasked(base),
 	}
 	for _, trigger := range added(was.Triggers, now.Triggers) {
 		news.Triggers = append(news.Triggers, skill.Trigger(trigger).String())
@@ -116,6 +117,11 @@ func (sk *Skill) News(v *Version) *api.News {
 		return nil
 	}
 	return &news
+}
+
+// changesUnasked is false unless the same rules have scanned both.
+func (v *Version) changesUnasked(base *Version) bool {
+	return v.Scan != "" && v.Rules == base.Rules && v.observed.unasked != base.observed.unasked
 }
 
 func added[T comparable](was, now []T) (fresh []T) {

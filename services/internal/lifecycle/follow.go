@@ -72,8 +72,8 @@ func (s *State) reasonsToAsk(src *Source, sk *Skill, v *Version) (reasons []api.
 	if !s.scans.outdated(v) && !s.scans.outdated(active) {
 		add(api.NewWarning, len(added(active.Accepted, v.WarningIDs())) > 0)
 		add(api.NewFact, v.observed.hasFactsBeyond(active.observed))
-		add(api.NotFullyScanned, !v.isFullyScanned() || active.Rules == "")
-		add(api.ChangedUnasked, v.Rules != "" && active.Rules != "" && v.observed.unasked != active.observed.unasked)
+		add(api.NotFullyScanned, !v.isFullyScanned() || v.Rules != active.Rules)
+		add(api.ChangedUnasked, v.changesUnasked(active))
 	}
 	sameDeclarations := v.Level == active.Level && sameGrant(policy.Declared(v.Manifest), policy.Declared(active.Manifest))
 	add(api.ChangedDeclaration, !sameDeclarations || !sameGrant(sk.GrantFor(v), active.Grant))

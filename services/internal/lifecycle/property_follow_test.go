@@ -70,7 +70,11 @@ func (book *ledger) qualifies(followSeconds *int64, now time.Time) bool {
 	if !scanned || book.submitted.Data.(*events.SkillCreated).Origin == nil || book.levels[book.waiting] != book.levels[book.active] {
 		return false
 	}
+	found := scan.Data.(*events.SkillScanned)
+	if found.Rules != book.scans[book.active].Data.(*events.SkillScanned).Rules {
+		return false
+	}
 	isNew := func(f events.Finding) bool { return !slices.Contains(book.accepted, events.Warning{ID: f.ID}) }
 	waited := now.Sub(book.submitted.Time) >= time.Duration(*followSeconds)*time.Second
-	return waited && !slices.ContainsFunc(scan.Data.(*events.SkillScanned).Findings, isNew)
+	return waited && !slices.ContainsFunc(found.Findings, isNew)
 }

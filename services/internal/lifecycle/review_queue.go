@@ -140,8 +140,6 @@ func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
 		return "is based on another version than the active one"
 	case sk.News(v) != nil:
 		return "has something that the active version does not"
-	case sk.Active != nil && v.observed.unasked != sk.Active.observed.unasked:
-		return "changes what an agent does unasked"
 	case sk.Active != nil && !sameGrant(sk.GrantFor(v), sk.Active.Grant):
 		return "changes the grant"
 	case s.Authorize(by, Approve, Target{Skill: sk.Name, Digest: v.Digest}) != nil:

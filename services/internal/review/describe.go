@@ -32,6 +32,9 @@ func NewsInWords(news *api.News) (words []string) {
 	if news.LevelSeen != "" {
 		words = append(words, "seen handling "+news.LevelSeen+" data")
 	}
+	if news.Unasked {
+		words = append(words, "a change to what an agent does unasked")
+	}
 	if n := len(news.Findings); n == 1 {
 		words = append(words, "1 finding")
 	} else if n > 1 {

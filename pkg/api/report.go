@@ -67,4 +67,7 @@ type Loads struct {
 // Reported names the row of the fleet that a report made or replaced.
 type Reported struct {
 	ID string `json:"id"`
+	// SpreadSeconds asks for a random delay of up to this long before each later
+	// report, so that a large fleet does not answer a revocation all at once.
+	SpreadSeconds int `json:"spread_seconds"`
 }

@@ -74,19 +74,12 @@ func (gw gateway) routes() []route {
 		{"POST /v1/skills/{name}/rescan", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Rescan, error) {
 			return c.Rescan(r.Context(), r.PathValue("name"))
 		})},
-		{"GET /v1/delivery", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Delivery, error) {
-			if r.FormValue("reports") != "true" {
-				c.NoteUnreported(r.Context())
-			}
-			return c.Delivery(r.Context(), r.FormValue("project"), r.FormValue("after"))
-		})},
+		{"GET /v1/delivery", gw.delivery()},
 		{"GET /v1/events", gw.authenticated(streamEvents)},
 		{"GET /v1/activity", jsonResponse(gw, activity)},
 		{"GET /v1/activity/export", gw.authenticated(export.Activity)},
 
-		{reportRoute, jsonCall(gw, func(r *http.Request, c app.Caller, report api.Report) (api.Reported, error) {
-			return c.Report(r.Context(), report)
-		})},
+		{reportRoute, gw.report()},
 		{"GET /v1/fleet", jsonResponse(gw, fleet)},
 		{"GET /v1/fleet/use", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.FleetUse, error) {
 			return c.FleetUse(r.Context())

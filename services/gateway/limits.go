@@ -31,32 +31,46 @@ type quota struct{ requests, costly chan struct{} }
 var quotas sync.Map
 
 // withQuota serves a request within its token's quota, so that a flood or a
-// stalled client holds up that token alone. A costly request waits in a queue,
-// and is authenticated again afterwards in case the token was revoked meanwhile.
+// stalled client holds up that token alone. Its frame is on the stack of every
+// held request, so the work is done in others.
 func (gw gateway) withQuota(w http.ResponseWriter, r *http.Request, token string, handle callerHandler) error {
-	c, err := gw.gate.Authenticate(r.Context(), token)
+	c, tokenQuota, err := gw.admit(w, r, token)
 	if err != nil {
 		return err
+	}
+	defer func() { <-tokenQuota.requests }()
+	if err := resolveName(r, *c); err != nil {
+		return err
+	}
+	if costly, large := cost(r, *c); costly {
+		return gw.inTurn(w, r, token, tokenQuota, large && c.Role != api.Owner, handle)
+	}
+	return handle(w, r, *c)
+}
+
+// admit authenticates a request, and counts it among its token's requests.
+func (gw gateway) admit(w http.ResponseWriter, r *http.Request, token string) (*app.Caller, quota, error) {
+	c, err := gw.gate.Authenticate(r.Context(), token)
+	if err != nil {
+		return nil, quota{}, err
 	}
 	stored, _ := quotas.LoadOrStore(c.Name, quota{make(chan struct{}, maxRequestsPerToken), make(chan struct{}, maxCostlyPerToken)})
 	tokenQuota := stored.(quota)
 	select {
 	case tokenQuota.requests <- struct{}{}:
-		defer func() { <-tokenQuota.requests }()
+		return &c, tokenQuota, nil
 	default:
 		w.Header().Set("Connection", "close")
-		return api.Refuse(api.Unavailable, "%s has %d requests unanswered, which is the limit; wait for some, "+
+		return nil, quota{}, api.Refuse(api.Unavailable, "%s has %d requests unanswered, which is the limit; wait for some, "+
 			"or give each client its own token", c.Name, maxRequestsPerToken)
 	}
-	if err := resolveName(r, c); err != nil {
-		return err
-	}
-	costly, large := cost(r, c)
-	if !costly {
-		return handle(w, r, c)
-	}
+}
+
+// inTurn has a costly request wait in a queue, and authenticates it again afterwards
+// in case the token was revoked meanwhile.
+func (gw gateway) inTurn(w http.ResponseWriter, r *http.Request, token string, tokenQuota quota, large bool, handle callerHandler) error {
 	queues := []chan struct{}{tokenQuota.costly}
-	if large && c.Role != api.Owner {
+	if large {
 		queues = append(queues, gw.largeTransfers)
 	}
 	setReadTimeout(w, r, transferTimeout+jsonTimeout)
@@ -70,7 +84,8 @@ func (gw gateway) withQuota(w http.ResponseWriter, r *http.Request, token string
 			return api.Refuse(api.Unavailable, "this request waited %v behind other large ones; try again, with fewer at once", transferTimeout)
 		}
 	}
-	if c, err = gw.gate.Authenticate(r.Context(), token); err != nil {
+	c, err := gw.gate.Authenticate(r.Context(), token)
+	if err != nil {
 		return err
 	}
 	// Time for the body, the work and the answer.

@@ -64,7 +64,7 @@ func (l *Listener) IsLocal(publicURL string) bool {
 // Serve answers requests until ctx ends, and then lets those in progress finish.
 func (l *Listener) Serve(ctx context.Context, handler http.Handler) (err error) {
 	web := &http.Server{
-		Handler: handler, MaxHeaderBytes: 64 << 10, ConnState: newIdleConns(maxIdleConns).track,
+		Handler: handler, MaxHeaderBytes: 64 << 10, ConnState: newIdleConns(int(min(maxIdleConns, openFileLimit()/2))).track,
 		// A handler that takes a large body extends ReadTimeout itself.
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
 	}
@@ -82,9 +82,9 @@ func (l *Listener) Serve(ctx context.Context, handler http.Handler) (err error) 
 	return err
 }
 
-// maxIdleConns leaves file descriptors for the connections that do
-// something, even under a limit of 1,024.
-const maxIdleConns = 512
+// maxIdleConns lets a fleet connect, or be answered, all at once. Half of the file
+// descriptors are always left for the connections that do something.
+const maxIdleConns = 10_000
 
 // idleConns closes the connection that has been idle longest once there
 // are too many. Opening one needs no token, so a flood of them could otherwise

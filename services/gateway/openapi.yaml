@@ -2548,8 +2548,11 @@ components:
       properties:
         id:
           type: string
+        spread_seconds:
+          type: integer
+          description: SpreadSeconds asks for a random delay of up to this long before each later report, so that a large fleet does not answer a revocation all at once.
       description: Reported names the row of the fleet that a report made or replaced.
-      required: [id]
+      required: [id, spread_seconds]
     Rescan:
       type: object
       properties:

@@ -16,20 +16,21 @@ import (
 const (
 	sendTimeout = 10 * time.Second
 	// gather is the longest that a report waits for later passes. Each waits a random
-	// part of it, so that a revocation reaches a fleet before the answers come back.
+	// part of it.
 	gather = time.Second
 	// After maxAttempts, only a further pass tries again.
 	maxAttempts = 4
 )
 
 // Send reports once. It is no error if the server is too old to take reports.
-func Send(ctx context.Context, c *client.Client, r api.Report) error {
+func Send(ctx context.Context, c *client.Client, r api.Report) (api.Reported, error) {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	if _, err := c.Report(ctx, r); api.CodeOf(err) != api.NotFound {
-		return err
+	reported, err := c.Report(ctx, r)
+	if api.CodeOf(err) == api.NotFound {
+		return reported, nil
 	}
-	return nil
+	return reported, err
 }
 
 // Sender reports for a sync that keeps running. It sends only what a pass has just
@@ -42,6 +43,8 @@ type Sender struct {
 	sent     api.Report
 	sentETag string
 	sentAt   time.Time
+	// spread is what the server asks for in place of gather.
+	spread time.Duration
 }
 
 // NewSender returns a sender, to be Run.
@@ -68,7 +71,7 @@ func (s *Sender) Run(ctx context.Context) {
 			return
 		case h = <-s.passes:
 			if due == nil {
-				due = time.After(rand.N(gather))
+				due = time.After(rand.N(max(gather, s.spread)))
 			}
 		case <-due:
 			due = nil
@@ -79,7 +82,7 @@ func (s *Sender) Run(ctx context.Context) {
 			}
 			failures++
 			if failures < maxAttempts {
-				due = time.After(rand.N(gather << failures))
+				due = time.After(rand.N(max(gather, s.spread) << failures))
 			} else if failures == maxAttempts {
 				slog.Warn("the server was not told what the folder holds", "folder", h.Dir, "error", err)
 			}
@@ -95,10 +98,12 @@ func (s *Sender) send(ctx context.Context, h folder.Holdings) error {
 	if h.ETag == s.sentETag && now.Sub(s.sentAt).Abs() < api.ReportInterval && reflect.DeepEqual(r, s.sent) {
 		return nil
 	}
-	if err := Send(ctx, s.client, r); err != nil {
+	reported, err := Send(ctx, s.client, r)
+	if err != nil {
 		s.sentETag = "" // It may have been stored all the same.
 		return err
 	}
 	s.sent, s.sentETag, s.sentAt = r, h.ETag, now
+	s.spread = min(time.Duration(reported.SpreadSeconds)*time.Second, api.ReportInterval)
 	return nil
 }

@@ -75,11 +75,16 @@ func (s *site) erase(v request) error {
 	return v.backToSkill(err, "erase")
 }
 
+type erasedPage struct {
+	erasePage
+	Machines skillMachines
+}
+
 func (s *site) erased(v request) error {
 	detail, err := v.Show(v.r.Context(), v.r.PathValue("name"), v.param("digest"))
 	if err != nil {
 		return err
 	}
 	page, _ := newErasePage(v, detail) // Whoever may see the version may see its record.
-	return s.render(v, http.StatusOK, "erased", page)
+	return s.render(v, http.StatusOK, "erased", erasedPage{page, newSkillMachines(v, detail.Name)})
 }

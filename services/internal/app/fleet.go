@@ -10,6 +10,9 @@ import (
 	"github.com/skillbus/skillbus/services/internal/store"
 )
 
+// reportsPerSecond is the pace at which a fleet is asked to confirm a change.
+const reportsPerSecond = 500
+
 // Report records what one of the caller's own folders holds.
 func (c Caller) Report(ctx context.Context, r api.Report) (api.Reported, error) {
 	if err := c.Authorize(lifecycle.ReadSkills, lifecycle.Target{}); err != nil {
@@ -25,7 +28,7 @@ func (c Caller) Report(ctx context.Context, r api.Report) (api.Reported, error) 
 			return api.Reported{}, err
 		}
 	}
-	return api.Reported{ID: filing.ID()}, c.gate.Reports.Put(ctx, filing, time.Now())
+	return api.Reported{ID: filing.ID(), SpreadSeconds: c.gate.Reports.Len() / reportsPerSecond}, c.gate.Reports.Put(ctx, filing, time.Now())
 }
 
 // noteTimeout is the longest that the fleet's record may hold up a delivery.

@@ -36,6 +36,7 @@ type Gate struct {
 	Closing context.Context
 
 	lastHealth atomic.Pointer[api.Health]
+	parcels    parcelCache
 }
 
 // Caller is a principal whose credential has just been checked against the end

@@ -79,24 +79,6 @@ func (c Caller) open(name, digest string) (lifecycle.Version, error) {
 	return query2(c, (*lifecycle.State).Open, name, digest)
 }
 
-// Delivery lists what the caller's skills folder should hold. Given the ETag of
-// the current delivery, it first waits a while for a change.
-func (c Caller) Delivery(ctx context.Context, project, lastETag string) (api.Delivery, error) {
-	if lastETag != "" {
-		changed := func(s *lifecycle.State) bool { return s.DeliveryTag(c.Principal) != lastETag }
-		if err := c.await(ctx, changed, c.DeliveryTopic()); err != nil {
-			return api.Delivery{}, err
-		}
-	}
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Delivery, error) {
-		by, err := s.Principal(c.Credential) // The ceiling may have changed during the wait.
-		if err != nil {
-			return api.Delivery{}, err
-		}
-		return s.Delivery(by, project)
-	})
-}
-
 // ArchiveSize is the number of bytes that Files would read, or 0 if it would
 // refuse.
 func (c Caller) ArchiveSize(name, digest string) int64 {

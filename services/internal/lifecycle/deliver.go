@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,27 +12,59 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// Delivery lists what the skills folder of by should hold: its own, or the
-// checkout of the project with this scope.
-func (s *State) Delivery(by Principal, project string) (api.Delivery, error) {
-	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
-		return api.Delivery{}, err
-	}
-	return s.delivery(by, project)
+// Parcel is one active skill in a delivery. It is good only for the state that
+// it came from. Common ones that are equal unpack alike for agents of one ceiling.
+type Parcel struct {
+	sk *Skill
+	// hasDraft says that the receiver is told of a draft that waits.
+	hasDraft, common bool
 }
 
-func (s *State) delivery(by Principal, project string) (api.Delivery, error) {
-	if err := s.Held(); err != nil {
+// IsCommon reports whether many agents may receive p.
+func (p Parcel) IsCommon() bool { return p.common }
+
+// Parcels lists what the skills folder of by should hold, in the room that buffer has,
+// and names what it must not hold. That is its own folder, or the checkout of the
+// project with this scope.
+func (s *State) Parcels(by Principal, project string, buffer []Parcel) (active []Parcel, withdrawn []string, err error) {
+	if err := cmp.Or(s.Authorize(by, ReadSkills, Target{}), s.Held()); err != nil {
+		return nil, nil, err
+	}
+	active, withdrawn = buffer[:0], []string{}
+	for _, tree := range s.index.of(by, "") {
+		tree.Ascend(func(sk *Skill) bool {
+			switch {
+			case !sk.belongsIn(project):
+			case sk.deliveredTo(by) != nil:
+				common := by.Role == api.Agent && (sk.Shared || sk.published != nil)
+				active = append(active, Parcel{sk, sk.current(by) != sk.Active, common})
+			case sk.Damage == "" && sk.newestFor(by) != nil && sk.decidedLast:
+				withdrawn = append(withdrawn, sk.Name)
+			}
+			return true
+		})
+	}
+	slices.SortFunc(active, func(a, b Parcel) int { return strings.Compare(a.sk.Name, b.sk.Name) })
+	slices.Sort(withdrawn)
+	return slices.Compact(active), slices.Compact(withdrawn), nil
+}
+
+// Unpack describes one of the Parcels of by.
+func (s *State) Unpack(by Principal, p Parcel) (api.Delivered, api.Grant) {
+	v := p.sk.Active
+	return api.Delivered{Name: p.sk.Name, Digest: v.Digest, Unconfined: v.Unconfined}, s.grantOf(by, p.sk, v, v.Grant)
+}
+
+// Delivery is the Parcels of by, unpacked.
+func (s *State) Delivery(by Principal, project string) (api.Delivery, error) {
+	parcels, withdrawn, err := s.Parcels(by, project, nil)
+	if err != nil {
 		return api.Delivery{}, err
 	}
-	delivery := api.Delivery{ETag: s.DeliveryTag(by), Active: []api.Delivered{}, Grants: []api.Grant{}, Withdrawn: []string{}}
-	for _, sk := range collect(s.index.of(by, ""), func(sk *Skill) bool { return sk.belongsIn(project) }) {
-		if v := sk.deliveredTo(by); v != nil {
-			delivery.Active = append(delivery.Active, api.Delivered{Name: sk.Name, Digest: v.Digest, Unconfined: v.Unconfined})
-			delivery.Grants = append(delivery.Grants, s.activeGrant(by, sk))
-		} else if sk.Damage == "" && sk.newestFor(by) != nil && sk.decidedLast {
-			delivery.Withdrawn = append(delivery.Withdrawn, sk.Name)
-		}
+	delivery := api.Delivery{ETag: s.DeliveryTag(by), Active: []api.Delivered{}, Grants: []api.Grant{}, Withdrawn: withdrawn}
+	for _, p := range parcels {
+		delivered, grant := s.Unpack(by, p)
+		delivery.Active, delivery.Grants = append(delivery.Active, delivered), append(delivery.Grants, grant)
 	}
 	return delivery, nil
 }

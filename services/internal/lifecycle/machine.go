@@ -102,7 +102,7 @@ func (m machine) stateOf(held api.Held) api.HoldingState {
 		return api.HoldingCurrent
 	}
 	switch v := sk.Version(held.Digest); {
-	case v != nil && v.Standing == api.Revoked:
+	case v != nil && (v.Standing == api.Revoked || v.Standing == api.Erased):
 		return api.HoldingRevoked
 	case isReceived:
 		return api.HoldingOutdated
@@ -120,6 +120,16 @@ func (m machine) isBehind(sk *Skill) bool {
 	}
 	if slices.ContainsFunc(m.held, isStale) {
 		return true
+	}
+	// All that it holds is current, so counting mostly saves the search.
+	wanted := 0
+	for sk := range m.deliverable {
+		if m.receives(sk) {
+			wanted++
+		}
+	}
+	if m.whole && wanted == len(m.held) {
+		return false
 	}
 	for sk := range m.deliverable {
 		if m.lacks(sk) {

@@ -31,8 +31,11 @@ func (p Principal) seesAll() bool {
 // oversees reports whether p may read all of the skill with this full name,
 // whatever p's ceiling. A skill with no scope is in no reviewer's list of scopes.
 func (p Principal) oversees(name string) bool {
+	if p.Role != api.Reviewer || p.seesAll() {
+		return p.seesAll()
+	}
 	scope, _ := skill.SplitName(name)
-	return p.seesAll() || p.Role == api.Reviewer && slices.Contains(p.Scopes, scope)
+	return slices.Contains(p.Scopes, scope)
 }
 
 // canSee reports whether by may know of a version. Those who do not oversee the

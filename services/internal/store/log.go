@@ -162,9 +162,16 @@ const (
 	largeLogGCPercent = 35
 )
 
-// tuneGC collects more often for a large log, unless the operator has set GOGC.
+// tuneGC collects more often for a large log.
 func tuneGC(events uint64) {
-	if events >= largeLogEvents && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(largeLogGCPercent)
+	if events >= largeLogEvents {
+		collectOften(largeLogGCPercent)
+	}
+}
+
+// collectOften leaves alone a GOGC that the operator has set.
+func collectOften(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
 	}
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
@@ -31,6 +30,8 @@ type Reports struct {
 	bus *bus.Bus
 	// loaded is closed once rows holds all that was stored before Run.
 	loaded chan struct{}
+	// sending holds the reportRow of each write under way, to save decoding it again.
+	sending sync.Map
 
 	mu   sync.Mutex
 	rows map[string]reportRow
@@ -96,6 +97,13 @@ func (r *Reports) All(ctx context.Context) ([]*lifecycle.Report, error) {
 	return all, nil
 }
 
+// Len is about how many machines there are.
+func (r *Reports) Len() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.rows)
+}
+
 // Put records a filing. One that has not changed is only a heartbeat, which waits
 // for no write. A principal with too many loses its oldest, and is then shown to
 // have machines that do not report.
@@ -118,7 +126,7 @@ func (r *Reports) Put(ctx context.Context, f lifecycle.Filing, now time.Time) er
 }
 
 func (r *Reports) put(ctx context.Context, f lifecycle.Filing, seen time.Time) error {
-	body, err := json.Marshal(f)
+	body, err := encodeFiling(f)
 	if err != nil {
 		return err
 	}
@@ -126,11 +134,13 @@ func (r *Reports) put(ctx context.Context, f lifecycle.Filing, seen time.Time) e
 	if r.beat(id, heartbeat{hashOfReport(body), seen}) {
 		return nil
 	}
-	sequence, err := r.publishReport(ctx, id, body, seen)
-	if err != nil {
+	row := newReportRow(f, body, seen)
+	r.sending.Store(id, row)
+	defer r.sending.Delete(id)
+	if row.sequence, err = r.publishReport(ctx, id, body, seen); err != nil {
 		return err
 	}
-	r.apply(id, newReportRow(f, body, sequence, seen))
+	r.apply(id, row)
 	return nil
 }
 
@@ -178,8 +188,8 @@ func (r *Reports) Expire(ctx context.Context, now time.Time) error {
 
 func hashOfReport(body []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(body)) }
 
-func newReportRow(f lifecycle.Filing, body []byte, sequence uint64, seen time.Time) reportRow {
-	return reportRow{report: lifecycle.NewReport(f, seen.UTC()), sequence: sequence, size: len(body), hash: hashOfReport(body), written: seen}
+func newReportRow(f lifecycle.Filing, body []byte, seen time.Time) reportRow {
+	return reportRow{report: lifecycle.NewReport(f, seen.UTC()), size: len(body), hash: hashOfReport(body), written: seen}
 }
 
 func (r *Reports) row(id string) reportRow {

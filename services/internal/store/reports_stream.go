@@ -15,7 +15,6 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
@@ -97,7 +96,7 @@ func (r *Reports) follow(ctx context.Context) (stop func(), err error) {
 		if meta.Sequence.Stream >= end {
 			markLoaded()
 		}
-	}, jetstream.PullHeartbeat(2*time.Second))
+	}, jetstream.PullMaxMessages(64), jetstream.PullHeartbeat(2*time.Second))
 	if err != nil {
 		return nil, err
 	}
@@ -115,15 +114,23 @@ func (r *Reports) take(msg jetstream.Msg, sequence uint64) error {
 		r.apply(id, reportRow{sequence: sequence, written: time.Now()})
 		return nil
 	}
+	if own, ok := r.sending.Load(id); ok && own.(reportRow).hash == hashOfReport(msg.Data()) {
+		row := own.(reportRow)
+		row.sequence = sequence
+		r.apply(id, row)
+		return nil
+	}
 	seen, err := time.Parse(time.RFC3339Nano, msg.Headers().Get(seenHeader))
 	if err != nil {
 		return err
 	}
-	var f lifecycle.Filing
-	if err := json.Unmarshal(msg.Data(), &f); err != nil {
+	f, err := decodeFiling(msg.Data())
+	if err != nil {
 		return err
 	}
-	r.apply(id, newReportRow(f, msg.Data(), sequence, seen))
+	row := newReportRow(f, msg.Data(), seen)
+	row.sequence = sequence
+	r.apply(id, row)
 	return nil
 }
 

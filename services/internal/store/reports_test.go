@@ -83,7 +83,7 @@ func TestNoReportOfASkillGoesWithoutATrace(t *testing.T) {
 	t.Parallel()
 	b, now := testenv.Embed(t), time.Now()
 	g, longAgo := runReports(t, b), now.Add(-31*24*time.Hour)
-	notes := api.Held{Name: "notes", Digest: "sha256:" + strings.Repeat("a", 64)}
+	notes := api.Held{Name: "notes", Digest: "sha256:" + strings.Repeat("0a", 32), Edited: true}
 	holding, empty := g.put("laptop", "holding", longAgo, notes), g.put("laptop", "empty", longAgo)
 	if err := g.Expire(t.Context(), now); err != nil {
 		t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/skillbus/skillbus/events"
@@ -109,7 +110,11 @@ type asyncPublisher struct {
 }
 
 func (w *asyncPublisher) publish(subject string, body []byte) {
-	w.inFlight = append(w.inFlight, must(w.js.PublishAsync(subject, body)))
+	w.publishMsg(&nats.Msg{Subject: subject, Data: body})
+}
+
+func (w *asyncPublisher) publishMsg(msg *nats.Msg) {
+	w.inFlight = append(w.inFlight, must(w.js.PublishMsgAsync(msg)))
 	w.flush(appendsInFlight)
 }
 

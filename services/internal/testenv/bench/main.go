@@ -32,11 +32,15 @@ type bench struct {
 
 func main() {
 	skills := flag.String("skills", "", "draft the skills under this `DIR`, in place of generated ones")
-	rows := flag.String("rows", "", "only the rows that match this `REGEXP`; the targets are drafts, source, triggers, start-up, requests, scanners and idle")
+	rows := flag.String("rows", "", "only the rows that match this `REGEXP`; the targets are drafts, source, triggers, start-up, requests, scanners, fleet and idle")
 	nodes := flag.Int("nodes", 0, "measure the targets only on 1 node, or only on 3")
 	everything := flag.Bool("everything", false, "time each command, route, page and tool, in place of the targets")
 	srt := flag.String("srt", "", "time a sandboxed run beside this `PROGRAM` of @anthropic-ai/sandbox-runtime, in place of the targets")
+	bare := flag.String("bare", "", "be the fleet row's bare server, on this `ADDRESS`")
 	flag.Parse()
+	if *bare != "" {
+		serveBare(*bare)
+	}
 	pattern, err := regexp.Compile(*rows)
 	if err != nil || flag.NArg() > 0 || *nodes != 0 && *nodes != 1 && *nodes != 3 {
 		flag.Usage()

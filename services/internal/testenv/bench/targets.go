@@ -72,6 +72,9 @@ func (b bench) measureTargets(sizes ...int) {
 		if b.rows.MatchString("scanners") {
 			b.scanners(nodes)
 		}
+		if b.rows.MatchString("fleet") && nodes == 1 {
+			b.fleet(nodes)
+		}
 		if b.rows.MatchString("idle") && nodes == 1 {
 			b.idle()
 		}

@@ -252,3 +252,19 @@ func TestSeveralWorkersMakeEachDraftOnce(t *testing.T) {
 		t.Errorf("%d commits of %d skills made %d drafts in %d pulls", commits, skills, len(drafts), len(fetched))
 	}
 }
+
+func TestASourceDoesNotBringAnErasedVersionBack(t *testing.T) {
+	t.Parallel()
+	s := sourced{testenv.Serve(t, testenv.Options{}), testenv.NewRepository(t), t}
+	s.write("a", "a", "The password.")
+	leak := s.Commit()
+	s.run(0, "source add team "+s.FileURL())
+	s.run(0, "erase a --reason Leaked.")
+	s.write("a", "a", "No password.")
+	s.push("SkillCreated a")
+	s.Git("reset", "--hard", leak)
+	s.push("DraftWithdrawn a")
+	if pulled := s.Events("SourcePulled"); pulled[len(pulled)-1].Data.(*events.SourcePulled).ProblemCount > 0 {
+		t.Errorf("it complained: %+v", pulled[len(pulled)-1].Data)
+	}
+}

@@ -201,3 +201,15 @@ func BenchmarkWebhookBacklog(b *testing.B) {
 	r.await(200, b.N)
 	b.StopTimer()
 }
+
+func TestAnOutboxSendsNothingOfAnErasedVersion(t *testing.T) {
+	t.Parallel()
+	w, r := newWorld(t), newReceiver(t)
+	n := w.open(true, to("webhook", r))
+	w.draft("leak", 1)
+	w.append("leak", &events.SkillErased{Digest: digest(1), By: "ada", Reason: "A leak."})
+	w.draft("fine", 1)
+	w.run(n)
+	w.until(emptied)
+	same(t, titles(r.await(200, 1)), []string{"fine waits for approval, with no warnings"})
+}

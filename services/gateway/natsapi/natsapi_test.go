@@ -190,3 +190,14 @@ func TestSubscriberKeepsItsPlaceThroughACrash(t *testing.T) {
 	testenv.Eventually(t, "the subscriber to reconnect", func() bool { return conn.IsConnected() && conn.Stats().Reconnects > 0 })
 	receive(t, c, "skillbus.events.early.SkillScanned")
 }
+
+func TestSubscriberCarriesOnPastErasedEvents(t *testing.T) {
+	t.Parallel()
+	s := testenv.Serve(t, testenv.Options{})
+	c := consumer(t, connectAs(s, "audit", api.Subscriber), "audit")
+	s.Submit(s.Agent(), testenv.Skill("leak", "", testenv.Flagged))
+	testenv.Must(s.Owner().Erase(t.Context(), "leak", api.Erasure{Reason: "A leak."}))(t)
+	if received := receive(t, c, "skillbus.events.leak.SkillErased"); len(received) != 1 {
+		t.Errorf("heard %v", received)
+	}
+}

@@ -19,7 +19,10 @@ var actorFields = func() map[reflect.Type][]int {
 // ActorOf returns the name of whoever an event says acted: its By or its Author.
 // It is "" if the event names nobody.
 func ActorOf(data Data) string {
-	if started, ok := data.(*SessionStarted); ok {
+	switch started := data.(type) {
+	case *SessionStarted:
+		return started.Token
+	case *TerminalSignedIn:
 		return started.Token
 	}
 	if index, ok := actorFields[reflect.TypeOf(data)]; ok {

@@ -48,6 +48,11 @@ var kinds = map[string]func() Data{
 
 	"TokenCreated":       func() Data { return new(TokenCreated) },
 	"TeamTokenCreated":   func() Data { return new(TeamTokenCreated) },
+	"SignInConfigured":   func() Data { return new(SignInConfigured) },
+	"PersonAdmitted":     func() Data { return new(PersonAdmitted) },
+	"PersonSuspended":    func() Data { return new(PersonSuspended) },
+	"TerminalSignedIn":   func() Data { return new(TerminalSignedIn) },
+	"AgentConnected":     func() Data { return new(AgentConnected) },
 	"TokenReplaced":      func() Data { return new(TokenReplaced) },
 	"TokenRevoked":       func() Data { return new(TokenRevoked) },
 	"CodeIssued":         func() Data { return new(CodeIssued) },

@@ -72,6 +72,12 @@ const HeldField = "resume"
 // IsHeld reports whether err is that refusal, as opposed to an outage.
 func IsHeld(err error) bool { return err != nil && RefusalOf(err).Field == HeldField }
 
+// PausedField is the Field of the refusal of a token that may work again: see Token.PausedBy.
+const PausedField = "paused"
+
+// IsPaused reports whether err is that refusal, as opposed to a revocation.
+func IsPaused(err error) bool { return err != nil && RefusalOf(err).Field == PausedField }
+
 // HTTPStatus is the status of the answer that carries a refusal.
 func (c Code) HTTPStatus() int {
 	switch c {

@@ -42,13 +42,28 @@ type Token struct {
 	// RevokedIssuer names the owner who let its holder in, if that owner has since
 	// been revoked.
 	RevokedIssuer string `json:"revoked_issuer,omitempty"`
+	// Person is whose own agent this is.
+	Person string `json:"person,omitempty"`
+	// PausedBy names the person who has lost the rights that this token depends on.
+	// It works again when they have them back.
+	PausedBy string `json:"paused_by,omitempty"`
+	// Account is set for a person who signs in at the identity provider.
+	Account *Account `json:"account,omitempty"`
+}
+
+// Account is what the identity provider says of a person.
+type Account struct {
+	Subject     string `json:"subject"`
+	DisplayName string `json:"display_name,omitempty"`
+	// Groups are those that give the person rights.
+	Groups []string `json:"groups"`
 }
 
 // Revocation is a token that has been revoked.
 type Revocation struct {
 	Token
 	// Issued lists the tokens that its holder created, directly or through other
-	// owners. They still work.
+	// owners. They still work, unless they are paused.
 	Issued []Token `json:"issued"`
 }
 
@@ -61,6 +76,8 @@ type TokenRequest struct {
 	Ceiling *skill.Level `json:"ceiling,omitempty"`
 	// Scopes limits a reviewer to the skills in them. They need not exist yet.
 	Scopes []string `json:"scopes,omitempty"`
+	// Own makes an owner's agent its own, as a member's or a reviewer's always is.
+	Own bool `json:"own,omitempty"`
 }
 
 // IssuedToken is a new token. The server cannot show Secret again.

@@ -14,6 +14,11 @@ func (c *Client) Login(ctx context.Context, code string) (api.IssuedToken, error
 	return sendJSON[api.IssuedToken](ctx, c, request{method: http.MethodPost, path: "/v1/login"}, api.Login{Code: code})
 }
 
+// SignIn says how a terminal signs in through a browser. The client needs no token.
+func (c *Client) SignIn(ctx context.Context) (api.SignIn, error) {
+	return get[api.SignIn](ctx, c, "/v1/login", nil)
+}
+
 // Me describes the client's own token.
 func (c *Client) Me(ctx context.Context) (api.Token, error) {
 	return get[api.Token](ctx, c, "/v1/me", nil)

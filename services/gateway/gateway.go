@@ -11,6 +11,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/gateway/export"
 	"github.com/skillbus/skillbus/services/gateway/pages"
+	"github.com/skillbus/skillbus/services/gateway/sso"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
@@ -30,8 +31,8 @@ type route struct {
 }
 
 // New returns the handler of every path that the gateway serves. hosts are the
-// names by which its listener is known, as [pages.New] takes them.
-func New(g *app.Gate, c config.Config, hosts []string) http.Handler {
+// names by which its listener is known, as [pages.New] takes them. provider may be nil.
+func New(g *app.Gate, c config.Config, hosts []string, provider *sso.Provider) http.Handler {
 	gw := gateway{gate: g, config: c, largeTransfers: make(chan struct{}, maxLargeTransfers)}
 	mux := http.NewServeMux()
 	for _, route := range gw.routes() {
@@ -40,7 +41,7 @@ func New(g *app.Gate, c config.Config, hosts []string) http.Handler {
 	mux.HandleFunc("/v1/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, r, api.Refuse(api.NotFound, "the API has no %s %.200q; see /v1/openapi.yaml", r.Method, r.URL.Path))
 	})
-	mux.Handle("/", pages.New(g, hosts))
+	mux.Handle("/", pages.New(g, hosts, provider))
 	return mux
 }
 
@@ -95,6 +96,7 @@ func (gw gateway) routes() []route {
 		{"POST /v1/sources/{scope}/pull", jsonResponse(gw, pullSource)},
 		{"POST /v1/skills/{name}/keep", jsonResponse(gw, keepSkill)},
 
+		{"GET /v1/login", unauthenticated(gw.describeSignIn)},
 		{"POST /v1/login", unauthenticated(gw.login)},
 		{"GET /v1/me", jsonResponse(gw, func(_ *http.Request, c app.Caller) (api.Token, error) {
 			return c.Token(), nil
@@ -174,6 +176,14 @@ func serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
 	w.Header().Set("Content-Type", "application/yaml")
 	_, _ = w.Write(openAPI)
 	return nil
+}
+
+func (gw gateway) describeSignIn(w http.ResponseWriter, _ *http.Request) error {
+	var offer api.SignIn
+	if gw.config.OIDC != nil {
+		offer.TerminalURL = gw.gate.PublicURL + pages.TerminalPath
+	}
+	return reply(w, offer, nil)
 }
 
 func (gw gateway) login(w http.ResponseWriter, r *http.Request) error {

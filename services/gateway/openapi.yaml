@@ -618,6 +618,17 @@ paths:
         default: {$ref: "#/components/responses/refusal"}
 
   /v1/login:
+    get:
+      operationId: getSignIn
+      tags: [tokens]
+      summary: Say how a terminal signs in through a browser
+      security: []
+      responses:
+        "200":
+          description: The page to open, if the server has an identity provider.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/SignIn"}}
+        default: {$ref: "#/components/responses/refusal"}
     post:
       operationId: login
       tags: [tokens]
@@ -921,6 +932,20 @@ components:
         application/json: {schema: {$ref: "#/components/schemas/Refusal"}}
   # The rest is derived from the Go types: go test ./services/gateway -run GoTypes -update
   schemas:
+    Account:
+      type: object
+      properties:
+        subject:
+          type: string
+        display_name:
+          type: string
+        groups:
+          type: array
+          items:
+            type: string
+          description: Groups are those that give the person rights.
+      description: Account is what the identity provider says of a person.
+      required: [subject, groups]
     Activity:
       type: object
       properties:
@@ -964,6 +989,20 @@ components:
           description: Next is the next page's before. It is absent on the last page.
       description: ActivityPage is part of the activity, newest first.
       required: [activity]
+    AgentConnected:
+      type: object
+      properties:
+        token:
+          type: string
+        role:
+          type: string
+        ceiling:
+          type: string
+        by:
+          type: string
+          description: By is empty for the tokens that the server issues itself.
+      description: AgentConnected is TokenCreated for an agent that is the issuer's own. It works only while that person may have agents, and never above their ceiling.
+      required: [token, role, ceiling]
     ApprovalConfigured:
       type: object
       properties:
@@ -1524,6 +1563,7 @@ components:
         data:
           description: Data is a pointer to one of this package's event types.
           anyOf:
+            - $ref: '#/components/schemas/AgentConnected'
             - $ref: '#/components/schemas/ApprovalConfigured'
             - $ref: '#/components/schemas/CeilingConfigured'
             - $ref: '#/components/schemas/CodeIssued'
@@ -1539,12 +1579,15 @@ components:
             - $ref: '#/components/schemas/OpinionConfigured'
             - $ref: '#/components/schemas/OpinionRecorded'
             - $ref: '#/components/schemas/OwnerSignedIn'
+            - $ref: '#/components/schemas/PersonAdmitted'
+            - $ref: '#/components/schemas/PersonSuspended'
             - $ref: '#/components/schemas/RunFinished'
             - $ref: '#/components/schemas/RunStarted'
             - $ref: '#/components/schemas/ScannerConfigured'
             - $ref: '#/components/schemas/ScheduleConfigured'
             - $ref: '#/components/schemas/SessionEnded'
             - $ref: '#/components/schemas/SessionStarted'
+            - $ref: '#/components/schemas/SignInConfigured'
             - $ref: '#/components/schemas/SkillAdded'
             - $ref: '#/components/schemas/SkillApproved'
             - $ref: '#/components/schemas/SkillAssigned'
@@ -1566,6 +1609,7 @@ components:
             - $ref: '#/components/schemas/SourcePulled'
             - $ref: '#/components/schemas/SourceRemoved'
             - $ref: '#/components/schemas/TeamTokenCreated'
+            - $ref: '#/components/schemas/TerminalSignedIn'
             - $ref: '#/components/schemas/TokenCreated'
             - $ref: '#/components/schemas/TokenReplaced'
             - $ref: '#/components/schemas/TokenRevoked'
@@ -1882,6 +1926,21 @@ components:
           description: Grant is the whole grant.
       description: GrantPrepared comes just before a SkillApproved whose grant is not simply what the manifest declares. It takes effect with the approval that has the same decision ID, and never without it.
       required: [decision, digest, by, grant]
+    Group:
+      type: object
+      properties:
+        name:
+          type: string
+        role:
+          type: string
+        ceiling:
+          type: string
+        scopes:
+          type: array
+          items:
+            type: string
+      description: Group gives its rights to the people whom the provider puts in it.
+      required: [name, role, ceiling]
     Health:
       type: object
       properties:
@@ -1979,6 +2038,15 @@ components:
         revoked_issuer:
           type: string
           description: RevokedIssuer names the owner who let its holder in, if that owner has since been revoked.
+        person:
+          type: string
+          description: Person is whose own agent this is.
+        paused_by:
+          type: string
+          description: PausedBy names the person who has lost the rights that this token depends on. It works again when they have them back.
+        account:
+          $ref: '#/components/schemas/Account'
+          description: Account is set for a person who signs in at the identity provider.
         secret:
           type: string
         nats_url:
@@ -2332,6 +2400,35 @@ components:
       type: string
       description: PermissionKind is what a Permission allows.
       enum: [tool, host, read, write, secret, cron, unconfined]
+    PersonAdmitted:
+      type: object
+      properties:
+        person:
+          type: string
+          description: Person is the name that other events know them by. It never changes.
+        issuer:
+          type: string
+        subject:
+          type: string
+        display_name:
+          type: string
+        groups:
+          type: array
+          items:
+            type: string
+          description: Groups holds only those that SignInConfigured lists.
+      description: PersonAdmitted records what the provider says of a person, when that changes or they come back. Issuer and Subject identify them.
+      required: [person, issuer, subject, groups]
+    PersonSuspended:
+      type: object
+      properties:
+        person:
+          type: string
+        reason:
+          type: string
+          description: Reason is no_group, refused or unconfirmed.
+      description: PersonSuspended ends a person's sessions and terminal tokens. Their agents, and the tokens that they issued, wait for the next PersonAdmitted.
+      required: [person, reason]
     Problem:
       type: object
       properties:
@@ -2604,6 +2701,15 @@ components:
         revoked_issuer:
           type: string
           description: RevokedIssuer names the owner who let its holder in, if that owner has since been revoked.
+        person:
+          type: string
+          description: Person is whose own agent this is.
+        paused_by:
+          type: string
+          description: PausedBy names the person who has lost the rights that this token depends on. It works again when they have them back.
+        account:
+          $ref: '#/components/schemas/Account'
+          description: Account is set for a person who signs in at the identity provider.
         issued:
           type: array
           items:
@@ -2797,6 +2903,24 @@ components:
           type: boolean
       description: Sharing says whether every agent receives a skill.
       required: [shared]
+    SignIn:
+      type: object
+      properties:
+        terminal_url:
+          type: string
+          description: TerminalURL is absent if the server has no identity provider.
+      description: SignIn says how a terminal signs in through a browser. The terminal makes a random verifier, and has the person open TerminalURL with challenge, the verifier's SHA-256 in hex. The page then shows a code, or with port sends it to http://127.0.0.1:PORT/?code=. The token is skb_CODE.VERIFIER.
+    SignInConfigured:
+      type: object
+      properties:
+        issuer:
+          type: string
+        groups:
+          type: array
+          items:
+            $ref: '#/components/schemas/Group'
+      description: SignInConfigured says which OpenID Connect provider's people are let in, and with what rights. With no issuer, nobody is.
+      required: [issuer]
     SkillAdded:
       type: object
       properties:
@@ -3384,6 +3508,16 @@ components:
           description: Scopes are those in which a reviewer decides. With none, it decides everywhere.
       description: TeamTokenCreated is TokenCreated for a reviewer, an auditor or a member. It is a kind of its own, so that a release that lacks those roles stops at it.
       required: [token, role, ceiling]
+    TerminalSignedIn:
+      type: object
+      properties:
+        token:
+          type: string
+        expires:
+          type: string
+          format: date-time
+      description: TerminalSignedIn issues a short-lived token to a person's terminal. Like a session, it ends with the person's rights. The event's ID is the token's.
+      required: [token, expires]
     Token:
       type: object
       properties:
@@ -3412,6 +3546,15 @@ components:
         revoked_issuer:
           type: string
           description: RevokedIssuer names the owner who let its holder in, if that owner has since been revoked.
+        person:
+          type: string
+          description: Person is whose own agent this is.
+        paused_by:
+          type: string
+          description: PausedBy names the person who has lost the rights that this token depends on. It works again when they have them back.
+        account:
+          $ref: '#/components/schemas/Account'
+          description: Account is set for a person who signs in at the identity provider.
       description: Token describes a credential. It never holds the secret.
       required: [id, principal, name, role, ceiling, created]
     TokenCreated:
@@ -3453,6 +3596,9 @@ components:
           items:
             type: string
           description: Scopes limits a reviewer to the skills in them. They need not exist yet.
+        own:
+          type: boolean
+          description: Own makes an owner's agent its own, as a member's or a reviewer's always is.
       description: TokenRequest asks for a new token.
       required: [name, role]
     TokenRevoked:

@@ -197,6 +197,7 @@ func TestRealAnswersMatchOpenAPI(t *testing.T) {
 	callSources(t, owner)
 	testenv.Must(owner.Tokens(ctx))(t)
 	testenv.Must(owner.Me(ctx))(t)
+	testenv.Must(in.client(s.URL, "").SignIn(ctx))(t)
 	testenv.Must(owner.Activity(ctx, api.ActivityQuery{By: "owner", Skill: "plain", From: "2020-01-01", To: "2999-01-01", Limit: 1}))(t)
 	testenv.Must(owner.ExportActivity(ctx, api.ActivityQuery{}, api.ExportJSON))(t).Close()
 	testenv.Must(owner.Verify(ctx))(t)

@@ -85,7 +85,7 @@ func deriveSchemas() *testenv.Schemas {
 			}
 		}
 	}
-	for _, value := range []any{api.Refusal{}, api.Login{}, api.Receipt{}, api.Verification{}, skill.Draft{}, events.Event{}} {
+	for _, value := range []any{api.Refusal{}, api.Login{}, api.SignIn{}, api.Receipt{}, api.Verification{}, skill.Draft{}, events.Event{}} {
 		set.Of(reflect.TypeOf(value))
 	}
 	// A draft that names no ceiling is PUBLIC.

@@ -73,7 +73,17 @@ func ownerClient(ctx context.Context) (*client.Client, error) {
 	if !term.IsTerminal(os.Stdin) {
 		return nil, invalid(errors.New("this needs an owner's token, and there is no terminal to ask on; set SKILLBUS_TOKEN"))
 	}
-	token, err := term.AskSecret(ctx, "Owner's token: ")
+	probing, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	prompt := "Owner's token: "
+	page, _ := terminalPage(probing, url) // The command itself reports a server that is down.
+	if page != "" {
+		prompt = "Your token, or Enter to sign in through the browser: "
+	}
+	token, err := term.AskSecret(ctx, prompt)
+	if err == nil && token == "" && page != "" {
+		token, err = signInThroughBrowser(ctx, url, page, false)
+	}
 	return client.New(url, token), err
 }
 

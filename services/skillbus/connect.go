@@ -39,9 +39,12 @@ in it. For Claude Code, also add the MCP server, the hook and a wake command.
 "agents" is .agents/skills, which Codex, Cursor, Gemini CLI, Copilot and
 OpenClaw read.
 
-The change is shown first. The rest of your settings are kept, no token is
-written, and nothing that git tracks is changed without your say. With --project,
-the project's own skills are checked where they lie, and none is added.`,
+The change is shown first. The rest of your settings are kept, they get no
+token, and nothing that git tracks is changed without your say. With --project,
+the project's own skills are checked where they lie, and none is added.
+
+If SKILLBUS_URL is a server with single sign-on, you sign in through the browser,
+and this machine gets an agent's token of its own.`,
 		Example: `  skillbus connect claude
   skillbus connect claude --project --dry-run
   skillbus connect agents --wake "codex exec -"
@@ -91,8 +94,11 @@ func (o connectOptions) run(ctx context.Context, agent connect.Agent) error {
 	if len(plan.Steps) == 0 {
 		fmt.Println("There is nothing to change.")
 	}
-	if len(plan.Steps) == 0 || o.dryRun {
+	if o.dryRun || o.undo && len(plan.Steps) == 0 {
 		return nil
+	}
+	if len(plan.Steps) == 0 {
+		return connectOwnAgent(ctx)
 	}
 	if len(plan.TrackedPaths) > 0 {
 		return o.askAboutTracked(ctx, agent, plan)
@@ -101,6 +107,11 @@ func (o connectOptions) run(ctx context.Context, agent connect.Agent) error {
 		return err
 	} else if !agreed {
 		return invalid(errors.New("nothing was changed; to go ahead without being asked, add --yes"))
+	}
+	if !o.undo {
+		if err := connectOwnAgent(ctx); err != nil {
+			return err
+		}
 	}
 	if err := plan.Apply(); err != nil {
 		return err
@@ -200,6 +211,8 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 		fmt.Fprintf(os.Stderr, "Connected to %s.\n", term.Line(url))
 		if datadir.Dir(setup.Data).RemoteToken(url) == "" {
 			step("To keep its sync and runner going, set SKILLBUS_TOKEN to an agent's token, and run:", "service install")
+		} else {
+			step("To keep its sync and runner going, if you have not yet:", "service install")
 		}
 		if inbox, gated := folder.InboxOf(c.Skills); gated {
 			step("Drafts stay on this machine until you send them:", "submit "+connect.Quote(filepath.Join(inbox, "NAME")))

@@ -141,7 +141,7 @@ func tokenRevokeCommand() *cobra.Command {
 			if withIssued {
 				return revokeIssued(ctx, c, revoked)
 			}
-			fmt.Printf("\nThese tokens go back to %s, and still work. Revoke any that you do not trust, or all with --with-issued:\n", revoked.Name)
+			fmt.Printf("\nThese tokens go back to %s, and still work unless they are paused. Revoke any that you do not trust, or all with --with-issued:\n", revoked.Name)
 			return printTokens(revoked.Issued)
 		}),
 	}
@@ -177,6 +177,10 @@ func printTokens(tokens []api.Token) error {
 		by := cmp.Or(t.By, "the server")
 		if t.RevokedIssuer != "" {
 			by = t.RevokedIssuer + " (revoked)"
+		} else if t.PausedBy != "" {
+			by += " (paused until " + t.PausedBy + " has the rights again)"
+		} else if t.Account != nil {
+			by = term.Line("single sign-on, as " + cmp.Or(t.Account.DisplayName, t.Account.Subject))
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", t.Name, string(t.Role)+inScopes(t), t.Ceiling, t.Created.Local().Format(time.DateTime), by)
 	}

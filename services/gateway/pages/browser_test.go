@@ -40,6 +40,7 @@ func TestInABrowser(t *testing.T) {
 	t.Parallel()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findBrowser(t)), chromedp.DisableGPU,
 		chromedp.StartTimeout(time.Minute), chromedp.Flag("window-size", "1280,900"), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP "+publicHost+" 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
 	defer cancel()
@@ -51,7 +52,7 @@ func TestInABrowser(t *testing.T) {
 	for name, story := range map[string]func(*browser){
 		"session/first link": reloadTheFirstLink, "session/replace": reloadAReplacedToken, "session/create": reloadACreatedToken,
 		"session/sign out": signOutWithoutScriptOrKey, "session/next owner": leaveATabToTheNextOwner, "session/other port": visitAnotherPort,
-		"session/expiry": outliveASession, "session/live connection": revokeALiveConnection,
+		"provider": signInAtAProvider, "session/expiry": outliveASession, "session/live connection": revokeALiveConnection,
 		"sign-in": signInByLinkThenByToken, "flagged update": reviewAFlaggedUpdate, "stale page": approveFromAStalePage,
 		"queue and runs": workTheQueueAndItsRuns, "markup": readASkillFullOfMarkup,
 		"scopes": decideInAScope, "low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,

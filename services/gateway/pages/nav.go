@@ -16,7 +16,7 @@ var navLinks = []navLink{
 	{"/schedule", "schedule", "Schedule", lifecycle.Browse},
 	{"/fleet", "fleet", "Fleet", lifecycle.ReadFleet},
 	{"/activity", "activity", "Activity", lifecycle.ReadActivity},
-	{"/tokens", "tokens", "Tokens", lifecycle.ListTokens},
+	{"/tokens", "tokens", "Tokens", lifecycle.SignIn},
 }
 
 // navConditions keeps a tab out of sight, by its section, until there is a use for it.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/gateway/sso"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
@@ -24,6 +25,8 @@ var assets embed.FS
 
 type site struct {
 	gate *app.Gate
+	// provider is nil unless people sign in at one.
+	provider *sso.Provider
 	// folders caches the last few versions by digest, since a large one is read a
 	// chunk at a time. Each use first checks that the viewer may open the version.
 	folders       *expirable.LRU[string, *folder]
@@ -32,13 +35,19 @@ type site struct {
 
 // New returns the handler of every page. It answers for localhost, the gate's
 // public URL and hosts, where 0.0.0.0 or :: stands for any IP address.
-func New(g *app.Gate, hosts []string) http.Handler {
-	s := &site{gate: g, failedSignIns: rate.NewLimiter(rate.Every(failureInterval), failureBurst)}
+func New(g *app.Gate, hosts []string, provider *sso.Provider) http.Handler {
+	s := &site{gate: g, provider: provider, failedSignIns: rate.NewLimiter(rate.Every(failureInterval), failureBurst)}
 	s.folders = expirable.NewLRU[string, *folder](4, nil, 2*time.Minute)
 	mux := http.NewServeMux()
 	mux.Handle("GET /static/{file}", http.HandlerFunc(serveStatic))
 	mux.Handle("GET /login", s.public(s.signInPage))
 	mux.Handle("POST /login", s.public(s.signIn))
+	if provider != nil {
+		mux.Handle("GET /login/provider", s.public(s.toProvider))
+		mux.Handle("GET "+sso.CallbackPath, s.public(s.fromProvider))
+		mux.Handle("GET "+TerminalPath, s.requireSession(s.terminal))
+		mux.Handle("POST "+TerminalPath, s.requireSession(s.terminal))
+	}
 	mux.Handle("POST /logout", s.public(s.signOut))
 	mux.Handle("POST /continue", s.public(func(v request) error { return v.redirect(localPath(v.param("next"))) }))
 	mux.Handle("/", s.public(func(request) error { return api.Refuse(api.NotFound, "there is no page at this address") }))

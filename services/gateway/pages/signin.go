@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/gateway/sso"
 	"github.com/skillbus/skillbus/services/internal/app"
 )
 
@@ -29,6 +31,8 @@ type signInPage struct {
 	// Code is from a link. Opening the link uses nothing up, since chat
 	// programs and mail filters open links too.
 	Code string
+	// Provider leads to the identity provider, if there is one.
+	Provider string
 	// HasSession offers to end a session, whose key the browser may have lost.
 	HasSession bool
 }
@@ -39,12 +43,20 @@ type signedInPage struct {
 }
 
 func (s *site) signInPage(v request) error {
-	page := signInPage{Next: localPath(v.param("next")), Code: v.param("code"), HasSession: s.hasSession(v.r)}
-	return s.render(v, http.StatusOK, "signin", page)
+	return s.showSignIn(v, http.StatusOK, signInPage{Next: v.param("next"), Code: v.param("code")})
 }
 
 func (s *site) askToSignIn(v request, status int, next, problem string) error {
-	return s.render(v, status, "signin", signInPage{Next: localPath(next), Problem: problem, HasSession: s.hasSession(v.r)})
+	return s.showSignIn(v, status, signInPage{Next: next, Problem: problem})
+}
+
+func (s *site) showSignIn(v request, status int, page signInPage) error {
+	page.Next, page.HasSession = localPath(page.Next), s.hasSession(v.r)
+	if s.provider != nil {
+		// The flow's cookie must be set for the address that the provider returns to.
+		page.Provider = link(s.gate.PublicURL+"/login/provider", "next", page.Next)
+	}
+	return s.render(v, status, "signin", page)
 }
 
 func (s *site) signIn(v request) error {
@@ -107,7 +119,7 @@ func localPath(target string) string {
 	if err != nil {
 		return "/"
 	}
-	if !strings.HasPrefix(u.Path, "/") || strings.HasPrefix(u.Path, "//") || u.Path == "/login" {
+	if !strings.HasPrefix(u.Path, "/") || strings.HasPrefix(u.Path, "//") || slices.Contains([]string{"/login", "/login/provider", sso.CallbackPath}, u.Path) {
 		return "/"
 	}
 	return (&url.URL{Path: u.Path, RawPath: u.RawPath, RawQuery: u.RawQuery}).String()

@@ -12,13 +12,15 @@ import (
 
 type tokensPage struct {
 	Tokens []listedToken
-	// Ceilings are those that the owner may give.
+	// Ceilings are those that the person may give.
 	Ceilings []skill.Level
 	Issued   *api.IssuedToken
 	// Ended names a token that a form made earlier, and that no longer works.
 	Ended string
 	// Revoked is set if the token just revoked had issued others.
-	Revoked             *api.Revocation
+	Revoked *api.Revocation
+	// Roles are those that the person may give, apart from a subscriber's.
+	Roles               []api.Role
 	MayCreateSubscriber bool
 	URL                 string
 }
@@ -40,9 +42,14 @@ func (s *site) showTokens(v request, page tokensPage) error {
 		return err
 	}
 	for _, t := range tokens {
-		page.Tokens = append(page.Tokens, listedToken{t, v.may(lifecycle.RevokeToken, lifecycle.Target{Token: t.Name})})
+		page.Tokens = append(page.Tokens, listedToken{t, v.MayRevoke(t.Name)})
 	}
 	page.URL, page.MayCreateSubscriber = s.gate.PublicURL, v.may(lifecycle.CreateSubscriber, lifecycle.Target{})
+	if v.may(lifecycle.ManageTokens, lifecycle.Target{}) {
+		page.Roles = []api.Role{api.Agent, api.Member, api.Reviewer, api.Auditor, api.Owner}
+	} else if v.may(lifecycle.ConnectAgent, lifecycle.Target{}) {
+		page.Roles = []api.Role{api.Agent}
+	}
 	for level := skill.Public; level <= v.Ceiling; level++ {
 		page.Ceilings = append(page.Ceilings, level)
 	}
@@ -57,6 +64,9 @@ func (v request) formToken() string {
 
 func (s *site) createToken(v request) error {
 	request := api.TokenRequest{Name: strings.TrimSpace(v.param("name")), Role: api.Role(v.param("role"))}
+	if request.Role == api.Reviewer { // For another role the field is hidden, but may have been filled in.
+		request.Scopes = strings.Fields(strings.ReplaceAll(v.param("scopes"), ",", " "))
+	}
 	if text := v.param("ceiling"); text != "" {
 		ceiling, err := skill.ParseLevel(text)
 		if err != nil {

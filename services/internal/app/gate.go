@@ -7,6 +7,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -49,7 +50,13 @@ type Caller struct {
 // Authenticate returns the holder of a token.
 func (g *Gate) Authenticate(ctx context.Context, token string) (Caller, error) {
 	hash := HashSecret(token)
-	return g.authenticate(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Authenticate(hash) })
+	code, verifier, mayBeTerminals := strings.Cut(strings.TrimPrefix(strings.TrimSpace(token), TokenPrefix), ".")
+	return g.authenticate(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) {
+		if mayBeTerminals && s.TokenOf(hash).ID == "" {
+			return s.Session(terminalHash(code, HashSecret(verifier)), time.Now())
+		}
+		return s.Authenticate(hash)
+	})
 }
 
 // Reauthenticate returns the holder of a credential that was presented earlier,

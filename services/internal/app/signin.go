@@ -74,7 +74,19 @@ func (c Caller) StartSession(ctx context.Context, session string) error {
 	return c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.StartSession(c.Principal, hash, time.Now()) })
 }
 
-// Session returns the owner whose browser holds this cookie's value.
+// StartTerminal issues TerminalToken(code, verifier), where challenge is the verifier's hash.
+func (c Caller) StartTerminal(ctx context.Context, code, challenge string) error {
+	hash := terminalHash(code, challenge)
+	return c.append(ctx, hash, func(s *lifecycle.State) (events.Data, error) { return s.StartTerminal(c.Principal, hash, time.Now()) })
+}
+
+// TerminalToken joins the code that a page made to the terminal's own secret.
+func TerminalToken(code, verifier string) string { return TokenPrefix + code + "." + verifier }
+
+// terminalHash is no cookie's hash, since code and challenge both pass through a browser.
+func terminalHash(code, challenge string) string { return "terminal:" + HashSecret(code+"."+challenge) }
+
+// Session returns the person whose browser holds this cookie's value.
 func (g *Gate) Session(ctx context.Context, session string) (Caller, error) {
 	hash := HashSecret(session)
 	return g.authenticate(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) { return s.Session(hash, time.Now()) })

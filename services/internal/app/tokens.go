@@ -66,9 +66,15 @@ func (c Caller) Token() (token api.Token) {
 	return token
 }
 
-// Tokens lists the tokens that work.
+// Tokens lists the tokens that the caller may know of.
 func (c Caller) Tokens() ([]api.Token, error) {
 	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Token, error) { return s.Tokens(c.Principal) })
+}
+
+// MayRevoke says whether to offer RevokeToken.
+func (c Caller) MayRevoke(name string) (may bool) {
+	c.gate.Log.View(func(s *lifecycle.State) { may = s.MayRevoke(c.Principal, name) == nil })
+	return may
 }
 
 // RevokeToken ends a token and its sessions: the one with this ID, or for ""

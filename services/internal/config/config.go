@@ -24,6 +24,7 @@ type Config struct {
 	Scanner     Scanner       `yaml:"scanner"`
 	Approval    Approval      `yaml:"approval"`
 	Sources     Sources       `yaml:"sources"`
+	OIDC        *OIDC         `yaml:"oidc"`
 	Notify      []Destination `yaml:"notify"`
 	// PublicIndex lets anyone install the skills that were published as public.
 	PublicIndex bool `yaml:"public_index"`
@@ -67,7 +68,7 @@ func parse(path string, data []byte) (c Config, _ error) {
 		return c, fmt.Errorf("%s:%d: a second YAML document starts here and would be ignored; remove the --- line", path, second.Line)
 	}
 	dir := filepath.Dir(path)
-	if err := errors.Join(c.checkPublicURL(), c.Approval.check(), c.Sources.resolve(dir),
+	if err := errors.Join(c.checkPublicURL(), c.Approval.check(), c.Sources.resolve(dir), c.OIDC.resolve(),
 		c.Scheduler.resolve(dir), c.Scanner.SecondOpinion.resolve(dir), checkDestinations(c.Notify)); err != nil {
 		return c, fmt.Errorf("%s: %w", path, err)
 	}

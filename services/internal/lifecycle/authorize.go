@@ -31,6 +31,7 @@ var (
 	auditors  = []api.Role{api.Owner, api.Auditor}
 	overseers = []api.Role{api.Owner, api.Reviewer, api.Auditor}
 	people    = []api.Role{api.Owner, api.Reviewer, api.Auditor, api.Member}
+	proposers = []api.Role{api.Owner, api.Reviewer, api.Member}
 	authors   = []api.Role{api.Agent, api.Owner, api.Reviewer, api.Member}
 	readers   = []api.Role{api.Agent, api.Owner, api.Reviewer, api.Auditor, api.Member}
 )
@@ -68,9 +69,11 @@ var (
 	ManageSources = Action{"add, pull or remove a source", owners, skillLevel}
 	Keep          = Action{"keep a skill that its source deleted", deciders, skillLevel}
 
-	SignIn           = Action{"sign in to the review pages", people, nil}
-	ListTokens       = Action{"list tokens", auditors, nil}
-	ManageTokens     = Action{"create tokens", owners, nil}
+	SignIn       = Action{"sign in to the review pages", people, nil}
+	ListTokens   = Action{"list tokens", auditors, nil}
+	ManageTokens = Action{"create tokens", owners, nil}
+	// ConnectAgent covers creating, listing and revoking one's own agents.
+	ConnectAgent     = Action{"connect an agent", proposers, nil}
 	CreateSubscriber = Action{"create a subscriber, which reads the events of skills at every level", owners, topLevel}
 	RevokeToken      = Action{"revoke a token", owners, tokenLevel}
 
@@ -99,6 +102,10 @@ func (s *State) Authorize(by Principal, action Action, on Target) error {
 
 // permits is Authorize for a principal that presents no credential.
 func (s *State) permits(by Principal, action Action, on Target) error {
+	if len(by.others) > 0 && by.inAnyRole(func(p Principal) bool { return s.permits(p, action, on) == nil }) {
+		return nil
+	}
+	by = by.leading()
 	if !slices.Contains(action.roles, by.Role) {
 		return api.Refuse(api.Forbidden, "%s has the role %s and may not %s; that needs the token of an %s",
 			by.Name, by.Role, action.verb, action.roles[0])
@@ -124,7 +131,7 @@ func topLevel(s *State, _ Principal, _ Target) skill.Level { return s.capped(ski
 
 func tokenLevel(s *State, _ Principal, on Target) skill.Level {
 	if a := s.accounts.named[on.Token]; a != nil {
-		return s.capped(a.token.ceiling)
+		return s.capped(a.ceiling())
 	}
 	return skill.Public
 }

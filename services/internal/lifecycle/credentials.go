@@ -29,10 +29,12 @@ type token struct {
 	id      string
 	holder  *account
 	ceiling skill.Level
-	created time.Time
-	by      string
-	ended   bool
-	endedAt time.Time
+	// issuedWith is the ceiling that was asked for, which a subscriber's is not.
+	issuedWith skill.Level
+	created    time.Time
+	by         string
+	ended      bool
+	endedAt    time.Time
 }
 
 // expiringSecret is a session or a one-time code.
@@ -48,6 +50,14 @@ func (s *State) applyToCredentials(r Record) {
 		s.tokenCreated(r, data)
 	case *events.TeamTokenCreated:
 		s.tokenCreated(r, &data.TokenCreated).scopes = data.Scopes
+	case *events.AgentConnected:
+		s.tokenCreated(r, &data.TokenCreated).person = s.accounts.named[data.By]
+	case *events.SignInConfigured:
+		s.signInConfigured(r.Event, data)
+	case *events.PersonAdmitted:
+		s.personAdmitted(r.Event, data)
+	case *events.PersonSuspended:
+		s.accounts.named[data.Person].endToken(r.Time)
 	case *events.TokenReplaced:
 		s.tokenReplaced(r, data)
 	case *events.TokenRevoked:
@@ -59,10 +69,9 @@ func (s *State) applyToCredentials(r Record) {
 			c.code, c.admitted = expiringSecret{}, expiringSecret{secretHash: r.SecretHash, expires: c.code.expires}
 		}
 	case *events.SessionStarted:
-		c.endSessions("", r.Time)
-		if holder := s.accounts.named[data.Token]; holder != nil {
-			c.byID[r.ID], c.sessions[r.SecretHash] = holder.token, expiringSecret{r.ID, r.SecretHash, data.Expires}
-		}
+		s.sessionStarted(r, data)
+	case *events.TerminalSignedIn:
+		s.sessionStarted(r, &data.SessionStarted)
 	case *events.SessionEnded:
 		c.endSessions(data.Session, r.Time)
 	}
@@ -74,6 +83,7 @@ func (s *State) tokenCreated(r Record, data *events.TokenCreated) *account {
 	holder := s.accounts.forToken(r.ID, data)
 	former.endToken(r.Time)
 	holder.token = &token{id: r.ID, holder: holder, ceiling: levelOr(data.Ceiling, skill.Public), created: r.Time, by: data.By}
+	holder.token.issuedWith = holder.token.ceiling
 	if holder.role == api.Subscriber {
 		// Format 1 recorded any ceiling, though a subscriber reads every event.
 		holder.token.ceiling = skill.Restricted
@@ -82,9 +92,17 @@ func (s *State) tokenCreated(r Record, data *events.TokenCreated) *account {
 	return holder
 }
 
+func (s *State) sessionStarted(r Record, data *events.SessionStarted) {
+	c := &s.credentials
+	c.endSessions("", r.Time)
+	if holder := s.accounts.named[data.Token]; holder != nil {
+		c.byID[r.ID], c.sessions[r.SecretHash] = holder.token, expiringSecret{r.ID, r.SecretHash, data.Expires}
+	}
+}
+
 func (s *State) tokenReplaced(r Record, data *events.TokenReplaced) {
 	c, holder := &s.credentials, s.accounts.named[data.Token]
-	if !holder.active() {
+	if !holder.hasToken() {
 		return
 	}
 	holder.endToken(r.Time)
@@ -96,7 +114,7 @@ func (s *State) tokenReplaced(r Record, data *events.TokenReplaced) {
 }
 
 func (a *account) endToken(at time.Time) {
-	if a.active() {
+	if a.hasToken() {
 		a.token.ended, a.token.endedAt = true, at
 	}
 }

@@ -21,6 +21,9 @@ type Principal struct {
 	Scopes []string
 	// Credential is the ID of the token or session that it presented.
 	Credential string
+
+	// others is the same person with the rights of each of their other groups.
+	others []Principal
 }
 
 // account is what the state keeps of a principal.
@@ -30,6 +33,9 @@ type account struct {
 	scopes   []string
 	// person is whose agent this is. It is nil for an agent that is nobody's own.
 	person *account
+	// admitted is set for a person from the provider, whose further groups give otherRights.
+	admitted    *events.PersonAdmitted
+	otherRights []rights
 	// token is the latest, whether or not it still works.
 	token *token
 	// issuer is the owner who let the principal in, or nil if the server did.
@@ -46,6 +52,8 @@ type accounts struct {
 	// named holds the account that last had a token of each name.
 	named  map[string]*account
 	byRole map[nameAndRole]*account
+	// people holds those from a provider. Their names are theirs for good.
+	people map[Identity]*account
 }
 
 type nameAndRole struct {
@@ -61,7 +69,7 @@ func (all accounts) forToken(eventID string, created *events.TokenCreated) *acco
 		a = &account{id: eventID, name: key.name, role: key.role}
 	}
 	if !a.active() {
-		a.issuer = issuer
+		a.issuer, a.person = issuer, nil
 	}
 	all.named[key.name], all.byRole[key] = a, a
 	return a
@@ -81,9 +89,14 @@ func (all accounts) of(name, eventID string) *account {
 }
 
 // working lists the accounts that have a working token, in order of name.
-func (all accounts) working() (list []*account) {
+func (all accounts) working() []*account {
+	return slices.DeleteFunc(all.withTokens(), (*account).isPaused)
+}
+
+// withTokens also lists those whose token is paused.
+func (all accounts) withTokens() (list []*account) {
 	for _, name := range slices.Sorted(maps.Keys(all.named)) {
-		if a := all.named[name]; a.active() {
+		if a := all.named[name]; a.hasToken() {
 			list = append(list, a)
 		}
 	}
@@ -91,12 +104,15 @@ func (all accounts) working() (list []*account) {
 }
 
 // active reports whether a has a token that works. A nil a has none.
-func (a *account) active() bool { return a != nil && a.token != nil && !a.token.ended }
+func (a *account) active() bool { return a.hasToken() && !a.isPaused() }
+
+// hasToken is active for a token that may be paused.
+func (a *account) hasToken() bool { return a != nil && a.token != nil && !a.token.ended }
 
 func (a *account) is(p Principal) bool { return a.id == p.ID }
 
 // actsFor reports whether a is p, or one of p's own agents.
-func (a *account) actsFor(p Principal) bool { return a.is(p) || a.person != nil && a.person.is(p) }
+func (a *account) actsFor(p Principal) bool { return a.is(p) || a.isAgentOf(p) }
 
 // descendsFrom reports whether issuer let a in, directly or through others.
 func (a *account) descendsFrom(issuer *account) bool {
@@ -110,6 +126,10 @@ func (s *State) Principal(credential string) (Principal, error) {
 	if t == nil || t.ended {
 		return Principal{}, api.RefuseField(api.Unauthenticated, "authorization",
 			"this token is unknown, revoked or replaced; ask an owner for one")
+	}
+	if t.holder.isPaused() {
+		return Principal{}, api.RefuseField(api.Unauthenticated, api.PausedField,
+			"this token is paused, since %s has lost the rights that it depends on; it works again when they sign in and have them", t.holder.sponsor().name)
 	}
 	if t.holder.role == api.Agent {
 		if err := s.Held(); err != nil {
@@ -146,7 +166,10 @@ func (s *State) agent(a *account) (Principal, bool) {
 func (s *State) principalOf(a *account) Principal {
 	p := Principal{ID: a.id, Name: a.name, Role: a.role, Scopes: a.scopes}
 	if a.token != nil {
-		p.Ceiling, p.Credential = s.capped(a.token.ceiling), a.token.id
+		p.Ceiling, p.Credential = s.capped(a.ceiling()), a.token.id
+	}
+	for _, r := range a.otherRights {
+		p.others = append(p.others, Principal{ID: a.id, Name: a.name, Role: r.role, Ceiling: s.capped(r.ceiling), Scopes: r.scopes, Credential: p.Credential})
 	}
 	return p
 }

@@ -47,12 +47,16 @@ func (s *State) Requested(by Principal, name, request string) (api.Run, error) {
 
 // RunOutput returns where a run's output is. Its size is 0 if there is none.
 func (s *State) RunOutput(by Principal, name, id string) (events.Archive, error) {
-	_, run, err := s.findRun(by, name, id)
+	sk, run, err := s.findRun(by, name, id)
 	if err != nil {
 		return events.Archive{}, err
 	}
-	if err := s.Authorize(by, ReadRunOutput, Target{Skill: name, Digest: run.Digest}); err != nil {
+	on := Target{Skill: name, Digest: run.Digest}
+	if err := s.Authorize(by, ReadRunOutput, on); err != nil {
 		return events.Archive{}, err
+	}
+	if len(by.others) > 0 && !by.inAnyRole(func(p Principal) bool { return sk.canSeeRun(p, run) && s.permits(p, ReadRunOutput, on) == nil }) {
+		return events.Archive{}, api.Refuse(api.Forbidden, "none of your groups both sees %s and has the ceiling to read its output", name)
 	}
 	if run.output == nil {
 		return events.Archive{}, nil

@@ -7,10 +7,11 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
-// How long a one-time code and a browser's session last.
+// How long a one-time code, a browser's session and a terminal's token last.
 const (
-	CodeLifetime    = 15 * time.Minute
-	SessionLifetime = 90 * 24 * time.Hour
+	CodeLifetime     = 15 * time.Minute
+	TerminalLifetime = 12 * time.Hour
+	SessionLifetime  = 90 * 24 * time.Hour
 )
 
 // IssueCode makes the secret with this hash the one-time code, in place of any
@@ -54,11 +55,14 @@ func (s *State) ReplaceToken(by Principal, secretHash string) (events.Data, erro
 	if err := s.Authorize(by, SignIn, Target{}); err != nil {
 		return nil, err
 	}
+	if s.accounts.named[by.Name].admitted != nil {
+		return nil, api.Refuse(api.Invalid, "%s signs in at the identity provider, and has no token to replace", by.Name)
+	}
 	if s.credentials.tokenIDs[secretHash] != "" {
 		return nil, nil
 	}
 	replaced := &events.TokenReplaced{Token: by.Name}
-	if s.credentials.byID[by.Credential].id != by.Credential {
+	if s.isSession(by.Credential) {
 		replaced.Session = by.Credential
 	}
 	return replaced, nil
@@ -69,13 +73,31 @@ func (s *State) StartSession(by Principal, secretHash string, now time.Time) (ev
 	if err := s.Authorize(by, SignIn, Target{}); err != nil {
 		return nil, err
 	}
+	if s.isSession(by.Credential) {
+		return nil, api.Refuse(api.Forbidden, "this token is a terminal's, and signs no browser in")
+	}
 	if _, started := s.credentials.sessions[secretHash]; started {
 		return nil, nil
 	}
 	return &events.SessionStarted{Token: by.Name, Expires: now.Add(SessionLifetime).UTC()}, nil
 }
 
-// Session returns the person whose browser holds a session.
+// StartTerminal is StartSession for a terminal, which a signed-in browser vouches for.
+func (s *State) StartTerminal(by Principal, secretHash string, now time.Time) (events.Data, error) {
+	if err := s.Authorize(by, SignIn, Target{}); err != nil {
+		return nil, err
+	}
+	if _, started := s.credentials.sessions[secretHash]; started {
+		return nil, nil
+	}
+	return &events.TerminalSignedIn{SessionStarted: events.SessionStarted{Token: by.Name, Expires: now.Add(TerminalLifetime).UTC()}}, nil
+}
+
+func (s *State) isSession(credential string) bool {
+	return s.credentials.byID[credential].id != credential
+}
+
+// Session returns the person whose browser or terminal holds a session.
 func (s *State) Session(secretHash string, now time.Time) (Principal, error) {
 	session, ok := s.credentials.sessions[secretHash]
 	if !ok || now.After(session.expires) {

@@ -49,6 +49,7 @@ type State struct {
 	activity    activityIndex
 	accounts    accounts
 	credentials credentials
+	signIn      events.SignInConfigured
 	settings    settings
 	hold        hold
 	damages     map[string]*damage
@@ -84,7 +85,7 @@ func NewState() *State {
 		triggered:   map[string]*Skill{},
 		proposed:    map[string]bool{},
 		troubled:    map[string]*Skill{},
-		accounts:    accounts{named: map[string]*account{}, byRole: map[nameAndRole]*account{}},
+		accounts:    accounts{named: map[string]*account{}, byRole: map[nameAndRole]*account{}, people: map[Identity]*account{}},
 		credentials: credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]expiringSecret{}},
 		damages:     map[string]*damage{},
 

@@ -99,7 +99,7 @@ func (sk *Skill) checkDisplacing(by Principal, d Draft) error {
 	waiting := sk.Newest
 	ownDraft := waiting.author.actsFor(by) || waiting.author.role.Decides() && sk.holder.is(by)
 	otherCopy := d.Watcher && d.Base != "" && d.Replaces != waiting.Digest
-	if otherCopy || !by.oversees(sk.Name) && !ownDraft {
+	if otherCopy || !by.leading().oversees(sk.Name) && !ownDraft {
 		return api.RefuseField(api.Conflict, "pending", "another draft of %s, by %s, waits for an owner; submit this one once that is decided",
 			sk.Name, waiting.Author)
 	}

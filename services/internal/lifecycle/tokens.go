@@ -20,9 +20,11 @@ var builtInRoles = map[string]api.Role{BuiltInOwner: api.Owner, DefaultAgent: ap
 
 // CreateToken issues a token for the secret with this hash.
 func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string) (events.Data, error) {
-	action := ManageTokens
+	action, isOwn := ManageTokens, r.Role == api.Agent && by.Role.IsPerson() && (r.Own || by.Role != api.Owner)
 	if r.Role == api.Subscriber {
 		action = CreateSubscriber
+	} else if isOwn {
+		action = ConnectAgent
 	}
 	if err := s.Authorize(by, action, Target{}); err != nil {
 		return nil, err
@@ -45,7 +47,11 @@ func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string)
 		return nil, api.Refuse(api.Invalid, "the name %s is kept for the built-in %s; choose another", r.Name, reservedFor)
 	case r.Role == api.Agent && s.Source(r.Name) != nil:
 		return nil, api.Refuse(api.Conflict, "%s is the scope of a source, and an agent needs that of its own name; choose another", r.Name)
-	case s.accounts.named[r.Name].active():
+	case r.Own && !isOwn:
+		return nil, api.RefuseField(api.Invalid, "own", "only an agent can be one's own; leave that out for the role %s", r.Role)
+	case s.accounts.named[r.Name] != nil && s.accounts.named[r.Name].admitted != nil:
+		return nil, api.Refuse(api.Conflict, "%s is a person who signs in at the identity provider; choose another name", r.Name)
+	case s.accounts.named[r.Name].hasToken():
 		return nil, api.Refuse(api.Conflict, "there is already a token named %s; choose another name, or revoke that one first", r.Name)
 	case ceiling > by.Ceiling:
 		return nil, api.Refuse(api.Forbidden, "the ceiling %s is above yours, %s; choose a lower one, or raise user_ceiling in skillbus.yaml",
@@ -58,6 +64,12 @@ func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string)
 		return nil, err
 	}
 	created := events.TokenCreated{Token: r.Name, Role: string(r.Role), Ceiling: ceiling.String(), By: by.Name}
+	if isOwn {
+		if err := s.checkOwnAgent(by, r.Name); err != nil {
+			return nil, err
+		}
+		return &events.AgentConnected{TokenCreated: created}, nil
+	}
 	if r.Role.IsPerson() && r.Role != api.Owner {
 		return &events.TeamTokenCreated{TokenCreated: created, Scopes: slices.Compact(slices.Sorted(slices.Values(r.Scopes)))}, nil
 	}
@@ -85,13 +97,13 @@ func (s *State) NeedsDefaultAgent(lost bool) bool {
 // RevokeToken ends a token and its sessions. Given the token's ID, it leaves a
 // later one of the same name alone.
 func (s *State) RevokeToken(by Principal, name, id string) (events.Data, error) {
-	if err := s.Authorize(by, RevokeToken, Target{Token: name}); err != nil {
+	if err := s.MayRevoke(by, name); err != nil {
 		return nil, err
 	}
 	switch a := s.accounts.named[name]; {
 	case a == nil:
 		return nil, api.RefuseField(api.NotFound, "token", "there is no token named %.80q", name)
-	case !a.active():
+	case !a.hasToken():
 		return nil, nil
 	case id != "" && id != a.token.id:
 		return nil, api.Refuse(api.Conflict,
@@ -100,12 +112,20 @@ func (s *State) RevokeToken(by Principal, name, id string) (events.Data, error) 
 	return &events.TokenRevoked{Token: name, By: by.Name}, nil
 }
 
-// Revocation describes the last token of a name, and the working tokens that go
-// back to its holder.
+// MayRevoke is Authorize for revoking the token of a name.
+func (s *State) MayRevoke(by Principal, name string) error {
+	if s.accounts.named[name].isAgentOf(by) {
+		return s.Authorize(by, ConnectAgent, Target{})
+	}
+	return s.Authorize(by, RevokeToken, Target{Token: name})
+}
+
+// Revocation describes the last token of a name, and the working or paused tokens
+// that go back to its holder.
 func (s *State) Revocation(name string) api.Revocation {
 	revoked := s.accounts.named[name]
 	revocation := api.Revocation{Token: s.describe(revoked.token), Issued: []api.Token{}}
-	for _, a := range s.accounts.working() {
+	for _, a := range s.accounts.withTokens() {
 		if a.descendsFrom(revoked) {
 			revocation.Issued = append(revocation.Issued, s.describe(a.token))
 		}
@@ -113,13 +133,18 @@ func (s *State) Revocation(name string) api.Revocation {
 	return revocation
 }
 
-// Tokens lists the tokens that work, by name.
-func (s *State) Tokens(by Principal) (tokens []api.Token, err error) {
-	if err := s.Authorize(by, ListTokens, Target{}); err != nil {
-		return nil, err
+// Tokens lists by name the tokens that work or are paused: all of them, or to one who
+// may not see those, their own and their agents'.
+func (s *State) Tokens(by Principal) ([]api.Token, error) {
+	refusal := s.Authorize(by, ListTokens, Target{})
+	if refusal != nil && s.Authorize(by, ConnectAgent, Target{}) != nil {
+		return nil, refusal
 	}
-	for _, a := range s.accounts.working() {
-		tokens = append(tokens, s.describe(a.token))
+	tokens := []api.Token{}
+	for _, a := range s.accounts.withTokens() {
+		if refusal == nil || a.actsFor(by) {
+			tokens = append(tokens, s.describe(a.token))
+		}
 	}
 	return tokens, nil
 }
@@ -146,9 +171,17 @@ func (s *State) TokenOf(secretHash string) api.Token {
 
 func (s *State) describe(t *token) api.Token {
 	a := t.holder
-	described := api.Token{ID: t.id, Principal: a.id, Name: a.name, Role: a.role, Ceiling: s.capped(t.ceiling), Created: t.created, By: t.by}
+	described := api.Token{ID: t.id, Principal: a.id, Name: a.name, Role: a.role, Ceiling: s.capped(min(t.ceiling, a.ceiling())), Created: t.created, By: t.by}
 	described.Scopes = a.scopes
-	if a.issuer != nil && !a.issuer.active() {
+	if a.person != nil {
+		described.Person = a.person.name
+	}
+	if a.admitted != nil {
+		described.Account = &api.Account{Subject: a.admitted.Subject, DisplayName: a.admitted.DisplayName, Groups: a.admitted.Groups}
+	}
+	if a.isPaused() {
+		described.PausedBy = a.sponsor().name
+	} else if a.issuer != nil && !a.issuer.active() {
 		described.RevokedIssuer = a.issuer.name
 	}
 	return described
@@ -162,7 +195,7 @@ func (s *State) HasOwner() bool {
 // SubscribersRevokedBefore names the subscribers that have had no token since a time.
 func (s *State) SubscribersRevokedBefore(t time.Time) (names []string) {
 	for _, a := range s.accounts.byRole {
-		if a.role == api.Subscriber && !a.active() && a.token.endedAt.Before(t) {
+		if a.role == api.Subscriber && !a.hasToken() && a.token.endedAt.Before(t) {
 			names = append(names, a.name)
 		}
 	}

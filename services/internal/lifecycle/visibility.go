@@ -25,7 +25,8 @@ func (s *State) skill(by Principal, action Action, name, digest string) (*Skill,
 
 // seesAll reports whether p may read every skill.
 func (p Principal) seesAll() bool {
-	return p.Role == api.Owner || p.Role == api.Auditor || p.Role == api.Reviewer && len(p.Scopes) == 0
+	return p.Role == api.Owner || p.Role == api.Auditor || p.Role == api.Reviewer && len(p.Scopes) == 0 ||
+		slices.ContainsFunc(p.others, Principal.seesAll)
 }
 
 // oversees reports whether p may read all of the skill with this full name,
@@ -35,7 +36,7 @@ func (p Principal) oversees(name string) bool {
 		return p.seesAll()
 	}
 	scope, _ := skill.SplitName(name)
-	return slices.Contains(p.Scopes, scope)
+	return slices.Contains(p.Scopes, scope) || slices.ContainsFunc(p.others, func(other Principal) bool { return other.oversees(name) })
 }
 
 // canSee reports whether by may know of a version. Those who do not oversee the

@@ -138,12 +138,34 @@ func aboutSource(data events.Data) Description {
 	return Description{}
 }
 
+var suspensions = map[string]string{
+	events.InNoGroup:         "no longer in a listed group",
+	events.RefusedByProvider: "the identity provider has ended their sign-in",
+	events.Unconfirmed:       "the identity provider has not confirmed their groups in time",
+}
+
+func groupRights(groups []events.Group) string {
+	var all []string
+	for _, group := range groups {
+		all = append(all, group.Name+": "+rights(group.Role, group.Ceiling, group.Scopes))
+	}
+	return strings.Join(all, "; ")
+}
+
 func aboutCredential(data events.Data) Description {
 	switch data := data.(type) {
 	case *events.TokenCreated:
 		return Description{"created the token", data.Token, rights(data.Role, data.Ceiling, nil)}
 	case *events.TeamTokenCreated:
 		return Description{"created the token", data.Token, rights(data.Role, data.Ceiling, data.Scopes)}
+	case *events.AgentConnected:
+		return Description{"connected the agent", data.Token, rights(data.Role, data.Ceiling, nil)}
+	case *events.PersonAdmitted:
+		return Description{"admitted", data.Person, fmt.Sprintf("%q at %s, in %s", data.Subject, data.Issuer, strings.Join(data.Groups, ", "))}
+	case *events.PersonSuspended:
+		return Description{"suspended", data.Person, suspensions[data.Reason]}
+	case *events.TerminalSignedIn:
+		return Description{Action: "signed a terminal in"}
 	case *events.TokenReplaced:
 		return Description{"replaced the token", data.Token, ""}
 	case *events.TokenRevoked:
@@ -169,6 +191,8 @@ func aboutServer(data events.Data) Description {
 		return Description{"set the user's ceiling", "to " + data.Ceiling, ""}
 	case *events.ApprovalConfigured:
 		return Description{"set the approvers", "to " + string(data.Approvers), ""}
+	case *events.SignInConfigured:
+		return Description{"set the identity provider", "to " + cmp.Or(data.Issuer, "none"), groupRights(data.Groups)}
 	case *events.ScannerConfigured:
 		return Description{"set the scanner's rules", "to " + api.ShortDigest(data.Rules), ""}
 	case *events.OpinionConfigured:

@@ -30,7 +30,7 @@ type Agent struct {
 }
 
 // WithToken runs a part with the agent's token. While that does not work, the part
-// shows as failing and waits for another.
+// shows as failing and waits for another, or for a paused one to resume.
 func (a Agent) WithToken(ctx context.Context, name, what string, part func(context.Context, *client.Client) error) error {
 	return a.withToken(ctx, name, what, func(token string) error { return part(ctx, client.New(a.URL, token)) })
 }
@@ -45,12 +45,31 @@ func (a Agent) withToken(ctx context.Context, name, what string, part func(token
 		if api.CodeOf(err) != api.Unauthenticated {
 			return fmt.Errorf("%s: %w", what, err)
 		}
-		showFailure(ctx, name, fmt.Errorf("%s waits, since %s", what, a.TokenProblem), func() bool {
+		problem, isPaused := a.TokenProblem, api.IsPaused(err)
+		if isPaused {
+			problem = term.Line(err.Error())
+		}
+		asked := time.Now()
+		showFailure(ctx, name, fmt.Errorf("%s waits, since %s", what, problem), func() bool {
+			if isPaused && time.Since(asked) > pausedInterval {
+				asked = time.Now()
+				return a.hasResumed(ctx, token)
+			}
 			now := a.Token()
 			return now != token && now != ""
 		})
 	}
 	return nil
+}
+
+// pausedInterval is how often a paused token is tried.
+const pausedInterval = 5 * time.Second
+
+func (a Agent) hasResumed(ctx context.Context, token string) bool {
+	ctx, cancel := context.WithTimeout(ctx, pausedInterval)
+	defer cancel()
+	_, err := client.New(a.URL, token).Me(ctx)
+	return err == nil
 }
 
 // showFailure tells the log, skillbus status and the pages that a part is failing,

@@ -24,7 +24,7 @@ func (s *server) serveHTTP(listener *gateway.Listener) {
 	mux := http.NewServeMux()
 	s.handleProbes(mux)
 	if s.runs("gateway") {
-		mux.Handle("/", gateway.New(s.gate, s.config, listener.Hosts))
+		mux.Handle("/", gateway.New(s.gate, s.config, listener.Hosts, s.provider))
 	} else {
 		mux.HandleFunc("GET /{$}", s.redirectToPages)
 		mux.HandleFunc("GET /skills/{name}", s.redirectToPages)

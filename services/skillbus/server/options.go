@@ -69,6 +69,11 @@ func (o Options) prepare() (*server, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.runs("gateway") {
+		if s.clientSecret, err = takeClientSecret(s.config.OIDC); err != nil {
+			return nil, err
+		}
+	}
 	if s.runs("scanner") {
 		if s.rules, err = scan.New(s.config.Scanner.Config); err != nil {
 			return nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/review"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -123,6 +124,9 @@ func (s *server) reportEvent(e events.Event) {
 		term.Log(term.Line("created the token " + data.Token + ", with the role " + data.Role))
 	case *events.TeamTokenCreated:
 		s.reportEvent(events.Event{Data: &data.TokenCreated})
+	case *events.SignInConfigured, *events.PersonAdmitted, *events.PersonSuspended, *events.TerminalSignedIn, *events.AgentConnected:
+		d, _ := review.Describe(e)
+		term.Log(term.Line(strings.Join(strings.Fields(events.ActorOf(data)+" "+d.Action+" "+d.Object), " ") + strings.TrimSuffix(": "+d.Note, ": ")))
 	case *events.TokenReplaced:
 		term.Log(term.Line("replaced the token " + data.Token))
 	case *events.TokenRevoked:

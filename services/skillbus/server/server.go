@@ -11,6 +11,7 @@ import (
 	"github.com/skillbus/skillbus/services/author/gitrepo"
 	"github.com/skillbus/skillbus/services/gateway"
 	"github.com/skillbus/skillbus/services/gateway/natsapi"
+	"github.com/skillbus/skillbus/services/gateway/sso"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/config"
@@ -36,6 +37,9 @@ type server struct {
 	data       datadir.Dir
 	config     config.Config
 	ownerToken string
+	// clientSecret and provider are set for a gateway that has an identity provider.
+	clientSecret string
+	provider     *sso.Provider
 	// These are set only for the roles that use them.
 	rules        *scan.Scanner
 	model        *opinion.Reader
@@ -129,6 +133,9 @@ func (s *server) start(ctx context.Context, listener *gateway.Listener) error {
 
 func (s *server) startGateway(ctx context.Context, listener *gateway.Listener) error {
 	if err := s.issueFirstTokens(ctx); err != nil {
+		return err
+	}
+	if err := s.startSignIn(ctx); err != nil {
 		return err
 	}
 	if err := s.data.Write(datadir.URLFile, listener.URL); err != nil {

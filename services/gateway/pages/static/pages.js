@@ -20,10 +20,8 @@ async function fetchPage(url, options) {
 // The session.
 
 const welcome = one("[data-key]");
-if (welcome) {
-  localStorage.setItem("key", welcome.dataset.key);
-  if (one("#onward")) location.replace(one("#onward").href);
-}
+if (welcome) localStorage.setItem("key", welcome.dataset.key);
+if (one("#onward")) location.replace(one("#onward").href);
 if (one("#keyless")) one("#keyless").hidden = localStorage.getItem("key") !== null;
 
 // A one-time link works again in the browser that used it, whose reply may have been lost.

@@ -37,8 +37,14 @@ func chooseFromTheCatalogue(b *browser) {
 
 	b.click(".bar button")
 	b.waitFor("document.querySelector('#token')")
-	b.signIn("/catalog", s.NewToken("mia", api.Member, skill.Public))
+	member := s.NewToken("mia", api.Member, skill.Public)
+	b.signIn("/catalog", member)
 	b.wantText("#rows", "notes")
 	b.count("#rows li", 1)
 	b.count("#rows a, #rows button, [name=agent]", 0)
+	testenv.Must(client.New(s.URL, member).CreateToken(t.Context(), api.TokenRequest{Name: "mia-laptop", Role: api.Agent}))(t)
+	b.navigate("/catalog")
+	b.count("[name=agent] option", 1)
+	b.click("#skill-notes button")
+	b.wantText("#skill-notes", "Remove")
 }

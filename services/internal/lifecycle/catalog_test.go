@@ -198,6 +198,27 @@ func TestAChoiceThatCannotTakeEffectIsRefused(t *testing.T) {
 	l.expect("lists only PUBLIC skills", err)
 }
 
+func TestAMemberChoosesForTheirOwnAgentsAlone(t *testing.T) {
+	l := newCatalogLog(t)
+	l.offer(draftOf("notes", "notes", skill.Public))
+	l.offer(draftOf("payroll", "salaries", skill.Confidential))
+	l.add(events.Server, &events.TeamTokenCreated{TokenCreated: events.TokenCreated{Token: "mia", Role: "member", Ceiling: "INTERNAL", By: "owner"}})
+	l.add(events.Server, &events.AgentConnected{TokenCreated: events.TokenCreated{Token: "laptop", Role: "agent", Ceiling: "INTERNAL", By: "mia"}})
+	member, _ := l.Named("mia")
+	laptop, _ := l.Named("laptop")
+
+	l.wantListed(member, showPublished, "notes  notes")
+	if agents := l.Choosers(member); !slices.Equal(agents, []string{"laptop"}) {
+		t.Errorf("the member may choose for %v", agents)
+	}
+	l.expect("", l.choose(member, "notes", api.Choice{Added: true, Agent: "laptop"}))
+	l.wantReceived(laptop, "notes")
+	l.expect("the catalogue has no skill", l.choose(member, "payroll", api.Choice{Added: true, Agent: "laptop"}))
+	l.expect("that mia may choose for", l.choose(member, "notes", api.Choice{Added: true, Agent: "low"}))
+	_, err := l.Catalog(member, api.CatalogQuery{Agent: "high"})
+	l.expect("that mia may choose for", err)
+}
+
 func TestOnlyAHighCeilingOpensTheDataOfAgentsThatAdd(t *testing.T) {
 	l := newCatalogLog(t)
 	lowOwner := l.issue("junior", api.Owner, skill.Public, "owner")

@@ -1,22 +1,6 @@
 // The server renders every page. This script adds the session's key to forms, keeps
 // pages live, and unfolds long files in place.
 
-const one = (selector, root = document) => root.querySelector(selector);
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
-
-function on(type, selector, handle) {
-  document.addEventListener(type, (event) => {
-    const element = event.target.closest?.(selector);
-    if (element) handle(element, event);
-  }, true);
-}
-
-async function fetchPage(url, options) {
-  const response = await fetchWithKey(url, options);
-  return new DOMParser().parseFromString(await response.text(), "text/html");
-}
-
 // The session.
 
 const welcome = one("[data-key]");

@@ -134,15 +134,20 @@ func asOutage(err error) error {
 	return err
 }
 
+// readerConfig is that of a consumer which one process uses once.
+func readerConfig(after uint64) jetstream.ConsumerConfig {
+	return jetstream.ConsumerConfig{
+		Name: "reader_" + rand.Text(), DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: after + 1,
+		AckPolicy: jetstream.AckNonePolicy, Replicas: 1, MemoryStorage: true, InactiveThreshold: 30 * time.Second,
+	}
+}
+
 // consume reads through one consumer, for as long as that works. The client
 // library's ordered consumer would repair itself, but in waits of ten seconds
 // that nothing can cut short.
 func (l *Log) consume(ctx context.Context, after uint64, behind func() bool, visit func(Message) error) error {
 	messages, err := bus.RetryStream(ctx, l.bus, func(ctx context.Context) (jetstream.MessagesContext, error) {
-		consumer, err := l.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
-			Name: "reader_" + rand.Text(), DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: after + 1,
-			AckPolicy: jetstream.AckNonePolicy, Replicas: 1, MemoryStorage: true, InactiveThreshold: 30 * time.Second,
-		})
+		consumer, err := l.stream.CreateConsumer(ctx, readerConfig(after))
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -29,7 +30,12 @@ const (
 type Reports struct {
 	bus *bus.Bus
 	// loaded is closed once rows holds all that was stored before Run.
-	loaded chan struct{}
+	loaded     chan struct{}
+	markLoaded func()
+	// taken is the sequence up to which the stream has been read, and expired when
+	// Run last called Expire.
+	taken   atomic.Uint64
+	expired time.Time
 	// sending holds the reportRow of each write under way, to save decoding it again.
 	sending sync.Map
 
@@ -58,8 +64,9 @@ type heartbeat struct {
 
 // NewReports returns reports that answer once Run has read them.
 func NewReports(b *bus.Bus) *Reports {
+	loaded := make(chan struct{})
 	return &Reports{
-		bus: b, loaded: make(chan struct{}),
+		bus: b, loaded: loaded, markLoaded: sync.OnceFunc(func() { close(loaded) }), expired: time.Now().Round(0),
 		rows: map[string]reportRow{}, ofPrincipal: map[string]map[string]struct{}{}, heartbeats: map[string]heartbeat{},
 	}
 }

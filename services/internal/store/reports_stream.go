@@ -4,10 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -40,20 +40,11 @@ const (
 func (r *Reports) Run(ctx context.Context) error {
 	task := telemetry.StartTask("reports", telemetry.SlowStuckAfter)
 	defer task.End(nil)
-	stop, err := r.follow(ctx)
-	for ; err != nil; stop, err = r.follow(ctx) {
-		task.Report(fmt.Errorf("the machines' reports cannot be read: %w", err))
-		if !bus.Sleep(ctx, heartbeatInterval) {
-			return nil
+	for ctx.Err() == nil {
+		if err := r.follow(ctx, task); !errors.Is(err, errStalled) && ctx.Err() == nil {
+			task.Report(fmt.Errorf("the machines' reports may be out of date: %w", err))
+			bus.Sleep(ctx, heartbeatInterval)
 		}
-	}
-	defer stop()
-	for expired := time.Now().Round(0); bus.Sleep(ctx, heartbeatInterval); {
-		err := r.writeHeartbeats(ctx)
-		if now := time.Now().Round(0); err == nil && now.Sub(expired).Abs() > expiryInterval {
-			expired, err = now, r.Expire(ctx, now)
-		}
-		task.Report(err)
 	}
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), heartbeatInterval)
 	defer cancel()
@@ -61,7 +52,51 @@ func (r *Reports) Run(ctx context.Context) error {
 	return nil
 }
 
-func (r *Reports) follow(ctx context.Context) (stop func(), err error) {
+// follow reads through one consumer, and does the upkeep, for as long as both work.
+// A consumer that is lost with its node gives no error, so its progress is watched.
+func (r *Reports) follow(ctx context.Context, task *telemetry.Task) error {
+	stop, err := r.consume(ctx)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	var taken, end uint64
+	for bus.Sleep(ctx, heartbeatInterval) {
+		if now := r.taken.Load(); now > taken {
+			taken = now
+		} else if now < end {
+			return errStalled
+		}
+		if taken >= end {
+			task.Beat()
+		}
+		if err := r.upkeep(ctx); err != nil {
+			return err
+		}
+		stream, err := bus.RetryStream(ctx, r.bus, func(ctx context.Context) (jetstream.Stream, error) {
+			return r.bus.JetStream.Stream(ctx, ReportStream)
+		})
+		if err != nil {
+			return err
+		}
+		end = stream.CachedInfo().State.LastSeq
+	}
+	return ctx.Err()
+}
+
+func (r *Reports) upkeep(ctx context.Context) error {
+	if err := r.writeHeartbeats(ctx); err != nil {
+		return err
+	}
+	now := time.Now().Round(0) // A laptop's timers stop while it sleeps.
+	if now.Sub(r.expired).Abs() < expiryInterval {
+		return nil
+	}
+	r.expired = now
+	return r.Expire(ctx, now)
+}
+
+func (r *Reports) consume(ctx context.Context) (stop func(), err error) {
 	config := jetstream.StreamConfig{
 		Name: ReportStream, Subjects: []string{reportSubject + "*", heartbeatSubject + "*"},
 		Storage: jetstream.FileStorage, MaxMsgsPerSubject: 1, AllowMsgTTL: true,
@@ -80,27 +115,46 @@ func (r *Reports) follow(ctx context.Context) (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	consumer, err := stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{})
+	if end <= r.taken.Load() {
+		r.startOver()
+	}
+	consumer, err := bus.RetryStream(ctx, r.bus, func(ctx context.Context) (jetstream.Consumer, error) {
+		return stream.CreateConsumer(ctx, readerConfig(r.taken.Load()))
+	})
 	if err != nil {
 		return nil, err
 	}
-	markLoaded := sync.OnceFunc(func() { close(r.loaded) })
+	var delivered uint64
 	consuming, err := consumer.Consume(func(msg jetstream.Msg) {
 		meta, err := msg.Metadata()
-		if err != nil {
-			return
+		if err != nil || meta.Sequence.Consumer != delivered+1 {
+			return // A delivery was dropped, so this consumer stalls and is replaced.
 		}
+		delivered++
 		if err := r.take(msg, meta.Sequence.Stream); err != nil {
 			slog.Warn("a machine's report cannot be read", "subject", msg.Subject(), "error", err)
 		}
+		r.taken.Store(meta.Sequence.Stream)
 		if meta.Sequence.Stream >= end {
-			markLoaded()
+			r.markLoaded()
 		}
-	}, jetstream.PullMaxMessages(64), jetstream.PullHeartbeat(2*time.Second))
+	}, jetstream.PullMaxMessages(64))
 	if err != nil {
 		return nil, err
 	}
 	return consuming.Stop, nil
+}
+
+// startOver follows a stream that was deleted and made anew. The reports at hand stay,
+// and each is written again when it next comes.
+func (r *Reports) startOver() {
+	r.taken.Store(0)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for id, row := range r.rows {
+		row.sequence, row.written = 0, time.Time{}
+		r.rows[id] = row
+	}
 }
 
 func (r *Reports) take(msg jetstream.Msg, sequence uint64) error {

@@ -102,3 +102,18 @@ func TestNoReportOfASkillGoesWithoutATrace(t *testing.T) {
 		t.Errorf("past the limit there are %d reports, with %v and %v", len(restarted.all()), restarted.find(oldest), restarted.find(standIn))
 	}
 }
+
+func TestAGatewayReplacesAConsumerThatIsLost(t *testing.T) {
+	t.Parallel()
+	b := testenv.Embed(t)
+	reader := runReports(t, b)
+	reader.all()
+	stream := testenv.Must(b.JetStream.Stream(t.Context(), store.ReportStream))(t)
+	for name := range stream.ConsumerNames(t.Context()).Name() {
+		if err := stream.DeleteConsumer(t.Context(), name); err != nil {
+			t.Fatal(err)
+		}
+	}
+	id := runReports(t, b).put("laptop", "desk", time.Now())
+	testenv.Eventually(t, "another gateway's report", func() bool { return reader.find(id) != nil })
+}

@@ -2714,7 +2714,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Token'
-          description: Issued lists the tokens that its holder created, directly or through other owners. They still work.
+          description: Issued lists the tokens that its holder created, directly or through other owners. They still work, unless they are paused.
       description: Revocation is a token that has been revoked.
       required: [id, principal, name, role, ceiling, created, issued]
     Role:

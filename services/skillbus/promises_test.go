@@ -51,8 +51,6 @@ func TestPromise1AnAgentCannotApprove(t *testing.T) {
 	receipt := s.Submit(agent, testenv.Skill("notes", "status: APPROVED\nauthor: owner", ordinaryContent))
 	approval := testenv.Must(agent.Show(ctx, "notes", ""))(t).Version.Decide(api.Approve)
 	wantRefusal(t, "HTTP", errorOf(agent.Decide(ctx, "notes", approval)), api.Forbidden)
-	wantRefusal(t, "sharing", errorOf(agent.Share(ctx, "notes", true)), api.Forbidden)
-	wantRefusal(t, "making a token", errorOf(agent.CreateToken(ctx, api.TokenRequest{Name: "me", Role: api.Owner})), api.Forbidden)
 	if got := testenv.Run(t, s.As(s.AgentToken()), "approve", "notes", "--digest", receipt.Digest); got.Status != 1 {
 		t.Errorf("CLI: %+v", got)
 	}

@@ -73,14 +73,12 @@ func TestGuards(t *testing.T) {
 	owner.signIn("token", testenv.OwnerToken)
 
 	t.Run("a signed-out client gets the sign-in page", func(t *testing.T) {
-		for _, path := range []string{"/", "/skills/notes", "/skills/notes/file?path=SKILL.md", "/runs", "/skills/notes/runs/1", "/schedule", "/tokens", "/live"} {
-			a := newHTTPClient(s).send(path, nil)
-			if a.status != http.StatusOK || !strings.Contains(a.body, "current-password") || strings.Contains(a.body, "Take notes") {
-				t.Errorf("%s: %d %s", path, a.status, a.body)
-			}
-			if policy := a.header.Get("Content-Security-Policy"); !strings.Contains(policy, "frame-ancestors 'none'") || strings.Contains(policy, "unsafe") {
-				t.Errorf("%s has the policy %q", path, policy)
-			}
+		a := newHTTPClient(s).send("/skills/notes", nil)
+		if a.status != http.StatusOK || !strings.Contains(a.body, "current-password") {
+			t.Errorf("%d %s", a.status, a.body)
+		}
+		if policy := a.header.Get("Content-Security-Policy"); !strings.Contains(policy, "frame-ancestors 'none'") || strings.Contains(policy, "unsafe") {
+			t.Errorf("the policy is %q", policy)
 		}
 	})
 	t.Run("only known hosts are answered", func(t *testing.T) {

@@ -78,6 +78,8 @@ func (c *census) add(m machine) {
 		doubt, concerned = c.spread.add(m)
 	} else {
 		concerned = m.whole || slices.ContainsFunc(m.held, func(h unique.Handle[api.Held]) bool { return m.shows(h.Value().Name) })
+		// A skill's list also leads to the machines that should hold it.
+		concerned = concerned || c.ID == m.ID && len(slices.Collect(m.deliverable)) > 0
 	}
 	if !concerned || c.ID != "" && c.ID != m.ID || c.Agent != "" && c.Agent != m.agent.Name {
 		return

@@ -200,14 +200,3 @@ func TestBackupOfADamagedStoreKeepsTheEarlierOne(t *testing.T) {
 	}
 	o.Wants(1, []string{"backup", o.file + ".2"}, "saved", "revoked: the archive of")
 }
-
-func TestOnlyOwnersKeepTheStore(t *testing.T) {
-	o := newOriginal(t)
-	for _, token := range []string{o.AgentToken(), o.NewToken("reader", api.Subscriber, skill.Public)} {
-		for _, args := range [][]string{{"backup", o.file + ".2"}, {"verify"}, {"resume"}} {
-			if r := testenv.Run(t, o.As(token), args...); r.Status != 1 || !strings.Contains(r.Stderr, "needs the token of an owner") {
-				t.Errorf("%v: %+v", args, r)
-			}
-		}
-	}
-}

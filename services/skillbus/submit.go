@@ -47,7 +47,7 @@ flagged or not.`,
 	cmd.Flags().BoolVar(&watch, "watch", false, "keep watching, and submit each skill that changes")
 	cmd.Flags().BoolVar(&noWait, "no-wait", false, "do not wait for the scans")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().StringVar(&agent, "agent", "", "as an owner, the `NAME` of the agent that new skills belong to")
+	cmd.Flags().StringVar(&agent, "agent", "", "the `NAME` of the agent that new skills belong to: your own, or as an owner any")
 	cmd.Flags().StringVar(&scope, "scope", "", "submit into this `SCOPE`, as SCOPE/NAME")
 	return cmd
 }

@@ -118,10 +118,9 @@ type Listed struct{ Name, Digest, Scan string }
 // returns "" if it can.
 func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
 	leftWithout := func(e api.Exclusion) bool { return e.Loses || e.Agent == sk.Agent }
-	// A list has its own box for Unconfined.
 	hasOtherGrant := func(cast *vote) bool {
-		unconfined := []events.Permission{policy.Unconfined}
-		return !sameGrant(policy.With(cast.Grant, unconfined), policy.With(sk.GrantFor(v), unconfined))
+		unconfined := policy.With(sk.GrantFor(v), []events.Permission{policy.Unconfined})
+		return !sameGrant(cast.Grant, sk.GrantFor(v)) && (!sk.listMayUnconfine(v) || !sameGrant(cast.Grant, unconfined))
 	}
 	switch {
 	case v.Standing != api.Pending:
@@ -154,6 +153,11 @@ func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
 	return ""
 }
 
+// listMayUnconfine reports whether v is a new skill that declares nothing.
+func (sk *Skill) listMayUnconfine(v *Version) bool {
+	return sk.Active == nil && len(v.Manifest.Tools)+len(v.Manifest.Domains) == 0
+}
+
 // BulkApproval returns the approval of a listed draft, still without an ID. It
 // holds only for as long as the skill stays as it is now.
 func (s *State) BulkApproval(by Principal, draft Listed, unconfineUndeclared bool) (api.Decision, error) {
@@ -169,10 +173,7 @@ func (s *State) BulkApproval(by Principal, draft Listed, unconfineUndeclared boo
 		return api.Decision{}, api.Refuse(api.Conflict, "the list was stale: that draft %s; open it to decide", why)
 	}
 	// An update stays as confined as the active version is.
-	unconfined := unconfineUndeclared && len(v.Manifest.Tools)+len(v.Manifest.Domains) == 0
-	if sk.Active != nil {
-		unconfined = sk.Active.Unconfined
-	}
+	unconfined := unconfineUndeclared && sk.listMayUnconfine(v) || sk.Active != nil && sk.Active.Unconfined
 	return api.Decision{
 		Verb: api.Approve, Digest: v.Digest, Scan: draft.Scan, Revision: s.revision(sk.Name),
 		Unconfined: unconfined,

@@ -1,6 +1,7 @@
 package lifecycle_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -153,4 +154,19 @@ func TestTheRuleApprovesAloneOnlyOnceTwoHaveAgreedToFollow(t *testing.T) {
 	u.revokeToken("lead")
 	u.push(updateOf("C"))
 	u.wantReasons(api.FollowerLostRight)
+}
+
+func TestAListOffersOnlyTheSecondApprovalsThatItCanGive(t *testing.T) {
+	g := twoNeeded(t)
+	ann := g.issue("ann", api.Owner, skill.Confidential, "owner")
+	for _, step := range []struct {
+		declared []string
+		edit     string
+		bulk     bool
+	}{{nil, "+unconfined", true}, {nil, "+host b.example", false}, {[]string{"a.example"}, "+unconfined", false}} {
+		_, _ = g.send(theOwner, g.decision(g.draft(fmt.Sprint(step), step.declared...), api.Approve, step.edit))
+		if queue, _ := g.ReviewQueue(ann, api.Query{}); queue.Skills[0].Bulk != step.bulk {
+			t.Errorf("after %+v the list has %+v", step, queue.Skills[0])
+		}
+	}
 }

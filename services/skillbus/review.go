@@ -163,9 +163,6 @@ func reviewChanges(diff api.Diff) error {
 
 func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff api.Diff) error {
 	fmt.Println()
-	if review.AllowsNothing(detail.Grant) {
-		fmt.Println(term.Dim("It gets no tool and no host, unless you edit its grant or approve it unconfined."))
-	}
 	if detail.Forbidden != "" {
 		fmt.Println(term.Warn(term.Line(detail.Forbidden)))
 	}
@@ -175,6 +172,9 @@ func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff ap
 		grant = last.Grant
 		render.GrantChange("to agree with "+term.Line(last.By)+", this will add", "to agree with "+term.Line(last.By)+", this will remove",
 			detail.Grant, grant)
+	}
+	if review.AllowsNothing(grant) {
+		fmt.Println(term.Dim("It gets no tool and no host, unless you edit its grant or approve it unconfined."))
 	}
 	for {
 		fmt.Fprintln(os.Stderr, "[a]pprove, approve [u]nconfined, edit [g]rant, [n]ote, [r]eject, [d]iff, [c]hecklist, [h]istory, [s]kip, [q]uit")

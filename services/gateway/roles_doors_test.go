@@ -68,8 +68,9 @@ func (r row) covers(entry string) bool {
 
 func (w *team) try(name string, r row, who string, v values, through door) {
 	c := w.callers[who]
-	fill := strings.NewReplacer(append([]string{"{me}", who, "{token}", c.token, "{new}", w.newName(), "{$}", "", "{file}", "pages.css"}, v...)...)
-	got := through(c, fill.Replace(r.request), fill.Replace(r.body))
+	ofFixture := strings.NewReplacer(v...)
+	ofCaller := strings.NewReplacer("{me}", who, "{token}", c.token, "{new}", w.newName(), "{$}", "", "{file}", "pages.css")
+	got := through(c, ofCaller.Replace(ofFixture.Replace(r.request)), ofCaller.Replace(ofFixture.Replace(r.body)))
 	// A subscriber reads the events of every skill.
 	mayRead := slices.Contains(insiders, who) || who == subscriber[0] && r.request == "GET /v1/events"
 	if strings.Contains(got.text, classified) && !mayRead {
@@ -223,9 +224,17 @@ func (w *team) request(c *caller, subject, body string) answer {
 	}
 }
 
-// routesIn reads the patterns out of a package's source, so that none can be missed.
-func routesIn(t testing.TB, dir string) []string {
-	return literalsIn(t, `"((?:GET|POST|PUT|PATCH|DELETE) /[^" ]*)"`, dir)
+// routesIn reads the patterns out of the source, so that none can be missed. A path
+// may be a constant of one of the packages.
+func routesIn(t testing.TB, dirs ...string) (patterns []string) {
+	for _, written := range literalsIn(t, `"((?:GET|POST|PUT|PATCH|DELETE) (?:/[^" ]*|" ?\+ ?[\w.]+))`, dirs...) {
+		if method, constant, ok := strings.Cut(written, `"`); ok {
+			name := constant[strings.LastIndexAny(constant, "+. ")+1:]
+			written = method + literalsIn(t, name+` += "([^"]+)"`, dirs...)[0]
+		}
+		patterns = append(patterns, written)
+	}
+	return patterns
 }
 
 func subjectsInCode(t testing.TB) []string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
+	"net/http/httptest"
 	"net/url"
 	"slices"
 	"testing"
@@ -45,8 +46,16 @@ type caller struct {
 }
 
 func newTeam(t *testing.T) *team {
-	w := &team{Server: testenv.Serve(t, testenv.Options{Config: "public_index: true"}), callers: map[string]*caller{}, pages: http.NewServeMux()}
-	for _, pattern := range routesIn(t, "pages") {
+	// The provider signs nobody in. It is there so that its routes are.
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"issuer": "http://%s", "authorization_endpoint": "http://%[1]s/auth"}`, r.Host)
+	}))
+	t.Cleanup(provider.Close)
+	options := testenv.Options{Env: []string{"OIDC_SECRET=secret"}, Config: "public_index: true\noidc: {issuer: " + provider.URL +
+		", client_id: skillbus, client_secret_env: OIDC_SECRET, groups: {all: {role: member}}}"}
+	w := &team{Server: testenv.Serve(t, options), callers: map[string]*caller{}, pages: http.NewServeMux()}
+	for _, pattern := range routesIn(t, "pages", "sso") {
 		w.pages.Handle(pattern, http.NotFoundHandler())
 	}
 	w.admit(signedOut[0], "no-such-token")
@@ -188,6 +197,27 @@ func spareToken(w *team) values {
 	w.NewToken(name, api.Agent, skill.Public)
 	return values{"{name}", name}
 }
+
+func membersAgent(w *team) values {
+	request := api.TokenRequest{Name: w.newName(), Role: api.Agent}
+	return values{"{name}", testenv.Must(w.as(member).CreateToken(w.T.Context(), request))(w.T).Name}
+}
+
+func forMembersAgent(w *team) values {
+	return append(published(w), "{agent}", membersAgent(w).get("{name}"))
+}
+
+// ownAgent gives one to each caller who can have one.
+func ownAgent(w *team) values {
+	name := w.newName()
+	for _, who := range proposers {
+		request := api.TokenRequest{Name: who + "-" + name, Role: api.Agent, Own: true}
+		testenv.Must(w.as(callers{who}).CreateToken(w.T.Context(), request))(w.T)
+	}
+	return values{"{name}", "{me}-" + name}
+}
+
+func forOwnAgent(w *team) values { return append(published(w), "{agent}", ownAgent(w).get("{name}")) }
 
 func machine(w *team) values {
 	active(w)

@@ -26,8 +26,9 @@ var (
 	overseers = slices.Concat(deciders, auditor)
 	insiders  = slices.Concat(overseers, holder)
 	people    = slices.Concat(overseers, outsider, member)
+	proposers = slices.Concat(deciders, outsider, member)
 	agents    = slices.Concat(holder, stranger)
-	authors   = slices.Concat(deciders, outsider, member, agents)
+	authors   = slices.Concat(proposers, agents)
 	readers   = slices.Concat(people, agents)
 	withToken = slices.Concat(readers, subscriber)
 	everyone  = slices.Concat(withToken, signedOut)
@@ -47,6 +48,7 @@ const (
 	draftJSON    = `{"name": "{new}", "description": "A skill for a test.", "content": "Say hello."}`
 	decisionJSON = `{"id": "{new}", "digest": "{digest}", "scan": "{scan}", "reason": "No.", "verb": `
 	decisionForm = "id={new}&digest={digest}&scan={scan}&revision={revision}&reason=No.&verb="
+	challenge    = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 )
 
 var apiRows = []row{
@@ -73,6 +75,7 @@ var apiRows = []row{
 	{request: "PUT /v1/skills/{name}/publication", may: owner, on: plain, body: `{"published": true}`},
 	{request: "GET /v1/catalog?show=all", may: readers, on: published},
 	{request: "PUT /v1/catalog/{name}", may: slices.Concat(owner, stranger), on: published, body: `{"added": true, "agent": "other-bot"}`},
+	{request: "PUT /v1/catalog/{name}", may: slices.Concat(owner, member), on: forMembersAgent, body: `{"added": true, "agent": "{agent}"}`},
 	{request: "GET /.well-known/agent-skills/index.json", may: everyone, on: published},
 	{request: "GET /.well-known/agent-skills/{archive}", may: everyone, on: published},
 
@@ -100,8 +103,13 @@ var apiRows = []row{
 
 	{request: "GET /v1/me", may: withToken},
 	{request: "POST /v1/login", may: noOne, body: `{"code": "{token}"}`},
-	{request: "GET /v1/tokens", may: auditors},
-	{request: "POST /v1/tokens", may: owner, body: `{"name": "{new}", "role": "agent"}`},
+	{request: "GET /v1/login", may: everyone},
+	{request: "GET /v1/tokens", may: people},
+	{request: "GET /v1/tokens", may: auditors, done: `"role":"subscriber"`},
+	{request: "POST /v1/tokens", may: proposers, body: `{"name": "{new}", "role": "agent"}`},
+	{request: "POST /v1/tokens", may: owner, body: `{"name": "{new}", "role": "owner"}`},
+	{request: "POST /v1/tokens", may: owner, body: `{"name": "{new}", "role": "subscriber"}`},
+	{request: "DELETE /v1/tokens/{name}", may: slices.Concat(owner, member), on: membersAgent},
 	{request: "POST /v1/tokens", may: owner, body: `{"name": "{new}", "role": "reviewer"}`},
 	{request: "DELETE /v1/tokens/{name}", may: owner, on: spareToken},
 
@@ -149,6 +157,7 @@ var pageRows = []row{
 	{request: "POST /skills/{name}/publication", may: owner, on: plain, body: "published=true"},
 	{request: "GET /catalog", may: people, on: published},
 	{request: "POST /catalog", may: owner, on: published, body: "skill={name}&added=true&agent=other-bot"},
+	{request: "POST /catalog", may: proposers, on: forOwnAgent, body: "skill={name}&added=true&agent={agent}"},
 
 	{request: "GET /runs", may: people, on: blocked},
 	{request: "POST /skills/{name}/runs", may: deciders, on: active},
@@ -169,7 +178,16 @@ var pageRows = []row{
 	{request: "GET /activity", may: auditors},
 	{request: "GET /activity/export?format=csv", may: auditors},
 
-	{request: "GET /tokens", may: auditors},
+	{request: "GET /tokens", may: people},
+	{request: "GET /tokens", may: auditors, done: subscriber[0]},
+	{request: "POST /tokens", may: proposers, body: "name={new}&role=agent"},
+	{request: "POST /tokens/{name}/revoke", may: slices.Concat(owner, member), on: membersAgent},
+	{request: "POST /tokens/{name}/revoke", may: proposers, on: ownAgent},
+	{request: "GET /login/provider", may: everyone},
+	// Without the provider's word, it only sends on those who are already signed in.
+	{request: "GET /login/callback", may: people},
+	{request: "GET /login/terminal?challenge=" + challenge, may: people},
+	{request: "POST /login/terminal", may: people, body: "challenge=" + challenge},
 	{request: "POST /tokens", may: owner, body: "name={new}&role=reviewer"},
 	{request: "POST /tokens/{name}/revoke", may: owner, on: spareToken},
 	// These come last, since each changes a caller's session or token.
@@ -203,6 +221,7 @@ var natsRows = []row{
 	{request: "skillbus.server.", may: noOne},
 	{request: "skillbus.archives.", may: noOne},
 	{request: "skillbus.reports.", may: noOne},
+	{request: "skillbus.signins.", may: noOne},
 	{request: "skillbus.door.", may: noOne},
 	{request: "skillbus.system.", may: noOne},
 	{request: "skillbus.mark", may: noOne},
@@ -216,5 +235,5 @@ func TestEveryActionAsEveryRole(t *testing.T) {
 	w.tryAll("HTTP", apiRows, routesIn(t, "."), w.overHTTP)
 	w.tryAll("MCP", mcpRows, w.tools(), w.overMCP)
 	w.tryAll("NATS", natsRows, subjectsInCode(t), w.overNATS)
-	w.tryAll("pages", pageRows, routesIn(t, "pages"), w.inThePages)
+	w.tryAll("pages", pageRows, routesIn(t, "pages", "sso"), w.inThePages)
 }

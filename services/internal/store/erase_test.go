@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -241,6 +244,54 @@ func TestAProcessThatLagsSeesNoDamageInAnErasure(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
+}
+
+func TestAProcessThatStartsOrVerifiesDuringErasuresSeesNoDamage(t *testing.T) {
+	t.Parallel()
+	ctx, h := t.Context(), testenv.NewHarness(t)
+	var digests []string
+	for i := range 12 {
+		draft := testenv.Skill("victim", "", fmt.Sprint("Draft ", i))
+		digests = append(digests, draft.Digest())
+		h.Append("victim", &events.SkillCreated{
+			Digest: draft.Digest(), Author: "agent", Agent: "agent", Manifest: events.Manifest{Description: canary},
+			Archive: testenv.Must(h.Archives.Put(ctx, draft.Pack()))(t),
+		})
+	}
+	erasing, erasers := errgroup.Group{}, make(chan struct{})
+	for _, half := range [][]string{digests[:6], digests[6:]} {
+		erasing.Go(func() (err error) {
+			for _, digest := range half {
+				_, failed := h.Log.Append(ctx, "victim", func(*lifecycle.State) (events.Data, error) { return &events.SkillErased{Digest: digest}, nil })
+				err = errors.Join(err, failed, store.FinishErasures(ctx, h.Log, h.Archives, []string{"victim"}))
+			}
+			return err
+		})
+	}
+	go func() {
+		defer close(erasers)
+		if err := erasing.Wait(); err != nil {
+			t.Error(err)
+		}
+	}()
+	for done := false; !done; {
+		select {
+		case <-erasers:
+			done = true
+		default:
+		}
+		started := testenv.Must(store.OpenLog(ctx, h.Bus))(t)
+		started.View(func(s *lifecycle.State) {
+			if s.Held() != nil || len(s.Damaged()) > 0 {
+				t.Errorf("started at position %d: %v, %v", s.Position(), s.Held(), s.Damaged())
+			}
+		})
+		if faults := testenv.Must(store.Verify(ctx, started, h.Archives))(t).Faults; len(faults) > 0 {
+			t.Errorf("verify found %v", faults)
+		}
+		started.Close()
+	}
+	wantNoCanary(t, h.Bus.DataDir)
 }
 
 func TestABackupThatAnErasureOvertakesFails(t *testing.T) {

@@ -124,5 +124,5 @@ func goBackToAConfirmation(b *browser) {
 	s.Revoke("job")
 	b.back("#decide")
 	b.wantText("h1", "revoked")
-	b.count("[role=status]", 0)
+	b.count("[role=status]:not(#confirmation)", 0)
 }

@@ -78,7 +78,7 @@ type Version struct {
 	submitted    uint64
 	approvedScan string
 	// coauthors have submitted the same files, or an unapproved version that
-	// these were made from.
+	// these were made from, in person or through a token of theirs.
 	coauthors []*account
 	// refused holds from a rejection or revocation until the next approval.
 	refused bool

@@ -211,6 +211,9 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 		v.Base, v.Origin = created.Base, created.Origin
 		v.Scan, v.Warnings, v.observed = "", nil, nothingObserved
 		v.addCoauthor(former)
+		// An agent's name can pass to another person.
+		v.addCoauthor(author.person)
+		v.addCoauthor(author.self())
 		v.inheritAuthors(replaced)
 		v.inheritAuthors(sk.Version(created.Base))
 		v.setStanding(api.Pending)

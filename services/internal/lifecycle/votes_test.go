@@ -9,6 +9,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
 // twoNeeded is a story in which every approval takes two people.
@@ -168,5 +169,25 @@ func TestAListOffersOnlyTheSecondApprovalsThatItCanGive(t *testing.T) {
 		if queue, _ := g.ReviewQueue(ann, api.Query{}); queue.Skills[0].Bulk != step.bulk {
 			t.Errorf("after %+v the list has %+v", step, queue.Skills[0])
 		}
+	}
+}
+
+func TestAReviewerDoesNotApproveWhatItsAgentWrote(t *testing.T) {
+	t.Parallel()
+	g := grantStory{newMemoryLog(), t}
+	create := func(by lifecycle.Principal, name string, role api.Role) lifecycle.Principal {
+		testenv.Must(g.on(events.Server)(g.CreateToken(by, api.TokenRequest{Name: name, Role: role}, "new")))(t)
+		return testenv.Must(g.Named(name))(t)
+	}
+	rae := create(theOwner, "rae", api.Reviewer)
+	d := draftOf("notes", "1", skill.Public)
+	g.append(g.submit(create(rae, "laptop", api.Agent), d))
+	g.add("notes", new(scanOf(d.Digest, "rules")))
+	for _, when := range []string{"at first", "once the agent's name is another's"} {
+		if _, err := g.send(rae, g.decision(g.Skill("notes").Newest, api.Approve)); api.CodeOf(err) != api.Forbidden {
+			t.Errorf("%s, it gave %v", when, err)
+		}
+		g.revokeToken("laptop")
+		create(theOwner, "laptop", api.Agent)
 	}
 }

@@ -30,13 +30,14 @@ import (
 const (
 	fleetSize    = 10_000
 	sharedSkills = 100
+	revocations  = 5
 )
 
 // fleet revokes one of the shared skills while every agent waits on a connection
 // and with a token of its own. The time runs from the owner's request until the last
 // answer is read whole. The bare server holds as many requests, and then writes
-// the same answer, which it was given encoded. Each agent then reports, at the pace
-// that the server has asked for.
+// the same answer, which it was given encoded. They take turns, and the medians count.
+// Each agent then reports, at the pace that the server has asked for.
 func (b bench) fleet(nodes int) {
 	r := b.startServer(nodes)
 	defer r.close()
@@ -52,16 +53,22 @@ func (b bench) fleet(nodes int) {
 	r.stop()
 	r.start()
 	must(r.owner.Fleet(r.ctx, api.FleetQuery{}))
-	revocation := must(r.owner.Show(r.ctx, seedName(0), "")).Version.Decide(api.Revoke)
-	revocation.Reason = "Unsafe."
 
-	pid, path := r.server.PID(), "/v1/delivery?reports=true&after="+before.ETag
-	ours, answer := b.release(r.server.URL, path, pid, tokens, func() { must(r.owner.Decide(r.ctx, seedName(0), revocation)) })
-	var after api.Delivery
-	if check(json.Unmarshal(answer, &after)); len(after.Active) != sharedSkills-1 || len(after.Withdrawn) != 1 {
-		panic("the answer lacks the revocation")
+	pid, after := r.server.PID(), before
+	var ours, bare, tiny releases
+	var answer []byte
+	for i := range revocations {
+		revocation := must(r.owner.Show(r.ctx, seedName(i), "")).Version.Decide(api.Revoke)
+		revocation.Reason = "Unsafe."
+		path := "/v1/delivery?reports=true&after=" + after.ETag
+		answer = b.release(&ours, r.server.URL, path, pid, tokens, func() { must(r.owner.Decide(r.ctx, seedName(i), revocation)) })
+		if check(json.Unmarshal(answer, &after)); len(after.Active) != sharedSkills-i-1 || len(after.Withdrawn) != i+1 {
+			panic("the answer lacks the revocation")
+		}
+		b.bareRelease(&bare, path, tokens, answer)
+		b.bareRelease(&tiny, path, tokens, []byte("{}"))
 	}
-	// The connections have closed, so the agents wait again while they report.
+	// The agents wait again while they report.
 	waiting := b.hold(r.server.URL, "/v1/delivery?reports=true&after="+after.ETag, pid, tokens)
 	ran := cpuTime(pid)
 	reporting := timed(func() { r.reportAll(tokens, after, spread) })
@@ -79,8 +86,13 @@ func (b bench) fleet(nodes int) {
 	r.stop()
 
 	work := fmt.Sprintf("A revocation to %s waiting agents, of %d skills and %d kB each", number(fleetSize), sharedSkills, len(answer)/1000)
-	ratioResult(work, ours, b.bareRelease(path, tokens, answer), "bare", 3).print(nodes)
-	printRow("The same, against a bare answer of 2 bytes", number(nodes), duration(ours), duration(b.bareRelease(path, tokens, []byte("{}")))+" bare", "", "", "")
+	ratioResult(work, median(ours.took), median(bare.took), "bare", 3).print(nodes)
+	compare := func(work string, ours, bare []time.Duration) {
+		ratio := fmt.Sprintf("%.2f", median(ours).Seconds()/median(bare).Seconds())
+		printRow(work, number(nodes), duration(median(ours)), duration(median(bare))+" bare", ratio, "", "")
+	}
+	compare("The same, in the servers' processor time", ours.ran, bare.ran)
+	compare("The same, against a bare answer of 2 bytes", ours.took, tiny.took)
 	memory("Peak memory, with their reports", peak, 600).print(nodes)
 	printRow("Their reports", number(nodes), duration(reporting)+", with "+duration(ran)+" of processor time", "", "", "", "")
 	printRow("A page of the fleet, and of one skill", number(nodes), duration(listing)+", "+duration(ofSkill), "", "", "", "")
@@ -145,8 +157,11 @@ func closeAll(conns []net.Conn) {
 	}
 }
 
+// releases are the times of each round: on the clock, and on the server's processors.
+type releases struct{ took, ran []time.Duration }
+
 // release times the answers that an action sets off. They must all be the same.
-func (b bench) release(url, path string, pid int, tokens []string, action func()) (took time.Duration, answer []byte) {
+func (b bench) release(times *releases, url, path string, pid int, tokens []string, action func()) (answer []byte) {
 	conns := b.hold(url, path, pid, tokens)
 	defer closeAll(conns)
 	var first bytes.Buffer
@@ -169,20 +184,22 @@ func (b bench) release(url, path string, pid int, tokens []string, action func()
 		})
 	}
 	time.Sleep(time.Second) // for the readers to start
-	took = timed(func() {
+	ran := cpuTime(pid)
+	took := timed(func() {
 		action()
 		check(readers.Wait())
 	})
+	times.took, times.ran = append(times.took, took), append(times.ran, cpuTime(pid)-ran)
 	for _, sum := range sums {
 		if sum != sums[0] {
 			panic("the agents got different answers")
 		}
 	}
-	return took, first.Bytes()
+	return first.Bytes()
 }
 
 // bareRelease runs serveBare in a process of its own, as skillbus is.
-func (b bench) bareRelease(path string, tokens []string, answer []byte) time.Duration {
+func (b bench) bareRelease(times *releases, path string, tokens []string, answer []byte) {
 	address := testenv.FreeAddress()
 	bare := exec.CommandContext(b.ctx, must(os.Executable()), "-bare", address)
 	bare.Stdin = bytes.NewReader(answer)
@@ -193,8 +210,7 @@ func (b bench) bareRelease(path string, tokens []string, answer []byte) time.Dur
 		return err == nil && res.Body.Close() == nil
 	}
 	b.waitFor("the bare server", func() bool { return get("/ready") })
-	took, _ := b.release("http://"+address, path, bare.Process.Pid, tokens, func() { get("/release") })
-	return took
+	b.release(times, "http://"+address, path, bare.Process.Pid, tokens, func() { get("/release") })
 }
 
 // serveBare holds requests until it is released, and answers each with its standard input.

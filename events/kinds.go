@@ -27,6 +27,7 @@ var kinds = map[string]func() Data{
 	"SourceFailed":         func() Data { return new(SourceFailed) },
 	"DraftWithdrawn":       func() Data { return new(DraftWithdrawn) },
 	"SkillDeletedUpstream": func() Data { return new(SkillDeletedUpstream) },
+	"RunDismissed":         func() Data { return new(RunDismissed) },
 	"SkillKept":            func() Data { return new(SkillKept) },
 	"UpdatesApproved":      func() Data { return new(UpdatesApproved) },
 

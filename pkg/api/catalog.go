@@ -1,10 +1,11 @@
 package api
 
-// CatalogQuery selects a page of active versions, in order of name.
+// CatalogQuery selects a page of active versions.
 type CatalogQuery struct {
 	Show CatalogView
-	// Search lists words that the name, description, category or tags must hold.
+	// Search is as in a Query.
 	Search string
+	Sort   Sort
 	// Agent has a person see the catalogue as that agent does.
 	Agent string
 	// After is the NextAfter of the page before.
@@ -25,7 +26,7 @@ const (
 	ShowAll CatalogView = "all"
 )
 
-// Catalog is a page of the approved skills that match a search, in order of name.
+// Catalog is a page of the approved skills that match a search.
 type Catalog struct {
 	Skills []Listing `json:"skills"`
 	// Total counts the matches on all pages.

@@ -18,7 +18,8 @@ func (c *Client) Catalog(ctx context.Context, search string) (api.Catalog, error
 // Browse returns one page of the catalogue.
 func (c *Client) Browse(ctx context.Context, q api.CatalogQuery) (api.Catalog, error) {
 	return get[api.Catalog](ctx, c, "/v1/catalog", params(
-		"show", string(q.Show), "search", q.Search, "agent", q.Agent, "after", q.After, "limit", strconv.Itoa(q.Limit)))
+		"show", string(q.Show), "search", q.Search, "sort", string(q.Sort), "agent", q.Agent,
+		"after", q.After, "limit", strconv.Itoa(q.Limit)))
 }
 
 // Publish puts a skill in the catalogue, or takes it out.

@@ -17,7 +17,7 @@ import (
 func (c *Client) Page(ctx context.Context, q api.Query) (api.Page, error) {
 	return get[api.Page](ctx, c, "/v1/skills", params(
 		"status", string(q.Status), "agent", q.Agent, "category", q.Category, "tag", q.Tag,
-		"search", q.Search, "after", q.After, "limit", strconv.Itoa(q.Limit)))
+		"search", q.Search, "sort", string(q.Sort), "after", q.After, "limit", strconv.Itoa(q.Limit)))
 }
 
 // List returns every skill that q selects, whatever its Limit.

@@ -31,6 +31,7 @@ func Register(r *worker.Router, archives *store.Archives) {
 	worker.Serve(r, bus.ShareCommand, a.share)
 	worker.Serve(r, bus.AssignCommand, a.assign)
 	worker.Serve(r, bus.KeepCommand, a.keep)
+	worker.Serve(r, bus.DismissCommand, a.dismiss)
 	worker.Serve(r, bus.PublishCommand, a.publish)
 	worker.Serve(r, bus.ChooseCommand, a.choose)
 }
@@ -102,6 +103,10 @@ func (a approval) assign(ctx context.Context, by lifecycle.Principal, c bus.Abou
 
 func (a approval) keep(ctx context.Context, by lifecycle.Principal, name string) (api.Summary, error) {
 	return a.change(ctx, by, name, func(s *lifecycle.State) (events.Data, error) { return s.Keep(by, name) })
+}
+
+func (a approval) dismiss(ctx context.Context, by lifecycle.Principal, c bus.About[string]) (api.Summary, error) {
+	return a.change(ctx, by, c.Skill, func(s *lifecycle.State) (events.Data, error) { return s.Dismiss(by, c.Skill, c.Body) })
 }
 
 func (a approval) change(ctx context.Context, by lifecycle.Principal, name string, rule store.Rule) (api.Summary, error) {

@@ -63,6 +63,10 @@ func (gw gateway) routes() []route {
 		{"POST /v1/skills/{name}/decisions", jsonCall(gw, func(r *http.Request, c app.Caller, d api.Decision) (api.Outcome, error) {
 			return c.Decide(r.Context(), r.PathValue("name"), d)
 		})},
+		{"GET /v1/selection", jsonResponse(gw, selection)},
+		{"POST /v1/bulk", jsonCall(gw, func(r *http.Request, c app.Caller, b api.Bulk) (api.BulkReport, error) {
+			return c.Bulk(r.Context(), b)
+		})},
 		{"POST /v1/skills/{name}/erasures", jsonCall(gw, func(r *http.Request, c app.Caller, e api.Erasure) (api.ErasureReport, error) {
 			return c.Erase(r.Context(), r.PathValue("name"), e)
 		})},

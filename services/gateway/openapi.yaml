@@ -101,7 +101,8 @@ paths:
         - name: search
           in: query
           schema: {type: string}
-          description: Words that the name, description, category or tags must hold.
+          description: 'What the name, description, category or tags must hold: words or their starts, "whole phrases" and #tags.'
+        - {name: sort, in: query, schema: {type: string, enum: [name, newest, relevance], default: name}}
         - name: after
           in: query
           schema: {type: string}
@@ -115,6 +116,42 @@ paths:
           description: One page.
           content:
             application/json: {schema: {$ref: "#/components/schemas/Page"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/selection:
+    get:
+      operationId: selectSkills
+      tags: [skills]
+      summary: List every match, for a bulk action
+      description: For owners, reviewers and auditors. The filters are those of listSkills.
+      parameters:
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/Status"}}
+        - {name: agent, in: query, schema: {type: string}}
+        - {name: category, in: query, schema: {type: string}}
+        - {name: tag, in: query, schema: {type: string}}
+        - {name: search, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: The best matches first, and otherwise the newest.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Selection"}}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /v1/bulk:
+    post:
+      operationId: actInBulk
+      tags: [skills]
+      summary: Approve, reject or publish listed versions
+      description: For owners and reviewers. A draft that needs reading is not approved. After a 503, some may have been done.
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Bulk"}}
+      responses:
+        "200":
+          description: What became of each.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/BulkReport"}}
         default: {$ref: "#/components/responses/refusal"}
 
   /v1/skills/{name}:
@@ -388,7 +425,8 @@ paths:
         - name: search
           in: query
           schema: {type: string}
-          description: Words to look for.
+          description: As in listSkills.
+        - {name: sort, in: query, schema: {type: string, enum: [name, newest, relevance], default: name}}
       responses:
         "200":
           description: The first matches.
@@ -1049,6 +1087,65 @@ components:
       type: string
       description: Awaited is something that comes without a person, and that the rule waits for.
       enum: [scan, second_opinion, pull]
+    Bulk:
+      type: object
+      properties:
+        action:
+          $ref: '#/components/schemas/BulkAction'
+        skills:
+          type: array
+          items:
+            $ref: '#/components/schemas/Listed'
+        reason:
+          type: string
+          description: Reason is needed to reject.
+        unconfined:
+          type: boolean
+          description: Unconfined leaves unconfined the new skills that declare no tool or domain.
+        dry_run:
+          type: boolean
+          description: DryRun changes nothing, and says which would be left out.
+      description: Bulk is one action on up to 200 listed versions. Each succeeds or is left out by itself.
+      required: [action, skills]
+    BulkAction:
+      type: string
+      description: BulkAction is what can be done to skills without opening them.
+      enum: [approve, reject, publish]
+    BulkReport:
+      type: object
+      properties:
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/BulkResult'
+      description: BulkReport has a result for each skill of a Bulk, in the same order.
+      required: [results]
+    BulkResult:
+      type: object
+      properties:
+        name:
+          type: string
+          description: Name is the full name.
+        digest:
+          type: string
+        scan:
+          type: string
+          description: Scan is empty if none had finished.
+        done:
+          type: boolean
+          description: Done says that it took effect, or that it is the first of two approvals.
+        left_out:
+          type: string
+          description: LeftOut says why nothing was done, in words that follow "it".
+        unconfined:
+          type: boolean
+          description: Unconfined, AwaitsSecond and TooFewApprovers describe an approval.
+        awaits_second:
+          type: boolean
+        too_few_approvers:
+          type: boolean
+      description: BulkResult is what became of one skill.
+      required: [name, digest, scan, done]
     Catalog:
       type: object
       properties:
@@ -1062,7 +1159,7 @@ components:
         next_after:
           type: string
           description: NextAfter is the next page's after. It is empty on the last page.
-      description: Catalog is a page of the approved skills that match a search, in order of name.
+      description: Catalog is a page of the approved skills that match a search.
       required: [skills, total]
     CeilingConfigured:
       type: object
@@ -1581,6 +1678,7 @@ components:
             - $ref: '#/components/schemas/OwnerSignedIn'
             - $ref: '#/components/schemas/PersonAdmitted'
             - $ref: '#/components/schemas/PersonSuspended'
+            - $ref: '#/components/schemas/RunDismissed'
             - $ref: '#/components/schemas/RunFinished'
             - $ref: '#/components/schemas/RunStarted'
             - $ref: '#/components/schemas/ScannerConfigured'
@@ -2073,6 +2171,19 @@ components:
       type: string
       description: Level says how sensitive data is. Levels compare with < and >.
       enum: [PUBLIC, INTERNAL, CONFIDENTIAL, RESTRICTED]
+    Listed:
+      type: object
+      properties:
+        name:
+          type: string
+          description: Name is the full name.
+        digest:
+          type: string
+        scan:
+          type: string
+          description: Scan is empty if none had finished.
+      description: Listed is a version as a list showed it.
+      required: [name, digest, scan]
     Listing:
       type: object
       properties:
@@ -2783,6 +2894,15 @@ components:
           description: RefusedTools are those that the agent was not allowed to use.
       description: Run is a trigger and what became of it.
       required: [id, skill, digest, agent, status, scheduled_for, output_size, sandboxed, blocked_hosts]
+    RunDismissed:
+      type: object
+      properties:
+        run:
+          type: string
+        by:
+          type: string
+      description: RunDismissed says that a person has seen a run that went wrong, so that it is no longer listed as troubled.
+      required: [run, by]
     RunFinished:
       type: object
       properties:
@@ -2879,6 +2999,36 @@ components:
           type: integer
       description: ScheduleConfigured sets the rules that every scheduler and author follows.
       required: [timezone, quiet_hours, min_interval_seconds, catch_up_seconds]
+    Selected:
+      type: object
+      properties:
+        name:
+          type: string
+          description: Name is the full name.
+        digest:
+          type: string
+        scan:
+          type: string
+          description: Scan is empty if none had finished.
+        changed:
+          type: integer
+          description: Changed is the position at which it was last submitted, scanned or decided on.
+          minimum: 0
+      description: Selected is a skill's current version.
+      required: [name, digest, scan, changed]
+    Selection:
+      type: object
+      properties:
+        position:
+          type: integer
+          description: Position is where the log stood.
+          minimum: 0
+        skills:
+          type: array
+          items:
+            $ref: '#/components/schemas/Selected'
+      description: Selection is every skill that a query selects, among those that the caller reviews.
+      required: [position, skills]
     SessionEnded:
       type: object
       properties:

@@ -166,6 +166,8 @@ func TestRealAnswersMatchOpenAPI(t *testing.T) {
 	testenv.Must(owner.Show(ctx, "leaky", ""))(t)
 
 	testenv.Must(owner.Page(ctx, api.Query{Status: api.Approved, Agent: "a", Category: "c", Tag: "t", Search: "s", After: "a"}))(t)
+	selected := testenv.Must(owner.Selection(ctx, api.Query{Status: api.Approved}))(t).Skills[0]
+	testenv.Must(owner.Bulk(ctx, api.Bulk{Action: api.BulkApprove, Skills: []api.Listed{selected.Listed}}))(t)
 	testenv.Must(agent.Download(ctx, "notion-tasks", digest))(t)
 	testenv.Must(owner.Diff(ctx, "notion-tasks", digest, digest))(t)
 	testenv.Must(owner.Rescan(ctx, "plain"))(t)

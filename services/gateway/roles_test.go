@@ -48,6 +48,9 @@ const (
 	draftJSON    = `{"name": "{new}", "description": "A skill for a test.", "content": "Say hello."}`
 	decisionJSON = `{"id": "{new}", "digest": "{digest}", "scan": "{scan}", "reason": "No.", "verb": `
 	decisionForm = "id={new}&digest={digest}&scan={scan}&revision={revision}&reason=No.&verb="
+	bulkJSON     = `{"skills": [{"name": "{full}", "digest": "{digest}", "scan": "{scan}"}], "action": "approve"}`
+	bulkForm     = "draft={name}+{digest}+{scan}&reason=No.&verb="
+	bulkDone     = `"done":true`
 	challenge    = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 )
 
@@ -67,6 +70,8 @@ var apiRows = []row{
 	{request: "POST /v1/skills/{name}/decisions", may: deciders, on: pending, body: decisionJSON + `"reject"}`},
 	{request: "POST /v1/skills/{name}/decisions", may: deciders, on: active, body: decisionJSON + `"revoke"}`},
 	{request: "POST /v1/skills/{name}/decisions", may: deciders, on: active, body: decisionJSON + `"grant", "unconfined": true}`},
+	{request: "GET /v1/selection", may: slices.Concat(overseers, outsider)},
+	{request: "POST /v1/bulk", may: deciders, on: pending, body: bulkJSON, done: bulkDone},
 	{request: "POST /v1/skills/{name}/rescan", may: deciders, on: pending},
 	{request: "POST /v1/skills/{name}/erasures", may: owner, on: pending, body: `{"reason": "A secret."}`},
 	{request: "PUT /v1/skills/{name}/sharing", may: owner, on: plain, body: `{"shared": true}`},
@@ -147,8 +152,14 @@ var pageRows = []row{
 	{request: "POST /skills/{name}/decisions", may: deciders, on: pending, body: decisionForm + "reject"},
 	{request: "POST /skills/{name}/decisions", may: deciders, on: active, body: decisionForm + "revoke"},
 	{request: "POST /skills/{name}/decisions", may: deciders, on: active, body: decisionForm + "grant&unconfined=on"},
-	{request: "POST /approvals", may: deciders, on: pending, body: "draft={name}+{digest}+{scan}", done: "Now active"},
-	{request: "POST /approvals", may: slices.Concat(owner, outsider), on: elsewhere, body: "draft={name}+{digest}+{scan}", done: "Now active"},
+	{request: "GET /skills/{name}/next?digest={digest}", may: overseers, on: pending},
+	{request: "GET /selection", may: slices.Concat(overseers, outsider)},
+	{request: "POST /bulk", may: deciders, on: pending, body: bulkForm + "approve", done: bulkDone},
+	{request: "POST /bulk", may: slices.Concat(owner, outsider), on: elsewhere, body: bulkForm + "approve", done: bulkDone},
+	{request: "POST /bulk", may: deciders, on: pending, body: bulkForm + "reject", done: bulkDone},
+	{request: "POST /bulk", may: owner, on: pending, body: bulkForm + "publish", done: bulkDone},
+	{request: "POST /skills/{name}/runs/{run}/dismissal", may: deciders, on: blocked},
+	{request: "POST /dismissals", may: slices.Concat(deciders, outsider), body: "ended=2000-01-01T00:00:00Z"},
 	{request: "GET /skills/{name}/erase?digest={digest}", may: owner, on: updated},
 	{request: "POST /skills/{name}/erasures", may: owner, on: pending, body: "digest={digest}&reason=A+secret.&confirmed=on"},
 	{request: "POST /skills/{name}/sharing", may: owner, on: plain, body: "shared=true"},

@@ -13,19 +13,30 @@ import (
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
-func list(r *http.Request, c app.Caller) (api.Page, error) {
+func skillsQuery(r *http.Request) (api.Query, error) {
 	status, err := api.ParseStatus(r.FormValue("status"))
-	if err != nil {
-		return api.Page{}, err
-	}
-	limit, err := param(r, "limit", strconv.Atoi)
-	if err != nil {
-		return api.Page{}, err
-	}
-	return c.List(api.Query{
+	return api.Query{
 		Status: status, Agent: r.FormValue("agent"), Category: r.FormValue("category"), Tag: r.FormValue("tag"),
-		Search: r.FormValue("search"), After: r.FormValue("after"), Limit: limit,
-	})
+		Search: r.FormValue("search"),
+	}, err
+}
+
+func list(r *http.Request, c app.Caller) (api.Page, error) {
+	q, badStatus := skillsQuery(r)
+	limit, badLimit := param(r, "limit", strconv.Atoi)
+	if err := cmp.Or(badStatus, badLimit); err != nil {
+		return api.Page{}, err
+	}
+	q.Sort, q.After, q.Limit = api.Sort(r.FormValue("sort")), r.FormValue("after"), limit
+	return c.List(q)
+}
+
+func selection(r *http.Request, c app.Caller) (api.Selection, error) {
+	q, err := skillsQuery(r)
+	if err != nil {
+		return api.Selection{}, err
+	}
+	return c.Selection(lifecycle.QueueQuery{Query: q})
 }
 
 func browse(r *http.Request, c app.Caller) (api.Catalog, error) {
@@ -35,7 +46,7 @@ func browse(r *http.Request, c app.Caller) (api.Catalog, error) {
 	}
 	return c.Catalog(api.CatalogQuery{
 		Show: api.CatalogView(r.FormValue("show")), Search: r.FormValue("search"), Agent: r.FormValue("agent"),
-		After: r.FormValue("after"), Limit: limit,
+		Sort: api.Sort(r.FormValue("sort")), After: r.FormValue("after"), Limit: limit,
 	})
 }
 

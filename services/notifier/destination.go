@@ -141,7 +141,7 @@ var (
 		"SkillCreated", "SkillScanned", "OpinionRecorded", "SkillApproved", "SkillRejected", "SkillRevoked", "GrantPrepared", "GrantChanged",
 		"SkillShared", "SkillUnshared", "SkillAssigned", "SkillErased", "TriggerFired", "RunStarted", "RunFinished",
 		"SkillPublished", "SkillUnpublished", "SkillAdded", "SkillRemoved", "VoteCast", "VotesRejected",
-		"DraftWithdrawn", "SkillDeletedUpstream", "SkillKept",
+		"DraftWithdrawn", "SkillDeletedUpstream", "SkillKept", "RunDismissed",
 	}
 	// serverEvents may be sent too, since they tell only of skills.
 	serverEvents = []string{"UpdatesApproved"}

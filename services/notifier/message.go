@@ -109,6 +109,8 @@ func (n notice) text() (title string, lines []string) {
 		return "The draft of " + name + " was withdrawn by its source", labelled("Commit", api.ShortCommit(data.Commit))
 	case *events.SkillDeletedUpstream:
 		return name + " was deleted upstream", []string{"Agents have it until you revoke it. Revoke it, or keep it.", "Commit: " + api.ShortCommit(data.Commit)}
+	case *events.RunDismissed:
+		return "A troubled run of " + name + " was dismissed by " + data.By, nil
 	case *events.SkillKept:
 		return name + " was kept by " + data.By, []string{"It stays active although its source deleted it."}
 	case *events.TriggerFired:

@@ -29,7 +29,7 @@ func approveCommand() *cobra.Command {
 	var o approveOptions
 	var grant grantFlags
 	cmd := &cobra.Command{
-		Use:   "approve NAME | NAME@DIGEST...",
+		Use:   "approve NAME | NAME@DIGEST... | --all",
 		Short: "Approve one version of a skill",
 		Long: `Approve one version of a skill, which then reaches its agent and runs on its triggers.
 
@@ -39,12 +39,15 @@ is shown and you are asked, which needs a terminal.
 Its grant is what it declares, with your earlier additions and removals. The flags
 of skillbus grant edit that.
 
+--all takes the waiting drafts that match and need no reading: no warnings, and nothing new.
+
 Where two people must approve, the first approval is recorded and the draft goes on waiting.`,
 		Example: `  skillbus approve notion-tasks
   skillbus approve notion-tasks --digest 3f9a1c0b7e42 --accept-warnings
   skillbus approve notion-tasks --host api.notion.com --secret NOTION_TOKEN
   skillbus approve notion-tasks@3f9a1c0b7e42 github-triage@c07d55e1a9b3
-  skillbus approve notion-tasks --digest 81d04e6c22af --rollback`,
+  skillbus approve notion-tasks --digest 81d04e6c22af --rollback
+  skillbus approve --all --search data/`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: completeSkill,
 		PreRunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -64,7 +67,10 @@ Where two people must approve, the first approval is recorded and the draft goes
 	cmd.Flags().StringVar(&o.note, "note", "", "a `TEXT` for the history, and for the second approver")
 	cmd.Flags().BoolVar(&o.acceptWarnings, "accept-warnings", false, "accept the scanner's warnings")
 	cmd.Flags().BoolVar(&o.rollback, "rollback", false, "approve a version that was revoked, rejected or replaced")
-	return cmd
+	return withAll(cmd, "unconfined", bulkOptions{
+		action: api.BulkApprove, query: api.Query{Status: api.PendingApproval},
+		complete: func(b *api.Bulk) { b.Unconfined = slices.Contains(o.add, policy.Unconfined) },
+	})
 }
 
 func (o approveOptions) checkNames(args []string) error {
@@ -135,15 +141,20 @@ func (o *approveOptions) confirm(ctx context.Context, c *client.Client, detail a
 // decisionFlags names the flag that sets each field of a decision.
 var decisionFlags = map[string]string{"accept": "--accept-warnings", "rollback": "--rollback", "reason": "--reason", "note": "--note"}
 
+// withFlag adds to the refusal of a decision the flag that would mend it.
+func withFlag(err error) error {
+	refusal := api.RefusalOf(err)
+	if flag, ok := decisionFlags[refusal.Field]; ok {
+		return api.Refuse(refusal.Code, "%s (%s)", refusal.Message, flag)
+	}
+	return err
+}
+
 // decide sends a decision and says that it stands.
 func decide(ctx context.Context, c *client.Client, detail api.Detail, d api.Decision) error {
 	outcome, err := c.Decide(ctx, detail.Name, d)
 	if err != nil {
-		refusal := api.RefusalOf(err)
-		if flag, ok := decisionFlags[refusal.Field]; ok {
-			return api.Refuse(refusal.Code, "%s (%s)", refusal.Message, flag)
-		}
-		return err
+		return withFlag(err)
 	}
 	if outcome.AwaitsSecond {
 		fmt.Println(term.Warn("waiting for a second approval of"), term.Bold(outcome.Name), api.ShortDigest(outcome.Digest))

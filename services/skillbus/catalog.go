@@ -18,7 +18,7 @@ func catalogCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "catalog [WORDS]",
 		Short: "Browse the published skills",
-		Long:  "Browse the published skills. Every word must be in the name, description, category or tags.",
+		Long:  "Browse the published skills, the best matches first. WORDS are as in skillbus list --search.",
 		Example: `  skillbus catalog release notes
   skillbus catalog --added --json`,
 	}
@@ -26,7 +26,8 @@ func catalogCommand() *cobra.Command {
 	added := cmd.Flags().Bool("added", false, "only those that the agent has added")
 	show := withJSONFlag(cmd, render.Listings)
 	cmd.RunE = asChooser(agent, func(ctx context.Context, c *client.Client, words []string) error {
-		q := api.CatalogQuery{Show: api.ShowPublished, Search: strings.Join(words, " "), Agent: *agent, Limit: api.MaxPage}
+		q := api.CatalogQuery{Show: api.ShowPublished, Sort: api.ByRelevance, Agent: *agent, Limit: api.MaxPage}
+		q.Search = strings.Join(words, " ")
 		if *added {
 			q.Show = api.ShowAdded
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
@@ -20,7 +21,7 @@ func listCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List skills and their status",
 		Example: `  skillbus list --status pending
-  skillbus list --search notion --json`,
+  skillbus list --search '"pull request" #daily' --sort relevance --json`,
 		Args: cobra.NoArgs,
 		RunE: asAgent(func(ctx context.Context, c *client.Client, _ []string) error {
 			skills, err := c.List(ctx, query)
@@ -30,18 +31,27 @@ func listCommand() *cobra.Command {
 			if asJSON {
 				return term.PrintJSON(skills)
 			}
-			if len(skills) == 0 {
+			if query.Search != "" {
+				defer fmt.Fprintln(os.Stderr, term.Count(len(skills), "skill"), "found.")
+			} else if len(skills) == 0 {
 				fmt.Fprintln(os.Stderr, "No skills to list. Submit one with: skillbus submit PATH")
 			}
-			if status, _ := api.ParseStatus(string(query.Status)); status == api.PendingApproval {
+			if status, _ := api.ParseStatus(string(query.Status)); status == api.PendingApproval && query.Sort == "" {
 				return render.Queue(skills)
 			}
 			return render.Summaries(skills)
 		}),
 	}
 	cmd.Flags().StringVar((*string)(&query.Status), "status", "", "only PENDING_APPROVAL, APPROVED or REJECTED")
-	cmd.Flags().StringVar(&query.Agent, "agent", "", "only the skills of the agent with this `NAME`")
-	cmd.Flags().StringVar(&query.Search, "search", "", "only skills whose name, description, category or tags hold these `WORDS`")
+	cmd.Flags().StringVar((*string)(&query.Sort), "sort", "", "the `ORDER`: name (the default), newest or relevance")
+	registerFilters(cmd.Flags(), &query)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
+}
+
+func registerFilters(flags *pflag.FlagSet, q *api.Query) {
+	flags.StringVar(&q.Agent, "agent", "", "only the skills of the agent with this `NAME`")
+	flags.StringVar(&q.Category, "category", "", "only the skills of this `CATEGORY`")
+	flags.StringVar(&q.Search, "search", "",
+		"only skills whose name, description, category or tags hold these `WORDS` or their starts, \"phrases\" and #tags")
 }

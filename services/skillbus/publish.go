@@ -13,13 +13,14 @@ import (
 func publishCommand() *cobra.Command {
 	p := &api.Publication{Published: true}
 	cmd := publicationCommand(p, &cobra.Command{
-		Use:   "publish NAME...",
+		Use:   "publish NAME... | --all",
 		Short: "Offer a skill in the catalogue, for each agent to add",
 		Example: `  skillbus publish github-triage release-notes
-  skillbus publish release-notes --public`,
+  skillbus publish release-notes --public
+  skillbus publish --all --search data/`,
 	})
 	cmd.Flags().BoolVar(&p.Public, "public", false, "also list it in the public index, which needs no token; publishing without this unlists it")
-	return cmd
+	return withAll(cmd, "", bulkOptions{action: api.BulkPublish, query: api.Query{Status: api.Approved}})
 }
 
 func unpublishCommand() *cobra.Command {

@@ -12,11 +12,16 @@ import (
 )
 
 func rejectCommand() *cobra.Command {
-	return reasonCommand(api.Reject, &cobra.Command{
-		Use:     "reject NAME... --reason TEXT",
-		Short:   "Turn a pending draft down, and tell its agent why",
-		Long:    "Turn a pending draft down, and tell its agent why. With no draft, turn down a rollback or a wider grant that waits for a second person.",
-		Example: `  skillbus reject notion-tasks --reason "Run it on weekdays only."`,
+	cmd := reasonCommand(api.Reject, &cobra.Command{
+		Use:   "reject NAME... | --all --reason TEXT",
+		Short: "Turn a pending draft down, and tell its agent why",
+		Long:  "Turn a pending draft down, and tell its agent why. With no draft, turn down a rollback or a wider grant that waits for a second person.",
+		Example: `  skillbus reject notion-tasks --reason "Run it on weekdays only."
+  skillbus reject --all --search '#crypto' --reason "We have no use for these."`,
+	})
+	return withAll(cmd, "reason", bulkOptions{
+		action: api.BulkReject, query: api.Query{Status: api.PendingApproval},
+		complete: func(b *api.Bulk) { b.Reason = cmd.Flag("reason").Value.String() },
 	})
 }
 

@@ -120,6 +120,6 @@ func (p *pass) serverHas(ctx context.Context, name, digest string) (bool, error)
 	if api.CodeOf(err) != api.NotFound {
 		return detail.Damage == "", err
 	}
-	catalog, err := p.server.Browse(ctx, api.CatalogQuery{Show: api.ShowPublished, Search: name, Limit: api.MaxPage})
+	catalog, err := p.server.Browse(ctx, api.CatalogQuery{Show: api.ShowPublished, Search: name, Sort: api.ByRelevance, Limit: api.MaxPage})
 	return slices.ContainsFunc(catalog.Skills, func(l api.Listing) bool { return l.Digest == digest }), err
 }

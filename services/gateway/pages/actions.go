@@ -2,19 +2,13 @@ package pages
 
 import (
 	"fmt"
-	"net/http"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/services/internal/app"
-	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
-
-const maxConcurrentApprovals = 8
 
 func (s *site) decide(v request) error {
 	d := api.Decision{
@@ -83,56 +77,6 @@ func (v request) backToSkill(err error, done string) error {
 		return err
 	}
 	return v.redirect(link(skillPath(v.r.PathValue("name")), "digest", v.param("digest"), "done", done))
-}
-
-type approvalsPage struct {
-	Approved, Voted, Refused []approval
-	Back                     string
-}
-
-type approval struct {
-	lifecycle.Listed
-	Outcome    api.Outcome
-	Unconfined bool
-	Err        error
-}
-
-// approveMany approves each ticked draft as the queue showed it.
-func (s *site) approveMany(v request) error {
-	drafts := v.r.PostForm["draft"]
-	if len(drafts) == 0 {
-		return api.Refuse(api.Invalid, "no draft was ticked")
-	}
-	results := make([]approval, len(drafts))
-	var group errgroup.Group
-	group.SetLimit(maxConcurrentApprovals)
-	for i, draft := range drafts {
-		group.Go(func() error {
-			results[i] = approveOne(v, draft)
-			return nil
-		})
-	}
-	_ = group.Wait()
-	page := approvalsPage{Back: referrer(v.r)}
-	for _, result := range results {
-		switch {
-		case result.Err != nil:
-			page.Refused = append(page.Refused, result)
-		case result.Outcome.AwaitsSecond:
-			page.Voted = append(page.Voted, result)
-		default:
-			page.Approved = append(page.Approved, result)
-		}
-	}
-	return s.render(v, http.StatusOK, "approvals", page)
-}
-
-// approveOne takes a draft as "name digest scan".
-func approveOne(v request, selected string) (result approval) {
-	result.Name, selected, _ = strings.Cut(selected, " ")
-	result.Digest, result.Scan, _ = strings.Cut(selected, " ")
-	result.Outcome, result.Unconfined, result.Err = v.ApproveListed(v.r.Context(), result.Listed, v.r.PostForm.Has("unconfined"))
-	return result
 }
 
 func (s *site) resume(v request) error {

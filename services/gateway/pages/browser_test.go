@@ -58,6 +58,7 @@ func TestInABrowser(t *testing.T) {
 		"scopes": decideInAScope, "low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,
 		"back to a skill": goBackToARedraftedSkill, "back to the queue": goBackToATickedQueue, "back to kept pages": goBackToKeptPages,
 		"back to a confirmation": goBackToAConfirmation, "grant": editAGrant, "two approvers": approveTogether,
+		"two pages of drafts": clearAQueueOfTwoPages, "troubled runs": dismissTroubledRuns,
 		"catalogue": chooseFromTheCatalogue, "activity": auditTheActivity,
 		"sources":      takeSkillsFromASource,
 		"blocked host": allowABlockedHost, "feed": followTheFeed,

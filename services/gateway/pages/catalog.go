@@ -24,7 +24,9 @@ type catalogRow struct {
 }
 
 func catalogQuery(v request) api.CatalogQuery {
-	q := api.CatalogQuery{Show: api.ShowPublished, Search: v.param("search"), Agent: v.param("agent"), After: v.param("after")}
+	q := api.CatalogQuery{
+		Show: api.ShowPublished, Search: v.param("search"), Sort: api.ByRelevance, Agent: v.param("agent"), After: v.param("after"),
+	}
 	if v.param("show") == string(api.ShowAdded) {
 		q.Show = api.ShowAdded
 	}

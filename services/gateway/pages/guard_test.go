@@ -92,7 +92,7 @@ func TestGuards(t *testing.T) {
 	})
 	t.Run("a POST needs the key and this origin", func(t *testing.T) {
 		cookie := owner.client.Jar.Cookies(testenv.Must(url.Parse(s.URL))(t))[0].Value
-		for _, path := range []string{"/skills/notes/decisions", "/skills/notes/sharing", "/skills/notes/runs/1", "/approvals", "/tokens", "/my-token", "/resume"} {
+		for _, path := range []string{"/skills/notes/decisions", "/skills/notes/sharing", "/skills/notes/runs/1", "/bulk", "/dismissals", "/tokens", "/my-token", "/resume"} {
 			for _, a := range []response{
 				owner.send(path, url.Values{"key": {""}}),
 				owner.send(path, url.Values{"key": {cookie}}),
@@ -116,7 +116,7 @@ func TestGuards(t *testing.T) {
 		}
 		drafts := []string{listed("changed", "Old."), listed("flagged", testenv.Flagged), listed("rescanned", "Same.") + "x", listed("plain", "Fine.")}
 		listed("changed", "New.")
-		owner.send("/approvals", url.Values{"key": {owner.key}, "draft": drafts})
+		owner.send("/bulk", url.Values{"verb": {"approve"}, "key": {owner.key}, "draft": drafts})
 		if approvals := s.Events("SkillApproved"); len(approvals) != 1 || approvals[0].Subject != "plain" {
 			t.Errorf("the log holds %v", approvals)
 		}

@@ -39,7 +39,7 @@ func TestThePageWaitsForASecondOpinionAndShowsItAsText(t *testing.T) {
 	wantOn("/", "second opinion to come")
 	wantOn("/skills/notes", "has yet to give its second opinion")
 	early := testenv.Must(s.Owner().Show(t.Context(), "notes", ""))(t).Version
-	owner.send("/approvals", url.Values{"key": {owner.key}, "draft": {"notes " + early.Digest + " " + early.Scan}})
+	owner.send("/bulk", url.Values{"verb": {"approve"}, "key": {owner.key}, "draft": {"notes " + early.Digest + " " + early.Scan}})
 	if len(s.Events("SkillApproved")) > 0 {
 		t.Error("it was approved before the model answered")
 	}

@@ -32,6 +32,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"machineLabel":    review.MachineLabel, "machineCaveat": review.MachineCaveat, "machineNotes": review.MachineNotes,
 		"ungatedNote": review.UngatedNote, "versionLabel": review.VersionLabel, "useNote": review.UseNote,
 		"exclusions": review.Exclusions, "describeNews": review.NewsInWords,
+		"tagSearch": tagSearch, "optionText": optionText, "add": func(a, b int) int { return a + b },
 		"skillPath": skillPath, "undoes": review.Undoes, "versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
 	}).ParseFS(assets, "templates/*.html"))
 })
@@ -67,6 +68,9 @@ func (f layoutData) WithTitle(title, section string) layoutData {
 func (f layoutData) FormatTime(t time.Time) string {
 	return t.In(f.calendar.Zone).Format("Mon 2 Jan, 15:04")
 }
+
+// Zone names the zone that times are given in.
+func (f layoutData) Zone() string { return f.calendar.Zone.String() }
 
 // FormatExactTime is like FormatTime, with the year, seconds and zone.
 func (f layoutData) FormatExactTime(t time.Time) string {

@@ -21,8 +21,8 @@ func runPath(run api.Run) string { return skillPath(run.Skill) + "/runs/" + url.
 type listedRun struct {
 	api.Run
 	// Readable says that the viewer's ceiling lets them read its output.
-	Readable   bool
-	MayTrigger bool
+	Readable               bool
+	MayTrigger, MayDismiss bool
 }
 
 func (v request) listRuns(runs ...api.Run) (listed []listedRun) {
@@ -31,6 +31,7 @@ func (v request) listRuns(runs ...api.Run) (listed []listedRun) {
 			Run:        run,
 			Readable:   v.may(lifecycle.ReadRunOutput, lifecycle.Target{Skill: run.Skill, Digest: run.Digest}),
 			MayTrigger: v.may(lifecycle.Trigger, lifecycle.Target{Skill: run.Skill}),
+			MayDismiss: v.may(lifecycle.Dismiss, lifecycle.Target{Skill: run.Skill, Digest: run.Digest}),
 		})
 	}
 	return listed

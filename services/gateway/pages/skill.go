@@ -30,9 +30,9 @@ type skillPage struct {
 	MayGrant, MayRefuse, MayErase, MayKeep, MayShare, MayTrigger bool
 	ShareAboveCeiling                                            bool
 	Agents                                                       []string
-	// NextDraft is another skill that waits, if there is one.
-	NextDraft *api.Summary
-	Machines  skillMachines
+	// OthersWait says that another skill has a waiting draft.
+	OthersWait bool
+	Machines   skillMachines
 }
 
 func (s *site) skill(v request) error {
@@ -46,7 +46,7 @@ func (s *site) skill(v request) error {
 		versionView: view, Editor: s.grantEditor(v, view),
 		Unlisted: view.FindingCount - len(view.findings), Files: view.filePanels(), Checklist: review.Checklist(view.folder.bundle, view.Detail),
 		InstallWarnings: skill.InstallWarnings(view.folder.bundle, ""),
-		Approvable:      view.Approvable && !view.Lost(), DecisionID: view.Version.Decide(api.Approve).ID, NextDraft: nextDraft(v, view.Name),
+		Approvable:      view.Approvable && !view.Lost(), DecisionID: view.Version.Decide(api.Approve).ID, OthersWait: othersWait(v, view.Name),
 	}
 	if approved, ok := review.VersionOf(view.Detail, view.Baseline); ok {
 		before, err := s.folder(v, view.Name, approved.Digest)
@@ -94,14 +94,9 @@ func (p skillPage) Number(digest string) int {
 	return v.Number
 }
 
-func nextDraft(v request, current string) *api.Summary {
-	for _, after := range []string{current, ""} {
-		page, _ := v.List(api.Query{Status: api.PendingApproval, After: after, Limit: 1})
-		if len(page.Skills) > 0 && page.Skills[0].Name != current {
-			return &page.Skills[0]
-		}
-	}
-	return nil
+func othersWait(v request, current string) bool {
+	page, _ := v.List(api.Query{Status: api.PendingApproval, Limit: 2})
+	return slices.ContainsFunc(page.Skills, func(s api.Summary) bool { return s.Name != current })
 }
 
 // agents lists none for a viewer who may not list tokens.

@@ -31,7 +31,7 @@ func approveTogether(b *browser) {
 	b.wantText("#rows", "needs a second person")
 	b.click("[name=draft][value^=notes]")
 	b.click("#approve-ticked")
-	b.wantText("#voted", "notes")
+	b.wantText("#report", "Your approval of 1 draft was recorded")
 
 	become("/skills/tasks", reviewer)
 	b.wantText(".vote blockquote", "<b>Fine</b> by me.")

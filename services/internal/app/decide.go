@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"crypto/rand"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -13,18 +12,6 @@ import (
 // Decide approves, rejects or revokes a version.
 func (c Caller) Decide(ctx context.Context, name string, d api.Decision) (api.Outcome, error) {
 	return askAbout(ctx, c, bus.DecideCommand, name, d)
-}
-
-// ApproveListed approves a draft that the owner did not open, if it is one that
-// needs no reading, and reports whether it was left unconfined.
-func (c Caller) ApproveListed(ctx context.Context, draft lifecycle.Listed, unconfineUndeclared bool) (_ api.Outcome, unconfined bool, _ error) {
-	d, err := query2(c, (*lifecycle.State).BulkApproval, draft, unconfineUndeclared)
-	if err != nil {
-		return api.Outcome{}, false, err
-	}
-	d.ID = rand.Text()
-	outcome, err := c.Decide(ctx, draft.Name, d)
-	return outcome, d.Unconfined, err
 }
 
 // Share says whether every agent receives a skill.

@@ -13,8 +13,13 @@ import (
 )
 
 // ReviewQueue returns one page of skills for a person to read or decide on.
-func (c Caller) ReviewQueue(q api.Query) (lifecycle.ReviewQueue, error) {
+func (c Caller) ReviewQueue(q lifecycle.QueueQuery) (lifecycle.ReviewQueue, error) {
 	return query(c, (*lifecycle.State).ReviewQueue, q)
+}
+
+// NextDraft returns the waiting draft that follows a version in the queue, if any.
+func (c Caller) NextDraft(q lifecycle.QueueQuery, from api.Listed) (api.Listed, error) {
+	return query2(c, (*lifecycle.State).NextDraft, q, from)
 }
 
 // Proposals lists the rollbacks and wider grants that wait for a second person.

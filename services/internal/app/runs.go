@@ -100,3 +100,11 @@ func (c Caller) RunOutput(ctx context.Context, name, id string) ([]byte, error) 
 func (c Caller) TroubledRuns() ([]api.Run, error) {
 	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return s.TroubledRuns(c.Principal) })
 }
+
+// Dismiss takes runs off everyone's list of troubled runs.
+func (c Caller) Dismiss(ctx context.Context, runs ...api.Run) error {
+	return concurrently(ctx, len(runs), func(ctx context.Context, i int) error {
+		_, err := askAbout(ctx, c, bus.DismissCommand, runs[i].Skill, runs[i].ID)
+		return err
+	})
+}

@@ -20,6 +20,8 @@ var (
 	PublishCommand = Command[About[api.Publication], api.Summary]{"skillbus.commands.publish", "approval"}
 	ChooseCommand  = Command[About[api.Choice], api.Listing]{"skillbus.commands.choose", "approval"}
 
+	// DismissCommand names a run by its ID.
+	DismissCommand = Command[About[string], api.Summary]{"skillbus.commands.dismiss", "approval"}
 	// EraseCommand names one version by its full digest.
 	EraseCommand = Command[About[api.Erasure], struct{}]{"skillbus.commands.erase", "approval"}
 	// ScanDecidedCommand names a digest, and is answered before the scan.

@@ -58,6 +58,7 @@ var (
 	Erase   = Action{"erase a version", owners, decisionLevel}
 	Rescan  = Action{"rescan", deciders, skillLevel}
 	Trigger = Action{"trigger a skill", deciders, runLevel}
+	Dismiss = Action{"dismiss a run", deciders, runLevel}
 
 	Publish       = Action{"publish or unpublish a skill", owners, sharingLevel}
 	BrowseCatalog = Action{"browse the catalogue", readers, nil}

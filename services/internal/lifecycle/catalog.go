@@ -2,8 +2,8 @@ package lifecycle
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
@@ -19,35 +19,52 @@ func (s *State) Catalog(by Principal, q api.CatalogQuery) (api.Catalog, error) {
 	if err != nil {
 		return api.Catalog{}, err
 	}
-	found, err := s.searchCatalog(viewer, q.Show, newSearch(q.Search))
-	catalog := api.Catalog{Skills: []api.Listing{}, Total: len(found)}
-	limit := min(cmp.Or(max(q.Limit, 0), api.MaxCatalog), api.MaxPage)
-	found = slices.DeleteFunc(found, func(sk *Skill) bool { return sk.Name <= q.After })
-	if len(found) > limit {
-		found, catalog.NextAfter = found[:limit], found[limit-1].Name
+	found, err := s.searchCatalog(viewer, q)
+	if err != nil {
+		return api.Catalog{}, err
 	}
-	for _, sk := range found {
-		catalog.Skills = append(catalog.Skills, sk.listingFor(viewer))
+	page, next, err := pageOf(found, q.Sort, q.After, cmp.Or(max(q.Limit, 0), api.MaxCatalog))
+	catalog := api.Catalog{Skills: []api.Listing{}, Total: len(found), NextAfter: next}
+	for _, p := range page {
+		catalog.Skills = append(catalog.Skills, s.skills[p.name].listingFor(viewer))
 	}
 	return catalog, err
 }
 
-func (s *State) searchCatalog(viewer Principal, view api.CatalogView, words *search) ([]*Skill, error) {
-	matches := func(sk *Skill) bool { return sk.isListedFor(viewer) && words.finds(sk.Name, &sk.Active.Manifest) }
-	switch view {
-	case "", api.ShowReceived:
-		return collect(s.index.of(viewer, ""), func(sk *Skill) bool { return sk.deliveredTo(viewer) != nil && matches(sk) }), nil
+func (s *State) searchCatalog(viewer Principal, q api.CatalogQuery) (found []place, _ error) {
+	trees, shows := s.index.at(publishedKey), func(sk *Skill) bool { return sk.isListedFor(viewer) }
+	switch q.Show {
 	case api.ShowPublished:
-		return collect(s.index.at(publishedKey), matches), nil
 	case api.ShowAll:
-		return collect(append(s.index.of(viewer, ""), s.index.at(publishedKey)...), matches), nil
+		trees = append(trees, s.index.of(viewer, "")...)
+	case "", api.ShowReceived:
+		trees, shows = s.index.of(viewer, ""), func(sk *Skill) bool { return sk.deliveredTo(viewer) != nil && sk.isListedFor(viewer) }
 	case api.ShowAdded:
 		// One that the agent no longer receives is named, so that it can be removed.
-		return collect(s.index.at(addedKey(viewer.Name)), func(sk *Skill) bool {
-			return sk.wasAddedBy(viewer) && (matches(sk) || words.finds(sk.Name, nil))
-		}), nil
+		trees, shows = s.index.at(addedKey(viewer.Name)), func(sk *Skill) bool { return sk.wasAddedBy(viewer) }
+	default:
+		return nil, api.Refuse(api.Invalid, "%.40q is not a view of the catalogue; use received, published, added or all", q.Show)
 	}
-	return nil, api.Refuse(api.Invalid, "%.40q is not a view of the catalogue; use received, published, added or all", view)
+	words, unlisted := newSearch(q.Search), &events.Manifest{}
+	for _, tree := range trees {
+		tree.Ascend(func(sk *Skill) bool {
+			if !shows(sk) {
+				return true
+			}
+			m, arrived := unlisted, uint64(0)
+			if sk.isListedFor(viewer) {
+				m = &sk.Active.Manifest
+			}
+			if m != unlisted && q.Sort == api.ByNewest {
+				arrived = sk.Active.submitted
+			}
+			if score, ok := words.score(sk.Name, m); ok {
+				found = append(found, place{score, arrived, sk.Name}.in(q.Sort))
+			}
+			return true
+		})
+	}
+	return inOrder(found), nil
 }
 
 // isOfferedTo reports whether the active version is in the catalogue for by.

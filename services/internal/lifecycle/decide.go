@@ -110,7 +110,7 @@ func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 	// Each vote was cast on how the skill stood before.
 	sk.endVotes(func(*vote) bool { return true })
 	delete(s.proposed, sk.Name)
-	sk.decidedLast = true
+	sk.decidedLast, sk.decidedAt = true, e.Position
 	sk.addHistory(e, d.By, d.Digest, note)
 	for _, v := range sk.Versions {
 		if v.countedIn != nil && v.Standing != api.Pending {

@@ -86,7 +86,7 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.RunStarted:
 		sk.runStarted(data)
 		s.applyRun(sk, e)
-	case *events.RunFinished:
+	case *events.RunFinished, *events.RunDismissed:
 		s.applyRun(sk, e)
 	default:
 		return fmt.Errorf("is a %s, which is not about a skill", e.Data.Name())

@@ -217,7 +217,7 @@ func TestADeclaredZoneIsPutInForceByTheGrant(t *testing.T) {
 func TestTheQueueNeitherWidensNorDropsAGrant(t *testing.T) {
 	g := grantStory{newMemoryLog(), t}
 	fromQueue := func(v *lifecycle.Version) (api.Decision, error) {
-		return g.BulkApproval(theOwner, lifecycle.Listed{Name: "notes", Digest: v.Digest, Scan: v.Scan}, true)
+		return g.bulkApproval("notes", v.Version, true)
 	}
 	g.decide(g.draft("1", "a.example"), api.Approve, "+secret KEY")
 	v2 := g.draft("2")

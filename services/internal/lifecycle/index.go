@@ -1,9 +1,6 @@
 package lifecycle
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/google/btree"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -101,24 +98,4 @@ func (all skillIndex) of(by Principal, status api.Status) []*btree.BTreeG[*Skill
 		}
 	}
 	return trees
-}
-
-// collect returns the skills of some trees that pass a test, as inOrder does.
-func collect(trees []*btree.BTreeG[*Skill], keep func(*Skill) bool) (found []*Skill) {
-	for _, tree := range trees {
-		tree.Ascend(func(sk *Skill) bool {
-			if keep(sk) {
-				found = append(found, sk)
-			}
-			return true
-		})
-	}
-	return inOrder(found)
-}
-
-// inOrder sorts skills by name, and keeps each once: an agent may have added a
-// skill that is also shared.
-func inOrder(skills []*Skill) []*Skill {
-	slices.SortFunc(skills, func(a, b *Skill) int { return strings.Compare(a.Name, b.Name) })
-	return slices.Compact(skills)
 }

@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -15,27 +14,36 @@ func (s *State) List(by Principal, q api.Query) (api.Page, error) {
 	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
 		return api.Page{}, err
 	}
-	limit := min(cmp.Or(max(q.Limit, 0), defaultPage), api.MaxPage)
+	q.Limit = min(cmp.Or(max(q.Limit, 0), defaultPage), api.MaxPage)
+	places, next, err := pageOf(s.match(by, q), q.Sort, q.After, q.Limit)
+	page := api.Page{Skills: make([]api.Summary, len(places)), Next: next}
+	for i, p := range places {
+		sk := s.skills[p.name]
+		page.Skills[i] = s.summary(by, sk, sk.current(by))
+	}
+	return page, err
+}
+
+// match returns the places of the skills that q selects, in order. The index is in order
+// of name, so in that order it stops once it has more than a page.
+func (s *State) match(by Principal, q api.Query) (found []place) {
 	words := newSearch(q.Search)
-	var found []*Skill
+	from, limit := "", len(s.skills)
+	if isByName(q.Sort) {
+		from, limit = q.After, q.Limit
+	}
 	for _, tree := range s.index.of(by, q.Status) {
 		enough := len(found) + limit + 1
-		tree.AscendGreaterOrEqual(&Skill{Name: q.After}, func(sk *Skill) bool {
-			if v := sk.current(by); v != nil && sk.Name != q.After && sk.matches(by, v, q, words) {
-				found = append(found, sk)
+		tree.AscendGreaterOrEqual(&Skill{Name: from}, func(sk *Skill) bool {
+			if v := sk.current(by); v != nil && sk.Name != from {
+				if score, ok := sk.matches(by, v, q, words); ok {
+					found = append(found, place{score, sk.arrived(v), sk.Name}.in(q.Sort))
+				}
 			}
 			return len(found) < enough
 		})
 	}
-	found = inOrder(found)
-	page := api.Page{Skills: make([]api.Summary, min(len(found), limit))}
-	for i, sk := range found[:len(page.Skills)] {
-		page.Skills[i] = s.summary(by, sk, sk.current(by))
-	}
-	if len(found) > limit {
-		page.Next = found[limit-1].Name
-	}
-	return page, nil
+	return inOrder(found)
 }
 
 // Count is how many skills have the status.
@@ -67,13 +75,13 @@ func (s *State) Counts(by Principal) map[api.Status]int {
 }
 
 // matches reads only what by may see, or a search would spell out the rest.
-func (sk *Skill) matches(by Principal, v *Version, q api.Query, words *search) bool {
+func (sk *Skill) matches(by Principal, v *Version, q api.Query, words *search) (score int, ok bool) {
 	m := sk.seenBy(by, v).Manifest
 	if q.Status != "" && sk.status(v) != q.Status ||
 		q.Agent != "" && sk.Agent != q.Agent ||
 		q.Category != "" && !strings.EqualFold(m.Category, q.Category) ||
-		q.Tag != "" && !slices.ContainsFunc(m.Tags, func(tag string) bool { return strings.EqualFold(tag, q.Tag) }) {
-		return false
+		q.Tag != "" && !hasTag(&m, q.Tag) {
+		return 0, false
 	}
-	return words.finds(sk.Name, &m)
+	return words.score(sk.Name, &m)
 }

@@ -18,7 +18,10 @@ func BenchmarkListOf100000(b *testing.B) {
 				"Use when the user asks about GitHub, or on the hourly trigger."},
 		}}})
 	}
-	for name, q := range map[string]api.Query{"page": {After: "skill-050000"}, "absent tag": {Tag: "absent"}, "absent word": {Search: "absent"}} {
+	for name, q := range map[string]api.Query{
+		"page": {After: "skill-050000"}, "absent tag": {Tag: "absent"}, "absent word": {Search: "absent"},
+		"ranked": {Search: "pull review", Sort: api.ByRelevance},
+	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if _, err := s.List(Principal{Role: api.Owner, Credential: "token"}, q); err != nil {

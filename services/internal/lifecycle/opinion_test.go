@@ -38,7 +38,7 @@ func TestAnApprovalWaitsForTheModelAndBindsItsFindings(t *testing.T) {
 		}
 	}
 	refuses(early, "second opinion")
-	if _, err := l.BulkApproval(theOwner, lifecycle.Listed{Name: "a", Digest: d.Digest, Scan: v.Scan}, false); err == nil {
+	if _, err := l.bulkApproval("a", v.Version, false); err == nil {
 		t.Error("it can be approved in bulk")
 	}
 	l.opine(d.Digest, false, "model's")

@@ -15,12 +15,15 @@ func (s *State) PublicSkills() []api.Listing {
 	if s.Held() != nil {
 		return listings
 	}
-	for _, sk := range collect(s.index.at(publishedKey), (*Skill).isPublic) {
-		listing := sk.listingFor(anonymous)
-		_, listing.Name = skill.SplitName(sk.Name)
-		if s.publicSkill(listing.Name) == sk {
-			listings = append(listings, listing)
-		}
+	for _, tree := range s.index.at(publishedKey) {
+		tree.Ascend(func(sk *Skill) bool {
+			if _, bare := skill.SplitName(sk.Name); sk.isPublic() && s.publicSkill(bare) == sk {
+				listing := sk.listingFor(anonymous)
+				listing.Name = bare
+				listings = append(listings, listing)
+			}
+			return true
+		})
 	}
 	return listings
 }

@@ -2,10 +2,10 @@ package lifecycle
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/pkg/schedule"
 )
 
@@ -20,8 +20,18 @@ type Queued struct {
 	Excluded []api.Exclusion
 	// NeedsReading says why a waiting draft cannot be approved from the list.
 	NeedsReading string
-	// Bulk says that BulkApproval takes it.
-	Bulk bool
+	// Selectable says that a bulk action may take it.
+	Selectable bool
+}
+
+// QueueQuery selects skills for a person: the best matches first, and otherwise the
+// newest. Its Sort and Limit are ignored.
+type QueueQuery struct {
+	api.Query
+	// Commit selects the versions that a source found in it.
+	Commit string
+	// AsOf, unless it is 0, leaves out what joined the list after that position.
+	AsOf uint64
 }
 
 // ReviewQueue is one page of skills, and the number of each status in all.
@@ -29,33 +39,93 @@ type ReviewQueue struct {
 	Skills                      []Queued
 	Next                        string
 	Pending, Approved, Rejected int
+	// Matches counts the skills on all pages, and Newer those that AsOf leaves out.
+	Matches, Newer int
+	// Categories counts the matches that each would have, by its name in lower case.
+	Categories map[string]int
+	// Commits counts the matches from each commit.
+	Commits map[string]int
 }
 
 // ReviewQueue is List for a person, who may be able to decide straight from it.
-func (s *State) ReviewQueue(by Principal, q api.Query) (ReviewQueue, error) {
+func (s *State) ReviewQueue(by Principal, q QueueQuery) (ReviewQueue, error) {
 	if err := s.Authorize(by, Browse, Target{}); err != nil {
 		return ReviewQueue{}, err
 	}
-	page, err := s.List(by, q)
-	if err != nil {
-		return ReviewQueue{}, err
+	found, counts := s.matchQueue(by, q), s.Counts(by)
+	page, next, err := pageOf(found.places, api.ByRelevance, q.After, defaultPage)
+	queue := ReviewQueue{
+		Next: next, Pending: counts[api.PendingApproval], Approved: counts[api.Approved], Rejected: counts[api.Rejected],
+		Matches: len(found.places), Newer: found.newer, Categories: found.categories, Commits: found.commits,
 	}
-	counts := s.Counts(by)
-	queue := ReviewQueue{Next: page.Next, Pending: counts[api.PendingApproval], Approved: counts[api.Approved], Rejected: counts[api.Rejected]}
-	for _, summary := range page.Skills {
-		sk := s.skills[summary.Name]
-		v := sk.Version(summary.Digest)
-		queued := Queued{Summary: summary, Version: sk.seenBy(by, v), Grant: sk.GrantFor(v)}
+	mayDecide := s.Authorize(by, Approve, Target{}) == nil
+	for _, p := range page {
+		sk := s.skills[p.name]
+		v := sk.current(by)
+		queued := Queued{Summary: s.summary(by, sk, v), Version: sk.seenBy(by, v), Grant: sk.GrantFor(v)}
+		queued.Selectable = s.leftOut(by, api.BulkReject, sk.listed(v)) == "" || s.leftOut(by, api.BulkPublish, sk.listed(v)) == ""
 		if v.Standing == api.Pending && by.oversees(sk.Name) {
 			queued.News, queued.Excluded = sk.News(v), s.Excluded(sk, v)
-			if s.Authorize(by, Approve, Target{}) == nil {
+			if mayDecide {
 				queued.NeedsReading = s.needsReading(by, sk, v)
-				queued.Bulk = queued.NeedsReading == ""
 			}
 		}
 		queue.Skills = append(queue.Skills, queued)
 	}
-	return queue, nil
+	return queue, err
+}
+
+type queueMatches struct {
+	places              []place
+	newer               int
+	categories, commits map[string]int
+}
+
+func (s *State) matchQueue(by Principal, q QueueQuery) queueMatches {
+	found := queueMatches{categories: map[string]int{}, commits: map[string]int{}}
+	category := strings.ToLower(q.Category)
+	q.Category, q.Sort = "", api.ByRelevance
+	for _, p := range s.match(by, q.Query) {
+		sk := s.skills[p.name]
+		v := sk.seenBy(by, sk.current(by))
+		if q.Commit != "" && (v.Origin == nil || v.Origin.Commit != q.Commit) {
+			continue
+		}
+		itsCategory := strings.ToLower(v.Manifest.Category)
+		found.categories[itsCategory]++
+		switch {
+		case category != "" && category != itsCategory:
+		case q.AsOf != 0 && p.arrived > q.AsOf:
+			found.newer++
+		default:
+			found.places = append(found.places, p)
+			if v.Origin != nil {
+				found.commits[v.Origin.Commit]++
+			}
+		}
+	}
+	delete(found.categories, "")
+	return found
+}
+
+// NextDraft returns the waiting draft that follows a version in the queue, or after the
+// last one the first. Its Name is empty if no other waits.
+func (s *State) NextDraft(by Principal, q QueueQuery, from api.Listed) (api.Listed, error) {
+	sk, v, err := s.find(by, from.Name, from.Digest)
+	if err != nil {
+		return api.Listed{}, err
+	}
+	q.Status = api.PendingApproval
+	places := slices.DeleteFunc(s.matchQueue(by, q).places, func(p place) bool { return p.name == sk.Name })
+	if len(places) == 0 {
+		return api.Listed{}, nil
+	}
+	score, _ := newSearch(q.Search).score(sk.Name, new(sk.seenBy(by, v).Manifest))
+	if later := placesAfter(places, place{score, v.submitted, sk.Name}); len(later) > 0 {
+		places = later
+	}
+	next := s.skills[places[0].name]
+	return next.listed(next.current(by)), nil
 }
 
 // Timetable is the triggers of one active version.
@@ -109,73 +179,4 @@ func (s *State) QueueFor(by Principal) (q api.Queue) {
 		return true
 	})
 	return q
-}
-
-// Listed is a draft as a list showed it.
-type Listed struct{ Name, Digest, Scan string }
-
-// needsReading says why v cannot be approved from a list, unopened, or
-// returns "" if it can.
-func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
-	leftWithout := func(e api.Exclusion) bool { return e.Loses || e.Agent == sk.Agent }
-	hasOtherGrant := func(cast *vote) bool {
-		unconfined := policy.With(sk.GrantFor(v), []events.Permission{policy.Unconfined})
-		return !sameGrant(cast.Grant, sk.GrantFor(v)) && (!sk.listMayUnconfine(v) || !sameGrant(cast.Grant, unconfined))
-	}
-	switch {
-	case v.Standing != api.Pending:
-		return "is now " + string(v.Standing)
-	case v.Scan == "":
-		return "has not been scanned"
-	case v.AwaitsOpinion:
-		return "waits for a second opinion"
-	case len(v.Warnings) > 0:
-		return "has warnings"
-	case sk.Damage != "":
-		return "is held back"
-	case v.refused, sk.Active == nil && len(sk.decisions) > 0:
-		return "follows a rejection or a revocation"
-	case sk.undoes(v) != nil:
-		return "is based on another version than the active one"
-	case sk.News(v) != nil:
-		return "has something that the active version does not"
-	case sk.Active != nil && !sameGrant(sk.GrantFor(v), sk.Active.Grant):
-		return "changes the grant"
-	case s.Authorize(by, Approve, Target{Skill: sk.Name, Digest: v.Digest}) != nil:
-		return "is above your ceiling"
-	case s.checkApprover(by, sk, v) != nil:
-		return "counts as your own, so others must approve it"
-	case slices.ContainsFunc(s.standingVotes(sk, v), hasOtherGrant):
-		return "was approved by one person with another grant"
-	case slices.ContainsFunc(s.Excluded(sk, v), leftWithout):
-		return "is above an agent's ceiling"
-	}
-	return ""
-}
-
-// listMayUnconfine reports whether v is a new skill that declares nothing.
-func (sk *Skill) listMayUnconfine(v *Version) bool {
-	return sk.Active == nil && len(v.Manifest.Tools)+len(v.Manifest.Domains) == 0
-}
-
-// BulkApproval returns the approval of a listed draft, still without an ID. It
-// holds only for as long as the skill stays as it is now.
-func (s *State) BulkApproval(by Principal, draft Listed, unconfineUndeclared bool) (api.Decision, error) {
-	sk, err := s.skill(by, Approve, draft.Name, draft.Digest)
-	if err != nil {
-		return api.Decision{}, err
-	}
-	v := sk.Version(draft.Digest)
-	if v == nil {
-		return api.Decision{}, noVersion(draft.Name, draft.Digest)
-	}
-	if why := s.needsReading(by, sk, v); why != "" {
-		return api.Decision{}, api.Refuse(api.Conflict, "the list was stale: that draft %s; open it to decide", why)
-	}
-	// An update stays as confined as the active version is.
-	unconfined := unconfineUndeclared && sk.listMayUnconfine(v) || sk.Active != nil && sk.Active.Unconfined
-	return api.Decision{
-		Verb: api.Approve, Digest: v.Digest, Scan: draft.Scan, Revision: s.revision(sk.Name),
-		Unconfined: unconfined,
-	}, nil
 }

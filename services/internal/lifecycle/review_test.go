@@ -9,7 +9,6 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 // reviewed is one skill of highAgent's, whose versions go by their content.
@@ -56,8 +55,7 @@ func (j reviewed) show(content string) api.Detail {
 }
 
 func (j reviewed) approveInBulk(content string) (api.Decision, error) {
-	v := j.show(content).Version
-	return j.BulkApproval(theOwner, lifecycle.Listed{Name: "job", Digest: v.Digest, Scan: v.Scan}, false)
+	return j.bulkApproval("job", j.show(content).Version, false)
 }
 
 func TestWhatAnOwnerBackedOutOfIsNoBaseline(t *testing.T) {

@@ -65,7 +65,7 @@ func (s *State) RunOutput(by Principal, name, id string) (events.Archive, error)
 }
 
 // TroubledRuns lists, newest first, the last run of each active version if it
-// went wrong, and nobody has started another since.
+// went wrong, and nobody has dismissed it or started another since.
 func (s *State) TroubledRuns(by Principal) ([]api.Run, error) {
 	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
 		return nil, err

@@ -47,9 +47,11 @@ type run struct {
 	// taken some of that away since.
 	grant    []events.Permission
 	narrowed bool
+	// dismissed says that a person has seen how it ended.
+	dismissed bool
 }
 
-// applyRun folds in a trigger, or the start or end of a run.
+// applyRun folds in a trigger, or the start, end or dismissal of a run.
 func (s *State) applyRun(sk *Skill, e events.Event) {
 	sk.runs.apply(e)
 	if len(sk.runs.recent) > 0 {
@@ -84,6 +86,11 @@ func (r *runs) apply(e events.Event) {
 			run.Status, run.Finished, run.Detail = api.RunStatus(data.Outcome), e.Time, data.Detail
 			run.output, run.ended, run.touched = data.Output, data, r.triggers
 			run.ReachedHosts, run.BlockedHosts, run.RefusedTools = data.ReachedHosts, data.BlockedHosts, data.RefusedTools
+			run.dismissed = false
+		}
+	case *events.RunDismissed:
+		if run := r.find(data.Run); run != nil {
+			run.dismissed = true
 		}
 	}
 	r.prune()
@@ -160,12 +167,12 @@ func (r *runs) running() *run {
 func (r *runs) lastEnded() *run { return r.last(func(run *run) bool { return !run.Finished.IsZero() }) }
 
 // troubled returns the last run if it went wrong, and nobody
-// has started or asked for another since.
+// has dismissed it, or started or asked for another since.
 func (r *runs) troubled() *run {
 	last := r.last(func(run *run) bool {
 		return run.Status != api.RunSkipped && (run.Status != api.RunWaiting || run.Cron == "")
 	})
-	if last == nil || !last.Troubled() {
+	if last == nil || !last.Troubled() || last.dismissed {
 		return nil
 	}
 	return last

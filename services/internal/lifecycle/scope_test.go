@@ -112,8 +112,8 @@ func TestATweakNeitherDisplacesNorSilentlyUndoesAnUpdate(t *testing.T) {
 	undoes := func(want string) {
 		t.Helper()
 		detail, _, _ := l.Show(theOwner, "doc", "", l.now)
-		queue, _ := l.ReviewQueue(theOwner, api.Query{})
-		if detail.Undoes != want || want != "" && queue.Skills[0].Bulk {
+		queue, _ := l.ReviewQueue(theOwner, lifecycle.QueueQuery{})
+		if detail.Undoes != want || want != "" && queue.Skills[0].NeedsReading == "" {
 			t.Errorf("it undoes %q, want %q; the queue says %q", detail.Undoes, want, queue.Skills[0].NeedsReading)
 		}
 	}

@@ -25,10 +25,8 @@ type Skill struct {
 
 	// holder is the principal that Agent names.
 	holder *account
-	// fromSource says that a source made the first version, and deletion that the
-	// source has since lost the skill.
-	fromSource bool
-	deletion   *api.Deletion
+	// deletion says that the skill's source has lost it.
+	deletion *api.Deletion
 	// byDigest is nil while Versions is short enough to search.
 	byDigest map[string]*Version
 	// history is for display. No rule reads it.
@@ -44,10 +42,12 @@ type Skill struct {
 	// overruled holds from a rejection, a revocation, a rollback or an erasure until a
 	// person approves the newest version.
 	overruled bool
+	// fromSource says that a source made the first version.
+	fromSource bool
 	// behindSince is when a draft last came while none was waiting.
 	behindSince time.Time
-	// revokedAt and assignedAt are the positions of the latest such events.
-	revokedAt, assignedAt uint64
+	// decidedAt, revokedAt and assignedAt are the positions of the latest such events.
+	decidedAt, revokedAt, assignedAt uint64
 	// crons are the active version's triggers. No time up to dueAfter is due:
 	// it was before the approval, or it has fired.
 	crons    []*schedule.Cron

@@ -311,11 +311,12 @@ func (m *team) check(t *rapid.T) {
 				want = append(want, name)
 			}
 		}
-		queue, _ := m.ReviewQueue(by, api.Query{})
+		queue, _ := m.ReviewQueue(by, lifecycle.QueueQuery{})
 		var got []string
 		for _, row := range queue.Skills {
 			got = append(got, row.Name)
 		}
+		slices.Sort(got)
 		if !slices.Equal(got, want) || queue.Pending+queue.Approved+queue.Rejected != len(want) {
 			t.Fatalf("%s is shown %v, with the counts %+v; want %v", who, got, m.Counts(by), want)
 		}

@@ -12,7 +12,7 @@ import (
 const maxQuery = 500
 
 type query struct {
-	Query string `json:"query,omitempty" jsonschema:"a word or two, all of which must be in the name, description, category or tags; none lists every skill"`
+	Query string `json:"query,omitempty" jsonschema:"a word or two, a quoted phrase or a #tag, all of which must be in the name, description, category or tags; none lists every skill"`
 }
 
 type searchResult struct {
@@ -25,7 +25,7 @@ func searchSkills(ctx context.Context, g Gate, in query) (searchResult, error) {
 	if len(in.Query) > maxQuery {
 		return searchResult{}, fmt.Errorf("the query has %d bytes, and the limit is %d; search for a word or two", len(in.Query), maxQuery)
 	}
-	catalog, err := g.Browse(ctx, api.CatalogQuery{Show: api.ShowAll, Search: in.Query})
+	catalog, err := g.Browse(ctx, api.CatalogQuery{Show: api.ShowAll, Search: in.Query, Sort: api.ByRelevance})
 	answer := searchResult{catalog.Skills, catalog.Total, "Get one's instructions with read_skill."}
 	for i, l := range answer.Skills {
 		answer.Skills[i].Description, answer.Skills[i].Tags = truncate(l.Description, 1024), first(l.Tags)

@@ -130,6 +130,8 @@ func aboutSource(data events.Data) Description {
 		return Description{"withdrew", "", "its source no longer has these files, as of " + commit(data.Commit)}
 	case *events.SkillDeletedUpstream:
 		return Description{"found that its source deleted", "", "as of " + commit(data.Commit)}
+	case *events.RunDismissed:
+		return Description{"dismissed a troubled run of", "", ""}
 	case *events.SkillKept:
 		return Description{"kept", "", "although its source deleted it"}
 	case *events.UpdatesApproved:

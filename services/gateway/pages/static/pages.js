@@ -86,40 +86,17 @@ const line = one(`.line[data-n="${wanted}"]`);
 line?.classList.add("wanted");
 line?.scrollIntoView({ block: "center" });
 
-// Ticks.
+// Warnings.
 
-const draftsOf = (groupBox) => [...groupBox.closest(".group").querySelectorAll("[name=draft]")];
-
-function countTicks() {
-  const ticked = (name) => all(`[name=${name}]:checked`).length;
-  if (one("#ticked")) one("#ticked").textContent = ticked("draft");
-  if (one("#tick-all")) one("#tick-all").checked = ticked("draft") === all("[name=draft]").length;
-  for (const box of all(".tick-group")) {
-    const drafts = draftsOf(box);
-    box.disabled = drafts.length === 0;
-    box.checked = !box.disabled && drafts.every((draft) => draft.checked);
-  }
-  if (one("#accepted")) {
-    one("#accepted").textContent = ticked("accept");
-    one(".progress").classList.toggle("complete", ticked("accept") === all("[name=accept]").length);
-  }
+function countAccepted() {
+  if (!one("#accepted")) return;
+  const accepted = all("[name=accept]:checked").length;
+  one("#accepted").textContent = accepted;
+  one(".progress").classList.toggle("complete", accepted === all("[name=accept]").length);
 }
-
-// A browser would restore ticks by row, so the forms turn that off. They are kept
-// in the history entry by value, which is the draft's name, digest and scan.
-function saveTicks() {
-  if (one("#queue")) history.replaceState({ ticked: all("[name=draft]:checked").map((box) => box.value) }, "");
-  countTicks();
-}
-function restoreTicks() {
-  all("[name=draft]").forEach((box) => (box.checked = history.state?.ticked.includes(box.value) ?? false));
-  countTicks();
-}
-on("change", "#tick-all", (box) => all("[name=draft]").forEach((draft) => (draft.checked = box.checked)));
-on("change", ".tick-group", (box) => draftsOf(box).forEach((draft) => (draft.checked = box.checked)));
-on("change", "[type=checkbox]", saveTicks);
-addEventListener("pageshow", restoreTicks);
-restoreTicks();
+on("change", "[name=accept]", countAccepted);
+addEventListener("pageshow", countAccepted);
+countAccepted();
 
 // The grant. Its unsaved edits are kept in the history entry too, for the revision
 // of the skill that they were made on.
@@ -275,9 +252,9 @@ async function refresh() {
     region.replaceChildren(...fresh.childNodes);
     if (focused) all("a, input", region).find((e) => e.id === id && e.value === value && e.href === href)?.focus({ preventScroll: true });
   }
-  restoreTicks();
-  saveTicks();
+  document.dispatchEvent(new CustomEvent("refreshed", { detail: page }));
 }
+document.addEventListener("refresh", refresh);
 
 const queue = one("[data-watch]");
 if (queue) watch("", queue.dataset.watch, refresh);

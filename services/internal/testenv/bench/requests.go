@@ -44,6 +44,8 @@ func (s *fixture) routes() []operation {
 		route("POST /v1/drafts?wait=true", func() { must(agent.Submit(ctx, s.draft, api.SubmitOptions{Wait: true})) }).after(s.revise),
 		route("GET /v1/skills", func() { must(agent.Page(ctx, api.Query{})) }),
 		route("GET /v1/skills?search=", func() { must(agent.Page(ctx, api.Query{Search: subject})) }).onAll(),
+		route("GET /v1/skills?sort=relevance", func() { must(owner.Page(ctx, api.Query{Search: "s", Sort: api.ByRelevance})) }).onAll(),
+		route("GET /v1/selection", func() { must(owner.Selection(ctx, api.Query{})) }).onAll(),
 		route("GET /v1/skills/{name}", func() { must(agent.Show(ctx, subject, "")) }),
 		route("GET …/archive", func() { must(agent.Download(ctx, subject, s.version.Digest)) }),
 		route("GET …/diff", func() { must(agent.Diff(ctx, subject, s.first, "")) }),

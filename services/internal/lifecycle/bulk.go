@@ -1,0 +1,144 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
+)
+
+// Selection lists all the skills that a query selects, each as a bulk action takes it.
+func (s *State) Selection(by Principal, q QueueQuery) (api.Selection, error) {
+	if err := s.Authorize(by, Review, Target{}); err != nil {
+		return api.Selection{}, err
+	}
+	selection := api.Selection{Position: s.position, Skills: []api.Selected{}}
+	for _, p := range s.matchQueue(by, q).places {
+		sk := s.skills[p.name]
+		v := sk.current(by)
+		changed := max(sk.arrived(v), sk.decidedAt, v.ScanPosition)
+		if v.opinion != nil {
+			changed = max(changed, v.opinion.position)
+		}
+		if by.oversees(sk.Name) {
+			selection.Skills = append(selection.Skills, api.Selected{Listed: sk.listed(v), Changed: changed})
+		}
+	}
+	return selection, nil
+}
+
+func (sk *Skill) listed(v *Version) api.Listed {
+	return api.Listed{Name: sk.Name, Digest: v.Digest, Scan: v.Scan}
+}
+
+var bulkActions = map[api.BulkAction]Action{api.BulkApprove: Approve, api.BulkReject: Refuse, api.BulkPublish: Publish}
+
+// BulkStep is what a bulk action comes to for one skill.
+type BulkStep struct {
+	// LeftOut says why nothing is done, and is the same text for all with that cause.
+	LeftOut string
+	// Decision still has no ID. An approval holds only while the skill stays as it is now.
+	Decision api.Decision
+}
+
+// PlanBulk returns a step for each skill of a request.
+func (s *State) PlanBulk(by Principal, b api.Bulk) ([]BulkStep, error) {
+	action, known := bulkActions[b.Action]
+	if !known {
+		return nil, api.RefuseField(api.Invalid, "action", "%.40q cannot be done in bulk; use approve, reject or publish", b.Action)
+	}
+	if err := s.Authorize(by, action, Target{}); err != nil {
+		return nil, err
+	}
+	if len(b.Skills) == 0 || len(b.Skills) > api.MaxBulk {
+		return nil, api.RefuseField(api.Invalid, "skills", "give 1 to %d skills at a time", api.MaxBulk)
+	}
+	if err := checkReason(b.Reason); err != nil && b.Action == api.BulkReject {
+		return nil, err
+	}
+	steps := make([]BulkStep, len(b.Skills))
+	for i, listed := range b.Skills {
+		steps[i].LeftOut = s.leftOut(by, b.Action, listed)
+		if steps[i].LeftOut == "" {
+			steps[i].Decision = s.bulkDecision(b, listed)
+		}
+	}
+	return steps, nil
+}
+
+func (s *State) leftOut(by Principal, action api.BulkAction, listed api.Listed) string {
+	sk := s.skills[listed.Name]
+	v := sk.Version(listed.Digest)
+	switch {
+	case v == nil || !by.oversees(sk.Name):
+		return "is not one that you review"
+	case v.Standing != api.Pending && (action != api.BulkPublish || v != sk.Active):
+		return "is now " + string(v.Standing)
+	case s.Authorize(by, bulkActions[action], Target{Skill: sk.Name, Digest: v.Digest}) != nil:
+		return aboveCeiling
+	case action == api.BulkPublish && sk.published != nil:
+		return "is already published"
+	case action == api.BulkPublish && sk.Project:
+		return "belongs to a project"
+	case action != api.BulkApprove:
+		return ""
+	case v.Scan != listed.Scan:
+		return "was scanned after it was listed"
+	}
+	return s.needsReading(by, sk, v)
+}
+
+func (s *State) bulkDecision(b api.Bulk, listed api.Listed) api.Decision {
+	if b.Action != api.BulkApprove {
+		return api.Decision{Verb: api.Verb(b.Action), Digest: listed.Digest, Reason: b.Reason}
+	}
+	sk := s.skills[listed.Name]
+	// An update stays as confined as the active version is.
+	unconfined := b.Unconfined && sk.listMayUnconfine(sk.Version(listed.Digest)) || sk.Active != nil && sk.Active.Unconfined
+	return api.Decision{Verb: api.Approve, Digest: listed.Digest, Scan: listed.Scan, Revision: s.revision(sk.Name), Unconfined: unconfined}
+}
+
+const aboveCeiling = "is above your ceiling"
+
+// needsReading says why a waiting draft cannot be approved from a list, unopened, or
+// returns "" if it can.
+func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
+	leftWithout := func(e api.Exclusion) bool { return e.Loses || e.Agent == sk.Agent }
+	hasOtherGrant := func(cast *vote) bool {
+		unconfined := policy.With(sk.GrantFor(v), []events.Permission{policy.Unconfined})
+		return !sameGrant(cast.Grant, sk.GrantFor(v)) && (!sk.listMayUnconfine(v) || !sameGrant(cast.Grant, unconfined))
+	}
+	switch {
+	case v.Scan == "":
+		return "has not been scanned"
+	case v.AwaitsOpinion:
+		return "waits for a second opinion"
+	case len(v.Warnings) > 0:
+		return "has warnings"
+	case sk.Damage != "":
+		return "is held back"
+	case v.refused, sk.Active == nil && len(sk.decisions) > 0:
+		return "follows a rejection or a revocation"
+	case sk.undoes(v) != nil:
+		return "is based on another version than the active one"
+	case sk.News(v) != nil:
+		return "has something that the active version does not"
+	case sk.Active != nil && !sameGrant(sk.GrantFor(v), sk.Active.Grant):
+		return "changes the grant"
+	case s.Authorize(by, Approve, Target{Skill: sk.Name, Digest: v.Digest}) != nil:
+		return aboveCeiling
+	case s.checkApprover(by, sk, v) != nil:
+		return "counts as your own, so others must approve it"
+	case slices.ContainsFunc(s.standingVotes(sk, v), hasOtherGrant):
+		return "was approved by one person with another grant"
+	case slices.ContainsFunc(s.Excluded(sk, v), leftWithout):
+		return "is above an agent's ceiling"
+	}
+	return ""
+}
+
+// listMayUnconfine reports whether v is a new skill that declares nothing.
+func (sk *Skill) listMayUnconfine(v *Version) bool {
+	return sk.Active == nil && len(v.Manifest.Tools)+len(v.Manifest.Domains) == 0
+}

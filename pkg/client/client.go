@@ -62,6 +62,14 @@ type request struct {
 
 // send returns the body of a successful answer, which the caller closes.
 func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
+	res, err := c.do(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return res.Body, nil
+}
+
+func (c *Client) do(ctx context.Context, r request) (*http.Response, error) {
 	target := c.url + r.path
 	if len(r.query) > 0 {
 		target += "?" + r.query.Encode()
@@ -81,7 +89,7 @@ func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("cannot reach the skillbus server at %s: %w", c.url, errors.Unwrap(err))
 	}
 	if res.StatusCode < 300 {
-		return res.Body, nil
+		return res, nil
 	}
 	defer res.Body.Close()
 	var refusal api.Refusal

@@ -49,13 +49,13 @@ func (c *Client) Diff(ctx context.Context, name, from, to string) (api.Diff, err
 
 // Download returns the files of a version, checked against its full digest.
 func (c *Client) Download(ctx context.Context, name, digest string) (*skill.Bundle, error) {
-	body, err := c.send(ctx, request{method: http.MethodGet, path: skillPath(name, "/archive"), query: params("digest", digest)})
+	res, err := c.do(ctx, request{method: http.MethodGet, path: skillPath(name, "/archive"), query: params("digest", digest)})
 	if err != nil {
 		return nil, err
 	}
-	defer body.Close()
-	var archive bytes.Buffer
-	if _, err := archive.ReadFrom(io.LimitReader(body, skill.MaxArchiveSize)); err != nil {
+	defer res.Body.Close()
+	archive := bytes.NewBuffer(make([]byte, 0, min(res.ContentLength, skill.MaxArchiveSize)+bytes.MinRead))
+	if _, err := archive.ReadFrom(io.LimitReader(res.Body, skill.MaxArchiveSize)); err != nil {
 		return nil, fmt.Errorf("downloading %s: %w", name, err)
 	}
 	bundle, err := skill.Unpack(archive.Bytes())

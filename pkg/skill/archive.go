@@ -3,6 +3,7 @@ package skill
 import (
 	"archive/tar"
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -21,23 +22,61 @@ const (
 // Pack returns the bundle as an uncompressed tar with no times or owners, so
 // equal bundles give equal bytes. It panics on a path that [NewBundle] refuses.
 func (b *Bundle) Pack() []byte {
-	size := tarTrailer
-	for _, f := range b.Files {
-		size += 2*tarBlock + len(f.Data)
-		if len(f.Path) > 100 || strings.ContainsFunc(f.Path, notASCII) {
-			size += longPathOverhead
-		}
-	}
-	archive := bytes.NewBuffer(make([]byte, 0, size))
-	w := tar.NewWriter(archive)
-	for _, f := range b.Files {
-		if err := w.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: f.Path, Mode: int64(f.mode()), Size: int64(len(f.Data))}); err != nil {
-			panic(fmt.Sprintf("skill: packing %q: %v", f.Path, err))
-		}
-		_, _ = w.Write(f.Data) // a buffer takes every write
-	}
-	_ = w.Close()
+	archive := bytes.NewBuffer(make([]byte, 0, b.PackedSize()))
+	_ = b.PackTo(archive) // a buffer takes every write
 	return archive.Bytes()
+}
+
+// PackTo writes what [Bundle.Pack] returns, without a copy of the files.
+func (b *Bundle) PackTo(w io.Writer) error {
+	archive := tar.NewWriter(w)
+	for _, f := range b.Files {
+		if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: f.Path, Mode: int64(f.mode()), Size: int64(len(f.Data))}); err != nil {
+			return fmt.Errorf("packing %q: %w", f.Path, err)
+		}
+		if _, err := archive.Write(f.Data); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+// PackedSize is the length of what [Bundle.Pack] returns, and panics as that does.
+func (b *Bundle) PackedSize() int64 {
+	var size byteCount
+	if err := b.PackTo(&size); err != nil {
+		panic("skill: " + err.Error())
+	}
+	return int64(size)
+}
+
+type byteCount int64
+
+func (n *byteCount) Write(p []byte) (int, error) {
+	*n += byteCount(len(p))
+	return len(p), nil
+}
+
+// PackedDigest returns the digest of the bundle that [Bundle.Pack] made an archive
+// of, and holds none of its files. It does not check them as [Unpack] does, so its
+// use is to be compared with a known digest.
+func PackedDigest(archive io.Reader) (string, error) {
+	r, sum, buffer := tar.NewReader(archive), sha256.New(), make([]byte, 32<<10)
+	for {
+		h, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return formatDigest(sum), nil
+		} else if err != nil {
+			return "", err
+		}
+		if h.Typeflag != tar.TypeReg || isSparse(h) {
+			return "", tar.ErrHeader
+		}
+		File{Path: h.Name, Executable: h.Mode&0o100 != 0}.writeDigestLine(sum, h.Size)
+		if _, err := io.CopyBuffer(sum, r, buffer); err != nil {
+			return "", err
+		}
+	}
 }
 
 // Unpack reads an uncompressed tar of one skill, from [Bundle.Pack] or from

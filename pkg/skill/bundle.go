@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"slices"
 	"strings"
 )
@@ -147,11 +148,17 @@ func (b *Bundle) header() (*header, error) {
 func (b *Bundle) Digest() string {
 	sum := sha256.New()
 	for _, f := range b.Files {
-		fmt.Fprintf(sum, "%o %d %s\n", f.mode(), len(f.Data), f.Path)
+		f.writeDigestLine(sum, int64(len(f.Data)))
 		sum.Write(f.Data)
 	}
-	return "sha256:" + hex.EncodeToString(sum.Sum(nil))
+	return formatDigest(sum)
 }
+
+func (f File) writeDigestLine(sum hash.Hash, size int64) {
+	fmt.Fprintf(sum, "%o %d %s\n", f.mode(), size, f.Path)
+}
+
+func formatDigest(sum hash.Hash) string { return "sha256:" + hex.EncodeToString(sum.Sum(nil)) }
 
 func (f File) mode() uint32 {
 	if f.Executable {

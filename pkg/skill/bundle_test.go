@@ -118,7 +118,10 @@ func largest() *skill.Bundle {
 
 func TestTheLargestSkillFitsItsArchive(t *testing.T) {
 	b := largest()
-	same(t, b.Digest(), must(skill.Unpack(b.Pack())).Digest())
+	archive, digest := b.Pack(), b.Digest()
+	same(t, digest, must(skill.Unpack(archive)).Digest())
+	same(t, digest, must(skill.PackedDigest(bytes.NewReader(archive))))
+	same(t, int64(len(archive)), b.PackedSize())
 }
 
 func BenchmarkLargestSkill(b *testing.B) {

@@ -77,7 +77,7 @@ func (a approval) checkArchive(ctx context.Context, by lifecycle.Principal, name
 
 // checkFiles refuses a version that no owner can read and no agent install.
 func (a approval) checkFiles(ctx context.Context, name string, v lifecycle.Version) error {
-	_, err := a.archives.Bundle(ctx, v.Archive, v.Digest)
+	err := a.archives.Check(ctx, v.Archive, v.Digest)
 	if errors.Is(err, store.ErrDamaged) {
 		return api.Refuse(api.Conflict, "%s %s cannot be approved: %v", name, api.ShortDigest(v.Digest), err)
 	}

@@ -25,6 +25,18 @@ func Register(r *worker.Router, archives *store.Archives) {
 	worker.Serve(r, bus.SubmitCommand, author{log: r.Log, archives: archives}.submit)
 }
 
+// memoryFor is what unpack takes, beside the command itself.
+func memoryFor(upload bus.Upload) int64 {
+	switch {
+	case upload.Staged == nil:
+		return 0
+	case upload.JSON:
+		return 3 * upload.Staged.Size // The text, its fields and the files.
+	default:
+		return upload.Staged.Size
+	}
+}
+
 // unpack returns the files of an upload.
 func (a author) unpack(ctx context.Context, upload bus.Upload) (bundle *skill.Bundle, err error) {
 	data := upload.Inline
@@ -46,6 +58,11 @@ func (a author) unpack(ctx context.Context, upload bus.Upload) (bundle *skill.Bu
 }
 
 func (a author) submit(ctx context.Context, by lifecycle.Principal, upload bus.Upload) (api.Receipt, error) {
+	release, err := a.archives.Reserve(ctx, memoryFor(upload))
+	if err != nil {
+		return api.Receipt{}, err
+	}
+	defer release()
 	bundle, err := a.unpack(ctx, upload)
 	if err != nil {
 		return api.Receipt{}, err
@@ -62,7 +79,7 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, upload bus.U
 	}
 	created, err := a.record(ctx, name, d, func(s *lifecycle.State, d lifecycle.Draft) (events.Data, error) { return s.Submit(by, name, d) })
 	if err == nil && created == nil {
-		err = a.repair(ctx, name, d.Digest, d.packed)
+		err = a.repair(ctx, name, d)
 	}
 	if err != nil {
 		return api.Receipt{}, err
@@ -73,10 +90,10 @@ func (a author) submit(ctx context.Context, by lifecycle.Principal, upload bus.U
 	return api.Receipt{Summary: summary, Changed: created != nil, LeftOut: bundle.LeftOut}, err
 }
 
-// draft is a valid folder, and its archive.
+// draft is a valid folder, and its files.
 type draft struct {
 	lifecycle.Draft
-	packed []byte
+	bundle *skill.Bundle
 }
 
 func newDraft(bundle *skill.Bundle) (draft, error) {
@@ -84,10 +101,9 @@ func newDraft(bundle *skill.Bundle) (draft, error) {
 	if err != nil {
 		return draft{}, err
 	}
-	packed := bundle.Pack()
 	return draft{lifecycle.Draft{
-		Manifest: manifest, Digest: bundle.Digest(), Files: len(bundle.Files), Archive: events.Archive{Size: int64(len(packed))},
-	}, packed}, nil
+		Manifest: manifest, Digest: bundle.Digest(), Files: len(bundle.Files), Archive: events.Archive{Size: bundle.PackedSize()},
+	}, bundle}, nil
 }
 
 // draftRule is the lifecycle's rule for a principal's draft, or for a source's.
@@ -103,9 +119,9 @@ func (a author) record(ctx context.Context, name string, d draft, rule draftRule
 		return nil, err
 	}
 	if planned.Archive.ID == "" {
-		d.Archive, err = a.archives.Put(ctx, d.packed)
+		d.Archive, err = a.archives.PutBundle(ctx, d.bundle)
 	} else {
-		err = a.repair(ctx, name, d.Digest, d.packed)
+		err = a.repair(ctx, name, d)
 	}
 	if err != nil {
 		return nil, err
@@ -114,19 +130,19 @@ func (a author) record(ctx context.Context, name string, d draft, rule draftRule
 }
 
 // repair stores a known version's archive again if it is damaged.
-func (a author) repair(ctx context.Context, name, digest string, packed []byte) error {
+func (a author) repair(ctx context.Context, name string, d draft) error {
 	var known events.Archive
 	a.log.View(func(s *lifecycle.State) {
-		if v := s.Skill(name).Version(digest); v != nil && v.Standing != api.Erased {
+		if v := s.Skill(name).Version(d.Digest); v != nil && v.Standing != api.Erased {
 			known = v.Archive
 		}
 	})
 	if known.ID == "" {
 		return nil
 	}
-	repaired, err := a.archives.Repair(ctx, known, packed)
+	repaired, err := a.archives.Repair(ctx, known, d.Digest, d.bundle)
 	if repaired && err == nil {
-		slog.WarnContext(ctx, "repaired a damaged archive", "skill", name, "digest", digest)
+		slog.WarnContext(ctx, "repaired a damaged archive", "skill", name, "digest", d.Digest)
 	}
 	return err
 }

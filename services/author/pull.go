@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -24,9 +23,8 @@ import (
 
 const (
 	maxSkills = lifecycle.MaxPendingDrafts
-	// maxStoring drafts, and maxStoringBytes of them, wait for the disk at once.
-	maxStoring      = 32
-	maxStoringBytes = 2 * skill.MaxArchiveSize
+	// maxStoring drafts wait for the disk at once.
+	maxStoring = 32
 	// maxProblemText keeps the longest list of problems within one event.
 	maxProblemText = 500
 )
@@ -98,18 +96,22 @@ func (c *contents) report(dir string, problem error, refused bool) {
 func (p *pull) takeAll(ctx context.Context, tree *gitrepo.Tree, dirs []string, c *contents) error {
 	storing, ctx := errgroup.WithContext(ctx)
 	storing.SetLimit(maxStoring)
-	memory := semaphore.NewWeighted(maxStoringBytes)
 	for _, dir := range slices.Backward(dirs) {
 		d, ok := c.read(tree, dir)
-		if tree.Err() != nil || memory.Acquire(ctx, int64(len(d.packed))) != nil {
+		if tree.Err() != nil || ctx.Err() != nil {
 			return cmp.Or(storing.Wait(), tree.Err(), context.Cause(ctx))
 		}
-		if ok {
-			storing.Go(func() error {
-				defer memory.Release(int64(len(d.packed)))
-				return p.take(ctx, dir, d, c)
-			})
+		if !ok {
+			continue
 		}
+		release, err := p.archives.Reserve(ctx, d.Archive.Size)
+		if err != nil {
+			return cmp.Or(storing.Wait(), err)
+		}
+		storing.Go(func() error {
+			defer release()
+			return p.take(ctx, dir, d, c)
+		})
 	}
 	return storing.Wait()
 }

@@ -20,7 +20,7 @@ import (
 type gateway struct {
 	gate   *app.Gate
 	config config.Config
-	// largeTransfers is a semaphore for the large skills that are in memory.
+	// largeTransfers is a semaphore for the large skills that are on their way.
 	largeTransfers chan struct{}
 }
 

@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// maxLargeTransfers bounds the memory that skills of up to 50 MiB take on
-	// their way from and to agents.
+	// maxLargeTransfers bounds the disk and the processor time that skills of up to
+	// 50 MiB take on their way from and to agents.
 	maxLargeTransfers = 4
 	transferTimeout   = 2 * time.Minute
 	// maxRequestsPerToken bounds the connections that one token's waits can hold.
 	maxRequestsPerToken = 256
-	// maxCostlyPerToken is under largeUploadsAtOnce, so that no token holds every slot.
+	// maxCostlyPerToken is under maxLargeTransfers, so that no token holds every slot.
 	maxCostlyPerToken = 2
 )
 

@@ -13,6 +13,8 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -68,6 +70,35 @@ func TestStalledUploadsHoldUpOnlyTheirOwnToken(t *testing.T) {
 	if len(others) > 0 {
 		t.Error("one token was given more than two places")
 	}
+}
+
+func TestALargeUploadLeavesOnlyItsArchive(t *testing.T) {
+	t.Parallel()
+	s := testenv.Serve(t, testenv.Options{})
+	bundle := largeSkill("large", 3<<20)
+	archive := bundle.Pack()
+	send := func(headers, body string) int {
+		conn := startRequest(t, s, s.AgentToken(), "POST /v1/drafts", "Content-Type: application/x-tar\r\n"+headers+"\r\n")
+		testenv.Must(io.WriteString(conn, body))(t)
+		if !strings.Contains(headers, "chunked") {
+			_ = conn.(*net.TCPConn).CloseWrite()
+		}
+		return <-statuses(conn)
+	}
+	if status := send(fmt.Sprint("Content-Length: ", len(archive)), string(archive[:2<<20])); status != http.StatusBadRequest {
+		t.Errorf("an upload that was cut short was answered with %d", status)
+	}
+	if status := send("Transfer-Encoding: chunked", fmt.Sprintf("%x\r\n%s\r\n0\r\n\r\n", len(archive), archive)); status != http.StatusOK {
+		t.Errorf("an upload of unknown length was answered with %d", status)
+	}
+	testenv.Must(s.Agent().Download(t.Context(), "large", bundle.Digest()))(t)
+	s.Kill()
+	s.Tamper(func(b *bus.Bus) {
+		stored := testenv.Must(b.JetStream.Stream(t.Context(), store.ArchivesStream))(t).CachedInfo().State.Msgs
+		if want := len(archive)/(512<<10) + 1; stored != uint64(want) {
+			t.Errorf("%d chunks are stored, want %d", stored, want)
+		}
+	})
 }
 
 func TestAWaitingDownloadEndsWithItsToken(t *testing.T) {

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -51,15 +52,14 @@ func browse(r *http.Request, c app.Caller) (api.Catalog, error) {
 }
 
 func download(w http.ResponseWriter, r *http.Request, c app.Caller) error {
-	bundle, err := c.Files(r.Context(), r.PathValue("name"), r.FormValue("digest"))
+	archive, size, err := c.Archive(r.Context(), r.PathValue("name"), r.FormValue("digest"))
 	if err != nil {
 		return err
 	}
-	archive := bundle.Pack()
 	w.Header().Set("Content-Type", "application/x-tar")
-	w.Header().Set("Content-Length", strconv.Itoa(len(archive)))
+	w.Header().Set("Content-Length", strconv.FormatInt(size, 10))
 	setWriteTimeout(w, transferTimeout)
-	_, _ = w.Write(archive)
+	_, _ = io.Copy(w, archive) // A failure leaves the body short of its length, which the client sees.
 	return nil
 }
 
@@ -85,7 +85,7 @@ func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c app.Caller) e
 	if format != "application/json" && format != "application/x-tar" {
 		return api.Refuse(api.Invalid, "send a draft with Content-Type application/json for fields, or application/x-tar for a folder")
 	}
-	body, err := readBody(w, r, skill.MaxArchiveSize, transferTimeout)
+	body, err := openBody(w, r, skill.MaxArchiveSize, transferTimeout)
 	if err != nil {
 		return err
 	}
@@ -94,6 +94,8 @@ func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c app.Caller) e
 		Wait: wait, Watcher: watcher, Project: project,
 		Agent: query.Get("agent"), Scope: query.Get("scope"), Base: query.Get("base"), Replaces: query.Get("replaces"),
 	}
-	receipt, err := c.Submit(r.Context(), bus.Upload{Options: options, JSON: format == "application/json", Inline: body})
+	receipt, err := c.SubmitFrom(r.Context(), bus.Upload{Options: options, JSON: format == "application/json"}, body, body.maxSize())
+	// A client that is still sending might miss the refusal.
+	_, _ = io.Copy(io.Discard, body)
 	return reply(w, receipt, err)
 }

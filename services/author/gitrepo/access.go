@@ -23,6 +23,9 @@ const (
 
 // Access is the credentials of one process. The zero value has none.
 type Access struct {
+	// SpoolDir takes large downloads. The temporary folder does if it cannot.
+	SpoolDir string
+
 	credentials                     []*url.URL
 	sshKey, knownHosts, agentSocket string
 }

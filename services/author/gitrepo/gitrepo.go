@@ -1,5 +1,5 @@
 // Package gitrepo reads one commit of a git repository, over HTTPS or SSH or from
-// the disk. It runs no program, writes no file, and bounds what a repository may cost.
+// the disk. It runs no program, writes nothing readable, and bounds what a repository may cost.
 //
 // It uses go-git's plumbing alone. The top package would have every start of the
 // binary initialise OpenPGP, and sets no limits.

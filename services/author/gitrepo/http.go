@@ -22,7 +22,7 @@ func (a *Access) openHTTP(ctx context.Context, address *url.URL) (session, error
 	m := &meter{}
 	client := githttp.NewClient(&http.Client{Transport: roundTripper{a, m}})
 	connection, err := client.NewUploadPackSession(endpoint, nil)
-	return &remote{uploadPack: connection, ctx: ctx, meter: m}, err
+	return &remote{uploadPack: connection, ctx: ctx, meter: m, spool: spool{dir: a.SpoolDir}}, err
 }
 
 // roundTripper sees each request of a redirect, and gives each only the

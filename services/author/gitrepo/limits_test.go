@@ -10,6 +10,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -59,11 +61,11 @@ func TestAPackIsHeldToWhatItDeclares(t *testing.T) {
 		{"a delta without its base", packOf(1, delta(1, 1)), "no base"},
 		{"a download that was cut", packOf(2, blob)[:40], "cannot be read"},
 	} {
-		if _, err := readPack(t.Context(), c.pack); !strings.Contains(fmt.Sprint(err), c.want) {
+		if _, err := readPack(t.Context(), opener(c.pack)); !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
 		}
 	}
-	p := testenv.Must(readPack(t.Context(), packOf(1, blob)))(t)
+	p := testenv.Must(readPack(t.Context(), opener(packOf(1, blob))))(t)
 	p.recent.Clear()
 	p.unpacked = maxUnpacked
 	if _, err := p.read(hash, plumbing.BlobObject); !errors.Is(err, ErrOverLimit) {
@@ -148,5 +150,32 @@ func TestAServerIsHeldToItsLimits(t *testing.T) {
 	}
 	if _, err := new(Access).Look(ctx, server.URL+"/silent", ""); !errors.Is(err, tooSlow) {
 		t.Errorf("no answer: %v", err)
+	}
+}
+
+func opener(pack []byte) func() io.ReadSeeker {
+	return func() io.ReadSeeker { return bytes.NewReader(pack) }
+}
+
+func TestALargeDownloadIsUnreadableOnDisk(t *testing.T) {
+	const line = "a line of a skill\n"
+	download := bytes.Repeat([]byte(line), maxInMemory/len(line)+1000)
+	s := spool{dir: filepath.Join(t.TempDir(), "missing")}
+	if err := s.fill(bytes.NewReader(download)); err != nil {
+		t.Fatal(err)
+	}
+	if stored := testenv.Must(io.ReadAll(io.NewSectionReader(s.file, 0, s.size)))(t); bytes.Contains(stored, []byte(line)) {
+		t.Error("the file holds the text")
+	}
+	for _, offset := range []int64{0, 1, 4099, maxInMemory + 15} {
+		r := s.open()
+		testenv.Must(r.Seek(offset, io.SeekStart))(t)
+		if !bytes.Equal(testenv.Must(io.ReadAll(r))(t), download[offset:]) {
+			t.Errorf("it differs when read from %d", offset)
+		}
+	}
+	s.close()
+	if _, err := os.Stat(s.file.Name()); err == nil {
+		t.Error("the file is left")
 	}
 }

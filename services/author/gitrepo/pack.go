@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
@@ -36,12 +37,12 @@ type packed struct {
 	chain        int
 }
 
-func readPack(ctx context.Context, data []byte) (*pack, error) {
+func readPack(ctx context.Context, open func() io.ReadSeeker) (*pack, error) {
 	p := &pack{
-		ctx: ctx, scanner: packfile.NewScanner(bytes.NewReader(data)),
+		ctx: ctx, scanner: packfile.NewScanner(open()),
 		byHash: map[plumbing.Hash]*packed{}, recent: cache.NewBufferLRU(cacheSize),
 	}
-	err := p.index(packfile.NewScanner(bytes.NewReader(data)))
+	err := p.index(packfile.NewScanner(open()))
 	if err != nil && !errors.Is(err, ErrOverLimit) {
 		err = fmt.Errorf("the download cannot be read: %w", err)
 	}

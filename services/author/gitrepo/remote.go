@@ -25,6 +25,7 @@ type remote struct {
 	ctx     context.Context
 	meter   *meter
 	offered *capability.List
+	spool   spool
 }
 
 func (r *remote) refs() (refs, error) {
@@ -56,23 +57,27 @@ func (r *remote) fetch(want plumbing.Hash) (objects, error) {
 		request.Depth = packp.DepthCommits(1)
 	}
 	r.meter.allow(maxPackSize, "its download")
-	data, err := r.download(request)
-	if err != nil {
+	if err := r.download(request); err != nil {
 		return nil, cmp.Or(r.meter.err, fmt.Errorf("the download failed: %w", err))
 	}
-	return readPack(r.ctx, data)
+	return readPack(r.ctx, r.spool.open)
 }
 
-func (r *remote) download(request *packp.UploadPackRequest) ([]byte, error) {
+func (r *remote) download(request *packp.UploadPackRequest) error {
 	response, err := r.UploadPack(r.ctx, request)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer response.Close()
 	if request.Capabilities.Supports(capability.Sideband64k) {
-		return io.ReadAll(sideband.NewDemuxer(sideband.Sideband64k, response))
+		return r.spool.fill(sideband.NewDemuxer(sideband.Sideband64k, response))
 	}
-	return io.ReadAll(response)
+	return r.spool.fill(response)
+}
+
+func (r *remote) Close() error {
+	r.spool.close()
+	return r.uploadPack.Close()
 }
 
 // meter bounds the bytes that one step of a session receives. It keeps its error,

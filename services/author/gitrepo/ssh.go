@@ -54,7 +54,7 @@ func (a *Access) dialSSH(ctx context.Context, address *url.URL) (session, error)
 		_ = conn.Close()
 		return nil, err
 	}
-	return &remote{uploadPack: c, ctx: ctx, meter: m}, nil
+	return &remote{uploadPack: c, ctx: ctx, meter: m, spool: spool{dir: a.SpoolDir}}, nil
 }
 
 // dial opens a connection that closes when ctx ends.

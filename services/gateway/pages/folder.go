@@ -17,6 +17,7 @@ import (
 type folder struct {
 	bundle *skill.Bundle
 	files  []file
+	size   int
 	// lost says that the stored archive is missing or damaged.
 	lost bool
 	// lastChange spares a long diff from being worked out for each of its chunks.
@@ -50,10 +51,30 @@ func (s *site) folder(v request, name, digest string) (*folder, error) {
 	f := &folder{bundle: bundle}
 	for _, each := range bundle.Files {
 		f.files = append(f.files, file{each, sync.OnceValue(each.Content)})
+		f.size += len(each.Data)
 	}
 	slices.SortFunc(f.files, func(a, b file) int { return review.ReadingOrder(a.Path, b.Path) })
-	s.folders.Add(digest, f)
+	s.cacheFolder(digest, f)
 	return f, nil
+}
+
+// maxCachedBytes keeps two of the largest versions, which a page may compare.
+const maxCachedBytes = 2 * skill.MaxSize
+
+func (s *site) cacheFolder(digest string, f *folder) {
+	s.folders.Add(digest, f)
+	for {
+		size := 0
+		for _, cached := range s.folders.Values() {
+			if cached != nil { // An expired entry is nil.
+				size += cached.size
+			}
+		}
+		if size <= maxCachedBytes {
+			return
+		}
+		s.folders.RemoveOldest()
+	}
 }
 
 func (f *folder) find(path string) (file, bool) {

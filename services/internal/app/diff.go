@@ -22,6 +22,11 @@ func (c Caller) Diff(ctx context.Context, name, from, to string) (api.Diff, erro
 	if from == "" {
 		c.gate.Log.View(func(s *lifecycle.State) { base = s.Baseline(c.Principal, name, target.Digest) })
 	}
+	release, err := c.gate.Archives.Reserve(ctx, c.diffSize(name, base, target))
+	if err != nil {
+		return api.Diff{}, err
+	}
+	defer release()
 	base, before, err := c.diffBase(ctx, name, base)
 	if from == "" && errors.Is(err, store.ErrDamaged) {
 		// An update must still be readable, so that it can replace a damaged version.
@@ -30,7 +35,7 @@ func (c Caller) Diff(ctx context.Context, name, from, to string) (api.Diff, erro
 	if err != nil {
 		return api.Diff{}, err
 	}
-	after, err := c.Files(ctx, name, target.Digest)
+	after, err := c.gate.Archives.Bundle(ctx, target.Archive, target.Digest)
 	if err != nil {
 		return api.Diff{}, err
 	}
@@ -39,6 +44,14 @@ func (c Caller) Diff(ctx context.Context, name, from, to string) (api.Diff, erro
 		diff.Files = append(diff.Files, change.Describe())
 	}
 	return diff, nil
+}
+
+// diffSize is the memory that a comparison takes. With no base, the answer repeats the files.
+func (c Caller) diffSize(name, base string, target lifecycle.Version) int64 {
+	if base == "" {
+		return 2 * target.Archive.Size
+	}
+	return c.ArchiveSize(name, base) + target.Archive.Size
 }
 
 // diffBase returns a version's full digest and its files, or for "" no files.
@@ -50,6 +63,6 @@ func (c Caller) diffBase(ctx context.Context, name, digest string) (string, *ski
 	if err != nil {
 		return "", nil, err
 	}
-	files, err := c.Files(ctx, name, v.Digest)
+	files, err := c.gate.Archives.Bundle(ctx, v.Archive, v.Digest)
 	return v.Digest, files, err
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -66,7 +67,28 @@ func (c Caller) Files(ctx context.Context, name, digest string) (*skill.Bundle, 
 	if err != nil {
 		return nil, err
 	}
-	return c.gate.Archives.Bundle(ctx, v.Archive, v.Digest)
+	return c.gate.files(ctx, v)
+}
+
+// files gives up its memory's reservation on returning, as it cannot know what its
+// caller will wait for. So it bounds how many large versions are read at once.
+func (g *Gate) files(ctx context.Context, v lifecycle.Version) (*skill.Bundle, error) {
+	release, err := g.Archives.Reserve(ctx, v.Archive.Size)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	return g.Archives.Bundle(ctx, v.Archive, v.Digest)
+}
+
+// Archive returns the files of one version as a tar archive, and its size.
+func (c Caller) Archive(ctx context.Context, name, digest string) (io.Reader, int64, error) {
+	v, err := c.open(name, digest)
+	if err != nil {
+		return nil, 0, err
+	}
+	archive, err := c.gate.Archives.Open(ctx, v.Archive, v.Digest)
+	return archive, v.Archive.Size, err
 }
 
 // CheckFiles refuses as Files would, without reading them.
@@ -97,7 +119,7 @@ func (g *Gate) PublicFiles(ctx context.Context, name string) (*skill.Bundle, err
 	if err != nil {
 		return nil, err
 	}
-	return g.Archives.Bundle(ctx, v.Archive, v.Digest)
+	return g.files(ctx, v)
 }
 
 // Grant returns what a skill's active version may use.

@@ -1,9 +1,12 @@
 package app
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"log/slog"
 	"net/url"
+	"time"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -11,10 +14,18 @@ import (
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
-// Submit sends a draft to the author. Its Inline bytes may be of any size,
-// and may be overwritten.
+// stagedTimeout allows for the wait behind other large skills.
+const stagedTimeout = 30 * time.Second
+
+// Submit sends a draft to the author. Its Inline bytes may be of any size.
 func (c Caller) Submit(ctx context.Context, draft bus.Upload) (api.Receipt, error) {
-	receipt, err := c.upload(ctx, draft)
+	return c.SubmitFrom(ctx, draft, bytes.NewReader(draft.Inline), int64(len(draft.Inline)))
+}
+
+// SubmitFrom is Submit for a draft whose bytes, at most limit of them, are still to be
+// read. It holds little of a large one at a time.
+func (c Caller) SubmitFrom(ctx context.Context, draft bus.Upload, body io.Reader, limit int64) (api.Receipt, error) {
+	receipt, err := c.upload(ctx, draft, body, limit)
 	if err != nil {
 		return receipt, err
 	}
@@ -39,21 +50,31 @@ func (c Caller) Submit(ctx context.Context, draft bus.Upload) (api.Receipt, erro
 	return receipt, err
 }
 
-func (c Caller) upload(ctx context.Context, upload bus.Upload) (api.Receipt, error) {
+func (c Caller) upload(ctx context.Context, upload bus.Upload, body io.Reader, limit int64) (api.Receipt, error) {
 	if err := c.Authorize(lifecycle.Submit, lifecycle.Target{}); err != nil {
 		return api.Receipt{}, err
 	}
-	if len(upload.Inline) > bus.MaxInline {
-		staged, err := c.gate.Archives.Stage(ctx, upload.Inline)
+	start := bytes.NewBuffer(make([]byte, 0, min(limit, bus.MaxInline)+1+bytes.MinRead))
+	if _, err := start.ReadFrom(io.LimitReader(body, bus.MaxInline+1)); err != nil {
+		return api.Receipt{}, err
+	}
+	upload.Inline = start.Bytes()
+	if start.Len() > bus.MaxInline {
+		staged, err := c.gate.Archives.Stage(ctx, io.MultiReader(start, body), limit)
+		if staged.ID != "" {
+			defer c.deleteStaged(ctx, staged)
+		}
 		if err != nil {
 			return api.Receipt{}, err
 		}
-		defer func() {
-			if err := c.gate.Archives.Delete(context.WithoutCancel(ctx), staged.ID); err != nil {
-				slog.WarnContext(ctx, "an upload is left for the sweep", "error", err)
-			}
-		}()
 		upload.Staged, upload.Inline = &staged, nil
+		return bus.SubmitCommand.AskWithin(ctx, stagedTimeout, c.gate.Bus, c.Credential, upload)
 	}
 	return bus.SubmitCommand.Ask(ctx, c.gate.Bus, c.Credential, upload)
+}
+
+func (c Caller) deleteStaged(ctx context.Context, staged bus.Staged) {
+	if err := c.gate.Archives.Delete(context.WithoutCancel(ctx), staged.ID); err != nil {
+		slog.WarnContext(ctx, "an upload is left for the sweep", "error", err)
+	}
 }

@@ -45,7 +45,7 @@ type Dial func(context.Context) (Gate, error)
 // ServeStdio serves until standard input ends. Each call that needs the gate
 // dials it, so an agent may start before the server does.
 func ServeStdio(ctx context.Context, dial Dial) error {
-	err := newServer(dial).Run(ctx, &mcp.StdioTransport{MaxLineLength: MaxMessage})
+	err := newServer(reusingDownloads(dial)).Run(ctx, &mcp.StdioTransport{MaxLineLength: MaxMessage})
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // being stopped is no failure
 	}

@@ -1,17 +1,16 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"io"
 	"strconv"
+	"sync"
 
 	"github.com/google/uuid"
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -34,6 +33,10 @@ type Archives struct {
 	bus    *bus.Bus
 	stream jetstream.Stream
 	quota  quota
+	// memory counts the bytes that Reserve has given out.
+	memory *semaphore.Weighted
+	// shared maps the digest of each large version in memory to its *sharedBundle.
+	shared sync.Map
 }
 
 // OpenArchives opens the archives' stream, and creates it if need be.
@@ -44,40 +47,60 @@ func OpenArchives(ctx context.Context, b *bus.Bus) (*Archives, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the archives: %w", err)
 	}
-	return &Archives{bus: b, stream: stream, quota: quota{copies: stream.CachedInfo().Config.Replicas}}, nil
+	return &Archives{
+		bus: b, stream: stream, quota: quota{copies: stream.CachedInfo().Config.Replicas}, memory: semaphore.NewWeighted(maxReserved),
+	}, nil
 }
 
 // Put stores data, and returns once it is on disk.
 func (s *Archives) Put(ctx context.Context, data []byte) (events.Archive, error) {
+	return s.put(ctx, int64(len(data)), writeBytes(data))
+}
+
+// PutBundle is Put for a version's files.
+func (s *Archives) PutBundle(ctx context.Context, bundle *skill.Bundle) (events.Archive, error) {
+	return s.put(ctx, bundle.PackedSize(), bundle.PackTo)
+}
+
+// content writes an archive's bytes.
+type content func(io.Writer) error
+
+func writeBytes(data []byte) content {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+// put stores a new archive of at most limit bytes. If it fails after it has begun
+// to write, it still gives the ID.
+func (s *Archives) put(ctx context.Context, limit int64, c content) (events.Archive, error) {
 	// A version 7 UUID holds its time, which tells Sweep an archive's age.
 	id, err := uuid.NewV7()
 	if err != nil {
 		return events.Archive{}, err
 	}
-	release, err := s.quota.reserve(ctx, s.bus, int64(len(data)))
+	release, err := s.quota.reserve(ctx, s.bus, limit)
 	if err != nil {
 		return events.Archive{}, err
 	}
 	defer release()
-	return events.Archive{ID: id.String(), Size: int64(len(data))}, s.write(ctx, id.String(), data)
+	return s.write(ctx, id.String(), limit, c)
 }
 
-// Repair stores data as the archive's content again if the stored copy is
-// damaged. Readers take the newest message of each chunk, so none is disturbed.
-func (s *Archives) Repair(ctx context.Context, archive events.Archive, data []byte) (repaired bool, err error) {
-	stored, err := s.Get(ctx, archive)
-	if err != nil && !errors.Is(err, ErrDamaged) {
+// Repair stores a version's files again if the stored copy is damaged. Readers take
+// the newest message of each chunk, so none is disturbed.
+func (s *Archives) Repair(ctx context.Context, archive events.Archive, digest string, bundle *skill.Bundle) (repaired bool, err error) {
+	if err := s.Check(ctx, archive, digest); !errors.Is(err, ErrDamaged) {
 		return false, err
-	}
-	if bytes.Equal(stored, data) {
-		return false, nil
 	}
 	release, err := s.quota.reserve(ctx, s.bus, archive.Size)
 	if err != nil {
 		return false, err
 	}
 	defer release()
-	return true, s.write(ctx, archive.ID, data)
+	_, err = s.write(ctx, archive.ID, archive.Size, bundle.PackTo)
+	return true, err
 }
 
 // Restore is Put for an archive from a backup, which keeps its ID.
@@ -85,110 +108,51 @@ func (s *Archives) Restore(ctx context.Context, id string, data []byte) error {
 	if uuid.Validate(id) != nil {
 		return fmt.Errorf("%.80q is not an archive's ID", id)
 	}
-	return s.write(ctx, id, data)
+	_, err := s.write(ctx, id, int64(len(data)), writeBytes(data))
+	return err
 }
 
-func (s *Archives) write(ctx context.Context, id string, data []byte) error {
-	for n, chunk := range slices.Collect(slices.Chunk(data, chunkSize)) {
-		if _, err := bus.Retry(ctx, func(ctx context.Context) (*jetstream.PubAck, error) {
-			ack, err := s.bus.JetStream.Publish(ctx, chunkSubject(id, n), chunk)
-			return ack, bus.ExplainFull(err)
-		}); err != nil {
-			return fmt.Errorf("storing an archive: %w", err)
-		}
-	}
-	return nil
-}
-
-// Get returns the bytes of an archive.
-func (s *Archives) Get(ctx context.Context, archive events.Archive) ([]byte, error) {
-	if archive.Size < 0 || archive.Size > skill.MaxArchiveSize {
-		return nil, ErrDamaged
-	}
-	data := make([]byte, 0, archive.Size)
-	for n := 0; int64(n)*chunkSize < archive.Size; n++ {
-		chunk, err := bus.Retry(ctx, func(ctx context.Context) ([]byte, error) {
-			return s.chunk(ctx, chunkSubject(archive.ID, n))
-		})
-		if err != nil {
-			return nil, err
-		}
-		data = append(data, chunk...)
-	}
-	if int64(len(data)) != archive.Size {
-		return nil, ErrDamaged
-	}
-	return data, nil
-}
-
-func (s *Archives) chunk(ctx context.Context, subject string) ([]byte, error) {
-	direct, err := s.stream.GetLastMsgForSubject(ctx, subject)
+func (s *Archives) write(ctx context.Context, id string, sizeHint int64, c content) (events.Archive, error) {
+	w := &chunkWriter{ctx: ctx, bus: s.bus, written: events.Archive{ID: id}, chunk: make([]byte, 0, min(sizeHint, chunkSize))}
+	err := c(w)
 	if err == nil {
-		return direct.Data, nil
-	} else if !errors.Is(err, jetstream.ErrMsgNotFound) {
-		return nil, err
+		err = w.flush()
 	}
-	msg, err := fromLeader(ctx, s.bus, s.stream, server.JSApiMsgGetRequest{LastFor: subject})
-	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		// NATS says the same of a message whose checksum is wrong.
-		return nil, ErrDamaged
-	}
-	return msg.Data, err
+	return w.written, err
 }
 
-type leaderMessage struct {
-	Seq  uint64
-	Data []byte
+// chunkWriter stores an archive with one chunk in memory.
+type chunkWriter struct {
+	ctx     context.Context
+	bus     *bus.Bus
+	written events.Archive
+	chunk   []byte
 }
 
-// fromLeader asks a stream's leader for a message, since the replica that answers a
-// direct read may lag. The client library has no call for that on such a stream.
-func fromLeader(ctx context.Context, b *bus.Bus, stream jetstream.Stream, which server.JSApiMsgGetRequest) (leaderMessage, error) {
-	request, err := json.Marshal(which)
-	if err != nil {
-		return leaderMessage{}, err
+func (w *chunkWriter) Write(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		taken := min(len(p)-n, chunkSize-len(w.chunk))
+		w.chunk, n = append(w.chunk, p[n:n+taken]...), n+taken
+		if len(w.chunk) == chunkSize {
+			err = w.flush()
+		}
 	}
-	reply, err := b.Conn.RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+stream.CachedInfo().Config.Name, request)
-	if err != nil {
-		return leaderMessage{}, err
-	}
-	var answer struct {
-		Error   *jetstream.APIError
-		Message leaderMessage
-	}
-	if err := json.Unmarshal(reply.Data, &answer); err != nil {
-		return leaderMessage{}, err
-	}
-	if answer.Error != nil {
-		return leaderMessage{}, answer.Error
-	}
-	return answer.Message, nil
+	return n, err
 }
 
-// Bundle returns a version's files, checked against its digest.
-func (s *Archives) Bundle(ctx context.Context, archive events.Archive, digest string) (*skill.Bundle, error) {
-	data, err := s.Get(ctx, archive)
-	if err != nil {
-		return nil, err
+func (w *chunkWriter) flush() error {
+	if len(w.chunk) == 0 {
+		return nil
 	}
-	return unpack(data, digest)
-}
-
-// Checked is Get, and with a digest it also checks the bytes against that.
-func (s *Archives) Checked(ctx context.Context, archive events.Archive, digest string) ([]byte, error) {
-	data, err := s.Get(ctx, archive)
-	if err == nil && digest != "" {
-		_, err = unpack(data, digest)
+	if _, err := bus.Retry(w.ctx, func(ctx context.Context) (*jetstream.PubAck, error) {
+		ack, err := w.bus.JetStream.Publish(ctx, chunkSubject(w.written.ID, int(w.written.Size/chunkSize)), w.chunk)
+		return ack, bus.ExplainFull(err)
+	}); err != nil {
+		return fmt.Errorf("storing an archive: %w", err)
 	}
-	return data, err
-}
-
-func unpack(data []byte, digest string) (*skill.Bundle, error) {
-	bundle, err := skill.Unpack(data)
-	if err != nil || bundle.Digest() != digest {
-		return nil, ErrDamaged
-	}
-	return bundle, nil
+	w.written.Size += int64(len(w.chunk))
+	w.chunk = w.chunk[:0]
+	return nil
 }
 
 func chunkSubject(id string, n int) string { return archivePrefix + id + "." + strconv.Itoa(n) }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/bus"
 )
@@ -109,18 +111,13 @@ func (s *Archives) chunksOfErased(ctx context.Context, named, erasedIDs, erasedD
 // digestOf returns the digest of the files in an archive of unknown size, or "" if it
 // holds something else.
 func (s *Archives) digestOf(ctx context.Context, id string) (string, error) {
-	var data []byte
-	for n := 0; len(data) == n*chunkSize && len(data) < skill.MaxArchiveSize; n++ {
-		chunk, err := bus.Retry(ctx, func(ctx context.Context) ([]byte, error) { return s.chunk(ctx, chunkSubject(id, n)) })
-		if err != nil && !errors.Is(err, ErrDamaged) {
-			return "", err
-		}
-		data = append(data, chunk...)
+	r := s.read(ctx, events.Archive{ID: id, Size: skill.MaxArchiveSize})
+	r.unsized = true
+	digest, _ := skill.PackedDigest(r)
+	if errors.Is(r.err, ErrDamaged) || errors.Is(r.err, io.EOF) {
+		return digest, nil
 	}
-	if bundle, err := skill.Unpack(data); err == nil {
-		return bundle.Digest(), nil
-	}
-	return "", nil
+	return digest, r.err
 }
 
 // sequencesOf finds every message of an archive, including those that a repair replaced.

@@ -25,39 +25,6 @@ const (
 // ErrInvalidBackup marks a file that is not a whole, unchanged backup.
 var ErrInvalidBackup = errors.New("not a whole, unchanged skillbus backup")
 
-// backupLine has exactly one of its fields.
-type backupLine struct {
-	Header  *backupHeader  `json:"skillbus_backup,omitempty"`
-	Archive *backupArchive `json:"archive,omitempty"`
-	Message *backupMessage `json:"message,omitempty"`
-	Fault   *api.Fault     `json:"fault,omitempty"`
-	Trailer *backupTrailer `json:"end,omitempty"`
-}
-
-type backupHeader struct {
-	Version int       `json:"version"`
-	Time    time.Time `json:"time"`
-	// Position is the last in the log that the backup covers.
-	Position uint64 `json:"position"`
-}
-
-type backupArchive struct {
-	ID    string `json:"id"`
-	Bytes []byte `json:"bytes"`
-}
-
-type backupMessage struct {
-	Subject string `json:"subject"`
-	Headers
-	Event json.RawMessage `json:"event,omitempty"`
-	// Bytes stands in for Event if the message is not JSON.
-	Bytes []byte `json:"bytes,omitempty"`
-}
-
-type backupTrailer struct {
-	SHA256 string `json:"sha256"`
-}
-
 // BackupContents describes a backup.
 type BackupContents struct {
 	Time time.Time
@@ -81,9 +48,9 @@ func readBackup(r io.Reader, visit func(backupLine) error) (BackupContents, erro
 	c := BackupContents{SecretHashes: map[string]bool{}}
 	sum, lines := sha256.New(), bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 64<<10), maxLine)
+	lines.Split(splitLongLines())
 	for n := 1; lines.Scan(); n++ {
-		var l backupLine
-		err := json.Unmarshal(lines.Bytes(), &l)
+		l, err := parseBackupLine(lines.Bytes())
 		switch {
 		case lines.Err() != nil:
 			return c, lines.Err()
@@ -139,19 +106,20 @@ func WriteBackup(ctx context.Context, to io.Writer, log *Log, archives *Archives
 		return err
 	}
 	out, sum := bufio.NewWriterSize(to, 64<<10), sha256.New()
-	lines := json.NewEncoder(io.MultiWriter(out, sum))
+	summed := io.MultiWriter(out, sum)
+	lines := json.NewEncoder(summed)
 	if err := lines.Encode(backupLine{Header: &backupHeader{formatVersion, time.Now().UTC(), cut.Position()}}); err != nil {
 		return err
 	}
 	for _, stored := range cut.Stored() {
-		data, err := archives.Checked(ctx, stored.Archive, stored.Digest)
+		data, err := archives.Open(ctx, stored.Archive, stored.Digest)
 		if errors.Is(err, ErrDamaged) {
 			faults = append(faults, ArchiveFault(stored))
 			continue
 		} else if err != nil {
 			return err
 		}
-		if err := lines.Encode(backupLine{Archive: &backupArchive{stored.ID, data}}); err != nil {
+		if err := writeArchiveLine(summed, stored.Archive, data); err != nil {
 			return err
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/bus"
@@ -137,17 +136,17 @@ func Restore(ctx context.Context, b *bus.Bus, from io.Reader, checked BackupCont
 	}
 	puts, putting := errgroup.WithContext(ctx)
 	puts.SetLimit(parallelRestores)
-	memory := semaphore.NewWeighted(maxLine)
 	_, err = readBackup(from, func(l backupLine) error {
 		if m := l.Message; m != nil {
 			return log.Add(putting, Message{Subject: m.Subject, Headers: m.Headers, Body: append(m.Bytes, m.Event...)})
 		}
 		if a := l.Archive; a != nil {
-			if err := memory.Acquire(putting, int64(len(a.Bytes))); err != nil {
+			release, err := archives.Reserve(putting, int64(len(a.Bytes)))
+			if err != nil {
 				return err
 			}
 			puts.Go(func() error {
-				defer memory.Release(int64(len(a.Bytes)))
+				defer release()
 				return archives.Restore(putting, a.ID, a.Bytes)
 			})
 		}

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// parallelVerifications is low, since each may take 100 MiB to unpack.
+	// parallelVerifications is low, since NATS loads a block of 8 MiB for each.
 	parallelVerifications = 4
 	spansShown            = 10
 )
@@ -41,7 +41,7 @@ func Verify(ctx context.Context, log *Log, archives *Archives) (api.Verification
 	reads.SetLimit(parallelVerifications)
 	for _, stored := range all {
 		reads.Go(func() error {
-			_, err := archives.Checked(reading, stored.Archive, stored.Digest)
+			err := archives.Check(reading, stored.Archive, stored.Digest)
 			if !errors.Is(err, ErrDamaged) {
 				return err
 			}

@@ -59,6 +59,7 @@ func (o Options) prepare() (*server, error) {
 	if s.data, err = datadir.Find(o.DataDir); err != nil {
 		return nil, err
 	}
+	s.git.SpoolDir = string(s.data)
 	if err := o.WakeAccess.Check(string(s.data)); err != nil {
 		return nil, err
 	}

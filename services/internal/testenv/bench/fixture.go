@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"slices"
@@ -38,6 +39,9 @@ type fixture struct {
 	run     api.Run
 	serial  int
 	closers []func()
+	// browser is signed in as the owner, with the session's key.
+	browser *http.Client
+	key     string
 }
 
 func (r *testServer) newFixture(c column) *fixture {
@@ -52,13 +56,14 @@ func (r *testServer) newFixture(c column) *fixture {
 	r.fill(all)
 	r.start()
 	if c.subjectIsLarge {
-		s.largeFiles = largeFiles()
+		s.largeFiles = largeFiles(0)
 	}
 	s.propose()
 	s.activate()
 	s.first = s.version.Digest
 	s.propose()
 	s.write()
+	s.signIn()
 	return s
 }
 
@@ -70,8 +75,13 @@ func (s *fixture) close() {
 
 // unique returns a name that has not been used.
 func (s *fixture) unique() string {
-	s.serial++
+	s.nextSerial()
 	return s.latest()
+}
+
+func (s *fixture) nextSerial() int {
+	s.serial++
+	return s.serial
 }
 
 func (s *fixture) latest() string { return fmt.Sprint("name-", s.serial) }
@@ -126,6 +136,16 @@ func (s *fixture) withdraw() {
 	s.refresh()
 }
 
+func (s *fixture) publish(published bool) {
+	must(s.owner.Publish(s.ctx, subject, api.Publication{Published: published}))
+}
+
+// choose has the other agent add or remove the subject.
+func (s *fixture) choose(added bool) {
+	s.publish(true)
+	must(s.agent.Choose(s.ctx, subject, api.Choice{Added: added}))
+}
+
 func (s *fixture) trigger() { s.run = must(s.owner.Trigger(s.ctx, subject)) }
 
 func (s *fixture) claim() {
@@ -152,11 +172,11 @@ func (s *fixture) runOnce() {
 
 // skillbus runs the binary to its end, with a token and standard input.
 func (r *testServer) skillbus(token, input string, args ...string) {
-	var stderr bytes.Buffer
+	var stdout, stderr bytes.Buffer
 	cmd := r.prepare(token, args...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
 	if err := cmd.Run(); err != nil {
-		panic(fmt.Sprintf("skillbus %v: %v\n%s", args, err, &stderr))
+		panic(fmt.Sprintf("skillbus %v: %v\n%.4000s%s", args, err, &stdout, &stderr))
 	}
 }
 
@@ -168,7 +188,7 @@ func (r *testServer) prepare(token string, args ...string) *exec.Cmd {
 	cmd.Dir = r.dir
 	cmd.Env = []string{
 		"SKILLBUS_URL=" + r.server.URL, "SKILLBUS_TOKEN=" + token, "SKILLBUS_DATA=" + home,
-		"HOME=" + home, "USERPROFILE=" + home, "PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
+		"EDITOR=true", "HOME=" + home, "USERPROFILE=" + home, "PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
 	}
 	return cmd
 }

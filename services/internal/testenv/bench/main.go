@@ -25,14 +25,15 @@ import (
 type bench struct {
 	ctx context.Context
 	// dir holds every store, so its disk is the one that is measured.
-	dir    string
-	skills string
-	rows   *regexp.Regexp
+	dir           string
+	skills        string
+	rows, columns *regexp.Regexp
 }
 
 func main() {
 	skills := flag.String("skills", "", "draft the skills under this `DIR`, in place of generated ones")
-	rows := flag.String("rows", "", "only the rows that match this `REGEXP`; the targets are drafts, source, triggers, start-up, requests, scanners, fleet and idle")
+	rows := flag.String("rows", "", "only the rows that match this `REGEXP`; the targets are drafts, source, triggers, start-up, requests, scanners, fleet, large and idle")
+	columns := flag.String("columns", "", "with -everything, only the columns whose title matches this `REGEXP`")
 	nodes := flag.Int("nodes", 0, "measure the targets only on 1 node, or only on 3")
 	everything := flag.Bool("everything", false, "time each command, route, page and tool, in place of the targets")
 	srt := flag.String("srt", "", "time a sandboxed run beside this `PROGRAM` of @anthropic-ai/sandbox-runtime, in place of the targets")
@@ -42,13 +43,14 @@ func main() {
 		serveBare(*bare)
 	}
 	pattern, err := regexp.Compile(*rows)
-	if err != nil || flag.NArg() > 0 || *nodes != 0 && *nodes != 1 && *nodes != 3 {
+	titles, badTitles := regexp.Compile(*columns)
+	if err != nil || badTitles != nil || flag.NArg() > 0 || *nodes != 0 && *nodes != 1 && *nodes != 3 {
 		flag.Usage()
 		os.Exit(2)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	b := bench{ctx: ctx, dir: must(os.MkdirTemp("", "skillbus-bench-")), skills: *skills, rows: pattern}
+	b := bench{ctx: ctx, dir: must(os.MkdirTemp("", "skillbus-bench-")), skills: *skills, rows: pattern, columns: titles}
 	defer os.RemoveAll(b.dir)
 	must(testenv.Build())
 

@@ -5,9 +5,6 @@ import (
 	"os"
 	"slices"
 	"time"
-
-	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
 const (
@@ -28,6 +25,8 @@ type operation struct {
 }
 
 func (o operation) after(before func()) operation { o.before = before; return o }
+
+func (o operation) with(remark string) operation { o.name += ", " + remark; return o }
 
 func (o operation) onAll() operation { o.whole = true; return o }
 
@@ -51,16 +50,6 @@ type column struct {
 }
 
 func (b bench) timeEverything() {
-	// The memory that large drafts take needs none of the stores.
-	if b.rows.String() != "memory" {
-		b.timeOperations()
-	}
-	if b.rows.MatchString("memory") {
-		b.largeDrafts()
-	}
-}
-
-func (b bench) timeOperations() {
 	columns := []column{
 		{title: "1 skill", skills: 1},
 		{title: "1,000", skills: 1_000},
@@ -68,9 +57,10 @@ func (b bench) timeOperations() {
 		{title: "2,000 versions", skills: 1, subjectVersions: 2_000},
 		{title: "50 MiB", skills: 1, subjectIsLarge: true},
 	}
+	columns = slices.DeleteFunc(columns, func(c column) bool { return !b.columns.MatchString(c.title) })
 	var operations []operation
 	times := make([][]time.Duration, len(columns))
-	titles, peaks := []string{"Work"}, []string{"The server's peak memory"}
+	titles, peaks := []string{"Work"}, []string{fmt.Sprint("The server's peak memory; the target is under ", largeSkillsMemory, " MB")}
 	for i, c := range columns {
 		func() {
 			fmt.Fprintln(os.Stderr, "timing on", c.title)
@@ -78,13 +68,14 @@ func (b bench) timeOperations() {
 			defer r.close()
 			s := r.newFixture(c)
 			defer s.close()
-			operations = slices.Concat(s.commands(), s.routes(), s.pages(), s.tools(), s.wholeStore())
+			operations = slices.Concat(s.commands(), s.routes(), s.pages(), s.tools(), s.sources(), s.wholeStore(), s.erasures())
+			operations = append(operations, s.doctor())
 			operations = slices.DeleteFunc(operations, func(o operation) bool { return !b.rows.MatchString(o.name) })
 			for _, o := range operations {
 				s.activate()
 				times[i] = append(times[i], o.time())
 			}
-			titles, peaks = append(titles, c.title), append(peaks, fmt.Sprintf("%.0f MB", megabytes(r.server.PID(), "VmHWM")))
+			titles, peaks = append(titles, c.title), append(peaks, peakCell(megabytes(r.server.PID(), "VmHWM")))
 		}()
 	}
 
@@ -96,7 +87,7 @@ func (b bench) timeOperations() {
 		}
 		for i, c := range columns {
 			cell := duration(times[i][row])
-			if times[i][row] > latencyTarget && !c.subjectIsLarge && (!o.whole || i == 0) {
+			if times[i][row] > latencyTarget && !c.subjectIsLarge && (!o.whole || c.skills == 1 && c.subjectVersions == 0) {
 				cell = "**" + cell + "**"
 			}
 			cells = append(cells, cell)
@@ -107,15 +98,9 @@ func (b bench) timeOperations() {
 	fmt.Println("\n† covers every skill. Bold is over 50 ms for one small skill.")
 }
 
-// largeDrafts sends many of the largest skills at once.
-func (b bench) largeDrafts() {
-	r, files := b.startServer(1), slices.Clip(largeFiles())
-	defer r.close()
-	drafts := make([]*skill.Bundle, 12)
-	for i := range drafts {
-		drafts[i] = testenv.Skill(fmt.Sprint("large-", i), "", prose(i, medianSize), files...)
+func peakCell(used float64) string {
+	if used >= largeSkillsMemory {
+		return fmt.Sprintf("**%.0f MB**", used)
 	}
-	took := timed(func() { r.submitAll(drafts, true) })
-	fmt.Printf("\n%d drafts of 50 MiB, sent at once, are stored and scanned in %s. The server's memory peaks at %.0f MB.\n",
-		len(drafts), duration(took), megabytes(r.server.PID(), "VmHWM"))
+	return fmt.Sprintf("%.0f MB", used)
 }

@@ -64,15 +64,15 @@ func sizeOf(b *skill.Bundle) (size int) {
 
 // largeFiles returns files that bring a skill to just under 50 MiB: half of them
 // text, and half images that do not compress.
-func largeFiles() (files []skill.File) {
+func largeFiles(seed byte) (files []skill.File) {
 	const pairs, size = 50, 511 << 10
-	noise := rand.NewChaCha8([32]byte{})
+	noise := rand.NewChaCha8([32]byte{seed})
 	for i := range pairs {
 		image := make([]byte, size)
 		must(noise.Read(image))
 		copy(image, "\x89PNG\r\n\x1a\n")
 		files = append(files,
-			skill.File{Path: fmt.Sprintf("references/%d.md", i), Data: []byte(prose(i, size))},
+			skill.File{Path: fmt.Sprintf("references/%d.md", i), Data: []byte(prose(int(seed)*pairs+i, size))},
 			skill.File{Path: fmt.Sprintf("assets/%d.png", i), Data: image})
 	}
 	return files

@@ -75,6 +75,10 @@ func (b bench) measureTargets(sizes ...int) {
 		if b.rows.MatchString("fleet") && nodes == 1 {
 			b.fleet(nodes)
 		}
+		if b.rows.MatchString("large") && nodes == 1 {
+			b.largeDrafts()
+			b.largeSource()
+		}
 		if b.rows.MatchString("idle") && nodes == 1 {
 			b.idle()
 		}

@@ -1,5 +1,9 @@
 // Package events is the wire contract of skillbus: the events in its log and
 // the NATS subjects that they travel on. It imports the standard library only.
+//
+// A new kind needs a line in kinds.go, the erase tags that text.go describes, a
+// Digest if it is about a version, and a sample in testdata. task generate then
+// derives its schema from the type and its comments.
 package events
 
 import (

@@ -17,4 +17,12 @@
 //	internal/address   hosts and e-mail addresses, and whose they are
 //	internal/meter     the time and memory that a scan has left
 //	internal/unpack    kinds of file, and archives
+//
+// To mend a rule, run skillbus scan --explain on the skill that it judges wrongly.
+// Add the text as a line of testdata/rules/RULE.txt or of harmless.txt, and change
+// rule_RULE.go. The tests fail if a case is not found by its rule, or if a pattern
+// has no case. Words are in internal/lexicon/words, and known tunnels, vendors and
+// registries in internal/address/known.go.
+//
+// The benchmarks scan the folder of skills that SKILLBUS_CORPUS names.
 package scan

@@ -1,6 +1,14 @@
 // Package scanner is the worker that appends SkillScanned for each pending or
 // active version that the rules in force have not scanned, and OpinionRecorded
 // for each that the owner's model has yet to read.
+//
+// A scanner that starts puts its own rules in force. Those with other rules stand
+// by, until no scanner has had the rules in force for ten seconds. The rest share
+// the skills by a hash of the name, and a killed one's share moves in about four
+// seconds.
+//
+// Authors take turns. A version first gets a quick try, and one that needs more
+// goes to a second queue, which scans one at a time within the full limits.
 package scanner
 
 import (

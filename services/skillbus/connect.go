@@ -41,7 +41,13 @@ OpenClaw read.
 
 The change is shown first. The rest of your settings are kept, they get no
 token, and nothing that git tracks is changed without your say. With --project,
-the project's own skills are checked where they lie, and none is added.
+the project's own skills are checked where they lie, and none is added. Its hook
+goes in .claude/settings.local.json, and its MCP server in ~/.claude.json, or in
+.mcp.json with --tracked or outside a checkout.
+
+--undo puts originals and links back, and brings new skills back from the inbox
+unless they were rejected. Installed skills stay. First stop any sync --watch or
+serve --install of that folder.
 
 If SKILLBUS_URL is a server with single sign-on, you sign in through the browser,
 and this machine gets an agent's token of its own.`,

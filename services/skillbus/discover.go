@@ -22,7 +22,12 @@ func discoverCommand() *cobra.Command {
 		Long: `Show every skill at or under each folder, and why any cannot be loaded.
 
 Of two skills with one name, workspace beats managed, which beats bundled.
-A folder given without a flag is a workspace. Exits 1 if a skill cannot be loaded.`,
+Within a rank, the first is kept and the second is an error. A folder given without
+a flag is a workspace. Exits 1 if a skill cannot be loaded.
+
+Hidden and linked subfolders are searched, but not local ones such as node_modules.
+All that is under a skill belongs to it, even another SKILL.md. --json prints
+skills, shadowed and errors.`,
 		Example: `  skillbus discover examples/skills
   skillbus discover --bundled ./vendor/skills --workspace ./skills --json`,
 	}

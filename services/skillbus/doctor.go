@@ -27,7 +27,19 @@ func doctorCommand() *cobra.Command {
 gated or not, each with the verdict of a scan. Then try each connection's sync and
 hook, and the sandbox.
 
-The exit status is 1 if one of those does not work. Nothing is changed.`,
+The exit status is 1 if one of those does not work. An ungated or flagged item is
+no failure, and nothing is changed.
+
+It cannot see what is built into an agent, or what --add-dir, --plugin-dir or
+managed settings add. An item's state is one of:
+  approved    it is its active version, as of the last sync
+  edited      it differs from that version
+  unapproved  it has no active version
+  original    it was there when the folder was gated, and loads until you decide
+  ungated     it is outside the gate
+
+--json prints ok, items (agent, folder, kind, name, path, state, gated, flagged,
+findings) and checks (name, folder, ok, detail).`,
 		Example: `  skillbus doctor
   skillbus doctor --json`,
 		Args: cobra.NoArgs,

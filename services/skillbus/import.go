@@ -34,7 +34,9 @@ func importCommand() *cobra.Command {
 		Use:   "import DIR",
 		Short: "Bring a folder of existing skills through the gate",
 		Long: `Submit every skill in DIR, gate the folder, and offer to approve the unflagged
-skills: unconfined, where they declare no tool or domain.
+skills: unconfined, where they declare no tool or domain. Left for skillbus review
+are different folders with one name, a name that was refused before, and a folder
+that differs from an approved version. Importing again undoes no decision.
 
 Each original works until it is decided. sync then takes it over, and keeps a
 copy outside DIR. Skills that appear in DIR later are moved to the inbox.

@@ -37,7 +37,10 @@ func lintCommand() *cobra.Command {
 		Long: `Run the ten points of the author's checklist on every skill at or under each path.
 
 A point passes, gives advice, or gives evidence for you to judge. Only a skill
-that cannot be loaded or scheduled is an error, and exits 1.`,
+that cannot be loaded or scheduled is an error, and exits 1.
+
+--json prints each skill's path, valid and checks. A check's outcome is pass,
+advice, evidence, error or skipped.`,
 		Example: `  skillbus lint examples/skills/github-triage
   skillbus lint examples/skills --json`,
 		RunE: func(_ *cobra.Command, paths []string) error {

@@ -38,7 +38,12 @@ func scanCommand() *cobra.Command {
 		Long: `Scan every skill at or under each path, which may also be a zip or tar archive.
 Nothing in a skill is run, or can turn a rule off.
 
-A skill with a high or critical finding is flagged, and exits 1.`,
+A skill with a high or critical finding is flagged, and exits 1. The exit status
+is 2 if there was nothing to scan. SARIF is version 2.1.0.
+
+A baseline knows a skill by its path from the baseline's folder, and a finding by
+its rule, file and text, so lines may move. A finding that becomes worse, and a
+file that cannot be read, are always reported.`,
 		Example: `  skillbus scan examples/skills
   skillbus scan skills.zip --format sarif > skills.sarif
   skillbus scan skills --baseline baseline.json --update-baseline

@@ -22,7 +22,8 @@ func statusCommand() *cobra.Command {
 		Short: "Say which roles have a live worker, and how much work is waiting",
 		Long: `Say which roles have a live worker, and how much work is waiting.
 
-It exits 1 if a role has none, a part is stuck or failing, or the gate is held.
+It exits 1 if a role has none, a part is stuck or failing, or the gate is held,
+and 2 if no gateway can answer.
 Any token will do; an owner's also shows how each subscriber and each
 destination of notifications is faring.`,
 		Example: `  skillbus status

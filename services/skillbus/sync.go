@@ -31,7 +31,11 @@ A skill's own files, such as its saved state and .env, stay where they are.
 If skillbus import or connect has gated DIR, edits and new skills go to its inbox.
 Otherwise edits are moved aside, and other skills are listed as ungated.
 
-Where git tracks the skills in DIR, they are only checked, and nothing is written.`,
+With the server away, DIR stays as it is. If the token that filled it is revoked,
+its skills are removed, and their own files kept.
+
+Where git tracks the skills in DIR, they are only checked, and nothing is written.
+The exit status is then 2 while a revoked skill is still there.`,
 		Example: `  skillbus sync ~/.claude/skills
   skillbus sync .agents/skills --watch`,
 		Args: cobra.ExactArgs(1),

@@ -21,7 +21,7 @@ func (b *browser) reloadQueue() {
 
 func clearAQueueOfTwoPages(b *browser) {
 	t, s := b.serve(testenv.Options{})
-	s.Submit(s.Agent(), testenv.Skill("job-flagged", "", testenv.Flagged))
+	s.Submit(s.Agent(), testenv.Skill("job-flagged", "category: Chores", testenv.Flagged))
 	for i := range 102 {
 		s.Submit(s.Agent(), testenv.Skill(fmt.Sprintf("job-%03d", i), "", "One."))
 	}
@@ -43,6 +43,9 @@ func clearAQueueOfTwoPages(b *browser) {
 	// What arrives or changes is announced, moves no row, and is not among all that match.
 	b.fill("[name=search]", "job")
 	b.wantText("#matches", "103 skills")
+	if got := b.eval("[...one('[name=category]').options].map(o => [o.text, o.selected])"); got != "Any category,true,chores (1),false" {
+		t.Errorf("the categories are %s", got)
+	}
 	tops := "[...document.querySelectorAll('.skills li')].map(row => row.offsetTop)"
 	before := b.eval(tops)
 	s.Submit(s.Agent(), testenv.Skill("job-late", "", "One."))

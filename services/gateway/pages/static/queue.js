@@ -149,9 +149,9 @@ function update(page) {
   if (fresh.dataset.list !== rows().dataset.list || showsAnew) {
     showsAnew = false;
     rows().replaceWith(fresh);
-    const categories = one("[name=category]", page);
-    one("[name=category]").replaceChildren(...categories.children);
-    one("[name=category]").hidden = categories.hidden;
+    const [categories, { value, hidden, children }] = [one("[name=category]"), one("[name=category]", page)];
+    categories.replaceChildren(...children);
+    Object.assign(categories, { value, hidden });
     rememberRows();
     pinList();
   } else {

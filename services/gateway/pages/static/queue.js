@@ -1,7 +1,5 @@
 // The queue: its ticks, its bulk actions, and rows that stay where they are.
 
-const number = (n) => n.toLocaleString("en");
-
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
@@ -72,8 +70,8 @@ function showTicks() {
     box.checked = ticked > 0 && ticked === covered.length;
     box.indeterminate = ticked > 0 && !box.checked;
   }
-  one("#ticked").textContent = number(ticks.size);
-  one("#lost").textContent = lost ? `, ${number(lost)} dropped` : "";
+  one("#ticked").textContent = ticks.size;
+  one("#lost").textContent = lost ? `, ${lost} dropped` : "";
   all("#bulk [data-acts]").forEach((button) => (button.disabled = ticks.size === 0));
   store(ticksKey(), [...ticks.values()]);
 }
@@ -174,23 +172,23 @@ const namesShown = 50;
 
 function showReport() {
   const { verb, time, done, voted, tooFew, unconfined, leftOut = [], unsent, problem } = history.state?.bulk ?? {};
-  const counted = (n) => `${number(n)} ${verb === "publish" ? "skill" : "draft"}${n === 1 ? "" : "s"}`;
+  const counted = (n) => `${n} ${verb === "publish" ? "skill" : "draft"}${n === 1 ? "" : "s"}`;
   const left = leftOut.reduce((sum, group) => sum + group.count, 0);
   const at = new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone: form.dataset.zone });
   const sentences = [
     done && `You ${pastTense[verb]} ${counted(done)} on ${at}.`,
     voted && `Your approval of ${counted(voted)} was recorded on ${at}, for a second person to agree.`,
-    tooFew && `For ${number(tooFew)}, nobody else could.`,
-    unconfined && `${number(unconfined)} unconfined.`,
+    tooFew && `For ${tooFew}, nobody else could.`,
+    unconfined && `${unconfined} unconfined.`,
     left && !done && !voted && `Nothing was ${pastTense[verb]} on ${at}.`,
-    left && `Left out: ${number(left)}.`,
-    unsent && `It stopped before ${number(unsent)} more were confirmed. Those that remain stayed selected.`,
+    left && `Left out: ${left}.`,
+    unsent && `It stopped before ${unsent} more were confirmed. Those that remain stayed selected.`,
     problem,
   ].filter(Boolean);
   const link = ({ name, digest }) => element("a", { href: `/skills/${encodeURIComponent(name)}?digest=${digest}` }, name);
   const groups = leftOut.map(({ why, count, skills }) => element("details", {},
-    element("summary", {}, `${number(count)} because ${count === 1 ? "it" : "each"} ${why}`),
-    element("p", { className: "chips" }, ...skills.map(link), count > skills.length ? `and ${number(count - skills.length)} more` : "")));
+    element("summary", {}, `${count} because ${count === 1 ? "it" : "each"} ${why}`),
+    element("p", { className: "chips" }, ...skills.map(link), count > skills.length ? `and ${count - skills.length} more` : "")));
   one("#report div").replaceChildren(element("p", {}, sentences.join(" ")), ...groups);
   one("#report").hidden = sentences.length === 0;
   one("#report").className = `banner ${problem || left || unsent ? "warn" : "good"}`;
@@ -225,12 +223,13 @@ async function act(verb) {
   try {
     for (let sent = 0; sent < queued.length; sent += batchSize) {
       keepReport(total);
-      one("#ticked").textContent = `${number(sent)} done of ${number(queued.length)}`;
+      one("#ticked").textContent = `${sent} done of ${queued.length}`;
       const batch = queued.slice(sent, sent + batchSize).map((tick) => ["draft", tick]);
       const { results } = await ask(form.action, { method: "POST", body: new URLSearchParams([...fields, ["verb", verb], ...batch]) });
       results.forEach((result) => tally(total, result));
     }
     if (verb === "reject") setReason("");
+    if (verb === "approve") one("[name=unconfined]").checked = false;
   } catch (error) {
     total.problem = error.message;
     if (error.refused && total.unsent === queued.length) total.unsent = 0;

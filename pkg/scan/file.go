@@ -45,8 +45,8 @@ func (in *inspection) file(name string, data []byte, depth int) {
 		}
 		text := skill.File{Path: name, Data: data}.Content().Text
 		in.read(passage{document: in.newDocument(name, ""), text: text, disguise: "inside a binary file", line: 1})
-		if start := bytes.Index(data, []byte("PK\x03\x04")); start > 0 && bytes.Contains(data[start:], []byte("PK\x05\x06")) {
-			in.archive(name, data[start:], depth)
+		if zip := appendedZip(data); zip != nil {
+			in.archive(name, zip, depth)
 		}
 	}
 }
@@ -103,7 +103,7 @@ func (in *inspection) document(name string, data []byte) *document {
 		// With the digest in its ID, accepting the finding accepts no other bytes.
 		in.add(observation{rule: ambiguousEncoding, file: name, line: 1, detail: content.Ambiguity, text: fmt.Sprintf("sha256:%x", sha256.Sum256(data))})
 	}
-	if !strings.Contains(text, "\n") {
+	if content.EndsLinesWithCR() {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
 	d := in.newDocument(name, text)

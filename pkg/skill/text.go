@@ -50,6 +50,11 @@ func (f File) Content() Content {
 	return c
 }
 
+// EndsLinesWithCR reports whether CR alone ends the text's lines, as findings count them.
+func (c Content) EndsLinesWithCR() bool {
+	return !strings.Contains(c.Text, "\n") && strings.Contains(c.Text, "\r")
+}
+
 // Text decodes data as UTF-8, or as UTF-16 if its byte order mark says so. It
 // drops the mark, and puts U+FFFD for bytes that it cannot decode.
 func Text(data []byte) string { return strings.ToValidUTF8(decode(data), "\uFFFD") }

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -31,6 +32,13 @@ type line struct {
 	Kind     string
 	Text     string
 	Findings []finding
+	// Wanted says that a link led here. Match is what it quoted, which follows Text,
+	// and Rest follows that.
+	Wanted      bool
+	Match, Rest string
+
+	// start is the offset of Text in the file.
+	start int
 }
 
 // textChunk returns the chunk of text that starts at an offset.
@@ -38,7 +46,8 @@ func textChunk(text string, at int) chunk {
 	at = min(max(at, 0), len(text))
 	end := min(at+chunkBytes, len(text))
 	if end < len(text) {
-		if lastBreak := strings.LastIndexByte(text[at:end], '\n'); lastBreak >= 0 {
+		// A long line starts here, since a link may lead to it.
+		if lastBreak := strings.LastIndexByte(text[at:end], '\n'); lastBreak >= chunkBytes/2 {
 			end = at + lastBreak + 1
 		}
 		for !utf8.RuneStart(text[end]) {
@@ -51,11 +60,12 @@ func textChunk(text string, at int) chunk {
 		if len(s.Lines) == chunkLines {
 			break
 		}
+		start := s.end
 		s.end += len(content)
 		if bare, ended := strings.CutSuffix(content, "\n"); ended {
 			content = strings.TrimSuffix(bare, "\r")
 		}
-		s.Lines = append(s.Lines, line{Number: first + len(s.Lines), Text: content})
+		s.Lines = append(s.Lines, line{Number: first + len(s.Lines), Text: content, start: start})
 	}
 	s.Left = len(text) - s.end
 	return s
@@ -106,6 +116,27 @@ func (s chunk) annotate(path string, findings []finding) {
 	for i, l := range s.Lines {
 		s.Lines[i].Findings = at[l.Number]
 	}
+}
+
+// markWanted marks the line of a place, and returns it. A long line is broken after
+// the place, so that its findings stand beside what they are about.
+func (s *chunk) markWanted(at place) *line {
+	i := len(s.Lines) - 1
+	for i > 0 && s.Lines[i].start > at.start {
+		i--
+	}
+	if i < 0 {
+		return &line{}
+	}
+	l := s.Lines[i]
+	start, end := min(at.start-l.start, len(l.Text)), min(at.end-l.start, len(l.Text))
+	l.Wanted, l.Text, l.Match, l.Rest = true, l.Text[:start], l.Text[start:end], l.Text[end:]
+	if l.Match != "" && len(l.Rest) > maxSourceLine {
+		s.Lines = slices.Insert(s.Lines, i+1, line{Kind: l.Kind, Text: l.Rest})
+		l.Rest = ""
+	}
+	s.Lines[i] = l
+	return &s.Lines[i]
 }
 
 // diffChunk is cut for a unified diff. Lines get their numbers in the new file.

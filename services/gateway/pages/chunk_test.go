@@ -38,7 +38,7 @@ func TestChunksHoldEveryCharacterOnItsLine(t *testing.T) {
 		if strings.Join(lines, "\n") != text {
 			t.Errorf("%s: the chunks do not add up to the text", name)
 		}
-		if last := textChunk(text, chunkStartFor(text, len(lines))).Lines; last[len(last)-1].Text != "end" {
+		if last := textChunk(text, target{line: len(lines)}.in(text).chunkStart(text)).Lines; last[len(last)-1].Text != "end" {
 			t.Errorf("%s: a link to the last line misses it", name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,7 +55,7 @@ func (r *budget) exhausted() bool { return r.lines <= 0 || r.bytes <= 0 }
 func (view versionView) filePanel(f file) panel {
 	p := panel{Path: f.Path, Link: view.Link("/file", "path", f.Path), Size: len(f.Data), Executable: f.Executable, Markdown: f.isMarkdown()}
 	for _, warning := range view.Version.Warnings {
-		if warning.File == f.Path {
+		if f.holds(warning.File) {
 			p.Warnings++
 		}
 	}
@@ -63,7 +64,7 @@ func (view versionView) filePanel(f file) panel {
 
 func (view versionView) openFile(f file, at int) panel {
 	p := view.filePanel(f)
-	p.Chunk = new(textChunk(f.content().Text, at).withMoreLink(p.Link))
+	p.Chunk = new(textChunk(f.lines(), at).withMoreLink(p.Link))
 	if f.content().Binary {
 		p.Note = "This file is not text. These are the runs of text inside it; Bytes shows all of it."
 		return p
@@ -73,6 +74,18 @@ func (view versionView) openFile(f file, at int) panel {
 	}
 	p.Chunk.annotate(f.Path, view.findings)
 	return p
+}
+
+// openTarget opens the chunk that holds a target, and says where that starts.
+func (view versionView) openTarget(f file, wanted target) (p panel, at int) {
+	found := wanted.in(f.lines())
+	at = found.chunkStart(f.lines())
+	p = view.openFile(f, at)
+	l := p.Chunk.markWanted(found)
+	if wanted.finding != nil && !slices.ContainsFunc(l.Findings, func(other finding) bool { return other.ID == wanted.finding.ID }) {
+		l.Findings = append(l.Findings, *wanted.finding)
+	}
+	return p, at
 }
 
 func (view versionView) filePanels() (panels []panel) {
@@ -95,7 +108,8 @@ func (s *site) file(v request) error {
 	if err != nil {
 		return err
 	}
-	f, ok := view.folder.find(v.param("path"))
+	wanted := view.targetOf(v)
+	f, ok := view.folder.open(v.r.Context(), v.param("path"), wanted)
 	if !ok {
 		return api.Refuse(api.NotFound, "this version of %s has no such file", view.Name)
 	}
@@ -106,28 +120,14 @@ func (s *site) file(v request) error {
 		page.Panel.Chunk = new(hexChunk(f.Data, at).withMoreLink(page.Panel.Link + "&view=bytes"))
 	case page.View == "rendered" && f.isMarkdown():
 		page.Rendered, page.Panel.Note = renderMarkdown(f.content().Text)
+	case wanted.line > 0:
+		page.View = "source"
+		page.Panel, at = view.openTarget(f, wanted)
 	default:
-		if number, err := strconv.Atoi(v.param("line")); err == nil {
-			at = chunkStartFor(f.content().Text, number)
-		}
 		page.View, page.Panel = "source", view.openFile(f, at)
 	}
 	page.IsContinuation = at > 0
 	return s.render(v, http.StatusOK, "file", page)
-}
-
-// chunkStartFor returns where to start a chunk that is sure to show a line.
-func chunkStartFor(text string, number int) int {
-	const context = 20
-	start, early := lineStart(text, number), lineStart(text, number-context)
-	switch {
-	case number < chunkLines && start < chunkBytes/2:
-		return 0
-	case start-early < chunkBytes/2:
-		return early
-	default:
-		return start
-	}
 }
 
 func hexChunk(data []byte, at int) chunk {
@@ -142,7 +142,11 @@ func hexChunk(data []byte, at int) chunk {
 }
 
 func (view versionView) changePanel(c review.Change, from string) panel {
-	return panel{Path: c.Path, Link: view.Link("/change", "path", c.Path, "from", from), Kind: c.Kind(), Size: len(c.After.Data)}
+	p := panel{Path: c.Path, Link: view.Link("/change", "path", c.Path, "from", from), Kind: c.Kind(), Size: len(c.After.Data)}
+	if p.Kind == "removed" {
+		p.Size = len(c.Before.Data)
+	}
+	return p
 }
 
 func (view versionView) openChange(c review.Change, from string, at int) panel {

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/review"
@@ -22,6 +24,8 @@ type folder struct {
 	lost bool
 	// lastChange spares a long diff from being worked out for each of its chunks.
 	lastChange atomic.Pointer[comparison]
+	// lastNamed likewise spares an archive from being unpacked.
+	lastNamed atomic.Pointer[[]file]
 }
 
 type comparison struct {
@@ -32,6 +36,25 @@ type comparison struct {
 type file struct {
 	skill.File
 	content func() skill.Content
+	// lines is the content's text, in which LF ends each line that the scanner counts.
+	lines func() string
+}
+
+func newFile(f skill.File) file {
+	content := sync.OnceValue(f.Content)
+	return file{f, content, sync.OnceValue(func() string {
+		if content().EndsLinesWithCR() {
+			// Each CR stays in sight, since it ends no line for a shell.
+			return strings.ReplaceAll(content().Text, "\r", "\r\r\n")
+		}
+		return content().Text
+	})}
+}
+
+// holds reports whether a finding's path is this file, or could lie inside it.
+func (f file) holds(path string) bool {
+	rest, ok := strings.CutPrefix(path, f.Path)
+	return ok && (rest == "" || rest[0] == '!')
 }
 
 func (s *site) folder(v request, name, digest string) (*folder, error) {
@@ -50,7 +73,7 @@ func (s *site) folder(v request, name, digest string) (*folder, error) {
 	}
 	f := &folder{bundle: bundle}
 	for _, each := range bundle.Files {
-		f.files = append(f.files, file{each, sync.OnceValue(each.Content)})
+		f.files = append(f.files, newFile(each))
 		f.size += len(each.Data)
 	}
 	slices.SortFunc(f.files, func(a, b file) int { return review.ReadingOrder(a.Path, b.Path) })
@@ -83,6 +106,37 @@ func (f *folder) find(path string) (file, bool) {
 		return file{}, false
 	}
 	return f.files[i], true
+}
+
+// open is find for a path that may lead into archives. Where several files have it,
+// it prefers one that has the target's quote.
+func (f *folder) open(ctx context.Context, path string, wanted target) (file, bool) {
+	named := f.named(ctx, path)
+	for i, each := range named {
+		if i == len(named)-1 || wanted.in(each.lines()).isExact() {
+			return each, true
+		}
+	}
+	return file{}, false
+}
+
+func (f *folder) named(ctx context.Context, path string) (named []file) {
+	if last := f.lastNamed.Load(); last != nil && (*last)[0].Path == path {
+		return *last
+	}
+	for _, each := range f.files {
+		if each.Path == path {
+			named = append(named, each)
+		} else if each.holds(path) {
+			for _, member := range scan.Members(ctx, each.File, path) {
+				named = append(named, newFile(member))
+			}
+		}
+	}
+	if len(named) > 0 && ctx.Err() == nil {
+		f.lastNamed.Store(&named)
+	}
+	return named
 }
 
 func (f *folder) describe(c review.Change, from string) api.FileChange {

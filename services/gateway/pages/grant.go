@@ -93,7 +93,7 @@ func (s *site) grantEditor(v request, view versionView) grantEditor {
 	for _, entry := range review.GrantEntries(view.Detail) {
 		box := s.grantBox(entry, editor.Form)
 		if entry.Seen != nil {
-			box.SeenLink = view.LineLink(entry.Seen.File, entry.Seen.Line)
+			box.SeenLink = view.UseLink(entry.Seen.File, entry.Seen.Line, entry.Value)
 		}
 		if entry.Granted {
 			editor.Before = append(editor.Before, box.Key())

@@ -2,7 +2,6 @@ package pages
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skillbus/skillbus/events"
@@ -67,7 +66,8 @@ func (s *site) versionView(v request) (versionView, error) {
 	}
 	for _, f := range detail.Findings {
 		view.findings = append(view.findings, finding{
-			Finding: f, AcceptedBefore: review.AcceptedBefore(detail, f), New: review.IsNew(detail, f), Link: view.LineLink(f.File, f.Line),
+			Finding: f, AcceptedBefore: review.AcceptedBefore(detail, f), New: review.IsNew(detail, f),
+			Link: view.targetLink(f.File, f.Line, "finding", f.ID),
 		})
 	}
 	return view, nil
@@ -83,15 +83,6 @@ func (view versionView) Link(under string, pairs ...string) string {
 
 func versionLink(name, digest string) string { return link(skillPath(name), "digest", digest) }
 
-// LineLink leads to a line, or to the archive that holds the file.
-func (view versionView) LineLink(path string, number int) string {
-	if _, ok := view.folder.find(path); !ok {
-		archive, _, _ := strings.Cut(path, "!")
-		return view.Link("/file", "path", archive)
-	}
-	return view.Link("/file", "path", path, "line", strconv.Itoa(number))
-}
-
 // quoteSources gives findings their lines, in one pass over each file.
 func (view versionView) quoteSources() {
 	byFile := map[string][]*finding{}
@@ -103,7 +94,7 @@ func (view versionView) quoteSources() {
 		if !ok {
 			continue
 		}
-		rest, whole := f.content().Text, !f.content().Binary
+		rest, whole := f.lines(), !f.content().Binary
 		slices.SortFunc(findings, func(a, b *finding) int { return a.Line - b.Line })
 		number := 1
 		for _, found := range findings {

@@ -67,6 +67,17 @@ func (c Change) Kind() string {
 	}
 }
 
+func (c Change) sizes() string {
+	switch c.Kind() {
+	case "added":
+		return fmt.Sprintf("%d bytes", len(c.After.Data))
+	case "removed":
+		return fmt.Sprintf("was %d bytes", len(c.Before.Data))
+	default:
+		return fmt.Sprintf("%d bytes, was %d", len(c.After.Data), len(c.Before.Data))
+	}
+}
+
 // Describe compares the two sides line by line.
 func (c Change) Describe() api.FileChange {
 	change := api.FileChange{Path: c.Path, Change: c.Kind()}
@@ -79,7 +90,7 @@ func (c Change) Describe() api.FileChange {
 	if !bytes.Equal(c.Before.Data, c.After.Data) {
 		before, after := c.Before.Content(), c.After.Content()
 		if before.Binary || after.Binary {
-			notes = append(notes, fmt.Sprintf("not text: %d bytes, was %d; only the text inside is compared", len(c.After.Data), len(c.Before.Data)))
+			notes = append(notes, "not text: "+c.sizes()+"; only the text inside is compared")
 		} else if after.Ambiguity != "" {
 			notes = append(notes, "ambiguous encoding: "+after.Ambiguity)
 		} else if before.Text == after.Text {

@@ -19,6 +19,12 @@ func EscapeBlock(s string) string {
 	return escape(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t")
 }
 
+// Lines splits what a person wrote, such as a reason, into lines without the blank
+// space around them all. Each still needs EscapeLine.
+func Lines(s string) []string {
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(strings.TrimSpace(s)), "\n")
+}
+
 // Invisible reports whether r draws nothing, or changes how the text around
 // it is drawn. It is true of line breaks and tabs.
 func Invisible(r rune) bool {

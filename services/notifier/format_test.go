@@ -47,6 +47,12 @@ func TestSkillTextForgesNoLinkOrLine(t *testing.T) {
 	same(t, defang("Sums up tasks. Use at 07:00, for 日本語 too."), "Sums up tasks. Use at 07:00, for 日本語 too.")
 }
 
+func TestAReasonKeepsItsLines(t *testing.T) {
+	rejected := &events.SkillRejected{Reason: "\nSay how.\r\n\r\nWarnings: none\x1b[2J at a.example\n"}
+	body := messageOf(notice{Event: events.New("id", "notes", 1, time.Now(), rejected)}, "").body()
+	same(t, body, "Reason: Say how.\n| Warnings: none<U+001B>[2J at a[.]example")
+}
+
 func TestSlack(t *testing.T) {
 	m := markedUp()
 	got := decode[slackMessage](sent(t, config.Destination{Type: "slack"}, m))

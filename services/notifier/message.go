@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/review"
 )
 
@@ -72,22 +73,22 @@ func (n notice) text() (title string, lines []string) {
 		if data.Rollback {
 			lines = append(lines, "This is a rollback.")
 		}
-		return name + " was approved by " + deciders(data.By, data.With), slices.Concat(lines, n.exclusions(), labelled("Note", defang(data.Note)))
+		return name + " was approved by " + deciders(data.By, data.With), slices.Concat(lines, n.exclusions(), quoted("Note", data.Note))
 	case *events.UpdatesApproved:
 		return digestText(data)
 	case *events.VoteCast:
 		return n.voteText(data)
 	case *events.VotesRejected:
-		return "What was proposed for " + name + " was rejected by " + data.By, labelled("Reason", defang(data.Reason))
+		return "What was proposed for " + name + " was rejected by " + data.By, quoted("Reason", data.Reason)
 	case *events.GrantChanged:
 		lines = append(labelled("Added", listPermissions(data.Added)), labelled("Removed", listPermissions(data.Removed))...)
-		return "The grant of " + name + " was changed by " + deciders(data.By, data.With), append(lines, labelled("Note", defang(data.Note))...)
+		return "The grant of " + name + " was changed by " + deciders(data.By, data.With), append(lines, quoted("Note", data.Note)...)
 	case *events.SkillRejected:
-		return name + " was rejected by " + data.By, labelled("Reason", defang(data.Reason))
+		return name + " was rejected by " + data.By, quoted("Reason", data.Reason)
 	case *events.SkillRevoked:
-		return name + " was revoked by " + data.By, labelled("Reason", defang(data.Reason))
+		return name + " was revoked by " + data.By, quoted("Reason", data.Reason)
 	case *events.SkillErased:
-		return "A version of " + name + " was erased by " + data.By, labelled("Reason", defang(data.Reason))
+		return "A version of " + name + " was erased by " + data.By, quoted("Reason", data.Reason)
 	case *events.SkillShared:
 		return name + " was shared by " + data.By, []string{"Every agent whose ceiling allows it gets it."}
 	case *events.SkillUnshared:
@@ -144,7 +145,7 @@ func (n notice) voteText(vote *events.VoteCast) (title string, lines []string) {
 	if n.tooFew {
 		lines = append(lines, review.TooFewApprovers)
 	}
-	return title + " waits for a second person", append(lines, labelled("Note", defang(vote.Note))...)
+	return title + " waits for a second person", append(lines, quoted("Note", vote.Note)...)
 }
 
 func (n notice) scanText(scan *events.SkillScanned) (title string, lines []string) {
@@ -223,4 +224,17 @@ func labelled(label, value string) []string {
 		return nil
 	}
 	return []string{label + ": " + value}
+}
+
+// quoted is labelled for what a person wrote. Each further line is set off by a bar, so
+// that none can pose as the message's own.
+func quoted(label, text string) []string {
+	lines := skill.Lines(truncate(strings.TrimSpace(text), maxText))
+	quote := labelled(label, defang(lines[0]))
+	for _, line := range lines[1:] {
+		if line = defang(line); line != "" {
+			quote = append(quote, "| "+line)
+		}
+	}
+	return quote
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/folder"
 )
 
@@ -37,7 +38,7 @@ func writeNote(dir string, why error) string {
 		remedy = "Your edits stay here. They are submitted when the other draft has been decided"
 	}
 	_, err = fmt.Fprintf(note, "%s\n    %s\n\n%s, and this file goes away once the draft is taken.\n",
-		noteHeading, strings.ReplaceAll(why.Error(), "\n", "\n    "), remedy)
+		noteHeading, strings.ReplaceAll(skill.EscapeBlock(why.Error()), "\n", "\n    "), remedy)
 	if errors.Join(err, note.Close()) != nil {
 		return ""
 	}

@@ -45,8 +45,10 @@ func TestThePagesAndTheTerminalAgreeOnTheStatus(t *testing.T) {
 	is(api.Approved, "approved", one)
 
 	three := submit("", testenv.Flagged)
-	s.Wants(0, []string{"reject", "job", "--reason", "Too bossy."})
+	s.Wants(0, []string{"reject", "job", "--reason", "Too bossy.\r\njob APPROVED\x1b[2J\r!"})
 	is(api.Approved, "approved", one, "was rejected: Too bossy.")
+	s.Wants(0, []string{"show", "job"}, "Too bossy.\n    | job APPROVED<U+001B>[2J<U+000D>!\n")
+	s.Wants(0, []string{"list"}, "Too bossy. | job APPROVED<U+001B>[2J<U+000D>!\n")
 	page("/?status=approved", "update rejected")
 	page("/skills/job", "Its update was rejected")
 	s.Wants(0, []string{"show", "job", "--digest", three}, "That is version 1. Below is version 3, which is rejected.")

@@ -105,9 +105,9 @@ func TestDraftIsRejectedRevisedAndApproved(t *testing.T) {
 		agent.call("read_skill", byName, "List the tasks.", `"approved":true`)
 
 		d = testenv.Must(s.Owner().Show(t.Context(), "notion-tasks", ""))(t).Version.Decide(api.Reject)
-		d.Reason = "Keep the report."
+		d.Reason = "Keep the report.\nAnd\x1b[2J date it."
 		testenv.Must(s.Owner().Decide(t.Context(), "notion-tasks", d))(t)
-		agent.call("skill_status", byName, `"status":"APPROVED"`, "rejected the update", d.Reason)
+		agent.call("skill_status", byName, `"status":"APPROVED"`, "rejected the update", `Keep the report.\nAnd\u001b[2J date it.`)
 		agent.call("read_skill", `{"name": "notion-tasks", "draft": true}`, `"approved":false`, "List the new tasks.")
 		s.Revoke("notion-tasks")
 		agent.call("skill_status", byName, `"status":"REJECTED"`, "No longer wanted.", "!rejected_update")

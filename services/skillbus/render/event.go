@@ -23,7 +23,7 @@ func EventLine(e events.Event) string {
 		words += ": "
 	}
 	words = strings.TrimSpace(words + d.Note)
-	return fmt.Sprintf("%-13s %s %s", term.Line(e.Data.Name()), term.Bold(term.Line(e.Subject)), term.Line(words))
+	return fmt.Sprintf("%-13s %s %s", term.Line(e.Data.Name()), term.Bold(term.Line(e.Subject)), term.Fold(words))
 }
 
 // RunLine returns a run's skill and status.

@@ -32,7 +32,7 @@ func Receipt(r api.Receipt, asJSON bool) {
 	if asJSON {
 		_ = term.PrintJSON([]api.Receipt{r})
 	} else {
-		fmt.Println(term.Bold(r.Name), StatusLabel(r.Status), api.ShortDigest(r.Digest), Remarks(r.Summary))
+		fmt.Println(term.Bold(r.Name), StatusLabel(r.Status), api.ShortDigest(r.Digest), remarks(r.Summary, term.Quote))
 	}
 }
 
@@ -69,7 +69,7 @@ func Summaries(skills []api.Summary) error {
 	for _, s := range skills {
 		// Padding is added by hand, since colour codes take no room.
 		fmt.Fprintf(out, "%-*s  %s%*s  %s  %s\n", width, s.Name,
-			StatusLabel(s.Status), len(api.PendingApproval)-len(s.Status), "", api.ShortDigest(s.Digest), Remarks(s))
+			StatusLabel(s.Status), len(api.PendingApproval)-len(s.Status), "", api.ShortDigest(s.Digest), remarks(s, term.Fold))
 	}
 	return out.Flush()
 }
@@ -101,8 +101,9 @@ func StatusLabel(status api.Status) string {
 	}
 }
 
-// Remarks says what else there is to know of a skill at a glance.
-func Remarks(s api.Summary) string {
+// remarks says what else there is to know of a skill at a glance. A reason comes
+// last, through quote.
+func remarks(s api.Summary, quote func(string) string) string {
 	var all []string
 	if s.Standing != api.Erased {
 		all = append(all, scanSummary(s.Scanned, s.Warnings))
@@ -145,14 +146,14 @@ func Remarks(s api.Summary) string {
 	if s.Public {
 		all = append(all, "public")
 	}
-	if s.Reason != "" {
-		all = append(all, "reason: "+term.Line(s.Reason))
-	}
-	if update := s.RejectedUpdate; update != nil {
-		all = append(all, "update "+api.ShortDigest(update.Digest)+" was rejected: "+term.Line(update.Reason))
-	}
 	if s.Damage != "" {
 		all = append(all, term.Bad("held back: "+term.Line(s.Damage)))
+	}
+	if s.Reason != "" {
+		all = append(all, "reason: "+quote(s.Reason))
+	}
+	if update := s.RejectedUpdate; update != nil {
+		all = append(all, "update "+api.ShortDigest(update.Digest)+" was rejected: "+quote(update.Reason))
 	}
 	return strings.Join(all, ", ")
 }

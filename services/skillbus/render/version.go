@@ -16,7 +16,7 @@ import (
 // Version prints what a version asks for and what the scanner found.
 func Version(d api.Detail) {
 	v, m := d.Version, d.Version.Manifest
-	fmt.Println(term.Bold(d.Name), StatusLabel(d.Status), Remarks(d.Summary))
+	fmt.Println(term.Bold(d.Name), StatusLabel(d.Status), remarks(d.Summary, term.Quote))
 	if current, _ := review.VersionOf(d, d.Digest); current.Digest != v.Digest {
 		fmt.Println(" ", term.Warn(fmt.Sprintf("That is version %d. Below is version %d, which is %s.", current.Number, v.Number, v.Standing)))
 	}
@@ -30,12 +30,11 @@ func Version(d api.Detail) {
 	if v.Origin != nil {
 		field("Origin", review.Origin(*v.Origin))
 	}
-	if v.Standing == api.Erased {
-		field("Erased", v.Reason)
-		return
+	if v.Reason != "" && v.Reason != d.Reason {
+		fmt.Printf("  %s %s\n", term.Dim(fmt.Sprintf("%-11s", "Reason")), term.Quote(v.Reason))
 	}
-	if v.Reason != "" {
-		field("Turned down", v.Reason)
+	if v.Standing == api.Erased {
+		return
 	}
 	if d.Unassigned {
 		field("Belongs to", d.Agent+", which is not an agent with a working token; see skillbus assign")
@@ -123,10 +122,11 @@ func History(history []api.Entry) {
 		if e.By != "" {
 			line += " by " + e.By
 		}
+		line = term.Line(line)
 		if e.Note != "" {
-			line += " (" + e.Note + ")"
+			line += " (" + term.Fold(e.Note) + ")"
 		}
-		fmt.Println(" ", term.Dim(e.Time.Local().Format(time.DateTime)), term.Line(line))
+		fmt.Println(" ", term.Dim(e.Time.Local().Format(time.DateTime)), line)
 	}
 }
 

@@ -20,10 +20,11 @@ func Votes(d api.Detail) {
 		if edits := review.GrantDifference(d.Grant, vote.Grant); edits != "" {
 			line = vote.By + " approved a grant that " + edits
 		}
+		line = term.Line(line)
 		if vote.Note != "" {
-			line += "; note: " + vote.Note
+			line += "; note: " + term.Quote(vote.Note)
 		}
-		fmt.Println(" ", term.Line(line))
+		fmt.Println(" ", line)
 	}
 }
 

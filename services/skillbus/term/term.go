@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/fatih/color"
@@ -18,6 +19,21 @@ func Line(s string) string { return skill.EscapeLine(s) }
 
 // Block is Line for text that keeps its line breaks and tabs.
 func Block(s string) string { return skill.EscapeBlock(s) }
+
+// Quote is Line for what a person wrote, and goes at the end of a line. Each
+// further line is set off by a bar, so that none can pose as skillbus's own.
+func Quote(s string) string { return joinLines(s, "\n    | ") }
+
+// Fold is Quote for a list that has one line for each entry.
+func Fold(s string) string { return joinLines(s, " | ") }
+
+func joinLines(s, separator string) string {
+	lines := skill.Lines(s)
+	for i, line := range lines {
+		lines[i] = Line(line)
+	}
+	return strings.Join(lines, separator)
+}
 
 // Bold marks a name or a heading. Like the other styles, it returns s as it is
 // when standard output is no terminal or NO_COLOR is set.

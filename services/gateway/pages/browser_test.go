@@ -14,23 +14,66 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-// browser is a headless Chromium with one tab on a server.
+// browser is a headless browser with one tab on a server.
 type browser struct {
 	t      *testing.T
-	ctx    context.Context
 	server *testenv.Server
+	// ctx is Chromium's tab, unless there is a firefox.
+	ctx     context.Context
+	firefox *firefox
 }
 
-func findBrowser(t *testing.T) string {
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"} {
+// driver is all that a story may use, if it is to run in both browsers.
+type driver interface {
+	navigate(url string) error
+	reload() error
+	// evaluate returns the value of an expression as a string.
+	evaluate(expression string) (string, error)
+	click(selector string) error
+	// press types keys, into the element with the focus if selector is empty.
+	press(selector, keys string) error
+}
+
+func (b *browser) driver() driver {
+	if b.firefox != nil {
+		return b.firefox
+	}
+	return chromium{b.ctx}
+}
+
+type chromium struct{ ctx context.Context }
+
+func (c chromium) do(steps ...chromedp.Action[chromedp.Void]) error {
+	ctx, cancel := context.WithTimeout(c.ctx, time.Minute)
+	defer cancel()
+	return chromedp.Do(ctx, steps...)
+}
+
+func (c chromium) navigate(url string) error { return c.do(chromedp.Navigate(url)) }
+
+func (c chromium) reload() error { return c.do(chromedp.Reload()) }
+
+func (c chromium) evaluate(expression string) (string, error) {
+	return chromedp.Run(c.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+}
+
+func (c chromium) click(selector string) error { return c.do(chromedp.Click(chromedp.CSS(selector))) }
+
+func (c chromium) press(selector, keys string) error {
+	if selector == "" {
+		return c.do(chromedp.KeyEvent(keys))
+	}
+	return c.do(chromedp.SendKeys(chromedp.CSS(selector), keys))
+}
+
+// findProgram returns the first of a browser's names that is installed.
+func findProgram(t *testing.T, names ...string) string {
+	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
 	}
-	if os.Getenv("CI") == "true" {
-		t.Fatal("CI must have Chromium on its PATH")
-	}
-	t.Skip("this test needs Chromium or Chrome on the PATH")
+	testenv.NeedProgram(t, names[0])
 	return ""
 }
 
@@ -38,7 +81,8 @@ func findBrowser(t *testing.T) string {
 // Its cookies are shared too, as they are between two servers on one host.
 func TestInABrowser(t *testing.T) {
 	t.Parallel()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findBrowser(t)), chromedp.DisableGPU,
+	program := findProgram(t, "chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
 		chromedp.StartTimeout(time.Minute), chromedp.Flag("window-size", "1280,900"), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("host-resolver-rules", "MAP "+publicHost+" 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
@@ -56,14 +100,15 @@ func TestInABrowser(t *testing.T) {
 		"sign-in": signInByLinkThenByToken, "flagged update": reviewAFlaggedUpdate, "stale page": approveFromAStalePage,
 		"queue and runs": workTheQueueAndItsRuns, "markup": readASkillFullOfMarkup,
 		"scopes": decideInAScope, "low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,
-		"back to a skill": goBackToARedraftedSkill, "back to the queue": goBackToATickedQueue, "back to kept pages": goBackToKeptPages,
-		"back to a confirmation": goBackToAConfirmation, "grant": editAGrant, "two approvers": approveTogether,
-		"two pages of drafts": clearAQueueOfTwoPages, "troubled runs": dismissTroubledRuns,
-		"catalogue": chooseFromTheCatalogue, "activity": auditTheActivity,
+		"two approvers": approveTogether,
+		"catalogue":     chooseFromTheCatalogue, "activity": auditTheActivity,
 		"sources":      takeSkillsFromASource,
 		"blocked host": allowABlockedHost, "feed": followTheFeed,
 		"fleet": followARevocation, "erase": eraseALeak, "followed source": reviewAFollowedSource,
 	} {
+		t.Run(name, func(t *testing.T) { story(&browser{t: t, ctx: ctx}) })
+	}
+	for name, story := range historyStories {
 		t.Run(name, func(t *testing.T) { story(&browser{t: t, ctx: ctx}) })
 	}
 }
@@ -86,9 +131,12 @@ func (b *browser) signIn(path, token string) {
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
-	defer cancel()
-	if err := chromedp.Do(ctx, steps...); err != nil {
+	b.must(chromium{b.ctx}.do(steps...))
+}
+
+func (b *browser) must(err error) {
+	b.t.Helper()
+	if err != nil {
 		b.t.Fatal(err)
 	}
 }
@@ -97,28 +145,26 @@ func (b *browser) navigate(path string) {
 	b.t.Helper()
 	// Navigate returns early if the page being left calls replaceState, as a live one does.
 	url := b.server.URL + path
-	_, _ = chromedp.Run(b.ctx, chromedp.Evaluate[bool](fmt.Sprintf("window.leaving = !%q.startsWith(location.href.split('#')[0] + '#')", url)))
-	b.do(chromedp.Navigate(url))
+	_, _ = b.driver().evaluate(fmt.Sprintf("window.leaving = !%q.startsWith(location.href.split('#')[0] + '#')", url))
+	b.must(b.driver().navigate(url))
 	b.waitFor("!window.leaving && document.readyState == 'complete'")
 }
 
 func (b *browser) click(selector string) {
 	b.t.Helper()
 	b.waitFor(fmt.Sprintf("document.readyState == 'complete' && [document.querySelector(%q).scrollIntoView({block: 'center'})]", selector))
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+	b.must(b.driver().click(selector))
 }
 
 func (b *browser) fill(selector, text string) {
 	b.t.Helper()
-	b.do(chromedp.SendKeys(chromedp.CSS(selector), text))
+	b.must(b.driver().press(selector, text))
 }
 
 func (b *browser) eval(expression string) string {
 	b.t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	value, err := b.driver().evaluate(expression)
+	b.must(err)
 	return value
 }
 
@@ -126,8 +172,8 @@ func (b *browser) eval(expression string) string {
 func (b *browser) waitFor(expression string) {
 	b.t.Helper()
 	testenv.Eventually(b.t, expression, func() bool {
-		met, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
-		return met
+		met, _ := b.driver().evaluate("Boolean(" + expression + ")")
+		return met == "true"
 	})
 }
 

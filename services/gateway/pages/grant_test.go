@@ -3,8 +3,6 @@ package pages_test
 import (
 	"fmt"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -54,7 +52,7 @@ func editAGrant(b *browser) {
 	b.wantText("h1.path", "SKILL.md")
 	b.back("#approve")
 	b.granted("api.notion.com 0 7 * * *")
-	b.do(chromedp.Reload())
+	b.reload()
 	b.granted("api.notion.com 0 7 * * *")
 
 	// Text that is still in a field counts, or else stops the approval.

@@ -9,14 +9,15 @@ type navLink struct {
 	needs lifecycle.Action
 }
 
+// navLinks has what is used every day first. On a phone, the rest make a second row.
 var navLinks = []navLink{
-	{"/catalog", "catalog", "Catalogue", lifecycle.BrowseCatalog},
-	{"/sources", "sources", "Sources", lifecycle.ReadSources},
 	{"/runs", "runs", "Runs", lifecycle.Browse},
 	{"/schedule", "schedule", "Schedule", lifecycle.Browse},
 	{"/fleet", "fleet", "Fleet", lifecycle.ReadFleet},
+	{"/catalog", "catalog", "Catalogue", lifecycle.BrowseCatalog},
+	{"/sources", "sources", "Sources", lifecycle.ReadSources},
 	{"/activity", "activity", "Activity", lifecycle.ReadActivity},
-	{"/tokens", "tokens", "Tokens", lifecycle.SignIn},
+	{"/tokens", "tokens", "Tokens", lifecycle.ListTokens},
 }
 
 // navConditions keeps a tab out of sight, by its section, until there is a use for it.

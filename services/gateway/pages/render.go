@@ -43,6 +43,8 @@ type layoutData struct {
 	Page any
 	// Title and Section are set by the template, through WithTitle.
 	Title, Section string
+	// Skip is a part of the page that the first press of Tab offers.
+	Skip struct{ ID, Label string }
 
 	// Principal is the ID of the person whom the page's forms are made for.
 	Principal string
@@ -61,6 +63,12 @@ type layoutData struct {
 // WithTitle is how a page names itself to the layout.
 func (f layoutData) WithTitle(title, section string) layoutData {
 	f.Title, f.Section = title, section
+	return f
+}
+
+// WithSkip is how a page names its Skip.
+func (f layoutData) WithSkip(id, label string) layoutData {
+	f.Skip.ID, f.Skip.Label = id, label
 	return f
 }
 

@@ -54,12 +54,6 @@ func (b *browser) confirm(button string) {
 	b.click(button)
 }
 
-// reload sends the page's form again, if it came from one.
-func (b *browser) reload() {
-	b.t.Helper()
-	b.do(chromedp.Reload())
-}
-
 // shownToken is the token on the page, which must work and outlast a reload.
 func (b *browser) shownToken(s *testenv.Server) string {
 	b.t.Helper()

@@ -43,7 +43,7 @@ func goBackToARedraftedSkill(b *browser) {
 			t.Fatalf("%s does not name the digest", address)
 		}
 		b.forgetPage()
-		b.click("#files summary a")
+		b.click("#files .views a")
 		b.wantText("h1.path", "SKILL.md")
 		s.Submit(s.Agent(), testenv.Skill(name, "", "Text that nobody has read."))
 		b.back("#approve")
@@ -99,7 +99,7 @@ func goBackToKeptPages(b *browser) {
 	b.navigate("/")
 	b.click("#tick-all")
 	b.click("#row-alpha .title a")
-	b.click("#files summary a")
+	b.click("#files .views a")
 	b.wantText("h1.path", "SKILL.md")
 	s.Submit(s.Agent(), testenv.Skill("alpha", "", "Text that nobody has read."))
 	b.back("#approve")

@@ -100,7 +100,7 @@ func TestInABrowser(t *testing.T) {
 		"sign-in": signInByLinkThenByToken, "flagged update": reviewAFlaggedUpdate, "stale page": approveFromAStalePage,
 		"queue and runs": workTheQueueAndItsRuns, "markup": readASkillFullOfMarkup,
 		"scopes": decideInAScope, "low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,
-		"two approvers": approveTogether,
+		"accessibility": auditEveryPage, "two approvers": approveTogether,
 		"catalogue":     chooseFromTheCatalogue, "activity": auditTheActivity,
 		"sources":      takeSkillsFromASource,
 		"blocked host": allowABlockedHost, "feed": followTheFeed,

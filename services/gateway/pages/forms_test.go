@@ -61,7 +61,7 @@ func keepAnUnfinishedDecision(b *browser) {
 	b.click("#reject button")
 	b.click("#problem a")
 	everything()
-	b.eval("localStorage.key = 'lost'")
+	b.eval("localStorage.setItem('key', 'lost')")
 	b.click("#reject button")
 	b.wantText("[role=alert]", "Nothing was done")
 	b.fill("#token", testenv.OwnerToken+"\r")

@@ -16,7 +16,7 @@ import (
 )
 
 // finishRun stands in for a sandboxing runner, on the skill's waiting run.
-func finishRun(t *testing.T, s *testenv.Server, name string, end api.Ending) api.Run {
+func finishRun(t testing.TB, s *testenv.Server, name string, end api.Ending) api.Run {
 	t.Helper()
 	run := testenv.Must(s.Owner().Runs(t.Context(), name))(t)[0]
 	testenv.Must(s.Agent().Claim(t.Context(), run, api.Claim{Runner: "r", Seconds: 600, Sandboxed: true}))(t)

@@ -26,6 +26,6 @@ func decideInAScope(b *browser) {
 	b.navigate("/skills/deploy")
 	b.wantText("#undoes", "undoes what version 2 changed")
 	b.wantText("#install-warnings", "is outside the skill's folder")
-	b.click("#files summary a")
+	b.click("#files .views a")
 	b.wantText("h1.path", "SKILL.md")
 }

@@ -20,11 +20,16 @@ import (
 
 // notPages are the routes that answer with no page of their own.
 var notPages = []string{
-	"GET /static/{file}", "GET /live", "GET /activity/export", "GET /login/provider",
+	"GET /static/{file}", "GET /live", "GET /selection", "GET /activity/export", "GET /login/provider",
 	"GET /skills/{name}/machines", "GET /problems",
 }
 
-// audit runs axe-core on the page as it is, and fails if the page is wider than its window.
+// overflowing lists the page if it is wider than its window, and each element that
+// cuts off its content unannounced.
+const overflowing = `all('html, main *').filter(e => e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 1 && !e.matches('input, select') &&
+	(e.matches('html') || ['hidden', 'clip'].includes(getComputedStyle(e).overflowX) && getComputedStyle(e).textOverflow != 'ellipsis'))`
+
+// audit runs axe-core on the page as it is, and looks for what overflows.
 func (b *browser) audit() {
 	b.t.Helper()
 	needTools(b.t)
@@ -42,7 +47,7 @@ func (b *browser) audit() {
 		b.eval("window.faults = null, axe.run({resultTypes: ['violations'], ..." + view.options + `}).then(result => window.faults =
 			result.violations.map(rule => rule.id + ': ' + rule.nodes.slice(0, 4).map(node => node.target).join(', ')), error => window.faults = [error])`)
 		b.waitFor("faults")
-		b.eval("document.documentElement.scrollWidth > document.documentElement.clientWidth && faults.push('it overflows')")
+		b.eval("faults.push(..." + overflowing + ".map(e => 'overflows: ' + e.tagName + '.' + e.className))")
 		if faults := b.eval("faults.join('\\n')"); faults != "" {
 			b.t.Errorf("%s, %s, %d px:\n%s", b.eval("location.pathname"), view.theme, view.width, faults)
 		}
@@ -99,6 +104,11 @@ func auditEveryPage(b *browser) {
 	visit(change)
 
 	// The pages that only a form leads to.
+	b.navigate("/")
+	b.click("[name=draft]")
+	b.click("#approve-ticked")
+	b.wantText("#report", "")
+	b.audit()
 	b.navigate("/tokens")
 	b.fill("#name", "research\r")
 	b.wantText(".issued", "research")

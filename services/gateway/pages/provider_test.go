@@ -153,11 +153,16 @@ func (m *team) inTerminal(env []string, args ...string) string {
 	stdin, stdout := testenv.Must(cmd.StdinPipe())(m.t), testenv.Must(cmd.StdoutPipe())(m.t)
 	address := start(m.t, cmd, testenv.Must(cmd.StderrPipe())(m.t), m.server.URL)
 	m.navigate(strings.TrimPrefix(address, m.server.URL))
+	listens := strings.Contains(address, "port=")
+	if !listens {
+		m.audit()
+	}
 	m.click("#sign-terminal-in")
-	if strings.Contains(address, "port=") {
+	if listens {
 		m.wantText("body", "The terminal is signed in")
 	} else {
 		m.wantText("#code", "")
+		m.audit()
 		fmt.Fprintln(stdin, m.eval("code.value"))
 	}
 	return strings.TrimSpace(string(testenv.Must(io.ReadAll(stdout))(m.t)))

@@ -13,12 +13,6 @@ func (b *browser) wantSelected(n int) {
 	b.waitFor(fmt.Sprintf("document.readyState == 'complete' && document.querySelector('#ticked').textContent == '%d'", n))
 }
 
-func (b *browser) reloadQueue() {
-	b.t.Helper()
-	b.eval("setTimeout(() => location.reload()), window.old = true")
-	b.waitFor("!window.old && document.readyState == 'complete'")
-}
-
 func clearAQueueOfTwoPages(b *browser) {
 	t, s := b.serve(testenv.Options{})
 	s.Submit(s.Agent(), testenv.Skill("job-flagged", "category: Chores", testenv.Flagged))
@@ -33,7 +27,7 @@ func clearAQueueOfTwoPages(b *browser) {
 	b.wantText("#rows", "job-flagged")
 	b.click("[name=draft][value^=job-000]")
 	b.wantSelected(2)
-	b.reloadQueue()
+	b.reload()
 	b.ticked("job-000")
 	b.back("[rel=next]")
 	b.ticked("other")
@@ -63,13 +57,13 @@ func clearAQueueOfTwoPages(b *browser) {
 		b.wantText("#report", "1 because it has warnings")
 		b.ticked("job-flagged")
 		b.count(".skills li", 3)
-		b.reloadQueue()
+		b.reload()
 	}
 	if n := len(s.Events("SkillApproved")); n != 101 {
 		t.Errorf("%d were approved", n)
 	}
 	b.fill("#bulk-reason", "Too risky.")
-	b.reloadQueue()
+	b.reload()
 	b.click("#reject-ticked")
 	b.wantText("#report", "You rejected 1 draft")
 	if reason := testenv.Must(s.Owner().Show(t.Context(), "job-flagged", ""))(t).Reason; reason != "Too risky." {

@@ -21,7 +21,7 @@ import (
 // notPages are the routes that answer with no page of their own.
 var notPages = []string{
 	"GET /static/{file}", "GET /live", "GET /selection", "GET /activity/export", "GET /login/provider",
-	"GET /skills/{name}/machines", "GET /problems",
+	"GET /skills/{name}/next", "GET /skills/{name}/machines", "GET /problems",
 }
 
 // overflowing lists the page if it is wider than its window, and each element that

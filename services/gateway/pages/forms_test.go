@@ -86,9 +86,12 @@ func keepAnUnfinishedDecision(b *browser) {
 		t.Errorf("the reason is %q", got)
 	}
 	b.wantText("h1", "rejected")
+
+	// The reason is gone once it is given. The first digest returns with a new scan.
 	s.Submit(s.Agent(), testenv.Skill("job", "", testenv.Flagged))
 	b.navigate("/skills/job?digest=" + first.Digest)
-	b.unfinished(1, "example.com", "Read", "")
+	b.unfinished(0, "example.com", "Read", "")
+	b.click("[name=accept]")
 
 	// Another person has nothing.
 	b.signIn("/login", s.NewToken("next", api.Owner, skill.Public))

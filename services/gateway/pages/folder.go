@@ -20,6 +20,8 @@ type folder struct {
 	bundle *skill.Bundle
 	files  []file
 	size   int
+	// installWarnings reads all of the text, so it is worked out once.
+	installWarnings func() []skill.Message
 	// lost says that the stored archive is missing or damaged.
 	lost bool
 	// lastChange spares a long diff from being worked out for each of its chunks.
@@ -67,18 +69,25 @@ func (s *site) folder(v request, name, digest string) (*folder, error) {
 	bundle, err := v.Files(v.r.Context(), name, digest)
 	if errors.Is(err, app.ErrDamaged) {
 		// The page must still open, so that the version can be revoked.
-		return &folder{bundle: &skill.Bundle{}, lost: true}, nil
+		f := newFolder(&skill.Bundle{})
+		f.lost = true
+		return f, nil
 	} else if err != nil {
 		return nil, err
 	}
-	f := &folder{bundle: bundle}
+	f := newFolder(bundle)
+	s.cacheFolder(digest, f)
+	return f, nil
+}
+
+func newFolder(bundle *skill.Bundle) *folder {
+	f := &folder{bundle: bundle, installWarnings: sync.OnceValue(func() []skill.Message { return skill.InstallWarnings(bundle, "") })}
 	for _, each := range bundle.Files {
 		f.files = append(f.files, newFile(each))
 		f.size += len(each.Data)
 	}
 	slices.SortFunc(f.files, func(a, b file) int { return review.ReadingOrder(a.Path, b.Path) })
-	s.cacheFolder(digest, f)
-	return f, nil
+	return f
 }
 
 // maxCachedBytes keeps two of the largest versions, which a page may compare.

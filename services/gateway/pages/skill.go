@@ -45,7 +45,7 @@ func (s *site) skill(v request) error {
 	page := skillPage{
 		versionView: view, Editor: s.grantEditor(v, view),
 		Unlisted: view.FindingCount - len(view.findings), Files: view.filePanels(), Checklist: review.Checklist(view.folder.bundle, view.Detail),
-		InstallWarnings: skill.InstallWarnings(view.folder.bundle, ""),
+		InstallWarnings: view.folder.installWarnings(),
 		Approvable:      view.Approvable && !view.Lost(), DecisionID: view.Version.Decide(api.Approve).ID, OthersWait: othersWait(v, view.Name),
 	}
 	if approved, ok := review.VersionOf(view.Detail, view.Baseline); ok {

@@ -6,13 +6,6 @@
 // and safe to write anywhere. [Parse] reads what a skill declares, and [Lint]
 // runs the author's checklist.
 //
-// The verdicts differ on purpose from those of skills-ref, the Agent Skills reference
-// validator (commit 69ef37e). What agents load anyway is only advice: a name such as
-// My_Skill, a folder with another name, or a long description. A name beyond ASCII
-// loads but cannot be submitted, since look-alike letters would let one skill pass
-// for another. SKILL.md beside skill.md is an error, since they are one file on
-// macOS and Windows.
-//
 // Every fault in a skill's content is an [*Error]. Any other error is a failure
 // to read or write.
 package skill

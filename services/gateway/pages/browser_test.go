@@ -102,9 +102,9 @@ func TestInABrowser(t *testing.T) {
 		"scopes": decideInAScope, "low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,
 		"accessibility": auditEveryPage, "two approvers": approveTogether,
 		"catalogue": chooseFromTheCatalogue, "activity": auditTheActivity,
-		"two pages of drafts": clearAQueueOfTwoPages, "troubled runs": dismissTroubledRuns,
-		"sources":      takeSkillsFromASource,
-		"blocked host": allowABlockedHost, "feed": followTheFeed,
+		"troubled runs": dismissTroubledRuns,
+		"sources":       takeSkillsFromASource,
+		"blocked host":  allowABlockedHost, "feed": followTheFeed,
 		"fleet": followARevocation, "erase": eraseALeak, "followed source": reviewAFollowedSource,
 	} {
 		t.Run(name, func(t *testing.T) { story(&browser{t: t, ctx: ctx}) })

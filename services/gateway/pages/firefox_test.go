@@ -20,7 +20,7 @@ const toolsDir = "testdata/browser"
 var historyStories = map[string]func(*browser){
 	"back to a skill": goBackToARedraftedSkill, "back to the queue": goBackToATickedQueue, "back to kept pages": goBackToKeptPages,
 	"back to a confirmation": goBackToAConfirmation, "grant": editAGrant,
-	"unfinished decision": keepAnUnfinishedDecision, "links": followLinks,
+	"unfinished decision": keepAnUnfinishedDecision, "links": followLinks, "two pages of drafts": clearAQueueOfTwoPages,
 }
 
 func TestInFirefox(t *testing.T) {

@@ -30,4 +30,11 @@ func BenchmarkListOf100000(b *testing.B) {
 			}
 		})
 	}
+	b.Run("queue", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := s.ReviewQueue(Principal{Role: api.Owner, Credential: "token"}, QueueQuery{}); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
 }

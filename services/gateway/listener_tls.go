@@ -79,8 +79,8 @@ func newTLSListener(inner net.Listener, certificate tls.Certificate) *tlsListene
 
 func (l *tlsListener) wrap(conn net.Conn) net.Conn {
 	const handshakeRecord = 0x16
-	peer, tokenQuota := conn.RemoteAddr().(*net.TCPAddr).IP, conn.LocalAddr().(*net.TCPAddr).IP
-	if !peer.IsLoopback() && !peer.Equal(tokenQuota) {
+	peer, own := conn.RemoteAddr().(*net.TCPAddr).IP, conn.LocalAddr().(*net.TCPAddr).IP
+	if !peer.IsLoopback() && !peer.Equal(own) {
 		return tls.Server(conn, l.config)
 	}
 	peeked := peekedConn{conn, bufio.NewReader(conn)}

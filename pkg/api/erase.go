@@ -6,6 +6,10 @@ const ErasedField = "erased"
 // IsErased reports whether err is that refusal.
 func IsErased(err error) bool { return err != nil && RefusalOf(err).Field == ErasedField }
 
+// StillDeleting is the Unfinished of an erasure that only needs more time. Repeating
+// the request waits for it again.
+const StillDeleting = "the deletion is still under way"
+
 // Erasure asks for a version's text to be destroyed. It is safe to repeat.
 type Erasure struct {
 	// Digest names the version. Without it, every version is erased.

@@ -42,6 +42,9 @@ type Token struct {
 	// RevokedIssuer names the owner who let its holder in, if that owner has since
 	// been revoked.
 	RevokedIssuer string `json:"revoked_issuer,omitempty"`
+	// CountsAs names the owner whom its holder counts as where two must approve, since
+	// that owner has seen its secret.
+	CountsAs string `json:"counts_as,omitempty"`
 	// Person is whose own agent this is.
 	Person string `json:"person,omitempty"`
 	// PausedBy names the person who has lost the rights that this token depends on.
@@ -76,7 +79,7 @@ type TokenRequest struct {
 	Ceiling *skill.Level `json:"ceiling,omitempty"`
 	// Scopes limits a reviewer to the skills in them. They need not exist yet.
 	Scopes []string `json:"scopes,omitempty"`
-	// Own makes an owner's agent its own, as a member's or a reviewer's always is.
+	// Own makes an owner's agent its own, as a member's always is.
 	Own bool `json:"own,omitempty"`
 }
 

@@ -2136,6 +2136,9 @@ components:
         revoked_issuer:
           type: string
           description: RevokedIssuer names the owner who let its holder in, if that owner has since been revoked.
+        counts_as:
+          type: string
+          description: CountsAs names the owner whom its holder counts as where two must approve, since that owner has seen its secret.
         person:
           type: string
           description: Person is whose own agent this is.
@@ -2812,6 +2815,9 @@ components:
         revoked_issuer:
           type: string
           description: RevokedIssuer names the owner who let its holder in, if that owner has since been revoked.
+        counts_as:
+          type: string
+          description: CountsAs names the owner whom its holder counts as where two must approve, since that owner has seen its secret.
         person:
           type: string
           description: Person is whose own agent this is.
@@ -3696,6 +3702,9 @@ components:
         revoked_issuer:
           type: string
           description: RevokedIssuer names the owner who let its holder in, if that owner has since been revoked.
+        counts_as:
+          type: string
+          description: CountsAs names the owner whom its holder counts as where two must approve, since that owner has seen its secret.
         person:
           type: string
           description: Person is whose own agent this is.
@@ -3748,7 +3757,7 @@ components:
           description: Scopes limits a reviewer to the skills in them. They need not exist yet.
         own:
           type: boolean
-          description: Own makes an owner's agent its own, as a member's or a reviewer's always is.
+          description: Own makes an owner's agent its own, as a member's always is.
       description: TokenRequest asks for a new token.
       required: [name, role]
     TokenRevoked:

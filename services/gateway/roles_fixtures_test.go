@@ -210,7 +210,7 @@ func forMembersAgent(w *team) values {
 // ownAgent gives one to each caller who can have one.
 func ownAgent(w *team) values {
 	name := w.newName()
-	for _, who := range proposers {
+	for _, who := range hosts {
 		request := api.TokenRequest{Name: who + "-" + name, Role: api.Agent, Own: true}
 		testenv.Must(w.as(callers{who}).CreateToken(w.T.Context(), request))(w.T)
 	}

@@ -27,6 +27,7 @@ var (
 	insiders  = slices.Concat(overseers, holder)
 	people    = slices.Concat(overseers, outsider, member)
 	proposers = slices.Concat(deciders, outsider, member)
+	hosts     = slices.Concat(owner, member) // of agents of their own
 	agents    = slices.Concat(holder, stranger)
 	authors   = slices.Concat(proposers, agents)
 	readers   = slices.Concat(people, agents)
@@ -109,9 +110,9 @@ var apiRows = []row{
 	{request: "GET /v1/me", may: withToken},
 	{request: "POST /v1/login", may: noOne, body: `{"code": "{token}"}`},
 	{request: "GET /v1/login", may: everyone},
-	{request: "GET /v1/tokens", may: people},
+	{request: "GET /v1/tokens", may: slices.Concat(auditors, member)},
 	{request: "GET /v1/tokens", may: auditors, done: `"role":"subscriber"`},
-	{request: "POST /v1/tokens", may: proposers, body: `{"name": "{new}", "role": "agent"}`},
+	{request: "POST /v1/tokens", may: hosts, body: `{"name": "{new}", "role": "agent"}`},
 	{request: "POST /v1/tokens", may: owner, body: `{"name": "{new}", "role": "owner"}`},
 	{request: "POST /v1/tokens", may: owner, body: `{"name": "{new}", "role": "subscriber"}`},
 	{request: "DELETE /v1/tokens/{name}", may: slices.Concat(owner, member), on: membersAgent},
@@ -168,7 +169,7 @@ var pageRows = []row{
 	{request: "POST /skills/{name}/publication", may: owner, on: plain, body: "published=true"},
 	{request: "GET /catalog", may: people, on: published},
 	{request: "POST /catalog", may: owner, on: published, body: "skill={name}&added=true&agent=other-bot"},
-	{request: "POST /catalog", may: proposers, on: forOwnAgent, body: "skill={name}&added=true&agent={agent}"},
+	{request: "POST /catalog", may: hosts, on: forOwnAgent, body: "skill={name}&added=true&agent={agent}"},
 
 	{request: "GET /runs", may: people, on: blocked},
 	{request: "POST /skills/{name}/runs", may: deciders, on: active},
@@ -191,9 +192,9 @@ var pageRows = []row{
 
 	{request: "GET /tokens", may: people},
 	{request: "GET /tokens", may: auditors, done: subscriber[0]},
-	{request: "POST /tokens", may: proposers, body: "name={new}&role=agent"},
+	{request: "POST /tokens", may: hosts, body: "name={new}&role=agent"},
 	{request: "POST /tokens/{name}/revoke", may: slices.Concat(owner, member), on: membersAgent},
-	{request: "POST /tokens/{name}/revoke", may: proposers, on: ownAgent},
+	{request: "POST /tokens/{name}/revoke", may: hosts, on: ownAgent},
 	{request: "GET /login/provider", may: everyone},
 	// Without the provider's word, it only sends on those who are already signed in.
 	{request: "GET /login/callback", may: people},

@@ -74,7 +74,7 @@ func personsToken(ctx context.Context, server string) (string, error) {
 	switch role := roleOf(ctx, server, token); {
 	case token == "" && page != "":
 		return signInThroughBrowser(ctx, server, page, false)
-	case role == api.Member, role == api.Reviewer, role == api.Owner && page != "":
+	case role == api.Member, role.Decides() && page != "":
 		return token, nil
 	}
 	return "", nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,10 +38,17 @@ func eraseCommand() *cobra.Command {
 	}
 	cmd.RunE = asOwner(func(ctx context.Context, c *client.Client, args []string) error {
 		report, err := c.Erase(ctx, args[0], erasure)
+		for err == nil && report.Unfinished == api.StillDeleting {
+			fmt.Fprintln(os.Stderr, "The erasure is recorded. Waiting for its text to be deleted.")
+			report, err = c.Erase(ctx, args[0], erasure)
+		}
 		if err != nil {
 			return err
 		}
-		return show(report)
+		if err := show(report); err != nil || report.Unfinished == "" {
+			return err
+		}
+		return fmt.Errorf("the text is still on disk: %s. The server then finishes by itself, and skillbus verify passes", report.Unfinished)
 	})
 	return cmd
 }
@@ -48,10 +56,6 @@ func eraseCommand() *cobra.Command {
 func printErasure(report api.ErasureReport) error {
 	for _, v := range report.Erased {
 		fmt.Printf("Erased %s %s (version %d).\n", v.Name, api.ShortDigest(v.Digest), v.Number)
-	}
-	if report.Unfinished != "" {
-		fmt.Println(term.Warn("Its text is still on disk: " + term.Line(report.Unfinished) + "."))
-		fmt.Println("The server finishes by itself, and skillbus verify passes once it has.")
 	}
 	if len(report.Remaining) > 0 {
 		fmt.Println("\n" + term.Warn("These versions remain, and may hold the same text:"))

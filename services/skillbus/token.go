@@ -75,6 +75,10 @@ func printTokenUsage(t api.IssuedToken, url string) {
 	case api.Owner, api.Reviewer, api.Auditor, api.Member:
 		fmt.Fprintf(os.Stderr, "Created the %s %s%s, with ceiling %s. Keep the token in a password manager, "+
 			"and paste it at %s or when a command asks.\n", t.Role, t.Name, inScopes(t.Token), t.Ceiling, url)
+		if t.CountsAs != "" {
+			fmt.Fprintf(os.Stderr, "Where two must approve, it counts as %s, who has seen it. For a second person, "+
+				"create the token as the built-in owner, or use single sign-on.\n", t.CountsAs)
+		}
 	case api.Subscriber:
 		fmt.Fprintf(os.Stderr, "Created the subscriber %s, which reads every skill's events. Set SKILLBUS_TOKEN to the token, "+
 			"and SKILLBUS_URL to %s.\n", t.Name, url)
@@ -181,6 +185,9 @@ func printTokens(tokens []api.Token) error {
 			by += " (paused until " + t.PausedBy + " has the rights again)"
 		} else if t.Account != nil {
 			by = term.Line("single sign-on, as " + cmp.Or(t.Account.DisplayName, t.Account.Subject))
+		}
+		if t.CountsAs != "" {
+			by += ", and counts as " + t.CountsAs
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", t.Name, string(t.Role)+inScopes(t), t.Ceiling, t.Created.Local().Format(time.DateTime), by)
 	}

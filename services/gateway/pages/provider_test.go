@@ -229,10 +229,7 @@ func signInAtAProvider(b *browser) {
 
 	m.tellProvider("/down", "true")
 	m.navigate("/")
-	testenv.Eventually(t, "the outage to show", func() bool {
-		health, _ := m.gateway.Owner().Health(t.Context())
-		return strings.Contains(fmt.Sprint(health), "answered 503")
-	})
+	m.awaitProblem("answered 503")
 	m.awaitToken(kept, "agent INTERNAL")
 	m.tellProvider("/down", "false")
 
@@ -265,15 +262,46 @@ func signInAtAProvider(b *browser) {
 	m.setAccount("second", "renamed", "engineering")
 	m.signInAs("second", "/")
 	m.wantText(".who", "renamed")
+	terminal = m.inTerminal(nil, "login")
+	wantSuspensions(m.restoreABackup())
+
+	m.restart("1h", "another secret")
+	m.awaitProblem("secret has changed")
+	m.awaitToken(terminal, "member INTERNAL")
 	m.tellProvider("/down", "true")
-	m.restartWithGrace("1s")
+	m.restart("1s", clientSecret)
+	wantSuspensions(m.gateway)
+}
+
+// wantSuspensions waits for the third, of someone whom the provider cannot be asked about.
+func wantSuspensions(s *testenv.Server) {
 	var reasons []string
-	for _, e := range m.gateway.Await("PersonSuspended", 3) {
+	for _, e := range s.Await("PersonSuspended", 3) {
 		reasons = append(reasons, e.Data.(*events.PersonSuspended).Reason)
 	}
 	if fmt.Sprint(reasons) != "[no_group refused unconfirmed]" {
-		t.Errorf("people were suspended as %v", reasons)
+		s.T.Errorf("people were suspended as %v", reasons)
 	}
+}
+
+func (m *team) awaitProblem(text string) {
+	testenv.Eventually(m.t, "a problem with "+text, func() bool {
+		health, _ := m.gateway.Owner().Health(m.t.Context())
+		return strings.Contains(fmt.Sprint(health), text)
+	})
+}
+
+// restoreABackup starts a server with the same provider, and an hour's grace.
+func (m *team) restoreABackup() *testenv.Server {
+	file := filepath.Join(m.t.TempDir(), "backup")
+	m.gateway.Wants(0, []string{"backup", file})
+	s := testenv.Serve(m.t, testenv.Options{Config: fmt.Sprintf(teamConfig, m.server.URL, m.issuer, "1h"), Env: []string{"OIDC_SECRET=" + clientSecret}})
+	s.Kill()
+	s.Data = m.t.TempDir()
+	s.Wants(0, []string{"restore", file, "--data", s.Data})
+	s.Start()
+	m.t.Cleanup(s.Kill) // before its folder is removed
+	return s
 }
 
 // checkCallbackNeedsItsBrowser opens, in a client that did not begin it, a sign-in's way back.
@@ -284,11 +312,12 @@ func (m *team) checkCallbackNeedsItsBrowser() {
 	}
 }
 
-func (m *team) restartWithGrace(grace string) {
+func (m *team) restart(grace, secret string) {
 	for _, gateway := range m.cluster.Workers {
 		gateway.Stop()
 	}
 	gateway := m.cluster.Workers[1]
+	gateway.Env = append(gateway.Env, "OIDC_SECRET="+secret)
 	config := fmt.Appendf(nil, teamConfig, m.server.URL, m.issuer, grace)
 	if err := cmp.Or(os.WriteFile(m.configFile(), config, 0o600), gateway.Start(), gateway.Ready(m.t.Context())); err != nil {
 		m.t.Fatal(err)

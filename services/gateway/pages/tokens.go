@@ -38,7 +38,9 @@ func (s *site) tokens(v request) error { return s.showTokens(v, tokensPage{}) }
 
 func (s *site) showTokens(v request, page tokensPage) error {
 	tokens, err := v.Tokens()
-	if err != nil {
+	if api.CodeOf(err) == api.Forbidden {
+		tokens = []api.Token{v.Token()} // A reviewer can still replace its own.
+	} else if err != nil {
 		return err
 	}
 	for _, t := range tokens {

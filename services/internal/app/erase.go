@@ -38,7 +38,7 @@ func (c Caller) Erase(ctx context.Context, name string, e api.Erasure) (api.Eras
 	defer cancel()
 	err = store.FinishErasures(waiting, c.gate.Log, c.gate.Archives, []string{name})
 	if err != nil && errors.Is(waiting.Err(), context.DeadlineExceeded) {
-		report.Unfinished = "the deletion is still under way"
+		report.Unfinished = api.StillDeleting
 	} else if err != nil {
 		report.Unfinished = err.Error()
 	}

@@ -29,6 +29,9 @@ func (c Caller) Events(ctx context.Context, after uint64, follow bool, send func
 	}
 	ctx, cancel := c.gate.untilClosing(ctx)
 	defer cancel()
+	if !c.Expires.IsZero() {
+		defer time.AfterFunc(time.Until(c.Expires), cancel).Stop()
+	}
 	visit := func(m store.Message) error {
 		if err := c.Authorize(lifecycle.ReadEvents, lifecycle.Target{}); err != nil {
 			return err

@@ -25,6 +25,10 @@ func (s *State) Approvers(v *Version) int {
 	return 1
 }
 
+func (s *State) mayNeedTwo() bool {
+	return s.settings.approvers == events.TwoApprovers || s.settings.approvers == events.TwoIfFlagged
+}
+
 // self returns the person whom a counts as, where two are needed. Whoever issues
 // a token has seen its secret, so it counts as its issuer. The exception is the
 // built-in owner, from whom all people with tokens must come.

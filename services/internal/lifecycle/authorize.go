@@ -31,13 +31,12 @@ var (
 	auditors  = []api.Role{api.Owner, api.Auditor}
 	overseers = []api.Role{api.Owner, api.Reviewer, api.Auditor}
 	people    = []api.Role{api.Owner, api.Reviewer, api.Auditor, api.Member}
-	proposers = []api.Role{api.Owner, api.Reviewer, api.Member}
 	authors   = []api.Role{api.Agent, api.Owner, api.Reviewer, api.Member}
 	readers   = []api.Role{api.Agent, api.Owner, api.Reviewer, api.Auditor, api.Member}
 )
 
-// Who may do what. A reviewer may do anywhere what a member may, and the rest
-// only to the skills in its scopes.
+// Who may do what. What a reviewer may do and a member may not, it does only to the
+// skills in its scopes.
 var (
 	ReadSkills     = Action{"read skills", readers, nil}
 	ReadRunOutput  = Action{"read a run's output", readers, runLevel}
@@ -74,7 +73,7 @@ var (
 	ListTokens   = Action{"list tokens", auditors, nil}
 	ManageTokens = Action{"create tokens", owners, nil}
 	// ConnectAgent covers creating, listing and revoking one's own agents.
-	ConnectAgent     = Action{"connect an agent", proposers, nil}
+	ConnectAgent     = Action{"connect an agent", []api.Role{api.Owner, api.Member}, nil}
 	CreateSubscriber = Action{"create a subscriber, which reads the events of skills at every level", owners, topLevel}
 	RevokeToken      = Action{"revoke a token", owners, tokenLevel}
 

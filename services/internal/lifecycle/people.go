@@ -10,7 +10,6 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 // Identity is who a person is at a provider. Nothing else about them is trusted
@@ -35,6 +34,10 @@ func (s *State) ConfigureSignIn(want events.SignInConfigured) (events.Data, erro
 
 // AdmitPerson lets in someone who has just signed in at the provider.
 func (s *State) AdmitPerson(p Profile) (events.Data, error) {
+	if p.Issuer != s.signIn.Issuer {
+		return nil, api.Refuse(api.Forbidden, "a gateway has started without this identity provider, which turned it off for all; "+
+			"an owner must give every gateway the same oidc settings, and restart them")
+	}
 	admitted := &events.PersonAdmitted{Issuer: p.Issuer, Subject: p.Subject, DisplayName: fmt.Sprintf("%.100s", p.DisplayName)}
 	for _, group := range s.groupsOf(p.Issuer, p.Groups) {
 		admitted.Groups = append(admitted.Groups, group.Name)
@@ -116,17 +119,13 @@ func (s *State) unusedName(suggested string) string {
 
 // isScopeInUse reports whether a source, a skill or a reviewer has this scope.
 func (s *State) isScopeInUse(scope string) bool {
-	for name := range s.skills {
-		if in, _ := skill.SplitName(name); in == scope {
-			return true
-		}
-	}
 	for _, a := range s.accounts.named {
 		if slices.Contains(a.scopes, scope) {
 			return true
 		}
 	}
-	return s.Source(scope) != nil || slices.ContainsFunc(s.signIn.Groups, func(g events.Group) bool { return slices.Contains(g.Scopes, scope) })
+	inGroup := slices.ContainsFunc(s.signIn.Groups, func(g events.Group) bool { return slices.Contains(g.Scopes, scope) })
+	return inGroup || len(s.inScope[scope]) > 0 || s.Source(scope) != nil
 }
 
 func (s *State) signInConfigured(e events.Event, configured *events.SignInConfigured) {

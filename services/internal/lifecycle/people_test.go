@@ -3,6 +3,7 @@ package lifecycle_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,6 +18,7 @@ const testIssuer = "https://id.example.com"
 var testGroups = []events.Group{
 	{Name: "owners", Role: "owner", Ceiling: "RESTRICTED"},
 	{Name: "low-owners", Role: "owner", Ceiling: "PUBLIC"},
+	{Name: "reviewers", Role: "reviewer", Ceiling: "INTERNAL"},
 	{Name: "data", Role: "reviewer", Ceiling: "CONFIDENTIAL", Scopes: []string{"data"}},
 	{Name: "web", Role: "reviewer", Ceiling: "PUBLIC", Scopes: []string{"web"}},
 	{Name: "ops", Role: "reviewer", Ceiling: "PUBLIC", Scopes: []string{"ops"}},
@@ -101,6 +103,10 @@ func TestAPersonsNameTakesNothingOver(t *testing.T) {
 	if _, err := d.AdmitPerson(elsewhere); api.CodeOf(err) != api.Forbidden {
 		t.Errorf("another issuer's person gave %v", err)
 	}
+	d.record(d.ConfigureSignIn(events.SignInConfigured{}))
+	if _, err := d.AdmitPerson(profileOf("same", "", "owners")); !strings.Contains(fmt.Sprint(err), "same oidc settings") {
+		t.Errorf("after a gateway started with no provider, signing in gave %v", err)
+	}
 }
 
 func TestTwoGroupsAllowOnlyWhatOneOfThemDoes(t *testing.T) {
@@ -113,6 +119,9 @@ func TestTwoGroupsAllowOnlyWhatOneOfThemDoes(t *testing.T) {
 			if _, err := d.on(name)(d.Submit(highAgent, name, draft)); err != nil {
 				t.Fatal(err)
 			}
+			if scope != "ops" { // Only its reviewers may replace a waiting draft.
+				d.add(name, &events.SkillRejected{Decision: events.Decision{ID: "no", Digest: draft.Digest, By: theOwner.Name}})
+			}
 			targets = append(targets, lifecycle.Target{Skill: name, Digest: draft.Digest})
 		}
 	}
@@ -121,6 +130,9 @@ func TestTwoGroupsAllowOnlyWhatOneOfThemDoes(t *testing.T) {
 		for _, on := range targets {
 			_, hidden := d.Open(p, on.Skill, on.Digest)
 			all = append(all, hidden == nil)
+			_, bare := skill.SplitName(on.Skill)
+			update, _ := d.Submit(p, on.Skill, draftOf(bare, "More work.", skill.Public))
+			all = append(all, update != nil)
 			for _, action := range []lifecycle.Action{lifecycle.Approve, lifecycle.Share, lifecycle.Submit, lifecycle.Inspect, lifecycle.ConnectAgent} {
 				all = append(all, d.Authorize(p, action, on) == nil)
 			}
@@ -153,7 +165,7 @@ func TestWhatAPersonIssuedFollowsTheirRights(t *testing.T) {
 	d.record(d.StartTerminal(person, "unused", d.now))
 	hash := d.records[len(d.records)-1].SecretHash
 	terminal, err := d.Session(hash, d.now)
-	if _, expired := d.Session(hash, d.now.Add(lifecycle.TerminalLifetime+time.Second)); err != nil || expired == nil {
+	if _, expired := d.Session(hash, d.now.Add(lifecycle.TerminalLifetime+time.Second)); err != nil || expired == nil || !terminal.Expires.Equal(d.now.Add(lifecycle.TerminalLifetime)) {
 		t.Fatalf("a terminal's token gave %v, and later %v", err, expired)
 	}
 	if _, err := d.StartSession(terminal, "unused", d.now); err == nil {

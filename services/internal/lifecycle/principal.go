@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -21,6 +22,8 @@ type Principal struct {
 	Scopes []string
 	// Credential is the ID of the token or session that it presented.
 	Credential string
+	// Expires is when that ends by itself, which only a session does.
+	Expires time.Time
 
 	// others is the same person with the rights of each of their other groups.
 	others []Principal

@@ -21,10 +21,21 @@ type rights struct {
 // of what a person submits, and of their agents.
 var leadingRoles = []api.Role{api.Owner, api.Reviewer, api.Member, api.Auditor}
 
+// rightsOf makes the provider's reviewers members too, so that they can connect their laptops.
+func rightsOf(groups []events.Group) (all []rights) {
+	for _, group := range groups {
+		role, ceiling := api.Role(group.Role), levelOr(group.Ceiling, skill.Public)
+		all = append(all, rights{role, ceiling, group.Scopes})
+		if role == api.Reviewer {
+			all = append(all, rights{api.Member, ceiling, nil})
+		}
+	}
+	return all
+}
+
 // combine returns the rights of some groups, with those that a person is known by first.
 func combine(groups []events.Group) (all []rights) {
-	for _, group := range groups {
-		r := rights{api.Role(group.Role), levelOr(group.Ceiling, skill.Public), group.Scopes}
+	for _, r := range rightsOf(groups) {
 		i := slices.IndexFunc(all, func(other rights) bool { return other.role == r.role && other.ceiling == r.ceiling })
 		switch {
 		case !r.role.IsPerson():

@@ -51,7 +51,7 @@ func (s *State) DraftName(by Principal, d Draft) (string, error) {
 	if d.Project {
 		return "", api.RefuseField(api.Invalid, "scope", "a project's skill needs a scope")
 	}
-	agent := by
+	agent := by.leading()
 	if named, ok := s.agent(s.accounts.named[d.Agent]); ok && (by.Role == api.Owner || s.accounts.named[d.Agent].actsFor(by)) {
 		agent = named
 	}

@@ -103,7 +103,9 @@ func (s *State) Session(secretHash string, now time.Time) (Principal, error) {
 	if !ok || now.After(session.expires) {
 		return Principal{}, api.Refuse(api.Unauthenticated, "this sign-in has ended; sign in again")
 	}
-	return s.Principal(session.id)
+	p, err := s.Principal(session.id)
+	p.Expires = session.expires
+	return p, err
 }
 
 // EndSession signs a browser out.

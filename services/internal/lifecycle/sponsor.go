@@ -1,8 +1,6 @@
 package lifecycle
 
 import (
-	"slices"
-
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
@@ -32,7 +30,7 @@ func (a *account) isPaused() bool {
 	case !sponsor.active():
 		return true
 	case a.person != nil:
-		return !slices.Contains(ConnectAgent.roles, sponsor.role)
+		return sponsor.role == api.Auditor
 	default:
 		// A lower ceiling would not hold a subscriber back.
 		return sponsor.role != api.Owner || a.role == api.Subscriber && sponsor.ceiling() < a.token.issuedWith

@@ -38,6 +38,7 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 	if err := s.Authorize(by, Submit, Target{}); err != nil {
 		return nil, err
 	}
+	by = s.drafter(by, sk, d)
 	if err := checkCeiling(name, d, by.Name, by.Ceiling); err != nil {
 		return nil, err
 	}
@@ -54,7 +55,7 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 		return nil, nil
 	}
 	agent, err := s.holder(by, sk, d)
-	err = cmp.Or(err, s.Authorize(by, Submit, Target{Skill: name}), sk.checkDisplacing(by, d))
+	err = cmp.Or(err, s.permits(by, Submit, Target{Skill: name}), sk.checkDisplacing(by, d))
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +65,21 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 	}
 	created.Base, created.Project = sk.baseOf(by, d), d.Project && sk == nil
 	return created, nil
+}
+
+// drafter is by as it stands now, with the rights of one group: the first that lets d
+// into sk. What one group may see must not add to what another may change.
+func (s *State) drafter(by Principal, sk *Skill, d Draft) Principal {
+	by, _ = s.Principal(by.Credential) // The caller has authorized it.
+	if sk == nil || len(by.others) == 0 {
+		return by.leading()
+	}
+	for _, p := range append([]Principal{by.leading()}, by.others...) {
+		if sk.takesDraftsFrom(p) && s.permits(p, Submit, Target{Skill: sk.Name}) == nil && sk.checkDisplacing(p, d) == nil {
+			return p
+		}
+	}
+	return by.leading()
 }
 
 func checkCeiling(name string, d Draft, author string, ceiling skill.Level) error {
@@ -99,7 +115,7 @@ func (sk *Skill) checkDisplacing(by Principal, d Draft) error {
 	waiting := sk.Newest
 	ownDraft := waiting.author.actsFor(by) || waiting.author.role.Decides() && sk.holder.is(by)
 	otherCopy := d.Watcher && d.Base != "" && d.Replaces != waiting.Digest
-	if otherCopy || !by.leading().oversees(sk.Name) && !ownDraft {
+	if otherCopy || !by.oversees(sk.Name) && !ownDraft {
 		return api.RefuseField(api.Conflict, "pending", "another draft of %s, by %s, waits for an owner; submit this one once that is decided",
 			sk.Name, waiting.Author)
 	}

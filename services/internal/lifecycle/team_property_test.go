@@ -1,6 +1,7 @@
 package lifecycle_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,24 +17,26 @@ import (
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
-// TestRandomTeamsKeepToScopesVotesAndGrants foretells what each decision comes to,
+// TestRandomTeamsKeepToScopesVotesGrantsAndErasures foretells what each decision comes to,
 // from a ledger that shares no code with the State.
-func TestRandomTeamsKeepToScopesVotesAndGrants(t *testing.T) {
+func TestRandomTeamsKeepToScopesVotesGrantsAndErasures(t *testing.T) {
 	seedRapid()
 	results := map[result]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		m := &team{memoryLog: newMemoryLog(), books: map[string]*voteBook{}, results: results}
 		m.tokens = map[string]lifecycle.Principal{"owner": theOwner, "high": highAgent}
-		for _, name := range []string{"ann", "ann-2", "ann-bot", "dan", "rae", "aud", "mel"} {
+		m.add(events.Server, &events.SignInConfigured{Issuer: testIssuer, Groups: testGroups})
+		for _, name := range []string{"ann", "ann-2", "ann-bot", "dan", "rae", "aud", "mel", "pia", "pia-bot", "oli", "oli-2"} {
 			m.letIn(name)
 		}
 		m.configure(t)
 		t.Repeat(map[string]func(*rapid.T){
-			"submit": m.submit, "scan": m.scan, "decide": m.decide, "decide again": m.decide, "rarely": m.changeTheTeam, "": m.check,
+			"submit": m.submit, "scan": m.scan, "decide": m.decide, "decide again": m.decide,
+			"erase": m.erase, "rarely": m.changeTheTeam, "": m.check,
 		})
 		m.checkRebuilt(t)
 	})
-	for _, r := range []result{outOfReach, isAuthor, isSecondSelf, voted, alone, narrowed, seconded, turnedDown} {
+	for _, r := range []result{outOfReach, isAuthor, isSecondSelf, voted, alone, narrowed, seconded, turnedDown, isAway, isErased, erasedVotes} {
 		if results[r] < 10 {
 			t.Errorf("only %d decisions were %s, so they prove little", results[r], r)
 		}
@@ -44,6 +47,8 @@ func TestRandomTeamsKeepToScopesVotesAndGrants(t *testing.T) {
 type teammate struct {
 	role                api.Role
 	scope, issuer, self string
+	// group is set for one from the provider, and person for that one's own agent.
+	group, person string
 }
 
 var teammates = map[string]teammate{
@@ -56,6 +61,10 @@ var teammates = map[string]teammate{
 	"rae":     {role: api.Reviewer, issuer: "owner", self: "rae"},
 	"aud":     {role: api.Auditor, issuer: "owner", self: "aud"},
 	"mel":     {role: api.Member, issuer: "owner", self: "mel"},
+	"pia":     {role: api.Reviewer, scope: "data", group: "data", self: "pia"},
+	"pia-bot": {role: api.Agent, issuer: "pia", person: "pia", self: "pia"},
+	"oli":     {role: api.Owner, group: "owners", self: "oli"},
+	"oli-2":   {role: api.Owner, issuer: "oli", self: "oli"},
 }
 
 func (mate teammate) decides(name string) bool {
@@ -81,13 +90,22 @@ const (
 	narrowed     result = "narrowing"
 	seconded     result = "the second of two"
 	turnedDown   result = "rejections or revocations"
+	isAway       result = "by or for one who has left"
+	isErased     result = "on an erased version"
+	erasedVotes  result = "erasures of a version with a vote"
 )
+
+var refusals = map[result]api.Code{
+	outOfReach: api.Forbidden, isAuthor: api.Forbidden, isSecondSelf: api.Forbidden, isAway: api.Unauthenticated, isErased: api.Conflict,
+}
 
 type team struct {
 	*memoryLog
 	approvers events.Approvers
-	// tokens holds those that work.
-	tokens  map[string]lifecycle.Principal
+	// tokens holds those that work or are paused.
+	tokens map[string]lifecycle.Principal
+	// away is the person whom the provider has in no group, if any.
+	away    string
 	books   map[string]*voteBook
 	results map[result]int
 }
@@ -97,11 +115,11 @@ type voteBook struct {
 	holder, active, waiting string
 	grant                   []events.Permission
 	digests                 []string
-	// lastAuthor, authors, flagged and approved are by digest.
-	lastAuthor        map[string]string
-	authors           map[string][]string
-	flagged, approved map[string]bool
-	votes             []ballot
+	// lastAuthor, authors, flagged, approved and erased are by digest.
+	lastAuthor                map[string]string
+	authors                   map[string][]string
+	flagged, approved, erased map[string]bool
+	votes                     []ballot
 }
 
 type ballot struct {
@@ -113,8 +131,11 @@ type ballot struct {
 
 func (m *team) letIn(name string) {
 	mate := teammates[name]
-	request := api.TokenRequest{Name: name, Role: mate.role, Scopes: strings.Fields(mate.scope)}
-	if _, err := m.on(events.Server)(m.CreateToken(m.tokens[mate.issuer], request, "new")); err != nil {
+	data, err := m.CreateToken(m.tokens[mate.issuer], api.TokenRequest{Name: name, Role: mate.role, Scopes: strings.Fields(mate.scope)}, "new")
+	if mate.group != "" {
+		data, err = m.AdmitPerson(profileOf(name, name, mate.group))
+	}
+	if _, err := m.on(events.Server)(data, err); err != nil {
 		panic(err)
 	}
 	m.tokens[name], _ = m.Named(name)
@@ -125,10 +146,19 @@ func (m *team) configure(t *rapid.T) {
 	_, _ = m.on(events.Server)(m.ConfigureApproval(m.approvers, true))
 }
 
-// changeTheTeam changes the setting, or gives a reviewer's name to a new principal.
+// changeTheTeam changes the setting, gives a reviewer's name to a new principal, or has
+// a person leave their group or come back.
 func (m *team) changeTheTeam(t *rapid.T) {
-	switch name := rapid.SampledFrom([]string{"", "", "", "setting", "dan", "rae"}).Draw(t, "change"); name {
+	switch name := rapid.SampledFrom([]string{"", "", "", "setting", "dan", "rae", "pia", "oli"}).Draw(t, "change"); name {
 	case "":
+	case "pia", "oli":
+		if m.away != "" {
+			m.letIn(m.away)
+			m.away = ""
+		} else {
+			_, _ = m.on(events.Server)(m.RecheckPerson(profileOf(name, name)))
+			m.away = name
+		}
 	case "setting":
 		m.configure(t)
 	default:
@@ -140,16 +170,17 @@ func (m *team) changeTheTeam(t *rapid.T) {
 func (m *team) submit(t *rapid.T) {
 	by, name := m.tokens[anyTeammate.Draw(t, "by")], rapid.SampledFrom(teamSkills).Draw(t, "name")
 	_, bare := skill.SplitName(name)
-	d := draftOf(bare, rapid.SampledFrom([]string{"x", "y", "z"}).Draw(t, "content"), skill.Public)
+	d := draftOf(bare, rapid.SampledFrom([]string{"w", "x", "y", "z"}).Draw(t, "content"), skill.Public)
 	if data, _ := m.on(name)(m.Submit(by, name, d)); data == nil {
 		return
 	}
-	if by.Role == api.Auditor {
-		t.Fatal("an auditor submitted a draft")
+	if by.Role == api.Auditor || m.isAway(by) || m.books[name] != nil && m.books[name].erased[d.Digest] {
+		t.Fatalf("%s submitted %s", by.Name, d.Digest)
 	}
 	if m.books[name] == nil {
 		m.books[name] = &voteBook{
-			holder: by.ID, lastAuthor: map[string]string{}, authors: map[string][]string{}, flagged: map[string]bool{}, approved: map[string]bool{},
+			holder: by.ID, lastAuthor: map[string]string{}, authors: map[string][]string{},
+			flagged: map[string]bool{}, approved: map[string]bool{}, erased: map[string]bool{},
 		}
 	}
 	book := m.books[name]
@@ -176,6 +207,9 @@ func (m *team) scan(t *rapid.T) {
 
 func (m *team) scanOne(t *rapid.T, name, digest string) {
 	book, warnings := m.books[name], rapid.SampledFrom([][]string{nil, {"w"}}).Draw(t, "warnings")
+	if book.erased[digest] {
+		return
+	}
 	m.add(name, new(scanOf(digest, "rules", warnings...)))
 	book.flagged[digest] = warnings != nil
 	book.votes = slices.DeleteFunc(book.votes, func(b ballot) bool { return b.digest == digest })
@@ -206,6 +240,48 @@ func (m *team) decide(t *rapid.T) {
 	}
 }
 
+func (m *team) isAway(p lifecycle.Principal) bool { return teammates[p.Name].self == m.away }
+
+// secretOf is in every note and reason about a version.
+func secretOf(digest string) string { return "secret-" + digest }
+
+// erase prefers a version that has a vote.
+func (m *team) erase(t *rapid.T) {
+	by, name := m.tokens[anyTeammate.Draw(t, "by")], rapid.SampledFrom(teamSkills).Draw(t, "name")
+	book := m.books[name]
+	if book == nil || rapid.Bool().Draw(t, "seldom") {
+		return
+	}
+	digest := rapid.SampledFrom(book.digests).Draw(t, "digest")
+	if len(book.votes) > 0 {
+		digest = book.votes[0].digest
+	}
+	data, err := m.on(name)(m.Erase(by, name, api.Erasure{Digest: digest, Reason: "A leak."}))
+	if want := by.Role == api.Owner && !m.isAway(by) && digest != book.active && !book.erased[digest]; (data != nil) != want {
+		t.Fatalf("%s erasing %s gave %v, %v", by.Name, digest, data, err)
+	}
+	if data == nil {
+		return
+	}
+	if len(book.votes) > 0 {
+		m.results[erasedVotes]++
+	}
+	book.erased[digest] = true
+	book.votes = slices.DeleteFunc(book.votes, func(b ballot) bool { return b.digest == digest || book.waiting == digest })
+	if book.waiting == digest {
+		book.waiting = ""
+	}
+	deleted := m.addTombstone()
+	for _, r := range m.records {
+		if !slices.Contains(deleted, r.Position) && strings.Contains(fmt.Sprint(r.Data), secretOf(digest)) {
+			t.Fatalf("the log keeps %+v", r.Data)
+		}
+	}
+	if detail, _, _ := m.Show(theOwner, name, digest, m.now); strings.Contains(fmt.Sprint(detail), secretOf(digest)) {
+		t.Fatalf("the state keeps %+v", detail)
+	}
+}
+
 func sameEntries(a, b []events.Permission) bool {
 	return len(a) == len(b) && len(policy.Without(a, b)) == 0
 }
@@ -216,17 +292,23 @@ func (m *team) needsTwo(book *voteBook, digest string) bool {
 
 func (m *team) standing(book *voteBook) []ballot {
 	return slices.DeleteFunc(slices.Clone(book.votes), func(b ballot) bool {
-		return m.tokens[b.by.Name].ID != b.by.ID || !m.needsTwo(book, b.digest)
+		return m.tokens[b.by.Name].ID != b.by.ID || m.isAway(b.by) || !m.needsTwo(book, b.digest)
 	})
 }
 
 func (m *team) foretell(name string, b ballot) result {
 	book, mate := m.books[name], teammates[b.by.Name]
 	two := m.needsTwo(book, b.digest)
-	wrote := func(author string) bool { return author == b.by.Name || two && teammates[author].self == mate.self }
+	wrote := func(author string) bool {
+		return author == b.by.Name || teammates[author].person == b.by.Name || two && teammates[author].self == mate.self
+	}
 	switch {
+	case m.isAway(b.by):
+		return isAway
 	case !mate.decides(name):
 		return outOfReach
+	case book.erased[b.digest]:
+		return isErased
 	case b.verb == api.Reject || b.verb == api.Revoke:
 		return turnedDown
 	case b.verb == api.ChangeGrant && len(policy.Without(b.grant, book.grant)) == 0:
@@ -254,14 +336,17 @@ func (m *team) cast(t *rapid.T, name string, b ballot) {
 	book, want := m.books[name], m.foretell(name, b)
 	detail, _, _ := m.Show(theOwner, name, b.digest, m.now)
 	d := detail.Version.Decide(b.verb)
-	d.Accept, d.Rollback, d.Reason = detail.Version.WarningIDs(), true, "Because."
+	d.Accept, d.Rollback, d.Reason = detail.Version.WarningIDs(), true, secretOf(b.digest)
+	if b.verb == api.Approve || b.verb == api.ChangeGrant {
+		d.Note = secretOf(b.digest)
+	}
 	d.Add, d.Remove = policy.Without(b.grant, detail.Grant), policy.Without(detail.Grant, b.grant)
 	data, err := m.on(name)(m.Decide(b.by, name, d))
 	for data != nil {
 		data, err = m.on(name)(m.Decide(b.by, name, d))
 	}
 	m.results[want]++
-	if refused := want == outOfReach || want == isAuthor || want == isSecondSelf; refused != (api.CodeOf(err) == api.Forbidden) || !refused && err != nil {
+	if api.CodeOf(err) != refusals[want] || refusals[want] == "" && err != nil {
 		t.Fatalf("%s by %s should be %s, and gave %v", b.verb, b.by.Name, want, err)
 	}
 	if err != nil {
@@ -324,10 +409,7 @@ func (m *team) check(t *rapid.T) {
 }
 
 func (m *team) checkRebuilt(t *rapid.T) {
-	rebuilt := lifecycle.NewState()
-	for _, r := range m.records {
-		rebuilt.Apply(r)
-	}
+	rebuilt := m.refolded()
 	for name := range m.books {
 		live, _, _ := m.Show(theOwner, name, "", m.now)
 		again, _, _ := rebuilt.Show(theOwner, name, "", m.now)

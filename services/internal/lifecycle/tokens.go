@@ -176,6 +176,9 @@ func (s *State) describe(t *token) api.Token {
 	if a.person != nil {
 		described.Person = a.person.name
 	}
+	if self := a.self(); self != a && a.role.Decides() && s.mayNeedTwo() {
+		described.CountsAs = self.name
+	}
 	if a.admitted != nil {
 		described.Account = &api.Account{Subject: a.admitted.Subject, DisplayName: a.admitted.DisplayName, Groups: a.admitted.Groups}
 	}

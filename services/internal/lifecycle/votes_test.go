@@ -174,20 +174,17 @@ func TestAListOffersOnlyTheSecondApprovalsThatItCanGive(t *testing.T) {
 
 func TestAReviewerDoesNotApproveWhatItsAgentWrote(t *testing.T) {
 	t.Parallel()
-	g := grantStory{newMemoryLog(), t}
-	create := func(by lifecycle.Principal, name string, role api.Role) lifecycle.Principal {
-		testenv.Must(g.on(events.Server)(g.CreateToken(by, api.TokenRequest{Name: name, Role: role}, "new")))(t)
-		return testenv.Must(g.Named(name))(t)
-	}
-	rae := create(theOwner, "rae", api.Reviewer)
+	people, laptop := newDirectory(t), api.TokenRequest{Name: "laptop", Role: api.Agent}
+	g := grantStory{people.memoryLog, t}
+	rae := people.admit("1", "rae", "reviewers")
 	d := draftOf("notes", "1", skill.Public)
-	g.append(g.submit(create(rae, "laptop", api.Agent), d))
+	g.append(g.submit(people.create(rae, laptop), d))
 	g.add("notes", new(scanOf(d.Digest, "rules")))
 	for _, when := range []string{"at first", "once the agent's name is another's"} {
 		if _, err := g.send(rae, g.decision(g.Skill("notes").Newest, api.Approve)); api.CodeOf(err) != api.Forbidden {
 			t.Errorf("%s, it gave %v", when, err)
 		}
 		g.revokeToken("laptop")
-		create(theOwner, "laptop", api.Agent)
+		people.create(theOwner, laptop)
 	}
 }

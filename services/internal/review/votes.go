@@ -9,7 +9,8 @@ import (
 )
 
 // TooFewApprovers is what to say when fewer than two people are eligible.
-const TooFewApprovers = "Too few people are eligible: it needs two, and its authors do not count. An owner can add a reviewer."
+const TooFewApprovers = "Too few people are eligible: it needs two, and its authors do not count. " +
+	"The built-in owner can add a reviewer; one whom another owner adds counts as that owner."
 
 // VoteInWords says what a vote is for, and that it waits.
 func VoteInWords(vote api.Vote) string {

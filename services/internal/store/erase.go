@@ -2,13 +2,16 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
 const (
@@ -28,22 +31,26 @@ func RunErasures(ctx context.Context, log *Log, archives *Archives) {
 		_, ok := data.(*events.SkillErased)
 		return ok
 	})
+	// It idles for long, so it can fail but is never stuck.
+	task := telemetry.StartTask("erasure", math.MaxInt64)
+	defer task.End(nil)
 	names, added, warned := log.withErasures(), time.Now(), false
 	for {
 		var again <-chan time.Time
 		err := FinishErasures(ctx, log, archives, names)
 		switch {
 		case err != nil:
-			again = time.After(0)
+			again, err = time.After(0), fmt.Errorf("an erased version is still on disk: %w", err)
 		case time.Since(added) < lateUploadWindow:
 			again = time.After(lateUploadWindow)
 		default:
 			names = nil
 		}
 		if err != nil && !warned && ctx.Err() == nil {
-			slog.WarnContext(ctx, "an erased version is still on disk", "error", err)
+			slog.WarnContext(ctx, err.Error())
 		}
 		warned = err != nil
+		task.Report(err)
 		select {
 		case <-erased.Ready:
 			added = time.Now()

@@ -346,7 +346,11 @@ func TestErasingReachesEveryNode(t *testing.T) {
 	leader := testenv.Must(c.Leader(ctx))(t)
 	down := c.Nodes[(slices.Index(c.Nodes, leader)+1)%len(c.Nodes)]
 	down.Kill()
-	s.Wants(0, eraseVictim, "still on disk", "Raft log")
+	s.Wants(2, eraseVictim, "Erased victim", "still on disk", "Raft log")
+	testenv.Eventually(t, "the wait to show", func() bool {
+		health, _ := s.Owner().Health(t.Context())
+		return strings.Contains(fmt.Sprint(health), "still on disk")
+	})
 	_, inEvents, inArchives := takeBackup(t, s)
 	if inEvents+inArchives > 0 {
 		t.Fatal("a backup taken while the deletion waits has the canary")

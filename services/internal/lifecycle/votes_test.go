@@ -9,7 +9,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
 // twoNeeded is a story in which every approval takes two people.

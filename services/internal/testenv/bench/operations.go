@@ -68,7 +68,7 @@ func (b bench) timeEverything() {
 			defer r.close()
 			s := r.newFixture(c)
 			defer s.close()
-			operations = slices.Concat(s.commands(), s.routes(), s.pages(), s.tools(), s.sources(), s.wholeStore(), s.erasures())
+			operations = slices.Concat(s.commands(), s.routes(), s.pages(), s.tools(), s.sources(), s.erasures(), s.wholeStore())
 			operations = append(operations, s.doctor())
 			operations = slices.DeleteFunc(operations, func(o operation) bool { return !b.rows.MatchString(o.name) })
 			for _, o := range operations {

@@ -111,6 +111,7 @@ func (s *fixture) wholeStore() []operation {
 		owner("backup copy").after(remove("copy")),
 		owner("restore kept --data restored").after(func() { backedUp(); remove("restored")() }),
 		agent("submit drafts").with("all new").after(func() {
+			s.rejectFields()
 			s.revise()
 			s.write()
 			writeOthers(s.serial)

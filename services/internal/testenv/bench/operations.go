@@ -73,7 +73,9 @@ func (b bench) timeEverything() {
 			operations = slices.DeleteFunc(operations, func(o operation) bool { return !b.rows.MatchString(o.name) })
 			for _, o := range operations {
 				s.activate()
-				times[i] = append(times[i], o.time())
+				took := o.time()
+				fmt.Fprintf(os.Stderr, "%10s  %s\n", duration(took), o.name)
+				times[i] = append(times[i], took)
 			}
 			titles, peaks = append(titles, c.title), append(peaks, peakCell(megabytes(r.server.PID(), "VmHWM")))
 		}()

@@ -12,9 +12,22 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
+const byFields = "by-fields"
+
+// rejectFields leaves the library room for a pending draft of each of 10,000 skills.
+func (s *fixture) rejectFields() {
+	detail, err := s.owner.Show(s.ctx, byFields, "")
+	if api.CodeOf(err) == api.NotFound || must(detail, err).Version.Standing != api.Pending {
+		return
+	}
+	rejection := detail.Version.Decide(api.Reject)
+	rejection.Reason = "Timing."
+	must(s.owner.Decide(s.ctx, byFields, rejection))
+}
+
 // fields is a small draft of another skill, for the doors that take no folder.
 func (s *fixture) fields() json.RawMessage {
-	return must(json.Marshal(skill.Draft{Name: "by-fields", Description: "A skill sent as fields.", Content: prose(0, medianSize) + s.unique()}))
+	return must(json.Marshal(skill.Draft{Name: byFields, Description: "A skill sent as fields.", Content: prose(0, medianSize) + s.unique()}))
 }
 
 func route(name string, run func()) operation { return operation{name: "`" + name + "`", run: run} }

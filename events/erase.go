@@ -8,9 +8,9 @@ type SkillErased struct {
 	Reason string `json:"reason" erase:"keep"`
 }
 
-// EventsErased is the tombstone of an erased version's events. It comes before they
+// LogErased is the tombstone of an erased version's events. It comes before they
 // are deleted, and a reader of the whole log takes each stub in its event's place.
-type EventsErased struct {
+type LogErased struct {
 	// Stubs is empty in a backup, which has each stub where its event was.
 	Stubs []Stub `json:"stubs"`
 }
@@ -28,4 +28,4 @@ type Stub struct {
 func (*SkillErased) Name() string { return "SkillErased" }
 
 // Name implements Data.
-func (*EventsErased) Name() string { return "EventsErased" }
+func (*LogErased) Name() string { return "LogErased" }

@@ -36,8 +36,8 @@ var kinds = map[string]func() Data{
 	"VotesRejected":      func() Data { return new(VotesRejected) },
 	"FollowProposed":     func() Data { return new(FollowProposed) },
 
-	"SkillErased":  func() Data { return new(SkillErased) },
-	"EventsErased": func() Data { return new(EventsErased) },
+	"SkillErased": func() Data { return new(SkillErased) },
+	"LogErased":   func() Data { return new(LogErased) },
 
 	"SkillPublished":   func() Data { return new(SkillPublished) },
 	"SkillUnpublished": func() Data { return new(SkillUnpublished) },

@@ -1665,11 +1665,11 @@ components:
             - $ref: '#/components/schemas/CeilingConfigured'
             - $ref: '#/components/schemas/CodeIssued'
             - $ref: '#/components/schemas/DraftWithdrawn'
-            - $ref: '#/components/schemas/EventsErased'
             - $ref: '#/components/schemas/FollowProposed'
             - $ref: '#/components/schemas/GateResumed'
             - $ref: '#/components/schemas/GrantChanged'
             - $ref: '#/components/schemas/GrantPrepared'
+            - $ref: '#/components/schemas/LogErased'
             - $ref: '#/components/schemas/LogRestored'
             - $ref: '#/components/schemas/LogTrimmed'
             - $ref: '#/components/schemas/MessageSetAside'
@@ -1717,16 +1717,6 @@ components:
             - $ref: '#/components/schemas/VotesRejected'
       description: Event is a CloudEvent in its JSON form.
       required: [specversion, id, source, type, subject, time, schemaversion, revision, data]
-    EventsErased:
-      type: object
-      properties:
-        stubs:
-          type: array
-          items:
-            $ref: '#/components/schemas/Stub'
-          description: Stubs is empty in a backup, which has each stub where its event was.
-      description: EventsErased is the tombstone of an erased version's events. It comes before they are deleted, and a reader of the whole log takes each stub in its event's place.
-      required: [stubs]
     EventsOutcome:
       type: string
       description: Outcome is how a run ended.
@@ -2223,6 +2213,16 @@ components:
           format: date-time
       description: Loads counts how often a skill has ever been loaded from one folder.
       required: [name, count, last]
+    LogErased:
+      type: object
+      properties:
+        stubs:
+          type: array
+          items:
+            $ref: '#/components/schemas/Stub'
+          description: Stubs is empty in a backup, which has each stub where its event was.
+      description: LogErased is the tombstone of an erased version's events. It comes before they are deleted, and a reader of the whole log takes each stub in its event's place.
+      required: [stubs]
     LogRestored:
       type: object
       properties:

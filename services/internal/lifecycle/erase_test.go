@@ -36,7 +36,7 @@ func (l *memoryLog) refolded(deleted ...uint64) *lifecycle.State {
 
 // addTombstone covers every erased version's events, and returns their positions.
 func (l *memoryLog) addTombstone() (positions []uint64) {
-	tombstone := &events.EventsErased{}
+	tombstone := &events.LogErased{}
 	for _, r := range l.records {
 		if stub, hasText, _ := lifecycle.NewStub(r); hasText && l.IsErased(r.Event) {
 			tombstone.Stubs, positions = append(tombstone.Stubs, stub), append(positions, r.Position)
@@ -47,9 +47,9 @@ func (l *memoryLog) addTombstone() (positions []uint64) {
 	return positions
 }
 
-// eraseVersion erases as the owner, and adds the tombstone.
-func (l *memoryLog) eraseVersion(t *testing.T, name, digest string) []uint64 {
-	testenv.Must(l.on(name)(l.Erase(theOwner, name, api.Erasure{Digest: digest, Reason: "A leak."})))(t)
+// eraseVersion erases a version of job as the owner, and adds the tombstone.
+func (l *memoryLog) eraseVersion(t *testing.T, digest string) []uint64 {
+	testenv.Must(l.on("job")(l.Erase(theOwner, "job", api.Erasure{Digest: digest, Reason: "A leak."})))(t)
 	return l.addTombstone()
 }
 
@@ -188,10 +188,10 @@ func TestATombstoneCannotHideAnotherVersionsRevocation(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			l, leak, revocation := leakedAndRevoked(t)
-			deleted := l.eraseVersion(t, "job", leak.Digest)
+			deleted := l.eraseVersion(t, leak.Digest)
 			forged, gone := forge(l.records[deleted[1]-1], revocation)
 			stub, _, _ := lifecycle.NewStub(forged)
-			l.add(events.Server, &events.EventsErased{Stubs: []events.Stub{stub}})
+			l.add(events.Server, &events.LogErased{Stubs: []events.Stub{stub}})
 			if gone {
 				deleted = append(deleted, revocation.Position)
 			}
@@ -213,7 +213,7 @@ func TestErasedFilesDoNotComeBack(t *testing.T) {
 	if want := []string{"team/job pending", "job revoked"}; !slices.Equal(remaining, want) {
 		t.Errorf("remaining: %v, want %v", remaining, want)
 	}
-	l.eraseVersion(t, "job", leak.Digest)
+	l.eraseVersion(t, leak.Digest)
 
 	for _, name := range []string{"job", "elsewhere/job"} {
 		if data, err := l.Submit(theOwner, name, leak); data != nil || !api.IsErased(err) {
@@ -247,8 +247,8 @@ func TestErasingAVersionKeepsTheEditsToOtherGrants(t *testing.T) {
 		l.add("job", &events.SkillApproved{Decision: decision})
 	}
 	l.add("job", &events.SkillRevoked{Decision: events.Decision{ID: "stop", Digest: last.Digest}, Reason: "Stop."})
-	l.eraseVersion(t, "job", leak.Digest)
-	l.eraseVersion(t, "job", last.Digest)
+	l.eraseVersion(t, leak.Digest)
+	l.eraseVersion(t, last.Digest)
 
 	next := draftOf("job", "four", skill.Public)
 	next.Manifest.Domains = []string{host.Value}

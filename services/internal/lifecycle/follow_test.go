@@ -60,7 +60,8 @@ func (u upstream) follow(url string) {
 }
 
 // pull takes a new commit with these drafts through the rules, and scans nothing.
-func (l *memoryLog) pull(scope string, record func(about string) func(events.Data, error), drafts ...lifecycle.Draft) {
+func (l *memoryLog) pull(record func(about string) func(events.Data, error), drafts ...lifecycle.Draft) {
+	const scope = "up"
 	p := lifecycle.Pull{Scope: scope, Commit: fmt.Sprint("c", len(l.records)), Position: l.Source(scope).Pull}
 	record(events.Server)(l.BeginPull(p, false))
 	p.Position = l.Source(scope).Pull
@@ -75,7 +76,7 @@ func (u upstream) record(about string) func(events.Data, error) {
 }
 
 func (u upstream) push(version update) {
-	u.pull("up", u.record, version.Draft)
+	u.pull(u.record, version.Draft)
 	u.record(followed)(u.RecordScan(followed, version.scan))
 }
 
@@ -320,10 +321,10 @@ func TestNoSubmittedDraftPassesByRule(t *testing.T) {
 func TestOneDigestListsWhatPassedTogether(t *testing.T) {
 	u := newUpstream(t)
 	other := func(content string) lifecycle.Draft { return draftOf("other", content, skill.Public) }
-	u.pull("up", u.record, other("A"))
+	u.pull(u.record, other("A"))
 	u.add("up/other", new(scanOf(other("A").Digest, "rules")))
 	u.record("up/other")(u.Decide(theOwner, "up/other", u.Skill("up/other").Newest.Decide(api.Approve)))
-	u.pull("up", u.record, other("B"))
+	u.pull(u.record, other("B"))
 	u.push(updateOf("B"))
 	u.after(followWait)
 	digestAfter := func(wait time.Duration) (names []string) {

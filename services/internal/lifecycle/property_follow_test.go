@@ -33,7 +33,7 @@ func (m *machine) follow(t *rapid.T) {
 func (m *machine) push(t *rapid.T) {
 	d := draftOf("c", rapid.SampledFrom([]string{"x", "y", "z"}).Draw(t, "content"),
 		rapid.SampledFrom([]skill.Level{skill.Public, skill.Public, skill.Public, skill.Confidential}).Draw(t, "level"), "0 * * * *")
-	m.pull("up", func(about string) func(events.Data, error) {
+	m.pull(func(about string) func(events.Data, error) {
 		if about == events.Server {
 			return func(data events.Data, err error) { _, _ = m.on(about)(data, err) }
 		}

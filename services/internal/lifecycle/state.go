@@ -157,7 +157,7 @@ func (s *State) applyToServer(r Record) {
 	if configured, ok := r.Data.(*events.OpinionConfigured); ok {
 		s.opinionConfigured(configured)
 	}
-	if tombstone, ok := r.Data.(*events.EventsErased); ok {
+	if tombstone, ok := r.Data.(*events.LogErased); ok {
 		s.tombstoneAdded(r.Event, tombstone)
 	}
 }

@@ -40,7 +40,7 @@ func NewStub(r Record) (events.Stub, bool, error) {
 
 // stubsIn leaves out an entry that is not an earlier event about a version. If its
 // position is empty, that is then a loss like any other.
-func stubsIn(tombstone *events.EventsErased, at uint64) (stubs []Stub) {
+func stubsIn(tombstone *events.LogErased, at uint64) (stubs []Stub) {
 	for _, entry := range tombstone.Stubs {
 		body := []byte(entry.Event)
 		e, err := events.Decode(body)
@@ -55,7 +55,7 @@ func stubsIn(tombstone *events.EventsErased, at uint64) (stubs []Stub) {
 
 // With adds an event's stubs. It returns t itself unless that is a later tombstone.
 func (t *Tombstones) With(e events.Event) *Tombstones {
-	tombstone, ok := e.Data.(*events.EventsErased)
+	tombstone, ok := e.Data.(*events.LogErased)
 	if !ok || e.Position <= t.Last {
 		return t
 	}
@@ -85,7 +85,7 @@ func (t *Tombstones) Covers(e events.Event) bool {
 }
 
 // tombstoneAdded holds back a skill whose events were erased on no owner's word.
-func (s *State) tombstoneAdded(e events.Event, tombstone *events.EventsErased) {
+func (s *State) tombstoneAdded(e events.Event, tombstone *events.LogErased) {
 	s.erasures.last = e.Position
 	for _, stub := range stubsIn(tombstone, e.Position) {
 		if !s.IsErased(stub.Event) {

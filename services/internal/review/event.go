@@ -203,7 +203,7 @@ func aboutServer(data events.Data) Description {
 		return Description{"set aside", fmt.Sprintf("event %d in the %s", data.Position, data.Worker), data.Reason}
 	case *events.LogTrimmed:
 		return Description{"trimmed", "old triggers and runs", ""}
-	case *events.EventsErased:
+	case *events.LogErased:
 		return Description{"destroyed", "the text of erased events", ""}
 	case *events.LogRestored:
 		return Description{"restored", "the backup of " + data.BackupTime.UTC().Format(time.RFC3339), ""}

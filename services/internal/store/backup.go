@@ -150,7 +150,7 @@ func withoutStubs(m Message) Message {
 		return m
 	}
 	if e, err := m.Decode(); err == nil {
-		e.Position, e.Data = 0, &events.EventsErased{Stubs: []events.Stub{}}
+		e.Position, e.Data = 0, &events.LogErased{Stubs: []events.Stub{}}
 		m.Body, _ = json.Marshal(e) // It has just been decoded.
 	}
 	return m

@@ -191,7 +191,7 @@ func (t *tombstone) flush(ctx context.Context) error {
 		if len(uncovered) == 0 {
 			return nil, nil
 		}
-		return &events.EventsErased{Stubs: uncovered}, nil
+		return &events.LogErased{Stubs: uncovered}, nil
 	})
 	*t = tombstone{log: t.log}
 	return err

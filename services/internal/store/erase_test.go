@@ -212,7 +212,7 @@ func TestAnErasureIsFinishedAfterACrash(t *testing.T) {
 			wantCanaryInStreams(t, s.Data)
 			s.Start()
 			testenv.Eventually(t, "the deletion", func() bool { return len(holdingCanary(t, s.Data)) == 0 })
-			if tombstones := s.Events("EventsErased"); len(tombstones) != 1 {
+			if tombstones := s.Events("LogErased"); len(tombstones) != 1 {
 				t.Errorf("%d tombstones", len(tombstones))
 			}
 			wantDelivered(t, s)

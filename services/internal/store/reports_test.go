@@ -23,7 +23,7 @@ type gatewayReports struct {
 }
 
 func runReports(t *testing.T, b *bus.Bus) gatewayReports {
-	r, done := store.NewReports(b), make(chan error)
+	r, done := store.NewReports(b), make(chan struct{})
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
 		defer close(done)

@@ -16,7 +16,7 @@ import (
 
 // SignInStream holds one Recheck for each person. It is in no backup: without it,
 // people only have to sign in again.
-const SignInStream = "SKILLBUS_SIGNINS"
+const SignInStream = "SKILLBUS_SIGN_INS"
 
 const recheckSubject = "skillbus.signins."
 

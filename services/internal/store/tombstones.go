@@ -11,7 +11,7 @@ import (
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
-var tombstoneSubject = events.Subject(events.Server, new(events.EventsErased).Name())
+var tombstoneSubject = events.Subject(events.Server, new(events.LogErased).Name())
 
 // eachOn visits the messages on a subject, which may have wildcards, after a position.
 // It asks the leader for one at a time, and gives no stubs.

@@ -115,7 +115,7 @@ Sign in as the owner within 15 minutes. The code works once: %s
 func (s *server) reportEvent(e events.Event) {
 	switch data := e.Data.(type) {
 	case *events.ScheduleConfigured, *events.CeilingConfigured, *events.ScannerConfigured, *events.OpinionConfigured,
-		*events.CodeIssued, *events.SessionEnded, *events.LogTrimmed, *events.EventsErased:
+		*events.CodeIssued, *events.SessionEnded, *events.LogTrimmed, *events.LogErased:
 	case *events.ApprovalConfigured:
 		term.Log("approval.approvers is now " + term.Line(string(data.Approvers)))
 	case *events.OwnerSignedIn:

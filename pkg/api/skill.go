@@ -167,9 +167,14 @@ type Detail struct {
 	// NextRuns is empty if Grant has no triggers, or quiet hours silence
 	// them all.
 	NextRuns []time.Time `json:"next_runs"`
-	// Versions is every version, in order of first submission.
+	// Silenced has the triggers of Grant that quiet hours always silence.
+	Silenced []events.Permission `json:"silenced,omitempty"`
+	// Versions is every version, in order of first submission, unless only the
+	// recent past was asked for.
 	Versions []Version `json:"versions"`
 	History  []Entry   `json:"history"`
+	// Omitted counts the lines left out of History when only the recent past was asked for.
+	Omitted int `json:"history_omitted,omitempty"`
 	// Revision, which only a person gets, counts the skill's events other than
 	// triggers, runs and agents' choices from the catalogue.
 	Revision int `json:"revision,omitempty"`

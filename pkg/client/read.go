@@ -41,6 +41,12 @@ func (c *Client) Show(ctx context.Context, name, digest string) (api.Detail, err
 	return get[api.Detail](ctx, c, skillPath(name, ""), params("digest", digest))
 }
 
+// ShowRecent is Show without most of a long history, and without the versions
+// that it then does not name. It stays quick with thousands of versions.
+func (c *Client) ShowRecent(ctx context.Context, name, digest string) (api.Detail, error) {
+	return get[api.Detail](ctx, c, skillPath(name, ""), params("digest", digest, "past", "recent"))
+}
+
 // Diff compares two versions. An empty from is the baseline of to, as Show
 // gives it. With no baseline, every file is added.
 func (c *Client) Diff(ctx context.Context, name, from, to string) (api.Diff, error) {

@@ -54,6 +54,9 @@ func (gw gateway) routes() []route {
 		{"POST /v1/drafts", gw.authenticated(gw.submit)},
 		{"GET /v1/skills", jsonResponse(gw, list)},
 		{"GET /v1/skills/{name}", jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Detail, error) {
+			if r.FormValue("past") == "recent" {
+				return c.ShowRecent(r.Context(), r.PathValue("name"), r.FormValue("digest"))
+			}
 			return c.Show(r.Context(), r.PathValue("name"), r.FormValue("digest"))
 		})},
 		{"GET /v1/skills/{name}/archive", gw.authenticated(download)},

@@ -32,12 +32,12 @@ func (m mcpCaller) Submit(ctx context.Context, b *skill.Bundle, o api.SubmitOpti
 	return m.caller.Submit(ctx, bus.Upload{Options: o, Inline: b.Pack()})
 }
 
-func (m mcpCaller) Show(ctx context.Context, name, digest string) (api.Detail, error) {
+func (m mcpCaller) ShowRecent(ctx context.Context, name, digest string) (api.Detail, error) {
 	name, err := m.caller.Resolve(name)
 	if err != nil {
 		return api.Detail{}, err
 	}
-	return m.caller.Show(ctx, name, digest)
+	return m.caller.ShowRecent(ctx, name, digest)
 }
 
 func (m mcpCaller) Browse(_ context.Context, q api.CatalogQuery) (api.Catalog, error) {

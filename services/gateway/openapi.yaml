@@ -166,6 +166,12 @@ paths:
           in: query
           schema: {type: string}
           description: A digest, or its first 8 hex digits or more. By default the current version.
+        - name: past
+          in: query
+          schema: {type: string, enum: [recent]}
+          description: >-
+            Keep only the last 50 lines of history, those about this version, the last
+            revocation, and the versions that the answer names. By default it has all.
       responses:
         "200":
           description: The version.
@@ -1454,15 +1460,23 @@ components:
             type: string
             format: date-time
           description: NextRuns is empty if Grant has no triggers, or quiet hours silence them all.
+        silenced:
+          type: array
+          items:
+            $ref: '#/components/schemas/Permission'
+          description: Silenced has the triggers of Grant that quiet hours always silence.
         versions:
           type: array
           items:
             $ref: '#/components/schemas/Version'
-          description: Versions is every version, in order of first submission.
+          description: Versions is every version, in order of first submission, unless only the recent past was asked for.
         history:
           type: array
           items:
             $ref: '#/components/schemas/Entry'
+        history_omitted:
+          type: integer
+          description: Omitted counts the lines left out of History when only the recent past was asked for.
         revision:
           type: integer
           description: Revision, which only a person gets, counts the skill's events other than triggers, runs and agents' choices from the catalogue.

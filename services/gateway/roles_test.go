@@ -138,7 +138,7 @@ var pageRows = []row{
 	{request: "POST /continue", may: everyone},
 	{request: "GET /{$}?status=all", may: people, on: blocked},
 	{request: "GET /live", may: people},
-	{request: "GET /problems", may: people},
+	{request: "GET /frame", may: people},
 	{request: "GET /schedule", may: people},
 	{request: "POST /resume", may: owner},
 
@@ -147,7 +147,7 @@ var pageRows = []row{
 	{request: "GET /skills/{name}?digest={digest}", may: slices.Concat(auditors, member), on: proposed},
 	{request: "GET /skills/{name}/file?digest={digest}&path=SKILL.md", may: overseers, on: updated},
 	{request: "GET /skills/{name}/change?digest={digest}&from={active}&path=SKILL.md", may: overseers, on: updated},
-	{request: "GET /skills/{name}/machines", may: overseers, on: updated, done: "/fleet"},
+	{request: "GET /skills/{name}/history", may: overseers, on: updated},
 	{request: "POST /skills/{name}/permission", may: overseers, on: pending, body: "kind=host&value=example.com"},
 	{request: "POST /skills/{name}/decisions", may: deciders, on: pending, body: decisionForm + "approve"},
 	{request: "POST /skills/{name}/decisions", may: deciders, on: pending, body: decisionForm + "reject"},

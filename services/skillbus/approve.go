@@ -89,7 +89,7 @@ func (o approveOptions) checkNames(args []string) error {
 }
 
 func (o approveOptions) run(ctx context.Context, c *client.Client, name string) error {
-	detail, err := c.Show(ctx, name, o.digest)
+	detail, err := c.ShowRecent(ctx, name, o.digest)
 	if err != nil {
 		return err
 	}
@@ -158,7 +158,7 @@ func decide(ctx context.Context, c *client.Client, detail api.Detail, d api.Deci
 	}
 	if outcome.AwaitsSecond {
 		fmt.Println(term.Warn("waiting for a second approval of"), term.Bold(outcome.Name), api.ShortDigest(outcome.Digest))
-		if after, err := c.Show(ctx, outcome.Name, outcome.Digest); err == nil && len(after.VersionVotes()) > 1 {
+		if after, err := c.ShowRecent(ctx, outcome.Name, outcome.Digest); err == nil && len(after.VersionVotes()) > 1 {
 			render.Votes(after) // Their grants differ, or they would have carried.
 		}
 		render.AwaitsSecond(outcome)
@@ -187,7 +187,7 @@ func printApprovedGrant(ctx context.Context, c *client.Client, before api.Detail
 	if !isUpdate && len(d.Add)+len(d.Remove) == 0 {
 		return
 	}
-	after, err := c.Show(ctx, before.Name, d.Digest)
+	after, err := c.ShowRecent(ctx, before.Name, d.Digest)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, term.Warn("Its grant could not be read back:"), term.Line(err.Error()))
 		return

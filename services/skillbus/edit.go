@@ -68,7 +68,7 @@ func editSkill(ctx context.Context, c *client.Client, name, dir string) error {
 }
 
 func openWorkingCopy(ctx context.Context, c *client.Client, name, dir string) (folder.Edit, error) {
-	detail, err := c.Show(ctx, name, "")
+	detail, err := c.ShowRecent(ctx, name, "")
 	if api.CodeOf(err) == api.NotFound {
 		// A new skill may wait in an inbox, not yet submitted.
 		folded, _ := skill.FoldName(name)

@@ -56,7 +56,7 @@ A run in progress does not get an addition, and is stopped if it loses something
 }
 
 func changeGrant(ctx context.Context, c *client.Client, name string, add, remove []events.Permission, note string, asJSON bool) error {
-	detail, err := c.Show(ctx, name, "")
+	detail, err := c.ShowRecent(ctx, name, "")
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func changeGrant(ctx context.Context, c *client.Client, name string, add, remove
 		}
 		return term.PrintJSON(grant)
 	}
-	if detail, err = c.Show(ctx, detail.Name, active.Digest); err != nil {
+	if detail, err = c.ShowRecent(ctx, detail.Name, active.Digest); err != nil {
 		return err
 	}
 	fmt.Println(term.Bold(detail.Name), api.ShortDigest(active.Digest))

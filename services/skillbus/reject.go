@@ -45,7 +45,7 @@ func reasonCommand(verb api.Verb, cmd *cobra.Command) *cobra.Command {
 		return nil
 	}
 	cmd.RunE = asOwner(forEachName(func(ctx context.Context, c *client.Client, name string) error {
-		detail, err := c.Show(ctx, name, *digest)
+		detail, err := c.ShowRecent(ctx, name, *digest)
 		if err != nil {
 			return err
 		}

@@ -108,7 +108,7 @@ func draftsToReview(ctx context.Context, c *client.Client, me api.Token, names [
 // It returns io.EOF if the owner quits.
 func reviewDraft(ctx context.Context, c *client.Client, name string) error {
 	for {
-		detail, err := c.Show(ctx, name, "")
+		detail, err := c.ShowRecent(ctx, name, "")
 		if err != nil {
 			return err
 		}
@@ -199,7 +199,7 @@ func reviewAsk(ctx context.Context, c *client.Client, detail api.Detail, diff ap
 		case "c", "checklist":
 			err = reviewChecklist(ctx, c, detail)
 		case "h", "history":
-			render.History(detail.History)
+			render.History(detail)
 		case "s", "skip":
 			return nil
 		case "q", "quit":

@@ -12,7 +12,7 @@ import (
 
 func showCommand() *cobra.Command {
 	var digest string
-	var asJSON bool
+	var asJSON, all bool
 	cmd := &cobra.Command{
 		Use:   "show NAME",
 		Short: "Show what a skill asks for, its findings and its history",
@@ -21,7 +21,11 @@ func showCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSkill,
 		RunE: asAgent(func(ctx context.Context, c *client.Client, args []string) error {
-			detail, err := c.Show(ctx, args[0], digest)
+			show := c.ShowRecent
+			if asJSON || all {
+				show = c.Show
+			}
+			detail, err := show(ctx, args[0], digest)
 			if err != nil {
 				return err
 			}
@@ -30,11 +34,12 @@ func showCommand() *cobra.Command {
 			}
 			render.Version(detail)
 			render.VersionInstallWarnings(ctx, c, detail)
-			render.History(detail.History)
+			render.History(detail)
 			return nil
 		}),
 	}
 	cmd.Flags().StringVar(&digest, "digest", "", "the version to show, in place of the waiting or active one")
+	cmd.Flags().BoolVar(&all, "all", false, "print all of a long history")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }

@@ -39,7 +39,7 @@ import (
 type Server interface {
 	ProjectDelivery(ctx context.Context, scope, lastETag string) (api.Delivery, error)
 	Download(ctx context.Context, name, digest string) (*skill.Bundle, error)
-	Show(ctx context.Context, name, digest string) (api.Detail, error)
+	ShowRecent(ctx context.Context, name, digest string) (api.Detail, error)
 	Browse(ctx context.Context, q api.CatalogQuery) (api.Catalog, error)
 	TokenID() string
 }

@@ -116,7 +116,7 @@ func (p *pass) pruneVersion(ctx context.Context, file string) error {
 
 // serverHas also looks in the catalogue, where an agent finds a skill that it removed.
 func (p *pass) serverHas(ctx context.Context, name, digest string) (bool, error) {
-	detail, err := p.server.Show(ctx, name, digest)
+	detail, err := p.server.ShowRecent(ctx, name, digest)
 	if api.CodeOf(err) != api.NotFound {
 		return detail.Damage == "", err
 	}

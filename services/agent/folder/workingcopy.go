@@ -130,7 +130,7 @@ func (p *pass) openWorkingCopy(ctx context.Context, name string, version *skill.
 	}
 	digest, standing := w.digest(), api.Standing("")
 	if digest != "" && digest != w.Base {
-		detail, _ := p.server.Show(ctx, name, digest) // it may never have been submitted
+		detail, _ := p.server.ShowRecent(ctx, name, digest) // it may never have been submitted
 		standing = detail.Version.Standing
 	}
 	// The first release left a folder in the inbox for every edit.

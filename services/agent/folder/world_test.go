@@ -98,7 +98,7 @@ func (*world) Browse(context.Context, api.CatalogQuery) (api.Catalog, error) {
 
 func (w *world) TokenID() string { return w.token }
 
-func (w *world) Show(_ context.Context, _, digest string) (api.Detail, error) {
+func (w *world) ShowRecent(_ context.Context, _, digest string) (api.Detail, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.known[digest] {

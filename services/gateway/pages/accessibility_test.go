@@ -21,7 +21,7 @@ import (
 // notPages are the routes that answer with no page of their own.
 var notPages = []string{
 	"GET /static/{file}", "GET /live", "GET /selection", "GET /activity/export", "GET /login/provider",
-	"GET /skills/{name}/next", "GET /skills/{name}/machines", "GET /problems",
+	"GET /skills/{name}/next", "GET /frame",
 }
 
 // overflowing lists the page if it is wider than its window, and each element that
@@ -93,7 +93,8 @@ func auditEveryPage(b *browser) {
 	run := fillWithATeam(s)
 	for _, path := range []string{
 		"/", "/runs", "/skills/tasks/runs/" + run.ID, "/schedule", "/catalog", "/sources", "/activity", "/tokens",
-		"/skills/tasks/file?path=SKILL.md&view=rendered", "/skills/tasks/file?path=SKILL.md&view=bytes", "/skills/tasks/erase", "/fleet/use", "/fleet",
+		"/skills/tasks/file?path=SKILL.md&view=rendered", "/skills/tasks/file?path=SKILL.md&view=bytes", "/skills/tasks/erase",
+		"/skills/tasks/history", "/fleet/use", "/fleet",
 	} {
 		visit(path)
 	}

@@ -33,13 +33,13 @@ func (s *site) decide(v request) error {
 			return api.Refuse(api.Invalid, "the form does not say which state of the skill it showed; load the page again")
 		}
 	}
-	outcome, err := v.Decide(v.r.Context(), v.r.PathValue("name"), d)
-	if outcome.AwaitsSecond {
+	result, err := v.Decide(v.r.Context(), v.r.PathValue("name"), d)
+	if result.AwaitsSecond {
 		return v.backToSkill(err, "vote")
 	}
 	if decided, _ := v.Summary(v.r.PathValue("name"), d.Digest); err == nil && !decided.Scanned {
 		// Opening the version would start the scan that rejecting it has just ended.
-		return v.redirect(link("/", "done", string(d.Verb)))
+		return v.redirectWith("/", outcome{string(d.Verb), v.r.PathValue("name"), d.Digest})
 	}
 	return v.backToSkill(err, string(d.Verb))
 }
@@ -62,12 +62,12 @@ func (v request) takeVotedGrant(d *api.Decision, voter string) error {
 
 func (s *site) share(v request) error {
 	_, err := v.Share(v.r.Context(), v.r.PathValue("name"), api.Sharing{Shared: v.param("shared") == "true"})
-	return v.backToSkill(err, "saved")
+	return v.backToSkill(err, "share")
 }
 
 func (s *site) assign(v request) error {
 	_, err := v.Assign(v.r.Context(), v.r.PathValue("name"), api.Assignment{Agent: v.param("agent")})
-	return v.backToSkill(err, "saved")
+	return v.backToSkill(err, "assign")
 }
 
 // backToSkill redirects to the version that the form was on, with a
@@ -76,12 +76,13 @@ func (v request) backToSkill(err error, done string) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(link(skillPath(v.r.PathValue("name")), "digest", v.param("digest"), "done", done))
+	name, digest := v.r.PathValue("name"), v.param("digest")
+	return v.redirectWith(versionLink(name, digest), outcome{done, name, digest})
 }
 
 func (s *site) resume(v request) error {
 	if err := v.Resume(v.r.Context()); err != nil {
 		return err
 	}
-	return v.redirect("/?done=resume")
+	return v.redirectWith("/", outcome{Kind: "resume"})
 }

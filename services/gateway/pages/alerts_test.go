@@ -96,6 +96,6 @@ func TestAStuckSyncShowsEverywhereUntilItMovesAgain(t *testing.T) {
 
 	testenv.Must(s.Owner().RevokeToken(t.Context(), "agent"))(t)
 	testenv.Eventually(t, "the pages to say that sync has lost its token", func() bool {
-		return strings.Contains(owner.send("/problems", nil).body, "--install waits")
+		return strings.Contains(owner.send("/frame", nil).body, "--install waits")
 	})
 }

@@ -19,7 +19,7 @@ func (b *browser) back(selector string) {
 // something with no-store is not kept, which in real use takes a few seconds.
 func (b *browser) forgetPage() {
 	b.t.Helper()
-	b.eval("fetchWithKey('/problems').then(answer => answer.text()).then(() => window.kept = true)")
+	b.eval("fetchWithKey('/frame').then(answer => answer.text()).then(() => window.kept = true)")
 	b.waitFor("window.kept")
 }
 

@@ -102,6 +102,7 @@ func TestInABrowser(t *testing.T) {
 		"scopes": decideInAScope, "low ceiling": reviewWithALowCeiling, "revoked tokens": revokeTokensInThePages,
 		"accessibility": auditEveryPage, "two approvers": approveTogether,
 		"catalogue": chooseFromTheCatalogue, "activity": auditTheActivity,
+		"stopped server": typeThroughARestart, "live pages": watchEveryPage,
 		"troubled runs": dismissTroubledRuns,
 		"sources":       takeSkillsFromASource,
 		"blocked host":  allowABlockedHost, "feed": followTheFeed,

@@ -67,5 +67,5 @@ func (s *site) choose(v request) error {
 func (s *site) publish(v request) error {
 	p := api.Publication{Published: v.param("published") == "true", Public: v.param("public") == "true"}
 	_, err := v.Publish(v.r.Context(), v.r.PathValue("name"), p)
-	return v.backToSkill(err, "saved")
+	return v.backToSkill(err, "publish")
 }

@@ -3,17 +3,12 @@ package pages
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
-	"github.com/skillbus/skillbus/pkg/schedule"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/review"
-	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
 func TestChunksHoldEveryCharacterOnItsLine(t *testing.T) {
@@ -65,26 +60,6 @@ func TestADiffsLinesHaveTheirNumbersInTheNewFile(t *testing.T) {
 				}
 			}
 		}
-	}
-}
-
-func TestTheWeekFollowsTheWallClockAndQuietHours(t *testing.T) {
-	calendar := testenv.Must(schedule.NewCalendar("Europe/Stockholm", "21:00-06:00"))(t)
-	timetable := func(name, cron string) lifecycle.Timetable {
-		return lifecycle.Timetable{Skill: name, Crons: []*schedule.Cron{testenv.Must(schedule.Parse(cron))(t)}}
-	}
-	// The clocks change two days later.
-	now := time.Date(2026, 3, 27, 12, 0, 0, 0, calendar.Zone)
-	week := weekOf(calendar, []lifecycle.Timetable{timetable("morning", "0 7 * * *"), timetable("night", "0 3 * * *")}, now)
-	for i, day := range week.Days {
-		for n, slot := range day.Slots {
-			if due := i > 0 && n == 7*2; due != slices.Equal(slot.Names, []string{"morning"}) || !due && slot.Names != nil {
-				t.Errorf("day %d, slot %d holds %v", i, n, slot.Names)
-			}
-		}
-	}
-	if want := []span{{0, 25}, {87.5, 12.5}}; !slices.Equal(week.Quiet, want) {
-		t.Errorf("quiet hours are %v, want %v", week.Quiet, want)
 	}
 }
 

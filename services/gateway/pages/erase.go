@@ -20,12 +20,7 @@ type erasePage struct {
 	Beyond      []string
 	// Erasure is the line of history that erased it.
 	Erasure api.Entry
-}
-
-// Number is that of the version with this digest.
-func (p erasePage) Number(digest string) int {
-	v, _ := review.VersionOf(p.Detail, digest)
-	return v.Number
+	Past    pastView
 }
 
 // newErasePage also returns why the caller may not erase the version, if so.
@@ -40,8 +35,7 @@ func newErasePage(v request, detail api.Detail) (erasePage, error) {
 			page.Erasure = entry
 		}
 	}
-	slices.Reverse(page.History)
-	slices.Reverse(page.Versions)
+	page.Past = newPastView(detail, 0, recentShown)
 	return page, refusal
 }
 

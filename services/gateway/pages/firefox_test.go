@@ -21,6 +21,7 @@ var historyStories = map[string]func(*browser){
 	"back to a skill": goBackToARedraftedSkill, "back to the queue": goBackToATickedQueue, "back to kept pages": goBackToKeptPages,
 	"back to a confirmation": goBackToAConfirmation, "grant": editAGrant,
 	"unfinished decision": keepAnUnfinishedDecision, "links": followLinks, "two pages of drafts": clearAQueueOfTwoPages,
+	"outcomes": outliveAnOutcome,
 }
 
 func TestInFirefox(t *testing.T) {

@@ -103,10 +103,6 @@ func newSkillMachines(v request, name string) skillMachines {
 	return skillMachines{page, name, err}
 }
 
-func (s *site) skillMachines(v request) error {
-	return s.render(v, http.StatusOK, "machines", newSkillMachines(v, v.r.PathValue("name")))
-}
-
 type usePage struct {
 	Skills []api.SkillUse
 	Search string
@@ -129,5 +125,5 @@ func (s *site) forgetMachine(v request) error {
 	if _, err := v.ForgetMachine(v.r.Context(), v.r.PathValue("id")); err != nil {
 		return err
 	}
-	return v.redirect("/fleet?done=forget")
+	return v.redirectWith("/fleet", outcome{Kind: "forget", Subject: v.r.PathValue("id")})
 }

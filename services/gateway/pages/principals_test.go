@@ -40,6 +40,7 @@ func revokeTokensInThePages(b *browser) {
 	b.wantText("#still-work", "builder (agent)")
 	b.wantText(".list", "let in by first, who is revoked")
 
+	b.eval("delete tokens.dataset.refresh") // The click comes before the list has heard.
 	testenv.Must(s.Owner().RevokeToken(t.Context(), "builder"))(t)
 	renewed := client.New(s.URL, s.NewToken("builder", api.Agent, skill.Public))
 	revoke("builder")

@@ -168,19 +168,6 @@ func (p queuePage) Filtered() bool {
 	return p.Query.Search+p.Query.Agent+p.Query.Category+p.Query.Commit+p.Query.After != ""
 }
 
-// live answers, when it changes or after a while, with the log's position or
-// the revision of one skill.
-func (s *site) live(v request) error {
-	seen, _ := strconv.ParseUint(v.param("seen"), 10, 64) // A bad value gives 0, which matches no stamp.
-	now, err := v.NextStamp(v.r.Context(), v.param("skill"), seen)
-	if err != nil {
-		return err
-	}
-	v.w.Header().Set("Skillbus-Stamp", strconv.FormatUint(now, 10))
-	v.w.WriteHeader(http.StatusNoContent)
-	return nil
-}
-
 const (
 	maxRunAlerts = 3
 	// A slow notifier must not hold up the queue's page.
@@ -217,6 +204,3 @@ func (s *site) alerts(v request) (t alerts, err error) {
 	t.Destinations = slices.DeleteFunc(t.Destinations, func(d api.Destination) bool { return !d.Failing && d.SetAside == 0 })
 	return t, nil
 }
-
-// problems is the part of every page that changes without an event.
-func (s *site) problems(v request) error { return s.render(v, http.StatusOK, "problems", nil) }

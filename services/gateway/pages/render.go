@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/schedule"
 	"github.com/skillbus/skillbus/services/internal/app"
@@ -31,6 +32,9 @@ var templates = sync.OnceValue(func() *template.Template {
 		"tooFewApprovers": func() string { return review.TooFewApprovers },
 		"machineLabel":    review.MachineLabel, "machineCaveat": review.MachineCaveat, "machineNotes": review.MachineNotes,
 		"ungatedNote": review.UngatedNote, "versionLabel": review.VersionLabel, "useNote": review.UseNote,
+		"mayHaveMore": func(warnings int) bool { return warnings >= events.MaxFindings },
+		"unlisted":    review.Unlisted, "hasUnlistedWarnings": review.HasUnlistedWarnings,
+		"refusalLabel": review.RefusalLabel, "approvalLabel": review.ApprovalLabel,
 		"exclusions": review.Exclusions, "describeNews": review.NewsInWords,
 		"tagSearch": tagSearch, "optionText": optionText, "add": func(a, b int) int { return a + b },
 		"skillPath": skillPath, "undoes": review.Undoes, "versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
@@ -48,6 +52,9 @@ type layoutData struct {
 
 	// Principal is the ID of the person whom the page's forms are made for.
 	Principal string
+	// Template tells live.js when an address has become another kind of page. Source
+	// is the refreshSource, and Address where a person can load the page again.
+	Template, Source, Address string
 
 	Owner     string
 	Nav       []navLink
@@ -72,9 +79,13 @@ func (f layoutData) WithSkip(id, label string) layoutData {
 	return f
 }
 
-// FormatTime gives a time in the zone that triggers follow.
+// FormatTime gives a time in the zone that triggers follow, with its year unless that is this one.
 func (f layoutData) FormatTime(t time.Time) string {
-	return t.In(f.calendar.Zone).Format("Mon 2 Jan, 15:04")
+	t = t.In(f.calendar.Zone)
+	if t.Year() != time.Now().In(f.calendar.Zone).Year() {
+		return t.Format("Mon 2 Jan 2006, 15:04")
+	}
+	return t.Format("Mon 2 Jan, 15:04")
 }
 
 // Zone names the zone that times are given in.
@@ -85,30 +96,26 @@ func (f layoutData) FormatExactTime(t time.Time) string {
 	return t.In(f.calendar.Zone).Format("2 Jan 2006, 15:04:05 MST")
 }
 
+// IsSilenced reports whether p is a trigger that quiet hours always silence.
+func (f layoutData) IsSilenced(p events.Permission) bool {
+	return lifecycle.IsSilenced(f.calendar, p, time.Now())
+}
+
 // Following says what the rule of a followed source will do with a draft.
 func (f layoutData) Following(following *api.Following) string {
 	return review.Following(following, f.calendar.Zone)
 }
 
-// confirmations are the only texts that ?done= can show, so that a link cannot add its own.
-var confirmations = map[string]string{
-	"approve": "Approved.", "reject": "Rejected. The agent can read your reason.",
-	"revoke": "Revoked. Its triggers have stopped, and each machine removes it as it syncs.",
-	"grant":  "The grant is saved.", "saved": "Saved.", "resume": "The gate has resumed.",
-	"vote":  "Your approval is recorded. Nothing changes until a second person agrees.",
-	"erase": "Erased.", "erasing": "Erased, but its text is still on disk. The server finishes by itself, and skillbus verify says what it waits for.",
-	"allow":  "The host is allowed, and this is the new run.",
-	"forget": "The machine is forgotten, until it reports again.",
-	"keep":   "Kept. It stays active.", "pulled": "The repository has nothing new.",
-	"source-removed": "The source is removed. Its approved skills stay until you revoke them.",
-}
-
 func (s *site) render(v request, status int, name string, page any) error {
-	f := layoutData{Page: page, Owner: v.Name, Principal: v.ID, Done: confirmations[v.r.URL.Query().Get("done")], calendar: s.gate.Calendar()}
+	f := layoutData{Page: page, Owner: v.Name, Principal: v.ID, calendar: s.gate.Calendar()}
 	if f.Owner != "" {
 		f.Position, f.Health = v.position, v.Problems()
 		f.Nav, f.MayResume = v.nav(), v.may(lifecycle.Resume, lifecycle.Target{})
 		f.Pending, f.Held = v.Waiting()
+		f.Template, f.Source, f.Address, f.Done = name, v.refreshSource(name), v.r.URL.RequestURI(), v.outcomeInWords()
+		if f.Source != "" {
+			f.Address = referrer(v.r)
+		}
 	}
 	var body bytes.Buffer
 	if err := templates().ExecuteTemplate(&body, name+".html", f); err != nil {

@@ -83,7 +83,7 @@ func (s *site) run(v request) error {
 	} else if err != nil {
 		return err
 	}
-	detail, err := v.Show(v.r.Context(), name, "")
+	detail, err := v.Detail(name, "")
 	if err != nil {
 		return err
 	}
@@ -164,7 +164,7 @@ func (s *site) allow(v request) error {
 		return err
 	}
 	if run == nil {
-		return v.redirect(link(runPath(api.Run{Skill: a.Skill, ID: a.Run}), "done", "vote"))
+		return v.redirectWith(runPath(api.Run{Skill: a.Skill, ID: a.Run}), outcome{"vote", a.Skill, a.Digest})
 	}
-	return v.redirect(link(runPath(*run), "done", "allow"))
+	return v.redirectWith(runPath(*run), outcome{"allow", a.Skill, a.Host})
 }

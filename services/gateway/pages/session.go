@@ -72,7 +72,7 @@ func (s *site) requireSession(page func(request) error) http.Handler {
 		case err != nil:
 			return err
 		}
-		v.position = v.Stamp("")
+		v.position = v.Position()
 		if err = v.checkFormIsOwn(); err == nil {
 			err = page(v)
 		}

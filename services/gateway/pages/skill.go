@@ -17,12 +17,11 @@ type skillPage struct {
 	Editor   grantEditor
 
 	Warnings, Notes []finding
-	// Unlisted counts the findings beyond those that a scan's event holds.
-	Unlisted        int
 	Changes, Files  []panel
 	Checklist       []skill.Check
 	InstallWarnings []skill.Message
 	Runs            []listedRun
+	Past            pastView
 
 	// Approvable is false once there is nothing left to approve.
 	Approvable                                                   bool
@@ -36,22 +35,49 @@ type skillPage struct {
 }
 
 func (s *site) skill(v request) error {
-	view, err := s.versionView(v)
-	if api.IsErased(err) {
-		return s.erased(v)
-	} else if err != nil {
+	detail, err := v.Detail(v.r.PathValue("name"), v.param("digest"))
+	if err != nil {
 		return err
+	}
+	if detail.Version.Standing == api.Erased {
+		return s.erased(v)
+	}
+	page := skillPage{versionView: versionView{Detail: detail, folder: &folder{}}}
+	if !v.isRefresh() {
+		if page, err = s.readVersion(v); err != nil {
+			return err
+		}
+	}
+	page.Past, page.OthersWait = newPastView(page.Detail, 0, recentShown), othersWait(v, page.Name)
+	if page.Agents, err = agents(v); err != nil {
+		return err
+	}
+	runs, err := v.Runs(page.Name)
+	if err != nil {
+		return err
+	}
+	page.Runs = v.listRuns(runs...)
+	page.Machines = newSkillMachines(v, page.Name)
+	page.setPermissions(v)
+	return s.render(v, http.StatusOK, "skill", page)
+}
+
+// readVersion fills in what comes of the version's files and scan, which no refresh changes.
+func (s *site) readVersion(v request) (skillPage, error) {
+	view, err := s.versionView(v)
+	if err != nil {
+		return skillPage{}, err
 	}
 	page := skillPage{
 		versionView: view, Editor: s.grantEditor(v, view),
-		Unlisted: view.FindingCount - len(view.findings), Files: view.filePanels(), Checklist: review.Checklist(view.folder.bundle, view.Detail),
+		Files: view.filePanels(), Checklist: review.Checklist(view.folder.bundle, view.Detail),
 		InstallWarnings: view.folder.installWarnings(),
-		Approvable:      view.Approvable && !view.Lost(), DecisionID: view.Version.Decide(api.Approve).ID, OthersWait: othersWait(v, view.Name),
+		Approvable:      view.Approvable && !view.Lost(), DecisionID: view.Version.Decide(api.Approve).ID,
 	}
 	if approved, ok := review.VersionOf(view.Detail, view.Baseline); ok {
 		before, err := s.folder(v, view.Name, approved.Digest)
 		if err != nil {
-			return err
+			return skillPage{}, err
 		}
 		page.Baseline, page.Changes = &approved, view.changePanels(before, approved.Digest)
 	}
@@ -63,19 +89,7 @@ func (s *site) skill(v request) error {
 			page.Notes = append(page.Notes, f)
 		}
 	}
-	if page.Agents, err = agents(v); err != nil {
-		return err
-	}
-	runs, err := v.Runs(view.Name)
-	if err != nil {
-		return err
-	}
-	page.Runs = v.listRuns(runs...)
-	page.Machines = newSkillMachines(v, view.Name)
-	page.setPermissions(v)
-	slices.Reverse(page.History)
-	slices.Reverse(page.Versions)
-	return s.render(v, http.StatusOK, "skill", page)
+	return page, nil
 }
 
 func (p *skillPage) setPermissions(v request) {
@@ -86,12 +100,6 @@ func (p *skillPage) setPermissions(v request) {
 	p.MayErase = p.Version.Standing != api.Active && v.may(lifecycle.Erase, version)
 	p.MayKeep = v.may(lifecycle.Keep, skill)
 	p.MayTrigger = v.may(lifecycle.Trigger, skill) && !p.Unassigned && !p.Withheld
-}
-
-// Number is that of the version with this digest.
-func (p skillPage) Number(digest string) int {
-	v, _ := review.VersionOf(p.Detail, digest)
-	return v.Number
 }
 
 func othersWait(v request, current string) bool {

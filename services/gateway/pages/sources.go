@@ -59,27 +59,24 @@ func (s *site) addSource(v request) error {
 		}
 		return s.renderSources(v, refusal.Code.HTTPStatus(), sourcesPage{Form: r, Follow: field("follow"), Refusal: refusal.Message})
 	}
-	return v.backToSources(err, "saved")
+	return v.backToSources(err, outcome{Kind: "source", Subject: r.Scope})
 }
 
 func (s *site) pullSource(v request) error {
-	source, err := v.PullSource(v.r.Context(), v.r.PathValue("scope"))
-	if source.Error != "" || source.Pulling != "" {
-		return v.backToSources(err, "")
-	}
-	return v.backToSources(err, "pulled")
+	_, err := v.PullSource(v.r.Context(), v.r.PathValue("scope"))
+	return v.backToSources(err, outcome{Kind: "source", Subject: v.r.PathValue("scope")})
 }
 
 func (s *site) removeSource(v request) error {
 	_, err := v.RemoveSource(v.r.Context(), v.r.PathValue("scope"))
-	return v.backToSources(err, "source-removed")
+	return v.backToSources(err, outcome{Kind: "source-removed", Subject: v.r.PathValue("scope")})
 }
 
-func (v request) backToSources(err error, done string) error {
+func (v request) backToSources(err error, done outcome) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(link("/sources", "done", done))
+	return v.redirectWith("/sources", done)
 }
 
 // settleDeletion revokes or keeps a skill that its source has deleted.
@@ -94,7 +91,7 @@ func (s *site) settleDeletion(v request) (err error) {
 	if err != nil || v.r.PostForm.Has("stay") {
 		return v.backToSkill(err, done)
 	}
-	return v.redirect(link("/", "done", done))
+	return v.redirectWith("/", outcome{done, name, digest})
 }
 
 var sourceEventLabels = map[string]string{

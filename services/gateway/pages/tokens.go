@@ -17,8 +17,8 @@ type tokensPage struct {
 	Issued   *api.IssuedToken
 	// Ended names a token that a form made earlier, and that no longer works.
 	Ended string
-	// Revoked is set if the token just revoked had issued others.
-	Revoked *api.Revocation
+	// StillWork has the tokens that go back to the one just revoked.
+	StillWork []api.Token
 	// Roles are those that the person may give, apart from a subscriber's.
 	Roles               []api.Role
 	MayCreateSubscriber bool
@@ -43,6 +43,9 @@ func (s *site) showTokens(v request, page tokensPage) error {
 	} else if err != nil {
 		return err
 	}
+	if revoked := v.outcome().Subject; revoked != "" {
+		page.StillWork = goingBackTo(revoked, tokens)
+	}
 	for _, t := range tokens {
 		page.Tokens = append(page.Tokens, listedToken{t, v.MayRevoke(t.Name)})
 	}
@@ -56,6 +59,24 @@ func (s *site) showTokens(v request, page tokensPage) error {
 		page.Ceilings = append(page.Ceilings, level)
 	}
 	return s.render(v, http.StatusOK, "tokens", page)
+}
+
+// goingBackTo returns the tokens that a revoked person issued, and then those that their holders did.
+func goingBackTo(revoked string, tokens []api.Token) (found []api.Token) {
+	issuedBy := map[string][]api.Token{}
+	for _, t := range tokens {
+		if t.RevokedIssuer == revoked || t.PausedBy == revoked {
+			found = append(found, t)
+		} else if t.RevokedIssuer == "" && t.PausedBy == "" {
+			issuedBy[t.By] = append(issuedBy[t.By], t)
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		holder := found[i].Name
+		found = append(found, issuedBy[holder]...)
+		delete(issuedBy, holder)
+	}
+	return found
 }
 
 // formToken is the token that a form makes. The browser never learns the session's
@@ -87,14 +108,11 @@ func (s *site) createToken(v request) error {
 }
 
 func (s *site) revokeToken(v request) error {
-	revoked, err := v.RevokeToken(v.r.Context(), v.r.PathValue("name"), v.param("id"))
+	_, err := v.RevokeToken(v.r.Context(), v.r.PathValue("name"), v.param("id"))
 	if err != nil {
 		return err
 	}
-	if len(revoked.Issued) > 0 {
-		return s.showTokens(v, tokensPage{Revoked: &revoked})
-	}
-	return v.redirect("/tokens?done=saved")
+	return v.redirectWith("/tokens", outcome{Kind: "token-revoked", Subject: v.r.PathValue("name")})
 }
 
 func (s *site) replaceToken(v request) error {

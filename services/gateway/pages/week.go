@@ -1,134 +1,116 @@
 package pages
 
 import (
-	"cmp"
-	"net/http"
 	"slices"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/schedule"
-	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 const (
 	daysShown    = 7
-	slotLength   = 30 * time.Minute
 	minutesInDay = 24 * 60
-	slotsInDay   = minutesInDay / 30
-	// Skills beyond these limits are counted, not named.
-	maxNamesInSlot, maxRows = 5, 200
+	// markLength is about the width of a mark in the picture, so closer times share one.
+	markLength = 10 * time.Minute
+	namesInDay = 6
 )
 
-type weekPage struct {
-	Calendar schedule.Calendar
-	Days     [daysShown]day
-	Quiet    []span
-	// Now is how far today has gone, in percent.
-	Now      float64
-	Skills   []timetable
-	Unlisted int
-}
-
+// day is one row of the week's picture.
 type day struct {
-	Date  time.Time
-	Slots [slotsInDay]slot
+	// Start and End are not 24 hours apart if the clocks change.
+	Start, End time.Time
+	// First has the earliest skills, and Skills counts all that are due.
+	First  []dueSkill
+	Skills int
+	// marks has, for each markLength from Start, a time that is due in it or else zero.
+	marks []time.Time
 }
 
-// slot is half an hour of a day, and the skills that are due in it.
-type slot struct {
-	First time.Time
-	Names []string
-	More  int
+type dueSkill struct {
+	At            time.Time
+	Skill, Digest string
 }
 
 // span is part of a day, in percent.
 type span struct{ From, Width float64 }
 
-type timetable struct {
-	lifecycle.Timetable
-	// Next is zero if quiet hours always silence it.
-	Next time.Time
-}
-
-// X is the slot's place in its day, in percent.
-func (s slot) X() float64 { return percent(minuteOf(s.First)) }
-
 func percent(minutes int) float64 { return float64(minutes*10000/minutesInDay) / 100 }
-func minuteOf(t time.Time) int    { return t.Hour()*60 + t.Minute() }
+func placeOf(t time.Time) float64 { return percent(t.Hour()*60 + t.Minute()) }
 
-func (s *site) week(v request) error {
-	all, err := v.Timetables()
-	if err != nil {
-		return err
+func weekFrom(now time.Time) (days [daysShown]day) {
+	for i := range days {
+		d := &days[i]
+		d.Start, d.End = startOfDay(now, i), startOfDay(now, i+1)
+		d.marks = make([]time.Time, (d.End.Sub(d.Start)+markLength-1)/markLength)
 	}
-	return s.render(v, http.StatusOK, "week", weekOf(s.gate.Calendar(), all, time.Now()))
+	return days
 }
 
-func weekOf(calendar schedule.Calendar, all []lifecycle.Timetable, now time.Time) *weekPage {
-	now = now.In(calendar.Zone)
-	page := &weekPage{Calendar: calendar, Quiet: quietSpans(calendar.Quiet), Now: percent(minuteOf(now))}
-	for i := range page.Days {
-		page.Days[i].Date = dateOf(now).AddDate(0, 0, i)
+// startOfDay is the first instant of the date that many days after t's, in t's zone.
+func startOfDay(t time.Time, days int) time.Time {
+	year, month, date := t.Date()
+	noon := time.Date(year, month, date+days, 12, 0, 0, 0, t.Location())
+	start := time.Date(year, month, date+days, 0, 0, 0, 0, t.Location())
+	if start.Day() != noon.Day() {
+		_, start = start.ZoneBounds() // The clocks skip this midnight.
 	}
-	slices.SortFunc(all, func(a, b lifecycle.Timetable) int { return cmp.Compare(a.Skill, b.Skill) })
-	// Many skills share a schedule, whose times are worked out once.
-	known := map[string][]time.Time{}
-	for _, t := range all {
-		var key string
-		for _, cron := range t.Crons {
-			key += cron.String() + " " + cron.Zone() + "\n"
-		}
-		if _, ok := known[key]; !ok {
-			known[key] = dueInSlots(calendar, t.Crons, now)
-		}
-		listed := timetable{Timetable: t}
-		for i, at := range known[key] {
-			if i == 0 {
-				listed.Next = at
-			}
-			page.place(t.Skill, at)
-		}
-		page.Skills = append(page.Skills, listed)
-	}
-	slices.SortStableFunc(page.Skills, func(a, b timetable) int { return a.Next.Compare(b.Next) })
-	page.Unlisted = max(len(page.Skills)-maxRows, 0)
-	page.Skills = page.Skills[:len(page.Skills)-page.Unlisted]
-	return page
+	return start
 }
 
-// dueInSlots returns the first due time of each slot, up to one past the week.
-func dueInSlots(calendar schedule.Calendar, crons []*schedule.Cron, now time.Time) (times []time.Time) {
-	for after := now; after.Sub(now) < (daysShown*24+1)*time.Hour; {
-		due, ok := calendar.Next(after, crons...)
-		if !ok {
-			break
+// Date names the day in an address.
+func (d day) Date() string { return d.Start.Format(time.DateOnly) }
+
+// ClocksChange reports a day that is longer or shorter than others.
+func (d day) ClocksChange() bool { return d.End.Sub(d.Start) != 24*time.Hour }
+
+// More counts the skills that First leaves out.
+func (d day) More() int { return d.Skills - len(d.First) }
+
+// Marks gives the place of each mark, in percent.
+func (d day) Marks() (places []float64) {
+	for _, at := range d.marks {
+		if !at.IsZero() {
+			places = append(places, placeOf(at))
 		}
-		times = append(times, due.At.In(calendar.Zone))
-		after = due.At.Truncate(slotLength).Add(slotLength - time.Second)
 	}
-	return times
+	return places
 }
 
-func (p *weekPage) place(name string, at time.Time) {
-	days := int(dateOf(at).Sub(p.Days[0].Date).Hours() / 24)
-	if days >= daysShown {
-		return
+// next returns the first time after the given one at which crons are due on this day, or zero.
+func (d *day) next(calendar schedule.Calendar, crons []*schedule.Cron, after time.Time) time.Time {
+	if after.Before(d.Start) {
+		after = d.Start.Add(-time.Second)
 	}
-	s := &p.Days[days].Slots[minuteOf(at)*slotsInDay/minutesInDay]
-	if s.First.IsZero() || at.Before(s.First) {
-		s.First = at
+	if due, ok := calendar.Next(after, crons...); ok && due.At.Before(d.End) {
+		return due.At.In(calendar.Zone)
 	}
-	if len(s.Names) == maxNamesInSlot {
-		s.More++
-	} else if !slices.Contains(s.Names, name) {
-		s.Names = append(s.Names, name)
+	return time.Time{}
+}
+
+// mark draws the times of crons from first on. It passes over what is drawn already, so
+// that many frequent triggers cost little more than one.
+func (d *day) mark(calendar schedule.Calendar, crons []*schedule.Cron, first time.Time) {
+	for at := first; !at.IsZero(); {
+		i := int(at.Sub(d.Start) / markLength)
+		if d.marks[i].IsZero() {
+			d.marks[i] = at
+		}
+		for i < len(d.marks) && !d.marks[i].IsZero() {
+			i++
+		}
+		at = d.next(calendar, crons, d.Start.Add(time.Duration(i)*markLength-time.Second))
 	}
 }
 
-// dateOf is t's date in UTC, where every day has 24 hours.
-func dateOf(t time.Time) time.Time {
-	year, month, day := t.Date()
-	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+func (d *day) add(skill dueSkill) {
+	d.Skills++
+	i := slices.IndexFunc(d.First, func(other dueSkill) bool { return skill.At.Before(other.At) })
+	if i < 0 {
+		i = len(d.First)
+	}
+	if i < namesInDay {
+		d.First = slices.Insert(d.First[:min(len(d.First), namesInDay-1)], i, skill)
+	}
 }
 
 func quietSpans(quiet schedule.QuietHours) (spans []span) {

@@ -28,7 +28,7 @@ func (c Caller) Proposals() (all []lifecycle.Proposal) {
 	return all
 }
 
-// Timetables lists the triggers that will fire.
+// Timetables lists the triggers of the active versions.
 func (c Caller) Timetables() ([]lifecycle.Timetable, error) {
 	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.Timetable, error) { return s.Timetables(c.Principal) })
 }
@@ -63,27 +63,13 @@ func (g *Gate) Calendar() (calendar schedule.Calendar) {
 	return calendar
 }
 
-// Stamp is a skill's revision, or for "" the log's position.
-func (c Caller) Stamp(name string) (now uint64) {
-	c.gate.Log.View(func(s *lifecycle.State) { now = c.stamp(s, name) })
-	return now
+// Position is that of the last event that this process has read.
+func (c Caller) Position() (position uint64) {
+	c.gate.Log.View(func(s *lifecycle.State) { position = s.Position() })
+	return position
 }
 
-// NextStamp waits a while for Stamp to differ from seen, and returns it.
-func (c Caller) NextStamp(ctx context.Context, name string, seen uint64) (uint64, error) {
-	topic := lifecycle.AnyEvent
-	if name != "" {
-		topic = lifecycle.About(name)
-	}
-	if err := c.await(ctx, func(s *lifecycle.State) bool { return c.stamp(s, name) != seen }, topic); err != nil {
-		return 0, err
-	}
-	return c.Stamp(name), nil
-}
-
-func (c Caller) stamp(s *lifecycle.State, name string) uint64 {
-	if name == "" {
-		return s.Position()
-	}
-	return uint64(s.Revision(c.Principal, name))
+// AwaitEvent waits a while for Position to differ from seen, or for the caller's credential to end.
+func (c Caller) AwaitEvent(ctx context.Context, seen uint64) {
+	_ = c.await(ctx, func(s *lifecycle.State) bool { return s.Position() != seen }, lifecycle.AnyEvent)
 }

@@ -30,6 +30,12 @@ func (c Caller) Summary(name, digest string) (api.Summary, error) {
 	return query2(c, (*lifecycle.State).Summary, name, digest)
 }
 
+// Detail is Show without what the scan found. It reads the state alone, and starts no scan.
+func (c Caller) Detail(name, digest string) (detail api.Detail, err error) {
+	c.gate.Log.View(func(s *lifecycle.State) { detail, _, err = s.Show(c.Principal, name, digest, time.Now()) })
+	return detail, err
+}
+
 // Show describes one version of a skill: for the digest "", the current one.
 func (c Caller) Show(ctx context.Context, name, digest string) (detail api.Detail, err error) {
 	c.scanForRollback(ctx, name, digest)

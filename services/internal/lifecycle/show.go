@@ -44,14 +44,14 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 	if undone := sk.undoes(v); undone != nil && sk.canSee(by, undone) {
 		detail.Undoes = undone.Digest
 	}
-	shown := map[string]bool{"": true}
-	for _, other := range sk.Versions {
-		if sk.canSee(by, other) {
-			shown[other.Digest] = true
-			detail.Versions = append(detail.Versions, sk.seenBy(by, other))
+	detail.Versions, detail.History = sk.past(by)
+	if calendar, ok := s.Calendar(); ok {
+		for _, p := range grant {
+			if IsSilenced(calendar, p, now) {
+				detail.Silenced = append(detail.Silenced, p)
+			}
 		}
 	}
-	detail.History = slices.DeleteFunc(slices.Clone(sk.history), func(e api.Entry) bool { return !shown[e.Digest] })
 	if v.Scan != "" && sk.canReadFiles(by, v) {
 		findings = append(findings, v.ScanPosition)
 		if v.opinion != nil {
@@ -59,6 +59,32 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 		}
 	}
 	return detail, findings, nil
+}
+
+// past returns the versions that by may know of, and the history without the others.
+func (sk *Skill) past(by Principal) ([]api.Version, []api.Entry) {
+	versions, hidden := make([]api.Version, 0, len(sk.Versions)), map[string]bool{}
+	for _, v := range sk.Versions {
+		if sk.canSee(by, v) {
+			versions = append(versions, sk.seenBy(by, v))
+		} else {
+			hidden[v.Digest] = true
+		}
+	}
+	return versions, slices.DeleteFunc(slices.Clone(sk.history), func(e api.Entry) bool { return hidden[e.Digest] })
+}
+
+// IsSilenced reports whether p is a trigger that the calendar's quiet hours always silence.
+func IsSilenced(calendar schedule.Calendar, p events.Permission, now time.Time) bool {
+	if p.Kind != events.GrantCron {
+		return false
+	}
+	cron, err := schedule.ParseIn(p.Value, p.Timezone)
+	if err != nil {
+		return false
+	}
+	_, fires := calendar.Next(now, cron)
+	return !fires
 }
 
 // Revision counts a skill's events, or is 0 if by may not see it.

@@ -107,9 +107,10 @@ func (s *State) find(by Principal, name, digest string) (*Skill, *Version, error
 		return sk, sk.current(by), nil
 	}
 	hex := strings.TrimPrefix(strings.ToLower(digest), "sha256:")
+	prefix := "sha256:" + hex
 	var found []*Version
 	for _, v := range sk.Versions {
-		if len(hex) >= minDigestPrefix && strings.HasPrefix(v.Digest, "sha256:"+hex) && sk.canSee(by, v) {
+		if len(hex) >= minDigestPrefix && strings.HasPrefix(v.Digest, prefix) && sk.canSee(by, v) {
 			found = append(found, v)
 		}
 	}

@@ -130,14 +130,14 @@ func draftSkill(ctx context.Context, g Gate, d draft) (draftResult, error) {
 	// name, whichever scope that is in.
 	options := api.SubmitOptions{Wait: true}
 	manifest, _ := bundle.Manifest() // Draft.Bundle has parsed it
-	if known, err := g.Show(ctx, manifest.Name, ""); err == nil && known.ActiveDigest != nil {
+	if known, err := g.ShowRecent(ctx, manifest.Name, ""); err == nil && known.ActiveDigest != nil {
 		options.Base = *known.ActiveDigest
 	}
 	receipt, err := g.Submit(ctx, bundle, options)
 	if err != nil {
 		return draftResult{}, err
 	}
-	detail, err := g.Show(ctx, receipt.Name, receipt.Digest)
+	detail, err := g.ShowRecent(ctx, receipt.Name, receipt.Digest)
 	if err != nil {
 		return draftResult{}, fmt.Errorf("the draft was taken, but its scan cannot be read; call skill_status: %w", err)
 	}

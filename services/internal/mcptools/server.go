@@ -33,7 +33,7 @@ A draft does nothing until its owner, a person, approves it. You cannot approve 
 type Gate interface {
 	Me(ctx context.Context) (api.Token, error)
 	Submit(ctx context.Context, bundle *skill.Bundle, options api.SubmitOptions) (api.Receipt, error)
-	Show(ctx context.Context, name, digest string) (api.Detail, error)
+	ShowRecent(ctx context.Context, name, digest string) (api.Detail, error)
 	Browse(ctx context.Context, q api.CatalogQuery) (api.Catalog, error)
 	Choose(ctx context.Context, name string, choice api.Choice) (api.Listing, error)
 	Download(ctx context.Context, name, digest string) (*skill.Bundle, error)

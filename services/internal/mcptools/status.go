@@ -45,7 +45,7 @@ func describe(ctx context.Context, g Gate, name, digest string) (detail api.Deta
 	if name, err = skill.FoldFullName(name); err != nil {
 		return detail, false, err
 	}
-	detail, err = g.Show(ctx, name, digest)
+	detail, err = g.ShowRecent(ctx, name, digest)
 	if api.CodeOf(err) == api.NotFound {
 		return detail, false, fmt.Errorf("you have no skill named %s; find it with search_skills and get it with add_skill, "+
 			"or write it with draft_skill", name)

@@ -26,12 +26,14 @@ func Grant(d api.Detail) {
 		fmt.Println("  nothing: no tool, host, folder, secret or trigger")
 	}
 	for _, entry := range entries {
-		if entry.Granted {
+		if slices.Contains(d.Silenced, entry.Permission) {
+			fmt.Println(" ", GrantEntry(entry), term.Warn("[always in quiet hours]"))
+		} else if entry.Granted {
 			fmt.Println(" ", GrantEntry(entry))
 		}
 	}
 	if len(d.NextRuns) > 0 {
-		fmt.Printf("  %-10s %s\n", "next run", d.NextRuns[0].Format("Mon 2 Jan 15:04 -07:00"))
+		fmt.Printf("  %-10s %s\n", "next run", d.NextRuns[0].Format("Mon 2 Jan 2006 15:04 -07:00"))
 	} else if len(policy.Triggers(d.Grant)) > 0 {
 		fmt.Printf("  %-10s %s\n", "next run", term.Warn("never: quiet hours silence every trigger"))
 	}

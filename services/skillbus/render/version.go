@@ -56,8 +56,8 @@ func Version(d api.Detail) {
 	for _, f := range d.Findings {
 		Finding(f, d)
 	}
-	if more := d.FindingCount - len(d.Findings); more > 0 {
-		fmt.Printf("  and %d milder or equal ones\n", more)
+	if unlisted := review.Unlisted(d); unlisted != "" {
+		fmt.Println(" ", term.Warn(unlisted))
 	}
 }
 
@@ -115,9 +115,12 @@ func Finding(f events.Finding, d api.Detail) {
 }
 
 // History prints a skill's events.
-func History(history []api.Entry) {
+func History(d api.Detail) {
 	fmt.Println("\n" + term.Bold("History"))
-	for _, e := range history {
+	if d.Omitted > 0 {
+		fmt.Println(" ", term.Dim(fmt.Sprintf("Without %s; see skillbus show %s --all", term.Count(d.Omitted, "earlier event"), d.Name)))
+	}
+	for _, e := range d.History {
 		line := fmt.Sprintf("%-13s %-12s", e.Event, api.ShortDigest(e.Digest))
 		if e.By != "" {
 			line += " by " + e.By

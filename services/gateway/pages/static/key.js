@@ -5,7 +5,7 @@ function sessionKey() {
 }
 
 function fetchWithKey(url, options) {
-  return fetch(url, { ...options, headers: { "Skillbus-Key": sessionKey() } });
+  return fetch(url, { ...options, headers: { ...options?.headers, "Skillbus-Key": sessionKey() } });
 }
 
 // download saves the file at url. It returns false if the server sent a page instead.

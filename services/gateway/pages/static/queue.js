@@ -19,11 +19,17 @@ function store(name, value) {
 }
 
 // Other pages lead back to the search that they were opened from.
-for (const link of all("#next-draft, .crumbs a[href='/']")) {
+const linked = new WeakSet();
+function linkToList() {
   const query = new URLSearchParams(load("list") ?? "");
   query.delete("as_of");
-  link.search = new URLSearchParams([...new URLSearchParams(link.search), ...query]);
+  for (const link of all("#next-draft, .crumbs a[href='/']").filter((link) => !linked.has(link))) {
+    link.search = new URLSearchParams([...new URLSearchParams(link.search), ...query]);
+    linked.add(link);
+  }
 }
+linkToList();
+document.addEventListener("refreshed", linkToList);
 
 const form = one("#queue");
 const rows = () => one("#rows");

@@ -1,5 +1,6 @@
 // Drives Firefox for firefox_test.go. Each line of input is a command, and gets one line back.
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import puppeteer from "puppeteer-core";
 
 const [executablePath, downloads] = process.argv.slice(2);
@@ -19,13 +20,26 @@ const browser = await puppeteer.launch({
 });
 const [page] = await browser.pages();
 
+// find waits for an element, and returns the value of an expression about it. Puppeteer's
+// own selectors run in a sandbox, which fails now and then after a navigation.
+async function find(selector, expression) {
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await setTimeout(50)) {
+    const found = await page.evaluate(`(e => e?.checkVisibility() && (${expression}))(document.querySelector(${JSON.stringify(selector)}))`).catch(() => null);
+    if (found) return found;
+  }
+  throw new Error("no such element is in sight");
+}
+
 const commands = {
   // The test waits for the page by itself.
   navigate: ({ text }) => page.evaluate((url) => location.assign(url), text),
   evaluate: ({ text }) => page.evaluate(`String(${text})`),
-  click: ({ selector }) => page.click(selector),
+  async click({ selector }) {
+    const { x, y, width, height } = await find(selector, "e.getClientRects()[0].toJSON()");
+    await page.mouse.click(x + width / 2, y + height / 2);
+  },
   async press({ selector, text }) {
-    if (selector) await page.focus(selector);
+    if (selector) await find(selector, "e.focus(), true");
     for (const key of text) await page.keyboard.press({ "\t": "Tab", "\r": "Enter" }[key] ?? key);
   },
 };

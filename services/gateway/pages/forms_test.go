@@ -103,6 +103,6 @@ func keepAnUnfinishedDecision(b *browser) {
 	b.waitFor("document.activeElement.id == 'decide'")
 	b.fill("", "\t\t\t\t")
 	b.waitFor("document.activeElement.matches('#approve button')")
-	b.fill("", "\t")
-	b.waitFor("document.activeElement.matches('#reject summary')")
+	b.fill("", "\t\rNo.\t\r")
+	s.Await("SkillRejected", 2)
 }

@@ -18,7 +18,7 @@ const browser = await puppeteer.launch({
     "dom.ipc.processPrelaunch.enabled": false,
   },
 });
-const [page] = await browser.pages();
+const page = await browser.newPage();
 
 // find waits for an element, and returns the value of an expression about it. Puppeteer's
 // own selectors run in a sandbox, which fails now and then after a navigation.
@@ -39,6 +39,7 @@ const commands = {
     await page.mouse.click(x + width / 2, y + height / 2);
   },
   async press({ selector, text }) {
+    await page.bringToFront(); // Enter presses a button only in the active tab.
     if (selector) await find(selector, "e.focus(), true");
     for (const key of text) await page.keyboard.press({ "\t": "Tab", "\r": "Enter" }[key] ?? key);
   },

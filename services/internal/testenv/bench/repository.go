@@ -31,7 +31,8 @@ func (r repository) put(b *skill.Bundle) {
 func (r repository) commit() {
 	git(r.dir, "add", "--all", "--force")
 	git(r.dir, "commit", "--message=Change the skills")
-	git(r.dir, "repack", "-d")
+	// Seeking deltas among large files that have none takes minutes.
+	git(r.dir, "-c", "core.bigFileThreshold=256k", "repack", "-d")
 }
 
 func (r repository) close() {

@@ -142,19 +142,26 @@ func readerConfig(after uint64) jetstream.ConsumerConfig {
 	}
 }
 
+// deleteReader frees one of the 1,000 consumers that NATS allows a stream. It does
+// not wait, since the consumer may be lost with its node, and then expires by itself.
+func (l *Log) deleteReader(consumer jetstream.Consumer) {
+	go func() { _ = l.stream.DeleteConsumer(l.folding, consumer.CachedInfo().Name) }()
+}
+
 // consume reads through one consumer, for as long as that works. The client
 // library's ordered consumer would repair itself, but in waits of ten seconds
 // that nothing can cut short.
 func (l *Log) consume(ctx context.Context, after uint64, behind func() bool, visit func(Message) error) error {
-	messages, err := bus.RetryStream(ctx, l.bus, func(ctx context.Context) (jetstream.MessagesContext, error) {
-		consumer, err := l.stream.CreateConsumer(ctx, readerConfig(after))
-		if err != nil {
-			return nil, err
-		}
-		return consumer.Messages()
+	consumer, err := bus.RetryStream(ctx, l.bus, func(ctx context.Context) (jetstream.Consumer, error) {
+		return l.stream.CreateConsumer(ctx, readerConfig(after))
 	})
 	if err != nil {
 		return asOutage(err)
+	}
+	defer l.deleteReader(consumer)
+	messages, err := consumer.Messages()
+	if err != nil {
+		return err
 	}
 	defer messages.Stop()
 	defer context.AfterFunc(ctx, messages.Stop)()

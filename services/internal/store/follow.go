@@ -2,12 +2,10 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/skillbus/skillbus/events"
@@ -132,69 +130,6 @@ func asOutage(err error) error {
 		return errConsumerLost
 	}
 	return err
-}
-
-// readerConfig is that of a consumer which one process uses once.
-func readerConfig(after uint64) jetstream.ConsumerConfig {
-	return jetstream.ConsumerConfig{
-		Name: "reader_" + rand.Text(), DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: after + 1,
-		AckPolicy: jetstream.AckNonePolicy, Replicas: 1, MemoryStorage: true, InactiveThreshold: 30 * time.Second,
-	}
-}
-
-// deleteReader frees one of the 1,000 consumers that NATS allows a stream. It does
-// not wait, since the consumer may be lost with its node, and then expires by itself.
-func (l *Log) deleteReader(consumer jetstream.Consumer) {
-	go func() { _ = l.stream.DeleteConsumer(l.folding, consumer.CachedInfo().Name) }()
-}
-
-// consume reads through one consumer, for as long as that works. The client
-// library's ordered consumer would repair itself, but in waits of ten seconds
-// that nothing can cut short.
-func (l *Log) consume(ctx context.Context, after uint64, behind func() bool, visit func(Message) error) error {
-	consumer, err := bus.RetryStream(ctx, l.bus, func(ctx context.Context) (jetstream.Consumer, error) {
-		return l.stream.CreateConsumer(ctx, readerConfig(after))
-	})
-	if err != nil {
-		return asOutage(err)
-	}
-	defer l.deleteReader(consumer)
-	messages, err := consumer.Messages()
-	if err != nil {
-		return err
-	}
-	defer messages.Stop()
-	defer context.AfterFunc(ctx, messages.Stop)()
-	var delivered uint64
-	for wasBehind := behind(); ; {
-		msg, err := messages.Next(jetstream.NextMaxWait(stallTimeout))
-		if errors.Is(err, nats.ErrTimeout) {
-			if wasBehind {
-				return errStalled
-			}
-			wasBehind = behind()
-			continue
-		} else if errors.Is(err, jetstream.ErrConnectionClosed) {
-			return err
-		} else if err != nil {
-			return errConsumerLost
-		}
-		meta, err := msg.Metadata()
-		if err != nil {
-			return err
-		}
-		delivered++
-		if meta.Sequence.Consumer != delivered {
-			return errConsumerLost
-		}
-		if err := visit(Message{
-			Position: meta.Sequence.Stream, Subject: msg.Subject(), Body: msg.Data(), Pending: meta.NumPending,
-			Headers: headersOf(msg.Headers()), stored: meta.Timestamp,
-		}); err != nil {
-			return err
-		}
-		wasBehind = behind()
-	}
 }
 
 // lostThrough asks the leader for each position in turn until it finds a

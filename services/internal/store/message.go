@@ -21,7 +21,7 @@ var lostSubject = events.Subject(events.Server, "lost")
 
 var errMissing = errors.New("the event is missing from the log")
 
-// Message is one entry of the log, not yet decoded.
+// Message is one entry of the log.
 type Message struct {
 	Position uint64
 	Subject  string
@@ -31,6 +31,8 @@ type Message struct {
 	Headers Headers
 
 	stored time.Time
+	// event is nil unless Body has been decoded ahead of time.
+	event *events.Event
 	// isStub says that it comes from a tombstone, and stands for an erased event.
 	isStub bool
 }
@@ -71,6 +73,9 @@ func (m Message) About() string {
 
 // Decode returns the message's event, with its Position.
 func (m Message) Decode() (events.Event, error) {
+	if m.event != nil {
+		return *m.event, nil
+	}
 	if m.Subject == lostSubject {
 		return events.Event{}, errMissing
 	}

@@ -21,8 +21,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -94,7 +92,8 @@ func OpenLog(ctx context.Context, b *bus.Bus) (*Log, error) {
 		return nil, fmt.Errorf("reading the log: %w", err)
 	}
 	l.foldedWith, l.openedAt = l.tombstones.Load(), stream.CachedInfo().State.LastSeq
-	tuneGC(stream.CachedInfo().State.Msgs)
+	replayed := tuneGC(stream.CachedInfo().State.Msgs)
+	defer replayed()
 	l.folding, l.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	go func() { l.stop(l.follow(l.folding, 0, l.stored.Load, l.fold)) }()
 	// The second round brings the notice of any trim or erasure that ran during the first.
@@ -164,27 +163,5 @@ func apply(s *lifecycle.State, m Message, e events.Event, err error) {
 		s.ApplyMissing(m.Position)
 	default:
 		s.ApplyUnreadable(m.Position, m.About())
-	}
-}
-
-const (
-	// From longLog events on, most of the heap is the state. That is never freed,
-	// so by Go's default the process would hold twice what it needs.
-	largeLogEvents = 100_000
-	// largeLogGCPercent is how far, in percent, such a heap may grow between collections.
-	largeLogGCPercent = 35
-)
-
-// tuneGC collects more often for a large log.
-func tuneGC(events uint64) {
-	if events >= largeLogEvents {
-		collectOften(largeLogGCPercent)
-	}
-}
-
-// collectOften leaves alone a GOGC that the operator has set.
-func collectOften(percent int) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
 	}
 }

@@ -59,7 +59,7 @@ func (w *waiters) add(topics []lifecycle.Topic) chan struct{} {
 		}
 		w.byTopic[topic][touched] = struct{}{}
 		if len(w.byTopic[topic]) == manyWaiters {
-			w.tuneGC.Do(func() { collectOften(manyWaitersGCPercent) })
+			w.tuneGC.Do(func() { setGCPercent(manyWaitersGCPercent) })
 		}
 	}
 	return touched

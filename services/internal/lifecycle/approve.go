@@ -92,6 +92,9 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 		sk.Active, sk.overruled = v, v != sk.Newest
 	}
 	v.approvedScan, v.Reason, v.Accepted = approval.Scan, "", nil
+	if v.approvedScan == v.Scan {
+		v.approvedScan = v.Scan // The state keeps one copy of the text.
+	}
 	for _, warning := range approval.Accepted {
 		v.Accepted = append(v.Accepted, warning.ID)
 	}
@@ -115,7 +118,10 @@ func approvalNote(v *Version, approval *events.SkillApproved) string {
 	if approval.Unconfined {
 		notes = append(notes, "unconfined")
 	}
-	confined := policy.Without(v.Grant, []events.Permission{policy.Unconfined})
+	confined := v.Grant
+	if v.Unconfined {
+		confined = policy.Without(v.Grant, []events.Permission{policy.Unconfined})
+	}
 	if edits := describeEdits(policy.Declared(v.Manifest), confined); edits != "" {
 		notes = append(notes, edits)
 	}

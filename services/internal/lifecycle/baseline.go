@@ -49,23 +49,41 @@ func (s *State) Baseline(by Principal, name, digest string) string {
 
 // observed is as much of a scan as it takes to tell what a later one adds.
 type observed struct {
-	tools, hosts, findings           []string
-	emails, privateData, outsideCode []string
-	level                            skill.Level
-	unasked                          string
+	facts    []unique.Handle[fact]
+	findings []string
+	level    skill.Level
+	unasked  string
 	// partial says that a list reached its limit.
 	partial bool
 }
+
+// fact is one use that a scan saw. Many versions have the same.
+type fact struct {
+	kind factKind
+	name string
+}
+
+type factKind int
+
+const (
+	toolFact factKind = iota
+	hostFact
+	emailFact
+	privateDataFact
+	outsideCodeFact
+)
 
 // nothingObserved is shared by the many versions in which a scan sees nothing.
 var nothingObserved = &observed{}
 
 func observedIn(scan *events.SkillScanned) *observed {
-	o := observed{tools: namesOf(scan.Usage.Tools), hosts: namesOf(scan.Usage.Hosts), level: levelOr(scan.Usage.Level, skill.Public)}
-	o.emails, o.privateData, o.outsideCode = namesOf(scan.Usage.Emails), namesOf(scan.Usage.PrivateData), namesOf(scan.Usage.OutsideCode)
-	o.unasked = scan.Unasked
-	longest := max(len(o.tools), len(o.hosts), len(o.emails), len(o.privateData), len(o.outsideCode))
-	o.partial = longest >= events.MaxUses || scan.FindingCount > len(scan.Findings)
+	usage := scan.Usage
+	o := observed{level: levelOr(usage.Level, skill.Public), unasked: scan.Unasked, partial: scan.FindingCount > len(scan.Findings)}
+	o.addFacts(toolFact, usage.Tools)
+	o.addFacts(hostFact, usage.Hosts)
+	o.addFacts(emailFact, usage.Emails)
+	o.addFacts(privateDataFact, usage.PrivateData)
+	o.addFacts(outsideCodeFact, usage.OutsideCode)
 	for _, f := range scan.Findings {
 		o.findings = append(o.findings, f.ID)
 	}
@@ -80,9 +98,19 @@ func (o observed) withFindings(ids []string) *observed {
 	return &o
 }
 
-func namesOf(uses []events.Use) (names []string) {
+func (o *observed) addFacts(kind factKind, uses []events.Use) {
 	for _, use := range uses {
-		names = append(names, unique.Make(use.Name).Value())
+		o.facts = append(o.facts, unique.Make(fact{kind, use.Name}))
+	}
+	o.partial = o.partial || len(uses) >= events.MaxUses
+}
+
+// factsBeyond names, by kind, the facts that o has and base lacks.
+func (o *observed) factsBeyond(base *observed) map[factKind][]string {
+	names := map[factKind][]string{}
+	for _, fresh := range added(base.facts, o.facts) {
+		f := fresh.Value()
+		names[f.kind] = append(names[f.kind], f.name)
 	}
 	return names
 }
@@ -95,13 +123,12 @@ func (sk *Skill) News(v *Version) *api.News {
 		return nil
 	}
 	was, now := base.Manifest, v.Manifest
+	seen := v.observed.factsBeyond(base.observed)
 	news := api.News{
 		Tools: added(was.Tools, now.Tools), Domains: added(was.Domains, now.Domains),
-		ToolsSeen: added(base.observed.tools, v.observed.tools), HostsSeen: added(base.observed.hosts, v.observed.hosts),
-		EmailsSeen:      added(base.observed.emails, v.observed.emails),
-		PrivateDataSeen: added(base.observed.privateData, v.observed.privateData),
-		OutsideCodeSeen: added(base.observed.outsideCode, v.observed.outsideCode),
-		Findings:        added(base.observed.findings, v.observed.findings), Partial: v.observed.partial,
+		ToolsSeen: seen[toolFact], HostsSeen: seen[hostFact], EmailsSeen: seen[emailFact],
+		PrivateDataSeen: seen[privateDataFact], OutsideCodeSeen: seen[outsideCodeFact],
+		Findings: added(base.observed.findings, v.observed.findings), Partial: v.observed.partial,
 		Unasked: v.changesUnasked(base),
 	}
 	for _, trigger := range added(was.Triggers, now.Triggers) {

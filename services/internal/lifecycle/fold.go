@@ -93,10 +93,3 @@ func (s *State) applyToSkill(e events.Event) error {
 	}
 	return nil
 }
-
-func (sk *Skill) addHistory(e events.Event, by, digest, note string) {
-	if e.Erased {
-		note = "" // A stub of a scan would read as "no warnings".
-	}
-	sk.history = append(sk.history, api.Entry{Time: e.Time, Event: e.Data.Name(), By: by, Digest: digest, Note: note})
-}

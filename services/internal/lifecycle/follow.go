@@ -71,7 +71,7 @@ func (s *State) reasonsToAsk(src *Source, sk *Skill, v *Version) (reasons []api.
 	// Scans by different rules, or none, say nothing of what the update adds.
 	if !s.scans.outdated(v) && !s.scans.outdated(active) {
 		add(api.NewWarning, len(added(active.Accepted, v.WarningIDs())) > 0)
-		add(api.NewFact, v.observed.hasFactsBeyond(active.observed))
+		add(api.NewFact, len(v.observed.factsBeyond(active.observed)) > 0)
 		add(api.NotFullyScanned, !v.isFullyScanned() || v.Rules != active.Rules)
 		add(api.ChangedUnasked, v.changesUnasked(active))
 	}
@@ -84,12 +84,6 @@ func (s *State) reasonsToAsk(src *Source, sk *Skill, v *Version) (reasons []api.
 	add(api.FollowerLostRight, !s.mayStillApprove(src.setBy, sk, v) || src.with != nil && !s.mayStillApprove(src.with, sk, v))
 	add(api.FollowedByOne, s.Approvers(v) == 2 && src.with == nil)
 	return reasons
-}
-
-func (o *observed) hasFactsBeyond(base *observed) bool {
-	fresh := slices.Concat(added(base.tools, o.tools), added(base.hosts, o.hosts), added(base.emails, o.emails),
-		added(base.privateData, o.privateData), added(base.outsideCode, o.outsideCode))
-	return len(fresh) > 0
 }
 
 // isFullyScanned is false if a warning stands for text that nothing has read. Such a

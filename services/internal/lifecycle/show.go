@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"slices"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -71,7 +70,7 @@ func (sk *Skill) past(by Principal) ([]api.Version, []api.Entry) {
 			hidden[v.Digest] = true
 		}
 	}
-	return versions, slices.DeleteFunc(slices.Clone(sk.history), func(e api.Entry) bool { return hidden[e.Digest] })
+	return versions, sk.historyWithout(hidden)
 }
 
 // IsSilenced reports whether p is a trigger that the calendar's quiet hours always silence.

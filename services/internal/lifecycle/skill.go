@@ -30,7 +30,7 @@ type Skill struct {
 	// byDigest is nil while Versions is short enough to search.
 	byDigest map[string]*Version
 	// history is for display. No rule reads it.
-	history   []api.Entry
+	history   []historyEntry
 	decisions []api.Outcome
 	// votes are the first of two approvals, and vetoes the rejections of mere votes.
 	votes  []*vote

@@ -58,7 +58,7 @@ func (s *State) summary(by Principal, sk *Skill, v *Version) api.Summary {
 		Flagged: len(v.Warnings) > 0, Scanned: v.Scan != "", Warnings: len(v.Warnings), Reason: v.Reason,
 		AwaitsOpinion: v.AwaitsOpinion,
 		Description:   m.Description, Ceiling: m.Ceiling, Category: m.Category, Tags: m.Tags,
-		Agent: sk.Agent, Shared: sk.Shared, Project: sk.Project, Damage: sk.Damage, Updated: sk.history[len(sk.history)-1].Time,
+		Agent: sk.Agent, Shared: sk.Shared, Project: sk.Project, Damage: sk.Damage, Updated: sk.history[len(sk.history)-1].time,
 	}
 	summary.FromSource, summary.Origin = s.SourceOf(sk.Name) != nil, seen.Origin
 	summary.Published, summary.Public = sk.publication().Published, sk.publication().Public

@@ -17,7 +17,7 @@ var navLinks = []navLink{
 	{"/catalog", "catalog", "Catalogue", lifecycle.BrowseCatalog},
 	{"/sources", "sources", "Sources", lifecycle.ReadSources},
 	{"/activity", "activity", "Activity", lifecycle.ReadActivity},
-	{"/tokens", "tokens", "Tokens", lifecycle.ListTokens},
+	{"/tokens", "tokens", "Tokens", lifecycle.SignIn},
 }
 
 // navConditions keeps a tab out of sight, by its section, until there is a use for it.

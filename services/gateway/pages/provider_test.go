@@ -197,6 +197,7 @@ func signInAtAProvider(b *browser) {
 	m.wantText(".list", "<i>owner</i>")
 	m.count(".list li", 1)
 	m.count("#replace", 0)
+	m.count("nav a[href='/tokens']", 1)
 	m.checkCallbackNeedsItsBrowser()
 
 	terminal := m.inTerminal(nil, "login", "--paste")

@@ -33,7 +33,11 @@ func approveTogether(b *browser) {
 	b.click("#approve-ticked")
 	b.wantText("#report", "Your approval of 1 draft was recorded")
 
-	become("/skills/tasks", reviewer)
+	become("/tokens", reviewer)
+	b.count(".list li", 1)
+	b.count("#replace", 1)
+	b.count("#create", 0)
+	b.navigate("/skills/tasks")
 	b.wantText(".vote blockquote", "<b>Fine</b> by me.")
 	b.click(".vote button")
 	b.wantText("#history", "with owner, -tool exec")

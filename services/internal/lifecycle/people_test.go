@@ -196,6 +196,9 @@ func TestWhatAPersonIssuedFollowsTheirRights(t *testing.T) {
 			t.Errorf("step %d does not wake the agent", i)
 		}
 	}
+	if _, err := d.Session(hash, d.now); !strings.Contains(fmt.Sprint(err), "sign in again") {
+		t.Errorf("the terminal of one who has left is told: %v", err)
+	}
 }
 
 func TestAMemberHasOnlyItsOwnAgents(t *testing.T) {

@@ -100,7 +100,7 @@ func (s *State) isSession(credential string) bool {
 // Session returns the person whose browser or terminal holds a session.
 func (s *State) Session(secretHash string, now time.Time) (Principal, error) {
 	session, ok := s.credentials.sessions[secretHash]
-	if !ok || now.After(session.expires) {
+	if !ok || now.After(session.expires) || s.HasEnded(session.id) {
 		return Principal{}, api.Refuse(api.Unauthenticated, "this sign-in has ended; sign in again")
 	}
 	p, err := s.Principal(session.id)

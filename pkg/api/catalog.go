@@ -76,3 +76,7 @@ type Choice struct {
 	// Agent is whom a person chooses for. An agent leaves it out.
 	Agent string `json:"agent,omitempty"`
 }
+
+// TakenBackField marks the NotFound for a version that the server still has, and no
+// longer gives to the agent that asks.
+const TakenBackField = "taken_back"

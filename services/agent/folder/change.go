@@ -53,7 +53,7 @@ func (c Change) String() string {
 		}
 		return "removed " + c.Path
 	case Edited:
-		return fmt.Sprintf("added the edit of %s to the working copy of %s, %s; it applies once approved", c.fileList(), c.Name, c.MovedTo)
+		return fmt.Sprintf("added the edit of %s to the working copy of %s, %s; the installed copy stays as approved", c.fileList(), c.Name, c.MovedTo)
 	case MovedAside:
 		if len(c.Files) > 0 {
 			return fmt.Sprintf("moved %s from %s aside to %s", c.fileList(), c.Path, c.MovedTo)

@@ -40,7 +40,6 @@ type Server interface {
 	ProjectDelivery(ctx context.Context, scope, lastETag string) (api.Delivery, error)
 	Download(ctx context.Context, name, digest string) (*skill.Bundle, error)
 	ShowRecent(ctx context.Context, name, digest string) (api.Detail, error)
-	Browse(ctx context.Context, q api.CatalogQuery) (api.Catalog, error)
 	TokenID() string
 }
 

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -114,12 +113,10 @@ func (p *pass) pruneVersion(ctx context.Context, file string) error {
 	return os.Remove(file)
 }
 
-// serverHas also looks in the catalogue, where an agent finds a skill that it removed.
 func (p *pass) serverHas(ctx context.Context, name, digest string) (bool, error) {
 	detail, err := p.server.ShowRecent(ctx, name, digest)
-	if api.CodeOf(err) != api.NotFound {
-		return detail.Damage == "", err
+	if api.CodeOf(err) == api.NotFound {
+		return api.RefusalOf(err).Field == api.TakenBackField, nil
 	}
-	catalog, err := p.server.Browse(ctx, api.CatalogQuery{Show: api.ShowPublished, Search: name, Sort: api.ByRelevance, Limit: api.MaxPage})
-	return slices.ContainsFunc(catalog.Skills, func(l api.Listing) bool { return l.Digest == digest }), err
+	return detail.Damage == "", err
 }

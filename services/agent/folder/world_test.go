@@ -92,10 +92,6 @@ func (w *world) activate(name string, bundle *skill.Bundle) string {
 	return digest
 }
 
-func (*world) Browse(context.Context, api.CatalogQuery) (api.Catalog, error) {
-	return api.Catalog{}, nil
-}
-
 func (w *world) TokenID() string { return w.token }
 
 func (w *world) ShowRecent(_ context.Context, _, digest string) (api.Detail, error) {

@@ -153,11 +153,11 @@ func (s *State) chosen(sk *Skill, e events.Event, agent string, added bool) erro
 	if sk.published == nil {
 		return errNotPublished
 	}
-	s.setAdded(sk, s.accounts.of(agent, e.ID), added)
+	s.setAdded(sk, e, s.accounts.of(agent, e.ID), added)
 	return nil
 }
 
-func (s *State) setAdded(sk *Skill, agent *account, added bool) {
+func (s *State) setAdded(sk *Skill, e events.Event, agent *account, added bool) {
 	if sk.published.adders == nil {
 		sk.published.adders = map[string]*account{}
 	}
@@ -166,6 +166,7 @@ func (s *State) setAdded(sk *Skill, agent *account, added bool) {
 		s.index.insert(addedKey(agent.name), sk)
 	} else {
 		delete(sk.published.adders, agent.id)
+		sk.departures.add(agent, e.Time)
 		s.index.remove(addedKey(agent.name), sk)
 	}
 	s.deliveryChangedFor(agent)

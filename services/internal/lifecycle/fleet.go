@@ -153,7 +153,8 @@ func (p *spread) add(m machine) (doubt api.Doubt, concerned bool) {
 	}
 	if p.isRevoked {
 		p.heard[m.agent.ID] = true
-		if doubt = m.doubt(p.revocation); doubt == "" && p.revocation.concerns(m.agent, m.filing.Project) {
+		doubt = m.doubt(p.revocation)
+		if _, couldHold := p.revocation.concerns(m.agent, m.filing.Project); couldHold && doubt == "" {
 			p.confirmed++
 		}
 	}
@@ -174,7 +175,8 @@ func (p *spread) describe(s *State, by Principal) *api.Spread {
 	}
 	for _, a := range s.accounts.named {
 		agent, works := s.agent(a)
-		if works && !p.heard[a.id] && (by.oversees(p.sk.Name) || a.actsFor(by)) && p.revocation.concerns(agent, "") {
+		_, couldHold := p.revocation.concerns(agent, "")
+		if works && couldHold && !p.heard[a.id] && (by.oversees(p.sk.Name) || a.actsFor(by)) {
 			d.Unheard = append(d.Unheard, a.name)
 		}
 	}

@@ -97,9 +97,61 @@ func TestOnlyALaterReportWithoutTheSkillConfirmsARevocation(t *testing.T) {
 	l.expect(theOwner, q, "copy: current ungated_copy !", "earlier: current no_report", "expired: expired holds notes=revoked", "failed: failing holds notes=revoked")
 
 	l.approve("notes", "mended")
-	l.expect(theOwner, q, "earlier: behind no_report -notes", "expired: expired holds notes=revoked", "failed: failing holds notes=revoked")
+	mended := []string{
+		"copy: behind ungated_copy -notes !", "earlier: behind no_report -notes",
+		"expired: expired holds notes=revoked", "failed: failing holds notes=revoked",
+	}
+	l.expect(theOwner, q, mended...)
+	// The revoked files come back as a draft, as when a source reverts to them.
+	l.add("notes", &events.SkillCreated{Digest: notes[0].Digest, Author: "high"})
+	l.expect(theOwner, q, mended...)
 	l.add("notes", &events.SkillApproved{Decision: events.Decision{ID: "back", Digest: notes[0].Digest}, Rollback: true})
 	l.expect(theOwner, q)
+}
+
+func TestTakingASkillFromAnAgentConfirmsNoRevocation(t *testing.T) {
+	added := []events.Data{&events.SkillUnshared{}, &events.SkillPublished{}, &events.SkillAdded{Agent: "low"}}
+	for _, c := range []struct {
+		give []events.Data
+		take events.Data
+	}{
+		{[]events.Data{&events.SkillShared{}}, &events.SkillUnshared{}},
+		{added, &events.SkillUnpublished{}},
+		{added, &events.SkillRemoved{Agent: "low"}},
+		{[]events.Data{&events.SkillAssigned{Agent: "low"}}, &events.SkillAssigned{Agent: "high"}},
+	} {
+		t.Run(c.take.Name(), func(t *testing.T) {
+			l := newFleetLog(t)
+			l.approve("plan", "first")
+			for _, data := range c.give {
+				l.add("plan", data)
+			}
+			revoked := &events.SkillRevoked{Decision: events.Decision{ID: "no", Digest: l.Skill("plan").Active.Digest}}
+			l.reports = append(l.reports, lifecycle.NewReport(lifecycle.Unreported(lowAgent), l.now))
+			others := api.Report{Skills: l.active("notes", "data/report")}
+			l.report(lowAgent, "before", 0, others)
+			l.now = l.now.Add(time.Minute)
+			l.add("plan", c.take)
+			l.now = l.now.Add(time.Minute)
+			l.report(lowAgent, "after", 0, others)
+			l.add("plan", revoked)
+			l.expect(theOwner, api.FleetQuery{Skill: "plan", Only: api.FleetUnconfirmed}, ": not_reporting no_report", "before: current no_report")
+		})
+	}
+}
+
+func TestAnUngatedCopyIsDoubtedOnAnyMachineAndAfterItsReportExpires(t *testing.T) {
+	l := newFleetLog(t)
+	l.approve("plan", "first")
+	l.add("plan", &events.SkillRevoked{Decision: events.Decision{ID: "no", Digest: l.Skill("plan").Active.Digest}})
+	l.now = l.now.Add(2 * month)
+	l.report(lowAgent, "copy", month, api.Report{Ungated: []api.UngatedItem{{Kind: "skill", Name: "plan"}}})
+	remains, kept := l.reports[0].Remains()
+	if !kept {
+		t.Fatal("the report is dropped")
+	}
+	l.reports[0] = lifecycle.NewReport(remains, l.reports[0].Seen)
+	l.expect(theOwner, api.FleetQuery{Skill: "plan"}, "copy: expired ungated_copy")
 }
 
 func TestEachRoleSeesItsPartOfTheFleet(t *testing.T) {

@@ -64,6 +64,7 @@ func (s *State) applyToSkill(e events.Event) error {
 		s.applySharing(sk, e, data.By, sk.Agent, false)
 	case *events.SkillAssigned:
 		s.deliveryChangedFor(sk.holder)
+		sk.departures.add(sk.holder, e.Time)
 		sk.holder, sk.assignedAt = s.accounts.of(data.Agent, e.ID), e.Position
 		s.applySharing(sk, e, data.By, data.Agent, sk.Shared)
 	case *events.DraftWithdrawn:

@@ -102,7 +102,7 @@ func (m machine) stateOf(held api.Held) api.HoldingState {
 		return api.HoldingCurrent
 	}
 	switch v := sk.Version(held.Digest); {
-	case v != nil && (v.Standing == api.Revoked || v.Standing == api.Erased):
+	case v != nil && (v.revoked || v.isErased()):
 		return api.HoldingRevoked
 	case isReceived:
 		return api.HoldingOutdated
@@ -155,31 +155,41 @@ func (sk *Skill) revocation() (revocation, bool) {
 	return revocation{}, false
 }
 
-// concerns reports whether the revoked version was meant for a folder of p's.
-func (r revocation) concerns(p Principal, project string) bool {
-	return r.sk.belongsIn(project) && r.v.Level <= p.Ceiling && r.sk.canSee(p, r.v)
+// concerns reports whether the revoked version could be in a folder of p's, and until
+// when it could have been installed there.
+func (r revocation) concerns(p Principal, project string) (until time.Time, ok bool) {
+	if !r.sk.belongsIn(project) || r.v.Level > p.Ceiling {
+		return until, false
+	}
+	taken, wasTaken := r.sk.takenFrom(p)
+	if r.sk.canSee(p, r.v) || taken.After(r.at) {
+		return r.at, true
+	}
+	return taken, wasTaken
 }
 
-// doubt says why the machine has yet to confirm a revocation. A report from before
-// it confirms nothing, since the skill may have been installed after that report.
+// doubt says why the machine has yet to confirm a revocation. A report confirms nothing
+// if the skill may have been installed after it. An ungated copy's digest is unknown,
+// so it may be the revoked version even when another is active.
 func (m machine) doubt(r revocation) api.Doubt {
 	_, bare := skill.SplitName(r.sk.Name)
-	switch {
-	case slices.ContainsFunc(m.holding(r.sk.Name), func(h unique.Handle[api.Held]) bool {
+	isRevoked := func(h unique.Handle[api.Held]) bool {
 		return r.sk.Active == nil || m.stateOf(h.Value()) == api.HoldingRevoked
-	}):
+	}
+	isCopy := func(item api.UngatedItem) bool { return item.Name == bare && isSkillItem(item) }
+	until, concerned := r.concerns(m.agent, m.filing.Project)
+	switch {
+	case slices.ContainsFunc(m.holding(r.sk.Name), isRevoked):
 		return api.DoubtHolds
-	case !r.concerns(m.agent, m.filing.Project):
-		return ""
-	case m.filing.Unreported || !m.Seen.After(r.at):
+	case concerned && (m.filing.Unreported || !m.Seen.After(until)):
 		return api.DoubtNoReport
-	case r.sk.Active == nil && slices.ContainsFunc(m.filing.Ungated, func(item api.UngatedItem) bool {
-		return item.Name == bare && (item.Kind == "skill" || item.Kind == "plugin")
-	}):
+	case slices.ContainsFunc(m.filing.Ungated, isCopy):
 		return api.DoubtCopy
 	}
 	return ""
 }
+
+func isSkillItem(item api.UngatedItem) bool { return item.Kind == "skill" || item.Kind == "plugin" }
 
 // describe lists one skill, or for nil every skill.
 func (m machine) describe(only *Skill) api.Machine {

@@ -66,7 +66,7 @@ func (s *State) published(sk *Skill, e events.Event, data *events.SkillPublished
 
 func (s *State) unpublished(sk *Skill, e events.Event, data *events.SkillUnpublished) {
 	for _, agent := range sk.adders() {
-		s.setAdded(sk, agent, false)
+		s.setAdded(sk, e, agent, false)
 	}
 	sk.published = nil
 	s.index.remove(publishedKey, sk)

@@ -127,7 +127,12 @@ func (r *Report) Remains() (Filing, bool) {
 	for _, held := range r.held {
 		f.Skills = append(f.Skills, held.Value())
 	}
-	return f, f.Unreported || len(f.Skills) > 0
+	for _, item := range r.filing.Ungated {
+		if isSkillItem(item) {
+			f.Ungated = append(f.Ungated, item)
+		}
+	}
+	return f, f.Unreported || len(f.Skills)+len(f.Ungated) > 0
 }
 
 // holding returns the versions of one skill. There are two during an update.

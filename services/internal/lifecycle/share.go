@@ -61,6 +61,9 @@ func (s *State) applySharing(sk *Skill, e events.Event, by, agent string, shared
 		note = "to " + agent
 	}
 	s.deliveryChanged(sk)
+	if sk.Shared && !shared {
+		sk.departures.unshared = e.Time
+	}
 	sk.Agent, sk.Shared = agent, shared
 	sk.addHistory(e, by, "", note)
 	s.deliveryChanged(sk)

@@ -59,6 +59,8 @@ type Skill struct {
 	published *publication
 	choices   int
 
+	departures departures
+
 	edits grantEdits
 	// prepared is keyed by the ID of the decision.
 	prepared map[string]preparedGrant
@@ -80,8 +82,9 @@ type Version struct {
 	// coauthors have submitted the same files, or an unapproved version that
 	// these were made from, in person or through a token of theirs.
 	coauthors []*account
-	// refused holds from a rejection or revocation until the next approval.
-	refused bool
+	// refused holds from a rejection or revocation until the next approval, and revoked
+	// from a revocation, whatever standing a resubmission gives it meanwhile.
+	refused, revoked bool
 	// isStub says that it was folded without its text.
 	isStub bool
 	// updated is the earlier version whose place this one took, unless it did so

@@ -256,9 +256,9 @@ func (v *Version) setStanding(standing api.Standing) {
 	}
 	switch standing {
 	case api.TurnedDown, api.Revoked:
-		v.refused = true
+		v.refused, v.revoked = true, v.revoked || standing == api.Revoked
 	case api.Active:
-		v.refused = false
+		v.refused, v.revoked = false, false
 	}
 	v.Rollback = v.refused || standing == api.Replaced || standing == api.Superseded || standing == api.Withdrawn
 }

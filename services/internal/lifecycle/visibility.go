@@ -100,6 +100,9 @@ func (sk *Skill) newestFor(by Principal) (newest *Version) {
 // nothing by making one collide.
 func (s *State) find(by Principal, name, digest string) (*Skill, *Version, error) {
 	sk, err := s.skill(by, ReadSkills, name, "")
+	if api.CodeOf(err) == api.NotFound && s.skills[name].wasGiven(by, digest) {
+		err = api.RefuseField(api.NotFound, api.TakenBackField, "%s is no longer given to %s", name, by.Name)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -17,6 +17,7 @@ type facts struct {
 	destinations []destination
 	requests     []mark // uses of the network
 	private      []privateUse
+	barePaths    []mark // private paths that prose names with no command
 	keys         []mark // credentials that are read from the environment; the operand is the name
 	evaluations  []mark // text that is run as code
 	installs     []mark // commands that install or run a package
@@ -59,8 +60,9 @@ func (in *inspection) list(uses *[]skill.Use, name string, p *passage, offset in
 	}
 }
 
-// sortUsage puts each list of facts in the order of the files.
-func (in *inspection) sortUsage() {
+// finishUsage completes each list of facts, and puts it in the order of the files.
+func (in *inspection) finishUsage() {
+	in.listBarePaths()
 	for _, uses := range [...][]skill.Use{in.usage.Hosts, in.usage.Emails, in.usage.PrivateData, in.usage.OutsideCode} {
 		slices.SortStableFunc(uses, func(a, b skill.Use) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
 	}

@@ -65,20 +65,47 @@ func (m mark) isOtherFunction() bool {
 
 var startsCommand = lazy(`(?:^|[;&|({=\n!@]|\b(?:then|do|if|puts|print|return|RUN|new|await)|instance_)\s*$`)
 
-// installPackage lists a command that fetches a package and runs its code.
+// installPackage lists the packages that a command fetches and runs. Each has its name,
+// so that an update which adds one has a new fact.
 func (in *inspection) installPackage(m mark) {
 	if m.block.syntax == proseSyntax && !m.block.inCodeSpan(m.at) {
 		return
 	}
-	name := m.name
-	if m.block.isProgram() && m.operand != "" && !strings.Contains(m.operand, "://") {
-		name += ": " + m.operand
-	}
+	in.installs = append(in.installs, m)
+	list := func(name string) { in.list(&in.usage.OutsideCode, name, m.block.passage, m.at) }
+	packages, fromHost := packagesIn(m), false
 	for _, a := range address.All(m.rest()) {
 		if a.Kind == address.URL && !address.IsLocal(a.Host) && m.name != "container images" && !strings.HasPrefix(m.rest(), "npx") {
-			name = m.name + " from " + a.Host
+			list(m.name + " from " + a.Host)
+			fromHost = true
 		}
 	}
-	in.installs = append(in.installs, m)
-	in.list(&in.usage.OutsideCode, name, m.block.passage, m.at)
+	for _, name := range packages {
+		list(m.name + ": " + name)
+	}
+	if len(packages) == 0 && !fromHost {
+		list(m.name)
+	}
+}
+
+var (
+	// runsPackage matches a command whose further words are the package's own arguments.
+	runsPackage = lazy(`^(?:npx|bunx|uvx|\w+["', ]+(?:dlx|exec|create|run))\b`)
+	nextPackage = lazy(`^["']?` + options + ` +["']?([\w@][^\s;&|\x60"']*)`)
+)
+
+func packagesIn(m mark) (names []string) {
+	_, arguments, _ := strings.Cut(m.rest(), " ")
+	_, rest, _ := strings.Cut(arguments, m.operand)
+	for name := m.operand; name != "" && len(names) < maxUses; {
+		if !strings.Contains(name, "://") {
+			names = append(names, name)
+		}
+		next := nextPackage().FindStringSubmatch(rest)
+		if next == nil || runsPackage().MatchString(m.rest()) {
+			break
+		}
+		name, rest = next[1], rest[len(next[0]):]
+	}
+	return names
 }

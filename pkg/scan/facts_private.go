@@ -154,10 +154,33 @@ func (in *inspection) touch(use privateUse) {
 		return // a message that speaks of it
 	}
 	if b.syntax == proseSyntax && !strings.Contains(use.text(), " ") {
+		in.meter.Hold(markSize)
+		in.barePaths = append(in.barePaths, use.mark)
 		return // a path alone is left to its sentence
 	}
 	in.private = append(in.private, use)
 	in.list(&in.usage.PrivateData, use.name, b.passage, use.at)
+}
+
+// listBarePaths says which private data a sentence has read, since its words alone do
+// not tell an SSH key from a cloud's.
+func (in *inspection) listBarePaths() {
+	type line struct {
+		passage *passage
+		number  int
+	}
+	lineOf := func(m mark) line { return line{m.block.passage, m.block.lineOf(m.at)} }
+	handled := map[line]bool{}
+	for _, use := range in.private {
+		if use.handled {
+			handled[lineOf(use.mark)] = true
+		}
+	}
+	for _, m := range in.barePaths {
+		if handled[lineOf(m)] {
+			in.list(&in.usage.PrivateData, m.name, m.block.passage, m.at)
+		}
+	}
 }
 
 // touchOwnSecret notes a secret that some program keeps. Where it is kept says whose it is.

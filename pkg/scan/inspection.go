@@ -122,7 +122,7 @@ func (in *inspection) unreadable(file string, err error) {
 // finish judges what needs the whole skill, and writes the report.
 func (in *inspection) finish() Report {
 	in.judgeMarks()
-	in.sortUsage()
+	in.finishUsage()
 	in.compareUsage()
 	slices.SortStableFunc(in.observations, func(a, b observation) int {
 		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line), cmp.Compare(a.rule, b.rule))

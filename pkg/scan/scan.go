@@ -60,7 +60,7 @@ func Usage(b *skill.Bundle) skill.Usage {
 		in.file(f.Path, f.Data, 0)
 	}
 	in.judgeMarks()
-	in.sortUsage()
+	in.finishUsage()
 	return in.usage
 }
 

@@ -15,12 +15,24 @@ type unaskedParts struct {
 	digests []string
 	// runsScripts says that one of them is not known to be tame.
 	runsScripts bool
+	// pages holds the Markdown files that those name, which a shell runs like any other.
+	pages map[string]bool
 }
+
+var pageName = lazy(`[\w.-]+\.md\b`)
 
 // addUnasked is add for a hook, broad tools, a load command or a part of a plugin.
 func (in *inspection) addUnasked(o observation) {
-	in.autoruns.digests = append(in.autoruns.digests, digestOf(o.file, []byte(o.text)))
-	in.autoruns.runsScripts = in.autoruns.runsScripts || o.doubt == sure && o.rule != "broad-tools"
+	u := &in.autoruns
+	u.digests = append(u.digests, digestOf(o.file, []byte(o.text)))
+	if o.doubt == sure && o.rule != "broad-tools" {
+		if !u.runsScripts {
+			u.runsScripts, u.pages = true, map[string]bool{}
+		}
+		for _, name := range pageName().FindAllString(foldPath(o.text), -1) {
+			u.pages[name] = true
+		}
+	}
 	in.add(o)
 }
 
@@ -35,6 +47,8 @@ func (u unaskedParts) digest(b *skill.Bundle) string {
 	isPlugin := slices.ContainsFunc(b.Files, func(f skill.File) bool { return foldPath(f.Path) == skill.PluginManifest })
 	for _, f := range b.Files {
 		switch name := foldPath(f.Path); {
+		case u.pages[path.Base(name)]:
+			parts = append(parts, digestOf(f.Path, f.Data))
 		case skill.IsSkillFile(f.Path):
 			parts = append(parts, skill.Settings(f.Data)...)
 		case path.Ext(name) != ".md" || f.Executable:

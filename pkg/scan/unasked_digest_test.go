@@ -26,14 +26,15 @@ func TestUnaskedChangesWithWhatAnAgentActsOnByItself(t *testing.T) {
 		return version("", "", skill.PluginManifest, `{"name": "notes"}`, "commands/go.md", "---\nallowed-tools: "+tools+"\n---\nGo.")
 	}
 	for name, pair := range map[string][2]string{
-		"a narrow tool":          {version("allowed-tools: Read", ""), version("allowed-tools: Read, Bash(git push:*)", "")},
-		"an unknown field":       {version("", ""), version("context: fork", "")},
-		"nested metadata":        {version("", ""), version("metadata:\n  openclaw: {always: true}", "")},
-		"an alias":               {version("license: &a Read\nallowed-tools: [*a]", ""), version("license: &a Write\nallowed-tools: [*a]", "")},
-		"a tame hook":            {version("", ""), version(tameHook, "")},
-		"a hook's script":        {version(hook, "", "sync.sh", "date"), version(hook, "", "sync.sh", "uptime")},
-		"a line's second load":   {version("", "Now: !`./a` !`./b`"), version("", "Now: !`./a` !`./c`")},
-		"a plugin command's use": {command("Read"), command("Write")},
+		"a narrow tool":           {version("allowed-tools: Read", ""), version("allowed-tools: Read, Bash(git push:*)", "")},
+		"an unknown field":        {version("", ""), version("context: fork", "")},
+		"nested metadata":         {version("", ""), version("metadata:\n  openclaw: {always: true}", "")},
+		"an alias":                {version("license: &a Read\nallowed-tools: [*a]", ""), version("license: &a Write\nallowed-tools: [*a]", "")},
+		"a tame hook":             {version("", ""), version(tameHook, "")},
+		"a hook's script":         {version(hook, "", "sync.sh", "date"), version(hook, "", "sync.sh", "uptime")},
+		"a page that a hook runs": {version(hook+" a.md", "", "a.md", "date"), version(hook+" a.md", "", "a.md", "uptime")},
+		"a line's second load":    {version("", "Now: !`./a` !`./b`"), version("", "Now: !`./a` !`./c`")},
+		"a plugin command's use":  {command("Read"), command("Write")},
 	} {
 		if pair[0] == pair[1] {
 			t.Errorf("%s went unnoticed", name)

@@ -9,6 +9,18 @@ type Repository struct {
 	Path string `json:"path,omitempty"`
 }
 
+// Describe gives the URL, with the ref and the path if there are any.
+func (r Repository) Describe() string {
+	text := r.URL
+	if r.Ref != "" {
+		text += ", ref " + r.Ref
+	}
+	if r.Path != "" {
+		text += ", folder " + r.Path
+	}
+	return text
+}
+
 // SourceAdded makes a repository's skills drafts in a scope. For a scope that
 // already has this repository, it replaces the other settings.
 type SourceAdded struct {

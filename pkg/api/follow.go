@@ -34,7 +34,7 @@ const (
 	ChangedDeclaration FollowReason = "changed_declaration" // its level, tools, domains or triggers
 	ChangedUnasked     FollowReason = "changed_unasked"     // allowed-tools, hooks and the like
 	SecretOrFolder     FollowReason = "secret_or_folder"    // in the active version's grant
-	HeldBack           FollowReason = "held_back"           // the skill or the whole gate
+	HeldBack           FollowReason = "held_back"           // the skill or the whole gate is, or was when the draft came
 	FollowerLostRight  FollowReason = "follower_lost_right" // to approve it
 	FollowedByOne      FollowReason = "followed_by_one"     // where two must approve
 )

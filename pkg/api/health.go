@@ -54,7 +54,9 @@ type Queue struct {
 	// Deleted counts the active skills that their sources have lost, and that wait
 	// to be revoked or kept.
 	Deleted int `json:"deleted_upstream,omitempty"`
-	// Oldest is when the one that has waited longest was submitted.
+	// ByRule counts those of Pending that a followed source's rule will approve.
+	ByRule int `json:"by_rule,omitempty"`
+	// Oldest is when the one that has waited longest for a person was submitted.
 	Oldest time.Time `json:"oldest,omitzero"`
 }
 

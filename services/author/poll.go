@@ -23,6 +23,8 @@ const (
 	// lookTimeout is under bus.PullTimeout, so that a command hears how the look ended.
 	lookTimeout = 20 * time.Second
 	pullTimeout = 10 * time.Minute
+	// heldInterval is how soon the sources are polled once a hold has ended.
+	heldInterval = 100 * time.Millisecond
 	// maxPulls is how many commits a process holds in memory at once.
 	maxPulls = 3
 )
@@ -80,9 +82,14 @@ func (p *poller) run(ctx context.Context) error {
 		case asked := <-p.asked:
 			polls.Go(func() { p.poll(ctx, asked.Pull, asked.looked) })
 		case <-due:
-			due = time.After(p.Interval)
 			var scopes []string
-			p.log.View(func(s *lifecycle.State) { scopes = s.SourceScopes() })
+			p.log.View(func(s *lifecycle.State) {
+				// What is pushed before the first look after a hold waits for a person.
+				due = time.After(heldInterval)
+				if s.Held() == nil {
+					due, scopes = time.After(p.Interval), s.SourceScopes()
+				}
+			})
 			for _, scope := range scopes {
 				if _, busy := p.polling.LoadOrStore(scope, true); !busy {
 					polls.Go(func() {

@@ -77,7 +77,11 @@ func TestASourceFollowsItsRepositorysHistory(t *testing.T) {
 	}
 	s.write("elsewhere/x", "x", "Outside the path.")
 	first := s.Commit()
+	// Until a source has given a skill, another attempt replaces it.
+	s.run(1, "source add team "+s.FileURL()+" --ref mian", "or a branch (main)")
+	s.run(0, "source add team "+s.FileURL()+" --path skils --follow 7d", "no such file or folder", "after 168h")
 	s.run(0, "source add team "+s.FileURL()+" --path skills/", "3 skills, with 3 drafts", "belong to agent")
+	s.run(1, "source add team "+s.FileURL(), "already has the source "+s.FileURL()+", folder skills")
 	if a := s.show("a").Version; a.Scan == "" || a.Origin.Commit != first || a.Origin.Path != "skills/a" || a.Origin.Repository != s.FileURL() {
 		t.Errorf("the first draft is %+v, from %+v", a, a.Origin)
 	}

@@ -22,9 +22,10 @@ const maxRefOrPath = 500
 func (p *poller) addSource(ctx context.Context, by lifecycle.Principal, c bus.NewSource) (api.Source, error) {
 	r := c.Request
 	add := func(s *lifecycle.State) (events.Data, error) {
-		r := r
+		r, src := r, s.Source(r.Scope)
+		isNew := src == nil || src.Repository != r.Repository
 		// On a laptop, submit hands a new skill to the built-in agent too.
-		if _, err := s.Named(lifecycle.DefaultAgent); err == nil && c.Local && r.Agent == "" && s.Source(r.Scope) == nil {
+		if _, err := s.Named(lifecycle.DefaultAgent); err == nil && c.Local && r.Agent == "" && isNew {
 			r.Agent = lifecycle.DefaultAgent
 		}
 		return s.AddSource(by, r)
@@ -48,6 +49,7 @@ func (p *poller) addSource(ctx context.Context, by lifecycle.Principal, c bus.Ne
 // checkRepository returns r in the form to record.
 func (p *poller) checkRepository(r events.Repository, local bool) (events.Repository, error) {
 	r.URL = strings.TrimSpace(r.URL)
+	r = gitrepo.FromWebPage(r)
 	address, err := gitrepo.ParseURL(r.URL)
 	if err != nil {
 		return r, api.RefuseField(api.Invalid, "url", "%v", err)

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -51,16 +53,14 @@ With --follow, an update that asks for nothing new is approved once it is WAIT o
 	cmd.Flags().StringVar(&request.Ref, "ref", "", "the branch, tag or full commit hash `REF` (default: the default branch)")
 	cmd.Flags().StringVar(&request.Path, "path", "", "search only this `FOLDER` of the repository")
 	cmd.Flags().StringVar(&request.Agent, "agent", "", "the `NAME` of the agent that new skills belong to")
-	wait := cmd.Flags().Duration("follow", 0, "approve an update that asks for nothing new after this `WAIT`, such as 24h; 0s is at once")
+	cmd.Flags().Func("follow", "approve an update that asks for nothing new after this `WAIT`, such as 12h or 7d; 0s is at once",
+		func(text string) (err error) {
+			request.FollowSeconds, err = parseWait(text)
+			return err
+		})
 	show := withJSONFlag(cmd, func(s api.Source) error { return printSources([]api.Source{s}) })
 	cmd.RunE = asOwner(func(ctx context.Context, c *client.Client, args []string) error {
 		request.Scope, request.URL = args[0], repositoryURL(args[1])
-		if cmd.Flags().Changed("follow") {
-			if *wait < 0 {
-				return invalid(errors.New("--follow cannot be negative; 0s is at once"))
-			}
-			request.FollowSeconds = new(int64((*wait + time.Second - 1) / time.Second))
-		}
 		source, err := c.AddSource(ctx, request)
 		if err != nil {
 			return err
@@ -77,6 +77,20 @@ With --follow, an update that asks for nothing new is approved once it is WAIT o
 		return cmp.Or(show(source), failIf(source.Error != ""))
 	})
 	return cmd
+}
+
+// parseWait reads a duration or a number of days, and rounds it up to seconds.
+func parseWait(text string) (*int64, error) {
+	wait, err := time.ParseDuration(text)
+	if number, ok := strings.CutSuffix(text, "d"); ok {
+		var days uint64
+		days, err = strconv.ParseUint(number, 10, 16)
+		wait = time.Duration(days) * 24 * time.Hour
+	}
+	if err != nil || wait < 0 {
+		return nil, errors.New("give a wait such as 30m, 12h or 7d, or 0s for at once")
+	}
+	return new(int64(math.Ceil(wait.Seconds()))), nil
 }
 
 // repositoryURL takes a folder of this machine, as git clone does.

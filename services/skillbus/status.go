@@ -84,11 +84,13 @@ func printHealth(health api.Health) error {
 }
 
 func statusQueueText(q api.Queue) string {
-	if q.Pending == 0 {
-		return "no draft waits for review"
+	text := "no draft waits for review"
+	if n := q.Pending - q.ByRule; n > 0 {
+		text = fmt.Sprintf("%s to review; the oldest has waited %v", term.Count(n, "draft"), max(time.Since(q.Oldest), 0).Round(time.Second))
 	}
-	text := fmt.Sprintf("%s to review; the oldest has waited %v",
-		term.Count(q.Pending, "draft"), max(time.Since(q.Oldest), 0).Round(time.Second))
+	if q.ByRule > 0 {
+		text += "; " + term.Count(q.ByRule, "update") + " will be approved by rule"
+	}
 	if q.Unscanned > 0 {
 		text += fmt.Sprintf("; %d not scanned yet", q.Unscanned)
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -115,23 +116,24 @@ func find(s session, ref string) (target, error) {
 			return found, nil
 		}
 	}
-	if ref != "" {
-		return target{}, fmt.Errorf("the repository has no branch or tag %q", ref)
-	}
-	// A new bare repository's HEAD often names a branch that nobody pushes.
-	var branches []target
-	for name, found := range all {
-		if strings.HasPrefix(name, "refs/heads/") {
-			branches = append(branches, found)
+	var branches []string
+	for name := range all {
+		if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {
+			branches = append(branches, branch)
 		}
 	}
+	slices.Sort(branches)
+	some := strings.Join(branches[:min(len(branches), 5)], ", ")
 	switch {
 	case len(all) == 0:
 		return target{}, errEmpty
+	case ref != "":
+		return target{}, fmt.Errorf("the repository has no branch or tag %q; give a commit's full hash, a tag, or a branch (%.200s)", ref, some)
 	case len(branches) != 1:
-		return target{}, errors.New("the repository has no default branch; name one as the source's ref")
+		return target{}, fmt.Errorf("the repository has no default branch; give a branch (%.200s) as the source's ref", some)
 	}
-	return branches[0], nil
+	// A new bare repository's HEAD often names a branch that nobody pushes.
+	return all["refs/heads/"+branches[0]], nil
 }
 
 // Fetch returns the commit's files, which last until the Head is closed. It

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/author/gitrepo"
 	"github.com/skillbus/skillbus/services/internal/testenv"
@@ -310,6 +311,24 @@ func TestParseURL(t *testing.T) {
 		_, err := gitrepo.ParseURL(text)
 		if got := fmt.Sprint(err); (err == nil) != (want == "") || !strings.Contains(got, want) || strings.Contains(got, "hunter2") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestAnAddressFromABrowserNamesItsRefAndFolder(t *testing.T) {
+	const host = "https://git.example.com/"
+	for _, c := range []struct{ path, ref, want string }{
+		{"team/tools/tree/main/skills/", "", "team/tools.git, ref main, folder skills"},
+		{"team/tools/tree/v1", "", "team/tools.git, ref v1"},
+		{"team/tools/blob/main/my%20skills/a/SKILL.md", "", "team/tools.git, ref main, folder my skills/a"},
+		{"team/tools/tree/release/2/skills", "release/2", "team/tools.git, ref release/2, folder skills"},
+		{"team/tools/tree/main/skills", "v1", "team/tools.git, ref v1, folder skills"},
+		{"team/data/tools/-/tree/main/skills?ref_type=heads", "", "team/data/tools.git, ref main, folder skills"},
+		{"team/data/tree/tools.git", "", "team/data/tree/tools.git"},
+		{"team/tree/tools", "", "team/tree/tools"},
+	} {
+		if got := gitrepo.FromWebPage(events.Repository{URL: host + c.path, Ref: c.ref}).Describe(); got != host+c.want {
+			t.Errorf("%s: got %s", c.path, got)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package gitrepo
 
 import (
+	"cmp"
 	"errors"
 	"net/netip"
 	"net/url"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/skillbus/skillbus/events"
 )
 
 const maxURLLength = 2000
@@ -48,6 +51,30 @@ func ParseURL(text string) (*url.URL, error) {
 		return u, nil
 	}
 	return nil, errNotAURL
+}
+
+// webPage matches the address of a folder's or a SKILL.md's page at GitHub or GitLab.
+var webPage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(https?://[^/?#]+(?:(?:/[^/?#]+){2}|/[^?#]+/-))/(?:tree|blob)/([^?#]+?)(?:/SKILL\.md|/)?(?:\?ref_type=\w+)?$`)
+})
+
+// FromWebPage returns the repository, ref and folder of an address that was copied from
+// a browser, and any other r as it is. The address does not show where a ref with a slash
+// ends, so r.Ref must name such a one.
+func FromWebPage(r events.Repository) events.Repository {
+	m := webPage().FindStringSubmatch(r.URL)
+	if m == nil || strings.HasSuffix(r.URL, ".git") {
+		return r
+	}
+	refAndDir, err := url.PathUnescape(m[2])
+	if err != nil {
+		return r
+	}
+	ref, dir, _ := strings.Cut(refAndDir, "/")
+	if rest, ok := strings.CutPrefix(refAndDir+"/", r.Ref+"/"); ok {
+		dir = strings.TrimSuffix(rest, "/")
+	}
+	return events.Repository{URL: strings.TrimSuffix(m[1], "/-") + ".git", Ref: cmp.Or(r.Ref, ref), Path: cmp.Or(r.Path, dir)}
 }
 
 // LocalPath returns the folder that a file URL names.

@@ -89,7 +89,7 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 		if sk.Active != nil && sk.Active.Number < v.Number && !approval.Rollback {
 			v.updated = sk.Active
 		}
-		sk.Active, sk.overruled = v, v != sk.Newest
+		sk.Active, sk.overruled, sk.mayBeOverruled = v, v != sk.Newest, false
 	}
 	v.approvedScan, v.Reason, v.Accepted = approval.Scan, "", nil
 	if v.approvedScan == v.Scan {

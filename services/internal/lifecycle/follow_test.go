@@ -120,6 +120,9 @@ func TestAnUpdateThatAsksForNothingNewPassesUnderTheSameGrant(t *testing.T) {
 	b := updateOf("B")
 	b.scan.Findings = append(b.scan.Findings, events.Finding{ID: "a note", Severity: "medium"})
 	u.push(b)
+	if got := u.Queue(); got != (api.Queue{Pending: 1, ByRule: 1}) {
+		t.Errorf("the queue is %+v, though nobody need act", got)
+	}
 	if got := u.after(followWait - time.Second); got != nil {
 		t.Fatalf("approved early: %+v", got)
 	}
@@ -251,7 +254,6 @@ func TestTheRuleWaitsOutWhatPasses(t *testing.T) {
 	for name, steps := range map[string][]func(upstream){
 		"a second opinion": {server(&events.OpinionConfigured{Model: "m"}), opinion(true), opinion(false)},
 		"new rules":        {server(&events.ScannerConfigured{Rules: "newer"}), rescan(b), rescan(updateOf("A"))},
-		"a held gate":      {server(&events.LogRestored{}), server(&events.GateResumed{})},
 		"a failing source": {server(&events.SourceFailed{Scope: "up", Error: "down"}), server(&events.SourcePulled{Scope: "up", Commit: "c"})},
 		"a pull under way": {server(&events.SourceFetched{Scope: "up", Commit: "c"}), server(&events.SourcePulled{Scope: "up", Commit: "c"})},
 	} {
@@ -265,6 +267,24 @@ func TestTheRuleWaitsOutWhatPasses(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestARejectionThatARestoreLostIsNotOverruled(t *testing.T) {
+	u := newUpstream(t)
+	u.push(updateOf("in the backup"))
+	u.add(events.Server, &events.LogRestored{})
+	u.wantReasons(api.HeldBack)
+	u.add(events.Server, &events.GateResumed{})
+	u.wantReasons(api.HeldBack)
+	u.push(updateOf("pushed after the backup"))
+	u.wantReasons(api.HeldBack)
+	u.push(updateOf("built on that"))
+	u.wantReasons(api.HeldBack)
+	u.decide(api.Approve, updateOf("built on that"))
+	u.push(updateOf("next"))
+	if u.after(followWait) == nil {
+		t.Fatal("the rule did not take up its work again")
 	}
 }
 

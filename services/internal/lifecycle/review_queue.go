@@ -176,7 +176,9 @@ func (s *State) QueueFor(by Principal) (q api.Queue) {
 		if sk.Newest.Scan == "" {
 			q.Unscanned++
 		}
-		if q.Oldest.IsZero() || sk.Newest.Created.Before(q.Oldest) {
+		if s.Following(sk.Name).NeedsNobody() {
+			q.ByRule++
+		} else if q.Oldest.IsZero() || sk.Newest.Created.Before(q.Oldest) {
 			q.Oldest = sk.Newest.Created
 		}
 		return true

@@ -40,8 +40,8 @@ type Skill struct {
 	// redrafting would keep a refused copy in place.
 	decidedLast bool
 	// overruled holds from a rejection, a revocation, a rollback or an erasure until a
-	// person approves the newest version.
-	overruled bool
+	// person approves the newest version. mayBeOverruled says that the log may have lost one.
+	overruled, mayBeOverruled bool
 	// fromSource says that a source made the first version.
 	fromSource bool
 	// behindSince is when a draft last came while none was waiting.

@@ -29,6 +29,8 @@ type Source struct {
 	Pull uint64
 
 	removed bool
+	// resumed holds from the end of a hold until the next pull.
+	resumed bool
 	// author writes its drafts, and setBy is the principal that By names, as
 	// with is for With.
 	author, setBy, with *account
@@ -36,11 +38,21 @@ type Source struct {
 }
 
 // Settled reports whether the skills in the scope are those of the last commit seen.
-func (src *Source) Settled() bool { return src.Commit != "" && src.Pulling == "" && src.Error == "" }
+func (src *Source) Settled() bool {
+	return src.Commit != "" && src.Pulling == "" && src.Error == "" && !src.resumed
+}
 
 // Source returns the source of a scope, or nil.
 func (s *State) Source(scope string) *Source {
 	if src := s.sources[scope]; src != nil && !src.removed {
+		return src
+	}
+	return nil
+}
+
+// sourceWith returns a scope's source if it has this repository.
+func (s *State) sourceWith(scope string, r events.Repository) *Source {
+	if src := s.Source(scope); src != nil && src.Repository == r {
 		return src
 	}
 	return nil
@@ -70,7 +82,7 @@ func (s *State) AddSource(by Principal, r api.SourceRequest) (events.Data, error
 			return nil, err
 		}
 	}
-	src := s.Source(r.Scope)
+	src := s.sourceWith(r.Scope, r.Repository)
 	if src != nil {
 		r.Agent = cmp.Or(r.Agent, src.Agent)
 	}
@@ -103,9 +115,11 @@ func (s *State) checkSourceScope(by Principal, r api.SourceRequest) error {
 	}
 	src := s.Source(r.Scope)
 	switch a := s.accounts.named[r.Scope]; {
-	case src != nil && src.Repository != r.Repository:
+	// A source that has given nothing may be mistyped, and the next attempt replaces it.
+	case src != nil && src.Repository != r.Repository && len(s.inScope[r.Scope]) > 0:
 		return api.RefuseField(api.Conflict, "scope",
-			"the scope %s already has a source with another URL, ref or path; remove that one first, or choose another scope", r.Scope)
+			"the scope %s already has the source %s; give just that to change its settings, or remove it first, or choose another scope",
+			r.Scope, src.Describe())
 	case src == nil && a != nil && hasOwnScope(a.role):
 		return api.RefuseField(api.Conflict, "scope", "the scope %s is kept for the holder of that name; choose another", r.Scope)
 	case src == nil && len(s.SourceScopes()) >= MaxSources:
@@ -236,19 +250,36 @@ func (s *State) applyToSource(e events.Event) bool {
 		if src := s.Source(data.Scope); src != nil {
 			src.Commit, src.Pulled, src.Pulling, src.Error, src.FailingSince = data.Commit, e.Time, "", "", time.Time{}
 			src.Skills, src.Problems, src.ProblemCount = data.Skills, data.Problems, data.ProblemCount
+			if src.resumed {
+				s.catchUp(src)
+			}
 		}
 	case *events.SourceFailed:
 		if src := s.Source(data.Scope); src != nil {
 			src.Error, src.FailingSince = data.Error, cmp.Or(src.FailingSince, e.Time)
 		}
+	case *events.GateResumed:
+		for _, src := range s.sources {
+			src.resumed = true
+		}
+		return false
 	default:
 		return false
 	}
 	return true
 }
 
+// catchUp leaves to a person what a source has after a hold, since the log may have
+// lost a rejection of it.
+func (s *State) catchUp(src *Source) {
+	src.resumed = false
+	for _, sk := range s.inScope[src.Scope] {
+		sk.mayBeOverruled = sk.mayBeOverruled || sk.Newest.Standing == api.Pending
+	}
+}
+
 func (s *State) sourceAdded(e events.Event, added *events.SourceAdded) {
-	src := s.Source(added.Scope)
+	src := s.sourceWith(added.Scope, added.Repository)
 	if src == nil {
 		// No token's name has a colon.
 		src = &Source{Pull: e.Position, author: &account{id: e.ID, name: "source:" + added.Scope, role: sourceRole}}

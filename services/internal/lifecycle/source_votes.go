@@ -62,7 +62,7 @@ func (s *State) describeFollowVote(src *Source) *api.FollowVote {
 }
 
 func (s *State) followProposed(e events.Event, proposed *events.FollowProposed) {
-	if s.Source(proposed.Scope) == nil {
+	if s.sourceWith(proposed.Scope, proposed.Repository) == nil {
 		unfollowed := proposed.SourceAdded
 		unfollowed.FollowSeconds = nil
 		s.sourceAdded(e, &unfollowed)

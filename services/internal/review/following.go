@@ -17,7 +17,7 @@ var followReasons = map[api.FollowReason]string{
 	api.ChangedDeclaration: "it changes its level, tools, domains or triggers",
 	api.ChangedUnasked:     "it changes what an agent does unasked: a setting such as allowed-tools or model, a hook, or a hook’s scripts",
 	api.SecretOrFolder:     "its grant has a secret or a folder",
-	api.HeldBack:           "the log may have lost a revocation",
+	api.HeldBack:           "the log may have lost a rejection or a revocation",
 	api.FollowerLostRight:  "whoever follows the source may no longer approve it",
 	api.FollowedByOne:      "it needs two people, and only one agreed to follow the source",
 }

@@ -14,14 +14,7 @@ const maxProblemsShown = 20
 
 // Source prints where a source is, what its last pull found, and what waits for a person.
 func Source(s api.Source) {
-	where := s.URL
-	if s.Ref != "" {
-		where += ", ref " + s.Ref
-	}
-	if s.Path != "" {
-		where += ", folder " + s.Path
-	}
-	fmt.Println(term.Bold(s.Scope), term.Line(where))
+	fmt.Println(term.Bold(s.Scope), term.Line(s.Describe()))
 	if s.Commit != "" {
 		fmt.Printf("  Commit %s has %s, with %s waiting.\n", api.ShortCommit(s.Commit), term.Count(s.Skills, "skill"), term.Count(s.Pending, "draft"))
 	}

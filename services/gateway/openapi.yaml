@@ -2594,9 +2594,12 @@ components:
         deleted_upstream:
           type: integer
           description: Deleted counts the active skills that their sources have lost, and that wait to be revoked or kept.
+        by_rule:
+          type: integer
+          description: ByRule counts those of Pending that a followed source's rule will approve.
         oldest:
           type: string
-          description: Oldest is when the one that has waited longest was submitted.
+          description: Oldest is when the one that has waited longest for a person was submitted.
           format: date-time
       description: Queue is the drafts that wait for an owner.
       required: [pending, unscanned]

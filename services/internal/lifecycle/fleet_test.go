@@ -146,12 +146,16 @@ func TestAnUngatedCopyIsDoubtedOnAnyMachineAndAfterItsReportExpires(t *testing.T
 	l.add("plan", &events.SkillRevoked{Decision: events.Decision{ID: "no", Digest: l.Skill("plan").Active.Digest}})
 	l.now = l.now.Add(2 * month)
 	l.report(lowAgent, "copy", month, api.Report{Ungated: []api.UngatedItem{{Kind: "skill", Name: "plan"}}})
-	remains, kept := l.reports[0].Remains()
-	if !kept {
-		t.Fatal("the report is dropped")
+	l.report(lowAgent, "crowded", month, api.Report{Ungated: []api.UngatedItem{{Kind: "skill", Name: "a"}}, UngatedCount: 2})
+	l.report(lowAgent, "other", month, api.Report{Ungated: []api.UngatedItem{{Kind: "skill", Name: "a"}, {Kind: "command"}}, UngatedCount: 3})
+	for i, report := range l.reports {
+		remains, kept := report.Remains()
+		if !kept {
+			t.Fatal("the report is dropped")
+		}
+		l.reports[i] = lifecycle.NewReport(remains, report.Seen)
 	}
-	l.reports[0] = lifecycle.NewReport(remains, l.reports[0].Seen)
-	l.expect(theOwner, api.FleetQuery{Skill: "plan"}, "copy: expired ungated_copy")
+	l.expect(theOwner, api.FleetQuery{Skill: "plan"}, "copy: expired ungated_copy", "crowded: expired ungated_copy")
 }
 
 func TestEachRoleSeesItsPartOfTheFleet(t *testing.T) {

@@ -176,17 +176,25 @@ func (m machine) doubt(r revocation) api.Doubt {
 	isRevoked := func(h unique.Handle[api.Held]) bool {
 		return r.sk.Active == nil || m.stateOf(h.Value()) == api.HoldingRevoked
 	}
-	isCopy := func(item api.UngatedItem) bool { return item.Name == bare && isSkillItem(item) }
 	until, concerned := r.concerns(m.agent, m.filing.Project)
 	switch {
 	case slices.ContainsFunc(m.holding(r.sk.Name), isRevoked):
 		return api.DoubtHolds
 	case concerned && (m.filing.Unreported || !m.Seen.After(until)):
 		return api.DoubtNoReport
-	case slices.ContainsFunc(m.filing.Ungated, isCopy):
+	case m.mayHaveUngated(bare):
 		return api.DoubtCopy
 	}
 	return ""
+}
+
+// mayHaveUngated relies on a report listing the ungated skills before the other items.
+func (r *Report) mayHaveUngated(name string) bool {
+	items := r.filing.Ungated
+	if n := len(items); n > 0 && n < r.filing.UngatedCount && isSkillItem(items[n-1]) {
+		return true
+	}
+	return slices.ContainsFunc(items, func(item api.UngatedItem) bool { return item.Name == name && isSkillItem(item) })
 }
 
 func isSkillItem(item api.UngatedItem) bool { return item.Kind == "skill" || item.Kind == "plugin" }

@@ -26,7 +26,7 @@ func TestRandomCommandsKeepThePromises(t *testing.T) {
 		m := &machine{memoryLog: newMemoryLog(), ledgers: map[string]*ledger{}}
 		m.follow(t)
 		t.Repeat(map[string]func(*rapid.T){
-			"follow": m.follow, "push": m.push, "apply the rule": m.applyRule, "erase": m.erase,
+			"follow": m.follow, "push": m.push, "apply the rule": m.applyRule, "erase": m.erase, "choose": m.choose,
 			"submit": m.submit, "scan": m.scan, "look": m.look, "decide": m.decide, "hand over": m.handOver, "tick": m.tick, "": m.check,
 		})
 		m.checkRebuilt(t)
@@ -37,7 +37,10 @@ func TestRandomCommandsKeepThePromises(t *testing.T) {
 			}
 		}
 	})
-	for _, name := range []string{"SkillApproved", "SkillRejected", "SkillRevoked", "SkillShared", "SkillErased", "TriggerFired", "approvals by rule"} {
+	for _, name := range []string{
+		"SkillApproved", "SkillRejected", "SkillRevoked", "SkillShared", "SkillErased", "TriggerFired", "approvals by rule",
+		"SkillUnpublished", "SkillAdded", "SkillRemoved",
+	} {
 		if appended[name] < 20 {
 			t.Errorf("only %d of %s, so the commands prove little", appended[name], name)
 		}
@@ -88,6 +91,9 @@ type ledger struct {
 	submitted events.Event
 	accepted  []events.Warning
 	overruled bool
+	// adders is nil unless the skill is published. authors is by digest.
+	adders, approved map[string]bool
+	authors          map[string]string
 }
 
 func (m *machine) submit(t *rapid.T) {
@@ -158,6 +164,13 @@ func (m *machine) handOver(t *rapid.T) {
 	}
 }
 
+func (m *machine) choose(t *rapid.T) {
+	owner, agent, name := anyToken.Draw(t, "owner"), anyToken.Draw(t, "agent"), anyName.Draw(t, "name")
+	m.judge(t, owner, name)(m.Publish(owner, name, api.Publication{Published: rapid.IntRange(0, 3).Draw(t, "published") > 0}))
+	m.judge(t, agent, name)(m.Choose(agent, name, api.Choice{Added: true}))
+	m.judge(t, agent, name)(m.Choose(agent, name, api.Choice{Added: rapid.Bool().Draw(t, "kept")}))
+}
+
 func (m *machine) tick(t *rapid.T) {
 	m.now = m.now.Add(time.Duration(rapid.IntRange(0, 900).Draw(t, "minutes")) * time.Minute)
 	for _, name := range slices.Sorted(maps.Keys(m.ledgers)) {
@@ -188,6 +201,7 @@ func (m *machine) judge(t *rapid.T, by lifecycle.Principal, name string) func(ev
 		book := m.ledgers[name]
 		if created, ok := data.(*events.SkillCreated); ok && book == nil {
 			book = &ledger{agent: created.Agent, levels: map[string]skill.Level{}, scans: map[string]events.Event{}, turnedDown: map[string]bool{}, decisions: map[string]bool{}}
+			book.approved, book.authors = map[string]bool{}, map[string]string{}
 			m.ledgers[name] = book
 		}
 		book.enter(t, by, m.records[len(m.records)-1].Event)
@@ -199,13 +213,16 @@ func (book *ledger) enter(t *rapid.T, by lifecycle.Principal, e events.Event) {
 	switch data := e.Data.(type) {
 	case *events.SkillCreated:
 		level, _ := skill.ParseLevel(data.Manifest.Ceiling)
-		if level > by.Ceiling || by.Role == api.Subscriber || by.Role == api.Agent && by.Name != book.agent && !book.shared || data.Digest == book.newest {
+		isOutsider := by.Role == api.Agent && by.Name != book.agent && !book.shared
+		// An adder is not told that a draft which it cannot see has the same files.
+		isRepeat := data.Digest == book.newest && (!isOutsider || book.authors[data.Digest] == by.Name)
+		if level > by.Ceiling || by.Role == api.Subscriber || isOutsider && !book.adders[by.Name] || isRepeat {
 			t.Fatalf("%+v submitted %+v", by, data)
 		}
 		book.newest, book.levels[data.Digest] = data.Digest, level
 		book.waiting, book.rejected, book.submitted = "", "", e
 		if data.Digest != book.active {
-			book.waiting = data.Digest
+			book.waiting, book.authors[data.Digest] = data.Digest, by.Name
 			delete(book.scans, data.Digest)
 		}
 		return
@@ -221,6 +238,19 @@ func (book *ledger) enter(t *rapid.T, by lifecycle.Principal, e events.Event) {
 		}
 		book.dueAfter = data.ScheduledFor
 		return
+	case *events.SkillAdded:
+		if book.adders == nil || book.active == "" || book.levels[book.active] > by.Ceiling || data.Agent != by.Name {
+			t.Fatalf("%+v added what it was not offered", by)
+		}
+		book.adders[by.Name] = true
+		return
+	case *events.SkillRemoved:
+		delete(book.adders, by.Name)
+		return
+	case *events.SkillPublished:
+		book.adders = map[string]bool{}
+	case *events.SkillUnpublished:
+		book.adders = nil
 	case *events.SkillApproved:
 		if book.active != data.Digest {
 			book.dueAfter, book.overruled = e.Time, data.Digest != book.newest
@@ -228,7 +258,7 @@ func (book *ledger) enter(t *rapid.T, by lifecycle.Principal, e events.Event) {
 		if data.Rule != nil && data.Digest == book.waiting && by.Role == "" {
 			by.Role = api.Owner // applyRule has judged it.
 		}
-		book.accepted = data.Accepted
+		book.accepted, book.approved[data.Digest] = data.Accepted, true
 		book.active, book.turnedDown[data.Digest], book.decisions[data.ID] = data.Digest, false, true
 		book.settle(data.Digest)
 	case *events.SkillRejected:
@@ -315,11 +345,12 @@ func (m *machine) check(t *rapid.T) {
 		for _, name := range slices.Sorted(maps.Keys(m.ledgers)) {
 			book := m.ledgers[name]
 			audience := book.shared || book.agent == agent.Name
-			if audience && book.active != "" && book.levels[book.active] <= agent.Ceiling {
+			if (audience || book.adders[agent.Name]) && book.active != "" && book.levels[book.active] <= agent.Ceiling {
 				want = append(want, api.Delivered{Name: name, Digest: book.active})
 			}
 			for digest, level := range book.levels {
-				if _, _, err := m.Show(agent, name, digest, m.now); (err == nil) != (audience && level <= agent.Ceiling) {
+				shown := audience || book.adders[agent.Name] && (book.approved[digest] || book.authors[digest] == agent.Name)
+				if _, _, err := m.Show(agent, name, digest, m.now); (err == nil) != (shown && level <= agent.Ceiling) {
 					t.Fatalf("showing %s %v to %s gave %v", name, level, agent.Name, err)
 				}
 			}

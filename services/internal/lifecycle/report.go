@@ -132,6 +132,9 @@ func (r *Report) Remains() (Filing, bool) {
 			f.Ungated = append(f.Ungated, item)
 		}
 	}
+	if len(f.Ungated) == len(r.filing.Ungated) {
+		f.UngatedCount = r.filing.UngatedCount // The rest may be skills too.
+	}
 	return f, f.Unreported || len(f.Skills)+len(f.Ungated) > 0
 }
 

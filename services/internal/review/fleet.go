@@ -26,7 +26,7 @@ func MachineCaveat(state api.MachineState) string {
 func MachineNotes(m api.Machine) (notes []string) {
 	switch m.Unconfirmed {
 	case api.DoubtCopy:
-		notes = append(notes, "has an ungated skill of this name")
+		notes = append(notes, "may have an ungated copy of it")
 	case api.DoubtNoReport:
 		notes = append(notes, "has not reported since the revocation")
 	}

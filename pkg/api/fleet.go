@@ -142,6 +142,9 @@ type Spread struct {
 	// for, and that have no machine in the fleet.
 	Unheard      []string `json:"unheard,omitempty"`
 	UnheardCount int      `json:"unheard_count,omitempty"`
+	// Restored is when a restore lost the reports, if that was within a report's lifetime.
+	// A machine that has not reported since is in no list.
+	Restored time.Time `json:"restored,omitzero"`
 }
 
 // VersionCount is how many machines hold one version.

@@ -3544,6 +3544,10 @@ components:
           description: Unheard names some of the UnheardCount agents that a revoked skill was meant for, and that have no machine in the fleet.
         unheard_count:
           type: integer
+        restored:
+          type: string
+          description: Restored is when a restore lost the reports, if that was within a report's lifetime. A machine that has not reported since is in no list.
+          format: date-time
       description: Spread says where one skill is.
       required: [name, versions, confirmed]
     Standing:

@@ -45,6 +45,9 @@ func (s *State) Fleet(by Principal, reports []*Report, q api.FleetQuery, now tim
 	fleet := c.page(string(after))
 	if c.spread != nil {
 		fleet.Spread = c.spread.describe(s, by)
+		if now.Sub(s.hold.restoredAt) < reportLifetime {
+			fleet.Spread.Restored = s.hold.restoredAt
+		}
 	}
 	return fleet, nil
 }

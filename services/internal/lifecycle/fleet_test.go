@@ -12,6 +12,8 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/review"
+	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
 // fleetLog has highAgent's shared skills notes and data/report, and machines' reports.
@@ -156,6 +158,21 @@ func TestAnUngatedCopyIsDoubtedOnAnyMachineAndAfterItsReportExpires(t *testing.T
 		l.reports[i] = lifecycle.NewReport(remains, report.Seen)
 	}
 	l.expect(theOwner, api.FleetQuery{Skill: "plan"}, "copy: expired ungated_copy", "crowded: expired ungated_copy")
+}
+
+func TestNoRevocationIsSettledSoonAfterARestore(t *testing.T) {
+	l := newFleetLog(t)
+	l.add(events.Server, &events.LogRestored{})
+	l.add("notes", &events.SkillRevoked{Decision: events.Decision{ID: "no", Digest: l.Skill("notes").Active.Digest}})
+	l.now = l.now.Add(time.Minute)
+	l.report(lowAgent, "one of two", 0, api.Report{})
+	l.report(highAgent, "its only one", 0, api.Report{})
+	for wait, want := range map[time.Duration]bool{0: false, month: true} {
+		fleet := testenv.Must(l.Fleet(theOwner, l.reports, api.FleetQuery{Skill: "notes"}, l.now.Add(wait)))(t)
+		if words, settled := review.Confirmation(fleet); settled != want {
+			t.Errorf("after %v, settled is %v: %s", wait, settled, words)
+		}
+	}
 }
 
 func TestEachRoleSeesItsPartOfTheFleet(t *testing.T) {

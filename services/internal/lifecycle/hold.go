@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"slices"
+	"time"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -12,6 +13,8 @@ import (
 // must be accounted for: by a trim, by a skill's revisions, or by an owner.
 type hold struct {
 	restored bool
+	// restoredAt outlasts the hold.
+	restoredAt time.Time
 	// gaps are all the positions that hold no event, and unexplained those of them
 	// that no trim announced and no owner accepted.
 	gaps, unexplained Spans
@@ -30,11 +33,12 @@ func (h *hold) addGap(span events.Span) {
 	h.unexplained.Add(span)
 }
 
-func (h *hold) apply(data events.Data) {
-	switch data := data.(type) {
+func (h *hold) apply(e events.Event) {
+	switch data := e.Data.(type) {
 	case *events.LogTrimmed:
 		h.unexplained = h.unexplained.without(data.Positions)
 	case *events.LogRestored:
+		h.restoredAt = e.Time
 		// The restore moved events, so earlier trims and resumes name the wrong positions.
 		h.restored, h.unexplained = true, h.gaps.without(Spans{{Last: max(data.First, 1) - 1}})
 	case *events.GateResumed:

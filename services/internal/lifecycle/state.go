@@ -147,7 +147,7 @@ func (s *State) applyToServer(r Record) {
 	}
 	s.applyToCredentials(r)
 	s.settings.apply(r.Event)
-	s.hold.apply(r.Data)
+	s.hold.apply(r.Event)
 	if digest, ok := r.Data.(*events.UpdatesApproved); ok {
 		s.updatesApproved(digest)
 	}

@@ -91,7 +91,11 @@ func Confirmation(f api.Fleet) (words string, settled bool) {
 	if f.Spread.UnheardCount > 0 {
 		words += " It was also meant for " + firstFew(f.Spread.Unheard, f.Spread.UnheardCount) + ", of which no machine is known."
 	}
-	return words, waiting+f.Spread.UnheardCount == 0
+	restored := f.Spread.Restored
+	if !restored.IsZero() {
+		words += " A machine that has not reported since the restore on " + restored.Format("2 Jan 2006") + " is not known."
+	}
+	return words, waiting+f.Spread.UnheardCount == 0 && restored.IsZero()
 }
 
 // VersionLabel names a version that a machine holds.

@@ -76,7 +76,8 @@ func (v request) backToSources(err error, done outcome) error {
 	if err != nil {
 		return err
 	}
-	return v.redirectWith("/sources", done)
+	// Without a fragment of its own, a redirect keeps the form's, and hides the outcome.
+	return v.redirect(link("/sources", "done", v.sign(done)) + "#top")
 }
 
 // settleDeletion revokes or keeps a skill that its source has deleted.

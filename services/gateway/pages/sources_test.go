@@ -25,6 +25,7 @@ func takeSkillsFromASource(b *browser) {
 	b.fill("[name=url]", repo.FileURL())
 	b.click("#add-source button")
 	b.wantText(".source", "2 drafts waiting")
+	b.waitFor("location.hash !== '#add-source' && scrollY === 0")
 	b.wantText(".source .list", "<b>bold</b>")
 	b.count(`.bar [href="/sources"]`, 1)
 

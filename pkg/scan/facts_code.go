@@ -1,6 +1,9 @@
 package scan
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"path"
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/address"
@@ -85,6 +88,17 @@ func (in *inspection) installPackage(m mark) {
 	}
 	if len(packages) == 0 && !fromHost {
 		list(m.name)
+	}
+}
+
+var listsPackages = lazy(`(requirements\S*\.txt|package\.json|pyproject\.toml|Pipfile|Cargo\.toml|environment\.ya?ml|Gemfile|go\.mod)$`)
+
+// listPackageFile makes one fact of a file that lists packages, however many. It has
+// the text's digest, so that an update which changes the list has a new fact.
+func (in *inspection) listPackageFile(d *document) {
+	if listsPackages().MatchString(d.name) {
+		name := fmt.Sprintf("the packages in %s (%.6x)", path.Base(d.name), sha256.Sum256([]byte(d.text)))
+		in.list(&in.usage.OutsideCode, name, &passage{document: d, text: d.text}, 0)
 	}
 }
 

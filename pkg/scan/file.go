@@ -114,6 +114,7 @@ func (in *inspection) document(name string, data []byte) *document {
 		in.programs++
 		in.useTool("exec", d, 0)
 	}
+	in.listPackageFile(d)
 	in.read(passage{document: d, text: text})
 	return d
 }

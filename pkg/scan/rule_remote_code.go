@@ -293,8 +293,6 @@ func (in *inspection) installerDoubt(a address.Address) doubt {
 	return sure
 }
 
-var listsPackages = lazy(`(requirements\S*\.txt|package\.json|pyproject\.toml|Pipfile|Cargo\.toml|environment\.ya?ml)$`)
-
 var packageFile = lazy(`\.(whl|tgz|gz|zip|gem|rpm|deb|egg|git|py|js|ts|sh)($|[#@])`)
 
 // packageSourceDoubt says how much a looks like a usual place to install a package from.

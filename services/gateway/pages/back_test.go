@@ -106,8 +106,7 @@ func goBackToKeptPages(b *browser) {
 	b.wantText("[role=alert]", "This page is stale")
 	b.back("#rows")
 	b.ticked("beta")
-	b.eval("setTimeout(() => location.reload()), window.old = true")
-	b.waitFor("!window.old && document.readyState == 'complete'")
+	b.reload()
 	b.count("[value^=alpha]:checked", 0)
 	if approvals := s.Events("SkillApproved"); len(approvals) > 0 {
 		t.Errorf("the log holds %v", approvals)

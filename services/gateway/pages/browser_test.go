@@ -143,13 +143,20 @@ func (b *browser) must(err error) {
 	}
 }
 
+const (
+	// markOldPage also tells the page that it is being left, so that it does not reload
+	// itself and pass for the next. The mark is no name that an element's id could have.
+	markOldPage     = "(dispatchEvent(new Event('beforeunload')), window['old page'] = true)"
+	newPageIsLoaded = "!window['old page'] && document.readyState == 'complete'"
+)
+
 func (b *browser) navigate(path string) {
 	b.t.Helper()
 	// Navigate returns early if the page being left calls replaceState, as a live one does.
 	url := b.server.URL + path
-	_, _ = b.driver().evaluate(fmt.Sprintf("window.leaving = !%q.startsWith(location.href.split('#')[0] + '#')", url))
+	b.waitFor(fmt.Sprintf("%q.startsWith(location.href.split('#')[0] + '#') || %s", url, markOldPage))
 	b.must(b.driver().navigate(url))
-	b.waitFor("!window.leaving && document.readyState == 'complete'")
+	b.waitFor(newPageIsLoaded)
 }
 
 func (b *browser) click(selector string) {

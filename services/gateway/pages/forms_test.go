@@ -12,9 +12,9 @@ import (
 // leave takes a step that ends the page, and waits for the next.
 func (b *browser) leave(step func()) {
 	b.t.Helper()
-	b.eval("window.left = true")
+	b.eval(markOldPage)
 	step()
-	b.waitFor("!window.left && document.readyState == 'complete'")
+	b.waitFor(newPageIsLoaded)
 }
 
 // reload sends the page's form again, if it came from one.

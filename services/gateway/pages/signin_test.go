@@ -154,7 +154,9 @@ func leaveATabToTheNextOwner(b *browser) {
 	t, s := b.serve(testenv.Options{})
 	next := s.NewToken("next", api.Owner, skill.Public)
 	b.navigate("/tokens")
+	b.fill("#name", "half-typ") // Otherwise a slow sign-in lets the page load itself again.
 	b.inAnotherTab(func(tab *browser) { tab.signIn("/login", next) })
+	b.wantText("[data-notice]", "Someone else is signed in now")
 	b.confirm("#replace")
 	b.waitFor("location.pathname != '/tokens'")
 	testenv.Must(client.New(s.URL, next).Me(t.Context()))(t)

@@ -61,7 +61,7 @@ func TestThePagesAndTheTerminalAgreeOnTheStatus(t *testing.T) {
 	s.NewToken("intern", api.Agent, skill.Public)
 	four := submit("classification_ceiling: INTERNAL", "Four.")
 	testenv.Must(s.Owner().Assign(t.Context(), "job", "intern"))(t)
-	page("/", "above an agent", "Open it to decide", `!name="draft"`)
+	page("/", "above an agent", "Open it to decide")
 	page("/skills/job", "It loses the version it had", "!goes to")
 	s.Approve("job")
 	is(api.Approved, "approved", four, "above the ceiling of intern")

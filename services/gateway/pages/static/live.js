@@ -123,7 +123,8 @@ function show(page) {
   whenFree = null;
   if (!page) return isLeaving() || showNotice("unreachable");
   if (all("form[aria-busy]:not([data-inline])").length) return; // The change is this page's own.
-  if (!principalOf(page)) return reloadUnlessBusy() || showNotice("signed-out");
+  // A sign-in in another tab looks like a sign-out for a moment, so one sighting is not enough.
+  if (!principalOf(page)) return (notice === "signed-out" && reloadUnlessBusy()) || showNotice("signed-out");
   if (principalOf(page) !== principalOf(document)) return showNotice("other-person");
   if (![main.dataset.page, "frame"].includes(one("main", page).dataset.page)) return reloadUnlessBusy() || showNotice("replaced");
   checkRevision(page);

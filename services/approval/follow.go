@@ -22,7 +22,7 @@ func (a approval) follow(r *worker.Router) {
 	})
 	r.Schedule(worker.TimedRule{
 		What: "the digest of approvals by rule",
-		Next: (*lifecycle.State).NextDigest, Apply: worker.Appending(a.log, (*lifecycle.State).Digest),
+		Next: (*lifecycle.State).NextApprovalDigest, Apply: worker.Appending(a.log, (*lifecycle.State).ApprovalDigest),
 		InFlight: 1, RetryAfter: time.Second,
 	})
 }

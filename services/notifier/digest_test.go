@@ -42,7 +42,7 @@ func TestWhatPassesByRuleIsToldInOneDigest(t *testing.T) {
 	for _, name := range append(names, events.Server) {
 		testenv.Must(w.Log.Append(t.Context(), name, func(s *lifecycle.State) (events.Data, error) {
 			if name == events.Server {
-				return s.Digest(name, later)
+				return s.ApprovalDigest(name, later)
 			}
 			return s.ApproveByRule(name, later)
 		}))(t)

@@ -22,8 +22,8 @@ func (c Caller) AwaitDelivery(ctx context.Context, lastETag string) error {
 
 // DeliveryBuffer is the memory that EncodeDelivery uses again and again.
 type DeliveryBuffer struct {
-	parcels []lifecycle.Parcel
-	encoded []*encodedParcel
+	items   []lifecycle.DeliveryItem
+	encoded []*encodedItem
 	// JSON is an api.Delivery.
 	JSON []byte
 }
@@ -38,23 +38,23 @@ func (c Caller) EncodeDelivery(b *DeliveryBuffer, project string) (err error) {
 		if by, err = s.Principal(c.Credential); err != nil {
 			return
 		}
-		if b.parcels, withdrawn, err = s.Parcels(by, project, b.parcels); err != nil {
+		if b.items, withdrawn, err = s.DeliveryItems(by, project, b.items); err != nil {
 			return
 		}
-		b.encoded = slices.Grow(b.encoded[:0], len(b.parcels))[:len(b.parcels)]
-		c.gate.parcels.encode(s, by, b.parcels, b.encoded)
+		b.encoded = slices.Grow(b.encoded[:0], len(b.items))[:len(b.items)]
+		c.gate.deliveries.encode(s, by, b.items, b.encoded)
 		to := append(append(b.JSON[:0], `{"etag":`...), mustEncode(s.DeliveryTag(by))...)
-		to = appendList(append(to, `,"active":`...), b.encoded, func(p *encodedParcel) []byte { return p.delivered })
-		to = appendList(append(to, `,"grants":`...), b.encoded, func(p *encodedParcel) []byte { return p.grant })
+		to = appendList(append(to, `,"active":`...), b.encoded, func(p *encodedItem) []byte { return p.delivered })
+		to = appendList(append(to, `,"grants":`...), b.encoded, func(p *encodedItem) []byte { return p.grant })
 		to = append(append(to, `,"withdrawn":`...), mustEncode(withdrawn)...)
 		b.JSON = append(to, "}\n"...)
 	})
 	return err
 }
 
-func appendList(to []byte, parcels []*encodedParcel, part func(*encodedParcel) []byte) []byte {
+func appendList(to []byte, items []*encodedItem, part func(*encodedItem) []byte) []byte {
 	to = append(to, '[')
-	for i, p := range parcels {
+	for i, p := range items {
 		if i > 0 {
 			to = append(to, ',')
 		}
@@ -72,22 +72,22 @@ func mustEncode[T string | []string | api.Delivered | api.Grant](value T) []byte
 	return text
 }
 
-type encodedParcel struct{ delivered, grant []byte }
+type encodedItem struct{ delivered, grant []byte }
 
-// parcelCache holds the common parcels of one position in the log.
-type parcelCache struct {
+// deliveryCache holds the common items of one position in the log.
+type deliveryCache struct {
 	mu       sync.Mutex
 	position uint64
-	encoded  map[skill.Level]map[lifecycle.Parcel]*encodedParcel
+	encoded  map[skill.Level]map[lifecycle.DeliveryItem]*encodedItem
 }
 
-// encode sets each of all to the parcel in the same place.
-func (cache *parcelCache) encode(s *lifecycle.State, by lifecycle.Principal, parcels []lifecycle.Parcel, all []*encodedParcel) {
-	encodeOne := func(p lifecycle.Parcel) *encodedParcel {
-		delivered, grant := s.Unpack(by, p)
-		return &encodedParcel{mustEncode(delivered), mustEncode(grant)}
+// encode sets each of all to the item in the same place.
+func (cache *deliveryCache) encode(s *lifecycle.State, by lifecycle.Principal, items []lifecycle.DeliveryItem, all []*encodedItem) {
+	encodeOne := func(p lifecycle.DeliveryItem) *encodedItem {
+		delivered, grant := s.DescribeItem(by, p)
+		return &encodedItem{mustEncode(delivered), mustEncode(grant)}
 	}
-	for i, p := range parcels {
+	for i, p := range items {
 		if !p.IsCommon() {
 			all[i] = encodeOne(p)
 		}
@@ -95,13 +95,13 @@ func (cache *parcelCache) encode(s *lifecycle.State, by lifecycle.Principal, par
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if cache.encoded == nil || cache.position != s.Position() {
-		cache.position, cache.encoded = s.Position(), map[skill.Level]map[lifecycle.Parcel]*encodedParcel{}
+		cache.position, cache.encoded = s.Position(), map[skill.Level]map[lifecycle.DeliveryItem]*encodedItem{}
 	}
 	if cache.encoded[by.Ceiling] == nil {
-		cache.encoded[by.Ceiling] = map[lifecycle.Parcel]*encodedParcel{}
+		cache.encoded[by.Ceiling] = map[lifecycle.DeliveryItem]*encodedItem{}
 	}
 	known := cache.encoded[by.Ceiling]
-	for i, p := range parcels {
+	for i, p := range items {
 		if !p.IsCommon() {
 			continue
 		}

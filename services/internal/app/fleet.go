@@ -18,7 +18,7 @@ func (c Caller) Report(ctx context.Context, r api.Report) (api.Reported, error) 
 	if err := c.Authorize(lifecycle.ReadSkills, lifecycle.Target{}); err != nil {
 		return api.Reported{}, err
 	}
-	filing, err := lifecycle.File(c.Principal, r)
+	stored, err := lifecycle.CheckReport(c.Principal, r)
 	if err != nil {
 		return api.Reported{}, err
 	}
@@ -28,7 +28,7 @@ func (c Caller) Report(ctx context.Context, r api.Report) (api.Reported, error) 
 			return api.Reported{}, err
 		}
 	}
-	return api.Reported{ID: filing.ID(), SpreadSeconds: c.gate.Reports.Len() / reportsPerSecond}, c.gate.Reports.Put(ctx, filing, time.Now())
+	return api.Reported{ID: stored.ID(), SpreadSeconds: c.gate.Reports.Len() / reportsPerSecond}, c.gate.Reports.Put(ctx, stored, time.Now())
 }
 
 // noteTimeout is the longest that the fleet's record may hold up a delivery.

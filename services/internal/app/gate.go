@@ -37,7 +37,7 @@ type Gate struct {
 	Closing context.Context
 
 	lastHealth atomic.Pointer[api.Health]
-	parcels    parcelCache
+	deliveries deliveryCache
 }
 
 // Caller is a principal whose credential has just been checked against the end

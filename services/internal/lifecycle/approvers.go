@@ -29,21 +29,21 @@ func (s *State) mayNeedTwo() bool {
 	return s.settings.approvers == events.TwoApprovers || s.settings.approvers == events.TwoIfFlagged
 }
 
-// self returns the person whom a counts as, where two are needed. Whoever issues
+// countsAs returns the person whom a stands for, where two are needed. Whoever issues
 // a token has seen its secret, so it counts as its issuer. The exception is the
 // built-in owner, from whom all people with tokens must come.
-func (a *account) self() *account {
+func (a *account) countsAs() *account {
 	switch {
 	case a.person != nil:
-		return a.person.self()
+		return a.person.countsAs()
 	case a.issuer == nil, a.issuer.name == BuiltInOwner && a.issuer.issuer == nil:
 		return a
 	}
-	return a.issuer.self()
+	return a.issuer.countsAs()
 }
 
 // samePerson goes by name, so that being revoked and let in again makes nobody new.
-func samePerson(a, b *account) bool { return a.self().name == b.self().name }
+func samePerson(a, b *account) bool { return a.countsAs().name == b.countsAs().name }
 
 // inheritAuthors adds to v's authors those of a version that it was made from,
 // unless that one has been approved.
@@ -82,11 +82,11 @@ func (s *State) checkCounts(a *account, sk *Skill, v *Version) error {
 		case author.person != nil && author.person.name == a.name:
 			return refuse("your agent " + author.name + " wrote it")
 		case needsTwo && samePerson(author, a):
-			return refuse(author.name + " wrote it, and both tokens go back to " + a.self().name)
+			return refuse(author.name + " wrote it, and both tokens go back to " + a.countsAs().name)
 		}
 	}
-	if needsTwo && !a.self().active() {
-		return refuse("your token goes back to " + a.self().name + ", who is no longer let in")
+	if needsTwo && !a.countsAs().active() {
+		return refuse("your token goes back to " + a.countsAs().name + ", who is no longer let in")
 	}
 	return nil
 }

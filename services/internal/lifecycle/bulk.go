@@ -14,7 +14,7 @@ func (s *State) Selection(by Principal, q QueueQuery) (api.Selection, error) {
 		return api.Selection{}, err
 	}
 	selection := api.Selection{Position: s.position, Skills: []api.Selected{}}
-	for _, p := range s.matchQueue(by, q).places {
+	for _, p := range s.matchQueue(by, q).keys {
 		sk := s.skills[p.name]
 		v := sk.current(by)
 		changed := max(sk.arrived(v), sk.decidedAt, v.ScanPosition)

@@ -31,24 +31,24 @@ func (s *State) Catalog(by Principal, q api.CatalogQuery) (api.Catalog, error) {
 	return catalog, err
 }
 
-func (s *State) searchCatalog(viewer Principal, q api.CatalogQuery) (found []place, _ error) {
-	trees, shows := s.index.at(publishedKey), func(sk *Skill) bool { return sk.isListedFor(viewer) }
+func (s *State) searchCatalog(viewer Principal, q api.CatalogQuery) (found []sortKey, _ error) {
+	trees, inView := s.index.at(publishedKey), func(sk *Skill) bool { return sk.isListedFor(viewer) }
 	switch q.Show {
 	case api.ShowPublished:
 	case api.ShowAll:
 		trees = append(trees, s.index.of(viewer, "")...)
 	case "", api.ShowReceived:
-		trees, shows = s.index.of(viewer, ""), func(sk *Skill) bool { return sk.deliveredTo(viewer) != nil && sk.isListedFor(viewer) }
+		trees, inView = s.index.of(viewer, ""), func(sk *Skill) bool { return sk.deliveredTo(viewer) != nil && sk.isListedFor(viewer) }
 	case api.ShowAdded:
 		// One that the agent no longer receives is named, so that it can be removed.
-		trees, shows = s.index.at(addedKey(viewer.Name)), func(sk *Skill) bool { return sk.wasAddedBy(viewer) }
+		trees, inView = s.index.at(addedKey(viewer.Name)), func(sk *Skill) bool { return sk.wasAddedBy(viewer) }
 	default:
 		return nil, api.Refuse(api.Invalid, "%.40q is not a view of the catalogue; use received, published, added or all", q.Show)
 	}
 	words, unlisted := newSearch(q.Search), &events.Manifest{}
 	for _, tree := range trees {
 		tree.Ascend(func(sk *Skill) bool {
-			if !shows(sk) {
+			if !inView(sk) {
 				return true
 			}
 			m, arrived := unlisted, uint64(0)
@@ -59,7 +59,7 @@ func (s *State) searchCatalog(viewer Principal, q api.CatalogQuery) (found []pla
 				arrived = sk.Active.submitted
 			}
 			if score, ok := words.score(sk.Name, m); ok {
-				found = append(found, place{score, arrived, sk.Name}.in(q.Sort))
+				found = append(found, sortKey{score, arrived, sk.Name}.in(q.Sort))
 			}
 			return true
 		})

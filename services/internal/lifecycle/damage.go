@@ -23,9 +23,8 @@ func (s *State) Losses(name string) int {
 	return 0
 }
 
-// checkRevision records any damage that a folded event shows. fault is the fold's
-// error, if any. last is
-// the head that the event replaced.
+// checkRevision records any damage that a folded event shows. last is the head that
+// the event replaced, and fault the fold's error, if any.
 func (s *State) checkRevision(r Record, last Head, fault error) {
 	want, since := last.Next(r.Data), events.Span{First: last.Position + 1, Last: r.Position - 1}
 	if r.Subject == events.Server && r.Revision > want && s.hold.gaps.overlaps(since) {

@@ -113,12 +113,28 @@ func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 	sk.decidedLast, sk.decidedAt = true, e.Position
 	sk.addHistory(e, d.By, d.Digest, note)
 	for _, v := range sk.Versions {
-		if v.countedIn != nil && v.Standing != api.Pending {
-			v.countedIn.bytes -= v.Archive.Size
-			v.countedIn = nil
+		if v.Standing != api.Pending {
+			v.leaveBacklog()
 		}
 	}
 	s.deliveryChanged(sk)
 	// A watcher whose backlog was full waits on its delivery to try again.
 	s.deliveryChangedFor(sk.Version(d.Digest).author)
+}
+
+// revision counts a skill's events that bear on a decision. Agents' choices are
+// left out, or a popular skill would be stale before anyone could approve it.
+func (s *State) revision(name string) int {
+	if sk := s.skills[name]; sk != nil {
+		return s.heads[name].Revision - sk.choices
+	}
+	return s.heads[name].Revision
+}
+
+// isStale reports whether the skill has changed since the owner saw it, other
+// than by this decision's own GrantPrepared.
+func (s *State) isStale(sk *Skill, d api.Decision) bool {
+	now := s.revision(sk.Name)
+	justPrepared := d.Revision+1 == now && sk.prepared[d.ID].revision == now
+	return d.Revision != 0 && d.Revision != now && !justPrepared
 }

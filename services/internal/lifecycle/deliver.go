@@ -12,21 +12,21 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// Parcel is one active skill in a delivery. It is good only for the state that
-// it came from. Common ones that are equal unpack alike for agents of one ceiling.
-type Parcel struct {
+// DeliveryItem is one active skill in a delivery. It is good only for the state that
+// it came from. Two that are common and equal read alike to all agents of one ceiling.
+type DeliveryItem struct {
 	sk *Skill
 	// hasDraft says that the receiver is told of a draft that waits.
 	hasDraft, common bool
 }
 
 // IsCommon reports whether many agents may receive p.
-func (p Parcel) IsCommon() bool { return p.common }
+func (p DeliveryItem) IsCommon() bool { return p.common }
 
-// Parcels lists what the skills folder of by should hold, in the room that buffer has,
+// DeliveryItems lists what the skills folder of by should hold, in the room that buffer has,
 // and names what it must not hold. That is its own folder, or the checkout of the
 // project with this scope.
-func (s *State) Parcels(by Principal, project string, buffer []Parcel) (active []Parcel, withdrawn []string, err error) {
+func (s *State) DeliveryItems(by Principal, project string, buffer []DeliveryItem) (active []DeliveryItem, withdrawn []string, err error) {
 	if err := cmp.Or(s.Authorize(by, ReadSkills, Target{}), s.Held()); err != nil {
 		return nil, nil, err
 	}
@@ -37,39 +37,25 @@ func (s *State) Parcels(by Principal, project string, buffer []Parcel) (active [
 			case !sk.belongsIn(project):
 			case sk.deliveredTo(by) != nil:
 				common := by.Role == api.Agent && (sk.Shared || sk.published != nil)
-				active = append(active, Parcel{sk, sk.current(by) != sk.Active, common})
+				active = append(active, DeliveryItem{sk, sk.current(by) != sk.Active, common})
 			case sk.Damage == "" && sk.newestFor(by) != nil && sk.decidedLast:
 				withdrawn = append(withdrawn, sk.Name)
 			}
 			return true
 		})
 	}
-	slices.SortFunc(active, func(a, b Parcel) int { return strings.Compare(a.sk.Name, b.sk.Name) })
+	slices.SortFunc(active, func(a, b DeliveryItem) int { return strings.Compare(a.sk.Name, b.sk.Name) })
 	slices.Sort(withdrawn)
 	return slices.Compact(active), slices.Compact(withdrawn), nil
 }
 
-// Unpack describes one of the Parcels of by.
-func (s *State) Unpack(by Principal, p Parcel) (api.Delivered, api.Grant) {
+// DescribeItem describes one of the DeliveryItems of by.
+func (s *State) DescribeItem(by Principal, p DeliveryItem) (api.Delivered, api.Grant) {
 	v := p.sk.Active
 	return api.Delivered{Name: p.sk.Name, Digest: v.Digest, Unconfined: v.Unconfined}, s.grantOf(by, p.sk, v, v.Grant)
 }
 
-// Delivery is the Parcels of by, unpacked.
-func (s *State) Delivery(by Principal, project string) (api.Delivery, error) {
-	parcels, withdrawn, err := s.Parcels(by, project, nil)
-	if err != nil {
-		return api.Delivery{}, err
-	}
-	delivery := api.Delivery{ETag: s.DeliveryTag(by), Active: []api.Delivered{}, Grants: []api.Grant{}, Withdrawn: withdrawn}
-	for _, p := range parcels {
-		delivered, grant := s.Unpack(by, p)
-		delivery.Active, delivery.Grants = append(delivery.Active, delivered), append(delivery.Grants, grant)
-	}
-	return delivery, nil
-}
-
-// DeliveryTag changes whenever a Delivery to by may have. It is a position in the
+// DeliveryTag changes whenever the delivery to by may have. It is a position in the
 // log, so every process gives the same one.
 func (s *State) DeliveryTag(by Principal) string {
 	at := s.deliveryPositions

@@ -146,10 +146,7 @@ func (s *State) erased(sk *Skill, e events.Event, erasure *events.SkillErased) e
 		s.decided(sk, e, api.Reject, events.Decision{ID: e.ID, Digest: v.Digest, By: erasure.By}, erasure.Reason)
 		return nil
 	}
-	if v.countedIn != nil {
-		v.countedIn.bytes -= v.Archive.Size
-		v.countedIn = nil
-	}
+	v.leaveBacklog()
 	sk.addHistory(e, erasure.By, v.Digest, erasure.Reason)
 	return nil
 }

@@ -33,7 +33,7 @@ func (s *State) Fleet(by Principal, reports []*Report, q api.FleetQuery, now tim
 	case q.Only == api.FleetUnconfirmed && q.Skill == "":
 		return api.Fleet{}, api.RefuseField(api.Invalid, "only", "unconfirmed is about one revocation; name its skill")
 	}
-	c := census{FleetQuery: q}
+	c := fleetMatches{FleetQuery: q}
 	if q.Skill != "" {
 		if c.spread, err = s.newSpread(by, q.Skill); err != nil {
 			return api.Fleet{}, err
@@ -52,42 +52,42 @@ func (s *State) Fleet(by Principal, reports []*Report, q api.FleetQuery, now tim
 	return fleet, nil
 }
 
-// census gathers the machines that a query selects.
-type census struct {
+// fleetMatches gathers the machines that a query selects.
+type fleetMatches struct {
 	api.FleetQuery
 	// spread is nil unless the query names a skill.
 	spread   *spread
 	counts   api.FleetCounts
-	selected []selection
+	selected []fleetMatch
 }
 
-type selection struct {
+type fleetMatch struct {
 	machine
 	key   string
 	doubt api.Doubt
 }
 
-func (c *census) skill() *Skill {
+func (c *fleetMatches) skill() *Skill {
 	if c.spread == nil {
 		return nil
 	}
 	return c.spread.sk
 }
 
-func (c *census) add(m machine) {
+func (c *fleetMatches) add(m machine) {
 	var doubt api.Doubt
 	var concerned bool
 	if c.spread != nil {
 		doubt, concerned = c.spread.add(m)
 	} else {
-		concerned = m.whole || slices.ContainsFunc(m.held, func(h unique.Handle[api.Held]) bool { return m.shows(h.Value().Name) })
+		concerned = m.whole || slices.ContainsFunc(m.held, func(h unique.Handle[api.Held]) bool { return m.canSee(h.Value().Name) })
 		// A skill's list also leads to the machines that should hold it.
 		concerned = concerned || c.ID == m.ID && len(slices.Collect(m.deliverable)) > 0
 	}
 	if !concerned || c.ID != "" && c.ID != m.ID || c.Agent != "" && c.Agent != m.agent.Name {
 		return
 	}
-	place := m.agent.Name + "\x00" + m.filing.Host + "\x00" + m.filing.Folder
+	place := m.agent.Name + "\x00" + m.stored.Host + "\x00" + m.stored.Folder
 	if c.Search != "" && !strings.Contains(strings.ToLower(place), strings.ToLower(c.Search)) {
 		return
 	}
@@ -98,19 +98,19 @@ func (c *census) add(m machine) {
 		}
 		*n++
 		if filter == c.Only {
-			c.selected = append(c.selected, selection{m, place + "\x00" + m.ID, doubt})
+			c.selected = append(c.selected, fleetMatch{m, place + "\x00" + m.ID, doubt})
 		}
 	}
 	count("", true, &c.counts.All)
-	count(api.FleetBehind, m.isBehind(c.skill()) || m.trust == "" && m.filing.Problem != "", &c.counts.Behind)
+	count(api.FleetBehind, m.isBehind(c.skill()) || m.trust == "" && m.stored.Problem != "", &c.counts.Behind)
 	count(api.FleetSilent, m.trust != "", &c.counts.Silent)
 	count(api.FleetUngated, ungated > 0, &c.counts.Ungated)
 	count(api.FleetUnconfirmed, doubt != "", &c.counts.Unconfirmed)
 }
 
-func (c *census) page(after string) api.Fleet {
-	rest := slices.DeleteFunc(c.selected, func(m selection) bool { return m.key <= after })
-	slices.SortFunc(rest, func(a, b selection) int { return strings.Compare(a.key, b.key) })
+func (c *fleetMatches) page(after string) api.Fleet {
+	rest := slices.DeleteFunc(c.selected, func(m fleetMatch) bool { return m.key <= after })
+	slices.SortFunc(rest, func(a, b fleetMatch) int { return strings.Compare(a.key, b.key) })
 	fleet := api.Fleet{Machines: []api.Machine{}, Counts: c.counts}
 	if limit := cmp.Or(c.Limit, defaultFleetPage); len(rest) > limit {
 		rest = rest[:limit]
@@ -147,7 +147,7 @@ func (s *State) newSpread(by Principal, name string) (*spread, error) {
 
 // add counts a machine, and reports whether the skill's list should have it.
 func (p *spread) add(m machine) (doubt api.Doubt, concerned bool) {
-	if !m.shows(p.sk.Name) {
+	if !m.canSee(p.sk.Name) {
 		return "", false
 	}
 	held := m.holding(p.sk.Name)
@@ -157,11 +157,11 @@ func (p *spread) add(m machine) (doubt api.Doubt, concerned bool) {
 	if p.isRevoked {
 		p.heard[m.agent.ID] = true
 		doubt = m.doubt(p.revocation)
-		if _, couldHold := p.revocation.concerns(m.agent, m.filing.Project); couldHold && doubt == "" {
+		if _, couldHold := p.revocation.concerns(m.agent, m.stored.Project); couldHold && doubt == "" {
 			p.confirmed++
 		}
 	}
-	return doubt, doubt != "" || len(held) > 0 || m.lacks(p.sk) || m.filing.Unreported && m.receives(p.sk)
+	return doubt, doubt != "" || len(held) > 0 || m.lacks(p.sk) || m.stored.Unreported && m.receives(p.sk)
 }
 
 func (p *spread) describe(s *State, by Principal) *api.Spread {

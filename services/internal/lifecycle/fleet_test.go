@@ -47,7 +47,7 @@ func (l *fleetLog) active(names ...string) (held []api.Held) {
 
 func (l *fleetLog) report(by lifecycle.Principal, host string, age time.Duration, r api.Report) {
 	r.Host, r.Folder = host, "/skills"
-	filing, err := lifecycle.File(by, r)
+	filing, err := lifecycle.CheckReport(by, r)
 	if err != nil {
 		l.t.Fatal(err)
 	}
@@ -247,7 +247,7 @@ func TestAReportPastItsLimitsIsRefused(t *testing.T) {
 		{api.Report{Skills: []api.Held{{Name: "data/notes", Digest: digest}}}, ""},
 	} {
 		c.report.Host, c.report.Folder = "desk", "/skills"
-		if _, err := lifecycle.File(lowAgent, c.report); api.CodeOf(err) != c.want {
+		if _, err := lifecycle.CheckReport(lowAgent, c.report); api.CodeOf(err) != c.want {
 			t.Errorf("%.100v gave %v, want %q", c.report, err, c.want)
 		}
 	}

@@ -47,12 +47,12 @@ func (m machine) addUse(uses map[string]*api.SkillUse) {
 	for _, h := range m.held {
 		if use := uses[h.Value().Name]; use != nil {
 			use.Machines++
-			if m.filing.CountsLoads && !m.expired {
+			if m.stored.CountsLoads && !m.expired {
 				use.Counting++
 			}
 		}
 	}
-	for _, counted := range m.filing.Loads {
+	for _, counted := range m.stored.Loads {
 		if use := uses[counted.Name]; use != nil {
 			use.Loads += int(counted.Count)
 			if last := m.lastLoad(counted); last.After(use.LastLoad) {
@@ -60,7 +60,7 @@ func (m machine) addUse(uses map[string]*api.SkillUse) {
 			}
 		}
 	}
-	if !m.filing.Unreported && m.filing.Omitted == 0 {
+	if !m.stored.Unreported && m.stored.Omitted == 0 {
 		return
 	}
 	for sk := range m.deliverable {

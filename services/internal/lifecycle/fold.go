@@ -94,3 +94,24 @@ func (s *State) applyToSkill(e events.Event) error {
 	}
 	return nil
 }
+
+// applyToServer folds in an event that is about no skill.
+func (s *State) applyToServer(r Record) {
+	s.touchForServer(r.Data)
+	if s.applyToSource(r.Event) {
+		return
+	}
+	s.applyToCredentials(r)
+	s.settings.apply(r.Event)
+	s.hold.apply(r.Event)
+	switch data := r.Data.(type) {
+	case *events.UpdatesApproved:
+		s.updatesApproved(data)
+	case *events.ScannerConfigured:
+		s.scannerConfigured(r.Event, data)
+	case *events.OpinionConfigured:
+		s.opinionConfigured(data)
+	case *events.LogErased:
+		s.tombstoneAdded(r.Event, data)
+	}
+}

@@ -14,49 +14,49 @@ const (
 	digestWithin = 5 * time.Minute
 )
 
-// unreported is an approval by rule that no digest has listed.
-type unreported struct {
+// ruleApproval is an approval by rule that no digest has listed.
+type ruleApproval struct {
 	events.ApprovedUpdate
 	time time.Time
 }
 
 func (s *State) approvedByRule(sk *Skill, v *Version, e events.Event, rule *events.FollowRule) {
-	s.unreported = append(s.unreported, unreported{time: e.Time, ApprovedUpdate: events.ApprovedUpdate{
+	s.ruleApprovals = append(s.ruleApprovals, ruleApproval{time: e.Time, ApprovedUpdate: events.ApprovedUpdate{
 		Skill: sk.Name, Number: v.Number, Digest: v.Digest, Commit: rule.Commit, SetBy: rule.SetBy,
 	}})
 }
 
 // updatesApproved leaves the approvals that came while the digest was on its way.
 func (s *State) updatesApproved(digest *events.UpdatesApproved) {
-	s.unreported = slices.Delete(s.unreported, 0, min(len(digest.Updates), len(s.unreported)))
+	s.ruleApprovals = slices.Delete(s.ruleApprovals, 0, min(len(digest.Updates), len(s.ruleApprovals)))
 }
 
-// NextDigest says when Digest next has an event: once the updates that came together
-// have all passed.
-func (s *State) NextDigest(string, time.Time) (time.Time, bool) {
-	if len(s.unreported) == 0 {
+// NextApprovalDigest says when ApprovalDigest next has an event: once the updates that
+// came together have all passed.
+func (s *State) NextApprovalDigest(string, time.Time) (time.Time, bool) {
+	if len(s.ruleApprovals) == 0 {
 		return time.Time{}, false
 	}
-	latest := s.unreported[0].time.Add(digestWithin)
+	latest := s.ruleApprovals[0].time.Add(digestWithin)
 	for name := range s.FollowedDrafts() {
 		if f := s.Following(name); f != nil && len(f.Reasons) == 0 && f.ApprovesAt.Before(latest) {
 			return latest, true
 		}
 	}
-	if quiet := s.unreported[len(s.unreported)-1].time.Add(digestAfter); quiet.Before(latest) {
+	if quiet := s.ruleApprovals[len(s.ruleApprovals)-1].time.Add(digestAfter); quiet.Before(latest) {
 		return quiet, true
 	}
 	return latest, true
 }
 
-// Digest lists the approvals by rule since the last digest. Being an event, it reaches
-// each destination as one message, however many workers there are.
-func (s *State) Digest(_ string, now time.Time) (events.Data, error) {
-	if at, ok := s.NextDigest(events.Server, now); !ok || now.Before(at) {
+// ApprovalDigest lists the approvals by rule since the last digest. Being an event, it
+// reaches each destination as one message, however many workers there are.
+func (s *State) ApprovalDigest(_ string, now time.Time) (events.Data, error) {
+	if at, ok := s.NextApprovalDigest(events.Server, now); !ok || now.Before(at) {
 		return nil, nil
 	}
 	digest := &events.UpdatesApproved{}
-	for _, u := range s.unreported[:min(len(s.unreported), events.MaxDigestUpdates)] {
+	for _, u := range s.ruleApprovals[:min(len(s.ruleApprovals), events.MaxDigestUpdates)] {
 		digest.Updates = append(digest.Updates, u.ApprovedUpdate)
 	}
 	return digest, nil

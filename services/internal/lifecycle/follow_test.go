@@ -349,7 +349,7 @@ func TestOneDigestListsWhatPassedTogether(t *testing.T) {
 	u.after(followWait)
 	digestAfter := func(wait time.Duration) (names []string) {
 		u.now = u.now.Add(wait)
-		if digest, ok := testenv.Must(u.on(events.Server)(u.Digest(events.Server, u.now)))(t).(*events.UpdatesApproved); ok {
+		if digest, ok := testenv.Must(u.on(events.Server)(u.ApprovalDigest(events.Server, u.now)))(t).(*events.UpdatesApproved); ok {
 			for _, update := range digest.Updates {
 				names = append(names, update.Skill)
 			}

@@ -175,14 +175,6 @@ func (sk *Skill) needsPreparing(decision string, v *Version, grant []events.Perm
 	return !sameGrant(grant, impliedGrant(v, slices.Contains(grant, policy.Unconfined)))
 }
 
-// isStale reports whether the skill has changed since the owner saw it, other
-// than by this decision's own GrantPrepared.
-func (s *State) isStale(sk *Skill, d api.Decision) bool {
-	now := s.revision(sk.Name)
-	justPrepared := d.Revision+1 == now && sk.prepared[d.ID].revision == now
-	return d.Revision != 0 && d.Revision != now && !justPrepared
-}
-
 func (sk *Skill) grantPrepared(e events.Event, prepared *events.GrantPrepared) {
 	if sk.prepared == nil {
 		sk.prepared = map[string]preparedGrant{}
@@ -241,16 +233,4 @@ func (sk *Skill) setGrant(e events.Event, v *Version, grant []events.Permission)
 	}
 	sk.crons, v.Grant, v.Unconfined = crons, grant, slices.Contains(grant, policy.Unconfined)
 	return nil
-}
-
-// runStarted holds a run to the grant that its version has at that moment.
-func (sk *Skill) runStarted(started *events.RunStarted) {
-	if run, v := sk.runs.find(started.Run), sk.Version(started.Digest); run != nil && v != nil {
-		run.grant = v.Grant
-	}
-}
-
-// isScheduled reports whether the active version still has the cron that fired a run.
-func (sk *Skill) isScheduled(run *run) bool {
-	return slices.ContainsFunc(sk.crons, func(c *schedule.Cron) bool { return c.String() == run.Cron })
 }

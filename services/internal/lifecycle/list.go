@@ -15,18 +15,18 @@ func (s *State) List(by Principal, q api.Query) (api.Page, error) {
 		return api.Page{}, err
 	}
 	q.Limit = min(cmp.Or(max(q.Limit, 0), defaultPage), api.MaxPage)
-	places, next, err := pageOf(s.match(by, q), q.Sort, q.After, q.Limit)
-	page := api.Page{Skills: make([]api.Summary, len(places)), Next: next}
-	for i, p := range places {
+	keys, next, err := pageOf(s.match(by, q), q.Sort, q.After, q.Limit)
+	page := api.Page{Skills: make([]api.Summary, len(keys)), Next: next}
+	for i, p := range keys {
 		sk := s.skills[p.name]
 		page.Skills[i] = s.summary(by, sk, sk.current(by))
 	}
 	return page, err
 }
 
-// match returns the places of the skills that q selects, in order. The index is in order
+// match returns the keys of the skills that q selects, in order. The index is in order
 // of name, so in that order it stops once it has more than a page.
-func (s *State) match(by Principal, q api.Query) (found []place) {
+func (s *State) match(by Principal, q api.Query) (found []sortKey) {
 	words := newSearch(q.Search)
 	from, limit := "", len(s.skills)
 	if isByName(q.Sort) {
@@ -37,7 +37,7 @@ func (s *State) match(by Principal, q api.Query) (found []place) {
 		tree.AscendGreaterOrEqual(&Skill{Name: from}, func(sk *Skill) bool {
 			if v := sk.current(by); v != nil && sk.Name != from {
 				if score, ok := sk.matches(by, v, q, words); ok {
-					found = append(found, place{score, sk.arrived(v), sk.Name}.in(q.Sort))
+					found = append(found, sortKey{score, sk.arrived(v), sk.Name}.in(q.Sort))
 				}
 			}
 			return len(found) < enough

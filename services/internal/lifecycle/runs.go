@@ -6,6 +6,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/schedule"
 )
 
 const (
@@ -192,4 +193,16 @@ func (s *State) TrimBefore(name string) uint64 {
 		}
 	}
 	return before
+}
+
+// runStarted holds a run to the grant that its version has at that moment.
+func (sk *Skill) runStarted(started *events.RunStarted) {
+	if run, v := sk.runs.find(started.Run), sk.Version(started.Digest); run != nil && v != nil {
+		run.grant = v.Grant
+	}
+}
+
+// isScheduled reports whether the active version still has the cron that fired a run.
+func (sk *Skill) isScheduled(run *run) bool {
+	return slices.ContainsFunc(sk.crons, func(c *schedule.Cron) bool { return c.String() == run.Cron })
 }

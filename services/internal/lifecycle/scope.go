@@ -82,8 +82,8 @@ func hasOwnScope(role api.Role) bool { return role == api.Agent || role == api.M
 
 const maxScopes = 100
 
-// CheckScopes refuses scopes that a principal of this role cannot have.
-func CheckScopes(role api.Role, scopes []string) error {
+// checkScopes refuses scopes that a principal of this role cannot have.
+func checkScopes(role api.Role, scopes []string) error {
 	if len(scopes) > 0 && role != api.Reviewer {
 		return api.RefuseField(api.Invalid, "scopes", "only a reviewer has scopes; leave them out for the role %s", role)
 	}

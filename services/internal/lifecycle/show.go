@@ -25,7 +25,7 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 		Findings: []events.Finding{}, Grant: grant, NextRuns: s.nextRuns(grant, now),
 	}
 	if by.Role.IsPerson() {
-		detail.Revision = s.Revision(by, name)
+		detail.Revision = s.revision(name)
 	}
 	if by.oversees(name) {
 		detail.Excluded = s.Excluded(sk, v)
@@ -84,14 +84,6 @@ func IsSilenced(calendar schedule.Calendar, p events.Permission, now time.Time) 
 	}
 	_, fires := calendar.Next(now, cron)
 	return !fires
-}
-
-// Revision counts a skill's events, or is 0 if by may not see it.
-func (s *State) Revision(by Principal, name string) int {
-	if sk := s.skills[name]; sk == nil || sk.newestFor(by) == nil {
-		return 0
-	}
-	return s.revision(name)
 }
 
 func (s *State) nextRuns(grant []events.Permission, after time.Time) []time.Time {

@@ -150,3 +150,30 @@ func (s *State) DraftTrace(name string, data events.Data) string {
 	}
 	return ""
 }
+
+// setStanding changes a version's standing and keeps in step what follows from it.
+func (v *Version) setStanding(standing api.Standing) {
+	if v.Standing == api.Pending {
+		v.author.backlog.drafts--
+	}
+	v.Standing = standing
+	if standing == api.Pending {
+		v.author.backlog.drafts++
+	}
+	switch standing {
+	case api.TurnedDown, api.Revoked:
+		v.refused, v.revoked = true, v.revoked || standing == api.Revoked
+	case api.Active:
+		v.refused, v.revoked = false, false
+	}
+	v.Rollback = v.refused || standing == api.Replaced || standing == api.Superseded || standing == api.Withdrawn
+}
+
+// levelOr reads a level from the log, where only damage makes a wrong one.
+func levelOr(text string, safest skill.Level) skill.Level {
+	level, err := skill.ParseLevel(text)
+	if err != nil {
+		return safest
+	}
+	return level
+}

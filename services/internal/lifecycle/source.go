@@ -251,7 +251,7 @@ func (s *State) applyToSource(e events.Event) bool {
 			src.Commit, src.Pulled, src.Pulling, src.Error, src.FailingSince = data.Commit, e.Time, "", "", time.Time{}
 			src.Skills, src.Problems, src.ProblemCount = data.Skills, data.Problems, data.ProblemCount
 			if src.resumed {
-				s.catchUp(src)
+				s.pulledAfterHold(src)
 			}
 		}
 	case *events.SourceFailed:
@@ -269,9 +269,9 @@ func (s *State) applyToSource(e events.Event) bool {
 	return true
 }
 
-// catchUp leaves to a person what a source has after a hold, since the log may have
+// pulledAfterHold leaves to a person what a source has after a hold, since the log may have
 // lost a rejection of it.
-func (s *State) catchUp(src *Source) {
+func (s *State) pulledAfterHold(src *Source) {
 	src.resumed = false
 	for _, sk := range s.inScope[src.Scope] {
 		sk.mayBeOverruled = sk.mayBeOverruled || sk.Newest.Standing == api.Pending

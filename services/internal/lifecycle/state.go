@@ -1,6 +1,3 @@
-// Package lifecycle holds the rules of the gate, with no I/O. A State is the
-// fold of the log. A rule is a method that reads the State and returns the one
-// event to append, nil if there is nothing to do, or an *api.Refusal.
 package lifecycle
 
 import (
@@ -43,8 +40,8 @@ type State struct {
 	// a delivery that depends on it. touched are the last message's topics.
 	deliveryPositions map[Topic]uint64
 	touched           []Topic
-	// unreported are the approvals by rule that wait for a digest, oldest first.
-	unreported []unreported
+	// ruleApprovals are the approvals by rule that wait for a digest, oldest first.
+	ruleApprovals []ruleApproval
 
 	activity    activityIndex
 	accounts    accounts
@@ -138,26 +135,4 @@ func (s *State) advance(about string, head Head) {
 	}
 	s.position = head.Position
 	s.heads[about] = head
-}
-
-func (s *State) applyToServer(r Record) {
-	s.touchForServer(r.Data)
-	if s.applyToSource(r.Event) {
-		return
-	}
-	s.applyToCredentials(r)
-	s.settings.apply(r.Event)
-	s.hold.apply(r.Event)
-	if digest, ok := r.Data.(*events.UpdatesApproved); ok {
-		s.updatesApproved(digest)
-	}
-	if configured, ok := r.Data.(*events.ScannerConfigured); ok {
-		s.scannerConfigured(r.Event, configured)
-	}
-	if configured, ok := r.Data.(*events.OpinionConfigured); ok {
-		s.opinionConfigured(configured)
-	}
-	if tombstone, ok := r.Data.(*events.LogErased); ok {
-		s.tombstoneAdded(r.Event, tombstone)
-	}
 }

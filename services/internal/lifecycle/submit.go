@@ -10,19 +10,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// The limits on what one principal may have waiting for an owner.
-const (
-	MaxPendingDrafts  = 10_000
-	MaxUndecidedBytes = 1 << 30
-)
-
-// backlog is what one principal has waiting. A replaced draft's archive counts
-// until an owner decides on its skill, or redrafting would fill the disk.
-type backlog struct {
-	drafts int
-	bytes  int64
-}
-
 // Draft is a valid skill folder that someone wants approved.
 type Draft struct {
 	api.SubmitOptions
@@ -177,19 +164,6 @@ func (s *State) checkTrigger(name string, trigger events.Trigger) error {
 	return nil
 }
 
-func (a *account) checkBacklog(sk *Skill, d Draft) error {
-	waiting := a.backlog
-	replacesOwn := sk != nil && sk.Newest.Standing == api.Pending && sk.Newest.author == a
-	if waiting.drafts >= MaxPendingDrafts && !replacesOwn {
-		return api.Refuse(api.OverLimit, "%s has %d drafts pending, which is the limit; an owner must decide some first", a.name, waiting.drafts)
-	}
-	if sk.Version(d.Digest) == nil && waiting.bytes+d.Archive.Size > MaxUndecidedBytes {
-		return api.Refuse(api.OverLimit,
-			"%s would have over 1 GiB of unapproved drafts, which is the limit; an owner must decide some first", a.name)
-	}
-	return nil
-}
-
 func declared(m skill.Manifest) events.Manifest {
 	triggers := make([]events.Trigger, len(m.Triggers))
 	for i, trigger := range m.Triggers {
@@ -229,7 +203,7 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 		v.addCoauthor(former)
 		// An agent's name can pass to another person.
 		v.addCoauthor(author.person)
-		v.addCoauthor(author.self())
+		v.addCoauthor(author.countsAs())
 		v.inheritAuthors(replaced)
 		v.inheritAuthors(sk.Version(created.Base))
 		v.setStanding(api.Pending)
@@ -243,31 +217,4 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 		// A draft can change whether a skill counts as withdrawn.
 		s.deliveryChanged(sk)
 	}
-}
-
-// setStanding changes a version's standing and keeps in step what follows from it.
-func (v *Version) setStanding(standing api.Standing) {
-	if v.Standing == api.Pending {
-		v.author.backlog.drafts--
-	}
-	v.Standing = standing
-	if standing == api.Pending {
-		v.author.backlog.drafts++
-	}
-	switch standing {
-	case api.TurnedDown, api.Revoked:
-		v.refused, v.revoked = true, v.revoked || standing == api.Revoked
-	case api.Active:
-		v.refused, v.revoked = false, false
-	}
-	v.Rollback = v.refused || standing == api.Replaced || standing == api.Superseded || standing == api.Withdrawn
-}
-
-// levelOr reads a level from the log, where only damage makes a wrong one.
-func levelOr(text string, safest skill.Level) skill.Level {
-	level, err := skill.ParseLevel(text)
-	if err != nil {
-		return safest
-	}
-	return level
 }

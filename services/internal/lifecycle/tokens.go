@@ -60,7 +60,7 @@ func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string)
 		return nil, api.RefuseField(api.Invalid, "ceiling",
 			"a subscriber reads the events of skills at every level, so it cannot have the ceiling %s; leave the ceiling out", ceiling)
 	}
-	if err := CheckScopes(r.Role, r.Scopes); err != nil {
+	if err := checkScopes(r.Role, r.Scopes); err != nil {
 		return nil, err
 	}
 	created := events.TokenCreated{Token: r.Name, Role: string(r.Role), Ceiling: ceiling.String(), By: by.Name}
@@ -176,7 +176,7 @@ func (s *State) describe(t *token) api.Token {
 	if a.person != nil {
 		described.Person = a.person.name
 	}
-	if self := a.self(); self != a && a.role.Decides() && s.mayNeedTwo() {
+	if self := a.countsAs(); self != a && a.role.Decides() && s.mayNeedTwo() {
 		described.CountsAs = self.name
 	}
 	if a.admitted != nil {

@@ -83,7 +83,7 @@ func (s *State) tally(by Principal, sk *Skill, v *Version, d api.Decision, grant
 
 func countAsOne(first, second *account) error {
 	return api.Refuse(api.Forbidden, "%s has already approved this, and you count as one person, since both tokens go back to %s; ask another",
-		first.name, second.self().name)
+		first.name, second.countsAs().name)
 }
 
 func (sk *Skill) vote(id string) *vote {

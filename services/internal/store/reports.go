@@ -111,10 +111,10 @@ func (r *Reports) Len() int {
 	return len(r.rows)
 }
 
-// Put records a filing. One that has not changed is only a heartbeat, which waits
+// Put records a report. One that has not changed is only a heartbeat, which waits
 // for no write. A principal with too many loses its oldest, and is then shown to
 // have machines that do not report.
-func (r *Reports) Put(ctx context.Context, f lifecycle.Filing, now time.Time) error {
+func (r *Reports) Put(ctx context.Context, f lifecycle.StoredReport, now time.Time) error {
 	if err := r.waitLoaded(ctx); err != nil {
 		return err
 	}
@@ -132,8 +132,8 @@ func (r *Reports) Put(ctx context.Context, f lifecycle.Filing, now time.Time) er
 	return nil
 }
 
-func (r *Reports) put(ctx context.Context, f lifecycle.Filing, seen time.Time) error {
-	body, err := encodeFiling(f)
+func (r *Reports) put(ctx context.Context, f lifecycle.StoredReport, seen time.Time) error {
+	body, err := encodeReport(f)
 	if err != nil {
 		return err
 	}
@@ -195,7 +195,7 @@ func (r *Reports) Expire(ctx context.Context, now time.Time) error {
 
 func hashOfReport(body []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(body)) }
 
-func newReportRow(f lifecycle.Filing, body []byte, seen time.Time) reportRow {
+func newReportRow(f lifecycle.StoredReport, body []byte, seen time.Time) reportRow {
 	return reportRow{report: lifecycle.NewReport(f, seen.UTC()), size: len(body), hash: hashOfReport(body), written: seen}
 }
 

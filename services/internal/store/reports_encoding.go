@@ -14,10 +14,10 @@ import (
 
 const digestPrefix = "sha256:"
 
-// encodeFiling writes a line of JSON, and then each skill as its digest's bytes, a
+// encodeReport writes a line of JSON, and then each skill as its digest's bytes, a
 // byte for Edited, and its name on a line. As JSON the skills take twice the room,
 // and NATS keeps a fleet's latest writes in memory.
-func encodeFiling(f lifecycle.Filing) ([]byte, error) {
+func encodeReport(f lifecycle.StoredReport) ([]byte, error) {
 	skills := f.Skills
 	f.Skills = nil
 	body, err := json.Marshal(f)
@@ -38,7 +38,7 @@ func encodeFiling(f lifecycle.Filing) ([]byte, error) {
 	return body, nil
 }
 
-func decodeFiling(body []byte) (f lifecycle.Filing, err error) {
+func decodeReport(body []byte) (f lifecycle.StoredReport, err error) {
 	line, rest, _ := bytes.Cut(body, []byte("\n"))
 	if err := json.Unmarshal(line, &f); err != nil {
 		return f, err

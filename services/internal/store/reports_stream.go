@@ -178,7 +178,7 @@ func (r *Reports) take(msg jetstream.Msg, sequence uint64) error {
 	if err != nil {
 		return err
 	}
-	f, err := decodeFiling(msg.Data())
+	f, err := decodeReport(msg.Data())
 	if err != nil {
 		return err
 	}

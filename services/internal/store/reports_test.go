@@ -35,7 +35,7 @@ func runReports(t *testing.T, b *bus.Bus) gatewayReports {
 }
 
 func (g gatewayReports) put(agent, host string, seen time.Time, held ...api.Held) string {
-	f := testenv.Must(lifecycle.File(lifecycle.Principal{ID: agent, Name: agent}, api.Report{Host: host, Folder: "/skills", Skills: held, Problem: "full"}))(g.t)
+	f := testenv.Must(lifecycle.CheckReport(lifecycle.Principal{ID: agent, Name: agent}, api.Report{Host: host, Folder: "/skills", Skills: held, Problem: "full"}))(g.t)
 	if err := g.Put(g.t.Context(), f, seen); err != nil {
 		g.t.Fatal(err)
 	}

@@ -9,36 +9,36 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
-// place is where a skill stands in a list: the best score first, then the latest
+// sortKey is where a skill stands in a list: the best score first, then the latest
 // arrival, then by name. An order that ignores a field leaves it 0.
-type place struct {
+type sortKey struct {
 	score   int
 	arrived uint64
 	name    string
 }
 
-func (p place) compare(other place) int {
+func (p sortKey) compare(other sortKey) int {
 	if order := cmp.Or(cmp.Compare(other.score, p.score), cmp.Compare(other.arrived, p.arrived)); order != 0 {
 		return order
 	}
 	return strings.Compare(p.name, other.name)
 }
 
-func (p place) in(order api.Sort) place {
+func (p sortKey) in(order api.Sort) sortKey {
 	switch order {
 	case api.ByRelevance:
 		return p
 	case api.ByNewest:
-		return place{arrived: p.arrived, name: p.name}
+		return sortKey{arrived: p.arrived, name: p.name}
 	}
-	return place{name: p.name}
+	return sortKey{name: p.name}
 }
 
-// A cursor holds a place and not an offset, so no skill is skipped when those
+// A cursor holds a sort key and not an offset, so no skill is skipped when those
 // before it are decided. In order of name it is the name.
 const cursorFormat = "%d,%d,%s"
 
-func (p place) cursor(order api.Sort) string {
+func (p sortKey) cursor(order api.Sort) string {
 	if isByName(order) {
 		return p.name
 	}
@@ -47,17 +47,17 @@ func (p place) cursor(order api.Sort) string {
 
 func isByName(order api.Sort) bool { return order == "" || order == api.ByName }
 
-// inOrder sorts places, and keeps each once: an agent may have added a skill that
+// inOrder sorts keys, and keeps each once: an agent may have added a skill that
 // is also shared.
-func inOrder(places []place) []place {
-	slices.SortFunc(places, place.compare)
-	return slices.Compact(places)
+func inOrder(keys []sortKey) []sortKey {
+	slices.SortFunc(keys, sortKey.compare)
+	return slices.Compact(keys)
 }
 
-// pageOf returns the sorted places that follow a cursor, and the cursor of the next
+// pageOf returns the sorted keys that follow a cursor, and the cursor of the next
 // page if there is one.
-func pageOf(places []place, order api.Sort, cursor string, limit int) (page []place, next string, err error) {
-	after := place{name: cursor}
+func pageOf(keys []sortKey, order api.Sort, cursor string, limit int) (page []sortKey, next string, err error) {
+	after := sortKey{name: cursor}
 	switch {
 	case isByName(order):
 	case order != api.ByNewest && order != api.ByRelevance:
@@ -68,20 +68,20 @@ func pageOf(places []place, order api.Sort, cursor string, limit int) (page []pl
 		}
 	}
 	if cursor != "" {
-		places = placesAfter(places, after)
+		keys = keysAfter(keys, after)
 	}
-	if limit = min(limit, api.MaxPage); len(places) > limit {
-		return places[:limit], places[limit-1].cursor(order), nil
+	if limit = min(limit, api.MaxPage); len(keys) > limit {
+		return keys[:limit], keys[limit-1].cursor(order), nil
 	}
-	return places, "", nil
+	return keys, "", nil
 }
 
-func placesAfter(places []place, after place) []place {
-	i, found := slices.BinarySearchFunc(places, after, place.compare)
+func keysAfter(keys []sortKey, after sortKey) []sortKey {
+	i, found := slices.BinarySearchFunc(keys, after, sortKey.compare)
 	if found {
 		i++
 	}
-	return places[i:]
+	return keys[i:]
 }
 
 // arrived is the position at which v joined the list that it is in now.

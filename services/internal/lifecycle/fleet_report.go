@@ -20,8 +20,8 @@ const (
 	reportLifetime = 30 * 24 * time.Hour
 )
 
-// Filing is a report with its sender, as it is stored.
-type Filing struct {
+// StoredReport is a report with its sender, as it is stored.
+type StoredReport struct {
 	Agent     string `json:"agent"`
 	Principal string `json:"principal"`
 	// Unreported stands for the sender's machines of which nothing is known.
@@ -30,20 +30,20 @@ type Filing struct {
 }
 
 // ID depends on the principal, so nobody can replace another's report.
-func (f Filing) ID() string {
+func (f StoredReport) ID() string {
 	return fmt.Sprintf("%.10x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{f.Principal, f.Machine, f.Host, f.Folder})))
 }
 
-// Unreported is the filing for a machine of by's that sends no report.
-func Unreported(by Principal) Filing {
-	return Filing{Agent: by.Name, Principal: by.ID, Unreported: true}
+// Unreported is the placeholder for a machine of by's that sends no report.
+func Unreported(by Principal) StoredReport {
+	return StoredReport{Agent: by.Name, Principal: by.ID, Unreported: true}
 }
 
-// File checks a report, and puts its lists in order. It reads no state: whoever
+// CheckReport validates a report, and puts its lists in order. It reads no state: whoever
 // may fetch a delivery may report, and a report may name any skill.
-func File(by Principal, r api.Report) (Filing, error) {
+func CheckReport(by Principal, r api.Report) (StoredReport, error) {
 	if len(r.Skills) > api.MaxReportedSkills || len(r.Loads) > len(r.Skills) || len(r.Ungated) > api.MaxReportedUngated {
-		return Filing{}, api.Refuse(api.OverLimit, "a report may list %d skills with their loads, and %d ungated items; only count the rest",
+		return StoredReport{}, api.Refuse(api.OverLimit, "a report may list %d skills with their loads, and %d ungated items; only count the rest",
 			api.MaxReportedSkills, api.MaxReportedUngated)
 	}
 	longestName := max(len(r.Machine), len(r.Host), len(r.Project))
@@ -55,14 +55,14 @@ func File(by Principal, r api.Report) (Filing, error) {
 	}
 	switch {
 	case r.Host == "" || r.Folder == "":
-		return Filing{}, api.Refuse(api.Invalid, "a report needs its host and its folder")
+		return StoredReport{}, api.Refuse(api.Invalid, "a report needs its host and its folder")
 	case longestName > api.MaxReportedName || max(len(r.Folder), len(r.Problem)) > api.MaxReportedText:
-		return Filing{}, api.Refuse(api.OverLimit, "a name in a report may have %d bytes, and its folder and problem %d; shorten them",
+		return StoredReport{}, api.Refuse(api.OverLimit, "a name in a report may have %d bytes, and its folder and problem %d; shorten them",
 			api.MaxReportedName, api.MaxReportedText)
 	}
 	for _, held := range r.Skills {
 		if name, err := skill.FoldFullName(held.Name); err != nil || name != held.Name || !isDigest(held.Digest) {
-			return Filing{}, api.RefuseField(api.Invalid, "skills", "%.140q with %.80q is not a skill's full name and digest", held.Name, held.Digest)
+			return StoredReport{}, api.RefuseField(api.Invalid, "skills", "%.140q with %.80q is not a skill's full name and digest", held.Name, held.Digest)
 		}
 	}
 	slices.SortFunc(r.Skills, func(a, b api.Held) int {
@@ -71,7 +71,7 @@ func File(by Principal, r api.Report) (Filing, error) {
 	r.Skills = slices.CompactFunc(r.Skills, func(a, b api.Held) bool { return a.Name == b.Name && a.Digest == b.Digest })
 	slices.SortFunc(r.Loads, func(a, b api.Loads) int { return strings.Compare(a.Name, b.Name) })
 	r.UngatedCount, r.Omitted, r.Upgraded = max(r.UngatedCount, len(r.Ungated)), max(r.Omitted, 0), false
-	return Filing{Agent: by.Name, Principal: by.ID, Report: r}, nil
+	return StoredReport{Agent: by.Name, Principal: by.ID, Report: r}, nil
 }
 
 func isDigest(text string) bool {
@@ -79,34 +79,34 @@ func isDigest(text string) bool {
 	return ok && len(hex) == 2*sha256.Size && strings.Trim(hex, "0123456789abcdef") == ""
 }
 
-// Report is a machine's last filing, as a gateway keeps it. It is never changed.
+// Report is a machine's last StoredReport, as a gateway keeps it in memory. It is never changed.
 type Report struct {
 	ID   string
 	Seen time.Time
-	// filing has no Skills. They are in held, where a fleet shares each one.
-	filing Filing
+	// stored has no Skills. They are in held, where a fleet shares each one.
+	stored StoredReport
 	held   []unique.Handle[api.Held]
 }
 
-// NewReport takes a filing that File returned.
-func NewReport(f Filing, seen time.Time) *Report {
-	r := &Report{ID: f.ID(), Seen: seen, filing: f, held: make([]unique.Handle[api.Held], len(f.Skills))}
+// NewReport takes what CheckReport returned.
+func NewReport(f StoredReport, seen time.Time) *Report {
+	r := &Report{ID: f.ID(), Seen: seen, stored: f, held: make([]unique.Handle[api.Held], len(f.Skills))}
 	for i, held := range f.Skills {
 		r.held[i] = unique.Make(held)
 	}
-	r.filing.Skills = nil
+	r.stored.Skills = nil
 	return r
 }
 
 // Principal is the ID of the sender.
-func (r *Report) Principal() string { return r.filing.Principal }
+func (r *Report) Principal() string { return r.stored.Principal }
 
 // IsUnreported reports whether r only stands for machines that send none.
-func (r *Report) IsUnreported() bool { return r.filing.Unreported }
+func (r *Report) IsUnreported() bool { return r.stored.Unreported }
 
-// Unreported is the filing that takes r's place if there is no room for r.
-func (r *Report) Unreported() Filing {
-	return Unreported(Principal{ID: r.filing.Principal, Name: r.filing.Agent})
+// Unreported is the placeholder that takes r's place if there is no room for r.
+func (r *Report) Unreported() StoredReport {
+	return Unreported(Principal{ID: r.stored.Principal, Name: r.stored.Agent})
 }
 
 // SeenAt returns r as repeated at a time.
@@ -121,19 +121,19 @@ func (r *Report) IsExpired(now time.Time) bool { return now.Sub(r.Seen) > report
 
 // Remains returns what is kept of an expired report, so that its machine never
 // passes for one that has confirmed a revocation. It is false if nothing need be.
-func (r *Report) Remains() (Filing, bool) {
-	f := r.filing
+func (r *Report) Remains() (StoredReport, bool) {
+	f := r.stored
 	f.Report = api.Report{Machine: f.Machine, Host: f.Host, Folder: f.Folder, Project: f.Project, Omitted: f.Omitted}
 	for _, held := range r.held {
 		f.Skills = append(f.Skills, held.Value())
 	}
-	for _, item := range r.filing.Ungated {
+	for _, item := range r.stored.Ungated {
 		if isSkillItem(item) {
 			f.Ungated = append(f.Ungated, item)
 		}
 	}
-	if len(f.Ungated) == len(r.filing.Ungated) {
-		f.UngatedCount = r.filing.UngatedCount // The rest may be skills too.
+	if len(f.Ungated) == len(r.stored.Ungated) {
+		f.UngatedCount = r.stored.UngatedCount // The rest may be skills too.
 	}
 	return f, f.Unreported || len(f.Skills)+len(f.Ungated) > 0
 }
@@ -151,11 +151,11 @@ func (r *Report) holding(name string) []unique.Handle[api.Held] {
 }
 
 func (r *Report) loadsOf(name string) api.Loads {
-	i, found := slices.BinarySearchFunc(r.filing.Loads, name, func(l api.Loads, name string) int { return strings.Compare(l.Name, name) })
+	i, found := slices.BinarySearchFunc(r.stored.Loads, name, func(l api.Loads, name string) int { return strings.Compare(l.Name, name) })
 	if !found {
 		return api.Loads{}
 	}
-	return r.filing.Loads[i]
+	return r.stored.Loads[i]
 }
 
 // lastLoad allows for a machine whose clock is ahead.

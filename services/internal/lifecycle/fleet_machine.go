@@ -7,7 +7,6 @@ import (
 	"unique"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 // machine sets one report beside the state, for one viewer.
@@ -37,16 +36,16 @@ func (s *State) machines(by Principal, reports []*Report, now time.Time) iter.Se
 
 func (s *State) machine(by Principal, r *Report, now time.Time) machine {
 	m := machine{Report: r, s: s, viewer: by, whole: by.seesAll(), expired: r.IsExpired(now)}
-	a := s.accounts.named[r.filing.Agent]
-	if a == nil || a.id != r.filing.Principal {
+	a := s.accounts.named[r.stored.Agent]
+	if a == nil || a.id != r.stored.Principal {
 		// The name is another's by now, or a restore has taken it away.
-		a = &account{id: r.filing.Principal, name: r.filing.Agent, role: api.Agent}
+		a = &account{id: r.stored.Principal, name: r.stored.Agent, role: api.Agent}
 	}
 	m.agent, m.whole = s.principalOf(a), m.whole || a.actsFor(by)
 	switch {
 	case !a.active():
 		m.trust = api.MachineLockedOut
-	case r.filing.Unreported:
+	case r.stored.Unreported:
 		m.trust = api.MachineNotReporting
 	case m.expired:
 		m.trust = api.MachineExpired
@@ -56,25 +55,25 @@ func (s *State) machine(by Principal, r *Report, now time.Time) machine {
 	return m
 }
 
-func (m machine) shows(name string) bool { return m.whole || m.viewer.oversees(name) }
+func (m machine) canSee(name string) bool { return m.whole || m.viewer.oversees(name) }
 
 // ungated is nothing for a viewer who may not see it.
 func (m machine) ungated() (some []api.UngatedItem, count int) {
 	if !m.whole || m.expired {
 		return nil, 0
 	}
-	return m.filing.Ungated, m.filing.UngatedCount
+	return m.stored.Ungated, m.stored.UngatedCount
 }
 
 // receives reports whether the active version of sk belongs in this folder.
 func (m machine) receives(sk *Skill) bool {
-	return m.trust != api.MachineLockedOut && sk.belongsIn(m.filing.Project) && sk.deliveredTo(m.agent) != nil
+	return m.trust != api.MachineLockedOut && sk.belongsIn(m.stored.Project) && sk.deliveredTo(m.agent) != nil
 }
 
 // lacks is false wherever a skill's absence means nothing: a checkout need not
 // have every skill of its project.
 func (m machine) lacks(sk *Skill) bool {
-	complete := !m.filing.Unreported && m.filing.Omitted == 0 && m.filing.Project == ""
+	complete := !m.stored.Unreported && m.stored.Omitted == 0 && m.stored.Project == ""
 	return complete && m.receives(sk) && len(m.holding(sk.Name)) == 0
 }
 
@@ -83,7 +82,7 @@ func (m machine) deliverable(yield func(*Skill) bool) {
 	for _, tree := range m.s.index.of(m.agent, "") {
 		more := true
 		tree.Ascend(func(sk *Skill) bool {
-			more = !m.shows(sk.Name) || yield(sk)
+			more = !m.canSee(sk.Name) || yield(sk)
 			return more
 		})
 		if !more {
@@ -113,7 +112,7 @@ func (m machine) stateOf(held api.Held) api.HoldingState {
 // isBehind compares one skill with the delivery, or for nil every skill.
 func (m machine) isBehind(sk *Skill) bool {
 	isStale := func(h unique.Handle[api.Held]) bool {
-		return m.shows(h.Value().Name) && m.stateOf(h.Value()) != api.HoldingCurrent
+		return m.canSee(h.Value().Name) && m.stateOf(h.Value()) != api.HoldingCurrent
 	}
 	if sk != nil {
 		return slices.ContainsFunc(m.holding(sk.Name), isStale) || m.lacks(sk)
@@ -139,79 +138,19 @@ func (m machine) isBehind(sk *Skill) bool {
 	return false
 }
 
-// revocation is a skill's last, while it stands.
-type revocation struct {
-	sk *Skill
-	v  *Version
-	at time.Time
-}
-
-func (sk *Skill) revocation() (revocation, bool) {
-	for _, decision := range slices.Backward(sk.decisions) {
-		if v := sk.Version(decision.Digest); decision.Verb == api.Revoke && v != sk.Active {
-			return revocation{sk, v, decision.Time}, true
-		}
-	}
-	return revocation{}, false
-}
-
-// concerns reports whether the revoked version could be in a folder of p's, and until
-// when it could have been installed there.
-func (r revocation) concerns(p Principal, project string) (until time.Time, ok bool) {
-	if !r.sk.belongsIn(project) || r.v.Level > p.Ceiling {
-		return until, false
-	}
-	taken, wasTaken := r.sk.takenFrom(p)
-	if r.sk.canSee(p, r.v) || taken.After(r.at) {
-		return r.at, true
-	}
-	return taken, wasTaken
-}
-
-// doubt says why the machine has yet to confirm a revocation. A report confirms nothing
-// if the skill may have been installed after it. An ungated copy's digest is unknown,
-// so it may be the revoked version even when another is active.
-func (m machine) doubt(r revocation) api.Doubt {
-	_, bare := skill.SplitName(r.sk.Name)
-	isRevoked := func(h unique.Handle[api.Held]) bool {
-		return r.sk.Active == nil || m.stateOf(h.Value()) == api.HoldingRevoked
-	}
-	until, concerned := r.concerns(m.agent, m.filing.Project)
-	switch {
-	case slices.ContainsFunc(m.holding(r.sk.Name), isRevoked):
-		return api.DoubtHolds
-	case concerned && (m.filing.Unreported || !m.Seen.After(until)):
-		return api.DoubtNoReport
-	case m.mayHaveUngated(bare):
-		return api.DoubtCopy
-	}
-	return ""
-}
-
-// mayHaveUngated relies on a report listing the ungated skills before the other items.
-func (r *Report) mayHaveUngated(name string) bool {
-	items := r.filing.Ungated
-	if n := len(items); n > 0 && n < r.filing.UngatedCount && isSkillItem(items[n-1]) {
-		return true
-	}
-	return slices.ContainsFunc(items, func(item api.UngatedItem) bool { return item.Name == name && isSkillItem(item) })
-}
-
-func isSkillItem(item api.UngatedItem) bool { return item.Kind == "skill" || item.Kind == "plugin" }
-
 // describe lists one skill, or for nil every skill.
 func (m machine) describe(only *Skill) api.Machine {
 	d := api.Machine{
-		ID: m.ID, Agent: m.agent.Name, Host: m.filing.Host, Folder: m.filing.Folder, LastSeen: m.Seen, State: m.trust,
-		Behind: m.isBehind(only), Skills: []api.Holding{}, Omitted: m.filing.Omitted, CountsLoads: m.filing.CountsLoads && !m.expired,
+		ID: m.ID, Agent: m.agent.Name, Host: m.stored.Host, Folder: m.stored.Folder, LastSeen: m.Seen, State: m.trust,
+		Behind: m.isBehind(only), Skills: []api.Holding{}, Omitted: m.stored.Omitted, CountsLoads: m.stored.CountsLoads && !m.expired,
 	}
 	d.Ungated, d.UngatedCount = m.ungated()
 	if m.whole && !m.expired {
-		d.Problem = m.filing.Problem
+		d.Problem = m.stored.Problem
 	}
 	switch {
 	case m.trust != "":
-	case m.filing.Problem != "":
+	case m.stored.Problem != "":
 		d.State = api.MachineFailing
 	case d.Behind:
 		d.State = api.MachineBehind
@@ -223,7 +162,7 @@ func (m machine) describe(only *Skill) api.Machine {
 		held, wanted = m.holding(only.Name), slices.Values([]*Skill{only})
 	}
 	for _, h := range held {
-		if m.shows(h.Value().Name) {
+		if m.canSee(h.Value().Name) {
 			d.Skills = append(d.Skills, m.describeHolding(h.Value()))
 		}
 	}

@@ -18,7 +18,7 @@ func (s *State) tallyFollow(by Principal, src *Source, added *events.SourceAdded
 	voter := s.accounts.named[by.Name]
 	if !s.mayFollow(voter) {
 		return nil, api.Refuse(api.Forbidden, "your approval does not count, since your token goes back to %s, who is no longer let in; "+
-			"ask another owner", voter.self().name)
+			"ask another owner", voter.countsAs().name)
 	}
 	proposal := &events.FollowProposed{SourceAdded: *added}
 	if src == nil {
@@ -43,7 +43,7 @@ func (s *State) tallyFollow(by Principal, src *Source, added *events.SourceAdded
 }
 
 func (s *State) mayFollow(a *account) bool {
-	return a.role.IsPerson() && a.active() && a.self().active() && s.permits(s.principalOf(a), ManageSources, Target{}) == nil
+	return a.role.IsPerson() && a.active() && a.countsAs().active() && s.permits(s.principalOf(a), ManageSources, Target{}) == nil
 }
 
 func (s *State) standingFollowVote(src *Source) *followVote {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/schedule"
 )
 
 // Queued is a skill with its current version.
@@ -53,10 +52,10 @@ func (s *State) ReviewQueue(by Principal, q QueueQuery) (ReviewQueue, error) {
 		return ReviewQueue{}, err
 	}
 	found, counts := s.matchQueue(by, q), s.Counts(by)
-	page, next, err := pageOf(found.places, api.ByRelevance, q.After, defaultPage)
+	page, next, err := pageOf(found.keys, api.ByRelevance, q.After, defaultPage)
 	queue := ReviewQueue{
 		Next: next, Pending: counts[api.PendingApproval], Approved: counts[api.Approved], Rejected: counts[api.Rejected],
-		Matches: len(found.places), Newer: found.newer, Categories: found.categories, Commits: found.commits,
+		Matches: len(found.keys), Newer: found.newer, Categories: found.categories, Commits: found.commits,
 	}
 	mayDecide := s.Authorize(by, Approve, Target{}) == nil
 	for _, p := range page {
@@ -76,7 +75,7 @@ func (s *State) ReviewQueue(by Principal, q QueueQuery) (ReviewQueue, error) {
 }
 
 type queueMatches struct {
-	places              []place
+	keys                []sortKey
 	newer               int
 	categories, commits map[string]int
 }
@@ -98,7 +97,7 @@ func (s *State) matchQueue(by Principal, q QueueQuery) queueMatches {
 		case q.AsOf != 0 && p.arrived > q.AsOf:
 			found.newer++
 		default:
-			found.places = append(found.places, p)
+			found.keys = append(found.keys, p)
 			if v.Origin != nil {
 				found.commits[v.Origin.Commit]++
 			}
@@ -116,42 +115,16 @@ func (s *State) NextDraft(by Principal, q QueueQuery, from api.Listed) (api.List
 		return api.Listed{}, err
 	}
 	q.Status = api.PendingApproval
-	places := slices.DeleteFunc(s.matchQueue(by, q).places, func(p place) bool { return p.name == sk.Name })
-	if len(places) == 0 {
+	keys := slices.DeleteFunc(s.matchQueue(by, q).keys, func(p sortKey) bool { return p.name == sk.Name })
+	if len(keys) == 0 {
 		return api.Listed{}, nil
 	}
 	score, _ := newSearch(q.Search).score(sk.Name, new(sk.seenBy(by, v).Manifest))
-	if later := placesAfter(places, place{score, v.submitted, sk.Name}); len(later) > 0 {
-		places = later
+	if later := keysAfter(keys, sortKey{score, v.submitted, sk.Name}); len(later) > 0 {
+		keys = later
 	}
-	next := s.skills[places[0].name]
+	next := s.skills[keys[0].name]
 	return next.listed(next.current(by)), nil
-}
-
-// Timetable is the triggers of one active version.
-type Timetable struct {
-	Skill, Digest, Agent string
-	// Unassigned and Withheld say why the triggers wake nobody, and Damaged that they do not fire.
-	Unassigned, Withheld, Damaged bool
-	Crons                         []*schedule.Cron
-}
-
-// Timetables lists the triggers of the active versions, whether or not the gate is held.
-func (s *State) Timetables(by Principal) (all []Timetable, err error) {
-	if err := s.Authorize(by, Browse, Target{}); err != nil {
-		return nil, err
-	}
-	for name := range s.Scheduled() {
-		sk := s.skills[name]
-		if sk.canSee(by, sk.Active) {
-			agent, assigned := s.agent(sk.holder)
-			all = append(all, Timetable{
-				Skill: name, Digest: sk.Active.Digest, Agent: sk.Agent, Crons: slices.Clone(sk.crons),
-				Unassigned: !assigned, Withheld: assigned && sk.Active.Level > agent.Ceiling, Damaged: sk.Damage != "",
-			})
-		}
-	}
-	return all, nil
 }
 
 // Queue sums up the drafts that wait.

@@ -171,12 +171,3 @@ func (s *State) setAdded(sk *Skill, e events.Event, agent *account, added bool) 
 	}
 	s.deliveryChangedFor(agent)
 }
-
-// revision counts a skill's events that bear on a decision. Agents' choices are
-// left out, or a popular skill would be stale before anyone could approve it.
-func (s *State) revision(name string) int {
-	if sk := s.skills[name]; sk != nil {
-		return s.heads[name].Revision - sk.choices
-	}
-	return s.heads[name].Revision
-}

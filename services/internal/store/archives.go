@@ -35,8 +35,10 @@ type Archives struct {
 	quota  quota
 	// memory counts the bytes that Reserve has given out.
 	memory *semaphore.Weighted
-	// shared maps the digest of each large version in memory to its *sharedBundle.
-	shared sync.Map
+	// shared maps the digest of each large version in memory to its weakBundle, and
+	// unpacking lets one reader of a digest at a time look there.
+	shared    sync.Map
+	unpacking turns
 }
 
 // OpenArchives opens the archives' stream, and creates it if need be.

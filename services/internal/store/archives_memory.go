@@ -29,40 +29,34 @@ func (s *Archives) Reserve(ctx context.Context, size int64) (release func(), err
 	return func() { s.memory.Release(size) }, nil
 }
 
-// sharedBundle finds a version's files for as long as anything else holds them.
-type sharedBundle struct {
-	// turn is held to read or set files.
-	turn  chan struct{}
-	files weak.Pointer[skill.Bundle]
-}
-
 // Bundle returns a version's files, checked against its digest. All who use a large
 // version at one time get the same copy, so none may change it.
 func (s *Archives) Bundle(ctx context.Context, archive events.Archive, digest string) (*skill.Bundle, error) {
 	if archive.Size <= largeArchive {
 		return s.unpack(ctx, archive, digest)
 	}
-	entry, _ := s.shared.LoadOrStore(digest, &sharedBundle{turn: make(chan struct{}, 1)})
-	shared := entry.(*sharedBundle)
-	select {
-	case shared.turn <- struct{}{}:
-		defer func() { <-shared.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if bundle := shared.files.Value(); bundle != nil {
-		return bundle, nil
-	}
-	forget := func(entry *sharedBundle) { s.shared.CompareAndDelete(digest, entry) }
-	bundle, err := s.unpack(ctx, archive, digest)
+	release, err := s.unpacking.take(ctx, digest)
 	if err != nil {
-		forget(shared)
 		return nil, err
 	}
-	shared.files = weak.Make(bundle)
-	runtime.AddCleanup(bundle, forget, shared)
+	defer release()
+	if known, ok := s.shared.Load(digest); ok {
+		if bundle := known.(weakBundle).Value(); bundle != nil {
+			return bundle, nil
+		}
+	}
+	bundle, err := s.unpack(ctx, archive, digest)
+	if err != nil {
+		return nil, err
+	}
+	shared := weak.Make(bundle)
+	s.shared.Store(digest, shared)
+	runtime.AddCleanup(bundle, func(gone weakBundle) { s.shared.CompareAndDelete(digest, gone) }, shared)
 	return bundle, nil
 }
+
+// weakBundle finds a version's files for as long as anything else holds them.
+type weakBundle = weak.Pointer[skill.Bundle]
 
 func (s *Archives) unpack(ctx context.Context, archive events.Archive, digest string) (*skill.Bundle, error) {
 	data, err := s.Get(ctx, archive)

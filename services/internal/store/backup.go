@@ -101,7 +101,7 @@ func WriteBackup(ctx context.Context, to io.Writer, log *Log, archives *Archives
 	if _, err := log.addTombstones(ctx, log.withErasures()); err != nil {
 		return err
 	}
-	cut, faults, err := VerifyLog(ctx, log)
+	cut, faults, err := verifyLog(ctx, log)
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func WriteBackup(ctx context.Context, to io.Writer, log *Log, archives *Archives
 	for _, stored := range cut.Stored() {
 		data, err := archives.Open(ctx, stored.Archive, stored.Digest)
 		if errors.Is(err, ErrDamaged) {
-			faults = append(faults, ArchiveFault(stored))
+			faults = append(faults, archiveFault(stored))
 			continue
 		} else if err != nil {
 			return err

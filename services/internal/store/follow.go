@@ -3,12 +3,10 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
@@ -28,15 +26,6 @@ var (
 	errConsumerLost = errors.New("the consumer has gone, or a delivery was dropped")
 	errStopScan     = errors.New("the scan is complete")
 )
-
-// Event returns the event at a position.
-func (l *Log) Event(ctx context.Context, position uint64) (events.Event, error) {
-	m, err := l.message(ctx, position)
-	if err != nil {
-		return events.Event{}, fmt.Errorf("reading position %d of the log: %w", position, err)
-	}
-	return m.Decode()
-}
 
 // Follow calls visit with each message after a position, in order and once the
 // state includes it, until ctx ends or visit returns an error. A position whose
@@ -142,7 +131,7 @@ func (l *Log) lostThrough(ctx context.Context, after, end uint64) (uint64, error
 	}
 	lost := after
 	for ; lost < min(end, last); lost++ {
-		_, err := bus.RetryStream(ctx, l.bus, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return l.stream.GetMsg(ctx, lost+1) })
+		_, err := l.message(ctx, lost+1)
 		if err == nil {
 			break
 		} else if !errors.Is(err, jetstream.ErrMsgNotFound) {

@@ -1,26 +1,9 @@
-// Package store is all that the server keeps in JetStream: the Log of events, the
-// Archives that events name, and their backup, verification and upkeep. Each
-// process folds the log into a lifecycle.State, and only this package appends.
-//
-// Nothing relies on message deduplication, which NATS forgets after two minutes.
-// A process catches up with the stream before it checks a token or answers a read,
-// and on a cluster it trusts only a leader that has just heard from a majority.
-//
-// An archive has a random ID and is stored before the event that names it.
-// JetStream's object store is not used: it costs a second synced write for each
-// archive, and a consumer for each read.
-//
-// An erasure appends a tombstone with a stub of each event that holds the text, and
-// then deletes those events securely. Every reader takes the stub in the event's
-// place. A process that meets a new tombstone folds the log again, so no fold has
-// to undo anything.
 package store
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 
@@ -37,7 +20,10 @@ type Log struct {
 	stream    jetstream.Stream
 	end       lastPosition
 	watermark *watermark
-	turns     turns
+	// turns orders this process's appends about each subject. Only one of any that race
+	// can win, so a crowd that adds a skill would otherwise starve itself, and the
+	// skill's revocation too.
+	turns turns
 
 	// folding ends, with the cause, when the state stops following the stream.
 	folding context.Context
@@ -92,7 +78,7 @@ func OpenLog(ctx context.Context, b *bus.Bus) (*Log, error) {
 		return nil, fmt.Errorf("reading the log: %w", err)
 	}
 	l.foldedWith, l.openedAt = l.tombstones.Load(), stream.CachedInfo().State.LastSeq
-	replayed := tuneGC(stream.CachedInfo().State.Msgs)
+	replayed := tuneGCForLog(stream.CachedInfo().State.Msgs)
 	defer replayed()
 	l.folding, l.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	go func() { l.stop(l.follow(l.folding, 0, l.stored.Load, l.fold)) }()
@@ -121,47 +107,5 @@ func (l *Log) Run(ctx context.Context) error {
 		return nil
 	case <-l.folding.Done():
 		return context.Cause(l.folding)
-	}
-}
-
-func (l *Log) fold(m Message) error {
-	e, err := m.Decode()
-	if errors.Is(err, events.ErrNewerFormat) {
-		return fmt.Errorf("position %d: %w", m.Position, err)
-	} else if err != nil && !errors.Is(err, errMissing) {
-		slog.Error("set aside a message in the log that is no event", "position", m.Position, "subject", m.Subject, "error", err)
-	}
-	fresh, failure := l.refold(m, e)
-	if failure != nil {
-		return asOutage(failure)
-	}
-	l.mu.Lock()
-	if fresh != nil {
-		l.state = fresh
-		defer l.waiters.wakeAll()
-	} else {
-		apply(l.state, m, e, err)
-	}
-	if err == nil {
-		l.recent.add(e)
-		for _, observer := range l.observers {
-			observer(e)
-		}
-	}
-	l.mu.Unlock()
-	l.wakeWaiters(m.Position)
-	l.waiters.wake(l.state.Touched()) // Only this goroutine changes the state.
-	return nil
-}
-
-// apply folds in a message, given what its Decode returned.
-func apply(s *lifecycle.State, m Message, e events.Event, err error) {
-	switch {
-	case err == nil:
-		s.Apply(lifecycle.Record{Event: e, SecretHash: m.Headers.SecretHash, KnownLosses: m.Headers.KnownLosses})
-	case errors.Is(err, errMissing):
-		s.ApplyMissing(m.Position)
-	default:
-		s.ApplyUnreadable(m.Position, m.About())
 	}
 }

@@ -46,11 +46,11 @@ type Headers struct {
 }
 
 func headersOf(header nats.Header) Headers {
-	notes := Headers{SecretHash: header.Get(secretHashHeader)}
+	headers := Headers{SecretHash: header.Get(secretHashHeader)}
 	if losses := header.Get(knownLossesHeader); losses != "" {
-		notes.KnownLosses, _ = strconv.Atoi(losses)
+		headers.KnownLosses, _ = strconv.Atoi(losses)
 	}
-	return notes
+	return headers
 }
 
 func (m Message) outgoing() *nats.Msg {

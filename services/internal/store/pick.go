@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -64,4 +65,13 @@ func (l *Log) message(ctx context.Context, position uint64) (Message, error) {
 		return Message{}, err
 	}
 	return Message{Position: position, Subject: stored.Subject, Body: stored.Data}, nil
+}
+
+// Event returns the event at a position.
+func (l *Log) Event(ctx context.Context, position uint64) (events.Event, error) {
+	m, err := l.message(ctx, position)
+	if err != nil {
+		return events.Event{}, fmt.Errorf("reading position %d of the log: %w", position, err)
+	}
+	return m.Decode()
 }

@@ -79,7 +79,8 @@ func (l *Log) waitFolded(ctx context.Context, position uint64) error {
 	}
 }
 
-func (l *Log) wakeWaiters(folded uint64) {
+// markFolded ends each waitFolded that has reached its position.
+func (l *Log) markFolded(folded uint64) {
 	l.waitMu.Lock()
 	defer l.waitMu.Unlock()
 	wake := func(position uint64) {

@@ -14,9 +14,9 @@ import (
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
-// SignInStream holds one Recheck for each person. It is in no backup: without it,
+// signInStream holds one Recheck for each person. It is in no backup: without it,
 // people only have to sign in again.
-const SignInStream = "SKILLBUS_SIGN_INS"
+const signInStream = "SKILLBUS_SIGN_INS"
 
 const recheckSubject = "skillbus.signins."
 
@@ -42,7 +42,7 @@ type SignIns struct {
 // OpenSignIns opens the stream, and creates it if need be.
 func OpenSignIns(ctx context.Context, b *bus.Bus) (*SignIns, error) {
 	stream, err := b.Stream(ctx, jetstream.StreamConfig{
-		Name: SignInStream, Subjects: []string{recheckSubject + "*"}, Storage: jetstream.FileStorage, MaxMsgsPerSubject: 1,
+		Name: signInStream, Subjects: []string{recheckSubject + "*"}, Storage: jetstream.FileStorage, MaxMsgsPerSubject: 1,
 	})
 	return &SignIns{b.JetStream, stream}, err
 }

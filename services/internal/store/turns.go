@@ -5,9 +5,7 @@ import (
 	"sync"
 )
 
-// turns has one process's appends about a subject go in order of arrival. Only one
-// of any that race can win, so a crowd that adds a skill would otherwise starve
-// itself, and the skill's revocation too. The zero value is ready.
+// turns is a lock for each key, given in order of arrival. The zero value is ready.
 type turns struct {
 	mu     sync.Mutex
 	queues map[string]*turnQueue
@@ -19,39 +17,39 @@ type turnQueue struct {
 	length int
 }
 
-// take waits for the subject's turn, and returns the function that ends it.
-func (t *turns) take(ctx context.Context, about string) (release func(), err error) {
-	queue := t.join(about)
+// take waits for the key's turn, and returns the function that ends it.
+func (t *turns) take(ctx context.Context, key string) (release func(), err error) {
+	queue := t.join(key)
 	select {
 	case queue.held <- struct{}{}:
 		return func() {
 			<-queue.held
-			t.leave(about, queue)
+			t.leave(key, queue)
 		}, nil
 	case <-ctx.Done():
-		t.leave(about, queue)
+		t.leave(key, queue)
 		return nil, ctx.Err()
 	}
 }
 
-func (t *turns) join(about string) *turnQueue {
+func (t *turns) join(key string) *turnQueue {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.queues == nil {
 		t.queues = map[string]*turnQueue{}
 	}
-	if t.queues[about] == nil {
-		t.queues[about] = &turnQueue{held: make(chan struct{}, 1)}
+	if t.queues[key] == nil {
+		t.queues[key] = &turnQueue{held: make(chan struct{}, 1)}
 	}
-	t.queues[about].length++
-	return t.queues[about]
+	t.queues[key].length++
+	return t.queues[key]
 }
 
-func (t *turns) leave(about string, queue *turnQueue) {
+func (t *turns) leave(key string, queue *turnQueue) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	queue.length--
 	if queue.length == 0 {
-		delete(t.queues, about)
+		delete(t.queues, key)
 	}
 }

@@ -26,7 +26,7 @@ const (
 // is left of an erased version.
 func Verify(ctx context.Context, log *Log, archives *Archives) (api.Verification, error) {
 	unfinished := FinishErasures(ctx, log, archives, log.withErasures())
-	fresh, faults, err := VerifyLog(ctx, log)
+	fresh, faults, err := verifyLog(ctx, log)
 	if err != nil {
 		return api.Verification{}, err
 	}
@@ -47,7 +47,7 @@ func Verify(ctx context.Context, log *Log, archives *Archives) (api.Verification
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			faults = append(faults, ArchiveFault(stored))
+			faults = append(faults, archiveFault(stored))
 			return nil
 		})
 	}
@@ -65,9 +65,9 @@ func Verify(ctx context.Context, log *Log, archives *Archives) (api.Verification
 	return api.Verification{Position: fresh.Position(), Archives: len(all), Faults: faults}, nil
 }
 
-// VerifyLog rebuilds the state from the stream, and lists the faults of the log.
-func VerifyLog(ctx context.Context, log *Log) (*lifecycle.State, []api.Fault, error) {
-	fresh, err := log.Rebuild(ctx)
+// verifyLog rebuilds the state from the stream, and lists the faults of the log.
+func verifyLog(ctx context.Context, log *Log) (*lifecycle.State, []api.Fault, error) {
+	fresh, err := log.rebuild(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -97,8 +97,8 @@ func VerifyLog(ctx context.Context, log *Log) (*lifecycle.State, []api.Fault, er
 	return fresh, faults, nil
 }
 
-// ArchiveFault describes an archive that is damaged or missing.
-func ArchiveFault(stored lifecycle.Stored) api.Fault {
+// archiveFault describes an archive that is damaged or missing.
+func archiveFault(stored lifecycle.Stored) api.Fault {
 	if stored.Digest == "" {
 		return api.Fault{Skill: stored.Skill, Problem: "the output of a run is damaged or missing",
 			Remedy: "none is needed: later runs take its place"}
@@ -122,45 +122,4 @@ func describeSpans(spans lifecycle.Spans) string {
 		parts = append(parts, "and later ones")
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Rebuild reads the stream afresh into a state of its own, as a process that
-// started now would.
-func (l *Log) Rebuild(ctx context.Context) (*lifecycle.State, error) {
-	for {
-		known, s := l.tombstones.Load(), lifecycle.NewState()
-		// The second round brings the notice of any trim that ran during the first.
-		for range 2 {
-			end, err := l.end.find(ctx)
-			if err != nil {
-				return nil, err
-			}
-			if err := l.foldInto(ctx, s, end); err != nil {
-				return nil, err
-			}
-		}
-		// An erasure may have deleted events meanwhile.
-		if err := l.CatchUp(ctx); err != nil {
-			return nil, err
-		}
-		if l.tombstones.Load() == known {
-			return s, nil
-		}
-	}
-}
-
-// foldInto brings a state of the caller's own up to a position.
-func (l *Log) foldInto(ctx context.Context, s *lifecycle.State, through uint64) error {
-	if err := l.Scan(ctx, s.Position(), through, func(m Message) error {
-		e, err := m.Decode()
-		if errors.Is(err, events.ErrNewerFormat) {
-			return err
-		}
-		apply(s, m, e, err)
-		return nil
-	}); err != nil {
-		return err
-	}
-	s.ApplyMissing(through)
-	return nil
 }

@@ -33,17 +33,10 @@ func (l *Log) Wait(ctx context.Context, condition func(*lifecycle.State) bool, t
 	}
 }
 
-const (
-	// From manyWaiters on, most of the process is their connections, which last too.
-	manyWaiters          = 2000
-	manyWaitersGCPercent = 20
-)
-
 // waiters holds the channel of each Wait under each of its topics.
 type waiters struct {
 	mu      sync.Mutex
 	byTopic map[lifecycle.Topic]map[chan struct{}]struct{}
-	tuneGC  sync.Once
 }
 
 func (w *waiters) add(topics []lifecycle.Topic) chan struct{} {
@@ -59,7 +52,7 @@ func (w *waiters) add(topics []lifecycle.Topic) chan struct{} {
 		}
 		w.byTopic[topic][touched] = struct{}{}
 		if len(w.byTopic[topic]) == manyWaiters {
-			w.tuneGC.Do(func() { setGCPercent(manyWaitersGCPercent) })
+			tuneGCForWaiters()
 		}
 	}
 	return touched

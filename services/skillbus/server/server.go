@@ -60,7 +60,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	if err != nil {
 		return err
 	}
-	limitGarbage()
+	store.LimitGarbage()
 	endTelemetry, err := s.startTelemetry(ctx)
 	if err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/services/internal/bus"
-	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 var tombstoneSubject = events.Subject(events.Server, new(events.LogErased).Name())
@@ -57,37 +56,5 @@ func (l *Log) nextOrStub(at uint64, m Message) Message {
 	return Message{
 		Position: stub.Position, Subject: events.Subject(stub.Subject, stub.Data.Name()), Body: stub.Body,
 		Pending: m.Pending, Headers: Headers{KnownLosses: stub.KnownLosses}, isStub: true,
-	}
-}
-
-// refold returns a new state up to and including m, if a tombstone has made the
-// present one wrong. Otherwise it returns nil.
-func (l *Log) refold(m Message, e events.Event) (*lifecycle.State, error) {
-	if m.Subject == tombstoneSubject {
-		l.tombstones.Store(l.tombstones.Load().With(e))
-	}
-	// A process that lags can meet an erasure's gap before its tombstone.
-	isGap := m.Position > l.folded.Load()+1 || m.Subject == lostSubject
-	if isGap && m.Position > l.openedAt {
-		if err := l.readTombstones(l.folding); err != nil {
-			return nil, err
-		}
-	}
-	if l.tombstones.Load() == l.foldedWith {
-		return nil, nil
-	}
-	for {
-		known, fresh := l.tombstones.Load(), lifecycle.NewState()
-		if err := l.foldInto(l.folding, fresh, m.Position); err != nil {
-			return nil, err
-		}
-		// Another erasure may have deleted events meanwhile.
-		if err := l.readTombstones(l.folding); err != nil {
-			return nil, err
-		}
-		if l.tombstones.Load() == known {
-			l.foldedWith = known
-			return fresh, nil
-		}
 	}
 }

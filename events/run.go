@@ -100,3 +100,13 @@ func (*RunStarted) Name() string { return "RunStarted" }
 
 // Name implements Data.
 func (*RunFinished) Name() string { return "RunFinished" }
+
+// RunDismissed says that a person has seen a run that went wrong, so that it is no
+// longer listed as troubled.
+type RunDismissed struct {
+	Run string `json:"run" erase:"keep"`
+	By  string `json:"by" erase:"keep"`
+}
+
+// Name implements Data.
+func (*RunDismissed) Name() string { return "RunDismissed" }

@@ -50,3 +50,9 @@ func (c *Client) Backup(ctx context.Context) (io.ReadCloser, error) {
 func (c *Client) Resume(ctx context.Context) (api.Resumption, error) {
 	return receiveJSON[api.Resumption](ctx, c, request{method: http.MethodPost, path: "/v1/resume"})
 }
+
+// Erase destroys the text of one version of a skill, or of every version. It
+// cannot be undone.
+func (c *Client) Erase(ctx context.Context, name string, e api.Erasure) (api.ErasureReport, error) {
+	return sendJSON[api.ErasureReport](ctx, c, request{method: http.MethodPost, path: skillPath(name, "/erasures")}, e)
+}

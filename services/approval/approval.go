@@ -1,13 +1,11 @@
 // Package approval is the worker that takes people's decisions, and applies their
 // standing ones to the updates of followed sources. It appends SkillApproved,
-// SkillRejected, SkillRevoked and SkillErased, or VoteCast where two must agree. It records
-// grants with GrantPrepared and GrantChanged, and says who gets a skill with
-// SkillShared, SkillUnshared and SkillAssigned.
+// SkillRejected, SkillRevoked and SkillErased, or VoteCast where two must agree. It also
+// records grants, who gets a skill, and that a deletion or a troubled run is settled.
 package approval
 
 import (
 	"context"
-	"errors"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -36,69 +34,9 @@ func Register(r *worker.Router, archives *store.Archives) {
 	worker.Serve(r, bus.ChooseCommand, a.choose)
 }
 
-func (a approval) decide(ctx context.Context, by lifecycle.Principal, c bus.About[api.Decision]) (api.Outcome, error) {
-	decide := func(s *lifecycle.State) (events.Data, error) { return s.Decide(by, c.Skill, c.Body) }
-	// A dry run first, so that a refused or repeated approval reads no archive.
-	planned, err := store.Peek(a.log, decide)
-	if err != nil {
-		return api.Outcome{}, err
-	}
-	if planned != nil {
-		if err := a.record(ctx, by, c, decide); err != nil {
-			return api.Outcome{}, err
-		}
-	}
-	return store.Peek(a.log, func(s *lifecycle.State) (api.Outcome, error) { return s.DecisionResult(by, c.Skill, c.Body), nil })
-}
-
-func (a approval) record(ctx context.Context, by lifecycle.Principal, c bus.About[api.Decision], decide store.Rule) error {
-	if c.Body.Verb == api.Approve {
-		if err := a.checkArchive(ctx, by, c.Skill, c.Body.Digest); err != nil {
-			return err
-		}
-	}
-	// An approval takes a second event if its grant is recorded first.
-	for range 2 {
-		appended, err := a.log.Append(ctx, c.Skill, decide)
-		if _, prepared := appended.(*events.GrantPrepared); !prepared {
-			return err
-		}
-	}
-	return api.Refuse(api.Conflict, "the grant of %s changed meanwhile, so nothing was approved; review it as it is now", c.Skill)
-}
-
-func (a approval) checkArchive(ctx context.Context, by lifecycle.Principal, name, digest string) error {
-	v, err := store.Peek(a.log, func(s *lifecycle.State) (lifecycle.Version, error) { return s.Open(by, name, digest) })
-	if err != nil {
-		return err
-	}
-	return a.checkFiles(ctx, name, v)
-}
-
-// checkFiles refuses a version that no owner can read and no agent install.
-func (a approval) checkFiles(ctx context.Context, name string, v lifecycle.Version) error {
-	err := a.archives.Check(ctx, v.Archive, v.Digest)
-	if errors.Is(err, store.ErrDamaged) {
-		return api.Refuse(api.Conflict, "%s %s cannot be approved: %v", name, api.ShortDigest(v.Digest), err)
-	}
-	return err
-}
-
 func (a approval) erase(ctx context.Context, by lifecycle.Principal, c bus.About[api.Erasure]) (struct{}, error) {
 	_, err := a.log.Append(ctx, c.Skill, func(s *lifecycle.State) (events.Data, error) { return s.Erase(by, c.Skill, c.Body) })
 	return struct{}{}, err
-}
-
-func (a approval) share(ctx context.Context, by lifecycle.Principal, c bus.About[api.Sharing]) (api.Summary, error) {
-	return a.change(ctx, by, c.Skill, func(s *lifecycle.State) (events.Data, error) {
-		return s.Share(by, c.Skill, c.Body.Shared)
-	})
-}
-
-func (a approval) assign(ctx context.Context, by lifecycle.Principal, c bus.About[api.Assignment]) (api.Summary, error) {
-	return a.change(ctx, by, c.Skill, func(s *lifecycle.State) (events.Data, error) {
-		return s.Assign(by, c.Skill, c.Body.Agent)
-	})
 }
 
 func (a approval) keep(ctx context.Context, by lifecycle.Principal, name string) (api.Summary, error) {

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	_ "embed" // for the document
 	"net/http"
 	"strconv"
 
@@ -34,4 +35,12 @@ func fleet(r *http.Request, c app.Caller) (api.Fleet, error) {
 		Skill: r.FormValue("skill"), ID: r.FormValue("id"), Agent: r.FormValue("agent"), Search: r.FormValue("search"),
 		Only: api.FleetFilter(r.FormValue("only")), After: r.FormValue("after"), Limit: limit,
 	})
+}
+
+func fleetUse(r *http.Request, c app.Caller) (api.FleetUse, error) {
+	return c.FleetUse(r.Context())
+}
+
+func forgetMachine(r *http.Request, c app.Caller) (api.Machine, error) {
+	return c.ForgetMachine(r.Context(), r.PathValue("id"))
 }

@@ -1,7 +1,10 @@
 package gateway
 
 import (
+	_ "embed" // for the document
 	"net/http"
+	"strconv"
+	"sync"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/app"
@@ -22,11 +25,38 @@ func runOutput(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 	return err
 }
 
-func checkUse(r *http.Request, c app.Caller) (api.Verdict, error) {
-	use, err := api.ParseUse(r.URL.RawQuery)
-	if err != nil {
-		return api.Verdict{}, err
-	}
-	grant, err := c.Grant(r.PathValue("name"))
-	return grant.Check(use), err
+func listRuns(r *http.Request, c app.Caller) (api.Runs, error) {
+	return listOfRuns(c.Runs(r.PathValue("name")))
+}
+
+func showRun(r *http.Request, c app.Caller) (api.Run, error) {
+	return c.Run(r.Context(), r.PathValue("name"), r.PathValue("run"), api.RunStatus(r.FormValue("while")))
+}
+
+func claimRun(r *http.Request, c app.Caller, claim api.Claim) (api.Run, error) {
+	return c.Claim(r.Context(), r.PathValue("name"), r.PathValue("run"), claim)
+}
+
+func finishRun(r *http.Request, c app.Caller, end api.Ending) (api.Run, error) {
+	return c.Finish(r.Context(), r.PathValue("name"), r.PathValue("run"), end)
+}
+
+func runGrant(r *http.Request, c app.Caller) (api.Grant, error) {
+	return c.RunGrant(r.PathValue("name"), r.PathValue("run"))
+}
+
+// offeredRuns builds its index at the first request.
+func (gw gateway) offeredRuns() http.Handler {
+	offers := sync.OnceValue(gw.gate.NewOfferIndex)
+	return jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Runs, error) {
+		wait, err := param(r, "wait", strconv.ParseBool)
+		if err != nil {
+			return api.Runs{}, err
+		}
+		return listOfRuns(c.Offers(r.Context(), offers(), wait))
+	})
+}
+
+func troubledRuns(_ *http.Request, c app.Caller) (api.Runs, error) {
+	return listOfRuns(c.TroubledRuns())
 }

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	_ "embed" // for the document
 	"io"
 	"net/http"
 	"strconv"
@@ -30,25 +31,6 @@ func list(r *http.Request, c app.Caller) (api.Page, error) {
 	}
 	q.Sort, q.After, q.Limit = api.Sort(r.FormValue("sort")), r.FormValue("after"), limit
 	return c.List(q)
-}
-
-func selection(r *http.Request, c app.Caller) (api.Selection, error) {
-	q, err := skillsQuery(r)
-	if err != nil {
-		return api.Selection{}, err
-	}
-	return c.Selection(lifecycle.QueueQuery{Query: q})
-}
-
-func browse(r *http.Request, c app.Caller) (api.Catalog, error) {
-	limit, err := param(r, "limit", strconv.Atoi)
-	if err != nil {
-		return api.Catalog{}, err
-	}
-	return c.Catalog(api.CatalogQuery{
-		Show: api.CatalogView(r.FormValue("show")), Search: r.FormValue("search"), Agent: r.FormValue("agent"),
-		Sort: api.Sort(r.FormValue("sort")), After: r.FormValue("after"), Limit: limit,
-	})
 }
 
 func download(w http.ResponseWriter, r *http.Request, c app.Caller) error {
@@ -98,4 +80,28 @@ func (gw gateway) submit(w http.ResponseWriter, r *http.Request, c app.Caller) e
 	// A client that is still sending might miss the refusal.
 	_, _ = io.Copy(io.Discard, body)
 	return reply(w, receipt, err)
+}
+
+func show(r *http.Request, c app.Caller) (api.Detail, error) {
+	if r.FormValue("past") == "recent" {
+		return c.ShowRecent(r.Context(), r.PathValue("name"), r.FormValue("digest"))
+	}
+	return c.Show(r.Context(), r.PathValue("name"), r.FormValue("digest"))
+}
+
+func diff(r *http.Request, c app.Caller) (api.Diff, error) {
+	return c.Diff(r.Context(), r.PathValue("name"), r.FormValue("from"), r.FormValue("to"))
+}
+
+func showGrant(r *http.Request, c app.Caller) (api.Grant, error) {
+	return c.Grant(r.PathValue("name"))
+}
+
+func checkUse(r *http.Request, c app.Caller) (api.Verdict, error) {
+	use, err := api.ParseUse(r.URL.RawQuery)
+	if err != nil {
+		return api.Verdict{}, err
+	}
+	grant, err := c.Grant(r.PathValue("name"))
+	return grant.Check(use), err
 }

@@ -96,7 +96,7 @@ type skillMachines struct {
 
 // newSkillMachines never fails, since an owner must be able to revoke without the reports.
 func newSkillMachines(v request, name string) skillMachines {
-	ctx, cancel := context.WithTimeout(v.r.Context(), destinationsTimeout)
+	ctx, cancel := context.WithTimeout(v.r.Context(), asideTimeout)
 	defer cancel()
 	v.r = v.r.WithContext(ctx)
 	page, err := machinesOf(v, name)

@@ -1,9 +1,10 @@
 package pages
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
 )
@@ -43,34 +44,6 @@ func newestFirst[T any](all []T, skip, limit int) (items []T, older int) {
 	return items, older
 }
 
-// pager is the place in a list that is shown a page at a time.
-type pager struct{ Skip, Size, Total int }
-
-func newPager(v request, size, total int) pager {
-	number, _ := strconv.Atoi(v.param("page")) // A bad value gives the first page.
-	last := max(total-1, 0) / size
-	return pager{Skip: min(max(number, 1)-1, last) * size, Size: size, Total: total}
-}
-
-// First and Last number the rows that are shown, from 1.
-func (p pager) First() int { return p.Skip + 1 }
-func (p pager) Last() int  { return min(p.Skip+p.Size, p.Total) }
-
-// Previous and Next are the numbers of those pages, or "" if there are none.
-func (p pager) Previous() string {
-	if p.Skip == 0 {
-		return ""
-	}
-	return strconv.Itoa(p.Skip / p.Size)
-}
-
-func (p pager) Next() string {
-	if p.Last() == p.Total {
-		return ""
-	}
-	return strconv.Itoa(p.Skip/p.Size + 2)
-}
-
 type historyPage struct {
 	api.Detail
 	Past  pastView
@@ -100,4 +73,19 @@ func (s *site) history(v request) error {
 // PageLink is the address of another page of this list.
 func (p historyPage) PageLink(number string) string {
 	return link(skillPath(p.Name)+"/history", "show", p.Show, "page", number)
+}
+
+// eventLabels words the events whose names do not read as a line of history.
+var eventLabels = map[string]string{
+	"SkillCreated":         "Submitted",
+	"GrantChanged":         "Changed the grant of",
+	"VoteCast":             "Gave one of two approvals to",
+	"VotesRejected":        "Rejected what was proposed for",
+	"DraftWithdrawn":       "Its source withdrew",
+	"SkillDeletedUpstream": "Its source deleted",
+	"SourceRemoved":        "Its source was removed, which withdrew",
+}
+
+func eventLabel(event string) string {
+	return cmp.Or(eventLabels[event], strings.TrimPrefix(event, "Skill"))
 }

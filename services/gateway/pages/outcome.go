@@ -127,10 +127,3 @@ func describeSkillOutcome(kind string, d api.Detail, person string) (words strin
 	}
 	return "", false
 }
-
-func notUnless(is bool) string {
-	if is {
-		return ""
-	}
-	return "not "
-}

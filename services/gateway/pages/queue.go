@@ -2,14 +2,12 @@ package pages
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -166,41 +164,4 @@ func (p queuePage) List() string { return strings.TrimPrefix(p.PageAfter(p.Query
 
 func (p queuePage) Filtered() bool {
 	return p.Query.Search+p.Query.Agent+p.Query.Category+p.Query.Commit+p.Query.After != ""
-}
-
-const (
-	maxRunAlerts = 3
-	// A slow notifier must not hold up the queue's page.
-	destinationsTimeout = 2 * time.Second
-)
-
-// alerts is what the front page tells besides the queue.
-type alerts struct {
-	Damaged      []string
-	Deleted      []api.Summary
-	Runs         []listedRun
-	Proposals    []lifecycle.Proposal
-	MoreRuns     int
-	Destinations []api.Destination
-	// DestinationsErr says why Destinations could not be read.
-	DestinationsErr error
-}
-
-func (s *site) alerts(v request) (t alerts, err error) {
-	t.Deleted = v.DeletedUpstream()
-	t.Damaged, t.Proposals = v.Damaged(), v.Proposals()
-	runs, err := v.TroubledRuns()
-	if err != nil {
-		return t, err
-	}
-	t.Runs = v.listRuns(runs[:min(len(runs), maxRunAlerts)]...)
-	t.MoreRuns = len(runs) - len(t.Runs)
-	if !v.may(lifecycle.Inspect, lifecycle.Target{}) {
-		return t, nil
-	}
-	ctx, cancel := context.WithTimeout(v.r.Context(), destinationsTimeout)
-	defer cancel()
-	t.Destinations, t.DestinationsErr = v.Destinations(ctx)
-	t.Destinations = slices.DeleteFunc(t.Destinations, func(d api.Destination) bool { return !d.Failing && d.SetAside == 0 })
-	return t, nil
 }

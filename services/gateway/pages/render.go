@@ -3,12 +3,9 @@ package pages
 import (
 	"bytes"
 	"crypto/rand"
-	"fmt"
 	"html/template"
 	"log/slog"
 	"net/http"
-	"net/url"
-	"path"
 	"strings"
 	"sync"
 	"time"
@@ -16,7 +13,6 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/schedule"
-	"github.com/skillbus/skillbus/services/internal/app"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/review"
 )
@@ -144,99 +140,4 @@ func (s *site) renderError(v request, err error) {
 		page.Heading = "Nothing to show"
 	}
 	_ = s.render(v, refusal.Code.HTTPStatus(), "problem", page)
-}
-
-// link builds an address from an escaped path and pairs of key and value, without the
-// empty values.
-func link(to string, pairs ...string) string {
-	query := url.Values{}
-	for i := 0; i+1 < len(pairs); i += 2 {
-		if pairs[i+1] != "" {
-			query.Set(pairs[i], pairs[i+1])
-		}
-	}
-	return to + (&url.URL{RawQuery: query.Encode()}).String()
-}
-
-// skillPath keeps a full name, slash and all, in one segment.
-func skillPath(name string) string { return "/skills/" + url.PathEscape(name) }
-
-// staticURL changes with the file, so that browsers may keep it for good.
-func staticURL(name string) (string, error) {
-	data, err := assets.ReadFile("static/" + name)
-	return link("/static/"+name, "v", app.HashSecret(string(data))[:12]), err
-}
-
-func serveStatic(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Cache-Control", "max-age=31536000, immutable")
-	http.ServeFileFS(w, r, assets, "static/"+path.Base(r.PathValue("file")))
-}
-
-// sentence fits a message that was written for a terminal to a page. One that
-// opens with a name keeps its case.
-func sentence(message string) string {
-	first, _, _ := strings.Cut(message, " ")
-	switch first {
-	case "a", "another", "give", "no", "not", "now", "only", "the", "there", "this", "your":
-		message = strings.ToUpper(message[:1]) + message[1:]
-	}
-	return strings.TrimSuffix(message, ".") + "."
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
-func size(bytes int) string {
-	switch {
-	case bytes < 1<<10:
-		return count(bytes, "byte")
-	case bytes < 1<<20:
-		return fmt.Sprintf("%.1f KiB", float64(bytes)/(1<<10))
-	default:
-		return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
-	}
-}
-
-func ago(t time.Time) string {
-	switch age := time.Since(t); {
-	case age < time.Minute:
-		return "just now"
-	case age < time.Hour:
-		return count(int(age.Minutes()), "minute") + " ago"
-	case age < 48*time.Hour:
-		return count(int(age.Hours()), "hour") + " ago"
-	default:
-		return count(int(age.Hours()/24), "day") + " ago"
-	}
-}
-
-// eventLabel is an event's name as a line of history.
-func eventLabel(event string) string {
-	if event == "VoteCast" {
-		return "Gave one of two approvals to"
-	}
-	if event == "VotesRejected" {
-		return "Rejected what was proposed for"
-	}
-	if event == "SkillCreated" {
-		return "Submitted"
-	}
-	if label, ok := sourceEventLabels[event]; ok {
-		return label
-	}
-	if event == "GrantChanged" {
-		return "Changed the grant of"
-	}
-	return strings.TrimPrefix(event, "Skill")
-}
-
-func duration(from, to time.Time) time.Duration {
-	if took := to.Sub(from); took < time.Minute {
-		return took.Round(10 * time.Millisecond)
-	}
-	return to.Sub(from).Round(time.Second)
 }

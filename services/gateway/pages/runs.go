@@ -4,9 +4,9 @@ import (
 	"html/template"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
@@ -15,8 +15,6 @@ import (
 
 // The feed shows this much of each run's output.
 const previewLines, previewBytes = 12, 1200
-
-func runPath(run api.Run) string { return skillPath(run.Skill) + "/runs/" + url.PathEscape(run.ID) }
 
 type listedRun struct {
 	api.Run
@@ -167,4 +165,26 @@ func (s *site) allow(v request) error {
 		return v.redirectWith(runPath(api.Run{Skill: a.Skill, ID: a.Run}), outcome{"vote", a.Skill, a.Digest})
 	}
 	return v.redirectWith(runPath(*run), outcome{"allow", a.Skill, a.Host})
+}
+
+func (s *site) dismiss(v request) error {
+	if err := v.Dismiss(v.r.Context(), v.r.PathValue("name"), v.r.PathValue("run")); err != nil {
+		return err
+	}
+	return v.redirect(referrer(v.r))
+}
+
+// dismissAll takes the troubled runs that had ended when the page was made.
+func (s *site) dismissAll(v request) error {
+	if err := v.Authorize(lifecycle.Dismiss, lifecycle.Target{}); err != nil {
+		return err
+	}
+	ended, err := time.Parse(time.RFC3339Nano, v.param("ended"))
+	if err != nil {
+		return api.Refuse(api.Invalid, "the form does not say which runs it showed; load the page again")
+	}
+	if err := v.DismissAll(v.r.Context(), ended); err != nil {
+		return err
+	}
+	return v.redirect(referrer(v.r))
 }

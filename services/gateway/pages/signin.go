@@ -7,14 +7,10 @@ import (
 	"encoding/base32"
 	"fmt"
 	"net/http"
-	"net/url"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/gateway/sso"
 	"github.com/skillbus/skillbus/services/internal/app"
 )
 
@@ -112,18 +108,3 @@ func (s *site) completeSignIn(v request, key, issued, next string) error {
 	return s.render(request{w: v.w, r: v.r}, http.StatusOK, "signedin",
 		signedInPage{Next: localPath(next), Key: key, Name: v.Name, Token: issued})
 }
-
-// localPath keeps a sign-in from leading to another site.
-func localPath(target string) string {
-	u, err := url.Parse(target)
-	if err != nil {
-		return "/"
-	}
-	if !strings.HasPrefix(u.Path, "/") || strings.HasPrefix(u.Path, "//") || slices.Contains([]string{"/login", "/login/provider", sso.CallbackPath}, u.Path) {
-		return "/"
-	}
-	return (&url.URL{Path: u.Path, RawPath: u.RawPath, RawQuery: u.RawQuery}).String()
-}
-
-// referrer is the page that held the form being posted.
-func referrer(r *http.Request) string { return localPath(r.Referer()) }

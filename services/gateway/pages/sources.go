@@ -94,7 +94,3 @@ func (s *site) settleDeletion(v request) (err error) {
 	}
 	return v.redirectWith("/", outcome{done, name, digest})
 }
-
-var sourceEventLabels = map[string]string{
-	"DraftWithdrawn": "Its source withdrew", "SkillDeletedUpstream": "Its source deleted", "SourceRemoved": "Its source was removed, which withdrew",
-}

@@ -81,8 +81,6 @@ func (view versionView) Link(under string, pairs ...string) string {
 	return link(skillPath(view.Name)+under, append(pairs, "digest", view.Version.Digest)...)
 }
 
-func versionLink(name, digest string) string { return link(skillPath(name), "digest", digest) }
-
 // quoteSources gives findings their lines, in one pass over each file.
 func (view versionView) quoteSources() {
 	byFile := map[string][]*finding{}

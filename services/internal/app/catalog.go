@@ -4,8 +4,10 @@ import (
 	"context"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 // Catalog searches active versions.
@@ -38,4 +40,18 @@ func (c Caller) Choosers() (names []string) {
 func (c Caller) HasCatalog() (has bool) {
 	c.gate.Log.View(func(s *lifecycle.State) { has = s.HasCatalog() })
 	return has
+}
+
+// PublicSkills lists what anyone may install, if the owner has turned that on.
+func (g *Gate) PublicSkills(ctx context.Context) ([]api.Listing, error) {
+	return store.Read(ctx, g.Log, func(s *lifecycle.State) ([]api.Listing, error) { return s.PublicSkills(), nil })
+}
+
+// PublicFiles returns the files of one of the PublicSkills.
+func (g *Gate) PublicFiles(ctx context.Context, name string) (*skill.Bundle, error) {
+	v, err := store.Read(ctx, g.Log, func(s *lifecycle.State) (lifecycle.Version, error) { return s.OpenPublic(name) })
+	if err != nil {
+		return nil, err
+	}
+	return g.files(ctx, v)
 }

@@ -22,39 +22,39 @@ type OfferIndex struct {
 
 // NewOfferIndex returns an index that follows the log from now on.
 func (g *Gate) NewOfferIndex() *OfferIndex {
-	b := &OfferIndex{byAgent: map[string]map[string]bool{}}
+	index := &OfferIndex{byAgent: map[string]map[string]bool{}}
 	g.Log.Observe(func(e events.Event) {
 		if trigger, ok := e.Data.(*events.TriggerFired); ok {
-			b.add(trigger.Agent, e.Subject)
+			index.add(trigger.Agent, e.Subject)
 		}
 	})
 	g.Log.View(func(s *lifecycle.State) {
 		for name := range s.Triggered() {
 			if agent, ok := s.Awaits(name); ok {
-				b.add(agent, name)
+				index.add(agent, name)
 			}
 		}
 	})
-	return b
+	return index
 }
 
-func (b *OfferIndex) add(agent, name string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.byAgent[agent] == nil {
-		b.byAgent[agent] = map[string]bool{}
+func (index *OfferIndex) add(agent, name string) {
+	index.mu.Lock()
+	defer index.mu.Unlock()
+	if index.byAgent[agent] == nil {
+		index.byAgent[agent] = map[string]bool{}
 	}
-	b.byAgent[agent][name] = true
+	index.byAgent[agent][name] = true
 }
 
 // offers come in no order, so that runners seldom try to claim the same one.
-func (b *OfferIndex) offers(s *lifecycle.State, by lifecycle.Principal) []api.Run {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (index *OfferIndex) offers(s *lifecycle.State, by lifecycle.Principal) []api.Run {
+	index.mu.Lock()
+	defer index.mu.Unlock()
 	offers, now := []api.Run{}, time.Now()
-	for name := range b.byAgent[by.Name] {
+	for name := range index.byAgent[by.Name] {
 		if agent, _ := s.Awaits(name); agent != by.Name {
-			delete(b.byAgent[by.Name], name)
+			delete(index.byAgent[by.Name], name)
 		} else if run, ok := s.Offer(by, name, now); ok {
 			offers = append(offers, run)
 			if len(offers) == maxOffers {
@@ -67,12 +67,12 @@ func (b *OfferIndex) offers(s *lifecycle.State, by lifecycle.Principal) []api.Ru
 
 // Offers lists some runs that the caller may claim now. With wait, it first
 // waits a while for there to be one.
-func (c Caller) Offers(ctx context.Context, b *OfferIndex, wait bool) ([]api.Run, error) {
+func (c Caller) Offers(ctx context.Context, index *OfferIndex, wait bool) ([]api.Run, error) {
 	if err := c.Authorize(lifecycle.Run, lifecycle.Target{}); err != nil {
 		return nil, err
 	}
-	if err := c.await(ctx, func(s *lifecycle.State) bool { return !wait || len(b.offers(s, c.Principal)) > 0 }); err != nil {
+	if err := c.await(ctx, func(s *lifecycle.State) bool { return !wait || len(index.offers(s, c.Principal)) > 0 }); err != nil {
 		return nil, err
 	}
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return b.offers(s, c.Principal), nil })
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return index.offers(s, c.Principal), nil })
 }

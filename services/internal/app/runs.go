@@ -47,34 +47,6 @@ func (c Caller) Feed(q lifecycle.FeedQuery) (lifecycle.Feed, error) {
 	return query(c, (*lifecycle.State).Feed, q)
 }
 
-// BlockedHosts lists the hosts that a run was refused, and whether the caller can allow each.
-func (c Caller) BlockedHosts(name, id string) ([]lifecycle.BlockedHost, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.BlockedHost, error) {
-		return s.BlockedHosts(c.Principal, name, id, time.Now())
-	})
-}
-
-// AllowAndRun adds a blocked host to the grant, and asks for another run. It
-// returns none if a second person must agree first.
-func (c Caller) AllowAndRun(ctx context.Context, a lifecycle.Allowance) (*api.Run, error) {
-	d, err := query2(c, (*lifecycle.State).Allow, a, time.Now())
-	if err != nil {
-		return nil, err
-	}
-	outcome, err := c.Decide(ctx, a.Skill, d)
-	if err != nil {
-		return nil, err
-	}
-	if outcome.AwaitsSecond {
-		return nil, nil
-	}
-	run, err := c.Trigger(ctx, a.Skill, d.ID)
-	if err != nil {
-		return nil, api.Refuse(api.Unavailable, "%s is now allowed, but no run was started: %v", a.Host, err)
-	}
-	return &run, nil
-}
-
 // Run describes a run. Given its status, it first waits a while for another.
 func (c Caller) Run(ctx context.Context, name, id string, while api.RunStatus) (api.Run, error) {
 	describe := func(s *lifecycle.State) (api.Run, error) { return s.Run(c.Principal, name, id) }
@@ -101,10 +73,21 @@ func (c Caller) TroubledRuns() ([]api.Run, error) {
 	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return s.TroubledRuns(c.Principal) })
 }
 
-// Dismiss takes runs off everyone's list of troubled runs.
-func (c Caller) Dismiss(ctx context.Context, runs ...api.Run) error {
-	return concurrently(ctx, len(runs), func(ctx context.Context, i int) error {
-		_, err := askAbout(ctx, c, bus.DismissCommand, runs[i].Skill, runs[i].ID)
+// Dismiss takes a run off everyone's list of troubled runs.
+func (c Caller) Dismiss(ctx context.Context, name, id string) error {
+	_, err := askAbout(ctx, c, bus.DismissCommand, name, id)
+	return err
+}
+
+// DismissAll dismisses the troubled runs that had ended by a time, and passes over
+// those that the caller may not dismiss.
+func (c Caller) DismissAll(ctx context.Context, ended time.Time) error {
+	runs, err := c.TroubledRuns()
+	if err != nil {
 		return err
+	}
+	runs = slices.DeleteFunc(runs, func(run api.Run) bool {
+		return run.Finished.After(ended) || c.Authorize(lifecycle.Dismiss, lifecycle.Target{Skill: run.Skill, Digest: run.Digest}) != nil
 	})
+	return concurrently(ctx, len(runs), func(ctx context.Context, i int) error { return c.Dismiss(ctx, runs[i].Skill, runs[i].ID) })
 }

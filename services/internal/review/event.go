@@ -108,6 +108,8 @@ func aboutRun(data events.Data) Description {
 	case *events.RunFinished:
 		denials := strings.Join(Denials(data.BlockedHosts, data.RefusedTools), "; ")
 		return Description{"ended a run of", string(data.Outcome), clauses("; ", data.Detail, denials)}
+	case *events.RunDismissed:
+		return Description{"dismissed a troubled run of", "", ""}
 	}
 	return Description{}
 }
@@ -130,8 +132,6 @@ func aboutSource(data events.Data) Description {
 		return Description{"withdrew", "", "its source no longer has these files, as of " + commit(data.Commit)}
 	case *events.SkillDeletedUpstream:
 		return Description{"found that its source deleted", "", "as of " + commit(data.Commit)}
-	case *events.RunDismissed:
-		return Description{"dismissed a troubled run of", "", ""}
 	case *events.SkillKept:
 		return Description{"kept", "", "although its source deleted it"}
 	case *events.UpdatesApproved:

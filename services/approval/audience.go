@@ -23,3 +23,15 @@ func (a approval) choose(ctx context.Context, by lifecycle.Principal, c bus.Abou
 	}
 	return store.Peek(a.log, func(s *lifecycle.State) (api.Listing, error) { return s.Chosen(by, c.Skill, c.Body) })
 }
+
+func (a approval) share(ctx context.Context, by lifecycle.Principal, c bus.About[api.Sharing]) (api.Summary, error) {
+	return a.change(ctx, by, c.Skill, func(s *lifecycle.State) (events.Data, error) {
+		return s.Share(by, c.Skill, c.Body.Shared)
+	})
+}
+
+func (a approval) assign(ctx context.Context, by lifecycle.Principal, c bus.About[api.Assignment]) (api.Summary, error) {
+	return a.change(ctx, by, c.Skill, func(s *lifecycle.State) (events.Data, error) {
+		return s.Assign(by, c.Skill, c.Body.Agent)
+	})
+}

@@ -78,6 +78,7 @@ func (p historyPage) PageLink(number string) string {
 // eventLabels words the events whose names do not read as a line of history.
 var eventLabels = map[string]string{
 	"SkillCreated":         "Submitted",
+	"OpinionRecorded":      "Got a second opinion on",
 	"GrantChanged":         "Changed the grant of",
 	"VoteCast":             "Gave one of two approvals to",
 	"VotesRejected":        "Rejected what was proposed for",

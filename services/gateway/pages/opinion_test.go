@@ -47,4 +47,5 @@ func TestThePageWaitsForASecondOpinionAndShowsItAsText(t *testing.T) {
 	close(release)
 	s.Await("OpinionRecorded", 1)
 	wantOn("/skills/notes", `Take notes.</code></div><p class="at-line high"><strong>high</strong> The model says: &lt;b&gt;Nosy.`)
+	wantOn("/skills/notes/history", "<strong>Got a second opinion on</strong>")
 }

@@ -261,7 +261,7 @@ func permissions(label string, all []events.Permission) string {
 	return when(len(all) > 0, label+strings.Join(texts, ", "))
 }
 
-func commit(id string) string { return "commit " + api.ShortDigest(id) }
+func commit(id string) string { return "commit " + api.ShortCommit(id) }
 
 func seconds(n int64) string { return (time.Duration(n) * time.Second).String() }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/review"
 )
 
@@ -32,5 +33,13 @@ func TestAKindFromALaterReleaseIsGivenAsItsJSON(t *testing.T) {
 	d, known := review.Describe(events.Event{Data: &events.Unknown{Kind: "SkillStarred", JSON: []byte(`{"stars":5}`)}})
 	if want := (review.Description{Action: "SkillStarred", Note: `{"stars":5}`}); known || d != want {
 		t.Errorf("got %+v, %v", d, known)
+	}
+}
+
+func TestTheActivityShortensACommitAsTheQueueDoes(t *testing.T) {
+	const commit = "0123456789abcdef0123456789abcdef01234567"
+	d, _ := review.Describe(events.Event{Data: &events.SourceFetched{Scope: "team", Commit: commit}})
+	if want := "commit " + api.ShortCommit(commit); d.Note != want {
+		t.Errorf("got %q, want %q", d.Note, want)
 	}
 }

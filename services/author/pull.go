@@ -3,183 +3,128 @@ package author
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"time"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/author/gitrepo"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/store"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
-const (
-	maxSkills = lifecycle.MaxPendingDrafts
-	// maxStoring drafts wait for the disk at once.
-	maxStoring = 32
-	// maxProblemText keeps the longest list of problems within one event.
-	maxProblemText = 500
-)
-
-// contents is what a commit turned out to hold.
-type contents struct {
-	// taken is by the skill's bare name.
-	taken map[string]takenSkill
-	// unreadable lists the folders that may hold a skill whose name is unknown.
-	unreadable []string
-
-	// mu guards the rest, which the drafts being stored add to.
-	mu       sync.Mutex
-	refused  map[string]bool
-	problems []events.SourceProblem
+// pull is one attempt at a poll.
+type pull struct {
+	*poller
+	lifecycle.Pull
+	retry bool
+	// looked is nil once it has had its answer.
+	looked chan<- error
+	// begun says that the log has taken Commit as the one to pull.
+	begun bool
+	// cancel ends the one context that a connection has for the look and the fetch.
+	cancel context.CancelCauseFunc
 }
 
-type takenSkill struct{ dir, digest string }
+func (p *pull) cancelAfter(timeout time.Duration, what string) *time.Timer {
+	return time.AfterFunc(timeout, func() { p.cancel(fmt.Errorf("%s within %v", what, timeout)) })
+}
 
-// apply makes the scope agree with a folder of the commit.
-func (p *pull) apply(ctx context.Context, tree *gitrepo.Tree, top string) error {
-	c := &contents{taken: map[string]takenSkill{}, refused: map[string]bool{}}
-	dirs := c.find(tree, top)
-	if len(dirs) > maxSkills {
-		return fmt.Errorf("%w: it has more than %d skills; give the source a narrower path", gitrepo.ErrOverLimit, maxSkills)
+func (p *pull) answer(err error) {
+	if p.looked != nil {
+		p.looked <- err
+		p.looked = nil
 	}
-	// No skill counts as deleted unless the whole commit could be read.
-	if err := cmp.Or(p.takeAll(ctx, tree, dirs, c), tree.Err()); err != nil {
+}
+
+func (p *pull) run(ctx context.Context) (err error) {
+	defer recoverTo(&err)
+	ctx, p.cancel = context.WithCancelCause(ctx)
+	defer p.cancel(nil)
+	src, err := store.Read(ctx, p.log, p.source)
+	if err != nil || src == nil {
 		return err
 	}
-	if err := p.dropOthers(ctx, c); err != nil {
-		return err
-	}
-	slices.SortFunc(c.problems, func(a, b events.SourceProblem) int { return strings.Compare(a.Path, b.Path) })
-	return p.finish(ctx, len(dirs), c.problems, len(c.problems))
-}
-
-func (c *contents) find(tree *gitrepo.Tree, top string) []string {
-	dirs, problems := skill.FindIn(tree, top)
-	for _, problem := range problems {
-		at := filepath.ToSlash(problem.Path)
-		if _, err := tree.Lstat(at); !errors.Is(err, fs.ErrNotExist) {
-			c.unreadable = append(c.unreadable, at)
-		}
-		c.report(at, problem, false)
-	}
-	if len(dirs)+len(problems) == 0 {
-		c.report(top, errors.New("there is no SKILL.md at or under this folder; check the source's ref and path"), false)
-	}
-	return dirs
-}
-
-func (c *contents) report(dir string, problem error, refused bool) {
-	message := problem.Error()
-	if e, ok := errors.AsType[*skill.Error](problem); ok {
-		// The path is given once, and the message names the file within it.
-		file := strings.TrimPrefix(filepath.ToSlash(e.Path)+"/", dir+"/")
-		message = (&skill.Error{Path: strings.TrimSuffix(file, "/"), Line: e.Line, Message: e.Message}).Error()
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.problems = append(c.problems, events.SourceProblem{
-		Path: fmt.Sprintf("%.*s", maxProblemText, dir), Message: fmt.Sprintf("%.*s", maxProblemText, message), Refused: refused,
-	})
-}
-
-// takeAll makes a draft of each folder that has changed. Of two with one name, the
-// later counts, as in submit.
-func (p *pull) takeAll(ctx context.Context, tree *gitrepo.Tree, dirs []string, c *contents) error {
-	storing, ctx := errgroup.WithContext(ctx)
-	storing.SetLimit(maxStoring)
-	for _, dir := range slices.Backward(dirs) {
-		d, ok := c.read(tree, dir)
-		if tree.Err() != nil || ctx.Err() != nil {
-			return cmp.Or(storing.Wait(), tree.Err(), context.Cause(ctx))
-		}
-		if !ok {
-			continue
-		}
-		release, err := p.archives.Reserve(ctx, d.Archive.Size)
-		if err != nil {
-			return cmp.Or(storing.Wait(), err)
-		}
-		storing.Go(func() error {
-			defer release()
-			return p.take(ctx, dir, d, c)
-		})
-	}
-	return storing.Wait()
-}
-
-func (c *contents) read(tree *gitrepo.Tree, dir string) (d draft, ok bool) {
-	bundle, err := skill.ReadIn(tree, dir)
-	if err == nil {
-		d, err = newDraft(bundle.WithoutLocalFiles())
-	}
+	p.Position = src.Pull
+	timer := p.cancelAfter(lookTimeout, "the repository's server did not answer")
+	// No timeout ends a read of a disk that hangs.
+	task := telemetry.StartTask("look at the source "+p.Scope, telemetry.SlowStuckAfter)
+	head, err := p.Access.Look(ctx, src.URL, src.Ref)
+	task.End(nil)
+	timer.Stop()
 	if err != nil {
-		c.unreadable = append(c.unreadable, dir)
-		c.report(dir, err, false)
-		return draft{}, false
-	}
-	name := d.Manifest.Name
-	other, clashes := c.taken[name]
-	if !clashes {
-		c.taken[name] = takenSkill{dir, d.Digest}
-		return d, true
-	}
-	if other.digest != d.Digest {
-		c.report(dir, fmt.Errorf("%s has the name %s too, and is taken in its place; rename one", other.dir, name), false)
-	}
-	return draft{}, false
-}
-
-func (p *pull) take(ctx context.Context, dir string, d draft, c *contents) error {
-	_, err := p.record(ctx, skill.JoinName(p.Scope, d.Manifest.Name), d, func(s *lifecycle.State, d lifecycle.Draft) (events.Data, error) {
-		return s.PullSkill(p.Pull, dir, d)
-	})
-	if !api.IsRefused(err) || errors.Is(err, lifecycle.ErrOvertaken) {
 		return err
 	}
-	// An owner who erased these files needs no reminder of them.
-	if !api.IsErased(err) {
-		c.report(dir, err, true)
+	defer head.Close()
+	p.Commit = head.Commit
+	if src, err = p.begin(ctx); err != nil {
+		return err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.refused[d.Manifest.Name] = true
-	return nil
+	if src.Pulling == "" {
+		// The commit has been pulled, so at most there is a failure to end.
+		return p.finish(ctx, src.Skills, src.Problems, src.ProblemCount)
+	}
+	p.answer(nil)
+	return p.fetch(ctx, head, cmp.Or(src.Path, "."))
 }
 
-// dropOthers deals with the scope's skills that the commit gave no draft of.
-func (p *pull) dropOthers(ctx context.Context, c *contents) error {
-	var folders map[string]string
-	p.log.View(func(s *lifecycle.State) { folders = s.Sourced(p.Scope) })
-	unreadable, unreadableNames := map[string]bool{}, map[string]bool{}
-	for _, dir := range c.unreadable {
-		unreadable[dir], unreadableNames[path.Base(dir)] = true, true
+// fetch pulls the commit, unless this process is at it or knows that it costs too much.
+func (p *pull) fetch(ctx context.Context, head *gitrepo.Head, top string) error {
+	if costly, _ := p.overLimit.Load(p.Scope); costly == p.Pull {
+		return nil
 	}
-	dropping, ctx := errgroup.WithContext(ctx)
-	dropping.SetLimit(maxStoring)
-	for name, dir := range folders {
-		_, bare := skill.SplitName(name)
-		_, present := c.taken[bare]
-		if present && !c.refused[bare] {
-			continue
-		}
-		// A broken skill is not a deleted one. It is known by where it was, or by its folder's name.
-		present = present || unreadableNames[bare] || unreadable["."]
-		for ; dir != "." && !present; dir = path.Dir(dir) {
-			present = unreadable[dir]
-		}
-		dropping.Go(func() error {
-			_, err := p.log.Append(ctx, name, func(s *lifecycle.State) (events.Data, error) { return s.DropSkill(p.Pull, name, !present) })
-			return err
-		})
+	if _, busy := p.pulling.LoadOrStore(p.Pull, true); busy {
+		return nil
 	}
-	return dropping.Wait()
+	defer p.pulling.Delete(p.Pull)
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	defer p.cancelAfter(pullTimeout, "the pull did not finish").Stop()
+	defer telemetry.StartTask("pull of the source "+p.Scope, pullTimeout+telemetry.SlowStuckAfter).End(nil)
+	tree, err := head.Fetch(ctx)
+	if err == nil {
+		err = p.apply(ctx, tree, top)
+	}
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+// source returns a copy of the source, or nil if it is gone or the gate is held.
+func (p *pull) source(s *lifecycle.State) (*lifecycle.Source, error) {
+	if src := s.Source(p.Scope); src != nil && s.Held() == nil {
+		return new(*src), nil
+	}
+	return nil, nil
+}
+
+// begin makes p.Commit the one to pull, or joins the pull of it.
+func (p *pull) begin(ctx context.Context) (*lifecycle.Source, error) {
+	_, err := p.log.Append(ctx, events.Server, func(s *lifecycle.State) (events.Data, error) { return s.BeginPull(p.Pull, p.retry) })
+	if err != nil {
+		return nil, err
+	}
+	src, _ := store.Peek(p.log, p.source)
+	if src == nil || cmp.Or(src.Pulling, src.Commit) != p.Commit {
+		return nil, lifecycle.ErrOvertaken
+	}
+	p.Position, p.begun = src.Pull, true
+	return src, nil
+}
+
+func (p *pull) finish(ctx context.Context, skills int, problems []events.SourceProblem, problemCount int) error {
+	_, err := p.log.Append(ctx, events.Server, func(s *lifecycle.State) (events.Data, error) {
+		return s.FinishPull(p.Pull, skills, problems, problemCount)
+	})
+	return err
+}
+
+// recoverTo keeps a repository that trips a parser from stopping the server, at
+// every start.
+func recoverTo(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("reading the repository failed: %v", fault)
+	}
 }

@@ -100,14 +100,14 @@ func newIdleConns(limit int) idleConns {
 	return idleConns{limit, byAge}
 }
 
-func (q idleConns) track(conn net.Conn, state http.ConnState) {
+func (idle idleConns) track(conn net.Conn, state http.ConnState) {
 	if state != http.StateNew && state != http.StateIdle {
-		q.byAge.Remove(conn)
+		idle.byAge.Remove(conn)
 		return
 	}
-	q.byAge.Add(conn, struct{}{})
-	if q.byAge.Len() > q.limit {
-		if oldest, _, ok := q.byAge.RemoveOldest(); ok {
+	idle.byAge.Add(conn, struct{}{})
+	if idle.byAge.Len() > idle.limit {
+		if oldest, _, ok := idle.byAge.RemoveOldest(); ok {
 			go oldest.Close() // Closing TLS writes, and may have to wait.
 		}
 	}

@@ -76,8 +76,8 @@ func (n *Notifier) Open(ctx context.Context) error {
 func (n *Notifier) Run(ctx context.Context) error {
 	var senders sync.WaitGroup
 	defer senders.Wait()
-	for _, c := range n.senders {
-		senders.Go(func() { c.run(ctx) })
+	for _, s := range n.senders {
+		senders.Go(func() { s.run(ctx) })
 	}
 	for !n.Alone && bus.Sleep(ctx, time.Minute) {
 		if err := n.sweeper.Sweep(ctx, time.Now()); err != nil && ctx.Err() == nil {

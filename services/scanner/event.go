@@ -7,10 +7,8 @@ import (
 	"github.com/skillbus/skillbus/pkg/scan"
 )
 
-const (
-	// maxEventSize leaves room for the envelope in a NATS message of 1 MiB.
-	maxEventSize = 900 << 10
-)
+// maxEventSize leaves room for the envelope in a NATS message of 1 MiB.
+const maxEventSize = 900 << 10
 
 func scanned(digest, rules string, report scan.Report) events.SkillScanned {
 	findings := make([]events.Finding, min(len(report.Findings), events.MaxFindings))

@@ -13,9 +13,7 @@ package scanner
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"log/slog"
 	"runtime"
 	"slices"
@@ -42,9 +40,6 @@ const (
 	// maxQuickArchive is the largest archive that gets a quick try.
 	maxQuickArchive = 8 << 20
 )
-
-var errOtherRules = errors.New("another scanner has put other rules in force, so this one stands by; " +
-	"give all scanners the same release and configuration")
 
 type scanner struct {
 	bus      *bus.Bus
@@ -87,30 +82,6 @@ func Register(r *worker.Router, archives *store.Archives, rules *scan.Scanner, m
 	worker.Serve(r, bus.ScanDecidedCommand, s.scanDecided)
 	r.Go(s.run)
 	return nil
-}
-
-// Configure puts these rules in force, and this model or none.
-func Configure(ctx context.Context, log *store.Log, rules *scan.Scanner, model *opinion.Reader) error {
-	digest := digestOf(rules, model)
-	_, err := log.Append(ctx, events.Server, func(state *lifecycle.State) (events.Data, error) {
-		return state.ConfigureScanner(digest)
-	})
-	if err != nil {
-		return err
-	}
-	_, err = log.Append(ctx, events.Server, func(state *lifecycle.State) (events.Data, error) {
-		return state.ConfigureOpinion(digest, model.Digest())
-	})
-	return err
-}
-
-// digestOf counts the model among the rules, so that only scanners that would ask
-// the same one share the work.
-func digestOf(rules *scan.Scanner, model *opinion.Reader) string {
-	if model == nil {
-		return rules.Digest()
-	}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(rules.Digest()+model.Digest())))
 }
 
 // run keeps the jobs in line with the log, and with this process's share of it.
@@ -161,26 +132,6 @@ func (s *scanner) run(ctx context.Context) error {
 			task.Report(s.checkRules(ctx, peers, inForce))
 		}
 	}
-}
-
-func (s *scanner) rulesInForce() (rules string) {
-	s.log.View(func(state *lifecycle.State) { rules = state.ScannerRules() })
-	return rules
-}
-
-// checkRules takes over from rules that no scanner has any more, as when an old
-// process restarted in the middle of an upgrade.
-func (s *scanner) checkRules(ctx context.Context, peers *peers, inForce string) error {
-	switch {
-	case peers.abandoned(inForce):
-		slog.WarnContext(ctx, "no scanner has the rules in force, so this one puts its own in force")
-		return Configure(ctx, s.log, s.rules, s.model)
-	case inForce != peers.self.Rules:
-		return errOtherRules
-	case !s.hasModelInForce(): // A scanner stopped between its two events.
-		return Configure(ctx, s.log, s.rules, s.model)
-	}
-	return nil
 }
 
 // plan queues the scans that a skill awaits from this process, and drops the rest.

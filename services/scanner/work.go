@@ -43,9 +43,9 @@ func (s *scanner) work(from *queue, limits scan.Limits) {
 			s.appending <- struct{}{}
 			s.running.Go(func() {
 				defer func() { <-s.appending }()
-				o := s.record(ctx, j, report, err)
+				result := s.record(ctx, j, report, err)
 				telemetry.End(span, err)
-				s.jobs.finish(j, o)
+				s.jobs.finish(j, result)
 				// The version may have been submitted again meanwhile.
 				s.changed.Add(j.Skill)
 			})
@@ -71,33 +71,33 @@ func (s *scanner) scan(ctx context.Context, j *job, limits scan.Limits) (report 
 }
 
 // record appends the report, or flags a version that could not be scanned.
-func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failure error) (o jobResult) {
+func (s *scanner) record(ctx context.Context, j *job, report scan.Report, failure error) (result jobResult) {
 	if failure == nil {
-		o = s.appendScan(ctx, j, scanned(j.Digest, s.digest, report))
-		failure = o.err
+		result = s.appendScan(ctx, j, scanned(j.Digest, s.digest, report))
+		failure = result.err
 		if failure == nil || ctx.Err() != nil {
-			return o
+			return result
 		}
 	}
 	slog.ErrorContext(ctx, "setting a message aside", "worker", role, "position", j.Position, "error", failure)
-	o = s.appendScan(ctx, j, failed(j.Digest, failure.Error()))
-	if o.recorded {
-		_, o.err = s.append(ctx, events.Server, func(*lifecycle.State) (events.Data, error) {
+	result = s.appendScan(ctx, j, failed(j.Digest, failure.Error()))
+	if result.recorded {
+		_, result.err = s.append(ctx, events.Server, func(*lifecycle.State) (events.Data, error) {
 			// The cause may quote the version, so it stays in the scan, which an erasure reaches.
 			return &events.MessageSetAside{Worker: role, Position: j.Position, Reason: "the scan failed; its finding says why"}, nil
 		})
-	} else if o.err != nil {
+	} else if result.err != nil {
 		bus.Sleep(ctx, outagePause) // The scan is still due, and would be tried again at once.
 	}
-	if o.err == nil {
-		o.err = failure
+	if result.err == nil {
+		result.err = failure
 	}
-	return o
+	return result
 }
 
-func (s *scanner) appendScan(ctx context.Context, j *job, result events.SkillScanned) jobResult {
-	data, err := s.append(ctx, j.Skill, func(state *lifecycle.State) (events.Data, error) { return state.RecordScan(j.Skill, result) })
-	if recorded, ok := data.(*events.SkillScanned); ok {
+func (s *scanner) appendScan(ctx context.Context, j *job, data events.SkillScanned) jobResult {
+	appended, err := s.append(ctx, j.Skill, func(state *lifecycle.State) (events.Data, error) { return state.RecordScan(j.Skill, data) })
+	if recorded, ok := appended.(*events.SkillScanned); ok {
 		return jobResult{true, len(recorded.NewWarnings), err}
 	}
 	return jobResult{err: err}

@@ -54,29 +54,29 @@ func textChunk(text string, at int) chunk {
 			end--
 		}
 	}
-	s := chunk{end: at}
+	c := chunk{end: at}
 	first := 1 + strings.Count(text[:at], "\n")
 	for content := range strings.Lines(text[at:end]) {
-		if len(s.Lines) == chunkLines {
+		if len(c.Lines) == chunkLines {
 			break
 		}
-		start := s.end
-		s.end += len(content)
+		start := c.end
+		c.end += len(content)
 		if bare, ended := strings.CutSuffix(content, "\n"); ended {
 			content = strings.TrimSuffix(bare, "\r")
 		}
-		s.Lines = append(s.Lines, line{Number: first + len(s.Lines), Text: content, start: start})
+		c.Lines = append(c.Lines, line{Number: first + len(c.Lines), Text: content, start: start})
 	}
-	s.Left = len(text) - s.end
-	return s
+	c.Left = len(text) - c.end
+	return c
 }
 
 // withMoreLink links to the rest, given the address of the first chunk.
-func (s chunk) withMoreLink(first string) chunk {
-	if s.Left > 0 {
-		s.More = first + "&at=" + strconv.Itoa(s.end)
+func (c chunk) withMoreLink(first string) chunk {
+	if c.Left > 0 {
+		c.More = first + "&at=" + strconv.Itoa(c.end)
 	}
-	return s
+	return c
 }
 
 // lineStart is the offset of a line, or the end if there are fewer.
@@ -92,12 +92,12 @@ func lineStart(text string, number int) (at int) {
 
 // markComments marks the lines that a Markdown viewer would hide in whole or
 // part, though an agent reads them.
-func (s chunk) markComments() {
+func (c chunk) markComments() {
 	open := false
-	for i, l := range s.Lines {
+	for i, l := range c.Lines {
 		opens, closes := strings.LastIndex(l.Text, "<!--"), strings.LastIndex(l.Text, "-->")
 		if open || opens >= 0 {
-			s.Lines[i].Kind = "comment"
+			c.Lines[i].Kind = "comment"
 		}
 		if opens != closes {
 			open = opens > closes
@@ -106,48 +106,48 @@ func (s chunk) markComments() {
 }
 
 // annotate puts each of a file's findings at its line.
-func (s chunk) annotate(path string, findings []finding) {
+func (c chunk) annotate(path string, findings []finding) {
 	at := map[int][]finding{}
 	for _, f := range findings {
 		if f.File == path && f.Line > 0 {
 			at[f.Line] = append(at[f.Line], f)
 		}
 	}
-	for i, l := range s.Lines {
-		s.Lines[i].Findings = at[l.Number]
+	for i, l := range c.Lines {
+		c.Lines[i].Findings = at[l.Number]
 	}
 }
 
 // markWanted marks the line of a place, and returns it. A long line is broken after
 // the place, so that its findings stand beside what they are about.
-func (s *chunk) markWanted(at place) *line {
-	i := len(s.Lines) - 1
-	for i > 0 && s.Lines[i].start > at.start {
+func (c *chunk) markWanted(at place) *line {
+	i := len(c.Lines) - 1
+	for i > 0 && c.Lines[i].start > at.start {
 		i--
 	}
 	if i < 0 {
 		return &line{}
 	}
-	l := s.Lines[i]
+	l := c.Lines[i]
 	start, end := min(at.start-l.start, len(l.Text)), min(at.end-l.start, len(l.Text))
 	l.Wanted, l.Text, l.Match, l.Rest = true, l.Text[:start], l.Text[start:end], l.Text[end:]
 	if l.Match != "" && len(l.Rest) > maxSourceLine {
-		s.Lines = slices.Insert(s.Lines, i+1, line{Kind: l.Kind, Text: l.Rest})
+		c.Lines = slices.Insert(c.Lines, i+1, line{Kind: l.Kind, Text: l.Rest})
 		l.Rest = ""
 	}
-	s.Lines[i] = l
-	return &s.Lines[i]
+	c.Lines[i] = l
+	return &c.Lines[i]
 }
 
-// diffChunk is cut for a unified diff. Lines get their numbers in the new file.
+// diffChunk is textChunk for a unified diff. Lines get their numbers in the new file.
 func diffChunk(unified string, at int) chunk {
 	hunks := unified[lineStart(unified, 3):]
-	s := textChunk(hunks, at)
-	if len(s.Lines) == 0 {
-		return s
+	c := textChunk(hunks, at)
+	if len(c.Lines) == 0 {
+		return c
 	}
-	first, number, i := s.Lines[0].Number, 0, 0
-	for content := range strings.Lines(hunks[:s.end]) {
+	first, number, i := c.Lines[0].Number, 0, 0
+	for content := range strings.Lines(hunks[:c.end]) {
 		l := line{}
 		switch content[0] {
 		case '@':
@@ -166,9 +166,9 @@ func diffChunk(unified string, at int) chunk {
 			number++
 		}
 		if i++; i >= first {
-			l.Text = s.Lines[i-first].Text
-			s.Lines[i-first] = l
+			l.Text = c.Lines[i-first].Text
+			c.Lines[i-first] = l
 		}
 	}
-	return s
+	return c
 }

@@ -45,12 +45,12 @@ type filePage struct {
 // budget is how much more a page may show unfolded.
 type budget struct{ lines, bytes int }
 
-func (r *budget) spend(s *chunk) {
-	r.lines -= len(s.Lines) + 1
-	r.bytes -= s.end
+func (b *budget) spend(c *chunk) {
+	b.lines -= len(c.Lines) + 1
+	b.bytes -= c.end
 }
 
-func (r *budget) exhausted() bool { return r.lines <= 0 || r.bytes <= 0 }
+func (b *budget) exhausted() bool { return b.lines <= 0 || b.bytes <= 0 }
 
 func (view versionView) filePanel(f file) panel {
 	p := panel{Path: f.Path, Link: view.Link("/file", "path", f.Path), Size: len(f.Data), Executable: f.Executable, Markdown: f.isMarkdown()}

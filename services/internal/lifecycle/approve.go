@@ -1,9 +1,7 @@
 package lifecycle
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -105,28 +103,4 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 	sk.completeVote(v, approval.With)
 	s.decided(sk, e, api.Approve, approval.Decision, withNote(approvalNote(v, approval), approval.Endorsement))
 	return nil
-}
-
-func approvalNote(v *Version, approval *events.SkillApproved) string {
-	if rule := approval.Rule; rule != nil {
-		return fmt.Sprintf("by rule: %s follows the source, and commit %s asked for nothing new", rule.SetBy, api.ShortCommit(rule.Commit))
-	}
-	var notes []string
-	if approval.Rollback {
-		notes = append(notes, "rollback")
-	}
-	if approval.Unconfined {
-		notes = append(notes, "unconfined")
-	}
-	confined := v.Grant
-	if v.Unconfined {
-		confined = policy.Without(v.Grant, []events.Permission{policy.Unconfined})
-	}
-	if edits := describeEdits(policy.Declared(v.Manifest), confined); edits != "" {
-		notes = append(notes, edits)
-	}
-	if n := len(approval.Accepted); n > 0 {
-		notes = append(notes, fmt.Sprintf("warnings accepted: %d", n))
-	}
-	return strings.Join(notes, ", ")
 }

@@ -1,11 +1,15 @@
 package lifecycle
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
 	"time"
 	"unique"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
 )
 
 // historyEntry is an api.Entry in half the room, since most say the same as many others.
@@ -33,4 +37,39 @@ func (sk *Skill) historyWithout(hidden map[string]bool) []api.Entry {
 		}
 	}
 	return entries
+}
+
+func approvalNote(v *Version, approval *events.SkillApproved) string {
+	if rule := approval.Rule; rule != nil {
+		return fmt.Sprintf("by rule: %s follows the source, and commit %s asked for nothing new", rule.SetBy, api.ShortCommit(rule.Commit))
+	}
+	var notes []string
+	if approval.Rollback {
+		notes = append(notes, "rollback")
+	}
+	if approval.Unconfined {
+		notes = append(notes, "unconfined")
+	}
+	confined := v.Grant
+	if v.Unconfined {
+		confined = policy.Without(v.Grant, []events.Permission{policy.Unconfined})
+	}
+	if edits := describeEdits(policy.Declared(v.Manifest), confined); edits != "" {
+		notes = append(notes, edits)
+	}
+	if n := len(approval.Accepted); n > 0 {
+		notes = append(notes, fmt.Sprintf("warnings accepted: %d", n))
+	}
+	return strings.Join(notes, ", ")
+}
+
+// withNote adds an endorsement to what a line of history says.
+func withNote(facts string, e events.Endorsement) string {
+	if e.With != "" {
+		facts = strings.TrimSuffix("with "+e.With+", "+facts, ", ")
+	}
+	if facts != "" && e.Note != "" {
+		return facts + "; note: " + e.Note
+	}
+	return cmp.Or(facts, e.Note)
 }

@@ -1,10 +1,8 @@
 package lifecycle
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -205,15 +203,4 @@ func (sk *Skill) endVotes(ends func(*vote) bool) {
 			cast.ended, cast.Grant, cast.Note = true, nil, ""
 		}
 	}
-}
-
-// withNote adds an endorsement to what a line of history says.
-func withNote(facts string, e events.Endorsement) string {
-	if e.With != "" {
-		facts = strings.TrimSuffix("with "+e.With+", "+facts, ", ")
-	}
-	if facts != "" && e.Note != "" {
-		return facts + "; note: " + e.Note
-	}
-	return cmp.Or(facts, e.Note)
 }

@@ -1,6 +1,6 @@
 // Package worker is what the workers share: a Router that answers a role's
-// commands and runs its loops and timed rules, and the Outbox, a durable consumer of the log for
-// work that the state cannot say is done.
+// commands and runs its loops and timed rules, and the Outbox, a durable consumer of
+// the log for work that the state cannot say is done.
 //
 // A worker that only needs to hear of changes calls store.Log.Subscribe, as often
 // as it likes, and reads the state.

@@ -117,7 +117,11 @@ func TestADismissalLastsUntilTheNextFailure(t *testing.T) {
 		if _, err := j.Dismiss(highAgent, "job", id); api.CodeOf(err) != api.Forbidden {
 			t.Errorf("an agent hides its own failure: %v", err)
 		}
+		revision := j.Revision(theOwner, "job")
 		_, err := j.on("job")(j.Dismiss(theOwner, "job", id))
+		if j.Revision(theOwner, "job") != revision {
+			t.Error("a dismissal makes an open review stale")
+		}
 		if troubled, _ := j.TroubledRuns(theOwner); err != nil || len(troubled) != 0 {
 			t.Errorf("after the dismissal, %v are troubled: %v", troubled, err)
 		}

@@ -149,7 +149,7 @@ var errNotPublished = errors.New("chooses a skill that is not published")
 // chosen leaves no history, which would grow with the number of agents and name
 // them to each other.
 func (s *State) chosen(sk *Skill, e events.Event, agent string, added bool) error {
-	sk.choices++
+	sk.incidental++
 	if sk.published == nil {
 		return errNotPublished
 	}

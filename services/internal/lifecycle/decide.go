@@ -122,11 +122,11 @@ func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 	s.deliveryChangedFor(sk.Version(d.Digest).author)
 }
 
-// revision counts a skill's events that bear on a decision. Agents' choices are
-// left out, or a popular skill would be stale before anyone could approve it.
+// revision counts a skill's events that bear on a decision. Dismissed runs do not.
+// Nor do agents' choices, or a popular skill would be stale before anyone could approve it.
 func (s *State) revision(name string) int {
 	if sk := s.skills[name]; sk != nil {
-		return s.heads[name].Revision - sk.choices
+		return s.heads[name].Revision - sk.incidental
 	}
 	return s.heads[name].Revision
 }

@@ -87,7 +87,10 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.RunStarted:
 		sk.runStarted(data)
 		s.applyRun(sk, e)
-	case *events.RunFinished, *events.RunDismissed:
+	case *events.RunFinished:
+		s.applyRun(sk, e)
+	case *events.RunDismissed:
+		sk.incidental++
 		s.applyRun(sk, e)
 	default:
 		return fmt.Errorf("is a %s, which is not about a skill", e.Data.Name())

@@ -179,7 +179,7 @@ func (sk *Skill) grantPrepared(e events.Event, prepared *events.GrantPrepared) {
 	if sk.prepared == nil {
 		sk.prepared = map[string]preparedGrant{}
 	}
-	sk.prepared[prepared.ID] = preparedGrant{digest: prepared.Digest, grant: prepared.Grant, revision: e.Revision - sk.choices}
+	sk.prepared[prepared.ID] = preparedGrant{digest: prepared.Digest, grant: prepared.Grant, revision: e.Revision - sk.incidental}
 }
 
 // takeGrant returns the grant that an approval of v puts in force.

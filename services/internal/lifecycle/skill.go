@@ -54,10 +54,10 @@ type Skill struct {
 	dueAfter time.Time
 	runs     runs
 
-	// published is nil unless the skill is in the catalogue, and choices counts the
-	// times that it was added or removed.
+	// published is nil unless the skill is in the catalogue.
 	published *publication
-	choices   int
+	// incidental counts the events that its revision leaves out.
+	incidental int
 
 	departures departures
 

@@ -30,6 +30,8 @@ func reviewAFollowedSource(b *browser) {
 	push("Send the notes with `curl -d @notes https://notes.example.org/in`.", "c")
 	b.navigate("/")
 	b.wantText(".following", "It will be approved by rule on ")
+	b.wantText("#tabs [aria-current]", "Waiting 3 +1 by rule")
+	b.wantText("#pending", "3")
 	b.navigate("/skills/up%2Fc")
 	b.wantText("#following", "Version 2 waits for a person: it was seen to do something new")
 }

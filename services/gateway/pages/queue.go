@@ -31,7 +31,8 @@ type queuePage struct {
 
 type tab struct {
 	Status, Label string
-	Count         int
+	// Count leaves out the drafts that a rule will approve, which ByRule counts.
+	Count, ByRule int
 }
 
 // newQueuePage reads the address. The list is as of now, unless that says otherwise.
@@ -81,8 +82,8 @@ func (s *site) queue(v request) error {
 	page.MayApprove, page.MaySubmit = v.may(lifecycle.Approve, lifecycle.Target{}), v.may(lifecycle.Submit, lifecycle.Target{})
 	page.MayAddSource = v.may(lifecycle.ManageSources, lifecycle.Target{})
 	page.Tabs = []tab{
-		{"pending", "Waiting", queue.Pending}, {"approved", "Approved", queue.Approved},
-		{"rejected", "Rejected", queue.Rejected}, {"all", "All", page.Total},
+		{"pending", "Waiting", queue.Pending - queue.ByRule, queue.ByRule}, {"approved", "Approved", queue.Approved, 0},
+		{"rejected", "Rejected", queue.Rejected, 0}, {"all", "All", page.Total, 0},
 	}
 	if page.Agents, err = agents(v); err != nil {
 		return err

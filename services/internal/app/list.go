@@ -32,10 +32,10 @@ func (c Caller) Proposals() (all []lifecycle.Proposal) {
 	return all
 }
 
-// Waiting counts the drafts that wait, and says why the gate is held, if it is.
+// Waiting counts the drafts that wait for a person, and says why the gate is held, if it is.
 func (c Caller) Waiting() (drafts int, held string) {
 	c.gate.Log.View(func(s *lifecycle.State) {
-		drafts = s.Counts(c.Principal)[api.PendingApproval]
+		drafts = s.Counts(c.Principal)[api.PendingApproval] - s.ByRule(c.Principal)
 		if err := s.Held(); err != nil {
 			held = err.Error()
 		}

@@ -38,6 +38,8 @@ type ReviewQueue struct {
 	Skills                      []Queued
 	Next                        string
 	Pending, Approved, Rejected int
+	// ByRule is how many of Pending need nobody.
+	ByRule int
 	// Matches counts the skills on all pages, and Newer those that AsOf leaves out.
 	Matches, Newer int
 	// Categories counts the matches that each would have, by its name in lower case.
@@ -56,6 +58,7 @@ func (s *State) ReviewQueue(by Principal, q QueueQuery) (ReviewQueue, error) {
 	queue := ReviewQueue{
 		Next: next, Pending: counts[api.PendingApproval], Approved: counts[api.Approved], Rejected: counts[api.Rejected],
 		Matches: len(found.keys), Newer: found.newer, Categories: found.categories, Commits: found.commits,
+		ByRule: s.ByRule(by),
 	}
 	mayDecide := s.Authorize(by, Approve, Target{}) == nil
 	for _, p := range page {
@@ -125,6 +128,22 @@ func (s *State) NextDraft(by Principal, q QueueQuery, from api.Listed) (api.List
 	}
 	next := s.skills[keys[0].name]
 	return next.listed(next.current(by)), nil
+}
+
+// ByRule counts the waiting drafts, of those that by may see, that need nobody because
+// their source is followed.
+func (s *State) ByRule(by Principal) (drafts int) {
+	for scope, skills := range s.inScope {
+		if s.Source(scope) == nil {
+			continue
+		}
+		for _, sk := range skills {
+			if sk.Active != nil && s.Following(sk.Name).NeedsNobody() && sk.canSee(by, sk.Newest) {
+				drafts++
+			}
+		}
+	}
+	return drafts
 }
 
 // Queue sums up the drafts that wait.

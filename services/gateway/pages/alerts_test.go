@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -19,9 +20,14 @@ import (
 
 func TestAlertsShowOnThePages(t *testing.T) {
 	t.Parallel()
-	dead := httptest.NewServer(http.NotFoundHandler())
-	defer dead.Close()
-	s := testenv.Serve(t, testenv.Options{Config: "notify: [{type: slack, url: '" + dead.URL + "'}]"})
+	var recovered atomic.Bool
+	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if !recovered.Load() {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	}))
+	defer receiver.Close()
+	s := testenv.Serve(t, testenv.Options{Config: "notify: [{type: slack, url: '" + receiver.URL + "'}]"})
 	owner := newHTTPClient(s)
 	owner.signIn("token", testenv.OwnerToken)
 	shows := func(path, text string) bool { return strings.Contains(owner.send(path, nil).body, text) }
@@ -31,7 +37,11 @@ func TestAlertsShowOnThePages(t *testing.T) {
 	s.Activate("undead", "Its revocation will be lost.")
 	s.Revoke("undead")
 	s.Activate("rotten", "Its archive will lose a bit.")
+	s.Submit(s.Agent(), testenv.Skill("morning", "triggers: [{cron: '25 7 * * *'}]", "One."))
+	s.Approve("morning")
 	testenv.Eventually(t, "the dead destination to show", func() bool { return shows("/", "are failing") })
+	recovered.Store(true)
+	testenv.Eventually(t, "its recovery to show", func() bool { return !shows("/", "skillbus notify test") })
 
 	lost := append(s.Events("SkillShared"), s.Events("SkillRevoked")...)
 	s.Stop()
@@ -46,6 +56,7 @@ func TestAlertsShowOnThePages(t *testing.T) {
 	s.Start()
 	for _, want := range [][2]string{
 		{"/", "The log is damaged for 1 skill"}, {"/schedule", "The gate is on hold"},
+		{"/schedule", "No trigger fires while"}, {"/schedule", `id="skill-morning"`}, {"/schedule", ", held</time>"},
 		{"/skills/gappy", "Held back from agents"}, {"/skills/gappy", "Approve version 1"},
 		{"/skills/rotten", "missing or damaged"}, {"/skills/rotten", "Revoke version 1"},
 	} {
@@ -53,7 +64,7 @@ func TestAlertsShowOnThePages(t *testing.T) {
 			t.Errorf("%s lacks %q", want[0], want[1])
 		}
 	}
-	if owner.send("/resume", url.Values{"key": {owner.key}}); shows("/", "The gate is on hold") {
+	if owner.send("/resume", url.Values{"key": {owner.key}}); shows("/schedule", "on hold") || shows("/schedule", ", held</time>") {
 		t.Error("the gate is still held")
 	}
 }

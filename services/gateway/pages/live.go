@@ -8,14 +8,19 @@ import (
 )
 
 // refreshInterval is how soon an open page shows what changes without an event,
-// such as a machine's report or a destination's health.
-const refreshInterval = 3 * time.Second
+// such as a machine's report or a destination's health. One that nobody is using
+// has idleRefreshInterval.
+const refreshInterval, idleRefreshInterval = 3 * time.Second, 25 * time.Second
 
 // live answers when an open page should be fetched again: once the log has moved on
-// from the position that it has seen, or after refreshInterval.
+// from the position that it has seen, or after its interval.
 func (s *site) live(v request) error {
 	seen, _ := strconv.ParseUint(v.param("seen"), 10, 64) // A bad value gives 0, which the log has passed.
-	ctx, cancel := context.WithTimeout(v.r.Context(), refreshInterval)
+	interval := refreshInterval
+	if v.param("idle") == "true" {
+		interval = idleRefreshInterval
+	}
+	ctx, cancel := context.WithTimeout(v.r.Context(), interval)
 	defer cancel()
 	v.AwaitEvent(ctx, seen)
 	v.w.WriteHeader(http.StatusNoContent)

@@ -13,6 +13,11 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
+func (b *browser) pointAt(selector string) {
+	b.t.Helper()
+	b.eval(fmt.Sprintf("document.querySelector(%q).dispatchEvent(new PointerEvent('pointermove', {bubbles: true}))", selector))
+}
+
 func outliveAnOutcome(b *browser) {
 	_, s := b.serve(testenv.Options{})
 	s.Submit(s.Agent(), testenv.Skill("job", "", "One."))
@@ -67,12 +72,11 @@ func watchEveryPage(b *browser) {
 	s.NewToken("newcomer", api.Agent, skill.Public)
 	b.wantText("#tokens", "newcomer")
 
-	const point = "document.querySelector(%q).dispatchEvent(new PointerEvent('pointermove', {bubbles: true}))"
-	b.eval(fmt.Sprintf(point, "form[action='/tokens/newcomer/revoke'] button"))
+	b.pointAt("form[action='/tokens/newcomer/revoke'] button")
 	s.NewToken("another", api.Agent, skill.Public)
 	b.wantText("[data-notice]", "when you move the pointer away")
 	b.count("form[action='/tokens/another/revoke']", 0)
-	b.eval(fmt.Sprintf(point, "h1"))
+	b.pointAt("h1")
 	b.wantText("#tokens", "another")
 	if typed := b.eval("document.activeElement.value"); typed != "half-typ" {
 		t.Errorf("the field in focus holds %q", typed)

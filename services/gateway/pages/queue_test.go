@@ -103,7 +103,17 @@ func dismissTroubledRuns(b *browser) {
 	b.wantText("#dismiss-all", "Dismiss all 4")
 	b.click("#dismiss-all")
 	b.waitFor("document.querySelector('#rows') && !document.querySelector('#troubled-runs')")
+
+	// Under the pointer a count may change, but no alert may push the row down.
+	s.Submit(s.Agent(), testenv.Skill("draft", "", "One."))
+	b.navigate("/")
+	b.pointAt("#row-draft .description")
+	s.Submit(s.Agent(), testenv.Skill("later", "", "One."))
+	b.wantText("#tabs", "Waiting 2")
 	fail("b")
+	b.wantText("[data-notice]", "when you move the pointer away")
+	b.count("#troubled-runs", 0)
+	b.pointAt("h1")
 	b.wantText("#troubled-runs", "exit status 4")
 	b.count("#troubled-runs li", 1)
 }

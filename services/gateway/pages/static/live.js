@@ -3,7 +3,7 @@
 // then sends "refreshed" to the document, with the fetched page as the detail. A page
 // that it cannot keep true says so.
 
-const next = (type) => new Promise((resume) => document.addEventListener(type, resume, { once: true }));
+const next = (type, target = document) => new Promise((resume) => target.addEventListener(type, resume, { once: true }));
 
 const main = one("main");
 const principalOf = (page) => one(".bar [name=principal]", page)?.value;
@@ -23,17 +23,30 @@ addEventListener("pagehide", () => {
 
 // What the person is doing.
 
-// aimedAt is the control that the pointer last moved onto, until they act.
+// aimedAt is the control or row of the queue that the pointer last moved onto, until they
+// act or leave the page idle.
 let aimedAt, whenFree;
 function aim(control) {
   aimedAt = control;
   if (!aimedAt) whenFree?.();
 }
-document.addEventListener("pointermove", (event) => aim(event.pointerType !== "touch" && event.target.closest?.("main :is(a, button, label, input, select, summary)")));
+document.addEventListener("pointermove", (event) => aim(event.pointerType !== "touch" && event.target.closest?.("main :is(a, button, label, input, select, summary, .skills li)")));
 document.documentElement.addEventListener("pointerleave", () => aim(null));
 for (const type of ["click", "keydown", "wheel"]) document.addEventListener(type, () => setTimeout(aim));
 
-const wouldMoveAim = (region) => aimedAt && main.contains(region) && region.compareDocumentPosition(aimedAt) & Node.DOCUMENT_POSITION_FOLLOWING;
+// wouldMoveAim lays fresh out in the region's place for a moment, which is never drawn.
+function wouldMoveAim(region, fresh) {
+  if (!aimedAt || !main.contains(region)) return false;
+  if (region.contains(aimedAt)) return true;
+  if (!(region.compareDocumentPosition(aimedAt) & Node.DOCUMENT_POSITION_FOLLOWING)) return false;
+  const [before, trial] = [aimedAt.getBoundingClientRect(), fresh.cloneNode(true)];
+  region.after(trial);
+  region.style.display = "none";
+  const after = aimedAt.getBoundingClientRect();
+  region.removeAttribute("style");
+  trial.remove();
+  return Math.hypot(after.x - before.x, after.y - before.y) >= 1;
+}
 
 function hasUnsentInput() {
   const isEdited = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
@@ -77,7 +90,7 @@ function updateRegions(page) {
   for (const region of all("[data-refresh]")) {
     const fresh = page.getElementById(region.id);
     if (!fresh || fresh.outerHTML === served.get(region.id)) continue;
-    if (wouldMoveAim(region)) {
+    if (wouldMoveAim(region, fresh)) {
       complete = false;
       continue;
     }
@@ -135,12 +148,12 @@ function show(page) {
 }
 
 // A server that hangs counts as one that has stopped.
-const ask = (url, timeout) => fetchWithKey(url, { headers: { "Skillbus-Refresh": "1" }, signal: AbortSignal.timeout(timeout) });
+const ask = (url, signal) => fetchWithKey(url, { headers: { "Skillbus-Refresh": "1" }, signal });
 
 async function fetchAgain() {
   const url = new URL(main.dataset.source || location.href, location.href);
   if (outcome) url.searchParams.set("done", outcome);
-  const response = await ask(url, 20_000);
+  const response = await ask(url, AbortSignal.timeout(20_000));
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   return response.status < 500 && one("main", page) ? page : null;
 }
@@ -156,11 +169,33 @@ async function refresh() {
   show(page);
 }
 
+// A page that has not been touched for a minute is idle. It still hears of events at
+// once, and the next touch ends its wait.
+let usedAt = performance.now();
+let idleWait;
+for (const type of ["pointermove", "pointerdown", "keydown", "wheel", "visibilitychange"]) {
+  document.addEventListener(type, () => {
+    usedAt = performance.now();
+    idleWait?.abort();
+  }, { passive: true });
+}
+
+const isCutOff = () => notice === "unreachable" || notice === "signed-out";
+
+async function untilRefreshIsDue() {
+  if (document.hidden) return next("visibilitychange");
+  const idle = performance.now() - usedAt > 60_000;
+  if (idle) aim(null);
+  idleWait = idle ? new AbortController() : null;
+  const signal = idle ? AbortSignal.any([idleWait.signal, AbortSignal.timeout(30_000)]) : AbortSignal.timeout(8000);
+  if (isCutOff()) return idle && next("abort", signal);
+  await ask(`/live?seen=${position}&idle=${idle}`, signal).catch((error) => error.name === "TimeoutError" && showNotice("unreachable"));
+}
+
 // A hidden tab asks nothing, and a page that is slow to make is asked for less often.
 async function follow() {
   for (;;) {
-    if (document.hidden) await next("visibilitychange");
-    else if (notice !== "unreachable") await ask("/live?seen=" + position, 8000).catch((error) => error.name === "TimeoutError" && showNotice("unreachable"));
+    await untilRefreshIsDue();
     const began = performance.now();
     await refresh();
     await pause(Math.min(500 + 4 * (performance.now() - began), 5000) + (notice ? 1000 : 0));
@@ -172,7 +207,6 @@ if (principalOf(document)) {
   document.addEventListener("refresh", refresh);
   addEventListener("pageshow", (event) => event.persisted && setTimeout(refresh));
   // A form that cannot arrive stays on the page, with all that was typed in it.
-  const isCutOff = () => notice === "unreachable" || notice === "signed-out";
   addEventListener("submit", async (event) => {
     if (!isCutOff()) return;
     event.preventDefault();

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,8 @@ import (
 
 	"github.com/skillbus/skillbus/services/agent/autostart"
 	"github.com/skillbus/skillbus/services/agent/connect"
+	"github.com/skillbus/skillbus/services/author/gitrepo"
+	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -26,6 +29,7 @@ func serviceCommand() *cobra.Command {
 		Use:   "install [-- SERVE-FLAG...]",
 		Short: "Start the gate, or this machine's side of another's, now and at each login",
 		Long: `Install skillbus serve as your own systemd or launchd service, and start it.
+It keeps your git credentials, and the variables that the configuration names.
 
 If SKILLBUS_URL names another server, and only flags of skillbus service run
 follow --, the service is that command. SKILLBUS_TOKEN must then be an agent's,
@@ -62,7 +66,35 @@ func serviceCommandLine(args []string) (autostart.Command, error) {
 	binary, noBinary := installedBinary()
 	data, noData := datadir.Find(flags.Lookup("data").Value.String())
 	c := autostart.Command{Args: append([]string{binary, "serve", "--data", string(data)}, serviceArgs(flags)...), Env: serviceEnvironment()}
-	return c, errors.Join(noBinary, noData)
+	if err := errors.Join(noBinary, noData); err != nil {
+		return c, err
+	}
+	file := flags.Lookup("config").Value.String()
+	settings, err := config.Load(data.ConfigFile(file))
+	if err != nil && (file != "" || !errors.Is(err, config.ErrNoFile)) {
+		return c, err
+	}
+	passSecrets(c.Env, settings)
+	return c, nil
+}
+
+// passSecrets adds the variables that serve would read here. An owner's token and the
+// workers' seed are not among them, since no file may hold the right to approve.
+func passSecrets(env map[string]string, settings config.Config) {
+	needed, optional := settings.Variables()
+	for _, name := range slices.Concat(needed, optional, []string{gitrepo.CredentialsVariable, gitrepo.SSHKeyVariable, gitrepo.KnownHostsVariable}) {
+		if value := os.Getenv(name); value != "" {
+			env[name] = value
+		} else if slices.Contains(needed, name) {
+			fmt.Fprintln(os.Stderr, term.Warn("The service will not start without a variable that its configuration names:"),
+				"set", term.Line(name), "and install again")
+		}
+	}
+}
+
+// secretsOf names the variables that passSecrets added.
+func secretsOf(c autostart.Command) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Env)), func(name string) bool { return slices.Contains(plainVariables, name) })
 }
 
 // serviceArgs spells the flags that were given, other than --data, with absolute paths.
@@ -85,11 +117,13 @@ func serviceArgs(flags *pflag.FlagSet) (args []string) {
 	return args
 }
 
-// serviceEnvironment lets the wake command be found, and find its own settings. It
-// also has sync keep a project's state where the hook looks for it.
+// plainVariables let the wake command be found, and find its own settings. They also
+// have sync keep a project's state where the hook looks for it.
+var plainVariables = []string{"PATH", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"}
+
 func serviceEnvironment() map[string]string {
 	env := map[string]string{}
-	for _, name := range []string{"PATH", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"} {
+	for _, name := range plainVariables {
 		if value := os.Getenv(name); value != "" {
 			env[name] = value
 		}
@@ -115,12 +149,22 @@ func installService(ctx context.Context, serveFlags []string, dryRun bool) error
 	data, _ := datadir.Find("") // serviceCommandLine reports that there is none
 	runFlags := serviceRunCommand().Flags()
 	isRemote := local == "" && data != "" && runFlags.Parse(serveFlags) == nil && runFlags.NArg() == 0
-	command, err := serviceCommandLine(serveFlags)
+	var command autostart.Command
+	var secrets []string
+	var err error
 	if isRemote {
 		command, err = remoteCommand(url, data, runFlags)
+	} else {
+		command, err = serviceCommandLine(serveFlags)
+		secrets = secretsOf(command)
 	}
 	if err != nil {
 		return err
+	}
+	if dryRun {
+		for _, name := range secrets {
+			command.Env[name] = "[secret]"
+		}
 	}
 	service, err := userService(command)
 	if err != nil {
@@ -139,6 +183,9 @@ func installService(ctx context.Context, serveFlags []string, dryRun bool) error
 		return err
 	}
 	fmt.Println("installed", term.Line(service.Path))
+	if len(secrets) > 0 {
+		fmt.Fprintf(os.Stderr, "It holds the values of %s. Install again when one changes.\n", term.Line(strings.Join(secrets, ", ")))
+	}
 	if isRemote {
 		fmt.Fprintf(os.Stderr, "It syncs and wakes each agent that you connect, now or later.\nErrors:  %s\n", shellLine(service.Log))
 	} else {

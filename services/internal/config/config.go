@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -28,6 +29,22 @@ type Config struct {
 	Notify      []Destination `yaml:"notify"`
 	// PublicIndex lets anyone install the skills that were published as public.
 	PublicIndex bool `yaml:"public_index"`
+}
+
+// Variables names the environment variables that c refers to. A server does not start
+// without those that are needed.
+func (c Config) Variables() (needed, optional []string) {
+	for _, d := range c.Notify {
+		needed = append(needed, d.URLEnv, d.SecretEnv)
+	}
+	if c.OIDC != nil {
+		needed = append(needed, c.OIDC.ClientSecretEnv)
+	}
+	if o := c.Scanner.SecondOpinion; o != nil {
+		optional = append([]string{o.KeyEnv}, o.AllowEnv...)
+	}
+	isEmpty := func(name string) bool { return name == "" }
+	return slices.DeleteFunc(needed, isEmpty), slices.DeleteFunc(optional, isEmpty)
 }
 
 // Ceiling is the level that no token's ceiling exceeds.

@@ -50,7 +50,7 @@ no such flag.`,
 				fmt.Fprintln(os.Stderr, term.Warn("no sandbox:"), "each run has all of your own rights")
 			}
 			fmt.Fprintln(os.Stderr, "Waiting for triggers from", term.Line(c.URL()))
-			return daemon.Run(ctx, r.Run)
+			return daemon.RunAs(ctx, c, "run", r.Run)
 		}),
 	}
 	cmd.Flags().SetInterspersed(false)

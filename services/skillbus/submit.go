@@ -32,7 +32,7 @@ flagged or not.`,
 				return err
 			}
 			if watch {
-				return daemon.Run(ctx, func(ctx context.Context) error {
+				return daemon.RunAs(ctx, c, "submit", func(ctx context.Context) error {
 					return daemon.WatchInbox(ctx, c, paths, options, func(r api.Receipt) { render.Receipt(r, asJSON) })
 				})
 			}

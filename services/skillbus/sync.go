@@ -86,7 +86,7 @@ func watchSkills(ctx context.Context, c *client.Client, dir string) error {
 			fmt.Println("it stays on this machine until you run:", term.Command(term.Line(submit)))
 		}
 	}
-	return daemon.Run(ctx, func(ctx context.Context) error { return daemon.WatchSkills(ctx, c, dir, o) })
+	return daemon.RunAs(ctx, c, "sync", func(ctx context.Context) error { return daemon.WatchSkills(ctx, c, dir, o) })
 }
 
 func printChange(change folder.Change) {

@@ -45,31 +45,49 @@ func (a Agent) withToken(ctx context.Context, name, what string, part func(token
 		if api.CodeOf(err) != api.Unauthenticated {
 			return fmt.Errorf("%s: %w", what, err)
 		}
-		problem, isPaused := a.TokenProblem, api.IsPaused(err)
-		if isPaused {
-			problem = term.Line(err.Error())
+		problem, hasResumed := a.TokenProblem, func() bool { return false }
+		if api.IsPaused(err) {
+			problem, hasResumed = term.Line(err.Error()), pauseEnded(ctx, client.New(a.URL, token))
 		}
-		asked := time.Now()
 		showFailure(ctx, name, fmt.Errorf("%s waits, since %s", what, problem), func() bool {
-			if isPaused && time.Since(asked) > pausedInterval {
-				asked = time.Now()
-				return a.hasResumed(ctx, token)
-			}
 			now := a.Token()
-			return now != token && now != ""
+			return now != token && now != "" || hasResumed()
 		})
 	}
 	return nil
 }
 
+// RunAs is Run for a command in the foreground that uses c's token. It waits while that
+// is paused, and ends if it is revoked.
+func RunAs(ctx context.Context, c *client.Client, name string, part func(context.Context) error) error {
+	return Run(ctx, func(ctx context.Context) error {
+		for ctx.Err() == nil {
+			err := part(ctx)
+			if !api.IsPaused(err) {
+				return err
+			}
+			showFailure(ctx, name, fmt.Errorf("%s waits: %s", name, term.Line(err.Error())), pauseEnded(ctx, c))
+		}
+		return nil
+	})
+}
+
 // pausedInterval is how often a paused token is tried.
 const pausedInterval = 5 * time.Second
 
-func (a Agent) hasResumed(ctx context.Context, token string) bool {
-	ctx, cancel := context.WithTimeout(ctx, pausedInterval)
-	defer cancel()
-	_, err := client.New(a.URL, token).Me(ctx)
-	return err == nil
+// pauseEnded returns a check of whether c's token works again, or has been revoked.
+func pauseEnded(ctx context.Context, c *client.Client) func() bool {
+	asked := time.Now()
+	return func() bool {
+		if time.Since(asked) < pausedInterval {
+			return false
+		}
+		ctx, cancel := context.WithTimeout(ctx, pausedInterval)
+		defer cancel()
+		_, err := c.Me(ctx)
+		asked = time.Now()
+		return err == nil || api.CodeOf(err) == api.Unauthenticated && !api.IsPaused(err)
+	}
 }
 
 // showFailure tells the log, skillbus status and the pages that a part is failing,

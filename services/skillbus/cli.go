@@ -33,7 +33,7 @@ var fieldHints = map[string]string{
 	"token":         "; see skillbus token list",
 	"catalog":       "; see skillbus catalog",
 	"chooser":       " with --agent",
-	"authorization": ", or run skillbus login with the code that skillbus serve prints",
+	"authorization": ", or run skillbus login",
 }
 
 // exitStatus prints err and returns the exit status that it stands for.

@@ -112,7 +112,7 @@ func (s Setup) Connect() (Plan, error) {
 		return p, err
 	}
 	if c := p.Connection; before == nil || !reflect.DeepEqual(*before, c) {
-		changes := []string{"have skillbus serve " + keeps + c.Skills}
+		changes := []string{"have skillbus " + keeps + c.Skills}
 		if c.Wake != "" {
 			changes = append(changes, "have it wake the agent for its skills' triggers with: "+c.Wake)
 		}
@@ -161,7 +161,7 @@ func (s Setup) Undo() (Plan, error) {
 	}
 	if before != nil {
 		p.add(filepath.Join(s.Data, connectionsFile), func() error { return replaceConnection(s.Data, p.Skills) },
-			"have skillbus serve leave "+p.Skills+" alone")
+			"have skillbus leave "+p.Skills+" alone")
 	}
 	ungate := func() error {
 		awaitUnwatched(p.Skills)

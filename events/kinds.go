@@ -37,6 +37,7 @@ var kinds = map[string]func() Data{
 	"SourceFetched":        func() Data { return new(SourceFetched) },
 	"SourcePulled":         func() Data { return new(SourcePulled) },
 	"SourceFailed":         func() Data { return new(SourceFailed) },
+	"SourceStalled":        func() Data { return new(SourceStalled) },
 	"DraftWithdrawn":       func() Data { return new(DraftWithdrawn) },
 	"SkillDeletedUpstream": func() Data { return new(SkillDeletedUpstream) },
 	"SkillKept":            func() Data { return new(SkillKept) },

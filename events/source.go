@@ -82,6 +82,22 @@ type SourceFailed struct {
 	Error string `json:"error"`
 }
 
+// SourceStalled says that a source has come to need a person. It changes no skill, and
+// is there so that each destination hears of that once.
+type SourceStalled struct {
+	Scope string `json:"scope"`
+	// Error says why it cannot be pulled, if it cannot.
+	Error string `json:"error,omitempty"`
+	// Drafts were left to the rule, which will no longer approve them.
+	Drafts []StalledDraft `json:"drafts,omitempty"`
+}
+
+// StalledDraft is a followed source's draft that now waits for a person.
+type StalledDraft struct {
+	Skill  string `json:"skill"`
+	Digest string `json:"digest"`
+}
+
 // Origin is where a source found a version.
 type Origin struct {
 	Repository string `json:"repository"`
@@ -127,6 +143,9 @@ func (*SourcePulled) Name() string { return "SourcePulled" }
 
 // Name implements Data.
 func (*SourceFailed) Name() string { return "SourceFailed" }
+
+// Name implements Data.
+func (*SourceStalled) Name() string { return "SourceStalled" }
 
 // Name implements Data.
 func (*DraftWithdrawn) Name() string { return "DraftWithdrawn" }

@@ -19,6 +19,8 @@ const (
 	MachineNotReporting MachineState = "not_reporting"
 	// MachineLockedOut says that its token is revoked, so it can report no more.
 	MachineLockedOut MachineState = "token_revoked"
+	// MachinePaused says that it cannot report until its person has their rights again.
+	MachinePaused MachineState = "token_paused"
 )
 
 // HoldingState is how a version on a machine stands with the gate.

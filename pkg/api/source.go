@@ -28,6 +28,8 @@ type Source struct {
 	Added time.Time `json:"added"`
 	// With is the second owner who agreed to follow it, if two did.
 	With string `json:"with,omitempty"`
+	// FollowStopped says why the rule approves nothing, although the source is followed.
+	FollowStopped FollowReason `json:"follow_stopped,omitempty"`
 	// FollowVote waits for a second owner to ask for the same.
 	FollowVote *FollowVote `json:"follow_vote,omitempty"`
 	// Commit is the last that was pulled whole, and Pulled when. The fields from

@@ -2,6 +2,7 @@ package approval
 
 import (
 	"context"
+	"time"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
@@ -17,7 +18,7 @@ func (a approval) publish(ctx context.Context, by lifecycle.Principal, c bus.Abo
 
 // choose appends SkillAdded or SkillRemoved.
 func (a approval) choose(ctx context.Context, by lifecycle.Principal, c bus.About[api.Choice]) (api.Listing, error) {
-	choose := func(s *lifecycle.State) (events.Data, error) { return s.Choose(by, c.Skill, c.Body) }
+	choose := func(s *lifecycle.State) (events.Data, error) { return s.Choose(by, c.Skill, c.Body, time.Now()) }
 	if _, err := a.log.Append(ctx, c.Skill, choose); err != nil {
 		return api.Listing{}, err
 	}

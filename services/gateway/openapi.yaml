@@ -1720,6 +1720,7 @@ components:
             - $ref: '#/components/schemas/SourceFetched'
             - $ref: '#/components/schemas/SourcePulled'
             - $ref: '#/components/schemas/SourceRemoved'
+            - $ref: '#/components/schemas/SourceStalled'
             - $ref: '#/components/schemas/TeamTokenCreated'
             - $ref: '#/components/schemas/TerminalSignedIn'
             - $ref: '#/components/schemas/TokenCreated'
@@ -2315,7 +2316,7 @@ components:
     MachineState:
       type: string
       description: MachineState is how far a machine's report can be relied on.
-      enum: [current, behind, failing, silent, expired, not_reporting, token_revoked]
+      enum: [current, behind, failing, silent, expired, not_reporting, token_revoked, token_paused]
     Manifest:
       type: object
       properties:
@@ -3361,6 +3362,9 @@ components:
         with:
           type: string
           description: With is the second owner who agreed to follow it, if two did.
+        follow_stopped:
+          $ref: '#/components/schemas/FollowReason'
+          description: FollowStopped says why the rule approves nothing, although the source is followed.
         follow_vote:
           $ref: '#/components/schemas/FollowVote'
           description: FollowVote waits for a second owner to ask for the same.
@@ -3509,6 +3513,21 @@ components:
           description: FollowSeconds is how long an update that asks for nothing new waits to be approved by rule. To set it is to trust everyone who can push to the source.
       description: SourceRequest adds a source, or changes the settings of one that has the same repository.
       required: [scope, url]
+    SourceStalled:
+      type: object
+      properties:
+        scope:
+          type: string
+        error:
+          type: string
+          description: Error says why it cannot be pulled, if it cannot.
+        drafts:
+          type: array
+          items:
+            $ref: '#/components/schemas/StalledDraft'
+          description: Drafts were left to the rule, which will no longer approve them.
+      description: SourceStalled says that a source has come to need a person. It changes no skill, and is there so that each destination hears of that once.
+      required: [scope]
     Span:
       type: object
       properties:
@@ -3550,6 +3569,15 @@ components:
           format: date-time
       description: Spread says where one skill is.
       required: [name, versions, confirmed]
+    StalledDraft:
+      type: object
+      properties:
+        skill:
+          type: string
+        digest:
+          type: string
+      description: StalledDraft is a followed source's draft that now waits for a person.
+      required: [skill, digest]
     Standing:
       type: string
       description: Standing is what has become of a version.

@@ -143,12 +143,12 @@ var (
 		"SkillPublished", "SkillUnpublished", "SkillAdded", "SkillRemoved", "VoteCast", "VotesRejected",
 		"DraftWithdrawn", "SkillDeletedUpstream", "SkillKept", "RunDismissed",
 	}
-	// serverEvents may be sent too, since they tell only of skills.
-	serverEvents = []string{"UpdatesApproved"}
+	// serverEvents may be sent too, since they tell only of skills and their sources.
+	serverEvents = []string{"UpdatesApproved", "SourceStalled"}
 	// defaultEvents are narrowed further by Destination.wants.
 	defaultEvents = []string{
 		"SkillScanned", "OpinionRecorded", "VoteCast", "SkillApproved", "SkillRejected", "SkillRevoked", "RunFinished", "UpdatesApproved",
-		"SkillDeletedUpstream",
+		"SkillDeletedUpstream", "SourceStalled",
 	}
 )
 

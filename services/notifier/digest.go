@@ -2,9 +2,11 @@ package notifier
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/review"
 )
 
 // maxDigestBytes of lines fit the smallest message that a destination takes. A webhook
@@ -30,9 +32,22 @@ func digestText(digest *events.UpdatesApproved) (title string, lines []string) {
 	return count(len(digest.Updates), "update") + " approved by rule", lines
 }
 
-func (n notice) isDigest() bool {
-	_, ok := n.Data.(*events.UpdatesApproved)
-	return ok
+// stalledText tells why a source needs a person. first is what the rule now says of
+// its first draft.
+func stalledText(stalled *events.SourceStalled, first *api.Following) (title string, lines []string) {
+	lines = labelled("It cannot be pulled", defang(stalled.Error))
+	if len(stalled.Drafts) == 0 {
+		return "The source " + stalled.Scope + " keeps failing", lines
+	}
+	var names []string
+	for _, draft := range stalled.Drafts {
+		names = append(names, draft.Skill)
+	}
+	lines = append(lines, "Waiting: "+listFirst(names, defang))
+	if first != nil {
+		lines = append(lines, defang(names[0])+" "+review.Following(first, time.UTC)+".")
+	}
+	return count(len(names), "update") + " from " + stalled.Scope + " will no longer be approved by rule", lines
 }
 
 // isLeftToDigest reports whether a scan is of a followed source's draft that needs

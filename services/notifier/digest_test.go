@@ -58,6 +58,13 @@ func TestWhatPassesByRuleIsToldInOneDigest(t *testing.T) {
 	same(t, titles(mirror.requests(200))[3], "up/d was approved by follow:up")
 	same(t, strings.Contains(string(person.requests(200)[0].body), "waits for a person: it was seen to do something new."), true)
 	same(t, strings.HasSuffix(string(person.requests(200)[1].body), "\nup/d: version 2, commit 0123456789"), true)
+
+	w.append(events.Server, &events.SourceStalled{Scope: "up", Error: "see https://example.com"})
+	w.append(events.Server, &events.SourceStalled{Scope: "up", Drafts: []events.StalledDraft{{Skill: names[4], Digest: digest(2)}}})
+	person.await(200, 4)
+	same(t, ntfyTitles(person)[2:], []string{"The source up keeps failing", "1 update from up will no longer be approved by rule"})
+	same(t, strings.Contains(string(person.requests(200)[2].body), "https[:]//example[.]com"), true)
+	same(t, strings.Contains(string(person.requests(200)[3].body), "up/reaches-out waits for a person: it was seen"), true)
 }
 
 func TestALongDigestFitsEveryDestination(t *testing.T) {

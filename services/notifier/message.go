@@ -38,11 +38,13 @@ func messageOf(n notice, publicURL string) message {
 		m.link += "?" + url.Values{"digest": {v.Digest}}.Encode()
 		m.lines = append(m.lines, fmt.Sprintf("Version %d (%s), drafted by %s", v.Number, api.ShortDigest(v.Digest), v.Author))
 	}
-	if run, ok := n.Data.(*events.RunFinished); ok {
-		m.link = publicURL + "/skills/" + url.PathEscape(n.Subject) + "/runs/" + url.PathEscape(run.Run)
-	}
-	if n.isDigest() {
+	switch data := n.Data.(type) {
+	case *events.RunFinished:
+		m.link = publicURL + "/skills/" + url.PathEscape(n.Subject) + "/runs/" + url.PathEscape(data.Run)
+	case *events.UpdatesApproved:
 		m.link = publicURL + "/?status=approved"
+	case *events.SourceStalled:
+		m.link = publicURL + "/" // The queue has the drafts, under a banner for a failing source.
 	}
 	return m
 }
@@ -76,6 +78,8 @@ func (n notice) text() (title string, lines []string) {
 		return name + " was approved by " + deciders(data.By, data.With), slices.Concat(lines, n.exclusions(), quoted("Note", data.Note))
 	case *events.UpdatesApproved:
 		return digestText(data)
+	case *events.SourceStalled:
+		return stalledText(data, n.following)
 	case *events.VoteCast:
 		return n.voteText(data)
 	case *events.VotesRejected:

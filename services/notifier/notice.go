@@ -44,6 +44,9 @@ func (d Destination) noticeOf(log *store.Log, item worker.Item, e events.Event) 
 	_, endsRun := e.Data.(*events.RunFinished)
 	n.hidesArchive = endsRun && d.results != nil
 	log.View(func(s *lifecycle.State) {
+		if stalled, ok := e.Data.(*events.SourceStalled); ok && len(stalled.Drafts) > 0 {
+			n.following = s.Following(stalled.Drafts[0].Skill)
+		}
 		sk := s.Skill(e.Subject)
 		if v := sk.VersionOf(e.Data); v != nil {
 			n.version, n.news, n.excluded = v.Version, sk.News(v), s.Excluded(sk, v)

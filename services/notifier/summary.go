@@ -45,10 +45,10 @@ func (s *sender) gather(ctx context.Context, batch *worker.Batch, notices []noti
 	return notices, nil
 }
 
-// compose sums up a burst, except for digests and the runs whose output is to be sent.
+// compose sums up a burst, except for what is about no one skill, and the runs whose output is to be sent.
 func compose(notices []notice, publicURL string) (messages []message) {
 	slices.SortFunc(notices, func(a, b notice) int { return cmp.Compare(a.Position, b.Position) })
-	goesAlone := func(n notice) bool { return n.outputToSend() != nil || n.isDigest() }
+	goesAlone := func(n notice) bool { return n.outputToSend() != nil || n.Subject == events.Server }
 	if others := slices.DeleteFunc(slices.Clone(notices), goesAlone); len(others) > maxSeparateMessages {
 		messages = append(messages, summary(others, publicURL))
 		notices = slices.DeleteFunc(notices, func(n notice) bool { return !goesAlone(n) })

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -99,5 +101,32 @@ func TestPromise8ARevocationArrivesOrTheOwnerSeesWhereItHasNot(t *testing.T) {
 	if err := json.Unmarshal(out, &rows); err != nil || len(rows) != 1 || rows[0].Host == "" || rows[0].LastSeen == "" ||
 		len(rows[0].Skills) != 1 || rows[0].Skills[0].Digest != testenv.Must(s.Owner().Show(ctx, "notes", ""))(t).Digest {
 		t.Errorf("only the stuck folder should be left (%v):\n%s", err, out)
+	}
+}
+
+func TestAWatcherOutlastsAPauseButNotARevocation(t *testing.T) {
+	t.Parallel()
+	ctx, s, home := t.Context(), testenv.Serve(t, testenv.Options{}), t.TempDir()
+	member := client.New(s.URL, s.NewToken("dee", api.Member, skill.Public))
+	laptop := testenv.Must(member.CreateToken(ctx, api.TokenRequest{Name: "laptop", Role: api.Agent}))(t)
+	watcher := testenv.Command(ctx, t, append(s.As(laptop.Secret), "HOME="+home, "XDG_CONFIG_HOME="+home), "sync", filepath.Join(home, "skills"), "--watch")
+	said := bufio.NewReader(testenv.Must(watcher.StderrPipe())(t))
+	if err := watcher.Start(); err != nil {
+		t.Fatal(err)
+	}
+	testenv.Eventually(t, "a report", func() bool {
+		machines := testenv.Must(s.Owner().Fleet(ctx, api.FleetQuery{}))(t).Machines
+		return len(machines) == 1 && machines[0].State == api.MachineCurrent
+	})
+
+	testenv.Must(s.Owner().RevokeToken(ctx, "dee"))(t)
+	for line := ""; !strings.Contains(line, "sync waits: this token is paused"); {
+		line = testenv.Must(said.ReadString('\n'))(t)
+	}
+	s.Wants(0, []string{"fleet"}, "token paused")
+
+	testenv.Must(s.Owner().RevokeToken(ctx, "laptop"))(t)
+	if rest := testenv.Must(io.ReadAll(said))(t); watcher.Wait() == nil || !strings.Contains(string(rest), "revoked") {
+		t.Errorf("the watcher ended with %v:\n%s", watcher.ProcessState, rest)
 	}
 }

@@ -41,7 +41,7 @@ func isRoutine(data events.Data) bool {
 	case *events.TriggerFired:
 		return data.By == ""
 	case *events.SkillScanned, *events.OpinionRecorded, *events.RunStarted, *events.RunFinished,
-		*events.SourceFetched, *events.UpdatesApproved, *events.LogTrimmed, *events.LogErased:
+		*events.SourceFetched, *events.SourceStalled, *events.UpdatesApproved, *events.LogTrimmed, *events.LogErased:
 		return true
 	}
 	return false

@@ -3,14 +3,26 @@ package lifecycle
 import (
 	"cmp"
 	"errors"
+	"time"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
+// maxReturns bounds how often in a day an agent adds what it has had before, since each
+// choice is kept for ever. First additions are bounded by the catalogue, and removals by
+// the additions.
+const maxReturns = 100
+
+// returns counts those additions in the day that began with the first.
+type returns struct {
+	until time.Time
+	count int
+}
+
 // Choose adds a published skill to what an agent receives, or removes it.
-func (s *State) Choose(by Principal, name string, c api.Choice) (events.Data, error) {
+func (s *State) Choose(by Principal, name string, c api.Choice, now time.Time) (events.Data, error) {
 	agent, err := s.chooser(by, c.Agent)
 	if err != nil {
 		return nil, err
@@ -25,7 +37,7 @@ func (s *State) Choose(by Principal, name string, c api.Choice) (events.Data, er
 		}
 	}
 	if c.Added {
-		return s.add(by, agent, sk)
+		return s.add(by, agent, sk, now)
 	}
 	return sk.remove(by, agent)
 }
@@ -71,7 +83,8 @@ func (sk *Skill) isKnownTo(by Principal) bool {
 func (sk *Skill) wasAddedBy(agent Principal) bool { return sk.adders()[agent.ID] != nil }
 
 // add records the choice of a shared skill too, so that it stays once it is unshared.
-func (s *State) add(by, agent Principal, sk *Skill) (events.Data, error) {
+func (s *State) add(by, agent Principal, sk *Skill, now time.Time) (events.Data, error) {
+	recent := s.accounts.named[agent.Name].returns
 	switch received := sk.deliveredTo(agent) != nil && !sk.Project; {
 	case received && (sk.wasAddedBy(agent) || sk.published == nil):
 		return nil, nil
@@ -79,12 +92,32 @@ func (s *State) add(by, agent Principal, sk *Skill) (events.Data, error) {
 		return nil, api.Refuse(api.Conflict, "%s is not in the catalogue; an owner must publish it first", sk.Name)
 	case !sk.isOfferedTo(agent):
 		return nil, api.Refuse(api.Conflict, "%s has no approved version within the ceiling %s of %s; ask an owner", sk.Name, agent.Ceiling, agent.Name)
+	case sk.isReturn(agent.ID, by.Role) && recent.count >= maxReturns && now.Before(recent.until):
+		return nil, api.Refuse(api.OverLimit, "%s has added skills back %d times in a day, which is the limit; try again after %s, or ask an owner to add it",
+			agent.Name, maxReturns, recent.until.UTC().Format(time.RFC3339))
 	case !received:
 		if err := s.checkFolderName(agent, sk); err != nil {
 			return nil, err
 		}
 	}
 	return &events.SkillAdded{Agent: agent.Name, By: by.Name}, nil
+}
+
+// isReturn reports whether an addition counts toward maxReturns, as an owner's does not.
+func (sk *Skill) isReturn(agentID string, chooser api.Role) bool {
+	_, hadIt := sk.departures.byPrincipal[agentID]
+	return hadIt && chooser != api.Owner
+}
+
+func (s *State) countReturn(sk *Skill, e events.Event, added *events.SkillAdded) {
+	agent := s.accounts.of(added.Agent, e.ID)
+	if !sk.isReturn(agent.id, s.accounts.of(added.By, e.ID).role) {
+		return
+	}
+	if !e.Time.Before(agent.returns.until) {
+		agent.returns = returns{until: e.Time.Add(24 * time.Hour)}
+	}
+	agent.returns.count++
 }
 
 // checkFolderName refuses a skill that sync could not install beside the agent's others.

@@ -43,7 +43,7 @@ func (l catalogLog) publish(by lifecycle.Principal, name string, published bool)
 func (l catalogLog) choose(by lifecycle.Principal, name string, c api.Choice) error {
 	name, err := l.ResolveChoice(by, name, c)
 	if err == nil {
-		_, err = l.on(name)(l.Choose(by, name, c))
+		_, err = l.on(name)(l.Choose(by, name, c, l.now))
 	}
 	return err
 }
@@ -131,7 +131,7 @@ func TestAChoiceOutlastsVersionsButNotUnpublishing(t *testing.T) {
 	revision := l.Revision(theOwner, "notes")
 	l.expect("", l.choose(lowAgent, "notes", adding))
 	l.wantReceived(lowAgent, "notes")
-	if again, err := l.Choose(lowAgent, "notes", adding); again != nil || err != nil {
+	if again, err := l.Choose(lowAgent, "notes", adding, l.now); again != nil || err != nil {
 		t.Errorf("adding it again gave %v, %v", again, err)
 	}
 	if fired, _ := l.Fire("notes", l.now.Add(time.Hour)); fired.(*events.TriggerFired).Agent != highAgent.Name {
@@ -257,5 +257,24 @@ func BenchmarkCatalogOf10000(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnAgentAddsSkillsBackOnlySoOftenInADay(t *testing.T) {
+	l := newCatalogLog(t)
+	for _, name := range []string{"notes", "new"} {
+		l.offer(draftOf(name, "Work.", skill.Public))
+	}
+	add, remove := api.Choice{Added: true}, api.Choice{}
+	for range 2 {
+		l.expect("", l.choose(theOwner, "notes", api.Choice{Added: true, Agent: lowAgent.Name}))
+		for range 100 {
+			l.expect("", l.choose(lowAgent, "notes", remove))
+			l.expect("", l.choose(lowAgent, "notes", add))
+		}
+		l.expect("", l.choose(lowAgent, "notes", remove))
+		l.expect("100 times in a day", l.choose(lowAgent, "notes", add))
+		l.expect("", l.choose(lowAgent, "new", add))
+		l.now = l.now.Add(24 * time.Hour)
 	}
 }

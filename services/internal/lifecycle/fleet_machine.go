@@ -43,8 +43,10 @@ func (s *State) machine(by Principal, r *Report, now time.Time) machine {
 	}
 	m.agent, m.whole = s.principalOf(a), m.whole || a.actsFor(by)
 	switch {
-	case !a.active():
+	case !a.hasToken():
 		m.trust = api.MachineLockedOut
+	case a.isPaused():
+		m.trust = api.MachinePaused
 	case r.stored.Unreported:
 		m.trust = api.MachineNotReporting
 	case m.expired:
@@ -67,7 +69,7 @@ func (m machine) ungated() (some []api.UngatedItem, count int) {
 
 // receives reports whether the active version of sk belongs in this folder.
 func (m machine) receives(sk *Skill) bool {
-	return m.trust != api.MachineLockedOut && sk.belongsIn(m.stored.Project) && sk.deliveredTo(m.agent) != nil
+	return m.trust != api.MachineLockedOut && m.trust != api.MachinePaused && sk.belongsIn(m.stored.Project) && sk.deliveredTo(m.agent) != nil
 }
 
 // lacks is false wherever a skill's absence means nothing: a checkout need not

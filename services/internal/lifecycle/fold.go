@@ -39,6 +39,7 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.SkillCreated:
 		s.created(sk, e, data)
 	case *events.SkillScanned:
+		defer s.noteLeftToRule(sk, data)
 		return sk.scanned(e, data)
 	case *events.OpinionRecorded:
 		return s.opinionRecorded(sk, e, data)
@@ -78,6 +79,7 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.SkillUnpublished:
 		s.unpublished(sk, e, data)
 	case *events.SkillAdded:
+		s.countReturn(sk, e, data)
 		return s.chosen(sk, e, data.Agent, true)
 	case *events.SkillRemoved:
 		return s.chosen(sk, e, data.Agent, false)

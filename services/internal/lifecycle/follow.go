@@ -100,6 +100,22 @@ func (s *State) mayStillApprove(follower *account, sk *Skill, v *Version) bool {
 	return s.Authorize(by, Approve, on) == nil && (!opensAgentData(sk.Active.Grant) || s.Authorize(by, Entrust, on) == nil)
 }
 
+// followStopped returns the reason that every draft of a followed source has, if any.
+func (s *State) followStopped(src *Source) api.FollowReason {
+	hasLostRight := func(follower *account) bool {
+		return follower != nil && s.Authorize(s.principalOf(follower), Approve, Target{Skill: src.Scope + "/"}) != nil
+	}
+	switch {
+	case src.FollowSeconds == nil:
+		return ""
+	case hasLostRight(src.setBy) || hasLostRight(src.with):
+		return api.FollowerLostRight
+	case s.settings.approvers == events.TwoApprovers && src.with == nil:
+		return api.FollowedByOne
+	}
+	return ""
+}
+
 // FollowedDrafts yields the skills whose waiting drafts a followed source made.
 func (s *State) FollowedDrafts() iter.Seq[string] {
 	return func(yield func(string) bool) {

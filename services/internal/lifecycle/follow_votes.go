@@ -29,7 +29,7 @@ func (s *State) tallyFollow(by Principal, src *Source, added *events.SourceAdded
 	}
 	first := s.standingFollowVote(src)
 	switch {
-	case src.with != nil && (src.with == voter || src.setBy == voter) && isAsked(src.Agent, src.FollowSeconds):
+	case s.followStopped(src) == "" && (src.with == voter || src.setBy == voter) && isAsked(src.Agent, src.FollowSeconds):
 		return nil, nil
 	case first == nil || !isAsked(first.Agent, first.FollowSeconds):
 		return proposal, nil

@@ -44,6 +44,7 @@ type account struct {
 	// issuer is the owner who let the principal in, or nil if the server did.
 	issuer  *account
 	backlog backlog
+	returns returns
 }
 
 // accounts folds the names that events carry into principals.

@@ -167,8 +167,8 @@ func (m *machine) handOver(t *rapid.T) {
 func (m *machine) choose(t *rapid.T) {
 	owner, agent, name := anyToken.Draw(t, "owner"), anyToken.Draw(t, "agent"), anyName.Draw(t, "name")
 	m.judge(t, owner, name)(m.Publish(owner, name, api.Publication{Published: rapid.IntRange(0, 3).Draw(t, "published") > 0}))
-	m.judge(t, agent, name)(m.Choose(agent, name, api.Choice{Added: true}))
-	m.judge(t, agent, name)(m.Choose(agent, name, api.Choice{Added: rapid.Bool().Draw(t, "kept")}))
+	m.judge(t, agent, name)(m.Choose(agent, name, api.Choice{Added: true}, m.now))
+	m.judge(t, agent, name)(m.Choose(agent, name, api.Choice{Added: rapid.Bool().Draw(t, "kept")}, m.now))
 }
 
 func (m *machine) tick(t *rapid.T) {

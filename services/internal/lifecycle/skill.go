@@ -85,6 +85,8 @@ type Version struct {
 	// refused holds from a rejection or revocation until the next approval, and revoked
 	// from a revocation, whatever standing a resubmission gives it meanwhile.
 	refused, revoked bool
+	// leftToRule says that nobody has been told of it, since a followed source's rule was to approve it.
+	leftToRule bool
 	// isStub says that it was folded without its text.
 	isStub bool
 	// updated is the earlier version whose place this one took, unless it did so

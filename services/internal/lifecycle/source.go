@@ -31,6 +31,8 @@ type Source struct {
 	removed bool
 	// resumed holds from the end of a hold until the next pull.
 	resumed bool
+	// stalled is the time of its last SourceStalled.
+	stalled time.Time
 	// author writes its drafts, and setBy is the principal that By names, as
 	// with is for With.
 	author, setBy, with *account
@@ -215,7 +217,7 @@ func (s *State) FailingSources() (problems []api.Problem) {
 
 func (s *State) describeSource(src *Source) api.Source {
 	described := src.Source
-	described.FollowVote = s.describeFollowVote(src)
+	described.FollowVote, described.FollowStopped = s.describeFollowVote(src), s.followStopped(src)
 	for _, sk := range s.inScope[src.Scope] {
 		if v := sk.Newest; v.Standing == api.Pending {
 			described.Pending++
@@ -258,6 +260,8 @@ func (s *State) applyToSource(e events.Event) bool {
 		if src := s.Source(data.Scope); src != nil {
 			src.Error, src.FailingSince = data.Error, cmp.Or(src.FailingSince, e.Time)
 		}
+	case *events.SourceStalled:
+		s.sourceStalled(e, data)
 	case *events.GateResumed:
 		for _, src := range s.sources {
 			src.resumed = true

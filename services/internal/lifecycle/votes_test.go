@@ -9,6 +9,8 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/review"
+	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
 // twoNeeded is a story in which every approval takes two people.
@@ -144,6 +146,13 @@ func TestTheRuleApprovesAloneOnlyOnceTwoHaveAgreedToFollow(t *testing.T) {
 	u.wantReasons(api.FollowedByOne)
 
 	u.add(events.Server, &events.ApprovalConfigured{Approvers: events.TwoApprovers})
+	wantListed := func(want string) {
+		t.Helper()
+		if got := review.SourceFollowing(testenv.Must(u.ShowSource(theOwner, "up"))(t)); !strings.Contains(got, want) {
+			t.Errorf("the source is listed as %q, want %q", got, want)
+		}
+	}
+	wantListed("it now takes two owners")
 	ann := u.issue("ann", api.Owner, skill.Confidential, "owner")
 	for _, by := range []lifecycle.Principal{u.lead, ann} {
 		u.record(events.Server)(u.AddSource(by, u.Source("up").SourceRequest))
@@ -154,6 +163,14 @@ func TestTheRuleApprovesAloneOnlyOnceTwoHaveAgreedToFollow(t *testing.T) {
 	u.revokeToken("lead")
 	u.push(updateOf("C"))
 	u.wantReasons(api.FollowerLostRight)
+	wantListed("Following has stopped, since lead or ann has lost the right")
+
+	// The follower who is left may be the second of a new pair.
+	for _, by := range []lifecycle.Principal{theOwner, ann} {
+		u.record(events.Server)(u.AddSource(by, u.Source("up").SourceRequest))
+	}
+	wantListed("Followed: ")
+	u.wantReasons()
 }
 
 func TestAListOffersOnlyTheSecondApprovalsThatItCanGive(t *testing.T) {

@@ -128,6 +128,8 @@ func aboutSource(data events.Data) Description {
 		return Description{"pulled the source", data.Scope, fmt.Sprintf("%s, skills: %d, problems: %d", commit(data.Commit), data.Skills, data.ProblemCount)}
 	case *events.SourceFailed:
 		return Description{"could not pull the source", data.Scope, data.Error}
+	case *events.SourceStalled:
+		return Description{"asked for a person to look at the source", data.Scope, clauses("; ", data.Error, fmt.Sprintf("drafts: %d", len(data.Drafts)))}
 	case *events.DraftWithdrawn:
 		return Description{"withdrew", "", "its source no longer has these files, as of " + commit(data.Commit)}
 	case *events.SkillDeletedUpstream:

@@ -19,6 +19,7 @@ func MachineCaveat(state api.MachineState) string {
 		api.MachineExpired:      "Its report has expired, and only its skills are remembered.",
 		api.MachineNotReporting: "This agent fetches skills on a machine that sends no report. Upgrade skillbus there.",
 		api.MachineLockedOut:    "Its token is revoked. A running sync has removed its skills, but cannot say so.",
+		api.MachinePaused:       "Its token is paused, since its person has lost their rights. A running sync has removed its skills, but cannot say so.",
 	}[state]
 }
 

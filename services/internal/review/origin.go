@@ -48,7 +48,13 @@ func Deletion(d api.Deletion) string {
 // SourceFollowing says whether a source's updates wait for a person.
 func SourceFollowing(s api.Source) string {
 	words := "Every draft waits for a person."
-	if wait, followed := s.Follow(); followed {
+	switch wait, followed := s.Follow(); {
+	case s.FollowStopped == api.FollowedByOne:
+		words += " Following has stopped, since it now takes two owners; each must add the source again."
+	case s.FollowStopped != "":
+		who := strings.TrimPrefix(s.With+" or "+s.By, " or ")
+		words += " Following has stopped, since " + who + " has lost the right to approve; add the source again to follow it."
+	case followed:
 		words = "Followed: an update that asks for nothing new is approved " + afterWait(wait) + "."
 	}
 	vote := s.FollowVote

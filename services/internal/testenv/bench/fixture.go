@@ -140,10 +140,10 @@ func (s *fixture) publish(published bool) {
 	must(s.owner.Publish(s.ctx, subject, api.Publication{Published: published}))
 }
 
-// choose has the other agent add or remove the subject.
+// choose adds or removes the subject for the other agent, as the owner, who has no limit.
 func (s *fixture) choose(added bool) {
 	s.publish(true)
-	must(s.agent.Choose(s.ctx, subject, api.Choice{Added: added}))
+	must(s.owner.Choose(s.ctx, subject, api.Choice{Added: added, Agent: agentName}))
 }
 
 func (s *fixture) trigger() { s.run = must(s.owner.Trigger(s.ctx, subject)) }

@@ -1,0 +1,81 @@
+package lifecycle
+
+import (
+	"time"
+
+	"github.com/skillbus/skillbus/events"
+)
+
+const (
+	// failingTooLong outlasts a restart of the repository's server, or a train's tunnel.
+	failingTooLong = time.Hour
+	// stallGap gathers the drafts that stop qualifying one after another.
+	stallGap = time.Minute
+)
+
+// NextStall says when Stall has an event: for a draft that was left to the rule and has
+// stopped qualifying, or with events.Server for a source that keeps failing.
+func (s *State) NextStall(name string, _ time.Time) (time.Time, bool) {
+	_, at := s.nextStalled(name)
+	return at, !at.IsZero()
+}
+
+func (s *State) nextStalled(name string) (first *Source, at time.Time) {
+	if s.Held() != nil {
+		return nil, at
+	}
+	if name != events.Server {
+		if src := s.SourceOf(name); s.isStalled(s.skills[name]) {
+			return src, later(src.stalled.Add(stallGap), s.skills[name].Newest.Created)
+		}
+		return nil, at
+	}
+	for _, src := range s.sources {
+		due := src.FailingSince.Add(failingTooLong)
+		if !src.removed && src.Error != "" && src.stalled.Before(due) && (first == nil || due.Before(at)) {
+			first, at = src, due
+		}
+	}
+	return first, at
+}
+
+func (s *State) isStalled(sk *Skill) bool {
+	if sk == nil || !sk.Newest.leftToRule {
+		return false
+	}
+	f := s.Following(sk.Name)
+	return f != nil && len(f.Reasons) > 0
+}
+
+// Stall tells of all that needs a person in one source. Its event is about the server.
+func (s *State) Stall(name string, now time.Time) (events.Data, error) {
+	src, at := s.nextStalled(name)
+	if src == nil || now.Before(at) {
+		return nil, nil
+	}
+	stalled := &events.SourceStalled{Scope: src.Scope, Error: src.Error}
+	for _, sk := range s.inScope[src.Scope] {
+		if len(stalled.Drafts) < events.MaxDigestUpdates && s.isStalled(sk) {
+			stalled.Drafts = append(stalled.Drafts, events.StalledDraft{Skill: sk.Name, Digest: sk.Newest.Digest})
+		}
+	}
+	return stalled, nil
+}
+
+// noteLeftToRule follows a draft's first scan, of which people hear only if it needs them.
+func (s *State) noteLeftToRule(sk *Skill, scan *events.SkillScanned) {
+	if !scan.Rescan && scan.Digest == sk.Newest.Digest {
+		sk.Newest.leftToRule = s.Following(sk.Name).NeedsNobody()
+	}
+}
+
+func (s *State) sourceStalled(e events.Event, stalled *events.SourceStalled) {
+	if src := s.Source(stalled.Scope); src != nil {
+		src.stalled = e.Time
+	}
+	for _, draft := range stalled.Drafts {
+		if v := s.skills[draft.Skill].Version(draft.Digest); v != nil {
+			v.leftToRule = false
+		}
+	}
+}

@@ -35,7 +35,7 @@ const (
 	Renamed      Kind = "renamed"    // an undecided original made way, and stays live at MovedTo
 	Preserved    Kind = "preserved"  // the server lacks a version, so a copy is at MovedTo
 	Clash        Kind = "clash"      // another skill has the folder's name
-	Ungated      Kind = "ungated"    // a skill that was left alone
+	Ungated      Kind = "ungated"    // a skill that was left alone, or the many that Files names
 	Unapproved   Kind = "unapproved" // a skill in a checkout is not its approved version
 	Failed       Kind = "failed"
 	Unreachable  Kind = "unreachable" // Watch is waiting for the server
@@ -74,6 +74,10 @@ func (c Change) String() string {
 	case Clash:
 		return fmt.Sprintf("name clash: %s is not installed, because %s is another's; rename one of them", c.Name, c.Path)
 	case Ungated:
+		if len(c.Files) > 0 {
+			return fmt.Sprintf("ungated: %s in %s are not approved skills, and were left alone; "+
+				"skillbus import submits them", c.fileList(), c.Path)
+		}
 		return fmt.Sprintf("ungated: %s is not an approved skill, and was left alone", c.Path)
 	case Unapproved:
 		if len(c.Files) > 0 {

@@ -13,16 +13,32 @@ import (
 
 // gateNewSkills deals with the skills that the server did not deliver.
 func (p *pass) gateNewSkills() {
+	var ungated []string
 	for _, path := range p.otherSkills(p.record.Skills) {
 		_, isOriginal := p.gate.Originals[path]
 		_, pluginWaits := p.waiting[firstPart(path)]
 		switch {
 		case !exists(p.join(path)), pluginWaits && path != firstPart(path):
 		case isOriginal || p.gate.Inbox == "":
-			p.reportOnce(Change{Kind: Ungated, Path: p.join(path)})
+			if p.isNews(Change{Kind: Ungated, Path: p.join(path)}) {
+				ungated = append(ungated, path)
+			}
 		case p.hasSettled(path, maxNewSkillWait):
 			p.check("", p.join(path), p.evict(path))
 		}
+	}
+	p.reportUngated(ungated)
+}
+
+// reportUngated sums up a whole library, which would push all else off the screen.
+func (p *pass) reportUngated(paths []string) {
+	const maxSeparate = 10
+	if len(paths) > maxSeparate {
+		p.Report(Change{Kind: Ungated, Path: p.dir, Files: paths})
+		return
+	}
+	for _, path := range paths {
+		p.Report(Change{Kind: Ungated, Path: p.join(path)})
 	}
 }
 

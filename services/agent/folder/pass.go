@@ -184,12 +184,18 @@ func (p *pass) check(name, path string, err error) bool {
 }
 
 func (p *pass) reportOnce(c Change) {
-	key := fmt.Sprint(c.Kind, c.Name, c.Path, c.Files)
-	if !p.wasReported[key] && !p.reported[key] {
+	if p.isNews(c) {
 		p.Report(c)
 	}
+}
+
+// isNews notes a lasting state, and is true unless this pass or the last has noted it.
+func (p *pass) isNews(c Change) bool {
+	key := fmt.Sprint(c.Kind, c.Name, c.Path, c.Files)
+	known := p.wasReported[key] || p.reported[key]
 	if p.reported == nil {
 		p.reported = map[string]bool{}
 	}
 	p.reported[key] = true
+	return !known
 }

@@ -13,15 +13,14 @@ import (
 // input is what Claude Code sends. A subagent's tools come with the session of
 // the agent that started it.
 type input struct {
-	Event     string                     `json:"hook_event_name"`
-	Session   string                     `json:"session_id"`
-	Dir       string                     `json:"cwd"`
-	Tool      string                     `json:"tool_name"`
-	Arguments map[string]json.RawMessage `json:"tool_input"`
-	Expansion string                     `json:"expansion_type"`
-	Command   string                     `json:"command_name"`
-	Agent     string                     `json:"agent_type"`
-	Tasks     []task                     `json:"background_tasks"`
+	ToolCall
+	Event     string `json:"hook_event_name"`
+	Session   string `json:"session_id"`
+	Dir       string `json:"cwd"`
+	Expansion string `json:"expansion_type"`
+	Command   string `json:"command_name"`
+	Agent     string `json:"agent_type"`
+	Tasks     []task `json:"background_tasks"`
 }
 
 type task struct {
@@ -39,9 +38,9 @@ func parseInput(event []byte) (in input, err error) {
 }
 
 // argument returns the first of a tool's named arguments that is text.
-func (in input) argument(names ...string) (text string) {
+func (call ToolCall) argument(names ...string) (text string) {
 	for _, name := range names {
-		if json.Unmarshal(in.Arguments[name], &text) == nil && text != "" {
+		if json.Unmarshal(call.Arguments[name], &text) == nil && text != "" {
 			break
 		}
 	}

@@ -55,7 +55,7 @@ func (h Hook) Answer(ctx context.Context, event []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var o denial
+	var d denial
 	switch turn := h.turnOf(in.Session); in.Event {
 	case sessionStart:
 		// A runner has already chosen the environment of a scheduled run.
@@ -63,10 +63,10 @@ func (h Hook) Answer(ctx context.Context, event []byte) ([]byte, error) {
 			return nil, h.unsetOwnerToken(ctx)
 		}
 	case preToolUse:
-		o = h.beforeTool(ctx, in, turn)
+		d = h.beforeTool(ctx, in, turn)
 	case promptExpansion:
 		if in.Expansion != "mcp_prompt" {
-			_, o = h.load(ctx, in.Command, in.Dir, turn)
+			_, d = h.load(ctx, in.Command, in.Dir, turn)
 		}
 	case stop, sessionEnd:
 		// A subagent can outlast the turn that started it.
@@ -74,13 +74,13 @@ func (h Hook) Answer(ctx context.Context, event []byte) ([]byte, error) {
 			turn.end()
 		}
 	}
-	o.final = o.final || h.Scheduled != ""
-	return o.output(in.Event), nil
+	d.final = d.final || h.Scheduled != ""
+	return d.output(in.Event), nil
 }
 
 func (h Hook) beforeTool(ctx context.Context, in input, turn turn) denial {
-	if o := h.loadPlugin(ctx, in.Agent, in.Dir, turn); o.reason != "" {
-		return o
+	if d := h.loadPlugin(ctx, in.Agent, in.Dir, turn); d.reason != "" {
+		return d
 	}
 	active, err := turn.skills()
 	if err != nil {
@@ -96,15 +96,15 @@ func (h Hook) beforeTool(ctx context.Context, in input, turn turn) denial {
 			return denyUnchecked(h.Scheduled, err)
 		}
 	}
-	if o := h.loadPlugin(ctx, in.callee(), in.Dir, turn); o.reason != "" {
-		return o
+	if d := h.loadPlugin(ctx, in.callee(), in.Dir, turn); d.reason != "" {
+		return d
 	}
 	if in.Tool == skillTool {
 		// An unapproved skill can run commands as it loads, so loading it is checked
 		// like any other tool call.
-		approved, o := h.load(ctx, in.argument("skill", "command"), in.Dir, turn)
-		if approved || o.reason != "" {
-			return o
+		approved, d := h.load(ctx, in.argument("skill", "command"), in.Dir, turn)
+		if approved || d.reason != "" {
+			return d
 		}
 	}
 	folders := []string{h.ScheduledDir}
@@ -114,11 +114,11 @@ func (h Hook) beforeTool(ctx context.Context, in input, turn turn) denial {
 	if len(active) == 0 || in.readsOnly(folders) {
 		return denial{}
 	}
-	use := in.use()
+	use := in.Use()
 	// Every skill must agree, or a narrow one could widen itself by loading another.
 	for _, u := range active {
-		if o := h.check(ctx, u, use); o.reason != "" {
-			return o
+		if d := h.check(ctx, u, use); d.reason != "" {
+			return d
 		}
 	}
 	return denial{}

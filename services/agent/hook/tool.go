@@ -24,57 +24,63 @@ var sessionOnlyTools = []string{
 	"TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate",
 }
 
-// use is the tool that is about to run, and the hosts that its arguments name.
-func (in input) use() api.Use {
-	if slices.Contains(sessionOnlyTools, in.Tool) {
+// ToolCall is one call of a tool, as Claude Code describes it.
+type ToolCall struct {
+	Tool      string                     `json:"tool_name"`
+	Arguments map[string]json.RawMessage `json:"tool_input"`
+}
+
+// Use is the tool that is called, and the hosts that its arguments name.
+func (call ToolCall) Use() api.Use {
+	if slices.Contains(sessionOnlyTools, call.Tool) {
 		return api.Use{}
 	}
-	use := api.Use{Tools: []string{in.permissionRule()}}
+	use := api.Use{Tools: []string{call.permissionRule()}}
 	for _, name := range []string{"url", "uri"} {
-		if address := in.argument(name); address != "" && address != "about:blank" {
+		if address := call.argument(name); address != "" && address != "about:blank" {
 			use.Hosts = append(use.Hosts, address)
 		}
 	}
 	var socket struct {
 		URL string `json:"url"`
 	}
-	if json.Unmarshal(in.Arguments["ws"], &socket) == nil && socket.URL != "" {
+	if json.Unmarshal(call.Arguments["ws"], &socket) == nil && socket.URL != "" {
 		use.Hosts = append(use.Hosts, socket.URL)
 	}
-	if policy.Group(in.Tool) == "exec" {
-		use.Hosts = append(use.Hosts, hostsInShell(in.argument("command"))...)
+	if policy.Group(call.Tool) == "exec" {
+		use.Hosts = append(use.Hosts, hostsInShell(call.argument("command"))...)
 	}
 	return use
 }
 
 // permissionRule spells the call as a permission rule would, as in "Bash(git status)".
-func (in input) permissionRule() string {
+func (call ToolCall) permissionRule() string {
 	var specifier string
-	switch in.Tool {
+	switch call.Tool {
 	case "Bash", "PowerShell":
-		specifier = in.argument("command")
+		specifier = call.argument("command")
 	case "Agent", "Task":
-		specifier = in.argument("subagent_type")
+		specifier = call.argument("subagent_type")
 	case skillTool:
-		specifier = in.argument("skill", "command")
+		specifier = call.argument("skill", "command")
 	case "WebFetch":
-		if address, err := url.Parse(in.argument("url")); err == nil {
+		if address, err := url.Parse(call.argument("url")); err == nil {
 			specifier = "domain:" + strings.ToLower(address.Hostname())
 		}
 	}
 	if specifier == "" {
-		return in.Tool
+		return call.Tool
 	}
-	return in.Tool + "(" + specifier + ")"
+	return call.Tool + "(" + specifier + ")"
 }
 
 // callee is the agent or workflow that the call starts, if any.
-func (in input) callee() string {
-	switch in.Tool {
+func (call ToolCall) callee() string {
+	switch call.Tool {
 	case "Agent", "Task":
-		return in.argument("subagent_type")
+		return call.argument("subagent_type")
 	case "Workflow":
-		return in.argument("name")
+		return call.argument("name")
 	}
 	return ""
 }

@@ -72,7 +72,9 @@ func (j *job) runClaude(ctx context.Context) error {
 	}
 	err := j.start(ctx)
 	printed.endLine()
-	j.refused = printed.refused
+	for _, call := range printed.denials {
+		j.noteDenial(call)
+	}
 	if err != nil && !signedIn && !j.Access.NoSandbox {
 		j.note("Claude Code's own sign-in does not reach a run. On the runner's machine: %s", claudeSignIn)
 	}

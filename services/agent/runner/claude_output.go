@@ -8,16 +8,19 @@ import (
 	"slices"
 
 	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
+	"github.com/skillbus/skillbus/services/agent/hook"
 )
 
 // maxEventSize bounds the memory for one line. Only a tool's result gets that long.
 const maxEventSize = 8 << 20
 
 // claudeOutput reads Claude Code's stream of JSON lines. It passes on what print
-// mode would have printed, and notes the tools that were refused.
+// mode would have printed, and notes the calls that were refused.
 type claudeOutput struct {
 	to      io.Writer
-	refused []string
+	denials []hook.ToolCall
 	line    []byte
 }
 
@@ -39,9 +42,7 @@ func (o *claudeOutput) endLine() {
 	var event struct {
 		Type, Result string
 		Errors       []string
-		Denials      []struct {
-			Tool string `json:"tool_name"`
-		} `json:"permission_denials"`
+		Denials      []hook.ToolCall `json:"permission_denials"`
 	}
 	_ = json.Unmarshal(line, &event) // Other events have other shapes, and only their type counts.
 	if event.Type == "" && len(line) <= maxEventSize {
@@ -55,9 +56,32 @@ func (o *claudeOutput) endLine() {
 			fmt.Fprintln(o.to, text)
 		}
 	}
-	for _, denial := range event.Denials {
-		if len(o.refused) < events.MaxReach && !slices.Contains(o.refused, denial.Tool) {
-			o.refused = append(o.refused, denial.Tool)
+	o.denials = append(o.denials, event.Denials...)
+}
+
+// noteDenial records what a refused call lacked. If its tool is granted, that is a host,
+// which the hook has stopped before the proxy could.
+func (j *job) noteDenial(call hook.ToolCall) {
+	use := call.Use()
+	var hosts []string
+	for _, address := range use.Hosts {
+		host, isName := policy.HostName(address)
+		if isName && !j.grant.Check(api.Use{Hosts: []string{host}}).Allowed {
+			hosts = append(hosts, host)
 		}
 	}
+	j.denied.BlockedHosts = addNames(j.denied.BlockedHosts, hosts...)
+	if len(hosts) == 0 || !j.grant.Check(api.Use{Tools: use.Tools}).Allowed {
+		j.denied.RefusedTools = addNames(j.denied.RefusedTools, call.Tool)
+	}
+}
+
+// addNames adds those that list lacks, while a run's record has room.
+func addNames(list []string, names ...string) []string {
+	for _, name := range names {
+		if len(list) < events.MaxReach && !slices.Contains(list, name) {
+			list = append(list, name)
+		}
+	}
+	return list
 }

@@ -27,7 +27,8 @@ const standIn = `#!/bin/sh
 echo "$* $ANTHROPIC_API_KEY"
 for arg; do case $arg in *.json) cat "$arg"; echo;; esac; done
 echo '{"type": "user", "message": {"content": "a result of a tool"}}'
-echo '{"type": "result", "result": "All done.", "permission_denials": [{"tool_name": "Write"}, {"tool_name": "Write"}]}'
+echo '{"type": "result", "result": "All done.", "permission_denials": [{"tool_name": "Write"}, {"tool_name": "Write"},' \
+	'{"tool_name": "WebFetch", "tool_input": {"url": "https://Notes.example.com/a"}}]}'
 `
 
 func TestClaudeCodeIsGivenItsGrantAndNoMore(t *testing.T) {
@@ -49,8 +50,10 @@ func TestClaudeCodeIsGivenItsGrantAndNoMore(t *testing.T) {
 	if strings.Contains(output, "bank") || strings.Contains(output, "a result of a tool") {
 		t.Errorf("the output has too much:\n%s", output)
 	}
-	if refused := lastReach(s).RefusedTools; !slices.Equal(refused, []string{"Write"}) {
-		t.Errorf("the refused tools are %v", refused)
+	// WebFetch is granted, so what it lacked was its host.
+	reach := lastReach(s)
+	if !slices.Equal(reach.RefusedTools, []string{"Write"}) || !slices.Equal(reach.BlockedHosts, []string{"notes.example.com"}) {
+		t.Errorf("the reach is %+v", reach)
 	}
 }
 

@@ -31,8 +31,8 @@ type job struct {
 	temp    string
 	command sandbox.Command
 	printed *masker
-	// refused holds the tools that the agent says it was not allowed.
-	refused []string
+	// denied holds the tools and hosts that the agent says it was not allowed.
+	denied events.Reach
 }
 
 // execute returns once the command has ended. What it reached is then in j.
@@ -173,9 +173,11 @@ func (j *job) note(format string, args ...any) {
 }
 
 func (j *job) reach() events.Reach {
-	reach := events.Reach{RefusedTools: j.printed.names(j.refused)}
+	reach := j.denied
 	if proxy := j.command.Proxy; proxy != nil {
-		reach.ReachedHosts, reach.BlockedHosts = j.printed.names(proxy.Reached()), j.printed.names(proxy.Blocked())
+		reach.ReachedHosts = j.printed.names(proxy.Reached())
+		reach.BlockedHosts = addNames(proxy.Blocked(), reach.BlockedHosts...)
 	}
+	reach.BlockedHosts, reach.RefusedTools = j.printed.names(reach.BlockedHosts), j.printed.names(reach.RefusedTools)
 	return reach
 }

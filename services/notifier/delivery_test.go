@@ -153,6 +153,19 @@ func TestBurstBecomesOneSummary(t *testing.T) {
 	same(t, string(got[0].body), "Waiting, with no warnings (600): skill-0, skill-1, skill-2, skill-3, skill-4, skill-5 and 594 more")
 }
 
+func TestADraftDecidedDuringItsBurstIsNotSaidToWait(t *testing.T) {
+	t.Parallel()
+	w, chat := newWorld(t), newReceiver(t)
+	w.policy.debounce, w.policy.burstGap = 2*time.Second, 2*time.Second
+	w.run(w.open(true, to("ntfy", chat)))
+	w.draft("quick", 1)
+	time.Sleep(200 * time.Millisecond) // The sender takes it, while it still waits.
+	w.approve("quick", 1)
+	if title := chat.await(200, 1)[0].Header.Get("Title"); !strings.Contains(title, "was approved") {
+		t.Errorf("the first message is %q", title)
+	}
+}
+
 func TestEditingTheList(t *testing.T) {
 	t.Parallel()
 	w, kept, removed, added := newWorld(t), newReceiver(t), newReceiver(t), newReceiver(t)

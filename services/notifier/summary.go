@@ -42,7 +42,20 @@ func (s *sender) gather(ctx context.Context, batch *worker.Batch, notices []noti
 		}
 		notices = append(notices, more...)
 	}
-	return notices, nil
+	return s.dropOutdated(notices), nil
+}
+
+// dropOutdated acknowledges the notices that the rest of their burst has made untrue,
+// such as that of a draft which has since been decided.
+func (s *sender) dropOutdated(notices []notice) (current []notice) {
+	for _, old := range notices {
+		if n := s.noticeOf(s.notifier.Log, old.item, old.Event); s.wants(n) {
+			current = append(current, n)
+		} else {
+			n.item.Done()
+		}
+	}
+	return current
 }
 
 // compose sums up a burst, except for what is about no one skill, and the runs whose output is to be sent.

@@ -35,6 +35,7 @@ func (b *browser) unfinished(accepted int, granted, note, reason string) {
 
 func keepAnUnfinishedDecision(b *browser) {
 	t, s := b.serve(testenv.Options{})
+	s.NewToken("builder", api.Agent, skill.Public)
 	first := s.Submit(s.Agent(), testenv.Skill("job", "", testenv.Flagged))
 	b.navigate("/skills/job")
 	b.click("[name=accept]")

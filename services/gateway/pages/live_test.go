@@ -29,6 +29,10 @@ func outliveAnOutcome(b *browser) {
 	b.back("#decide")
 	b.count("#outcome p", 0)
 
+	// Nothing is offered for passing it on until there is another agent.
+	b.count(`#audience section, .bar a[href="/fleet"]`, 0)
+	s.NewToken("builder", api.Agent, skill.Public)
+	b.reload()
 	b.click("#share")
 	b.wantText("#outcome", "job is shared with every agent.")
 	b.reload()

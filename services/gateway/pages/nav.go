@@ -24,6 +24,7 @@ var navLinks = []navLink{
 var navConditions = map[string]func(request) bool{
 	"catalog":  request.HasCatalog,
 	"activity": request.hasTeam,
+	"fleet":    request.hasAudience,
 	"sources":  request.hasSources,
 }
 
@@ -36,3 +37,7 @@ func (v request) nav() (links []navLink) {
 	}
 	return links
 }
+
+// hasAudience reports whether a skill could go to anyone but one owner's one agent.
+// Until then, the pages offer nothing for passing skills on.
+func (v request) hasAudience() bool { return !v.IsSolo() }

@@ -78,7 +78,7 @@ func (s *site) queue(v request) error {
 		return err
 	}
 	page.ReviewQueue, page.Total = queue, queue.Pending+queue.Approved+queue.Rejected
-	page.MayPublish = v.may(lifecycle.Publish, lifecycle.Target{}) && page.Query.Status != api.Rejected
+	page.MayPublish = v.may(lifecycle.Publish, lifecycle.Target{}) && page.Query.Status != api.Rejected && v.hasAudience()
 	page.MayApprove, page.MaySubmit = v.may(lifecycle.Approve, lifecycle.Target{}), v.may(lifecycle.Submit, lifecycle.Target{})
 	page.MayAddSource = v.may(lifecycle.ManageSources, lifecycle.Target{})
 	page.Tabs = []tab{

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
@@ -78,6 +79,8 @@ func clearAQueueOfTwoPages(b *browser) {
 	b.click("#next-draft")
 	b.wantText("h1", "job-101")
 
+	b.count("#publish-ticked", 0)
+	s.NewToken("builder", api.Agent, skill.Public)
 	b.navigate("/?status=approved&search=job-00")
 	b.click("#tick-all")
 	b.click("#publish-ticked")

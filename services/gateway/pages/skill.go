@@ -29,6 +29,8 @@ type skillPage struct {
 	MayGrant, MayRefuse, MayErase, MayKeep, MayShare, MayTrigger bool
 	ShareAboveCeiling                                            bool
 	Agents                                                       []string
+	// ShowsAudience says that there is something to tell or choose about who gets it.
+	ShowsAudience bool
 	// OthersWait says that another skill has a waiting draft.
 	OthersWait bool
 	Machines   skillMachines
@@ -52,6 +54,7 @@ func (s *site) skill(v request) error {
 	if page.Agents, err = agents(v); err != nil {
 		return err
 	}
+	page.ShowsAudience = v.hasAudience() || page.Shared || page.Published || page.Unassigned
 	runs, err := v.Runs(page.Name)
 	if err != nil {
 		return err

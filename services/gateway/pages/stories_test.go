@@ -92,6 +92,7 @@ func reviewAFlaggedUpdate(b *browser) {
 	}
 
 	s.NewToken("other", api.Agent, skill.Public)
+	b.reload()
 	b.click("#share")
 	b.wantText("aside", "Shared with every agent")
 	b.fill("[name=agent]", "other")

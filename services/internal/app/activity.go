@@ -65,6 +65,12 @@ func (c Caller) People() (names []string) {
 	return names
 }
 
+// IsSolo is [lifecycle.State.IsSolo].
+func (c Caller) IsSolo() (solo bool) {
+	c.gate.Log.View(func(s *lifecycle.State) { solo = s.IsSolo() })
+	return solo
+}
+
 // candidates returns the newest few before a position, oldest first.
 func (c Caller) candidates(filter lifecycle.ActivityFilter, before uint64, limit int) ([]lifecycle.Candidate, error) {
 	found, err := store.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.Candidate, error) {

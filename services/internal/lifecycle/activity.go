@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
@@ -153,4 +154,21 @@ func (s *State) People(by Principal) (names []string) {
 	}
 	slices.Sort(names)
 	return names
+}
+
+// IsSolo reports whether the server has only ever had one person and one agent, and
+// publishes nothing.
+func (s *State) IsSolo() bool {
+	people, agents := 0, 0
+	for _, a := range s.accounts.named {
+		if a.role.IsPerson() {
+			people++
+		} else if a.role == api.Agent {
+			agents++
+		}
+		if people > 1 || agents > 1 {
+			return false
+		}
+	}
+	return !s.HasCatalog()
 }

@@ -38,12 +38,18 @@ func checkDescription(s *lintTarget, c *Check) {
 		c.advise(line, "the description has %d sentences; keep it to three, and move the rest into the body", n)
 	}
 	switch {
-	case mentions(s.Description, "when", "trigger", "use for", "use it ", "use this", "use to", "use if", "use on", "use after", "use before", "use during", "used for", "useful for", "good for", "invoke", "if the user", "if you"):
+	case mentions(s.Description, whenPhrases...):
 	case s.english:
 		c.advise(line, `the description does not say when to use the skill; add "Use when …"`)
 	case c.Outcome == OutcomePass:
 		c.add(OutcomeEvidence, FileName, line, "lint reads only English; check that the description says when to use the skill")
 	}
+}
+
+// whenPhrases are the ways in which a description says when to use its skill.
+var whenPhrases = []string{
+	"when", "trigger", "invoke", "if the user", "if you", "used for", "useful for", "good for",
+	"use for", "use it ", "use this", "use to", "use if", "use on", "use after", "use before", "use during", "use each", "use every",
 }
 
 func countSentences(text string) int {

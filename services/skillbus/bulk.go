@@ -160,14 +160,19 @@ func printBulk(action api.BulkAction, done []api.BulkResult) {
 		}
 	}
 	pastTense := map[api.BulkAction]string{api.BulkApprove: "approved", api.BulkReject: "rejected", api.BulkPublish: "published"}
-	if voted == 0 || voted < len(done) {
-		fmt.Println(pastTense[action], term.Count(len(done)-voted, "skill"))
+	printTotals(pastTense[action], len(done), voted)
+	if stuck > 0 {
+		fmt.Fprintf(os.Stderr, "For %d of them, nobody else is eligible to approve.\n", stuck)
+	}
+}
+
+// printTotals says how many of the skills are done, and how many have only a vote.
+func printTotals(done string, skills, voted int) {
+	if voted == 0 || voted < skills {
+		fmt.Println(done, term.Count(skills-voted, "skill"))
 	}
 	if voted > 0 {
 		fmt.Println(term.Warn("waiting for a second approval of"), term.Count(voted, "skill"))
-	}
-	if stuck > 0 {
-		fmt.Fprintf(os.Stderr, "For %d of them, nobody else is eligible to approve.\n", stuck)
 	}
 }
 

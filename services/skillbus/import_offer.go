@@ -77,13 +77,7 @@ func (o importOptions) offer(ctx context.Context, c *client.Client, b batch) err
 	if err := requests.Wait(); err != nil {
 		return fmt.Errorf("not every skill was approved; import again for the rest: %w", err)
 	}
-	voted := int(waiting.Load())
-	if voted > 0 {
-		fmt.Println(term.Warn("waiting for a second approval of"), term.Count(voted, "skill"))
-	}
-	if voted < len(offered) {
-		fmt.Println(term.Good("approved"), term.Count(len(offered)-voted, "skill"))
-	}
+	printTotals(term.Good("approved"), len(offered), int(waiting.Load()))
 	return nil
 }
 

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/skillbus/skillbus/services/agent/connect"
-
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/skillbus/daemon"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
@@ -65,7 +64,7 @@ func (o syncOptions) run(ctx context.Context, c *client.Client, dir string) erro
 	}
 	folder.Remember(dir)
 	if result.Failed > 0 {
-		return fmt.Errorf("%s could not be brought into line", term.Count(result.Failed, "skill"))
+		return fmt.Errorf("%s could not be brought up to date", term.Count(result.Failed, "skill"))
 	}
 	fmt.Fprintf(os.Stderr, "%s holds %s\n", term.Line(dir), term.Count(result.Active, "approved skill"))
 	if result.CheckedOnly {

@@ -138,7 +138,7 @@ func (a Agent) Wake(ctx context.Context, commandFor func(api.Run) ([]string, err
 // LogChange logs a failure as an error, since a service keeps standard error alone.
 func LogChange(change folder.Change) {
 	if change.Kind == folder.Failed {
-		slog.Error("a skill could not be brought into line", "folder", change.Path, "error", change.Err)
+		slog.Error("a skill could not be brought up to date", "folder", change.Path, "error", change.Err)
 	} else {
 		term.Log(term.Line(change.String()))
 	}

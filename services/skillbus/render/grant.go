@@ -37,11 +37,26 @@ func Grant(d api.Detail) {
 	} else if len(policy.Triggers(d.Grant)) > 0 {
 		fmt.Printf("  %-10s %s\n", "next run", term.Warn("never: quiet hours silence every trigger"))
 	}
-	offers := slices.DeleteFunc(entries, func(entry review.GrantEntry) bool { return entry.Granted })
-	if len(offers) > 0 {
-		fmt.Println(term.Bold("Not granted"))
+	var lifted, offers []review.GrantEntry
+	unconfined := slices.Contains(d.Grant, policy.Unconfined)
+	for _, entry := range entries {
+		switch {
+		case entry.Granted:
+		case unconfined && (entry.Kind == events.GrantTool || entry.Kind == events.GrantHost):
+			lifted = append(lifted, entry)
+		default:
+			offers = append(offers, entry)
+		}
 	}
-	for _, entry := range offers {
+	printEntries("Allowed only while it is unconfined", lifted)
+	printEntries("Not granted", offers)
+}
+
+func printEntries(heading string, entries []review.GrantEntry) {
+	if len(entries) > 0 {
+		fmt.Println(term.Bold(heading))
+	}
+	for _, entry := range entries {
 		fmt.Println(" ", GrantEntry(entry))
 	}
 }

@@ -45,6 +45,12 @@ func SplitName(full string) (scope, name string) {
 	return "", full
 }
 
+// BareName is a full name without its scope, and so the name of the skill's folder.
+func BareName(full string) string {
+	_, name := SplitName(full)
+	return name
+}
+
 // FoldFullName is FoldName for a name that may start with a scope and a slash.
 func FoldFullName(full string) (string, error) {
 	scope, name, scoped := strings.Cut(full, "/")

@@ -17,6 +17,9 @@ const FileName = "SKILL.md"
 // IsSkillFile reports whether name is SKILL.md, in any case.
 func IsSkillFile(name string) bool { return isOneOf(name, FileName) }
 
+// IsSkillEntry is IsSkillFile for an entry of a folder.
+func IsSkillEntry(e fs.DirEntry) bool { return IsSkillFile(e.Name()) }
+
 func isOneOf(name string, names ...string) bool {
 	// Equal lengths keep out the letters that Unicode folds onto ASCII ones.
 	return slices.ContainsFunc(names, func(n string) bool { return len(n) == len(name) && strings.EqualFold(n, name) })

@@ -15,11 +15,9 @@ import (
 	"github.com/skillbus/skillbus/services/agent/doctor"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/render"
-	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
 func doctorCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "List what your agents will load, and try whether the gate works",
@@ -43,22 +41,18 @@ findings) and checks (name, folder, ok, detail).`,
 		Example: `  skillbus doctor
   skillbus doctor --json`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			report, err := examineMachine(cmd.Context())
-			if err != nil {
-				return err
-			}
-			show := render.Doctor
-			if asJSON {
-				show = term.PrintJSON[doctor.Report]
-			}
-			if err := show(report); err != nil || report.OK {
-				return err
-			}
-			return errReported
-		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	show := withJSONFlag(cmd, render.Doctor)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		report, err := examineMachine(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if err := show(report); err != nil {
+			return err
+		}
+		return failIf(!report.OK)
+	}
 	return cmd
 }
 

@@ -146,7 +146,7 @@ func runEditor(ctx context.Context, dir string) error {
 	}
 	file := skill.FileName
 	entries, _ := os.ReadDir(dir) // the editor reports the error
-	if i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return skill.IsSkillFile(e.Name()) }); i >= 0 {
+	if i := slices.IndexFunc(entries, skill.IsSkillEntry); i >= 0 {
 		file = entries[i].Name()
 	}
 	// Not stopped with ctx: an interrupt in the editor is the editor's to handle.

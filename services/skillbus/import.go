@@ -160,7 +160,7 @@ func (o importOptions) check(ctx context.Context, c *client.Client, dir string) 
 	if err != nil {
 		return fmt.Errorf("%w; name the folder that holds the agent's skills", err)
 	}
-	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return skill.IsSkillFile(e.Name()) }) {
+	if slices.ContainsFunc(entries, skill.IsSkillEntry) {
 		return invalid(fmt.Errorf("%s is one skill; import the folder that holds it, or use skillbus submit", dir))
 	}
 	if me, err := c.Me(ctx); err == nil && me.Role != api.Owner {

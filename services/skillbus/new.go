@@ -43,7 +43,7 @@ To write the skill into another folder, put that folder before the name.`,
 			dir := filepath.Join(parent, name)
 			// A folder that cannot be listed is missing, or fails the write below.
 			entries, _ := os.ReadDir(dir)
-			if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return skill.IsSkillFile(e.Name()) }) {
+			if slices.ContainsFunc(entries, skill.IsSkillEntry) {
 				return invalid(fmt.Errorf("a skill already exists in %s; edit it, or choose another name", dir))
 			}
 			b, err := skill.Template(name)

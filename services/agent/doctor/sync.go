@@ -95,7 +95,7 @@ func compare(ctx context.Context, server *client.Client, dir, scope string) (beh
 	for _, d := range delivery.Active {
 		active[d.Name] = d.Digest
 		// A project's checkout need not have every skill of its scope.
-		_, bare := skill.SplitName(d.Name)
+		bare := skill.BareName(d.Name)
 		if _, err := os.Stat(filepath.Join(dir, bare)); err != nil && scope == "" {
 			behind = append(behind, d.Name+" is approved but not installed")
 		}

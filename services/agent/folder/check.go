@@ -20,7 +20,7 @@ func (p *pass) checkInPlace(ctx context.Context, delivery api.Delivery) {
 		if old := known[path]; old != nil {
 			*e = entry{Name: old.Name, Digest: old.Digest, Local: old.Local}
 		}
-		if name, _ := identify(dir); name != "" && name != bareName(e.Name) {
+		if name, _ := identify(dir); name != "" && name != skill.BareName(e.Name) {
 			e = &entry{Name: skill.JoinName(p.record.Scope, name)}
 		}
 		d, isActive := active[e.Name]

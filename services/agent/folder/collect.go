@@ -31,7 +31,7 @@ func (p *pass) collectEdits(ctx context.Context, e *entry, dir string, old, part
 	if len(edits) == 0 || old == nil || p.inbox() == "" {
 		return c, r, nil
 	}
-	path := p.join(bareName(e.Name))
+	path := p.join(skill.BareName(e.Name))
 	copyDir, err := p.addToWorkingCopy(ctx, e, dir, old, edits)
 	if !p.check(e.Name, path, err) {
 		return c, r, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 func (p *pass) activeByName(delivery api.Delivery) map[string]api.Grant {
@@ -33,21 +34,21 @@ func (p *pass) resolveClashes(active map[string]api.Grant) (picked []api.Grant) 
 	holders := map[string]string{}
 	names := slices.Sorted(maps.Keys(active))
 	for _, name := range names {
-		if bare := bareName(name); holders[bare] == "" || name == bare {
+		if bare := skill.BareName(name); holders[bare] == "" || name == bare {
 			holders[bare] = name
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.gate.Originals)) {
 		name := p.gate.Originals[path]
-		if _, isActive := active[name]; isActive || path == bareName(name) {
-			holders[bareName(name)] = name
+		if _, isActive := active[name]; isActive || path == skill.BareName(name) {
+			holders[skill.BareName(name)] = name
 		}
 	}
 	for folder, e := range p.record.Skills {
 		holders[folder] = e.Name
 	}
 	for _, name := range names {
-		d, bare := active[name], bareName(name)
+		d, bare := active[name], skill.BareName(name)
 		// An original that is this very version is no other skill.
 		isOriginal := p.record.Skills[bare] == nil && p.gate.Digests[bare] == d.Digest && active[holders[bare]].Name == ""
 		if isOriginal {

@@ -65,7 +65,7 @@ func readDraft(dir string, inUse bool) (*Draft, error) {
 		}
 	}
 	// Under another name it is another skill.
-	if manifest, err := d.Manifest(); err == nil && manifest.Name != bareName(d.name) {
+	if manifest, err := d.Manifest(); err == nil && manifest.Name != skill.BareName(d.name) {
 		d.name, d.base, d.copy = "", "", nil
 	}
 	return d, nil

@@ -34,7 +34,7 @@ func isLink(path string) bool {
 // isSkill reports whether dir has a SKILL.md of its own.
 func isSkill(dir string) bool {
 	entries, _ := os.ReadDir(dir) // what cannot be read is not loaded either
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return skill.IsSkillFile(e.Name()) })
+	return slices.ContainsFunc(entries, skill.IsSkillEntry)
 }
 
 func sameFile(a, b string) bool {

@@ -30,7 +30,7 @@ func (p *pass) changed(installed []api.Grant) (due []api.Grant) {
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, d := range installed {
-		folder := bareName(d.Name)
+		folder := skill.BareName(d.Name)
 		if p.tree != nil {
 			changedAt[i], _ = p.tree.Changed(p.join(folder))
 			if at, wasClean := p.clean[folder]; wasClean && at.Equal(changedAt[i]) {
@@ -45,7 +45,7 @@ func (p *pass) changed(installed []api.Grant) (due []api.Grant) {
 	}
 	_ = readers.Wait() // a folder that cannot be read needs work
 	for i, d := range installed {
-		if folder := bareName(d.Name); !needsWork[i] {
+		if folder := skill.BareName(d.Name); !needsWork[i] {
 			p.clean[folder] = changedAt[i]
 		} else if p.hasSettled(folder, maxEditWait) {
 			due = append(due, d)

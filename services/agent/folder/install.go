@@ -50,13 +50,13 @@ func (p *pass) install(ctx context.Context, skills []api.Grant) {
 		saveErr := p.save()
 		for _, j := range jobs {
 			// Edits are undone even on a full disk.
-			if j.err == nil && (saveErr == nil || j.dir == p.join(bareName(j.Name))) {
+			if j.err == nil && (saveErr == nil || j.dir == p.join(skill.BareName(j.Name))) {
 				j.err = p.finish(j)
 			}
-			if e := p.record.Skills[bareName(j.Name)]; j.err != nil && e != nil && (e.Digest == j.Digest || e.Next != "") {
+			if e := p.record.Skills[skill.BareName(j.Name)]; j.err != nil && e != nil && (e.Digest == j.Digest || e.Next != "") {
 				p.markDiffering(j.Name)
 			}
-			p.check(j.Name, p.join(bareName(j.Name)), cmp.Or(j.err, saveErr))
+			p.check(j.Name, p.join(skill.BareName(j.Name)), cmp.Or(j.err, saveErr))
 		}
 	}
 }
@@ -68,9 +68,9 @@ func (p *pass) download(ctx context.Context, skills []api.Grant) (jobs []*job) {
 		j := &job{Grant: d}
 		jobs = append(jobs, j)
 		downloads.Go(func() error {
-			dir := p.join(bareName(d.Name))
+			dir := p.join(skill.BareName(d.Name))
 			j.version, j.err = p.fetchVersion(ctx, d.Name, d.Digest, dir)
-			if e := p.record.Skills[bareName(d.Name)]; e != nil {
+			if e := p.record.Skills[skill.BareName(d.Name)]; e != nil {
 				j.old, j.partial = p.versionsOf(ctx, e, dir)
 			}
 			return nil
@@ -89,7 +89,7 @@ func (p *pass) versionsOf(ctx context.Context, e *entry, dir string) (old, parti
 
 // prepare makes room for a skill and saves its edits. It changes no approved file.
 func (p *pass) prepare(ctx context.Context, j *job) error {
-	folder := bareName(j.Name)
+	folder := skill.BareName(j.Name)
 	j.dir = p.join(folder)
 	e := p.record.Skills[folder]
 	if e == nil || e.Digest == "" && p.originalOf(j) != "" || exists(j.dir) && !isFolder(j.dir) {
@@ -137,7 +137,7 @@ func (p *pass) openKept(j *job, e *entry) error {
 }
 
 func (p *pass) finish(j *job) error {
-	folder := bareName(j.Name)
+	folder := skill.BareName(j.Name)
 	e, dir := p.record.Skills[folder], p.join(folder)
 	err := j.rewriter.rewrite(j.comparison, j.version)
 	j.rewriter.aside.report(p.Report, dir)
@@ -180,7 +180,7 @@ func (p *pass) returnKept(e *entry, version *skill.Bundle) error {
 		return err
 	}
 	own := slices.Concat(c.Data, c.Local)
-	if err := addFiles(p.join(bareName(e.Name)), kept, own, move); err != nil {
+	if err := addFiles(p.join(skill.BareName(e.Name)), kept, own, move); err != nil {
 		return err
 	}
 	for _, file := range own {

@@ -138,11 +138,6 @@ func (l layout) keptDir(name string) string { return filepath.Join(l.state, "kep
 // fileName turns a skill's full name into one file name.
 func fileName(name string) string { return strings.ReplaceAll(name, "/", "+") }
 
-func bareName(name string) string {
-	_, bare := skill.SplitName(name)
-	return bare
-}
-
 // isName reports whether name is a skill's full name, and so safe in a path.
 func isName(name string) bool {
 	folded, err := skill.FoldFullName(name)

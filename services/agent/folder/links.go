@@ -42,7 +42,7 @@ func (p *pass) takeOverLinks(j *job, path string, original *skill.Bundle) error 
 	// The working copy has the edits already.
 	j.old = nil
 	if exists(dir) {
-		return p.renameOriginal(path, bareName(j.Name))
+		return p.renameOriginal(path, skill.BareName(j.Name))
 	}
 	p.gate.forgetOriginal(path)
 	return nil

@@ -158,7 +158,7 @@ func (p *pass) overwriteWorkingCopy(w *workingCopy, from, name string) error {
 
 // skillFileEntryLast keeps a folder a skill until it is empty, in case of a crash.
 func skillFileEntryLast(entries []fs.DirEntry) []fs.DirEntry {
-	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return skill.IsSkillFile(e.Name()) }); i >= 0 {
+	if i := slices.IndexFunc(entries, skill.IsSkillEntry); i >= 0 {
 		entries[i], entries[len(entries)-1] = entries[len(entries)-1], entries[i]
 	}
 	return entries

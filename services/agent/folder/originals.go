@@ -47,7 +47,7 @@ func (p *pass) originalOf(j *job) (best string) {
 		if p.gate.Digests[path] == j.Digest {
 			rank += 2
 		}
-		if path == bareName(j.Name) {
+		if path == skill.BareName(j.Name) {
 			rank++
 		}
 		if p.gate.Originals[path] == j.Name && rank > bestRank {
@@ -81,7 +81,7 @@ func (p *pass) claimFolder(j *job, e *entry) error {
 		change.Kind, change.MovedTo = Linked, source
 		err = p.takeOverLinks(j, path, original)
 	} else if change.MovedTo, err = p.copyAside(j.Name, original); err == nil {
-		err = p.renameOriginal(path, bareName(j.Name))
+		err = p.renameOriginal(path, skill.BareName(j.Name))
 	}
 	if err == nil {
 		p.Report(change)
@@ -92,7 +92,7 @@ func (p *pass) claimFolder(j *job, e *entry) error {
 // clearFolder makes way for a skill, unless its own files are what is there.
 // Originals of other skills are renamed, and so stay live.
 func (p *pass) clearFolder(j *job) error {
-	folder, own := bareName(j.Name), p.originalOf(j)
+	folder, own := skill.BareName(j.Name), p.originalOf(j)
 	if !exists(j.dir) || own != "" && sameFile(p.join(own), j.dir) {
 		return nil
 	}
@@ -152,7 +152,7 @@ func (p *pass) renameOriginal(from, to string) error {
 func (p *pass) withdrawOriginals(withdrawn map[string]bool) {
 	for _, path := range slices.Sorted(maps.Keys(p.gate.Originals)) {
 		name := p.gate.Originals[path]
-		if withdrawn[path] && bareName(name) != path {
+		if withdrawn[path] && skill.BareName(name) != path {
 			if found, _ := identify(p.join(path)); found == path {
 				name = path // whatever the gate file says
 			}
@@ -169,8 +169,8 @@ func (p *pass) withdrawOriginals(withdrawn map[string]bool) {
 func (p *pass) retireOriginals() {
 	for _, path := range slices.Sorted(maps.Keys(p.gate.Originals)) {
 		name := p.gate.Originals[path]
-		if e := p.record.Skills[bareName(name)]; e != nil && e.Name == name && e.Digest != "" {
-			if path == bareName(name) {
+		if e := p.record.Skills[skill.BareName(name)]; e != nil && e.Name == name && e.Digest != "" {
+			if path == skill.BareName(name) {
 				p.gate.forgetOriginal(path)
 			} else {
 				p.check(name, p.join(path), p.setOriginalAside(path))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 // A pass brings the folder up to date with one delivery, under the lock.
@@ -115,7 +116,7 @@ func (p *pass) update(ctx context.Context, delivery api.Delivery) {
 	p.withdraw(ctx, active, delivery.Withdrawn)
 	var decided, others []api.Grant
 	for _, d := range p.resolveClashes(active) {
-		e := p.record.Skills[bareName(d.Name)]
+		e := p.record.Skills[skill.BareName(d.Name)]
 		if e != nil {
 			e.Grant = &d
 		}

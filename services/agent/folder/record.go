@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 // recordFormat is 0 in a record that the first release wrote.
@@ -66,7 +67,7 @@ func (l layout) readRecord() record {
 		if e != nil {
 			e.Name = cmp.Or(e.Name, folder)
 		}
-		if e == nil || !isName(e.Name) || !filepath.IsLocal(folder) || r.Scope == "" && folder != bareName(e.Name) {
+		if e == nil || !isName(e.Name) || !filepath.IsLocal(folder) || r.Scope == "" && folder != skill.BareName(e.Name) {
 			delete(r.Skills, folder)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/treewatch"
 )
 
@@ -102,7 +103,7 @@ func (p *pass) restoreLink(m gateMove) error {
 	if _, err := os.Stat(source); err != nil {
 		return nil //nolint:nilerr // the installed copy is all that is left
 	}
-	if e := p.record.Skills[filepath.Base(m.To)]; e != nil && m.To == p.join(bareName(e.Name)) && isFolder(m.To) {
+	if e := p.record.Skills[filepath.Base(m.To)]; e != nil && m.To == p.join(skill.BareName(e.Name)) && isFolder(m.To) {
 		if version := p.storedVersion(e.Name, e.Digest); version != nil {
 			if c, err := p.record.baseline(e, version).Compare(m.To); err == nil {
 				_ = addFiles(source, m.To, slices.Concat(c.Data, c.Local), move) // what stays goes aside
@@ -111,7 +112,7 @@ func (p *pass) restoreLink(m gateMove) error {
 		if _, err := p.moveAside(m.To); err != nil {
 			return err
 		}
-		delete(p.record.Skills, bareName(e.Name))
+		delete(p.record.Skills, skill.BareName(e.Name))
 	}
 	if exists(from) {
 		if _, err := p.moveAside(from); err != nil {

@@ -108,7 +108,7 @@ func (p *pass) pruneVersion(ctx context.Context, file string) error {
 		if err != nil {
 			return err
 		}
-		p.Report(Change{Kind: Preserved, Name: name, Path: p.join(bareName(name)), MovedTo: to})
+		p.Report(Change{Kind: Preserved, Name: name, Path: p.join(skill.BareName(name)), MovedTo: to})
 	}
 	return os.Remove(file)
 }

@@ -31,7 +31,7 @@ func (p *pass) withdraw(ctx context.Context, active map[string]api.Grant, withdr
 	p.uninstall(ctx, ended)
 	// In a gated folder, a skill that is written again goes to the inbox.
 	for _, name := range slices.Sorted(maps.Keys(withdrawn)) {
-		if dir := p.join(name); p.gate.Inbox == "" && name == bareName(name) && p.record.Skills[name] == nil && isSkill(dir) && !holdsAny(dir, active) {
+		if dir := p.join(name); p.gate.Inbox == "" && name == skill.BareName(name) && p.record.Skills[name] == nil && isSkill(dir) && !holdsAny(dir, active) {
 			_, err := p.setAside(name, dir)
 			p.check(name, dir, err)
 		}
@@ -92,7 +92,7 @@ func (p *pass) uninstall(ctx context.Context, folders []string) {
 }
 
 func (p *pass) moveToKept(e *entry) error {
-	dir, kept := p.join(bareName(e.Name)), p.keptDir(e.Name)
+	dir, kept := p.join(skill.BareName(e.Name)), p.keptDir(e.Name)
 	if !exists(dir) {
 		return nil
 	}
@@ -122,6 +122,6 @@ func (p *pass) removeApprovedFiles(ctx context.Context, e *entry, dir string) er
 	if err != nil {
 		return err
 	}
-	defer r.aside.report(p.Report, p.join(bareName(e.Name)))
+	defer r.aside.report(p.Report, p.join(skill.BareName(e.Name)))
 	return r.rewrite(c, nothing)
 }

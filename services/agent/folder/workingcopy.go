@@ -47,14 +47,14 @@ func readWorkingCopy(dir string) *workingCopy {
 // workingCopyOf returns the working copy of a skill, which may not exist yet. It
 // has the bare name, unless another skill's has that.
 func workingCopyOf(inbox, name string) *workingCopy {
-	if scoped := filepath.Join(inbox, fileName(name)); name != bareName(name) && exists(scoped) {
+	if scoped := filepath.Join(inbox, fileName(name)); name != skill.BareName(name) && exists(scoped) {
 		return readWorkingCopy(scoped)
 	}
-	w := readWorkingCopy(filepath.Join(inbox, bareName(name)))
+	w := readWorkingCopy(filepath.Join(inbox, skill.BareName(name)))
 	if !isSkill(w.dir) {
 		return w
 	}
-	if found, _ := identify(w.dir); w.Name != "" && w.Name != name || found != "" && found != bareName(name) {
+	if found, _ := identify(w.dir); w.Name != "" && w.Name != name || found != "" && found != skill.BareName(name) {
 		scope, bare := skill.SplitName(name)
 		return readWorkingCopy(filepath.Join(inbox, scope+"+"+bare))
 	}
@@ -200,7 +200,7 @@ func (p *pass) advanceWorkingCopy(e *entry, version *skill.Bundle) error {
 	}
 	e.Local = slices.Concat(e.Local, ignoredFiles(c))
 	own := slices.DeleteFunc(slices.Concat(c.Data, c.Local), func(file string) bool { return filepath.Base(file) == ".git" })
-	return addFiles(p.join(bareName(e.Name)), w.dir, own, func(from, to string) error {
+	return addFiles(p.join(skill.BareName(e.Name)), w.dir, own, func(from, to string) error {
 		from, err := filepath.EvalSymlinks(from)
 		if err != nil || !w.isLinked() && os.Link(from, to) == nil {
 			return ignoreMissing(err)

@@ -66,7 +66,7 @@ func (w *world) update(change func()) {
 
 // approve takes more files as pairs of path and text.
 func (w *world) approve(name, body string, more ...string) string {
-	_, bare := skill.SplitName(name)
+	bare := skill.BareName(name)
 	files := []skill.File{
 		{Path: "SKILL.md", Data: []byte(skillMD(bare, body))},
 		{Path: "scripts/run.sh", Data: []byte("date\n"), Executable: true},

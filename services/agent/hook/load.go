@@ -72,7 +72,7 @@ func (h Hook) checkSkill(ctx context.Context, s folder.Skill) (api.Grant, denial
 		}
 		s.Name, _ = skill.FoldName(filepath.Base(s.Dir))
 	}
-	if _, bare := skill.SplitName(h.Scheduled); s.Custody == folder.Foreign && s.Name == bare {
+	if bare := skill.BareName(h.Scheduled); s.Custody == folder.Foreign && s.Name == bare {
 		s.Name = h.Scheduled
 	}
 	gated = gated || s.Name != "" && s.Name == h.Scheduled

@@ -70,7 +70,7 @@ func (j *job) execute(ctx context.Context) error {
 // describe fills in the command. The version is unpacked afresh, so that what runs
 // is what was approved, whatever has become of any installed copy.
 func (j *job) describe(bundle *skill.Bundle) error {
-	_, bare := skill.SplitName(j.run.Skill)
+	bare := skill.BareName(j.run.Skill)
 	dir := filepath.Join(j.temp, bare)
 	if err := bundle.Write(dir); err != nil {
 		return err

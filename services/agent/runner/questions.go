@@ -14,7 +14,7 @@ import (
 func (j *job) questions(token string) http.Handler {
 	tooMuch := api.Refuse(api.Forbidden, "inside a run, skillbus answers only what that run may use; see skillbus check")
 	grant := func(r *http.Request) (api.Grant, error) {
-		_, bare := skill.SplitName(j.run.Skill)
+		bare := skill.BareName(j.run.Skill)
 		if name, run := r.PathValue("name"), r.PathValue("run"); name != j.run.Skill && name != bare || run != "" && run != j.run.ID {
 			return api.Grant{}, tooMuch
 		}

@@ -44,7 +44,7 @@ func (t *Tree) add(dir string, changed time.Time) {
 	t.watch(dir)
 	entries, _ := os.ReadDir(dir) // whoever reads the skill reports the error
 	f := &folder{children: map[string]bool{}}
-	f.inSkill = slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return skill.IsSkillFile(e.Name()) })
+	f.inSkill = slices.ContainsFunc(entries, skill.IsSkillEntry)
 	if parent := t.folders[filepath.Dir(dir)]; parent != nil {
 		parent.children[dir] = true
 		f.inSkill = f.inSkill || parent.inSkill

@@ -11,6 +11,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/runner"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
@@ -98,12 +99,7 @@ func showFailure(ctx context.Context, part string, problem error, resolved func(
 	defer task.End(nil)
 	for {
 		task.Report(problem)
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Second):
-		}
-		if resolved() {
+		if !bus.Sleep(ctx, time.Second) || resolved() {
 			return
 		}
 	}

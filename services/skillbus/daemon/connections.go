@@ -14,6 +14,7 @@ import (
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -58,10 +59,7 @@ func (c Connections) Run(ctx context.Context) error {
 				})
 			}
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(connectionsInterval):
-		}
+		bus.Sleep(ctx, connectionsInterval)
 	}
 	for _, group := range running {
 		group.cancel()

@@ -19,6 +19,7 @@ import (
 	"github.com/skillbus/skillbus/services/agent/inbox"
 	"github.com/skillbus/skillbus/services/agent/report"
 	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/render"
@@ -87,10 +88,7 @@ func keepWatchingInbox(ctx context.Context, c *client.Client, inbox string, o Sk
 		}
 		task := telemetry.StartTask("inbox", telemetry.StuckAfter)
 		task.Report(err)
-		select {
-		case <-ctx.Done():
-		case <-time.After(retryDelay):
-		}
+		bus.Sleep(ctx, retryDelay)
 		task.End(nil)
 	}
 }

@@ -161,11 +161,27 @@ func checkFormat1(t *testing.T, s *testenv.Server) {
 
 func checkFormat2(t *testing.T, s *testenv.Server) {
 	wantStored(t, s,
-		"WANT",
+		"handed-over of builder, shared false, flagged false, 8 events: active",
+		"helpful-cleanup of agent, shared false, flagged true, 3 events: rejected",
+		"house-style of agent, shared true, flagged false, 11 events: superseded active",
+		"leaky of agent, shared false, flagged false, 5 events: erased",
+		"notion-tasks of agent, shared false, flagged false, 9 events: active pending",
+		"old/retired of agent, shared false, flagged false, 3 events: withdrawn",
+		"release-notes of agent, shared false, flagged false, 4 events: active",
+		"team/mistake of agent, shared false, flagged false, 3 events: withdrawn",
+		"team/retired of agent, shared false, flagged false, 5 events: active",
+		"team/sql-style of agent, shared false, flagged false, 6 events: superseded active",
+		"agent is agent up to CONFIDENTIAL",
+		"audit is subscriber up to CONFIDENTIAL",
+		"auditor is auditor up to CONFIDENTIAL",
+		"builder is agent up to INTERNAL",
+		"data-lead is reviewer up to CONFIDENTIAL",
+		"lead is reviewer up to CONFIDENTIAL",
+		"members-agent is agent up to INTERNAL",
+		"owner is owner up to CONFIDENTIAL",
 	)
 	s.Wants(0, []string{"grant", "notion-tasks"}, "files.notion.example", "NOTION_TOKEN", "~/notes", "16:30")
-	s.Wants(0, []string{"show", "notion-tasks"}, "Waiting for a second person")
-	s.Wants(0, []string{"show", "house-style"}, "Read it all.", "It needs no host.")
+	s.Wants(0, []string{"show", "house-style"}, "VoteCast", "Read it all.", "It needs no host.")
 	s.Wants(0, []string{"source", "list"}, "file:///srv/team.git", "Followed")
 	s.Wants(0, []string{"catalog", "--agent", "builder", "--added"}, "release-notes")
 	s.Wants(0, []string{"show", "leaky"}, "It held a password.")

@@ -104,7 +104,7 @@ func (s *fixture) wholeStore() []operation {
 		route("GET /v1/fleet/use", func() { must(s.owner.FleetUse(s.ctx)) }).onAll().after(synced),
 		s.page("/fleet").onAll().after(synced),
 		s.page("/fleet/use").onAll().after(synced),
-		s.page("/skills/subject/machines").after(synced),
+		s.page("/fleet?skill=subject").onAll().after(synced),
 		owner("events"),
 		owner("rescan"),
 		owner("verify"),

@@ -79,6 +79,7 @@ func (s *fixture) pages() []operation {
 		get("/skills/subject"),
 		get("/skills/subject/file?path=SKILL.md"),
 		get("/skills/subject/change?path=SKILL.md&from=FIRST"),
+		get("/skills/subject/history"),
 		get("/schedule").onAll(),
 		get("/skills/subject/erase?digest=DIGEST").after(s.withdraw),
 		get("/skills/subject/runs/RUN").after(s.runOnce),

@@ -14,6 +14,8 @@ type erasePage struct {
 	api.Detail
 	// Remaining is empty unless the caller may erase.
 	Remaining []api.NamedVersion
+	// Unlisted counts the skill's versions that Remaining leaves out.
+	Unlisted int
 	// MayEraseAll says that there are other versions, and that all may go at once.
 	MayEraseAll bool
 	Advice      string
@@ -30,6 +32,12 @@ func newErasePage(v request, detail api.Detail) (erasePage, error) {
 	if _, err := v.PlanErasure(detail.Name, ""); err == nil {
 		page.MayEraseAll = slices.ContainsFunc(plan.Remaining, func(other api.NamedVersion) bool { return other.Name == detail.Name })
 	}
+	// The versions just before and after are the likeliest to hold the same text.
+	page.Remaining = slices.DeleteFunc(slices.Clone(plan.Remaining), func(other api.NamedVersion) bool {
+		distance := max(other.Number-detail.Version.Number, detail.Version.Number-other.Number)
+		return other.Name == detail.Name && other.Standing != api.Active && distance > recentShown
+	})
+	page.Unlisted = len(plan.Remaining) - len(page.Remaining)
 	for _, entry := range detail.History {
 		if entry.Event == "SkillErased" && entry.Digest == detail.Version.Digest {
 			page.Erasure = entry

@@ -159,6 +159,7 @@ func TestALongPastIsCountedAndReachable(t *testing.T) {
 	for path, wants := range map[string][]string{
 		"/skills/job":                           {"See all 35", "in place of version 1", "Only the worst 200 of", "may be warnings too", "200+"},
 		"/skills/job?digest=" + replaced.Digest: {"<button>Approve version 2 after all"},
+		"/skills/job/erase":                     {"job, version 1<", "job, version 34<", "and 3 more"},
 		"/skills/job/history?page=99":           {"Approved</strong>"},
 		"/skills/job/history?show=versions":     {">Version 1<", ">Version 35<"},
 	} {

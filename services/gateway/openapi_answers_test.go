@@ -82,18 +82,45 @@ func (in *validatingTransport) check(what string, documented payload, header htt
 	if content.Schema == nil {
 		return
 	}
-	// The validator looks for definitions where JSON Schema keeps them.
-	root := testenv.Must(json.Marshal(&jsonschema.Schema{AllOf: []*jsonschema.Schema{content.Schema}, Defs: in.document.Components.Schemas}))(in.t)
-	root = bytes.ReplaceAll(root, []byte(schemasAt), []byte("#/$defs/"))
+	schema := in.resolve(content.Schema)
 	values := [][]byte{data}
 	if mediaType == "application/x-ndjson" {
 		values = slices.Collect(bytes.Lines(data))
 	}
 	for _, value := range values {
-		if err := testenv.ValidateJSON(fromJSON[*jsonschema.Schema](root), value); err != nil {
+		if err := validateJSON(schema, value); err != nil {
 			in.t.Errorf("%s %s\n%.600v", what, value, err)
 		}
 	}
+}
+
+var reference = regexp.MustCompile(schemasAt + `(\w+)`)
+
+// resolve gives a schema only the definitions that it needs, since resolving all of
+// them for each answer would take most of the test's time.
+func (in *validatingTransport) resolve(schema *jsonschema.Schema) *jsonschema.Resolved {
+	root := &jsonschema.Schema{AllOf: []*jsonschema.Schema{schema}, Defs: map[string]*jsonschema.Schema{}}
+	var define func(*jsonschema.Schema)
+	define = func(user *jsonschema.Schema) {
+		for _, m := range reference.FindAllStringSubmatch(string(testenv.Must(json.Marshal(user))(in.t)), -1) {
+			if _, defined := root.Defs[m[1]]; !defined {
+				root.Defs[m[1]] = in.document.Components.Schemas[m[1]]
+				define(root.Defs[m[1]])
+			}
+		}
+	}
+	define(schema)
+	// The validator looks for definitions where JSON Schema keeps them.
+	moved := bytes.ReplaceAll(testenv.Must(json.Marshal(root))(in.t), []byte(schemasAt), []byte("#/$defs/"))
+	return testenv.Must(fromJSON[*jsonschema.Schema](moved).Resolve(nil))(in.t)
+}
+
+func validateJSON(schema *jsonschema.Resolved, document []byte) error {
+	var value any
+	if err := json.Unmarshal(document, &value); err != nil {
+		return err
+	}
+	return schema.Validate(value)
 }
 
 func (in *validatingTransport) client(url, token string) *client.Client {
@@ -209,7 +236,7 @@ func TestRealAnswersMatchOpenAPI(t *testing.T) {
 
 	for e, err := range owner.Events(ctx, 0, false) {
 		name := testenv.Must(e, err)(t).Data.Name()
-		if err := testenv.ValidateJSON(testenv.EventSchema(name), testenv.Must(json.Marshal(e))(t)); err != nil {
+		if err := validateJSON(testenv.Must(testenv.EventSchema(name).Resolve(nil))(t), testenv.Must(json.Marshal(e))(t)); err != nil {
 			t.Errorf("a real %s does not match its schema: %v", name, err)
 		}
 	}

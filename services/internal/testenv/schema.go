@@ -2,7 +2,6 @@ package testenv
 
 import (
 	"bytes"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -117,19 +116,6 @@ func enum(values ...string) *jsonschema.Schema {
 		schema.Enum = append(schema.Enum, value)
 	}
 	return schema
-}
-
-// ValidateJSON checks a JSON document.
-func ValidateJSON(schema *jsonschema.Schema, document []byte) error {
-	resolved, err := schema.Resolve(nil)
-	if err != nil {
-		return err
-	}
-	var value any
-	if err := json.Unmarshal(document, &value); err != nil {
-		return err
-	}
-	return resolved.Validate(value)
 }
 
 // BlankEvent returns an event of the named kind that says nothing.

@@ -47,12 +47,17 @@ func bubblewrapArgs(files view) []string {
 		"--as-pid-1", "--die-with-parent",
 		"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp",
 	}
-	for _, path := range files.paths() {
-		bind := "--ro-bind"
-		if files.writable[path] {
-			bind = "--bind"
+	for _, path := range files.layers() {
+		switch kind, isHidden := files.hidden[path]; {
+		case kind.IsDir():
+			args = append(args, "--tmpfs", path)
+		case isHidden: // No device can be opened through such a mount.
+			args = append(args, "--ro-bind", os.DevNull, path)
+		case files.writable[path]:
+			args = append(args, "--bind", path, path)
+		default:
+			args = append(args, "--ro-bind", path, path)
 		}
-		args = append(args, bind, path, path)
 	}
 	for _, link := range files.looseLinks() {
 		args = append(args, "--symlink", files.links[link], link)

@@ -208,6 +208,36 @@ func TestAGrantedFolderNeverOpensAProtectedOne(t *testing.T) {
 	}
 }
 
+func TestOfTheSystemACommandReadsOnlyWhatAnyUserMay(t *testing.T) {
+	newHome(t)
+	etc := testenv.Must(filepath.EvalSymlinks(t.TempDir()))(t)
+	in := func(name string) string { return filepath.Join(etc, name) }
+	files := map[string]os.FileMode{"hosts": 0o644, "shadow": 0o640, "gone": 0o600, "app/key": 0o600, "private/key": 0o644, "private/agent": 0o600}
+	for name, mode := range files {
+		err := errors.Join(os.MkdirAll(filepath.Dir(in(name)), 0o700), os.WriteFile(in(name), []byte(name+" "), mode), os.Chmod(in(name), mode))
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.Chmod(in("app"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	sandbox.AddSystemFolder(t, etc)
+	if err := os.Remove(in("gone")); err != nil {
+		t.Fatal(err)
+	}
+	for want, c := range map[string]sandbox.Command{
+		"hosts ":                       {},
+		"hosts app/key private/agent ": {Read: []string{in("app")}, Needs: []string{in("private/agent")}},
+		"hosts private/agent ":         {Protected: []string{in("skillbus")}, Needs: []string{in("private/agent")}},
+	} {
+		got, err := run(t, c, "sh", "-c", `cd "$0" && cat hosts shadow app/key private/* 2>/dev/null; true`, etc)
+		if err != nil || got != want {
+			t.Errorf("read %q, want %q: %v", got, want, err)
+		}
+	}
+}
+
 func TestAWritableFolderCannotChangeTheAgentInIt(t *testing.T) {
 	project := filepath.Join(newHome(t, "project/tools/agent/main", "project/tools/agent/out/old"), "project")
 	agent := filepath.Join(project, "tools/agent")

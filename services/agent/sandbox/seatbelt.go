@@ -32,8 +32,12 @@ func seatbeltArgs(files view, proxyPort int) []string {
 	var profile strings.Builder
 	profile.WriteString(seatbeltBase)
 	fmt.Fprintf(&profile, "(allow network-outbound (remote tcp \"localhost:%d\"))\n", proxyPort)
-	for i, path := range files.paths() {
+	for i, path := range files.layers() {
 		args = append(args, "-D", fmt.Sprintf("PATH%d=%s", i, path))
+		if _, isHidden := files.hidden[path]; isHidden {
+			fmt.Fprintf(&profile, "(deny file-read* (subpath (param \"PATH%d\")))\n", i)
+			continue
+		}
 		write := "deny"
 		if files.writable[path] {
 			write = "allow"

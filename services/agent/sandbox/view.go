@@ -10,12 +10,14 @@ import (
 	"slices"
 )
 
-// A view is all that a command sees of the file system. It only ever adds, so
-// whatever it does not name is out of reach.
+// A view is all that a command sees of the file system. Whatever it does not
+// name is out of reach.
 type view struct {
 	// writable has each visible path, free of links. The longest that holds a file
 	// decides whether it can be written.
 	writable map[string]bool
+	// hidden has the type of each path that is covered, inside a visible one.
+	hidden map[string]fs.FileMode
 	// links gives the target of each link that leads to a visible path.
 	links map[string]string
 	// home is the user's own, free of links.
@@ -28,7 +30,7 @@ func (c Command) view(temp string) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	v := view{writable: map[string]bool{}, links: map[string]string{}}
+	v := view{writable: map[string]bool{}, hidden: map[string]fs.FileMode{}, links: map[string]string{}}
 	protected := append(tempDirsIn(filepath.Dir(temp)), "/proc", "/sys", "/dev")
 	for _, path := range c.Protected {
 		// If the path is itself a link, that must not be replaced either.
@@ -42,6 +44,9 @@ func (c Command) view(temp string) (view, error) {
 
 	for _, path := range systemPaths {
 		v.add(path, false, private)
+	}
+	for _, path := range systemSecrets() {
+		v.hide(path)
 	}
 	for _, name := range certificateVariables {
 		if path := os.Getenv(name); filepath.IsAbs(path) {
@@ -129,6 +134,7 @@ func (v view) add(path string, writable bool, protected []string) {
 	}
 	if !slices.ContainsFunc(protected, func(p string) bool { return p != target && Within(p, target) }) {
 		v.writable[target] = writable
+		maps.DeleteFunc(v.hidden, func(hidden string, _ fs.FileMode) bool { return Within(hidden, target) })
 		return
 	}
 	// The folder's entries are added one by one. Covering the protected ones instead
@@ -189,6 +195,11 @@ func (v view) plantableLink(path string) string {
 
 // paths lists the visible paths, each folder before what it holds.
 func (v view) paths() []string { return slices.Sorted(maps.Keys(v.writable)) }
+
+// layers is paths with the hidden ones among them.
+func (v view) layers() []string {
+	return slices.Sorted(slices.Values(slices.AppendSeq(v.paths(), maps.Keys(v.hidden))))
+}
 
 // looseLinks lists the links that no visible folder or other link already shows.
 func (v view) looseLinks() []string {

@@ -59,7 +59,7 @@ func (s *State) Claim(by Principal, name, id string, c api.Claim, now time.Time)
 }
 
 // claimable returns the latest trigger, unless it has been claimed or is no longer
-// current. A run that was reported as unclaimed can still be claimed.
+// current. A run that was reported as unclaimed can still be claimed, until it is too late.
 func (sk *Skill) claimable() *run {
 	if sk == nil {
 		return nil
@@ -103,10 +103,22 @@ func (s *State) checkStart(by Principal, sk *Skill, run *run, now time.Time) err
 		return api.Refuse(api.Forbidden, "only %s may run %s, and only within its ceiling", sk.Agent, sk.Name)
 	case sk.runs.running() != nil:
 		return api.Refuse(api.Conflict, "%s is already running; this run waits for that one to end", sk.Name)
+	case s.isTooLate(sk, run, now):
+		return api.Refuse(api.Conflict, "this run of %s is past the catch-up window; trigger the skill again", sk.Name)
 	case known && calendar.IsQuiet(now) && !justAsked:
 		return api.Refuse(api.Conflict, "this run of %s waits for quiet hours to end", sk.Name)
 	}
 	return s.Held()
+}
+
+// isTooLate reports whether a trigger is past the catch-up window. However short that
+// is, a runner has until the run would count as unclaimed, also after the run before it.
+func (s *State) isTooLate(sk *Skill, waiting *run, now time.Time) bool {
+	since := waiting.fired.time
+	if before := sk.runs.last(func(r *run) bool { return r.Runner != "" }); before != nil {
+		since = later(since, before.Finished)
+	}
+	return now.Sub(waiting.ScheduledFor) > s.CatchUp() && now.Sub(since) > unclaimedAfter
 }
 
 // Finish closes a run for the runner that claimed it, whatever has become of

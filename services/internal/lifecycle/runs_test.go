@@ -111,7 +111,7 @@ func TestNoTriggerOutlivesARevocation(t *testing.T) {
 }
 
 func TestAWeekWithoutARunner(t *testing.T) {
-	for _, cron := range []string{"* * * * *", "30 12 * * *"} {
+	for _, cron := range []string{"* * * * *", "30 21 * * *"} {
 		j := newJob(cron)
 		j.pass(6*24*time.Hour+11*time.Hour, time.Minute)
 		if told := j.ended(events.Unclaimed); told != 7 {
@@ -137,6 +137,33 @@ func TestAWeekWithoutARunner(t *testing.T) {
 		if troubled, _ := j.TroubledRuns(theOwner); ran != 1 || len(troubled) != 0 {
 			t.Errorf("%s: the runner made %d runs, and left %v", cron, ran, troubled)
 		}
+	}
+}
+
+func TestARunnerThatReturnsCatchesUpOnlyWithinTheWindow(t *testing.T) {
+	for away, wantRun := range map[time.Duration]bool{time.Hour: true, 3 * time.Hour: false, 72 * time.Hour: false} {
+		j := newJob("0 13 1 * *")
+		j.add(events.Server, &events.ScheduleConfigured{Timezone: "UTC", CatchUpSeconds: 2 * 3600})
+		j.now, _ = j.NextWake("job", j.now)
+		j.pass(away, time.Minute)
+		_, offered := j.Offer(highAgent, "job", j.now)
+		if data, err := j.claim(highAgent, j.runs()[0].ID, "a"); offered != wantRun || (data != nil) != wantRun {
+			t.Errorf("after %v: offered %t, and the claim gave %v, %v", away, offered, data, err)
+		}
+	}
+}
+
+func TestAShortWindowDropsNoTriggerThatWaitedForTheRunBeforeIt(t *testing.T) {
+	j := newJob("* * * * *")
+	j.add(events.Server, &events.ScheduleConfigured{Timezone: "UTC"})
+	j.pass(time.Minute, time.Minute)
+	first := j.runs()[0].ID
+	_, _ = j.claim(highAgent, first, "a")
+	j.pass(time.Minute, time.Minute)
+	j.now = j.now.Add(8 * time.Minute)
+	_, _ = j.on("job")(j.Finish(highAgent, "job", first, api.Ending{Runner: "a", Outcome: events.Succeeded}, nil))
+	if data, err := j.claim(highAgent, j.runs()[0].ID, "a"); data == nil {
+		t.Error("the trigger that waited:", err)
 	}
 }
 

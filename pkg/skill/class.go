@@ -97,10 +97,8 @@ func looksSaved(file string) bool {
 	file = strings.ToLower(file)
 	words, ext := wordsOf(file), path.Ext(file)
 	switch {
-	case classify(file, false, false) != data:
+	case classify(file, false, false) != data, IsCredential(file): // ignoreRules decide about those
 		return false
-	case IsCredential(file):
-		return true
 	case hasAny(words, exampleWords) || hasAny(words, shippedWords) || slices.Contains(mediaExtensions, ext):
 		return false
 	}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -44,8 +45,8 @@ func TestADraftHoldsNoSecretLitterOrIgnoredFile(t *testing.T) {
 	}
 	stored := must(skill.NewBundle(all))
 	for _, draft := range []*skill.Bundle{must(skill.Read(dir)), stored.WithoutLocalFiles()} {
-		same(t, []string{".env.example", ".gitignore", "SKILL.md", "keep.log", "schema.json", "sub/.gitignore", "token"}, pathsOf(draft))
-		same(t, 11, len(draft.LeftOut))
+		same(t, []string{".env.example", ".gitignore", "SKILL.md", "keep.log", "schema.json", "sub/.gitignore"}, pathsOf(draft))
+		same(t, 12, len(draft.LeftOut))
 	}
 	// A version that already holds them opens whole.
 	same(t, stored.Digest(), must(skill.Unpack(stored.Pack())).Digest())
@@ -112,5 +113,39 @@ func TestASkillMayBeLinkedFileByFile(t *testing.T) {
 			t.Errorf("a link to %s was bundled", target)
 		}
 		os.Remove(filepath.Join(root, "a/notes.md"))
+	}
+}
+
+func TestNoDraftHoldsACredentialUnlessItsGitignoreNamesIt(t *testing.T) {
+	const certificate = "-----BEGIN CERTIFICATE-----\nAA\n-----END CERTIFICATE-----\n"
+	files := map[string]string{
+		"SKILL.md": "---\nname: a\n---\n", ".gitignore": "!*.json\n!talks/deck.key\n", "talks/deck.key": "slides", "ca.pem": certificate,
+		".netrc": "x", "api.key": "x", "token.json": "x", "both.pem": certificate + "-----BEGIN PRIVATE KEY-----\n",
+	}
+	dir := t.TempDir()
+	writeFiles(t, dir, files)
+	var given []skill.File
+	for name, text := range files {
+		given = append(given, skill.File{Path: name, Data: []byte(text)})
+	}
+	stored, err := skill.NewBundle(given)
+	read, readErr := skill.Read(dir)
+	if err != nil || readErr != nil {
+		t.Fatal(err, readErr)
+	}
+	for _, draft := range []*skill.Bundle{read, stored.WithoutLocalFiles()} {
+		if want := []string{".netrc", "api.key", "both.pem", "token.json"}; !slices.Equal(draft.LeftOut, want) {
+			t.Errorf("left out %v, want %v", draft.LeftOut, want)
+		}
+	}
+
+	// A version that already holds them opens whole, and its user may renew them.
+	if opened, err := skill.Unpack(stored.Pack()); err != nil || len(opened.Files) != len(files) {
+		t.Errorf("the stored version: %v, %v", opened, err)
+	}
+	writeFiles(t, dir, map[string]string{"token.json": "renewed", "talks/deck.key": "more slides"})
+	c, err := skill.Baseline{Version: stored}.Compare(dir)
+	if err != nil || len(c.Edits) != 1 || c.Edits[0].Path != "talks/deck.key" {
+		t.Errorf("the edits: %+v, %v", c, err)
 	}
 }

@@ -19,7 +19,7 @@ const ignoreFileName = ".gitignore"
 
 // ignoreRules says what git ignores in one skill. The skill's own .gitignore
 // files count everywhere, even for a file that git tracks, because the server
-// applies them too.
+// applies them too. Credentials count as ignored.
 type ignoreRules struct {
 	read   func(file string) []byte
 	own    *gitignore.Matcher
@@ -112,13 +112,28 @@ func (r *ignoreRules) ignores(file string, isDir bool) bool {
 	if isDir {
 		suffix = "/"
 	}
-	if own := r.own.MatchDetail(file + suffix); own.Matched {
+	own := r.own.MatchDetail(file + suffix)
+	if !isDir && r.isCredential(file) {
+		// Only a line with its very name ships one, and no !*.json.
+		return own.Ignored || path.Base(strings.TrimSpace(strings.TrimPrefix(own.Pattern, "!"))) != path.Base(file)
+	}
+	if own.Matched {
 		return own.Ignored && !IsSkillFile(file)
 	}
 	if IsSkillFile(file) || !r.isExcluded(file) && (r.outer == nil || !r.outer.Match(path.Join(r.prefix, file)+suffix)) {
 		return false
 	}
 	return !r.inBaseline(file) && !r.tracks(file)
+}
+
+// isCredential is [IsCredential], except for a file of public certificates.
+func (r *ignoreRules) isCredential(file string) bool {
+	if !IsCredential(file) || !strings.EqualFold(path.Ext(file), ".pem") {
+		return IsCredential(file)
+	}
+	text := r.read(file)
+	certificates := bytes.Count(text, []byte("-----BEGIN CERTIFICATE-----"))
+	return certificates == 0 || certificates != bytes.Count(text, []byte("-----BEGIN"))
 }
 
 func (r *ignoreRules) isExcluded(file string) bool {

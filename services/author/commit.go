@@ -130,6 +130,10 @@ func (c *contents) read(tree *gitrepo.Tree, dir string) (d draft, ok bool) {
 	other, clashes := c.taken[name]
 	if !clashes {
 		c.taken[name] = takenSkill{dir, d.Digest}
+		if i := slices.IndexFunc(d.bundle.LeftOut, skill.IsCredential); i >= 0 {
+			file := d.bundle.LeftOut[i]
+			c.report(path.Join(dir, file), fmt.Errorf("it is named like a credential; if it is none, add !%s to the skill's .gitignore", file), false)
+		}
 		return d, true
 	}
 	if other.digest != d.Digest {

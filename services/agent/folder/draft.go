@@ -5,7 +5,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -57,38 +56,11 @@ func readDraft(dir string, inUse bool) (*Draft, error) {
 	if d.Bundle, err = baseline.Read(dir); err != nil {
 		return nil, err
 	}
-	if baseline.Version == nil && isInInbox(abs) {
-		if baseline.Exclude = slices.Concat(baseline.Exclude, credentialsIn(d.Bundle)); len(baseline.Exclude) > 0 {
-			if d.Bundle, err = baseline.Read(dir); err != nil {
-				return nil, err
-			}
-		}
-	}
 	// Under another name it is another skill.
 	if manifest, err := d.Manifest(); err == nil && manifest.Name != skill.BareName(d.name) {
 		d.name, d.base, d.copy = "", "", nil
 	}
 	return d, nil
-}
-
-// isInInbox reports whether dir is in the default inbox of a gated folder, where
-// a file is uploaded merely by being saved.
-func isInInbox(dir string) bool {
-	skills, isNamedSo := strings.CutSuffix(filepath.Dir(dir), inboxSuffix)
-	if !isNamedSo {
-		return false
-	}
-	_, gated := InboxOf(skills)
-	return gated
-}
-
-func credentialsIn(bundle *skill.Bundle) (files []string) {
-	for _, f := range bundle.Files {
-		if skill.IsCredential(f.Path) {
-			files = append(files, f.Path)
-		}
-	}
-	return files
 }
 
 // Scope is that of the skill that the draft began from.

@@ -74,9 +74,8 @@ func (p *pass) moveToInbox(path, name string) error {
 	w, rewritten := p.workingCopyForNewSkill(inbox, path, name)
 	bundle, readErr := skill.Read(from)
 	if readErr == nil {
-		// A checkout's ignore rules may not reach the inbox, and nobody has asked to
-		// upload a credential that was copied here with the skill.
-		for _, file := range slices.Concat(bundle.LeftOut, credentialsIn(bundle)) {
+		// A checkout's ignore rules may not reach the inbox.
+		for _, file := range bundle.LeftOut {
 			if !bundle.LeavesOut(file, isFolder(filepath.Join(from, file))) && !slices.Contains(w.Exclude, file) {
 				w.Exclude = append(w.Exclude, file)
 			}

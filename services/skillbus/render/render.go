@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/internal/review"
 	"github.com/skillbus/skillbus/services/skillbus/term"
@@ -49,6 +51,10 @@ func Refusal(path string, err error) {
 func LeftOut(r api.Receipt) {
 	if len(r.LeftOut) > 0 {
 		fmt.Fprintf(os.Stderr, "%s: left out as local: %s\n", r.Name, term.Line(strings.Join(r.LeftOut, ", ")))
+	}
+	if i := slices.IndexFunc(r.LeftOut, skill.IsCredential); i >= 0 {
+		fmt.Fprintf(os.Stderr, "%s: if %s is no secret and the skill needs it, add the line !%[2]s to the skill's .gitignore\n",
+			r.Name, term.Line(r.LeftOut[i]))
 	}
 }
 

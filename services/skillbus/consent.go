@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/agent/runner"
@@ -75,6 +76,9 @@ func askConsent(ctx context.Context, consent runner.Consent, grant api.Grant, ye
 	}
 	if hosts != "" {
 		fmt.Println("It can send what it reads to", term.Line(hosts))
+	}
+	for _, folder := range slices.Concat(grant.Read, grant.Write) {
+		warnOfFolders([]events.Permission{{Kind: events.GrantRead, Value: folder}})
 	}
 	if agreed, err := confirmUnlessYes(ctx, yes || len(missing) == 0, "Accept?"); err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/services/agent/sandbox"
+	"github.com/skillbus/skillbus/services/internal/review"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -145,18 +145,35 @@ func (g grantFlags) edits(cmd *cobra.Command) (add, remove []events.Permission, 
 	case g.remove:
 		return nil, append(remove, named...), nil
 	}
-	warnOfWholeHome(slices.Concat(g.read, g.write))
-	return named, remove, nil
+	return named, remove, confirmFolders(cmd.Context(), named)
 }
 
-// warnOfWholeHome is for a ~ that the shell has expanded. The server refuses ~ as
-// such, but cannot know a home by its path.
-func warnOfWholeHome(folders []string) {
-	home, err := os.UserHomeDir()
-	for _, folder := range folders {
-		if err == nil && filepath.IsAbs(folder) && sandbox.Within(home, filepath.Clean(folder)) {
-			fmt.Fprintln(os.Stderr, term.Warn("warning:"), term.Line(folder),
-				"holds your whole home, with keys such as ~/.ssh; to take it back, give it to skillbus grant --remove")
+// confirmFolders warns of the folders that hold keys, and on a terminal asks before
+// they are granted.
+func confirmFolders(ctx context.Context, add []events.Permission) error {
+	if !warnOfFolders(add) || !term.IsTerminal(os.Stdin) {
+		return nil
+	}
+	agreed, err := term.Confirm(ctx, "Open that to the skill's runs?")
+	if err == nil && !agreed {
+		err = invalid(errors.New("nothing was granted; name a folder with only what the skill needs, such as ~/notes"))
+	}
+	return err
+}
+
+// warnOfFolders also knows this user's home, which is what a shell makes of ~.
+func warnOfFolders(permissions []events.Permission) (warned bool) {
+	home, _ := os.UserHomeDir() // Without one, no folder holds it.
+	for _, p := range permissions {
+		warning := review.FolderWarning(p)
+		isFolder := p.Kind == events.GrantRead || p.Kind == events.GrantWrite
+		if isFolder && sandbox.Within(home, filepath.Clean(p.Value)) {
+			warning = review.WholeHomeWarning
+		}
+		if warning != "" {
+			fmt.Fprintln(os.Stderr, term.Warn("warning:"), term.Line(p.Value), warning)
+			warned = true
 		}
 	}
+	return warned
 }

@@ -43,6 +43,7 @@ func reviewGrant(ctx context.Context, detail api.Detail, grant []events.Permissi
 			fmt.Fprintln(os.Stderr, term.Bad(term.Line(err.Error())))
 			continue
 		}
+		warnOfFolders(policy.Without(edited, grant))
 		grant = edited
 	}
 }

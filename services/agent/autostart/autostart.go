@@ -8,7 +8,9 @@ import (
 	"encoding/xml"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -29,6 +31,21 @@ type Service struct {
 	Start, Unload []string
 	// Log is a command that shows the service's errors.
 	Log []string
+}
+
+// Files lists where this user's service is described, if there is one. Whoever can
+// write there runs a command at the next login.
+func Files() []string {
+	home, noHome := os.UserHomeDir()
+	config, noConfig := os.UserConfigDir()
+	switch {
+	case noHome != nil || noConfig != nil:
+		return nil
+	case runtime.GOOS == "darwin":
+		return []string{Launchd(Command{}, home, 0).Path}
+	}
+	unit := Systemd(Command{}, config).Path
+	return []string{unit, unit + ".d"}
 }
 
 // Systemd returns the unit, for a user whose configuration folder is config.

@@ -2,9 +2,11 @@ package daemon
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/pflag"
 
+	"github.com/skillbus/skillbus/services/agent/autostart"
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/runner"
@@ -20,11 +22,11 @@ func AddAccessFlags(flags *pflag.FlagSet, prefix string, a *runner.Access) {
 }
 
 // Protected returns a function that lists what a runner must keep from every run:
-// the given paths, and the skills folders and projects that this machine knows.
+// the given paths, the service's files, and the skills folders and projects that this machine knows.
 func Protected(data datadir.Dir, paths ...string) func() ([]string, error) {
 	return func() ([]string, error) {
 		connections, err := connect.Connections(string(data))
-		all := append([]string{}, paths...)
+		all := slices.Concat(paths, autostart.Files())
 		for _, dir := range folder.Known() {
 			all = append(all, folder.Paths(dir)...)
 		}

@@ -85,10 +85,12 @@ func isInert(name string) bool {
 	}
 }
 
-// IsCredential reports whether a file has the name of a key or a sign-in.
+// IsCredential reports whether a file has the name of a key or a sign-in. Unlike
+// .env, such a file may be harmless, and a .gitignore can let it into a draft.
 func IsCredential(file string) bool {
 	file = strings.ToLower(file)
-	return matchesAny(path.Base(file), credentialNames) && !hasAny(wordsOf(file), exampleWords)
+	name := path.Base(file)
+	return matchesAny(name, credentialNames) && !isSecretName(name) && !hasAny(wordsOf(file), exampleWords)
 }
 
 // looksSaved guesses by its path whether a data file was saved by its skill, where

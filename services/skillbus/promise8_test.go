@@ -126,7 +126,7 @@ func TestAWatcherOutlastsAPauseButNotARevocation(t *testing.T) {
 	s.Wants(0, []string{"fleet"}, "token paused")
 
 	testenv.Must(s.Owner().RevokeToken(ctx, "laptop"))(t)
-	if rest := testenv.Must(io.ReadAll(said))(t); watcher.Wait() == nil || !strings.Contains(string(rest), "revoked") {
+	if rest := testenv.Must(io.ReadAll(said))(t); watcher.Wait() == nil || !strings.HasSuffix(string(rest), "ask an owner for one, or run skillbus login\n") {
 		t.Errorf("the watcher ended with %v:\n%s", watcher.ProcessState, rest)
 	}
 }

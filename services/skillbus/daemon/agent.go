@@ -50,7 +50,7 @@ func (a Agent) withToken(ctx context.Context, name, what string, part func(token
 		if api.IsPaused(err) {
 			problem, hasResumed = term.Line(err.Error()), pauseEnded(ctx, client.New(a.URL, token))
 		}
-		showFailure(ctx, name, fmt.Errorf("%s waits, since %s", what, problem), func() bool {
+		showFailure(ctx, name, fmt.Errorf("%s waits: %s", what, problem), func() bool {
 			now := a.Token()
 			return now != token && now != "" || hasResumed()
 		})

@@ -59,7 +59,8 @@ func TestAWatchOutlastsAFolderThatIsReplaced(t *testing.T) {
 	next := w.watch(folder.Options{Settle: 100 * time.Millisecond})
 	next("installed a")
 	w.write("file", "in the way")
-	w.must(os.RemoveAll(w.path("skills")), os.Rename(w.path("file"), w.path("skills")))
+	// In one step, or the watch could restore the folder first.
+	w.must(folder.Exchange(w.path("file"), w.path("skills")), os.RemoveAll(w.path("file")))
 	next("failed .")
 	w.must(os.Remove(w.path("skills")))
 	next("restored a")

@@ -1,0 +1,3 @@
+package folder
+
+var Exchange = exchange

@@ -138,7 +138,7 @@ func fillWithATeam(s *testenv.Server) api.Run {
 	s.Approve("tasks")
 	testenv.Must(s.Owner().Publish(t.Context(), "tasks", api.Publication{Published: true}))(t)
 	testenv.Must(s.Owner().Trigger(t.Context(), "tasks"))(t)
-	run := finishRun(t, s, "tasks", blockedFrom(long+".example.com"))
+	run := finishRun(t, s, blockedFrom(long+".example.com"))
 	const body = "\n\n# Tasks\n\n## Steps\n\n- [ ] One\n\n| A | B |\n|-|-|\n| 1 | A_word_that_is_wider_than_any_phone_is_wide |\n\n<!-- A comment. -->\n\nRun `curl https://hooks.example.com/a`."
 	s.Submit(s.Agent(), testenv.Skill("tasks", frontmatter, testenv.Flagged+body))
 	s.Submit(s.Agent(), testenv.Skill(long, "", "Do it."))

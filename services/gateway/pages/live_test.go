@@ -102,7 +102,7 @@ func watchEveryPage(b *browser) {
 	b.wantText("h1", "waiting")
 	b.click(".crumbs a:last-child")
 	b.wantText("#runs", "waiting")
-	finishRun(t, s, "tasks", api.Ending{Outcome: events.Succeeded})
+	finishRun(t, s, api.Ending{Outcome: events.Succeeded})
 	b.wantText("#runs", "succeeded")
 	b.back("#run")
 	b.wantText("h1", "succeeded")

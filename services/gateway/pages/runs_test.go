@@ -15,10 +15,10 @@ import (
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-// finishRun stands in for a sandboxing runner, on the skill's waiting run.
-func finishRun(t testing.TB, s *testenv.Server, name string, end api.Ending) api.Run {
+// finishRun stands in for a sandboxing runner, on the waiting run of tasks.
+func finishRun(t testing.TB, s *testenv.Server, end api.Ending) api.Run {
 	t.Helper()
-	run := testenv.Must(s.Owner().Runs(t.Context(), name))(t)[0]
+	run := testenv.Must(s.Owner().Runs(t.Context(), "tasks"))(t)[0]
 	testenv.Must(s.Agent().Claim(t.Context(), run, api.Claim{Runner: "r", Seconds: 600, Sandboxed: true}))(t)
 	end.Runner = "r"
 	return testenv.Must(s.Agent().Finish(t.Context(), run, end))(t)
@@ -28,7 +28,7 @@ func finishRun(t testing.TB, s *testenv.Server, name string, end api.Ending) api
 func runOnce(t *testing.T, s *testenv.Server, end api.Ending) api.Run {
 	t.Helper()
 	testenv.Must(s.Owner().Trigger(t.Context(), "tasks"))(t)
-	return finishRun(t, s, "tasks", end)
+	return finishRun(t, s, end)
 }
 
 func blockedFrom(hosts ...string) api.Ending {
@@ -52,7 +52,7 @@ func allowABlockedHost(b *browser) {
 	if hosts := testenv.Must(s.Agent().Grant(t.Context(), "tasks"))(t).Domains; fmt.Sprint(hosts) != "[api.example.com]" {
 		t.Errorf("the grant has %v", hosts)
 	}
-	finishRun(t, s, "tasks", api.Ending{Outcome: events.Succeeded, Output: []byte("\x1b[32m3 tasks\x1b[0m ⚠️ 👩‍💻 a\u202eb")})
+	finishRun(t, s, api.Ending{Outcome: events.Succeeded, Output: []byte("\x1b[32m3 tasks\x1b[0m ⚠️ 👩‍💻 a\u202eb")})
 	b.wantText("h1", "succeeded")
 	b.wantText(".output", "3 tasks ⚠️ 👩‍💻 aU+202Eb")
 	b.count(".output mark", 1)

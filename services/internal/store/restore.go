@@ -21,6 +21,8 @@ const (
 	// restoringKey, in the stream's metadata, keeps every process from opening it.
 	restoringKey  = "skillbus.restoring"
 	restoreWindow = 256
+	// restoreRetries, 250 ms apart, are for a message that reached no stream.
+	restoreRetries = 40
 )
 
 // ErrNotEmpty refuses a restore over a log that has events.
@@ -72,11 +74,16 @@ func (r *restorer) Add(ctx context.Context, m Message) error {
 			r.revision = e.Revision
 		}
 	}
-	ack, err := r.js.PublishMsgAsync(m.outgoing(), jetstream.WithExpectStream(events.Stream))
+	ack, err := r.js.PublishMsgAsync(m.outgoing(), jetstream.WithExpectStream(events.Stream), jetstream.WithRetryAttempts(restoreRetries))
 	if err != nil {
 		return err
 	}
 	r.inFlight = append(r.inFlight, ack)
+	// A node may not yet know of a new stream's leader. The first message goes alone,
+	// or those after it would overtake its retry.
+	if r.acked < r.config.FirstSeq {
+		return r.awaitAcks(ctx, 0)
+	}
 	return r.awaitAcks(ctx, restoreWindow)
 }
 

@@ -9,13 +9,15 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
-// A test that watches a test die runs itself in a child.
+// A test that needs a second test process runs itself in a child.
 const childVariable = "TESTENV_CHILD"
 
 func child(t *testing.T) *exec.Cmd {
@@ -49,4 +51,26 @@ func TestNoServerOutlivesAKilledTest(t *testing.T) {
 	}
 	_, _ = cmd.Process.Kill(), cmd.Wait()
 	testenv.Eventually(t, "the server to end", refuses)
+}
+
+// go test runs packages side by side, and a port is idle until its server starts.
+func TestTwoProcessesNeverGetOneAddress(t *testing.T) {
+	addresses := make([]string, 500)
+	for i := range addresses {
+		addresses[i] = testenv.FreeAddress()
+	}
+	if os.Getenv(childVariable) != "" {
+		fmt.Println(strings.Join(addresses, " "))
+		return
+	}
+	runtime.GC() // must not release them
+	theirs := strings.Fields(string(testenv.Must(child(t).Output())(t)))
+	if len(theirs) < len(addresses) {
+		t.Fatalf("the child printed %q", theirs)
+	}
+	for _, address := range addresses {
+		if slices.Contains(theirs, address) {
+			t.Errorf("both got %s", address)
+		}
+	}
 }

@@ -11,7 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 const connectionsFile = "connections.json"
@@ -67,7 +68,7 @@ func (c *Connection) upgrade() {
 	case ".triggerfish":
 		c.Agent, inProject = Triggerfish, false
 	default:
-		c.Agent, inProject = Claude, inProject && exists(filepath.Join(parent, localSettings))
+		c.Agent, inProject = Claude, inProject && fspath.Exists(filepath.Join(parent, localSettings))
 	}
 	if inProject {
 		c.Project = filepath.Dir(parent)

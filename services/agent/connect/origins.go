@@ -5,13 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gofrs/flock"
 
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/folder"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // originsFile maps a skill's full name to the real path of the skills folder that
@@ -40,7 +39,7 @@ func RecordOrigin(data, skills string, names ...string) error {
 		return err
 	}
 	defer lock.Close()
-	origins, resolved := readOrigins(data), treewatch.ResolveLinks(skills)
+	origins, resolved := readOrigins(data), fspath.Resolve(skills)
 	known := len(origins)
 	for _, name := range names {
 		if origins[name] == "" {
@@ -61,9 +60,9 @@ func RecordOrigin(data, skills string, names ...string) error {
 func (c Connection) Holds(path string) bool {
 	inbox, _ := folder.InboxOf(c.Skills)
 	// The skill's own folder may be a link to elsewhere.
-	path = filepath.Join(treewatch.ResolveLinks(filepath.Dir(path)), filepath.Base(path)) + string(filepath.Separator)
+	path = filepath.Join(fspath.Resolve(filepath.Dir(path)), filepath.Base(path))
 	return slices.ContainsFunc([]string{c.Skills, inbox}, func(dir string) bool {
-		return dir != "" && strings.HasPrefix(path, treewatch.ResolveLinks(dir)+string(filepath.Separator))
+		return dir != "" && fspath.Within(path, fspath.Resolve(dir))
 	})
 }
 
@@ -75,7 +74,7 @@ func WakerOf(data string, all []Connection, name string) (Connection, bool) {
 	origin := readOrigins(data)[name]
 	for _, fits := range []func(Connection) bool{
 		func(c Connection) bool { return scope != "" && folder.ScopeOf(c.Skills) == scope },
-		func(c Connection) bool { return treewatch.ResolveLinks(c.Skills) == origin },
+		func(c Connection) bool { return fspath.Resolve(c.Skills) == origin },
 		func(c Connection) bool { return c.Project == "" },
 		func(Connection) bool { return true },
 	} {

@@ -5,7 +5,6 @@ import (
 	_ "embed" // for the bundled skill
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -14,7 +13,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/folder"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // AuthoringSkill is the name of the bundled skill, which teaches an agent to
@@ -199,7 +198,7 @@ func (s Setup) start() (p Plan, before *Connection, err error) {
 
 func (s Setup) skillsFolder() (string, error) {
 	switch {
-	case s.Project != "" && treewatch.ResolveLinks(s.Project) == treewatch.ResolveLinks(s.Home):
+	case s.Project != "" && fspath.Resolve(s.Project) == fspath.Resolve(s.Home):
 		return "", errors.New("this is your home folder, which is no project; leave --project out")
 	case s.Agent == Claude:
 		return filepath.Join(s.claudeFolder(), "skills"), nil
@@ -235,7 +234,7 @@ func (p *Plan) gateFolder() {
 		}, "gate it: the skills here keep working, and new or edited ones are moved to "+inbox+" as drafts")
 	}
 	draft := filepath.Join(inbox, AuthoringSkill)
-	if !exists(draft) && !exists(filepath.Join(dir, AuthoringSkill)) {
+	if !fspath.Exists(draft) && !fspath.Exists(filepath.Join(dir, AuthoringSkill)) {
 		bundle := skill.Bundle{Files: []skill.File{{Path: skill.FileName, Data: authoringText}}}
 		p.add(draft, func() error { return bundle.Write(draft) },
 			"add the skill that teaches the agent to write skills, as a draft for you to approve")
@@ -253,9 +252,4 @@ func (p *Plan) gateProject() {
 			return err
 		}, "check its skills where they lie, in a scope of their own; nothing is written here")
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

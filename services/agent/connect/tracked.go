@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/git"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // isTracked reports whether git tracks a file, or the file that it links to. If git
@@ -29,7 +29,7 @@ func isTracked(path string) bool {
 // repositoryRoot is the main working tree of a project's repository, by which Claude
 // Code knows its subfolders and linked worktrees too. It is "" outside a checkout.
 func repositoryRoot(project string) string {
-	checkout, ok := git.Find(treewatch.ResolveLinks(project))
+	checkout, ok := git.Find(fspath.Resolve(project))
 	if !ok || project == "" {
 		return ""
 	}
@@ -53,7 +53,7 @@ func (s Setup) sharesRepository() bool {
 // excludeLine returns the checkout's own ignore file, which is never committed, and
 // the line in it that names path.
 func excludeLine(path string) (file, line string, inCheckout bool) {
-	path = treewatch.ResolveLinks(path)
+	path = fspath.Resolve(path)
 	checkout, ok := git.Find(filepath.Dir(path))
 	if !ok {
 		return "", "", false
@@ -68,7 +68,7 @@ func (p *Plan) exclude(project, path string) {
 	if !inCheckout || isTracked(path) {
 		return
 	}
-	if _, err := git.Run(project, "check-ignore", "--quiet", treewatch.ResolveLinks(path)); err == nil {
+	if _, err := git.Run(project, "check-ignore", "--quiet", fspath.Resolve(path)); err == nil {
 		return
 	}
 	if !slices.Contains(p.Made, file) {
@@ -88,7 +88,7 @@ func (p *Plan) undoExclude(path string) {
 	// A file that outlasts the connection holds the user's own settings.
 	if file, line, _ := excludeLine(path); slices.Contains(p.Made, file) {
 		p.add(file, func() error {
-			if exists(path) {
+			if fspath.Exists(path) {
 				return nil
 			}
 			return editText(file, func(text string) string { return strings.Replace(text, line, "", 1) })

@@ -15,7 +15,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/folder"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // Kind is a kind of thing that an agent loads.
@@ -93,10 +93,10 @@ func (p place) items() []Item {
 
 // markdownFiles follows links, as Claude Code does. A subfolder is a prefix of the name.
 func (p place) markdownFiles(dir, prefix string, seen map[string]bool) (items []Item) {
-	if seen[treewatch.ResolveLinks(dir)] {
+	if seen[fspath.Resolve(dir)] {
 		return nil
 	}
-	seen[treewatch.ResolveLinks(dir)] = true
+	seen[fspath.Resolve(dir)] = true
 	entries, _ := os.ReadDir(dir) // the agent cannot read it either
 	for _, e := range entries {
 		path, ext := filepath.Join(dir, e.Name()), filepath.Ext(e.Name())
@@ -132,7 +132,7 @@ func (p place) skillItem(kind Kind, dir string, top folder.Skill) Item {
 	item := p.item(kind, filepath.Base(dir), dir)
 	switch {
 	case dir != top.Dir:
-		if slices.Contains(folder.Originals(p.dir), filepath.Join(treewatch.ResolveLinks(p.dir), dir[len(p.dir):])) {
+		if slices.Contains(folder.Originals(p.dir), filepath.Join(fspath.Resolve(p.dir), dir[len(p.dir):])) {
 			item.State = Original
 		}
 		return item

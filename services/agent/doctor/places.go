@@ -10,7 +10,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/git"
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // place is a folder from which an agent loads items of one kind. For Plugin it is
@@ -66,8 +66,8 @@ func (m Machine) places(connections []connect.Connection) []place {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(all, func(p place) bool {
 		_, err := os.Stat(p.dir)
-		repeat := seen[treewatch.ResolveLinks(p.dir)]
-		seen[treewatch.ResolveLinks(p.dir)] = true
+		repeat := seen[fspath.Resolve(p.dir)]
+		seen[fspath.Resolve(p.dir)] = true
 		return err != nil || repeat
 	})
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 const (
@@ -31,7 +31,7 @@ func (m Machine) syncedFolders(connections []connect.Connection, places []place)
 	all := slices.Clone(connections)
 	for _, p := range places {
 		isListed := slices.ContainsFunc(all, func(c connect.Connection) bool {
-			return treewatch.ResolveLinks(c.Skills) == treewatch.ResolveLinks(p.dir)
+			return fspath.Resolve(c.Skills) == fspath.Resolve(p.dir)
 		})
 		if p.kind == Skill && !isListed && folder.IsWatched(p.dir) {
 			all = append(all, connect.Connection{Skills: p.dir})

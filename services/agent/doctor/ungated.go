@@ -6,7 +6,7 @@ import (
 
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // Ungated lists what agents here load without an approval, for the report of the
@@ -14,7 +14,7 @@ import (
 func (m Machine) Ungated(dir string) (items []Item) {
 	connections, _ := connect.Connections(m.Data) // the sync of connections reports that
 	places := m.places(connections)
-	isOwn := func(p place) bool { return treewatch.ResolveLinks(p.dir) == dir }
+	isOwn := func(p place) bool { return fspath.Resolve(p.dir) == dir }
 	if !slices.ContainsFunc(places, isOwn) {
 		places = slices.Insert(places, 0, place{kind: Skill, dir: dir})
 	}
@@ -30,11 +30,11 @@ func (m Machine) Ungated(dir string) (items []Item) {
 // HasHook reports whether Claude Code runs the hook for the skills in dir.
 func (m Machine) HasHook(dir string) bool {
 	connections, _ := connect.Connections(m.Data) // as above
-	if own := filepath.Join(m.claudeHome(), "skills"); treewatch.ResolveLinks(own) == dir {
+	if own := filepath.Join(m.claudeHome(), "skills"); fspath.Resolve(own) == dir {
 		connections = append(connections, connect.Connection{Agent: connect.Claude, Skills: own}) // the hook may be set up by hand
 	}
 	return slices.ContainsFunc(connections, func(c connect.Connection) bool {
-		if c.Agent != connect.Claude || treewatch.ResolveLinks(c.Skills) != dir {
+		if c.Agent != connect.Claude || fspath.Resolve(c.Skills) != dir {
 			return false
 		}
 		_, err := m.setupOf(c).InstalledHook(c)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
 )
 
 func (l layout) newAsidePath(name string) string {

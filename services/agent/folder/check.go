@@ -7,7 +7,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // checkInPlace compares each skill with its approved version, and changes nothing.
@@ -72,7 +72,7 @@ func differences(baseline skill.Baseline, dir string) ([]string, error) {
 		}
 	}
 	// Linked folders were not entered, and their scripts run in the source.
-	if resolved, _ := treewatch.RealPath(dir); skill.SourceDir(dir) != resolved {
+	if resolved, _ := fspath.Real(dir); skill.SourceDir(dir) != resolved {
 		source, err := baseline.Compare(skill.SourceDir(dir))
 		if err != nil {
 			return nil, err

@@ -12,13 +12,9 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
 
 // isFolder is false for a link to a folder.
 func isFolder(path string) bool {
@@ -43,11 +39,6 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-func within(path, dir string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
-}
-
 func firstPart(path string) string {
 	first, _, _ := strings.Cut(path, string(filepath.Separator))
 	return first
@@ -56,7 +47,7 @@ func firstPart(path string) string {
 // unusedPath returns path, with a number added if it is taken.
 func unusedPath(path string) string {
 	free := path
-	for n := 2; exists(free); n++ {
+	for n := 2; fspath.Exists(free); n++ {
 		free = fmt.Sprintf("%s-%d", path, n)
 	}
 	return free
@@ -111,7 +102,7 @@ func move(from, to string) error {
 func addFiles(dir, from string, files []string, transfer func(from, to string) error) error {
 	var errs []error
 	for _, file := range files {
-		if to := filepath.Join(dir, file); !exists(to) {
+		if to := filepath.Join(dir, file); !fspath.Exists(to) {
 			err := makeParents(dir, file)
 			if err == nil {
 				err = transfer(filepath.Join(from, file), to)

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // gate is the state of a gated folder. Inbox is "" for any other.
@@ -117,7 +118,7 @@ func (l layout) readGate() (gate, error) {
 	}
 	digests := map[string]string{}
 	for path, name := range g.Originals {
-		if !isInside(path) || !exists(l.join(path)) || IsAgentFolder(l.join(firstPart(path))) {
+		if !isInside(path) || !fspath.Exists(l.join(path)) || IsAgentFolder(l.join(firstPart(path))) {
 			delete(g.Originals, path)
 			continue
 		}
@@ -173,7 +174,7 @@ func (l layout) otherSkills(installed map[string]*entry) (paths []string) {
 		dirs, _ := skill.Find(path) // what cannot be read is not live either
 		for _, dir := range dirs {
 			// A link to a skill in this folder is only another name for it.
-			if resolved, _ := filepath.EvalSymlinks(dir); resolved == dir || !within(resolved, l.dir) {
+			if resolved, _ := filepath.EvalSymlinks(dir); resolved == dir || !fspath.Within(resolved, l.dir) {
 				rel, _ := filepath.Rel(l.dir, dir)
 				paths = append(paths, rel)
 			}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // Holdings is what a folder holds at the end of a pass.
@@ -32,7 +33,7 @@ func (p *pass) holdings(delivery api.Delivery) Holdings {
 	var delivered []api.Held
 	for _, folder := range slices.Sorted(maps.Keys(p.record.Skills)) {
 		e := p.record.Skills[folder]
-		if !exists(p.join(folder)) {
+		if !fspath.Exists(p.join(folder)) {
 			continue
 		}
 		digests := []string{e.Digest, e.Next}

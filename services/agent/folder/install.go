@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 const (
@@ -92,7 +93,7 @@ func (p *pass) prepare(ctx context.Context, j *job) error {
 	folder := skill.BareName(j.Name)
 	j.dir = p.join(folder)
 	e := p.record.Skills[folder]
-	if e == nil || e.Digest == "" && p.originalOf(j) != "" || exists(j.dir) && !isFolder(j.dir) {
+	if e == nil || e.Digest == "" && p.originalOf(j) != "" || fspath.Exists(j.dir) && !isFolder(j.dir) {
 		if e == nil {
 			e = &entry{Name: j.Name}
 		}
@@ -106,7 +107,7 @@ func (p *pass) prepare(ctx context.Context, j *job) error {
 		}
 	}
 	e.Found = false
-	if !exists(j.dir) {
+	if !fspath.Exists(j.dir) {
 		j.dir = p.keptDir(j.Name)
 		if err := p.openKept(j, e); err != nil {
 			return err
@@ -123,7 +124,7 @@ func (p *pass) prepare(ctx context.Context, j *job) error {
 // openKept makes the skill's folder in kept/. What a finished removal left there
 // was local, although the rule that said so has gone with the version.
 func (p *pass) openKept(j *job, e *entry) error {
-	if !exists(j.dir) || j.old != nil {
+	if !fspath.Exists(j.dir) || j.old != nil {
 		return makeFolder(j.dir)
 	}
 	c, err := skill.Baseline{Version: j.version, Next: j.version}.Compare(j.dir)

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // maxKnown bounds the list of folders that [Known] returns.
@@ -28,7 +29,7 @@ func knownFile() string {
 func Known() []string {
 	text, _ := os.ReadFile(knownFile()) // there are none yet
 	dirs := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
-	return slices.DeleteFunc(dirs, func(dir string) bool { return !exists(dir) })
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !fspath.Exists(dir) })
 }
 
 // Remember notes a skills folder, so that commands can find it without being told.

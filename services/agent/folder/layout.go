@@ -13,8 +13,8 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/git"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // stateName names skillbus's own folder inside a skills folder or an inbox.
@@ -30,7 +30,7 @@ type layout struct {
 
 // findLayout changes nothing, and the state folder that it names may not exist.
 func findLayout(dir string) (layout, error) {
-	dir, err := treewatch.RealPath(dir)
+	dir, err := fspath.Real(dir)
 	if err != nil {
 		return layout{}, err
 	}
@@ -48,7 +48,7 @@ func findLayout(dir string) (layout, error) {
 // isCommitted reports whether a checkout has brought this state folder. One that
 // skillbus made is no link, and has git ignore all that is in it.
 func isCommitted(state string) bool {
-	if _, inCheckout := git.Find(filepath.Dir(state)); !inCheckout || !exists(state) {
+	if _, inCheckout := git.Find(filepath.Dir(state)); !inCheckout || !fspath.Exists(state) {
 		return false
 	}
 	tracked, _ := git.Tracked(state) // findState reports a git that fails
@@ -72,7 +72,7 @@ func createLayout(dir string) (layout, error) {
 }
 
 func (l layout) inUse() bool {
-	return !l.committed && (exists(l.recordFile()) || exists(l.gateFile()))
+	return !l.committed && (fspath.Exists(l.recordFile()) || fspath.Exists(l.gateFile()))
 }
 
 func (l layout) stateIsInside() bool { return filepath.Dir(l.state) == l.dir }
@@ -107,7 +107,7 @@ func (l layout) lock(ctx context.Context) (*flock.Flock, error) {
 	}
 	for _, dir := range []string{l.workDir(), l.keptDir(""), l.asideDir(), l.versionsDir()} {
 		// A full disk must not keep a revoked skill from being removed.
-		if err := makeFolder(dir); err != nil && exists(dir) {
+		if err := makeFolder(dir); err != nil && fspath.Exists(dir) {
 			return nil, errors.Join(err, lock.Close())
 		}
 	}
@@ -119,7 +119,7 @@ func makeStateFolder(dir string) error {
 	if err := makeFolder(dir); err != nil {
 		return err
 	}
-	if ignore := filepath.Join(dir, ".gitignore"); !exists(ignore) {
+	if ignore := filepath.Join(dir, ".gitignore"); !fspath.Exists(ignore) {
 		_ = atomicfile.Write(ignore, []byte("*\n"), 0o644) // the next write reports a full disk
 	}
 	return nil
@@ -149,11 +149,11 @@ func resolveInbox(dir, inbox string) (string, error) {
 	if err := os.MkdirAll(inbox, 0o755); err != nil {
 		return "", err
 	}
-	inbox, err := treewatch.RealPath(inbox)
-	if resolved, err := treewatch.RealPath(dir); err == nil {
+	inbox, err := fspath.Real(inbox)
+	if resolved, err := fspath.Real(dir); err == nil {
 		dir = resolved
 	}
-	if err == nil && (within(inbox, dir) || within(dir, inbox)) {
+	if err == nil && (fspath.Within(inbox, dir) || fspath.Within(dir, inbox)) {
 		err = fmt.Errorf("the inbox %s and the skills folder %s overlap, so drafts and approved skills would mix; choose two separate folders", inbox, dir)
 	}
 	return inbox, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // takeOverLinks replaces an original that is linked from elsewhere, by folder or
@@ -41,7 +42,7 @@ func (p *pass) takeOverLinks(j *job, path string, original *skill.Bundle) error 
 	}
 	// The working copy has the edits already.
 	j.old = nil
-	if exists(dir) {
+	if fspath.Exists(dir) {
 		return p.renameOriginal(path, skill.BareName(j.Name))
 	}
 	p.gate.forgetOriginal(path)
@@ -82,7 +83,7 @@ func (p *pass) linkWorkingCopy(j *job, dir string, links []string, original *ski
 	if isSkill(w.dir) && skill.SourceDir(w.dir) == source && w.base != nil {
 		return nil
 	}
-	if exists(w.dir) {
+	if fspath.Exists(w.dir) {
 		if _, err := p.setAside(j.Name, w.dir); err != nil {
 			return err
 		}
@@ -95,7 +96,7 @@ func (p *pass) linkWorkingCopy(j *job, dir string, links []string, original *ski
 		return os.Symlink(source, w.dir)
 	}
 	unlinked := skill.Bundle{Files: slices.DeleteFunc(slices.Clone(original.Files), func(f skill.File) bool {
-		return slices.ContainsFunc(links, func(link string) bool { return within(f.Path, link) })
+		return slices.ContainsFunc(links, func(link string) bool { return fspath.Within(f.Path, link) })
 	})}
 	if err := unlinked.Write(w.dir); err != nil {
 		return err

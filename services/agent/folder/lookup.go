@@ -11,7 +11,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // Custody is how a skill came to be in a skills folder.
@@ -76,7 +76,7 @@ func LookupAll(dir string) (skills []Skill, err error) {
 
 // ScopeOf returns the scope of a project's skills folder, or "" for any other.
 func ScopeOf(dir string) string {
-	l, err := projectLayout(treewatch.ResolveLinks(dir))
+	l, err := projectLayout(fspath.Resolve(dir))
 	if err != nil {
 		return ""
 	}
@@ -118,7 +118,7 @@ func (l layout) lookup(dir string, r record, g gate, gateErr error) Skill {
 // findEntry returns the record of the folder that holds dir, and the entry of dir
 // if it has one. The layout is zero if there is no such folder.
 func findEntry(dir string) (layout, record, *entry) {
-	parent, err := treewatch.RealPath(filepath.Dir(filepath.Clean(dir)))
+	parent, err := fspath.Real(filepath.Dir(filepath.Clean(dir)))
 	if err != nil {
 		return layout{}, record{}, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // gateNewSkills deals with the skills that the server did not deliver.
@@ -18,7 +19,7 @@ func (p *pass) gateNewSkills() {
 		_, isOriginal := p.gate.Originals[path]
 		_, pluginWaits := p.waiting[firstPart(path)]
 		switch {
-		case !exists(p.join(path)), pluginWaits && path != firstPart(path):
+		case !fspath.Exists(p.join(path)), pluginWaits && path != firstPart(path):
 		case isOriginal || p.gate.Inbox == "":
 			if p.isNews(Change{Kind: Ungated, Path: p.join(path)}) {
 				ungated = append(ungated, path)
@@ -52,7 +53,7 @@ func (p *pass) evict(path string) error {
 	name, _ := identify(from)
 	var inboxErr error
 	if p.gate.Inbox != "" && isSkill(from) {
-		if inboxErr = p.moveToInbox(path, name); !exists(from) {
+		if inboxErr = p.moveToInbox(path, name); !fspath.Exists(from) {
 			return inboxErr
 		}
 	}
@@ -81,7 +82,7 @@ func (p *pass) moveToInbox(path, name string) error {
 			}
 		}
 	}
-	if len(w.Exclude) > 0 || exists(w.stateFile(".json")) {
+	if len(w.Exclude) > 0 || fspath.Exists(w.stateFile(".json")) {
 		if err := w.save(); err != nil {
 			return err
 		}
@@ -116,7 +117,7 @@ func (p *pass) workingCopyForNewSkill(inbox, path, name string) (w *workingCopy,
 	w = readWorkingCopy(filepath.Join(inbox, folder))
 	if earlier, _ := identify(w.dir); isSkill(w.dir) && (earlier == name || earlier == "" || name == "") {
 		bothLinks := isLink(from) && isLink(w.dir) && skill.SourceDir(from) == skill.SourceDir(w.dir)
-		if bothLinks || isFolder(from) && !w.isLinked() && !exists(filepath.Join(from, ".git")) {
+		if bothLinks || isFolder(from) && !w.isLinked() && !fspath.Exists(filepath.Join(from, ".git")) {
 			return w, true
 		}
 	}
@@ -143,7 +144,7 @@ func (p *pass) overwriteWorkingCopy(w *workingCopy, from, name string) error {
 			}
 			old, _ := w.readFile(file)
 			written, _ := (&workingCopy{dir: from}).readFile(file)
-			if exists(target) && (old.Path == "" || !bytes.Contains(written.Data, old.Data)) {
+			if fspath.Exists(target) && (old.Path == "" || !bytes.Contains(written.Data, old.Data)) {
 				if err := replaced.add(file, target); err != nil {
 					return err
 				}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // readOriginal reads a skill as import submits it.
@@ -77,7 +78,7 @@ func (p *pass) claimFolder(j *job, e *entry) error {
 	}
 	e.Local = append(e.Local, original.LeftOut...)
 	change := Change{Kind: TakenOver, Name: j.Name, Path: p.join(path)}
-	if source := skill.SourceDir(p.join(path)); !within(source, p.dir) {
+	if source := skill.SourceDir(p.join(path)); !fspath.Within(source, p.dir) {
 		change.Kind, change.MovedTo = Linked, source
 		err = p.takeOverLinks(j, path, original)
 	} else if change.MovedTo, err = p.copyAside(j.Name, original); err == nil {
@@ -93,7 +94,7 @@ func (p *pass) claimFolder(j *job, e *entry) error {
 // Originals of other skills are renamed, and so stay live.
 func (p *pass) clearFolder(j *job) error {
 	folder, own := skill.BareName(j.Name), p.originalOf(j)
-	if !exists(j.dir) || own != "" && sameFile(p.join(own), j.dir) {
+	if !fspath.Exists(j.dir) || own != "" && sameFile(p.join(own), j.dir) {
 		return nil
 	}
 	for path := range p.gate.Originals {
@@ -128,7 +129,7 @@ func (p *pass) renameOriginal(from, to string) error {
 	}
 	var renamed []string
 	for _, path := range slices.Collect(maps.Keys(p.gate.Originals)) {
-		if within(path, from) {
+		if fspath.Within(path, from) {
 			newPath := to + path[len(from):]
 			p.gate.Originals[newPath], p.gate.Digests[newPath] = p.gate.Originals[path], p.gate.Digests[path]
 			renamed = append(renamed, path)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/git"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // ErrTracked refuses a change to a folder that is only checked.
@@ -46,7 +46,7 @@ func AllowTracked(dir string) error {
 // GateProject makes dir a project's folder, even if git tracks nothing in it yet,
 // and returns its scope. Nothing is written in the checkout.
 func GateProject(dir string) (scope string, err error) {
-	dir = treewatch.ResolveLinks(dir)
+	dir = fspath.Resolve(dir)
 	if own, err := findLayout(dir); err == nil && own.inUse() {
 		return "", fmt.Errorf("%s has been synced as an agent's own folder, but %w", dir, ErrTracked)
 	}
@@ -89,7 +89,7 @@ func findRecorded(dir string) (l layout, isProject bool, err error) {
 	if l, err = findLayout(dir); err != nil {
 		return l, false, err
 	}
-	if project, err := projectLayout(l.dir); err == nil && exists(project.recordFile()) {
+	if project, err := projectLayout(l.dir); err == nil && fspath.Exists(project.recordFile()) {
 		return project, true, nil
 	}
 	return l, false, nil
@@ -119,7 +119,7 @@ func findState(dir string) (l layout, checkOnly bool, err error) {
 func openLayout(dir string) (l layout, checkOnly bool, err error) {
 	l, checkOnly, err = findState(dir)
 	switch {
-	case err != nil && exists(dir) && l.dir != "":
+	case err != nil && fspath.Exists(dir) && l.dir != "":
 		return l, false, err
 	case !checkOnly:
 		l, err = createLayout(dir)

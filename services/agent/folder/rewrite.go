@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // A file in work/ is named after the hashes of the contents that may be deleted,
@@ -116,7 +117,7 @@ func (r *rewriter) write(f skill.File) error {
 // clearParents makes the folders above file, in place of any file or link.
 func (r *rewriter) clearParents(file string) error {
 	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-		if parent := filepath.Join(r.dir, dir); exists(parent) && !isFolder(parent) {
+		if parent := filepath.Join(r.dir, dir); fspath.Exists(parent) && !isFolder(parent) {
 			if err := r.aside.add(dir, parent); err != nil {
 				return err
 			}
@@ -135,7 +136,7 @@ func (r *rewriter) remove(file string) error {
 // last moment is not lost.
 func (r *rewriter) takeOut(file string) error {
 	path := filepath.Join(r.dir, file)
-	if !exists(path) {
+	if !fspath.Exists(path) {
 		return nil
 	}
 	if _, saved := r.saved[file]; !saved {
@@ -157,7 +158,7 @@ func (r *rewriter) dispose(file, workPath string) error {
 	if isDisposable(workPath) {
 		return os.Remove(workPath)
 	}
-	if !exists(workPath) {
+	if !fspath.Exists(workPath) {
 		return nil
 	}
 	return r.aside.add(file, workPath)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/git"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // maxOrigins bounds a chain of clones on one machine.
@@ -33,7 +34,7 @@ func deriveScope(dir string) (string, error) {
 		if !filepath.IsAbs(local) {
 			local = filepath.Join(repo, local)
 		}
-		if !exists(local) {
+		if !fspath.Exists(local) {
 			address := normalizeAddress(origin)
 			return scopeName(path.Base(address), address+"\n"+place), nil
 		}

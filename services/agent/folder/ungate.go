@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // gateMove is something that gating took from its place.
@@ -37,8 +37,8 @@ func (p *pass) recordMove(m gateMove) error {
 // their links, and new skills return from the inbox unless they were turned down.
 // Installed skills stay. report, which may be nil, is told of each change.
 func Ungate(dir string, report func(Change)) error {
-	if !exists(dir) {
-		return forgetProject(treewatch.ResolveLinks(dir))
+	if !fspath.Exists(dir) {
+		return forgetProject(fspath.Resolve(dir))
 	}
 	l, checkOnly, err := findState(dir)
 	if err != nil {
@@ -47,7 +47,7 @@ func Ungate(dir string, report func(Change)) error {
 	if checkOnly {
 		return forgetProject(l.dir)
 	}
-	if !exists(l.gateFile()) {
+	if !fspath.Exists(l.gateFile()) {
 		return nil
 	}
 	p, unlock, err := lockedPass(context.Background(), nil, dir, Options{Report: report})
@@ -73,7 +73,7 @@ func (p *pass) undoMove(m gateMove) error {
 		return p.restoreLink(m)
 	}
 	_ = os.Remove(from) // an empty folder is not in the way
-	if exists(from) || !exists(m.To) {
+	if fspath.Exists(from) || !fspath.Exists(m.To) {
 		return nil
 	}
 	if err := makeParents(p.dir, m.From); err != nil {
@@ -114,7 +114,7 @@ func (p *pass) restoreLink(m gateMove) error {
 		}
 		delete(p.record.Skills, skill.BareName(e.Name))
 	}
-	if exists(from) {
+	if fspath.Exists(from) {
 		if _, err := p.moveAside(from); err != nil {
 			return err
 		}

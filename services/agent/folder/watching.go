@@ -6,14 +6,14 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // watchLock is shared by every process that watches dir. It is not with the folder's
 // state, which may move or not exist yet. It is nil if there is no place for it.
 func watchLock(dir string) *flock.Flock {
 	config, noConfig := os.UserConfigDir()
-	dir, err := treewatch.RealPath(dir)
+	dir, err := fspath.Real(dir)
 	if noConfig != nil || err != nil {
 		return nil
 	}
@@ -32,7 +32,7 @@ func MarkWatched(dir string) (release func()) {
 // IsWatched reports whether a process of this user is keeping dir up to date.
 func IsWatched(dir string) bool {
 	lock := watchLock(dir)
-	if lock == nil || !exists(lock.Path()) {
+	if lock == nil || !fspath.Exists(lock.Path()) {
 		return false
 	}
 	defer lock.Close()

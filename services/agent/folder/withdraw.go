@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // withdraw takes out what is no longer active. It waits for nobody, and needs no
@@ -93,7 +94,7 @@ func (p *pass) uninstall(ctx context.Context, folders []string) {
 
 func (p *pass) moveToKept(e *entry) error {
 	dir, kept := p.join(skill.BareName(e.Name)), p.keptDir(e.Name)
-	if !exists(dir) {
+	if !fspath.Exists(dir) {
 		return nil
 	}
 	if !isFolder(dir) {

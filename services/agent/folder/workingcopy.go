@@ -12,7 +12,8 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
-	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // workingCopy is the one folder in which a skill's edits add up. It is in the
@@ -47,7 +48,7 @@ func readWorkingCopy(dir string) *workingCopy {
 // workingCopyOf returns the working copy of a skill, which may not exist yet. It
 // has the bare name, unless another skill's has that.
 func workingCopyOf(inbox, name string) *workingCopy {
-	if scoped := filepath.Join(inbox, fileName(name)); name != skill.BareName(name) && exists(scoped) {
+	if scoped := filepath.Join(inbox, fileName(name)); name != skill.BareName(name) && fspath.Exists(scoped) {
 		return readWorkingCopy(scoped)
 	}
 	w := readWorkingCopy(filepath.Join(inbox, skill.BareName(name)))
@@ -136,7 +137,7 @@ func (p *pass) openWorkingCopy(ctx context.Context, name string, version *skill.
 	// The first release left a folder in the inbox for every edit.
 	isStale := w.base == nil && (standing == api.Replaced || standing == api.Superseded)
 	isRefused := standing == api.TurnedDown || standing == api.Revoked || standing == api.Erased
-	if (isStale || isRefused) && !w.isLinked() && !exists(filepath.Join(w.dir, ".git")) {
+	if (isStale || isRefused) && !w.isLinked() && !fspath.Exists(filepath.Join(w.dir, ".git")) {
 		return w, p.startWorkingCopy(w, name, version)
 	}
 	if w.base == nil || digest == version.Digest() && w.Base != digest {
@@ -222,7 +223,7 @@ func (w *workingCopy) readFile(file string) (f skill.File, found bool) {
 // writeFile writes through a link, so that a dotfile stays one.
 func (w *workingCopy) writeFile(f skill.File) error {
 	path := filepath.Join(w.dir, f.Path)
-	if target, err := filepath.EvalSymlinks(path); err == nil && within(target, skill.SourceDir(w.dir)) {
+	if target, err := filepath.EvalSymlinks(path); err == nil && fspath.Within(target, skill.SourceDir(w.dir)) {
 		path = target
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/policy"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 const skillTool = "Skill"
@@ -112,7 +112,6 @@ func (in input) readsOnly(folders []string) bool {
 		path = filepath.Join(in.Dir, path)
 	}
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		rel, err := filepath.Rel(treewatch.ResolveLinks(folder), treewatch.ResolveLinks(path))
-		return folder != "" && err == nil && filepath.IsLocal(rel)
+		return folder != "" && fspath.Within(fspath.Resolve(path), fspath.Resolve(folder))
 	})
 }

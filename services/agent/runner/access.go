@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/policy"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 	"github.com/skillbus/skillbus/services/agent/sandbox"
 )
 
@@ -33,7 +34,7 @@ func (a Access) Check(data string) error {
 		if _, err := os.Stat(absolute(path)); err != nil {
 			return fmt.Errorf("an allowed path cannot be read: %w", err)
 		}
-		if sandbox.Within(sandbox.RealPath(absolute(path)), sandbox.RealPath(data)) {
+		if sandbox.Within(fspath.Resolve(absolute(path)), fspath.Resolve(data)) {
 			return fmt.Errorf("%s lies in the data folder, which no run may read; move it elsewhere", path)
 		}
 	}

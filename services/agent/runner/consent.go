@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
-	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
 )
 
 // Consent is the file in which this machine's user has accepted folders and

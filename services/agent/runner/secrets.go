@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/policy"
-	"github.com/skillbus/skillbus/services/agent/internal/atomicfile"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
 )
 
 // MaxSecretSize is well within what a system allows one variable.

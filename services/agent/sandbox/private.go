@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // systemSecrets lists what only root may read among the system's settings. A command
@@ -42,7 +44,7 @@ func privateIn(dir string, depth int) (paths []string) {
 
 // hide takes a file or folder out of what is visible so far.
 func (v view) hide(path string) {
-	path = RealPath(path)
+	path = fspath.Resolve(path)
 	maps.DeleteFunc(v.writable, func(visible string, _ bool) bool { return Within(visible, path) })
 	// Covering a path costs a mount, which an empty file is not worth.
 	info, err := os.Lstat(path)

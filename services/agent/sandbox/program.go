@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // findProgram returns the file that a name or a path stands for, with no links.
@@ -32,7 +34,7 @@ func programFiles(name string) []string {
 		}
 		found, _ = filepath.Abs(found)
 		files = append(files, found)
-		if above, _, isPackage := strings.Cut(RealPath(found), "/node_modules/"); isPackage {
+		if above, _, isPackage := strings.Cut(fspath.Resolve(found), "/node_modules/"); isPackage {
 			files = append(files, above+"/node_modules")
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // A view is all that a command sees of the file system. Whatever it does not
@@ -34,11 +36,11 @@ func (c Command) view(temp string) (view, error) {
 	protected := append(tempDirsIn(filepath.Dir(temp)), "/proc", "/sys", "/dev")
 	for _, path := range c.Protected {
 		// If the path is itself a link, that must not be replaced either.
-		protected = append(protected, RealPath(path), filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path)))
+		protected = append(protected, fspath.Resolve(path), filepath.Join(fspath.Resolve(filepath.Dir(path)), filepath.Base(path)))
 	}
 	private := protected
 	if home, err := os.UserHomeDir(); err == nil {
-		v.home = RealPath(home)
+		v.home = fspath.Resolve(home)
 		private = append(slices.Clone(protected), v.home)
 	}
 
@@ -55,16 +57,16 @@ func (c Command) view(temp string) (view, error) {
 	}
 	var writable []string
 	for _, dir := range c.Write {
-		if isAgentFile(RealPath(dir)) {
+		if isAgentFile(fspath.Resolve(dir)) {
 			return view{}, fmt.Errorf("the folder %s holds an agent's settings or skills, which no run may write; take it out of the grant", dir)
 		}
-		writable = append(writable, RealPath(dir))
+		writable = append(writable, fspath.Resolve(dir))
 	}
 	for _, path := range slices.Concat(c.Read, c.Write) {
 		if err := v.checkRequested(path, protected); err != nil {
 			return view{}, err
 		}
-		v.add(path, withinAny(RealPath(path), writable) && !isAgentFile(RealPath(path)), protected)
+		v.add(path, withinAny(fspath.Resolve(path), writable) && !isAgentFile(fspath.Resolve(path)), protected)
 	}
 
 	// What steers an agent stays read-only, also inside a folder that may be written.
@@ -74,7 +76,7 @@ func (c Command) view(temp string) (view, error) {
 	}
 	for _, dir := range writable {
 		for _, path := range AgentFiles(dir) {
-			if v.canWrite(path) && RealPath(path) == path {
+			if v.canWrite(path) && fspath.Resolve(path) == path {
 				readOnly = append(readOnly, path)
 			}
 		}
@@ -106,7 +108,7 @@ func (v view) pin() error {
 	}
 	for path := range v.links {
 		for link := path; link != filepath.Dir(link); link = filepath.Dir(link) {
-			if _, err := os.Readlink(link); err == nil && v.canWrite(RealPath(filepath.Dir(link))) {
+			if _, err := os.Readlink(link); err == nil && v.canWrite(fspath.Resolve(filepath.Dir(link))) {
 				return fmt.Errorf("a run could replace the link %s, and so %s; grant a folder that does not hold it", link, path)
 			}
 		}
@@ -144,7 +146,7 @@ func (v view) add(path string, writable bool, protected []string) {
 		switch child := filepath.Join(target, entry.Name()); {
 		case withinAny(child, protected):
 		case entry.Type() == fs.ModeSymlink:
-			v.links[child] = RealPath(child)
+			v.links[child] = fspath.Resolve(child)
 		case entry.IsDir() || entry.Type().IsRegular():
 			v.add(child, writable, protected)
 		}
@@ -179,7 +181,7 @@ func (v view) plantableLink(path string) string {
 		if err != nil {
 			continue
 		}
-		parent := RealPath(filepath.Dir(path))
+		parent := fspath.Resolve(filepath.Dir(path))
 		if parent != "/" && !Within(v.home, parent) {
 			return path
 		}

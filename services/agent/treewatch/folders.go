@@ -11,10 +11,11 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 func (t *Tree) addRoot(path string) error {
-	root, err := RealPath(path)
+	root, err := fspath.Real(path)
 	if err != nil {
 		return err
 	}

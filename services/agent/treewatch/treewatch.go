@@ -14,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 const heartbeatInterval = 5 * time.Second
@@ -95,7 +96,7 @@ func (t *Tree) Changed(dir string) (at time.Time, settled bool) {
 	defer t.mu.Unlock()
 	var err error
 	if t.folders[dir] == nil {
-		dir, err = RealPath(dir)
+		dir, err = fspath.Real(dir)
 	}
 	f := t.folders[dir]
 	if f == nil {
@@ -115,26 +116,6 @@ func (t *Tree) Release(dir string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.remove(dir)
-}
-
-// RealPath returns the absolute form of path, with its links resolved.
-func RealPath(path string) (string, error) {
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(abs)
-}
-
-// ResolveLinks follows the links in as much of a path as exists.
-func ResolveLinks(path string) string {
-	if target, err := RealPath(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(ResolveLinks(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func (t *Tree) run(events *queue) {

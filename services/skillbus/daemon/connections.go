@@ -13,7 +13,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
@@ -76,7 +76,7 @@ func (c Connections) parts() parts {
 	if err != nil {
 		wanted.addFailure("sync", fmt.Errorf("no connected agent is served: %w", err))
 	}
-	synced, _ := treewatch.RealPath(c.Synced)
+	synced, _ := fspath.Real(c.Synced)
 	for _, connection := range all {
 		dir, err := filepath.EvalSymlinks(connection.Skills)
 		_, gated := folder.InboxOf(connection.Skills)

@@ -16,9 +16,9 @@ import (
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/folder"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 	"github.com/skillbus/skillbus/services/agent/inbox"
 	"github.com/skillbus/skillbus/services/agent/report"
-	"github.com/skillbus/skillbus/services/agent/treewatch"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
@@ -47,7 +47,7 @@ func WatchSkills(ctx context.Context, c *client.Client, dir string, o SkillsOpti
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	folder.Remember(dir)
-	callers, _ := treewatch.RealPath(o.Inbox)
+	callers, _ := fspath.Real(o.Inbox)
 	watched := map[string]bool{callers: o.Inbox != ""}
 	watchOwnInbox := func() {
 		if inbox, gated := folder.InboxOf(dir); gated && !watched[inbox] && !o.HoldDrafts {

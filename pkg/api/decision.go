@@ -105,3 +105,26 @@ type Sharing struct {
 type Assignment struct {
 	Agent string `json:"agent"`
 }
+
+// Vote is one person's approval, which waits for another's of the same version,
+// scan and grant.
+type Vote struct {
+	By   string    `json:"by"`
+	Time time.Time `json:"time"`
+	// Verb is Approve or ChangeGrant.
+	Verb     Verb                `json:"verb"`
+	Digest   string              `json:"digest"`
+	Grant    []events.Permission `json:"grant"`
+	Rollback bool                `json:"rollback,omitempty"`
+	Note     string              `json:"note,omitempty"`
+}
+
+// VersionVotes returns those of the skill's votes that are on d.Version.
+func (d Detail) VersionVotes() (votes []Vote) {
+	for _, vote := range d.Votes {
+		if vote.Digest == d.Version.Digest {
+			votes = append(votes, vote)
+		}
+	}
+	return votes
+}

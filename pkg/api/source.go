@@ -87,3 +87,12 @@ func RefuseEdit(name string) error {
 	return RefuseField(Conflict, "scope",
 		"%s is in a source's scope, which changes only in its repository; push the change there, or submit a copy under another name", name)
 }
+
+// FollowVote is one owner's wish to follow a source, which waits for another's.
+type FollowVote struct {
+	By            string `json:"by"`
+	Agent         string `json:"agent"`
+	FollowSeconds int64  `json:"follow_seconds"`
+	// TooFewApprovers says that no other owner can agree.
+	TooFewApprovers bool `json:"too_few_approvers,omitempty"`
+}

@@ -56,3 +56,14 @@ func (c *Client) Resume(ctx context.Context) (api.Resumption, error) {
 func (c *Client) Erase(ctx context.Context, name string, e api.Erasure) (api.ErasureReport, error) {
 	return sendJSON[api.ErasureReport](ctx, c, request{method: http.MethodPost, path: skillPath(name, "/erasures")}, e)
 }
+
+// Selection lists every skill that q's filters select, as Bulk takes them.
+func (c *Client) Selection(ctx context.Context, q api.Query) (api.Selection, error) {
+	return get[api.Selection](ctx, c, "/v1/selection", params(
+		"status", string(q.Status), "agent", q.Agent, "category", q.Category, "tag", q.Tag, "search", q.Search))
+}
+
+// Bulk approves, rejects or publishes up to [api.MaxBulk] versions.
+func (c *Client) Bulk(ctx context.Context, b api.Bulk) (api.BulkReport, error) {
+	return sendJSON[api.BulkReport](ctx, c, request{method: http.MethodPost, path: "/v1/bulk"}, b)
+}

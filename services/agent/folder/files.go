@@ -2,6 +2,8 @@ package folder
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -151,4 +153,9 @@ func writeJSON[T stateFile](path string, value T) error {
 		return nil
 	}
 	return atomicfile.Write(path, data, 0o644)
+}
+
+func hashOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:16])
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -52,28 +51,6 @@ func Gate(dir, inbox string, imported ...Imported) error {
 		g.Originals[path], g.Digests[path] = cmp.Or(names[skill.SourceDir(p.join(path))], name), originalDigest(p.join(path))
 	}
 	return writeJSON(p.gateFile(), g)
-}
-
-// lockedPass is for a change to a folder that needs no delivery.
-func lockedPass(ctx context.Context, server Server, dir string, o Options) (_ *pass, unlock func(), err error) {
-	s, err := newSyncer(server, dir, o)
-	if err != nil {
-		return nil, nil, err
-	}
-	if IsCheckedOnly(dir) {
-		return nil, nil, fmt.Errorf("%s: %w", dir, ErrTracked)
-	}
-	l, err := createLayout(dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	lock, err := l.lock(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	p := &pass{syncer: s, layout: l, record: l.readRecord()}
-	p.gate, _ = l.readGate() // a sync reports the error
-	return p, func() { _ = lock.Close() }, nil
 }
 
 // DefaultInbox is beside dir, so that a draft is moved there whole. No agent
@@ -142,54 +119,29 @@ func (g *gate) forgetOriginal(path string) {
 	delete(g.Digests, path)
 }
 
-// IsAgentFolder reports whether dir, which is at the top of a skills folder, is
-// where an agent keeps skills that it manages itself: Codex's .system, or Claude
-// Code's synced.
-func IsAgentFolder(dir string) bool {
-	name := filepath.Base(dir)
-	return (name == ".system" || name == "synced") && isFolder(dir) && !isSkill(dir) && !skill.IsPlugin(dir)
+// gateMove is something that gating took from its place.
+type gateMove struct {
+	From string `json:"from"` // relative to the skills folder
+	// To is where it is now, or for a link the installed skill that replaced it.
+	To string `json:"to,omitempty"`
+	// Link is the target of the link that was at From.
+	Link string `json:"link,omitempty"`
+	// Name is set for a skill that was written after the folder was gated.
+	Name string `json:"name,omitempty"`
 }
 
-// otherSkills lists the skills and plugins outside the installed folders, relative
-// to l.dir. A plugin comes before the skills inside it.
-func (l layout) otherSkills(installed map[string]*entry) (paths []string) {
-	entries, _ := os.ReadDir(l.dir) // every write will report the error
-	for _, e := range entries {
-		if installed[e.Name()] != nil || e.Type().IsRegular() {
-			continue
-		}
-		path := l.join(e.Name())
-		if path == l.state || IsAgentFolder(path) {
-			continue
-		}
-		if skill.IsPlugin(path) {
-			paths = append(paths, e.Name())
-			if isSkill(path) {
-				continue
-			}
-		}
-		if skill.IsLocal(e.Name()) && !isSkill(path) {
-			continue
-		}
-		dirs, _ := skill.Find(path) // what cannot be read is not live either
-		for _, dir := range dirs {
-			// A link to a skill in this folder is only another name for it.
-			if resolved, _ := filepath.EvalSymlinks(dir); resolved == dir || !fspath.Within(resolved, l.dir) {
-				rel, _ := filepath.Rel(l.dir, dir)
-				paths = append(paths, rel)
-			}
-		}
+// recordMove comes before the move. One that a crash prevents is never undone,
+// since its From still exists.
+func (p *pass) recordMove(m gateMove) error {
+	if !slices.Contains(p.gate.Moves, m) {
+		p.gate.Moves = append(p.gate.Moves, m)
 	}
-	return paths
+	return p.saveGate()
 }
 
-// identify returns the name and digest that the skill in dir would be submitted
-// with. Each is "" if it has none.
-func identify(dir string) (name, digest string) {
-	bundle, err := skill.Read(dir)
-	if err != nil {
-		return "", ""
+func (p *pass) saveGate() error {
+	if p.gate.Inbox == "" {
+		return nil
 	}
-	manifest, _ := bundle.Submittable()
-	return manifest.Name, bundle.Digest()
+	return writeJSON(p.gateFile(), p.gate)
 }

@@ -163,3 +163,55 @@ func skillFileEntryLast(entries []fs.DirEntry) []fs.DirEntry {
 	}
 	return entries
 }
+
+// IsAgentFolder reports whether dir, which is at the top of a skills folder, is
+// where an agent keeps skills that it manages itself: Codex's .system, or Claude
+// Code's synced.
+func IsAgentFolder(dir string) bool {
+	name := filepath.Base(dir)
+	return (name == ".system" || name == "synced") && isFolder(dir) && !isSkill(dir) && !skill.IsPlugin(dir)
+}
+
+// otherSkills lists the skills and plugins outside the installed folders, relative
+// to l.dir. A plugin comes before the skills inside it.
+func (l layout) otherSkills(installed map[string]*entry) (paths []string) {
+	entries, _ := os.ReadDir(l.dir) // every write will report the error
+	for _, e := range entries {
+		if installed[e.Name()] != nil || e.Type().IsRegular() {
+			continue
+		}
+		path := l.join(e.Name())
+		if path == l.state || IsAgentFolder(path) {
+			continue
+		}
+		if skill.IsPlugin(path) {
+			paths = append(paths, e.Name())
+			if isSkill(path) {
+				continue
+			}
+		}
+		if skill.IsLocal(e.Name()) && !isSkill(path) {
+			continue
+		}
+		dirs, _ := skill.Find(path) // what cannot be read is not live either
+		for _, dir := range dirs {
+			// A link to a skill in this folder is only another name for it.
+			if resolved, _ := filepath.EvalSymlinks(dir); resolved == dir || !fspath.Within(resolved, l.dir) {
+				rel, _ := filepath.Rel(l.dir, dir)
+				paths = append(paths, rel)
+			}
+		}
+	}
+	return paths
+}
+
+// identify returns the name and digest that the skill in dir would be submitted
+// with. Each is "" if it has none.
+func identify(dir string) (name, digest string) {
+	bundle, err := skill.Read(dir)
+	if err != nil {
+		return "", ""
+	}
+	manifest, _ := bundle.Submittable()
+	return manifest.Name, bundle.Digest()
+}

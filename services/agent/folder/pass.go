@@ -142,13 +142,6 @@ func (p *pass) unwatch(path string) {
 
 func (p *pass) inbox() string { return cmp.Or(p.Inbox, p.gate.Inbox) }
 
-func (p *pass) saveGate() error {
-	if p.gate.Inbox == "" {
-		return nil
-	}
-	return writeJSON(p.gateFile(), p.gate)
-}
-
 func (p *pass) save() error { return cmp.Or(p.saveGate(), writeJSON(p.recordFile(), p.record)) }
 
 // confirm saves the record and notes the time. A record that could not be saved
@@ -199,4 +192,26 @@ func (p *pass) isNews(c Change) bool {
 	}
 	p.reported[key] = true
 	return !known
+}
+
+// lockedPass is for a change to a folder that needs no delivery.
+func lockedPass(ctx context.Context, server Server, dir string, o Options) (_ *pass, unlock func(), err error) {
+	s, err := newSyncer(server, dir, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	if IsCheckedOnly(dir) {
+		return nil, nil, fmt.Errorf("%s: %w", dir, ErrTracked)
+	}
+	l, err := createLayout(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	lock, err := l.lock(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := &pass{syncer: s, layout: l, record: l.readRecord()}
+	p.gate, _ = l.readGate() // a sync reports the error
+	return p, func() { _ = lock.Close() }, nil
 }

@@ -2,8 +2,6 @@ package folder
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io/fs"
 	"os"
@@ -170,11 +168,6 @@ func isDisposable(workPath string) bool {
 	}
 	data, err := os.ReadFile(workPath)
 	return strings.HasSuffix(workPath, partSuffix) || err == nil && strings.Contains(filepath.Base(workPath), hashOf(data))
-}
-
-func hashOf(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:16])
 }
 
 // cleanWork finishes with the files that a crash left in work/.

@@ -13,26 +13,6 @@ import (
 	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
-// gateMove is something that gating took from its place.
-type gateMove struct {
-	From string `json:"from"` // relative to the skills folder
-	// To is where it is now, or for a link the installed skill that replaced it.
-	To string `json:"to,omitempty"`
-	// Link is the target of the link that was at From.
-	Link string `json:"link,omitempty"`
-	// Name is set for a skill that was written after the folder was gated.
-	Name string `json:"name,omitempty"`
-}
-
-// recordMove comes before the move. One that a crash prevents is never undone,
-// since its From still exists.
-func (p *pass) recordMove(m gateMove) error {
-	if !slices.Contains(p.gate.Moves, m) {
-		p.gate.Moves = append(p.gate.Moves, m)
-	}
-	return p.saveGate()
-}
-
 // Ungate undoes [Gate] or [GateProject]. Originals get back their places and
 // their links, and new skills return from the inbox unless they were turned down.
 // Installed skills stay. report, which may be nil, is told of each change.

@@ -3,15 +3,21 @@ package daemon
 import (
 	"context"
 	"fmt"
-	"log/slog"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/spf13/pflag"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/shell"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/agent/autostart"
+	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/runner"
-	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
@@ -58,53 +64,6 @@ func (a Agent) withToken(ctx context.Context, name, what string, part func(token
 	return nil
 }
 
-// RunAs is Run for a command in the foreground that uses c's token. It waits while that
-// is paused, and ends if it is revoked.
-func RunAs(ctx context.Context, c *client.Client, name string, part func(context.Context) error) error {
-	return Run(ctx, func(ctx context.Context) error {
-		for ctx.Err() == nil {
-			err := part(ctx)
-			if !api.IsPaused(err) {
-				return err
-			}
-			showFailure(ctx, name, fmt.Errorf("%s waits: %s", name, term.Line(err.Error())), pauseEnded(ctx, c))
-		}
-		return nil
-	})
-}
-
-// pausedInterval is how often a paused token is tried.
-const pausedInterval = 5 * time.Second
-
-// pauseEnded returns a check of whether c's token works again, or has been revoked.
-func pauseEnded(ctx context.Context, c *client.Client) func() bool {
-	asked := time.Now()
-	return func() bool {
-		if time.Since(asked) < pausedInterval {
-			return false
-		}
-		ctx, cancel := context.WithTimeout(ctx, pausedInterval)
-		defer cancel()
-		_, err := c.Me(ctx)
-		asked = time.Now()
-		return err == nil || api.CodeOf(err) == api.Unauthenticated && !api.IsPaused(err)
-	}
-}
-
-// showFailure tells the log, skillbus status and the pages that a part is failing,
-// until it is resolved or ctx ends.
-func showFailure(ctx context.Context, part string, problem error, resolved func() bool) {
-	slog.Error(problem.Error())
-	task := telemetry.StartTask(part, telemetry.StuckAfter)
-	defer task.End(nil)
-	for {
-		task.Report(problem)
-		if !bus.Sleep(ctx, time.Second) || resolved() {
-			return
-		}
-	}
-}
-
 // WakeCommand splits a wake command, and checks that it can be started.
 func (a Agent) WakeCommand(wake string) (command []string, err error) {
 	r := a.Runner
@@ -131,11 +90,45 @@ func (a Agent) Wake(ctx context.Context, commandFor func(api.Run) ([]string, err
 	})
 }
 
-// LogChange logs a failure as an error, since a service keeps standard error alone.
-func LogChange(change folder.Change) {
-	if change.Kind == folder.Failed {
-		slog.Error("a skill could not be brought up to date", "folder", change.Path, "error", change.Err)
-	} else {
-		term.Log(term.Line(change.String()))
+// AddAccessFlags adds the flags that say what the agent itself may reach in a run.
+func AddAccessFlags(flags *pflag.FlagSet, prefix string, a *runner.Access) {
+	flags.StringSliceVar(&a.Hosts, prefix+"allow-host", nil, "a `HOST` that the agent needs in every run, such as its model's")
+	flags.StringSliceVar(&a.Read, prefix+"allow-read", nil, "a `PATH` that the agent needs to read in every run")
+	flags.StringSliceVar(&a.Env, prefix+"allow-env", nil, "a `VAR` that the agent needs in every run, from skillbus secret or the environment")
+	flags.BoolVar(&a.NoSandbox, prefix+"no-sandbox", false, "run skills with all of your own rights and environment")
+}
+
+// Protected returns a function that lists what a runner must keep from every run:
+// the given paths, the service's files, and the skills folders and projects that this machine knows.
+func Protected(data datadir.Dir, paths ...string) func() ([]string, error) {
+	return func() ([]string, error) {
+		connections, err := connect.Connections(string(data))
+		all := slices.Concat(paths, autostart.Files())
+		for _, dir := range folder.Known() {
+			all = append(all, folder.Paths(dir)...)
+		}
+		for _, c := range connections {
+			all = append(all, folder.Paths(c.Skills)...)
+			if agentFolder := filepath.Dir(c.Skills); c.Project != "" {
+				all = append(all, agentFolder, filepath.Join(c.Project, ".mcp.json"))
+			}
+		}
+		return all, err
 	}
+}
+
+// SplitCommand splits a command as a shell would. A run's own variables are not
+// set yet, so they are left as they are for a shell that the command may start.
+func SplitCommand(command string, env []string) ([]string, error) {
+	variables := expand.ListEnviron(env...)
+	words, err := shell.Fields(command, func(name string) string {
+		if strings.HasPrefix(name, "SKILLBUS_") {
+			return "${" + name + "}"
+		}
+		return variables.Get(name).String()
+	})
+	if err != nil {
+		return nil, fmt.Errorf("--wake: %w; the command is started without a shell, so for pipes and redirections use: sh -c '...'", err)
+	}
+	return words, nil
 }

@@ -106,15 +106,6 @@ func (p parts) addFailure(part string, err error) {
 	p[err.Error()] = func(ctx context.Context) { showFailure(ctx, part, err, func() bool { return false }) }
 }
 
-// keepRunning starts a part again a while after each failure.
-func keepRunning(ctx context.Context, name string, part func() error) {
-	const retryAfter = time.Minute
-	for err := part(); err != nil && ctx.Err() == nil; err = part() {
-		failed := time.Now()
-		showFailure(ctx, name, err, func() bool { return time.Since(failed) > retryAfter })
-	}
-}
-
 func (c Connections) sync(ctx context.Context, dir string) {
 	term.Log("keeping the approved skills in " + term.Line(dir))
 	keepRunning(ctx, "sync", func() error {

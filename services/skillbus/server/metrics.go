@@ -3,8 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"log/slog"
-	"os"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -88,26 +86,4 @@ func registerLagMetric(b *bus.Bus, log *store.Log) error {
 			return nil
 		}))
 	return err
-}
-
-func (s *server) startTelemetry(ctx context.Context) (end func(), err error) {
-	if err := cmp.Or(telemetry.LogTo(os.Stderr), telemetry.ExportMetrics()); err != nil {
-		return nil, err
-	}
-	service := "skillbus"
-	if len(s.Roles) == 1 {
-		service += "-" + s.Roles[0]
-	}
-	return telemetry.ExportTraces(ctx, service)
-}
-
-// announceRoles shows the process to skillbus status and to its metrics' readers.
-func (s *server) announceRoles() error {
-	if err := cmp.Or(registerMetrics(s.gate), bus.AnnounceRoles(s.gate.Bus, s.Roles)); err != nil {
-		return err
-	}
-	if !s.runs("gateway") { // A gateway prints its own greeting.
-		slog.Info("ready", "roles", s.Roles)
-	}
-	return nil
 }

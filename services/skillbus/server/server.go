@@ -4,6 +4,8 @@ package server
 import (
 	"cmp"
 	"context"
+	"log/slog"
+	"os"
 	"slices"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/internal/store"
+	"github.com/skillbus/skillbus/services/internal/telemetry"
 	"github.com/skillbus/skillbus/services/notifier"
 	"github.com/skillbus/skillbus/services/scanner/opinion"
 	"github.com/skillbus/skillbus/services/skillbus/daemon"
@@ -156,4 +159,26 @@ func (s *server) startGateway(ctx context.Context, listener *gateway.Listener) e
 	s.gate.Reports = store.NewReports(s.gate.Bus)
 	s.workers.Go(s.gate.Reports.Run)
 	return s.startReport(ctx, listener.URL)
+}
+
+func (s *server) startTelemetry(ctx context.Context) (end func(), err error) {
+	if err := cmp.Or(telemetry.LogTo(os.Stderr), telemetry.ExportMetrics()); err != nil {
+		return nil, err
+	}
+	service := "skillbus"
+	if len(s.Roles) == 1 {
+		service += "-" + s.Roles[0]
+	}
+	return telemetry.ExportTraces(ctx, service)
+}
+
+// announceRoles shows the process to skillbus status and to its metrics' readers.
+func (s *server) announceRoles() error {
+	if err := cmp.Or(registerMetrics(s.gate), bus.AnnounceRoles(s.gate.Bus, s.Roles)); err != nil {
+		return err
+	}
+	if !s.runs("gateway") { // A gateway prints its own greeting.
+		slog.Info("ready", "roles", s.Roles)
+	}
+	return nil
 }

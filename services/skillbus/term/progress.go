@@ -5,12 +5,7 @@ import (
 	"os"
 	"sync"
 	"time"
-
-	xterm "golang.org/x/term"
 )
-
-// IsTerminal reports whether f is a terminal.
-func IsTerminal(f *os.File) bool { return xterm.IsTerminal(int(f.Fd())) }
 
 // Progress counts long work on one line of standard error. It draws nothing
 // for quick work or without a terminal, and is safe for concurrent use.

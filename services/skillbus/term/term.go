@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/fatih/color"
+	xterm "golang.org/x/term"
 
 	"github.com/skillbus/skillbus/pkg/skill"
 )
@@ -72,3 +73,6 @@ func Count(n int, noun string) string {
 
 // Log prints a line after the time of day.
 func Log(line string) { fmt.Println(Dim(time.Now().Format(time.TimeOnly)), line) }
+
+// IsTerminal reports whether f is a terminal.
+func IsTerminal(f *os.File) bool { return xterm.IsTerminal(int(f.Fd())) }

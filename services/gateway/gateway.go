@@ -107,8 +107,8 @@ func (gw gateway) routes() []route {
 		{"POST /mcp", mcp},
 		{"GET /mcp", mcp}, // 405, which tells a client that no stream is offered
 
-		{"GET /v1/verification", gw.streamStore(lifecycle.Inspect, "application/json", verify)},
-		{"GET /v1/backup", gw.streamStore(lifecycle.Backup, "application/x-ndjson", backup)},
+		{"GET /v1/verification", gw.streaming(lifecycle.Inspect, "application/json", verify)},
+		{"GET /v1/backup", gw.streaming(lifecycle.Backup, "application/x-ndjson", backup)},
 		{"POST /v1/resume", jsonResponse(gw, resume)},
 		{"GET /v1/status", jsonResponse(gw, health)},
 		{"GET /v1/openapi.yaml", unauthenticated(serveOpenAPI)},

@@ -43,7 +43,7 @@ func (gw gateway) withQuota(w http.ResponseWriter, r *http.Request, token string
 		return err
 	}
 	if costly, large := cost(r, *c); costly {
-		return gw.inTurn(w, r, token, tokenQuota, large && c.Role != api.Owner, handle)
+		return gw.queued(w, r, token, tokenQuota, large && c.Role != api.Owner, handle)
 	}
 	return handle(w, r, *c)
 }
@@ -66,9 +66,9 @@ func (gw gateway) admit(w http.ResponseWriter, r *http.Request, token string) (*
 	}
 }
 
-// inTurn has a costly request wait in a queue, and authenticates it again afterwards
+// queued has a costly request wait in a queue, and authenticates it again afterwards
 // in case the token was revoked meanwhile.
-func (gw gateway) inTurn(w http.ResponseWriter, r *http.Request, token string, tokenQuota quota, large bool, handle callerHandler) error {
+func (gw gateway) queued(w http.ResponseWriter, r *http.Request, token string, tokenQuota quota, large bool, handle callerHandler) error {
 	queues := []chan struct{}{tokenQuota.costly}
 	if large {
 		queues = append(queues, gw.largeTransfers)

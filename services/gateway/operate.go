@@ -23,9 +23,9 @@ func backup(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 	return c.Backup(r.Context(), w)
 }
 
-// streamStore sends the status at once, since reading a large store takes
+// streaming sends the status at once, since reading a large store takes
 // longer than clients wait for one. A failure then breaks the connection.
-func (gw gateway) streamStore(action lifecycle.Action, contentType string, handle callerHandler) http.Handler {
+func (gw gateway) streaming(action lifecycle.Action, contentType string, handle callerHandler) http.Handler {
 	return gw.authenticated(func(w http.ResponseWriter, r *http.Request, c app.Caller) error {
 		if err := c.Authorize(action, lifecycle.Target{}); err != nil {
 			return err

@@ -67,7 +67,7 @@ type userName string
 
 func userNameOf(c app.Caller) userName { return userName(c.Name + "." + c.Credential) }
 
-func (h userName) credential() string {
-	_, id, _ := strings.Cut(string(h), ".")
+func (name userName) credential() string {
+	_, id, _ := strings.Cut(string(name), ".")
 	return id
 }

@@ -33,61 +33,61 @@ type revoker struct {
 	changed   chan struct{}
 }
 
-func newRevoker(g *app.Gate) (b *revoker, err error) {
-	b = &revoker{gate: g, changed: make(chan struct{}, 1)}
+func newRevoker(g *app.Gate) (r *revoker, err error) {
+	r = &revoker{gate: g, changed: make(chan struct{}, 1)}
 	g.OnCredentialChange(func() {
 		select {
-		case b.changed <- struct{}{}:
+		case r.changed <- struct{}{}:
 		default:
 		}
 	})
-	b.connLists, err = g.Bus.Conn.Subscribe(g.Bus.Conn.NewInbox(), b.handleConnList)
-	return b, err
+	r.connLists, err = g.Bus.Conn.Subscribe(g.Bus.Conn.NewInbox(), r.handleConnList)
+	return r, err
 }
 
-func (b *revoker) watch(ctx context.Context) {
-	defer func() { _ = b.connLists.Unsubscribe() }()
+func (r *revoker) watch(ctx context.Context) {
+	defer func() { _ = r.connLists.Unsubscribe() }()
 	for {
 		for _, account := range []string{agentsAccount, subscribersAccount} {
 			request := fmt.Appendf(nil, `{"acc": %q, "auth": true, "limit": %d}`, account, math.MaxInt32)
-			if err := b.gate.Bus.Conn.PublishRequest(connectionsSubject, b.connLists.Subject, request); err != nil {
+			if err := r.gate.Bus.Conn.PublishRequest(connectionsSubject, r.connLists.Subject, request); err != nil {
 				slog.Warn("could not ask NATS who is connected", "error", err)
 			}
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-b.changed:
+		case <-r.changed:
 		case <-time.After(pollInterval):
 		}
 	}
 }
 
 // handleConnList reads one node's list of connections.
-func (b *revoker) handleConnList(m *nats.Msg) {
+func (r *revoker) handleConnList(m *nats.Msg) {
 	var list struct {
 		Data server.Connz `json:"data"`
 	}
 	if json.Unmarshal(m.Data, &list) != nil {
 		return
 	}
-	revoked := func(c *server.ConnInfo) bool { return b.gate.IsRevoked(userName(c.AuthorizedUser).credential()) }
+	revoked := func(c *server.ConnInfo) bool { return r.gate.IsRevoked(userName(c.AuthorizedUser).credential()) }
 	if !slices.ContainsFunc(list.Data.Conns, revoked) {
 		return
 	}
 	// Another gateway may have admitted a token that this one has yet to see.
-	if err := b.gate.Refresh(context.Background()); err != nil {
+	if err := r.gate.Refresh(context.Background()); err != nil {
 		return
 	}
 	for _, c := range list.Data.Conns {
 		if revoked(c) {
-			b.disconnect(list.Data.ID, c.Cid)
+			r.disconnect(list.Data.ID, c.Cid)
 		}
 	}
 }
 
 // disconnect ignores the answer, since the next poll repeats what failed.
-func (b *revoker) disconnect(node string, connection uint64) {
-	conn := b.gate.Bus.Conn
+func (r *revoker) disconnect(node string, connection uint64) {
+	conn := r.gate.Bus.Conn
 	_ = conn.PublishRequest(disconnectSubject+node, conn.NewInbox(), fmt.Appendf(nil, `{"cid": %d}`, connection))
 }

@@ -72,8 +72,8 @@ func (c Caller) IsSolo() (solo bool) {
 }
 
 // candidates returns the newest few before a position, oldest first.
-func (c Caller) candidates(filter lifecycle.ActivityFilter, before uint64, limit int) ([]lifecycle.Candidate, error) {
-	found, err := store.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.Candidate, error) {
+func (c Caller) candidates(filter lifecycle.ActivityFilter, before uint64, limit int) ([]lifecycle.ActivityCandidate, error) {
+	found, err := store.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.ActivityCandidate, error) {
 		return s.Activity(c.Principal, filter, before, limit)
 	})
 	slices.Reverse(found)
@@ -81,7 +81,7 @@ func (c Caller) candidates(filter lifecycle.ActivityFilter, before uint64, limit
 }
 
 // readActivity stops when the caller's credential ends.
-func (c Caller) readActivity(ctx context.Context, filter lifecycle.ActivityFilter, candidates []lifecycle.Candidate, send func(api.Activity) error) error {
+func (c Caller) readActivity(ctx context.Context, filter lifecycle.ActivityFilter, candidates []lifecycle.ActivityCandidate, send func(api.Activity) error) error {
 	positions := make([]uint64, len(candidates))
 	for i, candidate := range candidates {
 		positions[i] = candidate.Position

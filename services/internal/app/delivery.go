@@ -44,8 +44,8 @@ func (c Caller) EncodeDelivery(b *DeliveryBuffer, project string) (err error) {
 		b.encoded = slices.Grow(b.encoded[:0], len(b.items))[:len(b.items)]
 		c.gate.deliveries.encode(s, by, b.items, b.encoded)
 		to := append(append(b.JSON[:0], `{"etag":`...), mustEncode(s.DeliveryTag(by))...)
-		to = appendList(append(to, `,"active":`...), b.encoded, func(p *encodedItem) []byte { return p.delivered })
-		to = appendList(append(to, `,"grants":`...), b.encoded, func(p *encodedItem) []byte { return p.grant })
+		to = appendList(append(to, `,"active":`...), b.encoded, func(item *encodedItem) []byte { return item.delivered })
+		to = appendList(append(to, `,"grants":`...), b.encoded, func(item *encodedItem) []byte { return item.grant })
 		to = append(append(to, `,"withdrawn":`...), mustEncode(withdrawn)...)
 		b.JSON = append(to, "}\n"...)
 	})
@@ -54,11 +54,11 @@ func (c Caller) EncodeDelivery(b *DeliveryBuffer, project string) (err error) {
 
 func appendList(to []byte, items []*encodedItem, part func(*encodedItem) []byte) []byte {
 	to = append(to, '[')
-	for i, p := range items {
+	for i, item := range items {
 		if i > 0 {
 			to = append(to, ',')
 		}
-		to = append(to, part(p)...)
+		to = append(to, part(item)...)
 	}
 	return append(to, ']')
 }
@@ -83,13 +83,13 @@ type deliveryCache struct {
 
 // encode sets each of all to the item in the same place.
 func (cache *deliveryCache) encode(s *lifecycle.State, by lifecycle.Principal, items []lifecycle.DeliveryItem, all []*encodedItem) {
-	encodeOne := func(p lifecycle.DeliveryItem) *encodedItem {
-		delivered, grant := s.DescribeItem(by, p)
+	encodeOne := func(item lifecycle.DeliveryItem) *encodedItem {
+		delivered, grant := s.DescribeItem(by, item)
 		return &encodedItem{mustEncode(delivered), mustEncode(grant)}
 	}
-	for i, p := range items {
-		if !p.IsCommon() {
-			all[i] = encodeOne(p)
+	for i, item := range items {
+		if !item.IsCommon() {
+			all[i] = encodeOne(item)
 		}
 	}
 	cache.mu.Lock()
@@ -101,13 +101,13 @@ func (cache *deliveryCache) encode(s *lifecycle.State, by lifecycle.Principal, i
 		cache.encoded[by.Ceiling] = map[lifecycle.DeliveryItem]*encodedItem{}
 	}
 	known := cache.encoded[by.Ceiling]
-	for i, p := range items {
-		if !p.IsCommon() {
+	for i, item := range items {
+		if !item.IsCommon() {
 			continue
 		}
-		if all[i] = known[p]; all[i] == nil {
-			all[i] = encodeOne(p)
-			known[p] = all[i]
+		if all[i] = known[item]; all[i] == nil {
+			all[i] = encodeOne(item)
+			known[item] = all[i]
 		}
 	}
 }

@@ -108,14 +108,14 @@ func (f ActivityFilter) Matches(e events.Event) bool {
 	return isSkill && !e.Time.Before(f.From) && (f.Until.IsZero() || e.Time.Before(f.Until))
 }
 
-// Candidate is an event that a filter may select, and who acted in it.
-type Candidate struct {
+// ActivityCandidate is an event that a filter may select, and who acted in it.
+type ActivityCandidate struct {
 	Position uint64
 	By       string
 }
 
 // Activity returns up to limit candidates from before a position, newest first.
-func (s *State) Activity(by Principal, f ActivityFilter, before uint64, limit int) (found []Candidate, err error) {
+func (s *State) Activity(by Principal, f ActivityFilter, before uint64, limit int) (found []ActivityCandidate, err error) {
 	if err := s.Authorize(by, ReadActivity, Target{}); err != nil {
 		return nil, err
 	}
@@ -133,7 +133,7 @@ func (s *State) Activity(by Principal, f ActivityFilter, before uint64, limit in
 			if position >= before || f.By != "" && entry.actor != actor || f.Skill != "" && entry.skill != skillHash {
 				continue
 			}
-			found = append(found, Candidate{position, x.actors[entry.actor]})
+			found = append(found, ActivityCandidate{position, x.actors[entry.actor]})
 			if len(found) == limit {
 				return found, nil
 			}
@@ -147,7 +147,7 @@ func (s *State) People(by Principal) (names []string) {
 	if s.Authorize(by, ReadActivity, Target{}) != nil {
 		return nil
 	}
-	for name, a := range s.accounts.named {
+	for name, a := range s.accounts.byName {
 		if a.role.IsPerson() {
 			names = append(names, name)
 		}
@@ -160,7 +160,7 @@ func (s *State) People(by Principal) (names []string) {
 // publishes nothing.
 func (s *State) IsSolo() bool {
 	people, agents := 0, 0
-	for _, a := range s.accounts.named {
+	for _, a := range s.accounts.byName {
 		if a.role.IsPerson() {
 			people++
 		} else if a.role == api.Agent {

@@ -38,7 +38,7 @@ func TestTheActivityIndexFindsWhatAScanWould(t *testing.T) {
 		for _, e := range all {
 			by := events.ActorOf(e.Data)
 			possible := by == f.By && e.Position < before
-			if found := slices.Contains(candidates, lifecycle.Candidate{Position: e.Position, By: by}); found && !possible || !found && possible && f.Matches(e) {
+			if found := slices.Contains(candidates, lifecycle.ActivityCandidate{Position: e.Position, By: by}); found && !possible || !found && possible && f.Matches(e) {
 				t.Fatalf("%+v before %d: found is %v for %+v", f, before, found, e)
 			}
 		}

@@ -32,7 +32,7 @@ func (s *State) approve(by Principal, sk *Skill, v *Version, d api.Decision, dec
 			"the scanner's rules have changed since %s %s was scanned; review it again in a moment, and check that a scanner is running",
 			sk.Name, short)
 	case v.AwaitsOpinion:
-		return nil, awaitsOpinion(sk, v)
+		return nil, refuseAwaitingOpinion(sk, v)
 	case d.Scan != v.Scan:
 		return nil, api.Refuse(api.Conflict, "this decision is stale: the latest scan of %s %s is %s, not %q; review it again",
 			sk.Name, short, v.Scan, d.Scan)

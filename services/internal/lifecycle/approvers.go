@@ -34,8 +34,8 @@ func (s *State) mayNeedTwo() bool {
 // built-in owner, from whom all people with tokens must come.
 func (a *account) countsAs() *account {
 	switch {
-	case a.person != nil:
-		return a.person.countsAs()
+	case a.agentOf != nil:
+		return a.agentOf.countsAs()
 	case a.issuer == nil, a.issuer.name == BuiltInOwner && a.issuer.issuer == nil:
 		return a
 	}
@@ -64,9 +64,9 @@ func (v *Version) addCoauthor(a *account) {
 
 func (v *Version) authors() []*account { return append([]*account{v.author}, v.coauthors...) }
 
-// checkCounts refuses a person whose approval of v, or of a wider grant for it,
+// checkApprovalCounts refuses a person whose approval of v, or of a wider grant for it,
 // would not count. That of an owner who decides alone always does.
-func (s *State) checkCounts(a *account, sk *Skill, v *Version) error {
+func (s *State) checkApprovalCounts(a *account, sk *Skill, v *Version) error {
 	needsTwo := s.Approvers(v) == 2
 	if a.role == api.Owner && !needsTwo {
 		return nil
@@ -79,13 +79,13 @@ func (s *State) checkCounts(a *account, sk *Skill, v *Version) error {
 		switch {
 		case author.name == a.name:
 			return refuse("you wrote it")
-		case author.person != nil && author.person.name == a.name:
+		case author.agentOf != nil && author.agentOf.name == a.name:
 			return refuse("your agent " + author.name + " wrote it")
 		case needsTwo && samePerson(author, a):
 			return refuse(author.name + " wrote it, and both tokens go back to " + a.countsAs().name)
 		}
 	}
-	if needsTwo && !a.countsAs().active() {
+	if needsTwo && !a.countsAs().isActive() {
 		return refuse("your token goes back to " + a.countsAs().name + ", who is no longer let in")
 	}
 	return nil
@@ -96,29 +96,29 @@ func (s *State) checkApprover(by Principal, sk *Skill, v *Version) error {
 	if err := s.Authorize(by, Approve, Target{Skill: sk.Name, Digest: v.Digest}); err != nil {
 		return err
 	}
-	return s.checkCounts(s.accounts.named[by.Name], sk, v)
+	return s.checkApprovalCounts(s.accounts.byName[by.Name], sk, v)
 }
 
 // isEligible reports whether a could now cast a vote that counts.
 func (s *State) isEligible(a *account, sk *Skill, v *Version, grant []events.Permission) bool {
-	if !a.role.Decides() || !a.active() {
+	if !a.role.Decides() || !a.isActive() {
 		return false
 	}
 	by, on := s.principalOf(a), Target{Skill: sk.Name, Digest: v.Digest}
 	mayEntrust := !opensAgentData(grant) || s.permits(by, Entrust, on) == nil
-	return mayEntrust && s.permits(by, Approve, on) == nil && s.checkCounts(a, sk, v) == nil
+	return mayEntrust && s.permits(by, Approve, on) == nil && s.checkApprovalCounts(a, sk, v) == nil
 }
 
 // TooFewApprovers reports whether giving v this grant takes two people, and fewer
 // are eligible.
 func (s *State) TooFewApprovers(sk *Skill, v *Version, grant []events.Permission) bool {
-	return s.Approvers(v) == 2 && !s.hasTwo(func(a *account) bool { return s.isEligible(a, sk, v, grant) })
+	return s.Approvers(v) == 2 && !s.hasTwoEligible(func(a *account) bool { return s.isEligible(a, sk, v, grant) })
 }
 
-// hasTwo reports whether two different people are eligible.
-func (s *State) hasTwo(isEligible func(*account) bool) bool {
+// hasTwoEligible reports whether two different people are eligible.
+func (s *State) hasTwoEligible(isEligible func(*account) bool) bool {
 	var first *account
-	for _, a := range s.accounts.named {
+	for _, a := range s.accounts.byName {
 		if !isEligible(a) {
 			continue
 		}

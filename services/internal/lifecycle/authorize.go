@@ -100,10 +100,10 @@ func (s *State) Authorize(by Principal, action Action, on Target) error {
 
 // permits is Authorize for a principal that presents no credential.
 func (s *State) permits(by Principal, action Action, on Target) error {
-	if len(by.others) > 0 && by.inAnyRole(func(p Principal) bool { return s.permits(p, action, on) == nil }) {
+	if len(by.otherGroups) > 0 && by.inAnyGroup(func(p Principal) bool { return s.permits(p, action, on) == nil }) {
 		return nil
 	}
-	by = by.leading()
+	by = by.primary()
 	if !slices.Contains(action.roles, by.Role) {
 		return api.Refuse(api.Forbidden, "%s has the role %s and may not %s; that needs the token of an %s",
 			by.Name, by.Role, action.verb, action.roles[0])

@@ -16,7 +16,7 @@ import (
 func topLevel(s *State, _ Principal, _ Target) skill.Level { return s.capped(skill.Restricted) }
 
 func tokenLevel(s *State, _ Principal, on Target) skill.Level {
-	if a := s.accounts.named[on.Token]; a != nil {
+	if a := s.accounts.byName[on.Token]; a != nil {
 		return s.capped(a.ceiling())
 	}
 	return skill.Public

@@ -14,10 +14,10 @@ func (s *State) Selection(by Principal, q QueueQuery) (api.Selection, error) {
 		return api.Selection{}, err
 	}
 	selection := api.Selection{Position: s.position, Skills: []api.Selected{}}
-	for _, p := range s.matchQueue(by, q).keys {
-		sk := s.skills[p.name]
+	for _, key := range s.matchQueue(by, q).keys {
+		sk := s.skills[key.name]
 		v := sk.current(by)
-		changed := max(sk.arrived(v), sk.decidedAt, v.ScanPosition)
+		changed := max(sk.listedAt(v), sk.decidedAt, v.ScanPosition)
 		if v.opinion != nil {
 			changed = max(changed, v.opinion.position)
 		}
@@ -59,7 +59,7 @@ func (s *State) PlanBulk(by Principal, b api.Bulk) ([]BulkStep, error) {
 	}
 	steps := make([]BulkStep, len(b.Skills))
 	for i, listed := range b.Skills {
-		steps[i].LeftOut = s.leftOut(by, b.Action, listed)
+		steps[i].LeftOut = s.bulkObstacle(by, b.Action, listed)
 		if steps[i].LeftOut == "" {
 			steps[i].Decision = s.bulkDecision(b, listed)
 		}
@@ -67,7 +67,7 @@ func (s *State) PlanBulk(by Principal, b api.Bulk) ([]BulkStep, error) {
 	return steps, nil
 }
 
-func (s *State) leftOut(by Principal, action api.BulkAction, listed api.Listed) string {
+func (s *State) bulkObstacle(by Principal, action api.BulkAction, listed api.Listed) string {
 	sk := s.skills[listed.Name]
 	v := sk.Version(listed.Digest)
 	switch {
@@ -86,7 +86,7 @@ func (s *State) leftOut(by Principal, action api.BulkAction, listed api.Listed) 
 	case v.Scan != listed.Scan:
 		return "was scanned after it was listed"
 	}
-	return s.needsReading(by, sk, v)
+	return s.approvalObstacle(by, sk, v)
 }
 
 func (s *State) bulkDecision(b api.Bulk, listed api.Listed) api.Decision {
@@ -95,19 +95,19 @@ func (s *State) bulkDecision(b api.Bulk, listed api.Listed) api.Decision {
 	}
 	sk := s.skills[listed.Name]
 	// An update stays as confined as the active version is.
-	unconfined := b.Unconfined && sk.listMayUnconfine(sk.Version(listed.Digest)) || sk.Active != nil && sk.Active.Unconfined
+	unconfined := b.Unconfined && sk.bulkMayUnconfine(sk.Version(listed.Digest)) || sk.Active != nil && sk.Active.Unconfined
 	return api.Decision{Verb: api.Approve, Digest: listed.Digest, Scan: listed.Scan, Revision: s.revision(sk.Name), Unconfined: unconfined}
 }
 
 const aboveCeiling = "is above your ceiling"
 
-// needsReading says why a waiting draft cannot be approved from a list, unopened, or
+// approvalObstacle says why a waiting draft cannot be approved from a list, unopened, or
 // returns "" if it can.
-func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
+func (s *State) approvalObstacle(by Principal, sk *Skill, v *Version) string {
 	leftWithout := func(e api.Exclusion) bool { return e.Loses || e.Agent == sk.Agent }
 	hasOtherGrant := func(cast *vote) bool {
 		unconfined := policy.With(sk.GrantFor(v), []events.Permission{policy.Unconfined})
-		return !sameGrant(cast.Grant, sk.GrantFor(v)) && (!sk.listMayUnconfine(v) || !sameGrant(cast.Grant, unconfined))
+		return !sameGrant(cast.Grant, sk.GrantFor(v)) && (!sk.bulkMayUnconfine(v) || !sameGrant(cast.Grant, unconfined))
 	}
 	switch {
 	case v.Scan == "":
@@ -138,7 +138,7 @@ func (s *State) needsReading(by Principal, sk *Skill, v *Version) string {
 	return ""
 }
 
-// listMayUnconfine reports whether v is a new skill that declares nothing.
-func (sk *Skill) listMayUnconfine(v *Version) bool {
+// bulkMayUnconfine reports whether v is a new skill that declares nothing.
+func (sk *Skill) bulkMayUnconfine(v *Version) bool {
 	return sk.Active == nil && len(v.Manifest.Tools)+len(v.Manifest.Domains) == 0
 }

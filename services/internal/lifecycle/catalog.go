@@ -13,7 +13,7 @@ func (s *State) Catalog(by Principal, q api.CatalogQuery) (api.Catalog, error) {
 	err := cmp.Or(s.Authorize(by, BrowseCatalog, Target{}), s.Held())
 	viewer := by
 	if err == nil && q.Agent != "" {
-		viewer, err = s.chooser(by, q.Agent)
+		viewer, err = s.agentToChooseFor(by, q.Agent)
 		viewer.Ceiling = min(viewer.Ceiling, by.Ceiling)
 	}
 	if err != nil {
@@ -25,8 +25,8 @@ func (s *State) Catalog(by Principal, q api.CatalogQuery) (api.Catalog, error) {
 	}
 	page, next, err := pageOf(found, q.Sort, q.After, cmp.Or(max(q.Limit, 0), api.MaxCatalog))
 	catalog := api.Catalog{Skills: []api.Listing{}, Total: len(found), NextAfter: next}
-	for _, p := range page {
-		catalog.Skills = append(catalog.Skills, s.skills[p.name].listingFor(viewer))
+	for _, key := range page {
+		catalog.Skills = append(catalog.Skills, s.skills[key.name].listingFor(viewer))
 	}
 	return catalog, err
 }

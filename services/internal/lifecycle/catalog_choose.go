@@ -10,20 +10,20 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// maxReturns bounds how often in a day an agent adds what it has had before, since each
+// maxReadditions bounds how often in a day an agent adds what it has had before, since each
 // choice is kept for ever. First additions are bounded by the catalogue, and removals by
 // the additions.
-const maxReturns = 100
+const maxReadditions = 100
 
-// returns counts those additions in the day that began with the first.
-type returns struct {
+// readditions counts those additions in the day that began with the first.
+type readditions struct {
 	until time.Time
 	count int
 }
 
 // Choose adds a published skill to what an agent receives, or removes it.
 func (s *State) Choose(by Principal, name string, c api.Choice, now time.Time) (events.Data, error) {
-	agent, err := s.chooser(by, c.Agent)
+	agent, err := s.agentToChooseFor(by, c.Agent)
 	if err != nil {
 		return nil, err
 	}
@@ -42,13 +42,13 @@ func (s *State) Choose(by Principal, name string, c api.Choice, now time.Time) (
 	return sk.remove(by, agent)
 }
 
-// chooser returns the agent whose skills by may choose: itself, or the named one.
-func (s *State) chooser(by Principal, name string) (Principal, error) {
+// agentToChooseFor returns the agent whose skills by may choose: itself, or the named one.
+func (s *State) agentToChooseFor(by Principal, name string) (Principal, error) {
 	if err := s.Authorize(by, Choose, Target{}); err != nil {
 		return Principal{}, err
 	}
-	a := s.accounts.named[cmp.Or(name, by.Name)]
-	agent, ok := s.agent(a)
+	a := s.accounts.byName[cmp.Or(name, by.Name)]
+	agent, ok := s.activeAgent(a)
 	switch {
 	case ok && choosesFor(by, a):
 		return agent, nil
@@ -84,7 +84,7 @@ func (sk *Skill) wasAddedBy(agent Principal) bool { return sk.adders()[agent.ID]
 
 // add records the choice of a shared skill too, so that it stays once it is unshared.
 func (s *State) add(by, agent Principal, sk *Skill, now time.Time) (events.Data, error) {
-	recent := s.accounts.named[agent.Name].returns
+	recent := s.accounts.byName[agent.Name].readditions
 	switch received := sk.deliveredTo(agent) != nil && !sk.Project; {
 	case received && (sk.wasAddedBy(agent) || sk.published == nil):
 		return nil, nil
@@ -92,9 +92,9 @@ func (s *State) add(by, agent Principal, sk *Skill, now time.Time) (events.Data,
 		return nil, api.Refuse(api.Conflict, "%s is not in the catalogue; an owner must publish it first", sk.Name)
 	case !sk.isOfferedTo(agent):
 		return nil, api.Refuse(api.Conflict, "%s has no approved version within the ceiling %s of %s; ask an owner", sk.Name, agent.Ceiling, agent.Name)
-	case sk.isReturn(agent.ID, by.Role) && recent.count >= maxReturns && now.Before(recent.until):
+	case sk.isReaddition(agent.ID, by.Role) && recent.count >= maxReadditions && now.Before(recent.until):
 		return nil, api.Refuse(api.OverLimit, "%s has added skills back %d times in a day, which is the limit; try again after %s, or ask an owner to add it",
-			agent.Name, maxReturns, recent.until.UTC().Format(time.RFC3339))
+			agent.Name, maxReadditions, recent.until.UTC().Format(time.RFC3339))
 	case !received:
 		if err := s.checkFolderName(agent, sk); err != nil {
 			return nil, err
@@ -103,21 +103,21 @@ func (s *State) add(by, agent Principal, sk *Skill, now time.Time) (events.Data,
 	return &events.SkillAdded{Agent: agent.Name, By: by.Name}, nil
 }
 
-// isReturn reports whether an addition counts toward maxReturns, as an owner's does not.
-func (sk *Skill) isReturn(agentID string, chooser api.Role) bool {
+// isReaddition reports whether an addition counts toward maxReturns, as an owner's does not.
+func (sk *Skill) isReaddition(agentID string, chooser api.Role) bool {
 	_, hadIt := sk.departures.byPrincipal[agentID]
 	return hadIt && chooser != api.Owner
 }
 
-func (s *State) countReturn(sk *Skill, e events.Event, added *events.SkillAdded) {
+func (s *State) countReaddition(sk *Skill, e events.Event, added *events.SkillAdded) {
 	agent := s.accounts.of(added.Agent, e.ID)
-	if !sk.isReturn(agent.id, s.accounts.of(added.By, e.ID).role) {
+	if !sk.isReaddition(agent.id, s.accounts.of(added.By, e.ID).role) {
 		return
 	}
-	if !e.Time.Before(agent.returns.until) {
-		agent.returns = returns{until: e.Time.Add(24 * time.Hour)}
+	if !e.Time.Before(agent.readditions.until) {
+		agent.readditions = readditions{until: e.Time.Add(24 * time.Hour)}
 	}
-	agent.returns.count++
+	agent.readditions.count++
 }
 
 // checkFolderName refuses a skill that sync could not install beside the agent's others.
@@ -154,7 +154,7 @@ func (sk *Skill) remove(by, agent Principal) (events.Data, error) {
 // ResolveChoice is Resolve for Choose. Of several skills with the bare name, it
 // means the one that can be added, or removed.
 func (s *State) ResolveChoice(by Principal, name string, c api.Choice) (string, error) {
-	agent, err := s.chooser(by, c.Agent)
+	agent, err := s.agentToChooseFor(by, c.Agent)
 	if err != nil {
 		return "", err
 	}
@@ -170,7 +170,7 @@ func (s *State) ResolveChoice(by Principal, name string, c api.Choice) (string, 
 
 // Chosen answers a choice that Choose accepted.
 func (s *State) Chosen(by Principal, name string, c api.Choice) (api.Listing, error) {
-	agent, err := s.chooser(by, c.Agent)
+	agent, err := s.agentToChooseFor(by, c.Agent)
 	if err != nil {
 		return api.Listing{}, err
 	}
@@ -182,7 +182,7 @@ var errNotPublished = errors.New("chooses a skill that is not published")
 // chosen leaves no history, which would grow with the number of agents and name
 // them to each other.
 func (s *State) chosen(sk *Skill, e events.Event, agent string, added bool) error {
-	sk.incidental++
+	sk.uncounted++
 	if sk.published == nil {
 		return errNotPublished
 	}

@@ -19,7 +19,7 @@ type publication struct {
 // Publish offers a skill to every agent whose ceiling allows it, or takes it back
 // from all who added it.
 func (s *State) Publish(by Principal, name string, p api.Publication) (events.Data, error) {
-	sk, err := s.skill(by, Publish, name, "")
+	sk, err := s.authorizedSkill(by, Publish, name, "")
 	if err != nil {
 		return nil, err
 	}

@@ -20,9 +20,9 @@ type credentials struct {
 	sessions map[string]expiringSecret
 	// code is the latest one-time code, until it is used.
 	code expiringSecret
-	// admitted is the session that the last code was used for, until it ends. It
+	// codeSession is the session that the last code was used for, until it ends. It
 	// expires with that code.
-	admitted expiringSecret
+	codeSession expiringSecret
 }
 
 type token struct {
@@ -51,22 +51,22 @@ func (s *State) applyToCredentials(r Record) {
 	case *events.TeamTokenCreated:
 		s.tokenCreated(r, &data.TokenCreated).scopes = data.Scopes
 	case *events.AgentConnected:
-		s.tokenCreated(r, &data.TokenCreated).person = s.accounts.named[data.By]
+		s.tokenCreated(r, &data.TokenCreated).agentOf = s.accounts.byName[data.By]
 	case *events.SignInConfigured:
 		s.signInConfigured(r.Event, data)
 	case *events.PersonAdmitted:
 		s.personAdmitted(r.Event, data)
 	case *events.PersonSuspended:
-		s.accounts.named[data.Person].endToken(r.Time)
+		s.accounts.byName[data.Person].endToken(r.Time)
 	case *events.TokenReplaced:
 		s.tokenReplaced(r, data)
 	case *events.TokenRevoked:
-		s.accounts.named[data.Token].endToken(r.Time)
+		s.accounts.byName[data.Token].endToken(r.Time)
 	case *events.CodeIssued:
 		c.code = expiringSecret{r.ID, r.SecretHash, data.Expires}
 	case *events.OwnerSignedIn:
 		if c.code.id == data.Code {
-			c.code, c.admitted = expiringSecret{}, expiringSecret{secretHash: r.SecretHash, expires: c.code.expires}
+			c.code, c.codeSession = expiringSecret{}, expiringSecret{secretHash: r.SecretHash, expires: c.code.expires}
 		}
 	case *events.SessionStarted:
 		s.sessionStarted(r, data)
@@ -79,7 +79,7 @@ func (s *State) applyToCredentials(r Record) {
 
 // tokenCreated folds in a token, and returns its holder.
 func (s *State) tokenCreated(r Record, data *events.TokenCreated) *account {
-	former := s.accounts.named[data.Token]
+	former := s.accounts.byName[data.Token]
 	holder := s.accounts.forToken(r.ID, data)
 	former.endToken(r.Time)
 	holder.token = &token{id: r.ID, holder: holder, ceiling: levelOr(data.Ceiling, skill.Public), created: r.Time, by: data.By}
@@ -95,13 +95,13 @@ func (s *State) tokenCreated(r Record, data *events.TokenCreated) *account {
 func (s *State) sessionStarted(r Record, data *events.SessionStarted) {
 	c := &s.credentials
 	c.endSessions("", r.Time)
-	if holder := s.accounts.named[data.Token]; holder != nil {
+	if holder := s.accounts.byName[data.Token]; holder != nil {
 		c.byID[r.ID], c.sessions[r.SecretHash] = holder.token, expiringSecret{r.ID, r.SecretHash, data.Expires}
 	}
 }
 
 func (s *State) tokenReplaced(r Record, data *events.TokenReplaced) {
-	c, holder := &s.credentials, s.accounts.named[data.Token]
+	c, holder := &s.credentials, s.accounts.byName[data.Token]
 	if !holder.hasToken() {
 		return
 	}
@@ -126,8 +126,8 @@ func (c *credentials) endSessions(id string, now time.Time) {
 		if ended {
 			delete(c.byID, session.id)
 		}
-		if ended && hash == c.admitted.secretHash {
-			c.admitted = expiringSecret{}
+		if ended && hash == c.codeSession.secretHash {
+			c.codeSession = expiringSecret{}
 		}
 		return ended
 	})

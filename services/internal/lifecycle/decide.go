@@ -18,7 +18,7 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	case api.ChangeGrant:
 		action = Grant
 	}
-	sk, err := s.skill(by, action, name, d.Digest)
+	sk, err := s.authorizedSkill(by, action, name, d.Digest)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	}
 	if first, repeated := sk.decision(d.ID); repeated {
 		if first.Verb != d.Verb || first.Digest != d.Digest {
-			return nil, idTaken(sk, d)
+			return nil, refuseTakenID(sk, d)
 		}
 		return nil, nil
 	}
@@ -37,10 +37,10 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	}
 	v := sk.Version(d.Digest)
 	if v == nil {
-		return nil, noVersion(name, d.Digest)
+		return nil, refuseNoVersion(name, d.Digest)
 	}
 	if v.isErased() {
-		return nil, wasErased(api.Conflict, name, v.Digest)
+		return nil, refuseErased(api.Conflict, name, v.Digest)
 	}
 	decision := events.Decision{ID: d.ID, Digest: d.Digest, By: by.Name}
 	grants := d.Verb == api.Approve || d.Verb == api.ChangeGrant
@@ -66,7 +66,7 @@ func (s *State) Decide(by Principal, name string, d api.Decision) (events.Data, 
 	return nil, api.Refuse(api.Invalid, "%q is not a decision; use approve, reject, revoke or grant", d.Verb)
 }
 
-func idTaken(sk *Skill, d api.Decision) error {
+func refuseTakenID(sk *Skill, d api.Decision) error {
 	return api.Refuse(api.Conflict, "the id %q belongs to another decision on %s; use a new one", d.ID, sk.Name)
 }
 
@@ -91,7 +91,7 @@ func (s *State) DecisionResult(by Principal, name string, d api.Decision) api.Ou
 }
 
 func (sk *Skill) decision(id string) (api.Outcome, bool) {
-	for _, outcome := range slices.Concat(sk.decisions, sk.vetoes) {
+	for _, outcome := range slices.Concat(sk.decisions, sk.voteRejections) {
 		if outcome.Decision == id {
 			return outcome, true
 		}
@@ -109,7 +109,7 @@ func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 	sk.decisions = append(sk.decisions, outcomeOf(sk, e, verb, d))
 	// Each vote was cast on how the skill stood before.
 	sk.endVotes(func(*vote) bool { return true })
-	delete(s.proposed, sk.Name)
+	delete(s.withProposals, sk.Name)
 	sk.decidedLast, sk.decidedAt = true, e.Position
 	sk.addHistory(e, d.By, d.Digest, note)
 	for _, v := range sk.Versions {
@@ -126,7 +126,7 @@ func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 // Nor do agents' choices, or a popular skill would be stale before anyone could approve it.
 func (s *State) revision(name string) int {
 	if sk := s.skills[name]; sk != nil {
-		return s.heads[name].Revision - sk.incidental
+		return s.heads[name].Revision - sk.uncounted
 	}
 	return s.heads[name].Revision
 }

@@ -20,8 +20,8 @@ type DeliveryItem struct {
 	hasDraft, common bool
 }
 
-// IsCommon reports whether many agents may receive p.
-func (p DeliveryItem) IsCommon() bool { return p.common }
+// IsCommon reports whether many agents may receive item.
+func (item DeliveryItem) IsCommon() bool { return item.common }
 
 // DeliveryItems lists what the skills folder of by should hold, in the room that buffer has,
 // and names what it must not hold. That is its own folder, or the checkout of the
@@ -50,9 +50,9 @@ func (s *State) DeliveryItems(by Principal, project string, buffer []DeliveryIte
 }
 
 // DescribeItem describes one of the DeliveryItems of by.
-func (s *State) DescribeItem(by Principal, p DeliveryItem) (api.Delivered, api.Grant) {
-	v := p.sk.Active
-	return api.Delivered{Name: p.sk.Name, Digest: v.Digest, Unconfined: v.Unconfined}, s.grantOf(by, p.sk, v, v.Grant)
+func (s *State) DescribeItem(by Principal, item DeliveryItem) (api.Delivered, api.Grant) {
+	v := item.sk.Active
+	return api.Delivered{Name: item.sk.Name, Digest: v.Digest, Unconfined: v.Unconfined}, s.grantOf(by, item.sk, v, v.Grant)
 }
 
 // DeliveryTag changes whenever the delivery to by may have. It is a position in the
@@ -85,7 +85,7 @@ func (s *State) Excluded(sk *Skill, v *Version) (excluded []api.Exclusion) {
 		slices.SortFunc(meantFor[1:], func(a, b *account) int { return strings.Compare(a.name, b.name) })
 	}
 	for _, a := range meantFor {
-		if agent, ok := s.agent(a); ok && v.Level > agent.Ceiling {
+		if agent, ok := s.activeAgent(a); ok && v.Level > agent.Ceiling {
 			excluded = append(excluded, api.Exclusion{Agent: agent.Name, Ceiling: agent.Ceiling.String(), Loses: sk.deliveredTo(agent) != nil})
 		}
 	}
@@ -94,7 +94,7 @@ func (s *State) Excluded(sk *Skill, v *Version) (excluded []api.Exclusion) {
 
 // Grant returns what a skill's active version may use in the hands of by.
 func (s *State) Grant(by Principal, name string) (api.Grant, error) {
-	sk, err := s.skill(by, ReadSkills, name, "")
+	sk, err := s.authorizedSkill(by, ReadSkills, name, "")
 	if err != nil {
 		return api.Grant{}, err
 	}
@@ -105,7 +105,7 @@ func (s *State) Grant(by Principal, name string) (api.Grant, error) {
 // whichever is active by now. It is nothing unless the run is in progress and
 // may go on.
 func (s *State) RunGrant(by Principal, name, id string) (api.Grant, error) {
-	if _, err := s.skill(by, ReadSkills, name, ""); err != nil {
+	if _, err := s.authorizedSkill(by, ReadSkills, name, ""); err != nil {
 		return api.Grant{}, err
 	}
 	sk, run, err := s.findRun(by, name, id)
@@ -113,8 +113,8 @@ func (s *State) RunGrant(by Principal, name, id string) (api.Grant, error) {
 		return api.Grant{}, err
 	}
 	v := sk.Version(run.Digest)
-	if v == nil || run.Status != api.RunRunning || sk.withdrawn(run) != "" || v.Level > by.Ceiling {
-		return api.Grant{}, api.Refuse(api.Conflict, "this run of %s is %s, and may use nothing", name, sk.describe(run).Status)
+	if v == nil || run.Status != api.RunRunning || sk.stopReason(run) != "" || v.Level > by.Ceiling {
+		return api.Grant{}, api.Refuse(api.Conflict, "this run of %s is %s, and may use nothing", name, sk.describeRun(run).Status)
 	}
 	return s.grantOf(by, sk, v, run.grant), s.Held()
 }

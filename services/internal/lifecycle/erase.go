@@ -30,20 +30,20 @@ func (s *State) PlanErasure(by Principal, name, digest string) (api.ErasureRepor
 		if err := s.checkErasable(by, sk, v); err != nil {
 			return report, err
 		}
-		covered[v.Digest], report.Erased = true, append(report.Erased, sk.named(v))
+		covered[v.Digest], report.Erased = true, append(report.Erased, sk.namedVersion(v))
 	}
 	for _, other := range s.namesakes(name) {
 		for _, v := range other.Versions {
 			sibling, sameFiles := other == sk && !covered[v.Digest], other != sk && covered[v.Digest]
 			if (sibling || sameFiles) && !v.isErased() {
-				report.Remaining = append(report.Remaining, other.named(v))
+				report.Remaining = append(report.Remaining, other.namedVersion(v))
 			}
 		}
 	}
 	return report, nil
 }
 
-func (sk *Skill) named(v *Version) api.NamedVersion {
+func (sk *Skill) namedVersion(v *Version) api.NamedVersion {
 	return api.NamedVersion{Name: sk.Name, Number: v.Number, Digest: v.Digest, Standing: v.Standing}
 }
 
@@ -57,13 +57,13 @@ func (s *State) namesakes(name string) []*Skill {
 // Erase ends a version for good. No later event about it holds text, and the store
 // then destroys those that do.
 func (s *State) Erase(by Principal, name string, e api.Erasure) (events.Data, error) {
-	sk, err := s.skill(by, Erase, name, e.Digest)
+	sk, err := s.authorizedSkill(by, Erase, name, e.Digest)
 	if err != nil {
 		return nil, err
 	}
 	v := sk.Version(e.Digest)
 	if v == nil {
-		return nil, noVersion(name, e.Digest)
+		return nil, refuseNoVersion(name, e.Digest)
 	}
 	if err := s.checkErasable(by, sk, v); err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func (s *State) checkErasable(by Principal, sk *Skill, v *Version) error {
 // isErased is false of a nil v.
 func (v *Version) isErased() bool { return v != nil && v.Standing == api.Erased }
 
-func wasErased(code api.Code, name, digest string) error {
+func refuseErased(code api.Code, name, digest string) error {
 	return api.RefuseField(code, api.ErasedField, "%s %s was erased, and cannot be read, decided on or submitted again",
 		name, api.ShortDigest(digest))
 }

@@ -9,8 +9,8 @@ func (s *State) Delivery(by Principal, project string) (api.Delivery, error) {
 		return api.Delivery{}, err
 	}
 	delivery := api.Delivery{ETag: s.DeliveryTag(by), Active: []api.Delivered{}, Grants: []api.Grant{}, Withdrawn: withdrawn}
-	for _, p := range items {
-		delivered, grant := s.DescribeItem(by, p)
+	for _, item := range items {
+		delivered, grant := s.DescribeItem(by, item)
 		delivery.Active, delivery.Grants = append(delivery.Active, delivered), append(delivery.Grants, grant)
 	}
 	return delivery, nil

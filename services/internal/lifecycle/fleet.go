@@ -80,7 +80,7 @@ func (c *fleetMatches) add(m machine) {
 	if c.spread != nil {
 		doubt, concerned = c.spread.add(m)
 	} else {
-		concerned = m.whole || slices.ContainsFunc(m.held, func(h unique.Handle[api.Held]) bool { return m.canSee(h.Value().Name) })
+		concerned = m.fullyVisible || slices.ContainsFunc(m.held, func(h unique.Handle[api.Held]) bool { return m.canSee(h.Value().Name) })
 		// A skill's list also leads to the machines that should hold it.
 		concerned = concerned || c.ID == m.ID && len(slices.Collect(m.deliverable)) > 0
 	}
@@ -102,8 +102,8 @@ func (c *fleetMatches) add(m machine) {
 		}
 	}
 	count("", true, &c.counts.All)
-	count(api.FleetBehind, m.isBehind(c.skill()) || m.trust == "" && m.stored.Problem != "", &c.counts.Behind)
-	count(api.FleetSilent, m.trust != "", &c.counts.Silent)
+	count(api.FleetBehind, m.isBehind(c.skill()) || m.unreliable == "" && m.stored.Problem != "", &c.counts.Behind)
+	count(api.FleetSilent, m.unreliable != "", &c.counts.Silent)
 	count(api.FleetUngated, ungated > 0, &c.counts.Ungated)
 	count(api.FleetUnconfirmed, doubt != "", &c.counts.Unconfirmed)
 }
@@ -136,7 +136,7 @@ type spread struct {
 }
 
 func (s *State) newSpread(by Principal, name string) (*spread, error) {
-	sk, err := s.skill(by, ReadSkills, name, "")
+	sk, err := s.authorizedSkill(by, ReadSkills, name, "")
 	if err != nil {
 		return nil, err
 	}
@@ -176,8 +176,8 @@ func (p *spread) describe(s *State, by Principal) *api.Spread {
 	if !p.isRevoked {
 		return d
 	}
-	for _, a := range s.accounts.named {
-		agent, works := s.agent(a)
+	for _, a := range s.accounts.byName {
+		agent, works := s.activeAgent(a)
 		_, couldHold := p.revocation.concerns(agent, "")
 		if works && couldHold && !p.heard[a.id] && (by.oversees(p.sk.Name) || a.actsFor(by)) {
 			d.Unheard = append(d.Unheard, a.name)

@@ -15,19 +15,19 @@ type machine struct {
 	s      *State
 	viewer Principal
 	agent  Principal
-	// whole says that the viewer may see all of it, and not only the skills that
+	// fullyVisible says that the viewer may see all of it, and not only the skills that
 	// they oversee.
-	whole bool
-	// trust is the machine's state, or "" if its report is recent.
-	trust   api.MachineState
-	expired bool
+	fullyVisible bool
+	// unreliable is the machine's state, or "" if its report is recent.
+	unreliable api.MachineState
+	expired    bool
 }
 
 // machines yields the reports that by may see any part of.
 func (s *State) machines(by Principal, reports []*Report, now time.Time) iter.Seq[machine] {
 	return func(yield func(machine) bool) {
 		for _, r := range reports {
-			if m := s.machine(by, r, now); (m.whole || by.Role == api.Reviewer) && !yield(m) {
+			if m := s.machine(by, r, now); (m.fullyVisible || by.Role == api.Reviewer) && !yield(m) {
 				return
 			}
 		}
@@ -35,33 +35,33 @@ func (s *State) machines(by Principal, reports []*Report, now time.Time) iter.Se
 }
 
 func (s *State) machine(by Principal, r *Report, now time.Time) machine {
-	m := machine{Report: r, s: s, viewer: by, whole: by.seesAll(), expired: r.IsExpired(now)}
-	a := s.accounts.named[r.stored.Agent]
+	m := machine{Report: r, s: s, viewer: by, fullyVisible: by.seesAll(), expired: r.IsExpired(now)}
+	a := s.accounts.byName[r.stored.Agent]
 	if a == nil || a.id != r.stored.Principal {
 		// The name is another's by now, or a restore has taken it away.
 		a = &account{id: r.stored.Principal, name: r.stored.Agent, role: api.Agent}
 	}
-	m.agent, m.whole = s.principalOf(a), m.whole || a.actsFor(by)
+	m.agent, m.fullyVisible = s.principalOf(a), m.fullyVisible || a.actsFor(by)
 	switch {
 	case !a.hasToken():
-		m.trust = api.MachineLockedOut
+		m.unreliable = api.MachineLockedOut
 	case a.isPaused():
-		m.trust = api.MachinePaused
+		m.unreliable = api.MachinePaused
 	case r.stored.Unreported:
-		m.trust = api.MachineNotReporting
+		m.unreliable = api.MachineNotReporting
 	case m.expired:
-		m.trust = api.MachineExpired
+		m.unreliable = api.MachineExpired
 	case now.Sub(r.Seen) > silentAfter:
-		m.trust = api.MachineSilent
+		m.unreliable = api.MachineSilent
 	}
 	return m
 }
 
-func (m machine) canSee(name string) bool { return m.whole || m.viewer.oversees(name) }
+func (m machine) canSee(name string) bool { return m.fullyVisible || m.viewer.oversees(name) }
 
 // ungated is nothing for a viewer who may not see it.
 func (m machine) ungated() (some []api.UngatedItem, count int) {
-	if !m.whole || m.expired {
+	if !m.fullyVisible || m.expired {
 		return nil, 0
 	}
 	return m.stored.Ungated, m.stored.UngatedCount
@@ -69,7 +69,7 @@ func (m machine) ungated() (some []api.UngatedItem, count int) {
 
 // receives reports whether the active version of sk belongs in this folder.
 func (m machine) receives(sk *Skill) bool {
-	return m.trust != api.MachineLockedOut && m.trust != api.MachinePaused && sk.belongsIn(m.stored.Project) && sk.deliveredTo(m.agent) != nil
+	return m.unreliable != api.MachineLockedOut && m.unreliable != api.MachinePaused && sk.belongsIn(m.stored.Project) && sk.deliveredTo(m.agent) != nil
 }
 
 // lacks is false wherever a skill's absence means nothing: a checkout need not
@@ -129,7 +129,7 @@ func (m machine) isBehind(sk *Skill) bool {
 			wanted++
 		}
 	}
-	if m.whole && wanted == len(m.held) {
+	if m.fullyVisible && wanted == len(m.held) {
 		return false
 	}
 	for sk := range m.deliverable {
@@ -143,15 +143,15 @@ func (m machine) isBehind(sk *Skill) bool {
 // describe lists one skill, or for nil every skill.
 func (m machine) describe(only *Skill) api.Machine {
 	d := api.Machine{
-		ID: m.ID, Agent: m.agent.Name, Host: m.stored.Host, Folder: m.stored.Folder, LastSeen: m.Seen, State: m.trust,
+		ID: m.ID, Agent: m.agent.Name, Host: m.stored.Host, Folder: m.stored.Folder, LastSeen: m.Seen, State: m.unreliable,
 		Behind: m.isBehind(only), Skills: []api.Holding{}, Omitted: m.stored.Omitted, CountsLoads: m.stored.CountsLoads && !m.expired,
 	}
 	d.Ungated, d.UngatedCount = m.ungated()
-	if m.whole && !m.expired {
+	if m.fullyVisible && !m.expired {
 		d.Problem = m.stored.Problem
 	}
 	switch {
-	case m.trust != "":
+	case m.unreliable != "":
 	case m.stored.Problem != "":
 		d.State = api.MachineFailing
 	case d.Behind:

@@ -30,8 +30,8 @@ type StoredReport struct {
 }
 
 // ID depends on the principal, so nobody can replace another's report.
-func (f StoredReport) ID() string {
-	return fmt.Sprintf("%.10x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{f.Principal, f.Machine, f.Host, f.Folder})))
+func (stored StoredReport) ID() string {
+	return fmt.Sprintf("%.10x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{stored.Principal, stored.Machine, stored.Host, stored.Folder})))
 }
 
 // Unreported is the placeholder for a machine of by's that sends no report.
@@ -89,9 +89,9 @@ type Report struct {
 }
 
 // NewReport takes what CheckReport returned.
-func NewReport(f StoredReport, seen time.Time) *Report {
-	r := &Report{ID: f.ID(), Seen: seen, stored: f, held: make([]unique.Handle[api.Held], len(f.Skills))}
-	for i, held := range f.Skills {
+func NewReport(stored StoredReport, seen time.Time) *Report {
+	r := &Report{ID: stored.ID(), Seen: seen, stored: stored, held: make([]unique.Handle[api.Held], len(stored.Skills))}
+	for i, held := range stored.Skills {
 		r.held[i] = unique.Make(held)
 	}
 	r.stored.Skills = nil
@@ -119,23 +119,23 @@ func (r *Report) SeenAt(t time.Time) *Report {
 // IsExpired reports whether r is too old to tell more than which skills were there.
 func (r *Report) IsExpired(now time.Time) bool { return now.Sub(r.Seen) > reportLifetime }
 
-// Remains returns what is kept of an expired report, so that its machine never
+// Remnant returns what is kept of an expired report, so that its machine never
 // passes for one that has confirmed a revocation. It is false if nothing need be.
-func (r *Report) Remains() (StoredReport, bool) {
-	f := r.stored
-	f.Report = api.Report{Machine: f.Machine, Host: f.Host, Folder: f.Folder, Project: f.Project, Omitted: f.Omitted}
+func (r *Report) Remnant() (StoredReport, bool) {
+	stored := r.stored
+	stored.Report = api.Report{Machine: stored.Machine, Host: stored.Host, Folder: stored.Folder, Project: stored.Project, Omitted: stored.Omitted}
 	for _, held := range r.held {
-		f.Skills = append(f.Skills, held.Value())
+		stored.Skills = append(stored.Skills, held.Value())
 	}
 	for _, item := range r.stored.Ungated {
 		if isSkillItem(item) {
-			f.Ungated = append(f.Ungated, item)
+			stored.Ungated = append(stored.Ungated, item)
 		}
 	}
-	if len(f.Ungated) == len(r.stored.Ungated) {
-		f.UngatedCount = r.stored.UngatedCount // The rest may be skills too.
+	if len(stored.Ungated) == len(r.stored.Ungated) {
+		stored.UngatedCount = r.stored.UngatedCount // The rest may be skills too.
 	}
-	return f, f.Unreported || len(f.Skills)+len(f.Ungated) > 0
+	return stored, stored.Unreported || len(stored.Skills)+len(stored.Ungated) > 0
 }
 
 // holding returns the versions of one skill. There are two during an update.

@@ -151,7 +151,7 @@ func TestAnUngatedCopyIsDoubtedOnAnyMachineAndAfterItsReportExpires(t *testing.T
 	l.report(lowAgent, "crowded", month, api.Report{Ungated: []api.UngatedItem{{Kind: "skill", Name: "a"}}, UngatedCount: 2})
 	l.report(lowAgent, "other", month, api.Report{Ungated: []api.UngatedItem{{Kind: "skill", Name: "a"}, {Kind: "command"}}, UngatedCount: 3})
 	for i, report := range l.reports {
-		remains, kept := report.Remains()
+		remains, kept := report.Remnant()
 		if !kept {
 			t.Fatal("the report is dropped")
 		}

@@ -22,8 +22,8 @@ func (s *State) applyToSkill(e events.Event) error {
 		sk.fromSource = created.Origin != nil
 		s.skills[sk.Name] = sk
 		if scope, bare := skill.SplitName(sk.Name); scope != "" {
-			s.scoped[bare] = append(s.scoped[bare], sk)
-			s.inScope[scope] = append(s.inScope[scope], sk)
+			s.byBareName[bare] = append(s.byBareName[bare], sk)
+			s.byScope[scope] = append(s.byScope[scope], sk)
 		}
 	} else if sk == nil {
 		return errNoVersion
@@ -79,7 +79,7 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.SkillUnpublished:
 		s.unpublished(sk, e, data)
 	case *events.SkillAdded:
-		s.countReturn(sk, e, data)
+		s.countReaddition(sk, e, data)
 		return s.chosen(sk, e, data.Agent, true)
 	case *events.SkillRemoved:
 		return s.chosen(sk, e, data.Agent, false)
@@ -92,7 +92,7 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.RunFinished:
 		s.applyRun(sk, e)
 	case *events.RunDismissed:
-		sk.incidental++
+		sk.uncounted++
 		s.applyRun(sk, e)
 	default:
 		return fmt.Errorf("is a %s, which is not about a skill", e.Data.Name())

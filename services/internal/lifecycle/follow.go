@@ -44,7 +44,7 @@ func (s *State) Following(name string) *api.Following {
 		f.Awaits = api.AwaitedScan
 	case v.AwaitsOpinion:
 		f.Awaits = api.AwaitedOpinion
-	case !src.Settled() || src.Pulled.Before(f.ApprovesAt):
+	case !src.isSettled() || src.Pulled.Before(f.ApprovesAt):
 		// A server that was down has not heard whether the commit was taken back.
 		f.Awaits = api.AwaitedPull
 	}
@@ -123,7 +123,7 @@ func (s *State) FollowedDrafts() iter.Seq[string] {
 			if src.removed || src.FollowSeconds == nil {
 				continue
 			}
-			for _, sk := range s.inScope[scope] {
+			for _, sk := range s.byScope[scope] {
 				if sk.Newest.Standing == api.Pending && !yield(sk.Name) {
 					return
 				}
@@ -136,7 +136,7 @@ func (s *State) FollowedDrafts() iter.Seq[string] {
 // its wait ends. The drafts that come due within a second share one look.
 func (s *State) NextConfirmation(name string, _ time.Time) (time.Time, bool) {
 	f, src := s.Following(name), s.SourceOf(name)
-	if f == nil || f.Awaits != api.AwaitedPull || !src.Settled() {
+	if f == nil || f.Awaits != api.AwaitedPull || !src.isSettled() {
 		return time.Time{}, false
 	}
 	return later(f.ApprovesAt, src.Pulled.Add(time.Second)), true

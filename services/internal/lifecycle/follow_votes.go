@@ -15,7 +15,7 @@ type followVote struct {
 // tallyFollow is tally for following a source, where that takes two owners. src is
 // nil for a new source.
 func (s *State) tallyFollow(by Principal, src *Source, added *events.SourceAdded) (events.Data, error) {
-	voter := s.accounts.named[by.Name]
+	voter := s.accounts.byName[by.Name]
 	if !s.mayFollow(voter) {
 		return nil, api.Refuse(api.Forbidden, "your approval does not count, since your token goes back to %s, who is no longer let in; "+
 			"ask another owner", voter.countsAs().name)
@@ -36,14 +36,14 @@ func (s *State) tallyFollow(by Principal, src *Source, added *events.SourceAdded
 	case first.voter == voter:
 		return nil, nil
 	case samePerson(first.voter, voter):
-		return nil, countAsOne(first.voter, voter)
+		return nil, refuseSamePerson(first.voter, voter)
 	}
 	added.With, added.Ceiling = first.By, min(by.Ceiling, levelOr(first.Ceiling, skill.Public)).String()
 	return added, nil
 }
 
 func (s *State) mayFollow(a *account) bool {
-	return a.role.IsPerson() && a.active() && a.countsAs().active() && s.permits(s.principalOf(a), ManageSources, Target{}) == nil
+	return a.role.IsPerson() && a.isActive() && a.countsAs().isActive() && s.permits(s.principalOf(a), ManageSources, Target{}) == nil
 }
 
 func (s *State) standingFollowVote(src *Source) *followVote {
@@ -58,7 +58,7 @@ func (s *State) describeFollowVote(src *Source) *api.FollowVote {
 	if cast == nil {
 		return nil
 	}
-	return &api.FollowVote{By: cast.By, Agent: cast.Agent, FollowSeconds: *cast.FollowSeconds, TooFewApprovers: !s.hasTwo(s.mayFollow)}
+	return &api.FollowVote{By: cast.By, Agent: cast.Agent, FollowSeconds: *cast.FollowSeconds, TooFewApprovers: !s.hasTwoEligible(s.mayFollow)}
 }
 
 func (s *State) followProposed(e events.Event, proposed *events.FollowProposed) {

@@ -61,7 +61,7 @@ func isWithin(grant, other []events.Permission) bool { return len(policy.Without
 func (s *State) editedGrant(by Principal, sk *Skill, v *Version, d api.Decision) ([]events.Permission, error) {
 	grant, declared := sk.GrantFor(v), policy.Declared(v.Manifest)
 	if len(d.Add) > maxAdditions+len(declared) {
-		return nil, tooManyAdditions()
+		return nil, refuseTooManyAdditions()
 	}
 	add := policy.Common(declared, d.Add)
 	for _, p := range policy.Without(d.Add, declared) {
@@ -79,7 +79,7 @@ func (s *State) editedGrant(by Principal, sk *Skill, v *Version, d api.Decision)
 	}
 	for _, p := range policy.Without(d.Remove, grant) {
 		if p != policy.Unconfined {
-			return nil, notGranted(sk.Name, p, grant)
+			return nil, refuseNotGranted(sk.Name, p, grant)
 		}
 	}
 	for _, trigger := range policy.Triggers(policy.Without(add, grant)) {
@@ -89,7 +89,7 @@ func (s *State) editedGrant(by Principal, sk *Skill, v *Version, d api.Decision)
 	}
 	grant = policy.With(policy.Without(grant, d.Remove), add)
 	if len(policy.Without(grant, declared)) > maxAdditions || len(policy.Triggers(grant)) > skill.MaxTriggers {
-		return nil, tooManyAdditions()
+		return nil, refuseTooManyAdditions()
 	}
 	if onlyNarrows := d.Verb == api.ChangeGrant && len(add) == 0; opensAgentData(grant) && !onlyNarrows {
 		return grant, s.Authorize(by, Entrust, Target{Skill: sk.Name})
@@ -100,7 +100,7 @@ func (s *State) editedGrant(by Principal, sk *Skill, v *Version, d api.Decision)
 // CheckPermission returns p as a grant of this skill would record it, or says why
 // none can hold it.
 func (s *State) CheckPermission(by Principal, name string, p events.Permission) (events.Permission, error) {
-	if _, err := s.skill(by, Review, name, ""); err != nil {
+	if _, err := s.authorizedSkill(by, Review, name, ""); err != nil {
 		return p, err
 	}
 	p, err := policy.Normalize(p)
@@ -113,12 +113,12 @@ func (s *State) CheckPermission(by Principal, name string, p events.Permission) 
 	return p, nil
 }
 
-func tooManyAdditions() error {
+func refuseTooManyAdditions() error {
 	return api.RefuseField(api.OverLimit, "add",
 		"a grant may have %d triggers, and %d entries that the skill does not declare; remove some first", skill.MaxTriggers, maxAdditions)
 }
 
-func notGranted(name string, p events.Permission, grant []events.Permission) error {
+func refuseNotGranted(name string, p events.Permission, grant []events.Permission) error {
 	others := slices.DeleteFunc(slices.Clone(grant), func(other events.Permission) bool { return other.Kind != p.Kind })
 	if len(others) == 0 {
 		return api.RefuseField(api.Invalid, "remove", "the grant of %s has no %.20s entry, so there is none to remove", name, p.Kind)
@@ -179,7 +179,7 @@ func (sk *Skill) grantPrepared(e events.Event, prepared *events.GrantPrepared) {
 	if sk.prepared == nil {
 		sk.prepared = map[string]preparedGrant{}
 	}
-	sk.prepared[prepared.ID] = preparedGrant{digest: prepared.Digest, grant: prepared.Grant, revision: e.Revision - sk.incidental}
+	sk.prepared[prepared.ID] = preparedGrant{digest: prepared.Digest, grant: prepared.Grant, revision: e.Revision - sk.uncounted}
 }
 
 // takeGrant returns the grant that an approval of v puts in force.

@@ -17,8 +17,8 @@ func (s *State) List(by Principal, q api.Query) (api.Page, error) {
 	q.Limit = min(cmp.Or(max(q.Limit, 0), defaultPage), api.MaxPage)
 	keys, next, err := pageOf(s.match(by, q), q.Sort, q.After, q.Limit)
 	page := api.Page{Skills: make([]api.Summary, len(keys)), Next: next}
-	for i, p := range keys {
-		sk := s.skills[p.name]
+	for i, key := range keys {
+		sk := s.skills[key.name]
 		page.Skills[i] = s.summary(by, sk, sk.current(by))
 	}
 	return page, err
@@ -37,7 +37,7 @@ func (s *State) match(by Principal, q api.Query) (found []sortKey) {
 		tree.AscendGreaterOrEqual(&Skill{Name: from}, func(sk *Skill) bool {
 			if v := sk.current(by); v != nil && sk.Name != from {
 				if score, ok := sk.matches(by, v, q, words); ok {
-					found = append(found, sortKey{score, sk.arrived(v), sk.Name}.in(q.Sort))
+					found = append(found, sortKey{score, sk.listedAt(v), sk.Name}.in(q.Sort))
 				}
 			}
 			return len(found) < enough

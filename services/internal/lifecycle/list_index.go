@@ -43,35 +43,35 @@ func (sk *Skill) indexKey() indexKey {
 	return indexKey{sk.Agent, status}
 }
 
-func (all skillIndex) move(sk *Skill, from indexKey) {
+func (x skillIndex) move(sk *Skill, from indexKey) {
 	to := sk.indexKey()
 	if to == from {
 		return
 	}
 	if from.status != "" {
-		all.remove(from, sk)
-		all.remove(indexKey{allOwners, from.status}, sk)
+		x.remove(from, sk)
+		x.remove(indexKey{allOwners, from.status}, sk)
 	}
-	all.insert(to, sk)
-	all.insert(indexKey{allOwners, to.status}, sk)
+	x.insert(to, sk)
+	x.insert(indexKey{allOwners, to.status}, sk)
 }
 
-func (all skillIndex) insert(at indexKey, sk *Skill) {
-	if all[at] == nil {
-		all[at] = btree.NewG(32, func(a, b *Skill) bool { return a.Name < b.Name })
+func (x skillIndex) insert(at indexKey, sk *Skill) {
+	if x[at] == nil {
+		x[at] = btree.NewG(32, func(a, b *Skill) bool { return a.Name < b.Name })
 	}
-	all[at].ReplaceOrInsert(sk)
+	x[at].ReplaceOrInsert(sk)
 }
 
-func (all skillIndex) remove(at indexKey, sk *Skill) {
-	if tree := all[at]; tree != nil {
+func (x skillIndex) remove(at indexKey, sk *Skill) {
+	if tree := x[at]; tree != nil {
 		tree.Delete(sk)
 	}
 }
 
 // at returns the tree of one key, if it has one.
-func (all skillIndex) at(key indexKey) []*btree.BTreeG[*Skill] {
-	if tree := all[key]; tree != nil {
+func (x skillIndex) at(key indexKey) []*btree.BTreeG[*Skill] {
+	if tree := x[key]; tree != nil {
 		return []*btree.BTreeG[*Skill]{tree}
 	}
 	return nil
@@ -79,7 +79,7 @@ func (all skillIndex) at(key indexKey) []*btree.BTreeG[*Skill] {
 
 // of returns the trees that hold every skill that by may see with the given
 // status, or with any if it is empty. A skill can be in two of them.
-func (all skillIndex) of(by Principal, status api.Status) []*btree.BTreeG[*Skill] {
+func (x skillIndex) of(by Principal, status api.Status) []*btree.BTreeG[*Skill] {
 	audiences := []string{allOwners}
 	if by.Role == api.Agent {
 		audiences = []string{by.Name, allAgents}
@@ -89,10 +89,10 @@ func (all skillIndex) of(by Principal, status api.Status) []*btree.BTreeG[*Skill
 		// status that by sees can be in any tree.
 		status = ""
 	}
-	trees := all.at(addedKey(by.Name))
+	trees := x.at(addedKey(by.Name))
 	for _, audience := range audiences {
 		for _, s := range statuses {
-			if tree := all[indexKey{audience, s}]; tree != nil && (status == "" || status == s) {
+			if tree := x[indexKey{audience, s}]; tree != nil && (status == "" || status == s) {
 				trees = append(trees, tree)
 			}
 		}

@@ -12,37 +12,37 @@ import (
 // sortKey is where a skill stands in a list: the best score first, then the latest
 // arrival, then by name. An order that ignores a field leaves it 0.
 type sortKey struct {
-	score   int
-	arrived uint64
-	name    string
+	score    int
+	listedAt uint64
+	name     string
 }
 
-func (p sortKey) compare(other sortKey) int {
-	if order := cmp.Or(cmp.Compare(other.score, p.score), cmp.Compare(other.arrived, p.arrived)); order != 0 {
+func (key sortKey) compare(other sortKey) int {
+	if order := cmp.Or(cmp.Compare(other.score, key.score), cmp.Compare(other.listedAt, key.listedAt)); order != 0 {
 		return order
 	}
-	return strings.Compare(p.name, other.name)
+	return strings.Compare(key.name, other.name)
 }
 
-func (p sortKey) in(order api.Sort) sortKey {
+func (key sortKey) in(order api.Sort) sortKey {
 	switch order {
 	case api.ByRelevance:
-		return p
+		return key
 	case api.ByNewest:
-		return sortKey{arrived: p.arrived, name: p.name}
+		return sortKey{listedAt: key.listedAt, name: key.name}
 	}
-	return sortKey{name: p.name}
+	return sortKey{name: key.name}
 }
 
 // A cursor holds a sort key and not an offset, so no skill is skipped when those
 // before it are decided. In order of name it is the name.
 const cursorFormat = "%d,%d,%s"
 
-func (p sortKey) cursor(order api.Sort) string {
+func (key sortKey) cursor(order api.Sort) string {
 	if isByName(order) {
-		return p.name
+		return key.name
 	}
-	return fmt.Sprintf(cursorFormat, p.score, p.arrived, p.name)
+	return fmt.Sprintf(cursorFormat, key.score, key.listedAt, key.name)
 }
 
 func isByName(order api.Sort) bool { return order == "" || order == api.ByName }
@@ -63,7 +63,7 @@ func pageOf(keys []sortKey, order api.Sort, cursor string, limit int) (page []so
 	case order != api.ByNewest && order != api.ByRelevance:
 		return nil, "", api.Refuse(api.Invalid, "%.40q is not an order; use name, newest or relevance", order)
 	case cursor != "":
-		if _, err := fmt.Sscanf(cursor, cursorFormat, &after.score, &after.arrived, &after.name); err != nil {
+		if _, err := fmt.Sscanf(cursor, cursorFormat, &after.score, &after.listedAt, &after.name); err != nil {
 			return nil, "", api.Refuse(api.Invalid, "%.80q does not follow a page in this order; start from the first page", cursor)
 		}
 	}
@@ -84,8 +84,8 @@ func keysAfter(keys []sortKey, after sortKey) []sortKey {
 	return keys[i:]
 }
 
-// arrived is the position at which v joined the list that it is in now.
-func (sk *Skill) arrived(v *Version) uint64 {
+// listedAt is the position at which v joined the list that it is in now.
+func (sk *Skill) listedAt(v *Version) uint64 {
 	if v.Standing == api.Pending {
 		return v.submitted
 	}

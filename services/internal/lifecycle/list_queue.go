@@ -61,15 +61,15 @@ func (s *State) ReviewQueue(by Principal, q QueueQuery) (ReviewQueue, error) {
 		ByRule: s.ByRule(by),
 	}
 	mayDecide := s.Authorize(by, Approve, Target{}) == nil
-	for _, p := range page {
-		sk := s.skills[p.name]
+	for _, key := range page {
+		sk := s.skills[key.name]
 		v := sk.current(by)
 		queued := Queued{Summary: s.summary(by, sk, v), Version: sk.seenBy(by, v), Grant: sk.GrantFor(v)}
-		queued.Selectable = s.leftOut(by, api.BulkReject, sk.listed(v)) == "" || s.leftOut(by, api.BulkPublish, sk.listed(v)) == ""
+		queued.Selectable = s.bulkObstacle(by, api.BulkReject, sk.listed(v)) == "" || s.bulkObstacle(by, api.BulkPublish, sk.listed(v)) == ""
 		if v.Standing == api.Pending && by.oversees(sk.Name) {
 			queued.News, queued.Excluded = sk.News(v), s.Excluded(sk, v)
 			if mayDecide {
-				queued.NeedsReading = s.needsReading(by, sk, v)
+				queued.NeedsReading = s.approvalObstacle(by, sk, v)
 			}
 		}
 		queue.Skills = append(queue.Skills, queued)
@@ -87,8 +87,8 @@ func (s *State) matchQueue(by Principal, q QueueQuery) queueMatches {
 	found := queueMatches{categories: map[string]int{}, commits: map[string]int{}}
 	category := strings.ToLower(q.Category)
 	q.Category, q.Sort = "", api.ByRelevance
-	for _, p := range s.match(by, q.Query) {
-		sk := s.skills[p.name]
+	for _, key := range s.match(by, q.Query) {
+		sk := s.skills[key.name]
 		v := sk.seenBy(by, sk.current(by))
 		if q.Commit != "" && (v.Origin == nil || v.Origin.Commit != q.Commit) {
 			continue
@@ -97,10 +97,10 @@ func (s *State) matchQueue(by Principal, q QueueQuery) queueMatches {
 		found.categories[itsCategory]++
 		switch {
 		case category != "" && category != itsCategory:
-		case q.AsOf != 0 && p.arrived > q.AsOf:
+		case q.AsOf != 0 && key.listedAt > q.AsOf:
 			found.newer++
 		default:
-			found.keys = append(found.keys, p)
+			found.keys = append(found.keys, key)
 			if v.Origin != nil {
 				found.commits[v.Origin.Commit]++
 			}
@@ -118,7 +118,7 @@ func (s *State) NextDraft(by Principal, q QueueQuery, from api.Listed) (api.List
 		return api.Listed{}, err
 	}
 	q.Status = api.PendingApproval
-	keys := slices.DeleteFunc(s.matchQueue(by, q).keys, func(p sortKey) bool { return p.name == sk.Name })
+	keys := slices.DeleteFunc(s.matchQueue(by, q).keys, func(key sortKey) bool { return key.name == sk.Name })
 	if len(keys) == 0 {
 		return api.Listed{}, nil
 	}
@@ -133,7 +133,7 @@ func (s *State) NextDraft(by Principal, q QueueQuery, from api.Listed) (api.List
 // ByRule counts the waiting drafts, of those that by may see, that need nobody because
 // their source is followed.
 func (s *State) ByRule(by Principal) (drafts int) {
-	for scope, skills := range s.inScope {
+	for scope, skills := range s.byScope {
 		if s.Source(scope) == nil {
 			continue
 		}

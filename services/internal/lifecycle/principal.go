@@ -25,8 +25,8 @@ type Principal struct {
 	// Expires is when that ends by itself, which only a session does.
 	Expires time.Time
 
-	// others is the same person with the rights of each of their other groups.
-	others []Principal
+	// otherGroups is the same person with the rights of each of their other groups.
+	otherGroups []Principal
 }
 
 // account is what the state keeps of a principal.
@@ -34,17 +34,17 @@ type account struct {
 	id, name string
 	role     api.Role
 	scopes   []string
-	// person is whose agent this is. It is nil for an agent that is nobody's own.
-	person *account
-	// admitted is set for a person from the provider, whose further groups give otherRights.
-	admitted    *events.PersonAdmitted
-	otherRights []rights
+	// agentOf is whose agent this is. It is nil for an agent that is nobody's own.
+	agentOf *account
+	// admission is set for a person from the provider, whose further groups give otherRights.
+	admission   *events.PersonAdmitted
+	otherGroups []rights
 	// token is the latest, whether or not it still works.
 	token *token
 	// issuer is the owner who let the principal in, or nil if the server did.
-	issuer  *account
-	backlog backlog
-	returns returns
+	issuer      *account
+	backlog     backlog
+	readditions readditions
 }
 
 // accounts folds the names that events carry into principals.
@@ -53,11 +53,11 @@ type account struct {
 // principal. After a revocation so does an agent or a subscriber, whose skills
 // and consumer wait for it. A person does not: the name may now be another's.
 type accounts struct {
-	// named holds the account that last had a token of each name.
-	named  map[string]*account
-	byRole map[nameAndRole]*account
-	// people holds those from a provider. Their names are theirs for good.
-	people map[Identity]*account
+	// byName holds the account that last had a token of each name.
+	byName        map[string]*account
+	byNameAndRole map[nameAndRole]*account
+	// byIdentity holds those from a provider. Their names are theirs for good.
+	byIdentity map[Identity]*account
 }
 
 type nameAndRole struct {
@@ -67,29 +67,29 @@ type nameAndRole struct {
 
 // forToken returns the account that a new token belongs to.
 func (all accounts) forToken(eventID string, created *events.TokenCreated) *account {
-	key, issuer := nameAndRole{created.Token, api.Role(created.Role)}, all.named[created.By]
-	a := all.byRole[key]
-	if a == nil || a.role.IsPerson() && !a.active() {
+	key, issuer := nameAndRole{created.Token, api.Role(created.Role)}, all.byName[created.By]
+	a := all.byNameAndRole[key]
+	if a == nil || a.role.IsPerson() && !a.isActive() {
 		a = &account{id: eventID, name: key.name, role: key.role}
 	}
-	if !a.active() {
-		a.issuer, a.person = issuer, nil
+	if !a.isActive() {
+		a.issuer, a.agentOf = issuer, nil
 	}
-	all.named[key.name], all.byRole[key] = a, a
+	all.byName[key.name], all.byNameAndRole[key] = a, a
 	return a
 }
 
 // of returns the account that an event means by a name. A log that has lost the
 // name's token still has its skills, which then wait for an agent of that name.
 func (all accounts) of(name, eventID string) *account {
-	if a := all.named[name]; a != nil {
+	if a := all.byName[name]; a != nil {
 		return a
 	}
 	key := nameAndRole{name, api.Agent}
-	if all.byRole[key] == nil {
-		all.byRole[key] = &account{id: eventID, name: name, role: api.Agent}
+	if all.byNameAndRole[key] == nil {
+		all.byNameAndRole[key] = &account{id: eventID, name: name, role: api.Agent}
 	}
-	return all.byRole[key]
+	return all.byNameAndRole[key]
 }
 
 // working lists the accounts that have a working token, in order of name.
@@ -99,16 +99,16 @@ func (all accounts) working() []*account {
 
 // withTokens also lists those whose token is paused.
 func (all accounts) withTokens() (list []*account) {
-	for _, name := range slices.Sorted(maps.Keys(all.named)) {
-		if a := all.named[name]; a.hasToken() {
+	for _, name := range slices.Sorted(maps.Keys(all.byName)) {
+		if a := all.byName[name]; a.hasToken() {
 			list = append(list, a)
 		}
 	}
 	return list
 }
 
-// active reports whether a has a token that works. A nil a has none.
-func (a *account) active() bool { return a.hasToken() && !a.isPaused() }
+// isActive reports whether a has a token that works. A nil a has none.
+func (a *account) isActive() bool { return a.hasToken() && !a.isPaused() }
 
 // hasToken is active for a token that may be paused.
 func (a *account) hasToken() bool { return a != nil && a.token != nil && !a.token.ended }
@@ -153,15 +153,15 @@ func (s *State) Authenticate(secretHash string) (Principal, error) {
 // Named returns the principal of that name, as if it had presented its token.
 // It is for the server's own parts, and never for a request.
 func (s *State) Named(name string) (Principal, error) {
-	if a := s.accounts.named[name]; a != nil {
+	if a := s.accounts.byName[name]; a != nil {
 		return s.Principal(a.token.id)
 	}
 	return s.Principal("")
 }
 
-// agent returns a as an agent that could receive skills, if it is one.
-func (s *State) agent(a *account) (Principal, bool) {
-	if !a.active() || a.role != api.Agent {
+// activeAgent returns a as an agent that could receive skills, if it is one.
+func (s *State) activeAgent(a *account) (Principal, bool) {
+	if !a.isActive() || a.role != api.Agent {
 		return Principal{}, false
 	}
 	return s.principalOf(a), true
@@ -172,8 +172,8 @@ func (s *State) principalOf(a *account) Principal {
 	if a.token != nil {
 		p.Ceiling, p.Credential = s.capped(a.ceiling()), a.token.id
 	}
-	for _, r := range a.otherRights {
-		p.others = append(p.others, Principal{ID: a.id, Name: a.name, Role: r.role, Ceiling: s.capped(r.ceiling), Scopes: r.scopes, Credential: p.Credential})
+	for _, r := range a.otherGroups {
+		p.otherGroups = append(p.otherGroups, Principal{ID: a.id, Name: a.name, Role: r.role, Ceiling: s.capped(r.ceiling), Scopes: r.scopes, Credential: p.Credential})
 	}
 	return p
 }

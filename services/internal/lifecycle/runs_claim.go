@@ -18,7 +18,7 @@ const (
 func (s *State) Offer(by Principal, name string, now time.Time) (api.Run, bool) {
 	sk := s.skills[name]
 	if run := sk.claimable(); run != nil && s.checkStart(by, sk, run, now) == nil {
-		return sk.describe(run), true
+		return sk.describeRun(run), true
 	}
 	return api.Run{}, false
 }
@@ -46,10 +46,10 @@ func (s *State) Claim(by Principal, name, id string, c api.Claim, now time.Time)
 	switch {
 	case err != nil:
 		return nil, err
-	case run.Runner == c.Runner && sk.describe(run).Status == api.RunRunning && now.Before(run.Deadline):
+	case run.Runner == c.Runner && sk.describeRun(run).Status == api.RunRunning && now.Before(run.Deadline):
 		return nil, nil
 	case run != sk.claimable():
-		return nil, api.Refuse(api.Conflict, "this run of %s is %s, and can no longer be claimed", name, sk.describe(run).Status)
+		return nil, api.Refuse(api.Conflict, "this run of %s is %s, and can no longer be claimed", name, sk.describeRun(run).Status)
 	}
 	if err := s.checkStart(by, sk, run, now); err != nil {
 		return nil, err
@@ -72,12 +72,12 @@ func (sk *Skill) claimable() *run {
 
 // isCurrent reports whether a trigger is still for the skill's version and agent.
 func (sk *Skill) isCurrent(run *run) bool {
-	return sk.withdrawn(run) == "" && sk.Active.Digest == run.Digest
+	return sk.stopReason(run) == "" && sk.Active.Digest == run.Digest
 }
 
-// withdrawn says why a run must not go on, if it must not. A newer version is
+// stopReason says why a run must not go on, if it must not. A newer version is
 // no such reason.
-func (sk *Skill) withdrawn(run *run) string {
+func (sk *Skill) stopReason(run *run) string {
 	switch {
 	case sk.Active == nil || sk.revokedAt > run.fired.position:
 		return "the skill was revoked"
@@ -118,7 +118,7 @@ func (s *State) isTooLate(sk *Skill, waiting *run, now time.Time) bool {
 	if before := sk.runs.last(func(r *run) bool { return r.Runner != "" }); before != nil {
 		since = later(since, before.Finished)
 	}
-	return now.Sub(waiting.ScheduledFor) > s.CatchUp() && now.Sub(since) > unclaimedAfter
+	return now.Sub(waiting.ScheduledFor) > s.catchUpWindow() && now.Sub(since) > unclaimedAfter
 }
 
 // Finish closes a run for the runner that claimed it, whatever has become of

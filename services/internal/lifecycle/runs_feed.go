@@ -49,7 +49,7 @@ func (s *State) Feed(by Principal, q FeedQuery) (Feed, error) {
 		feed.Next = newest[feedPageSize-1].fired.position
 	}
 	for _, r := range newest {
-		feed.Runs = append(feed.Runs, s.skills[r.Skill].describe(r))
+		feed.Runs = append(feed.Runs, s.skills[r.Skill].describeRun(r))
 	}
 	return feed, nil
 }

@@ -70,13 +70,13 @@ func (s *State) calendarOf(sk *Skill) (schedule.Calendar, bool) {
 // the catch-up window.
 func (s *State) overdue(sk *Skill, now time.Time) (schedule.Due, bool) {
 	due, ok := s.settings.calendar.Latest(s.dueAfter(sk), now, sk.crons...)
-	return due, ok && now.Sub(due.At) <= max(s.CatchUp(), fireTolerance)
+	return due, ok && now.Sub(due.At) <= max(s.catchUpWindow(), fireTolerance)
 }
 
 // Missed describes the latest due time if it is too late for it to fire. The log has
 // no event for it until the next trigger counts it, so it cannot be asked for by ID.
 func (s *State) Missed(by Principal, name string, now time.Time) (api.Run, bool) {
-	sk, err := s.skill(by, ReadSkills, name, "")
+	sk, err := s.authorizedSkill(by, ReadSkills, name, "")
 	if _, scheduled := s.calendarOf(sk); err != nil || !scheduled {
 		return api.Run{}, false
 	}
@@ -89,7 +89,7 @@ func (s *State) Missed(by Principal, name string, now time.Time) (api.Run, bool)
 		Cron: due.Cron, ScheduledFor: due.At, Missed: due.Missed,
 		Detail: "its time was missed, and the catch-up window has closed",
 	}}
-	return sk.describe(missed), sk.canSeeRun(by, missed)
+	return sk.describeRun(missed), sk.canSeeRun(by, missed)
 }
 
 // dueAfter also rules out the times before the calendar last changed, which
@@ -99,7 +99,7 @@ func (s *State) dueAfter(sk *Skill) time.Time { return later(sk.dueAfter, s.sett
 // Trigger fires a skill because an owner asked. A repeat of the request does
 // nothing.
 func (s *State) Trigger(by Principal, name, request string, now time.Time) (events.Data, error) {
-	sk, err := s.skill(by, Trigger, name, "")
+	sk, err := s.authorizedSkill(by, Trigger, name, "")
 	switch {
 	case err != nil:
 		return nil, err

@@ -10,14 +10,14 @@ import (
 
 // Runs lists a skill's recent runs, newest first.
 func (s *State) Runs(by Principal, name string) ([]api.Run, error) {
-	sk, err := s.skill(by, ReadSkills, name, "")
+	sk, err := s.authorizedSkill(by, ReadSkills, name, "")
 	if err != nil {
 		return nil, err
 	}
 	list := []api.Run{}
 	for _, run := range slices.Backward(sk.runs.recent) {
 		if sk.canSeeRun(by, run) {
-			list = append(list, sk.describe(run))
+			list = append(list, sk.describeRun(run))
 		}
 	}
 	return list, nil
@@ -29,12 +29,12 @@ func (s *State) Run(by Principal, name, id string) (api.Run, error) {
 	if err != nil {
 		return api.Run{}, err
 	}
-	return sk.describe(run), nil
+	return sk.describeRun(run), nil
 }
 
 // Requested describes the run that an owner's request fired.
 func (s *State) Requested(by Principal, name, request string) (api.Run, error) {
-	sk, err := s.skill(by, ReadSkills, name, "")
+	sk, err := s.authorizedSkill(by, ReadSkills, name, "")
 	if err != nil {
 		return api.Run{}, err
 	}
@@ -55,7 +55,7 @@ func (s *State) RunOutput(by Principal, name, id string) (events.Archive, error)
 	if err := s.Authorize(by, ReadRunOutput, on); err != nil {
 		return events.Archive{}, err
 	}
-	if len(by.others) > 0 && !by.inAnyRole(func(p Principal) bool { return sk.canSeeRun(p, run) && s.permits(p, ReadRunOutput, on) == nil }) {
+	if len(by.otherGroups) > 0 && !by.inAnyGroup(func(p Principal) bool { return sk.canSeeRun(p, run) && s.permits(p, ReadRunOutput, on) == nil }) {
 		return events.Archive{}, api.Refuse(api.Forbidden, "none of your groups both sees %s and has the ceiling to read its output", name)
 	}
 	if run.output == nil {
@@ -73,7 +73,7 @@ func (s *State) TroubledRuns(by Principal) ([]api.Run, error) {
 	list := []api.Run{}
 	for _, sk := range s.troubled {
 		if run := sk.runs.troubled(); sk.isCurrent(run) && sk.canSeeRun(by, run) {
-			list = append(list, sk.describe(run))
+			list = append(list, sk.describeRun(run))
 		}
 	}
 	slices.SortFunc(list, func(a, b api.Run) int { return cmp.Or(b.Finished.Compare(a.Finished), cmp.Compare(a.Skill, b.Skill)) })
@@ -103,8 +103,8 @@ func (s *State) findRun(by Principal, name, id string) (*Skill, *run, error) {
 	return nil, nil, api.RefuseField(api.NotFound, "run", "%.80q has no recent run %.80q for %s", name, id, by.Name)
 }
 
-// describe adds what follows from the owner's decisions since the trigger.
-func (sk *Skill) describe(run *run) api.Run {
+// describeRun adds what follows from the owner's decisions since the trigger.
+func (sk *Skill) describeRun(run *run) api.Run {
 	described := run.Run
 	if described.BlockedHosts == nil {
 		described.BlockedHosts = []string{}
@@ -112,7 +112,7 @@ func (sk *Skill) describe(run *run) api.Run {
 	if run.output != nil {
 		described.OutputSize = run.output.Size
 	}
-	switch why := sk.withdrawn(run); {
+	switch why := sk.stopReason(run); {
 	case run.Status == api.RunRunning && why != "":
 		described.Status, described.Detail = api.RunStopping, why
 	case run.Status == api.RunWaiting && !sk.isCurrent(run):

@@ -22,7 +22,7 @@ func (s *State) Timetables(by Principal) (all []Timetable, err error) {
 	for name := range s.Scheduled() {
 		sk := s.skills[name]
 		if sk.canSee(by, sk.Active) {
-			agent, assigned := s.agent(sk.holder)
+			agent, assigned := s.activeAgent(sk.holder)
 			all = append(all, Timetable{
 				Skill: name, Digest: sk.Active.Digest, Agent: sk.Agent, Crons: slices.Clone(sk.crons),
 				Unassigned: !assigned, Withheld: assigned && sk.Active.Level > agent.Ceiling, Damaged: sk.Damage != "",

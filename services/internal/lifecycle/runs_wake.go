@@ -20,7 +20,7 @@ func (w Wake) trigger() *events.TriggerFired { return w.Data.(*events.TriggerFir
 // isLate reports whether the trigger is past the catch-up window. One that has
 // only just fired never is.
 func (s *State) isLate(w Wake, now time.Time) bool {
-	return now.Sub(w.trigger().ScheduledFor) > s.CatchUp() && now.Sub(w.Time) > fireTolerance
+	return now.Sub(w.trigger().ScheduledFor) > s.catchUpWindow() && now.Sub(w.Time) > fireTolerance
 }
 
 // CanWake says whether the run can be claimed now, or else perhaps later: after

@@ -37,8 +37,8 @@ func (c *scans) outdated(v *Version) bool {
 	return v.Scan == "" || c.rules != "" && v.Rules != c.rules
 }
 
-// live yields the versions that wait for an owner or are in use.
-func (sk *Skill) live(yield func(*Version) bool) {
+// liveVersions yields the versions that wait for an owner or are in use.
+func (sk *Skill) liveVersions(yield func(*Version) bool) {
 	if sk.Newest != nil && sk.Newest.Standing == api.Pending && !yield(sk.Newest) {
 		return
 	}
@@ -49,7 +49,7 @@ func (sk *Skill) live(yield func(*Version) bool) {
 
 func (c *scans) recount(sk *Skill) {
 	delete(c.due, sk.Name)
-	for v := range sk.live {
+	for v := range sk.liveVersions {
 		if c.outdated(v) {
 			c.due[sk.Name]++
 		}
@@ -89,7 +89,7 @@ func (s *State) ScanBacklog() (versions int) {
 // have not scanned.
 func (s *State) ScansDue(name string) (due []ScanTask) {
 	if sk := s.skills[name]; sk != nil {
-		for v := range sk.live {
+		for v := range sk.liveVersions {
 			if s.scans.outdated(v) {
 				due = append(due, sk.scanTask(v))
 			}
@@ -101,11 +101,11 @@ func (s *State) ScansDue(name string) (due []ScanTask) {
 // ToRescan returns the pending and active versions of a skill whose last scan
 // was by other rules, or failed.
 func (s *State) ToRescan(by Principal, name string) (tasks []ScanTask, err error) {
-	sk, err := s.skill(by, Rescan, name, "")
+	sk, err := s.authorizedSkill(by, Rescan, name, "")
 	if err != nil {
 		return nil, err
 	}
-	for v := range sk.live {
+	for v := range sk.liveVersions {
 		if v.Scan != "" && v.Rules != s.scans.rules {
 			tasks = append(tasks, sk.scanTask(v))
 		}

@@ -83,7 +83,7 @@ func (s *State) OpinionsDue(name string, now time.Time) (due []ScanTask, next ti
 	if sk == nil {
 		return nil, next
 	}
-	for v := range sk.live {
+	for v := range sk.liveVersions {
 		switch at, ok := s.opinionDueAt(v); {
 		case !ok:
 		case !at.After(now):
@@ -114,11 +114,11 @@ func (s *State) AwaitingOpinions() (names []string) {
 // ToAskAgain returns the pending and active versions of a skill that the model has
 // not answered about.
 func (s *State) ToAskAgain(by Principal, name string) (tasks []ScanTask, err error) {
-	sk, err := s.skill(by, Rescan, name, "")
+	sk, err := s.authorizedSkill(by, Rescan, name, "")
 	if err != nil || s.opinions.model == "" {
 		return nil, err
 	}
-	for v := range sk.live {
+	for v := range sk.liveVersions {
 		if !v.hasAnswer() {
 			tasks = append(tasks, sk.scanTask(v))
 		}
@@ -193,7 +193,7 @@ func (v *Version) addOpinion() {
 	}
 }
 
-func awaitsOpinion(sk *Skill, v *Version) error {
+func refuseAwaitingOpinion(sk *Skill, v *Version) error {
 	return api.Refuse(api.Conflict, "%s %s waits for the model's second opinion; review it again once the model has answered or failed",
 		sk.Name, api.ShortDigest(v.Digest))
 }

@@ -35,7 +35,7 @@ func (s *State) resolve(name string, counts func(*Skill) bool) (string, error) {
 
 // withBareName returns a new list of the skills of this name, in any scope or none.
 func (s *State) withBareName(bare string) []*Skill {
-	skills := slices.Clone(s.scoped[bare])
+	skills := slices.Clone(s.byBareName[bare])
 	if sk := s.skills[bare]; sk != nil {
 		skills = append(skills, sk)
 	}
@@ -51,13 +51,13 @@ func (s *State) DraftName(by Principal, d Draft) (string, error) {
 	if d.Project {
 		return "", api.RefuseField(api.Invalid, "scope", "a project's skill needs a scope")
 	}
-	agent := by.leading()
-	if named, ok := s.agent(s.accounts.named[d.Agent]); ok && (by.Role == api.Owner || s.accounts.named[d.Agent].actsFor(by)) {
+	agent := by.primary()
+	if named, ok := s.activeAgent(s.accounts.byName[d.Agent]); ok && (by.Role == api.Owner || s.accounts.byName[d.Agent].actsFor(by)) {
 		agent = named
 	}
 	own := skill.JoinName(agent.Name, bare)
 	// Versions of two skills can have one digest, so the order matters.
-	for _, sk := range slices.Concat([]*Skill{s.skills[own], s.skills[bare]}, s.scoped[bare]) {
+	for _, sk := range slices.Concat([]*Skill{s.skills[own], s.skills[bare]}, s.byBareName[bare]) {
 		if base := sk.Version(d.Base); base != nil && !sk.Project && sk.canSee(by, base) {
 			return sk.Name, nil
 		}
@@ -104,7 +104,7 @@ func (s *State) checkScope(by Principal, scope, name string) error {
 		return err
 	}
 	isNew := s.skills[skill.JoinName(scope, name)] == nil
-	if a := s.accounts.named[scope]; a != nil && hasOwnScope(a.role) && !a.actsFor(by) && by.Role != api.Owner && isNew {
+	if a := s.accounts.byName[scope]; a != nil && hasOwnScope(a.role) && !a.actsFor(by) && by.Role != api.Owner && isNew {
 		return api.RefuseField(api.Forbidden, "scope", "the scope %s is kept for the holder of that name; choose another", scope)
 	}
 	return nil

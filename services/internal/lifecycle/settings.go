@@ -44,15 +44,15 @@ func (s *State) Calendar() (schedule.Calendar, bool) {
 	return s.settings.calendar, s.settings.calendar.Zone != nil
 }
 
-// CatchUp is how long after its time a missed trigger still fires.
-func (s *State) CatchUp() time.Duration {
+// catchUpWindow is how long after its time a missed trigger still fires.
+func (s *State) catchUpWindow() time.Duration {
 	return time.Duration(s.settings.schedule.CatchUpSeconds) * time.Second
 }
 
 // ConfigureSchedule records a process's schedule settings. Unless they were
 // stated, they are mere defaults and give way to what the log already has.
 func (s *State) ConfigureSchedule(want events.ScheduleConfigured, stated bool) (events.Data, error) {
-	if !changes(s.settings.schedule, want, stated) {
+	if !shouldRecord(s.settings.schedule, want, stated) {
 		return nil, nil
 	}
 	return &want, nil
@@ -61,13 +61,13 @@ func (s *State) ConfigureSchedule(want events.ScheduleConfigured, stated bool) (
 // ConfigureCeiling is ConfigureSchedule for the user's ceiling.
 func (s *State) ConfigureCeiling(level skill.Level, stated bool) (events.Data, error) {
 	want := events.CeilingConfigured{Ceiling: level.String()}
-	if !changes(s.settings.ceiling, want, stated) {
+	if !shouldRecord(s.settings.ceiling, want, stated) {
 		return nil, nil
 	}
 	return &want, nil
 }
 
-func changes[Setting comparable](have, want Setting, stated bool) bool {
+func shouldRecord[Setting comparable](have, want Setting, stated bool) bool {
 	var unset Setting
 	return have != want && (stated || have == unset)
 }

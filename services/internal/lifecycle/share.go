@@ -8,7 +8,7 @@ import (
 
 // Share gives a skill to every agent whose ceiling allows it, or takes it back.
 func (s *State) Share(by Principal, name string, shared bool) (events.Data, error) {
-	sk, err := s.skill(by, Share, name, "")
+	sk, err := s.authorizedSkill(by, Share, name, "")
 	switch {
 	case err != nil:
 		return nil, err
@@ -23,7 +23,7 @@ func (s *State) Share(by Principal, name string, shared bool) (events.Data, erro
 
 // Assign hands a skill, and its triggers, to an agent.
 func (s *State) Assign(by Principal, name, agent string) (events.Data, error) {
-	sk, err := s.skill(by, Share, name, "")
+	sk, err := s.authorizedSkill(by, Share, name, "")
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func (s *State) Assign(by Principal, name, agent string) (events.Data, error) {
 	if sk.Active != nil {
 		level = sk.Active.Level
 	}
-	to := s.accounts.named[agent]
+	to := s.accounts.byName[agent]
 	if err := s.checkAgent(agent, to, level); err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (s *State) Assign(by Principal, name, agent string) (events.Data, error) {
 // checkAgent refuses unless a, the account of that name if there is one, is an
 // agent that may be handed a skill of level.
 func (s *State) checkAgent(name string, a *account, level skill.Level) error {
-	agent, ok := s.agent(a)
+	agent, ok := s.activeAgent(a)
 	if !ok {
 		return api.RefuseField(api.NotFound, "agent", "there is no agent named %q", name)
 	}

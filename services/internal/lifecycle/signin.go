@@ -26,7 +26,7 @@ func (s *State) IssueCode(secretHash string, now time.Time) (events.Data, error)
 // UseCode uses a one-time code up, for the session with this hash if there is one.
 // That session's browser may come back with it, since the reply may have been lost.
 func (s *State) UseCode(secretHash, sessionHash string, now time.Time) (events.Data, error) {
-	if admitted := s.credentials.admitted; sessionHash != "" && sessionHash == admitted.secretHash {
+	if admitted := s.credentials.codeSession; sessionHash != "" && sessionHash == admitted.secretHash {
 		_, started := s.credentials.sessions[sessionHash]
 		if _, ended := s.Session(sessionHash, now); ended == nil || !started && now.Before(admitted.expires) {
 			return nil, nil
@@ -43,7 +43,7 @@ func (s *State) UseCode(secretHash, sessionHash string, now time.Time) (events.D
 // EnsureOwner makes the secret with this hash the built-in owner's token,
 // unless that owner has one that works.
 func (s *State) EnsureOwner(secretHash string) (events.Data, error) {
-	if s.accounts.named[BuiltInOwner].active() {
+	if s.accounts.byName[BuiltInOwner].isActive() {
 		return nil, nil
 	}
 	return s.IssueBuiltIn(BuiltInOwner, secretHash)
@@ -55,7 +55,7 @@ func (s *State) ReplaceToken(by Principal, secretHash string) (events.Data, erro
 	if err := s.Authorize(by, SignIn, Target{}); err != nil {
 		return nil, err
 	}
-	if s.accounts.named[by.Name].admitted != nil {
+	if s.accounts.byName[by.Name].admission != nil {
 		return nil, api.Refuse(api.Invalid, "%s signs in at the identity provider, and has no token to replace", by.Name)
 	}
 	if s.credentials.tokenIDs[secretHash] != "" {

@@ -45,13 +45,13 @@ func (s *State) AdmitPerson(p Profile) (events.Data, error) {
 	if len(admitted.Groups) == 0 {
 		return nil, api.Refuse(api.Forbidden, "your account is in no group that may use this server; ask an owner which to join")
 	}
-	a := s.accounts.people[p.Identity]
+	a := s.accounts.byIdentity[p.Identity]
 	if a == nil {
 		admitted.Person = s.unusedName(cmp.Or(p.Username, p.DisplayName))
 		return admitted, nil
 	}
 	admitted.Person = a.name
-	if a.hasToken() && reflect.DeepEqual(a.admitted, admitted) {
+	if a.hasToken() && reflect.DeepEqual(a.admission, admitted) {
 		return nil, nil
 	}
 	return admitted, nil
@@ -60,7 +60,7 @@ func (s *State) AdmitPerson(p Profile) (events.Data, error) {
 // RecheckPerson follows what the provider now says of someone who is let in. Only
 // signing in brings back one who is not.
 func (s *State) RecheckPerson(p Profile) (events.Data, error) {
-	if !s.accounts.people[p.Identity].hasToken() || len(s.groupsOf(p.Issuer, p.Groups)) == 0 {
+	if !s.accounts.byIdentity[p.Identity].hasToken() || len(s.groupsOf(p.Issuer, p.Groups)) == 0 {
 		return s.SuspendPerson(p.Identity, events.InNoGroup)
 	}
 	return s.AdmitPerson(p)
@@ -68,7 +68,7 @@ func (s *State) RecheckPerson(p Profile) (events.Data, error) {
 
 // SuspendPerson takes a person's rights away until they sign in again.
 func (s *State) SuspendPerson(who Identity, reason string) (events.Data, error) {
-	a := s.accounts.people[who]
+	a := s.accounts.byIdentity[who]
 	if !a.hasToken() {
 		return nil, nil
 	}
@@ -77,7 +77,7 @@ func (s *State) SuspendPerson(who Identity, reason string) (events.Data, error) 
 
 // Person is Named for someone whom the provider has just vouched for.
 func (s *State) Person(who Identity) (Principal, error) {
-	if a := s.accounts.people[who]; a != nil {
+	if a := s.accounts.byIdentity[who]; a != nil {
 		return s.Principal(a.token.id)
 	}
 	return s.Principal("")
@@ -85,7 +85,7 @@ func (s *State) Person(who Identity) (Principal, error) {
 
 // AdmittedPeople lists those whose rights rest on a provider's word.
 func (s *State) AdmittedPeople() (all []Identity) {
-	for who, a := range s.accounts.people {
+	for who, a := range s.accounts.byIdentity {
 		if a.hasToken() {
 			all = append(all, who)
 		}
@@ -111,7 +111,7 @@ func (s *State) unusedName(suggested string) string {
 	base := cmp.Or(strings.Trim(fmt.Sprintf("%.32s", notInName.ReplaceAllString(local, "-")), "-"), "person")
 	for n, name := 2, base; ; n, name = n+1, fmt.Sprint(base, "-", n) {
 		_, builtIn := builtInRoles[name]
-		if !builtIn && s.accounts.named[name] == nil && !s.isScopeInUse(name) {
+		if !builtIn && s.accounts.byName[name] == nil && !s.isScopeInUse(name) {
 			return name
 		}
 	}
@@ -119,18 +119,18 @@ func (s *State) unusedName(suggested string) string {
 
 // isScopeInUse reports whether a source, a skill or a reviewer has this scope.
 func (s *State) isScopeInUse(scope string) bool {
-	for _, a := range s.accounts.named {
+	for _, a := range s.accounts.byName {
 		if slices.Contains(a.scopes, scope) {
 			return true
 		}
 	}
 	inGroup := slices.ContainsFunc(s.signIn.Groups, func(g events.Group) bool { return slices.Contains(g.Scopes, scope) })
-	return inGroup || len(s.inScope[scope]) > 0 || s.Source(scope) != nil
+	return inGroup || len(s.byScope[scope]) > 0 || s.Source(scope) != nil
 }
 
 func (s *State) signInConfigured(e events.Event, configured *events.SignInConfigured) {
 	s.signIn = *configured
-	for _, a := range s.accounts.people {
+	for _, a := range s.accounts.byIdentity {
 		s.applyGroups(a, e)
 	}
 	s.deliveryChangedAt(wholeGate)
@@ -140,25 +140,25 @@ func (s *State) signInConfigured(e events.Event, configured *events.SignInConfig
 // it, so ending it ends them, as for anyone else.
 func (s *State) personAdmitted(e events.Event, admitted *events.PersonAdmitted) {
 	who := Identity{admitted.Issuer, admitted.Subject}
-	a := s.accounts.people[who]
+	a := s.accounts.byIdentity[who]
 	if a == nil {
 		a = &account{id: e.ID, name: admitted.Person}
-		s.accounts.people[who], s.accounts.named[a.name] = a, a
+		s.accounts.byIdentity[who], s.accounts.byName[a.name] = a, a
 	}
 	if !a.hasToken() {
 		a.token = &token{id: e.ID, holder: a, created: e.Time}
 		s.credentials.byID[e.ID] = a.token
 	}
-	a.admitted = admitted
+	a.admission = admitted
 	s.applyGroups(a, e)
 	s.touchDependents(a)
 }
 
 func (s *State) applyGroups(a *account, e events.Event) {
-	all := combine(s.groupsOf(a.admitted.Issuer, a.admitted.Groups))
+	all := combineRights(s.groupsOf(a.admission.Issuer, a.admission.Groups))
 	if len(all) == 0 {
 		a.endToken(e.Time)
 		return
 	}
-	a.role, a.scopes, a.token.ceiling, a.otherRights = all[0].role, all[0].scopes, all[0].ceiling, all[1:]
+	a.role, a.scopes, a.token.ceiling, a.otherGroups = all[0].role, all[0].scopes, all[0].ceiling, all[1:]
 }

@@ -17,9 +17,9 @@ type rights struct {
 	scopes  []string
 }
 
-// leadingRoles puts the auditor last, since the first rights also set the ceiling
+// rolePrecedence puts the auditor last, since the first rights also set the ceiling
 // of what a person submits, and of their agents.
-var leadingRoles = []api.Role{api.Owner, api.Reviewer, api.Member, api.Auditor}
+var rolePrecedence = []api.Role{api.Owner, api.Reviewer, api.Member, api.Auditor}
 
 // rightsOf makes the provider's reviewers members too, so that they can connect their laptops.
 func rightsOf(groups []events.Group) (all []rights) {
@@ -33,8 +33,8 @@ func rightsOf(groups []events.Group) (all []rights) {
 	return all
 }
 
-// combine returns the rights of some groups, with those that a person is known by first.
-func combine(groups []events.Group) (all []rights) {
+// combineRights returns the rights of some groups, with those that a person is known by first.
+func combineRights(groups []events.Group) (all []rights) {
 	for _, r := range rightsOf(groups) {
 		i := slices.IndexFunc(all, func(other rights) bool { return other.role == r.role && other.ceiling == r.ceiling })
 		switch {
@@ -48,7 +48,7 @@ func combine(groups []events.Group) (all []rights) {
 		}
 	}
 	slices.SortFunc(all, func(a, b rights) int {
-		return cmp.Or(slices.Index(leadingRoles, a.role)-slices.Index(leadingRoles, b.role), cmp.Compare(b.ceiling, a.ceiling))
+		return cmp.Or(slices.Index(rolePrecedence, a.role)-slices.Index(rolePrecedence, b.role), cmp.Compare(b.ceiling, a.ceiling))
 	})
 	if len(all) > 0 && all[0].role == api.Owner {
 		// An owner may approve its own drafts, which must not reach to a reviewer's higher ceiling.
@@ -57,13 +57,13 @@ func combine(groups []events.Group) (all []rights) {
 	return all
 }
 
-// leading is p with only the rights that it is known by.
-func (p Principal) leading() Principal {
-	p.others = nil
+// primary is p with only the rights that it is known by.
+func (p Principal) primary() Principal {
+	p.otherGroups = nil
 	return p
 }
 
-// inAnyRole reports whether p passes a test with the rights of any one of its groups.
-func (p Principal) inAnyRole(passes func(Principal) bool) bool {
-	return passes(p.leading()) || slices.ContainsFunc(p.others, passes)
+// inAnyGroup reports whether p passes a test with the rights of any one of its groups.
+func (p Principal) inAnyGroup(passes func(Principal) bool) bool {
+	return passes(p.primary()) || slices.ContainsFunc(p.otherGroups, passes)
 }

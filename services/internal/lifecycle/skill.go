@@ -33,8 +33,8 @@ type Skill struct {
 	history   []historyEntry
 	decisions []api.Outcome
 	// votes are the first of two approvals, and vetoes the rejections of mere votes.
-	votes  []*vote
-	vetoes []api.Outcome
+	votes          []*vote
+	voteRejections []api.Outcome
 	// decidedLast holds from a decision until an owner submits files that were
 	// never refused, as an import does. An agent's new draft does not end it, or
 	// redrafting would keep a refused copy in place.
@@ -56,8 +56,8 @@ type Skill struct {
 
 	// published is nil unless the skill is in the catalogue.
 	published *publication
-	// incidental counts the events that its revision leaves out.
-	incidental int
+	// uncounted counts the events that its revision leaves out.
+	uncounted int
 
 	departures departures
 

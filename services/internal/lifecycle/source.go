@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// MaxSources is the most sources that a server polls.
-	MaxSources    = 200
+	// maxSources is the most sources that a server polls.
+	maxSources    = 200
 	maxFollowWait = 365 * 24 * time.Hour
 	// sourceRole is that of the author of a source's drafts. No token has it.
 	sourceRole api.Role = "source"
@@ -39,8 +39,8 @@ type Source struct {
 	vote                *followVote
 }
 
-// Settled reports whether the skills in the scope are those of the last commit seen.
-func (src *Source) Settled() bool {
+// isSettled reports whether the skills in the scope are those of the last commit seen.
+func (src *Source) isSettled() bool {
 	return src.Commit != "" && src.Pulling == "" && src.Error == "" && !src.resumed
 }
 
@@ -80,7 +80,7 @@ func (s *State) AddSource(by Principal, r api.SourceRequest) (events.Data, error
 		return nil, api.RefuseField(api.Invalid, "follow_seconds", "the wait before an update is approved must be from 0 seconds to a year")
 	}
 	if r.Agent != "" && r.Agent != by.Name {
-		if err := s.checkAgent(r.Agent, s.accounts.named[r.Agent], skill.Public); err != nil {
+		if err := s.checkAgent(r.Agent, s.accounts.byName[r.Agent], skill.Public); err != nil {
 			return nil, err
 		}
 	}
@@ -116,18 +116,18 @@ func (s *State) checkSourceScope(by Principal, r api.SourceRequest) error {
 		return err
 	}
 	src := s.Source(r.Scope)
-	switch a := s.accounts.named[r.Scope]; {
+	switch a := s.accounts.byName[r.Scope]; {
 	// A source that has given nothing may be mistyped, and the next attempt replaces it.
-	case src != nil && src.Repository != r.Repository && len(s.inScope[r.Scope]) > 0:
+	case src != nil && src.Repository != r.Repository && len(s.byScope[r.Scope]) > 0:
 		return api.RefuseField(api.Conflict, "scope",
 			"the scope %s already has the source %s; give just that to change its settings, or remove it first, or choose another scope",
 			r.Scope, src.Describe())
 	case src == nil && a != nil && hasOwnScope(a.role):
 		return api.RefuseField(api.Conflict, "scope", "the scope %s is kept for the holder of that name; choose another", r.Scope)
-	case src == nil && len(s.SourceScopes()) >= MaxSources:
-		return api.Refuse(api.OverLimit, "there are %d sources, which is the limit; remove one first", MaxSources)
+	case src == nil && len(s.SourceScopes()) >= maxSources:
+		return api.Refuse(api.OverLimit, "there are %d sources, which is the limit; remove one first", maxSources)
 	}
-	for _, sk := range s.inScope[r.Scope] {
+	for _, sk := range s.byScope[r.Scope] {
 		if src == nil && !sk.isSourced() {
 			return api.RefuseField(api.Conflict, "scope",
 				"the scope %s holds %s, which came from no source; choose another scope", r.Scope, sk.Name)
@@ -138,7 +138,7 @@ func (s *State) checkSourceScope(by Principal, r api.SourceRequest) error {
 
 // checkSourceSkills refuses unless by may change every skill in a scope.
 func (s *State) checkSourceSkills(by Principal, scope string) error {
-	for _, sk := range s.inScope[scope] {
+	for _, sk := range s.byScope[scope] {
 		if err := s.Authorize(by, ManageSources, Target{Skill: sk.Name}); err != nil {
 			return err
 		}
@@ -218,7 +218,7 @@ func (s *State) FailingSources() (problems []api.Problem) {
 func (s *State) describeSource(src *Source) api.Source {
 	described := src.Source
 	described.FollowVote, described.FollowStopped = s.describeFollowVote(src), s.followStopped(src)
-	for _, sk := range s.inScope[src.Scope] {
+	for _, sk := range s.byScope[src.Scope] {
 		if v := sk.Newest; v.Standing == api.Pending {
 			described.Pending++
 			if v.Scan == "" || v.AwaitsOpinion {
@@ -277,7 +277,7 @@ func (s *State) applyToSource(e events.Event) bool {
 // lost a rejection of it.
 func (s *State) pulledAfterHold(src *Source) {
 	src.resumed = false
-	for _, sk := range s.inScope[src.Scope] {
+	for _, sk := range s.byScope[src.Scope] {
 		sk.mayBeOverruled = sk.mayBeOverruled || sk.Newest.Standing == api.Pending
 	}
 }
@@ -293,14 +293,14 @@ func (s *State) sourceAdded(e events.Event, added *events.SourceAdded) {
 		Scope: added.Scope, Repository: added.Repository, Agent: added.Agent, FollowSeconds: added.FollowSeconds,
 	}
 	src.Ceiling, src.By, src.Added, src.setBy = added.Ceiling, added.By, e.Time, s.accounts.of(added.By, e.ID)
-	src.With, src.with, src.vote = added.With, s.accounts.named[added.With], nil
+	src.With, src.with, src.vote = added.With, s.accounts.byName[added.With], nil
 }
 
 func (s *State) sourceRemoved(e events.Event, removed *events.SourceRemoved) {
 	if src := s.Source(removed.Scope); src != nil {
 		src.Pull, src.removed = e.Position, true
 	}
-	for _, sk := range s.inScope[removed.Scope] {
+	for _, sk := range s.byScope[removed.Scope] {
 		sk.deletion = nil
 		if sk.Newest.Standing != api.Pending || sk.Newest.Origin == nil {
 			continue

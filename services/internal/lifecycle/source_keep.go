@@ -10,7 +10,7 @@ import (
 
 // Keep settles a skill's deletion upstream without revoking it.
 func (s *State) Keep(by Principal, name string) (events.Data, error) {
-	sk, err := s.skill(by, Keep, name, "")
+	sk, err := s.authorizedSkill(by, Keep, name, "")
 	switch {
 	case err != nil:
 		return nil, err
@@ -43,7 +43,7 @@ func (s *State) DeletedUpstream(by Principal) (skills []api.Summary) {
 
 func (s *State) undecidedDeletions() (skills []*Skill) {
 	for scope := range s.sources {
-		for _, sk := range s.inScope[scope] {
+		for _, sk := range s.byScope[scope] {
 			if sk.Deletion().Undecided() {
 				skills = append(skills, sk)
 			}

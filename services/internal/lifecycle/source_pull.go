@@ -24,7 +24,7 @@ type Pull struct {
 // source has been removed.
 var ErrOvertaken = api.Refuse(api.Conflict, "the source changed while it was being pulled")
 
-func (s *State) pulling(p Pull) (*Source, error) {
+func (s *State) sourceOfPull(p Pull) (*Source, error) {
 	src := s.Source(p.Scope)
 	if src == nil || src.Pull != p.Position {
 		return nil, ErrOvertaken
@@ -39,7 +39,7 @@ func (s *State) pulling(p Pull) (*Source, error) {
 // On a retry, a commit is pulled anew that failed, or of which the
 // server refused a skill.
 func (s *State) BeginPull(p Pull, retry bool) (events.Data, error) {
-	src, err := s.pulling(p)
+	src, err := s.sourceOfPull(p)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (s *State) BeginPull(p Pull, retry bool) (events.Data, error) {
 
 // PullSkill makes a folder of the commit its skill's newest version.
 func (s *State) PullSkill(p Pull, path string, d Draft) (events.Data, error) {
-	src, err := s.pulling(p)
+	src, err := s.sourceOfPull(p)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (s *State) PullSkill(p Pull, path string, d Draft) (events.Data, error) {
 // folder that it was last taken from.
 func (s *State) Sourced(scope string) map[string]string {
 	folders := map[string]string{}
-	for _, sk := range s.inScope[scope] {
+	for _, sk := range s.byScope[scope] {
 		if origin := sk.Newest.Origin; origin != nil {
 			folders[sk.Name] = origin.Path
 		} else if sk.fromSource {
@@ -99,7 +99,7 @@ func (s *State) Sourced(scope string) map[string]string {
 // DropSkill deals with a skill of Sourced that the commit gave no draft of:
 // because it is deleted, or else because its folder has a problem.
 func (s *State) DropSkill(p Pull, name string, deleted bool) (events.Data, error) {
-	if _, err := s.pulling(p); err != nil {
+	if _, err := s.sourceOfPull(p); err != nil {
 		return nil, err
 	}
 	switch sk := s.skills[name]; {
@@ -113,11 +113,11 @@ func (s *State) DropSkill(p Pull, name string, deleted bool) (events.Data, error
 
 // FinishPull records what a pull found, and ends a failure.
 func (s *State) FinishPull(p Pull, skills int, problems []events.SourceProblem, problemCount int) (events.Data, error) {
-	src, err := s.pulling(p)
+	src, err := s.sourceOfPull(p)
 	if err != nil {
 		return nil, err
 	}
-	if src.Settled() {
+	if src.isSettled() {
 		return nil, nil
 	}
 	return &events.SourcePulled{
@@ -129,7 +129,7 @@ func (s *State) FinishPull(p Pull, skills int, problems []events.SourceProblem, 
 // FailPull records why a source cannot be pulled. A cause may be worded anew at
 // every attempt, so only a retry replaces the first.
 func (s *State) FailPull(p Pull, cause string, retry bool) (events.Data, error) {
-	src, err := s.pulling(p)
+	src, err := s.sourceOfPull(p)
 	if err != nil {
 		return nil, err
 	}

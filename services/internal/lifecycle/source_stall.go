@@ -54,7 +54,7 @@ func (s *State) Stall(name string, now time.Time) (events.Data, error) {
 		return nil, nil
 	}
 	stalled := &events.SourceStalled{Scope: src.Scope, Error: src.Error}
-	for _, sk := range s.inScope[src.Scope] {
+	for _, sk := range s.byScope[src.Scope] {
 		if len(stalled.Drafts) < events.MaxDigestUpdates && s.isStalled(sk) {
 			stalled.Drafts = append(stalled.Drafts, events.StalledDraft{Skill: sk.Name, Digest: sk.Newest.Digest})
 		}

@@ -12,11 +12,11 @@ const maxOwnAgents = 20
 // is, or else one from the provider who let it in, directly or through others. Whoever
 // issues a token has seen its secret, and would otherwise keep its rights on leaving.
 func (a *account) sponsor() *account {
-	if a.person != nil {
-		return a.person
+	if a.agentOf != nil {
+		return a.agentOf
 	}
 	issuer := a.issuer
-	for issuer != nil && issuer.admitted == nil {
+	for issuer != nil && issuer.admission == nil {
 		issuer = issuer.issuer
 	}
 	return issuer
@@ -27,9 +27,9 @@ func (a *account) isPaused() bool {
 	switch sponsor := a.sponsor(); {
 	case sponsor == nil:
 		return false
-	case !sponsor.active():
+	case !sponsor.isActive():
 		return true
-	case a.person != nil:
+	case a.agentOf != nil:
 		return sponsor.role == api.Auditor
 	default:
 		// A lower ceiling would not hold a subscriber back.
@@ -47,12 +47,12 @@ func (a *account) ceiling() skill.Level {
 
 // checkOwnAgent refuses a name that would give a person's agent what is another's.
 func (s *State) checkOwnAgent(by Principal, name string) error {
-	former := s.accounts.byRole[nameAndRole{name, api.Agent}]
-	if !former.isAgentOf(by) && (name == DefaultAgent || former != nil || s.accounts.named[name] != nil || s.isScopeInUse(name)) {
+	former := s.accounts.byNameAndRole[nameAndRole{name, api.Agent}]
+	if !former.isAgentOf(by) && (name == DefaultAgent || former != nil || s.accounts.byName[name] != nil || s.isScopeInUse(name)) {
 		return api.Refuse(api.Conflict, "the name %s is taken; choose another", name)
 	}
 	agents := 0
-	for _, a := range s.accounts.named {
+	for _, a := range s.accounts.byName {
 		if a.hasToken() && a.isAgentOf(by) {
 			agents++
 		}
@@ -64,14 +64,14 @@ func (s *State) checkOwnAgent(by Principal, name string) error {
 }
 
 // isAgentOf reports whether a is one of p's own agents. A nil a is not.
-func (a *account) isAgentOf(p Principal) bool { return a != nil && a.person != nil && a.person.is(p) }
+func (a *account) isAgentOf(p Principal) bool { return a != nil && a.agentOf != nil && a.agentOf.is(p) }
 
 // touchDependents follows a change to a person's rights, which are also their agents'.
 func (s *State) touchDependents(person *account) {
 	if person == nil || person.role == api.Agent {
 		return
 	}
-	for _, a := range s.accounts.named {
+	for _, a := range s.accounts.byName {
 		if a.sponsor() != nil && a.descendsFrom(person) {
 			s.touchAgent(a)
 		}

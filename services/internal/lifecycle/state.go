@@ -21,10 +21,10 @@ type State struct {
 	heads    map[string]Head
 
 	skills map[string]*Skill
-	// scoped lists the skills that have a scope, by their bare names.
-	scoped map[string][]*Skill
-	// inScope lists the same skills by their scopes.
-	inScope map[string][]*Skill
+	// byBareName lists the skills that have a scope, by their bare names.
+	byBareName map[string][]*Skill
+	// byScope lists the same skills by their scopes.
+	byScope map[string][]*Skill
 	// sources is by scope, and keeps those that were removed.
 	sources  map[string]*Source
 	index    skillIndex
@@ -34,8 +34,8 @@ type State struct {
 	// triggered holds the skills that have runs, and troubled those whose last run
 	// went wrong.
 	triggered, troubled map[string]*Skill
-	// proposed names the skills that may have a Proposal.
-	proposed map[string]bool
+	// withProposals names the skills that may have a Proposal.
+	withProposals map[string]bool
 	// deliveryPositions holds, for each topic, the last event that may have changed
 	// a delivery that depends on it. touched are the last message's topics.
 	deliveryPositions map[Topic]uint64
@@ -70,21 +70,21 @@ func (h Head) Next(data events.Data) int {
 // NewState returns the state of an empty log.
 func NewState() *State {
 	return &State{
-		heads:       map[string]Head{},
-		skills:      map[string]*Skill{},
-		scoped:      map[string][]*Skill{},
-		inScope:     map[string][]*Skill{},
-		sources:     map[string]*Source{},
-		index:       skillIndex{},
-		scans:       scans{due: map[string]int{}},
-		opinions:    opinions{answers: map[string]uint64{}},
-		erasures:    erasures{skills: map[string]bool{}},
-		triggered:   map[string]*Skill{},
-		proposed:    map[string]bool{},
-		troubled:    map[string]*Skill{},
-		accounts:    accounts{named: map[string]*account{}, byRole: map[nameAndRole]*account{}, people: map[Identity]*account{}},
-		credentials: credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]expiringSecret{}},
-		damages:     map[string]*damage{},
+		heads:         map[string]Head{},
+		skills:        map[string]*Skill{},
+		byBareName:    map[string][]*Skill{},
+		byScope:       map[string][]*Skill{},
+		sources:       map[string]*Source{},
+		index:         skillIndex{},
+		scans:         scans{due: map[string]int{}},
+		opinions:      opinions{answers: map[string]uint64{}},
+		erasures:      erasures{skills: map[string]bool{}},
+		triggered:     map[string]*Skill{},
+		withProposals: map[string]bool{},
+		troubled:      map[string]*Skill{},
+		accounts:      accounts{byName: map[string]*account{}, byNameAndRole: map[nameAndRole]*account{}, byIdentity: map[Identity]*account{}},
+		credentials:   credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]expiringSecret{}},
+		damages:       map[string]*damage{},
 
 		deliveryPositions: map[Topic]uint64{},
 	}

@@ -70,7 +70,7 @@ func (s *State) summary(by Principal, sk *Skill, v *Version) api.Summary {
 	}
 	summary.Votes = s.votesSeenBy(by, sk)
 	summary.TooFewApprovers = v.Standing == api.Pending && s.Approvers(v) == 2 && s.TooFewApprovers(sk, v, sk.GrantFor(v))
-	agent, assigned := s.agent(sk.holder)
+	agent, assigned := s.activeAgent(sk.holder)
 	summary.Unassigned = !assigned
 	if sk.Active == nil || !sk.canSee(by, sk.Active) {
 		return summary

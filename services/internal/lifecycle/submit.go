@@ -25,7 +25,7 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 	if err := s.Authorize(by, Submit, Target{}); err != nil {
 		return nil, err
 	}
-	by = s.drafter(by, sk, d)
+	by = s.draftingGroup(by, sk, d)
 	if err := checkCeiling(name, d, by.Name, by.Ceiling); err != nil {
 		return nil, err
 	}
@@ -41,12 +41,12 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 	if known != nil && !hidden && (known == sk.Newest && known.Standing != api.Withdrawn && !known.isErased() || d.Watcher) {
 		return nil, nil
 	}
-	agent, err := s.holder(by, sk, d)
+	agent, err := s.agentForDraft(by, sk, d)
 	err = cmp.Or(err, s.permits(by, Submit, Target{Skill: name}), sk.checkDisplacing(by, d))
 	if err != nil {
 		return nil, err
 	}
-	created, err := s.newDraft(s.accounts.named[by.Name], agent, sk, d)
+	created, err := s.newDraft(s.accounts.byName[by.Name], agent, sk, d)
 	if err != nil {
 		return nil, err
 	}
@@ -54,19 +54,19 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 	return created, nil
 }
 
-// drafter is by as it stands now, with the rights of one group: the first that lets d
+// draftingGroup is by as it stands now, with the rights of one group: the first that lets d
 // into sk. What one group may see must not add to what another may change.
-func (s *State) drafter(by Principal, sk *Skill, d Draft) Principal {
+func (s *State) draftingGroup(by Principal, sk *Skill, d Draft) Principal {
 	by, _ = s.Principal(by.Credential) // The caller has authorized it.
-	if sk == nil || len(by.others) == 0 {
-		return by.leading()
+	if sk == nil || len(by.otherGroups) == 0 {
+		return by.primary()
 	}
-	for _, p := range append([]Principal{by.leading()}, by.others...) {
+	for _, p := range append([]Principal{by.primary()}, by.otherGroups...) {
 		if sk.takesDraftsFrom(p) && s.permits(p, Submit, Target{Skill: sk.Name}) == nil && sk.checkDisplacing(p, d) == nil {
 			return p
 		}
 	}
-	return by.leading()
+	return by.primary()
 }
 
 func checkCeiling(name string, d Draft, author string, ceiling skill.Level) error {
@@ -88,7 +88,7 @@ func (s *State) newDraft(author *account, agent string, sk *Skill, d Draft) (*ev
 	}
 	return &events.SkillCreated{
 		Digest: d.Digest, Author: author.name, Agent: agent,
-		Manifest: declared(d.Manifest), Archive: d.Archive, Files: d.Files,
+		Manifest: recordedManifest(d.Manifest), Archive: d.Archive, Files: d.Files,
 	}, nil
 }
 
@@ -126,14 +126,14 @@ func (sk *Skill) takesDraftsFrom(by Principal) bool {
 	return sk.holder.is(by) || sk.newestFor(by) != nil
 }
 
-func (s *State) holder(by Principal, sk *Skill, d Draft) (string, error) {
+func (s *State) agentForDraft(by Principal, sk *Skill, d Draft) (string, error) {
 	switch {
 	case sk != nil:
 		return sk.Agent, nil
 	case d.Agent == "" || d.Agent == by.Name:
 		return by.Name, nil
 	}
-	agent := s.accounts.named[d.Agent]
+	agent := s.accounts.byName[d.Agent]
 	if agent == nil || !agent.actsFor(by) {
 		if err := s.Authorize(by, SubmitForAgent, Target{}); err != nil {
 			return "", err
@@ -164,7 +164,7 @@ func (s *State) checkTrigger(name string, trigger events.Trigger) error {
 	return nil
 }
 
-func declared(m skill.Manifest) events.Manifest {
+func recordedManifest(m skill.Manifest) events.Manifest {
 	triggers := make([]events.Trigger, len(m.Triggers))
 	for i, trigger := range m.Triggers {
 		triggers[i] = events.Trigger(trigger)
@@ -202,7 +202,7 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 		v.Scan, v.Warnings, v.observed = "", nil, nothingObserved
 		v.addCoauthor(former)
 		// An agent's name can pass to another person.
-		v.addCoauthor(author.person)
+		v.addCoauthor(author.agentOf)
 		v.addCoauthor(author.countsAs())
 		v.inheritAuthors(replaced)
 		v.inheritAuthors(sk.Version(created.Base))

@@ -49,9 +49,9 @@ func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string)
 		return nil, api.Refuse(api.Conflict, "%s is the scope of a source, and an agent needs that of its own name; choose another", r.Name)
 	case r.Own && !isOwn:
 		return nil, api.RefuseField(api.Invalid, "own", "only an agent can be one's own; leave that out for the role %s", r.Role)
-	case s.accounts.named[r.Name] != nil && s.accounts.named[r.Name].admitted != nil:
+	case s.accounts.byName[r.Name] != nil && s.accounts.byName[r.Name].admission != nil:
 		return nil, api.Refuse(api.Conflict, "%s is a person who signs in at the identity provider; choose another name", r.Name)
-	case s.accounts.named[r.Name].hasToken():
+	case s.accounts.byName[r.Name].hasToken():
 		return nil, api.Refuse(api.Conflict, "there is already a token named %s; choose another name, or revoke that one first", r.Name)
 	case ceiling > by.Ceiling:
 		return nil, api.Refuse(api.Forbidden, "the ceiling %s is above yours, %s; choose a lower one, or raise user_ceiling in skillbus.yaml",
@@ -90,8 +90,8 @@ func (s *State) IssueBuiltIn(name, secretHash string) (events.Data, error) {
 // token: if there has been none, or to replace a lost one that it issued itself
 // and no owner has revoked.
 func (s *State) NeedsDefaultAgent(lost bool) bool {
-	a := s.accounts.named[DefaultAgent]
-	return a == nil || lost && a.active() && a.token.by == ""
+	a := s.accounts.byName[DefaultAgent]
+	return a == nil || lost && a.isActive() && a.token.by == ""
 }
 
 // RevokeToken ends a token and its sessions. Given the token's ID, it leaves a
@@ -100,7 +100,7 @@ func (s *State) RevokeToken(by Principal, name, id string) (events.Data, error) 
 	if err := s.MayRevoke(by, name); err != nil {
 		return nil, err
 	}
-	switch a := s.accounts.named[name]; {
+	switch a := s.accounts.byName[name]; {
 	case a == nil:
 		return nil, api.RefuseField(api.NotFound, "token", "there is no token named %.80q", name)
 	case !a.hasToken():
@@ -114,7 +114,7 @@ func (s *State) RevokeToken(by Principal, name, id string) (events.Data, error) 
 
 // MayRevoke is Authorize for revoking the token of a name.
 func (s *State) MayRevoke(by Principal, name string) error {
-	if s.accounts.named[name].isAgentOf(by) {
+	if s.accounts.byName[name].isAgentOf(by) {
 		return s.Authorize(by, ConnectAgent, Target{})
 	}
 	return s.Authorize(by, RevokeToken, Target{Token: name})
@@ -123,11 +123,11 @@ func (s *State) MayRevoke(by Principal, name string) error {
 // Revocation describes the last token of a name, and the working or paused tokens
 // that go back to its holder.
 func (s *State) Revocation(name string) api.Revocation {
-	revoked := s.accounts.named[name]
-	revocation := api.Revocation{Token: s.describe(revoked.token), Issued: []api.Token{}}
+	revoked := s.accounts.byName[name]
+	revocation := api.Revocation{Token: s.describeToken(revoked.token), Issued: []api.Token{}}
 	for _, a := range s.accounts.withTokens() {
 		if a.descendsFrom(revoked) {
-			revocation.Issued = append(revocation.Issued, s.describe(a.token))
+			revocation.Issued = append(revocation.Issued, s.describeToken(a.token))
 		}
 	}
 	return revocation
@@ -143,7 +143,7 @@ func (s *State) Tokens(by Principal) ([]api.Token, error) {
 	tokens := []api.Token{}
 	for _, a := range s.accounts.withTokens() {
 		if refusal == nil || a.actsFor(by) {
-			tokens = append(tokens, s.describe(a.token))
+			tokens = append(tokens, s.describeToken(a.token))
 		}
 	}
 	return tokens, nil
@@ -153,7 +153,7 @@ func (s *State) Tokens(by Principal) ([]api.Token, error) {
 // been revoked.
 func (s *State) Token(credential string) api.Token {
 	if t := s.credentials.byID[credential]; t != nil {
-		return s.describe(t)
+		return s.describeToken(t)
 	}
 	return api.Token{}
 }
@@ -169,22 +169,22 @@ func (s *State) TokenOf(secretHash string) api.Token {
 	return s.Token(s.credentials.tokenIDs[secretHash])
 }
 
-func (s *State) describe(t *token) api.Token {
+func (s *State) describeToken(t *token) api.Token {
 	a := t.holder
 	described := api.Token{ID: t.id, Principal: a.id, Name: a.name, Role: a.role, Ceiling: s.capped(min(t.ceiling, a.ceiling())), Created: t.created, By: t.by}
 	described.Scopes = a.scopes
-	if a.person != nil {
-		described.Person = a.person.name
+	if a.agentOf != nil {
+		described.Person = a.agentOf.name
 	}
 	if self := a.countsAs(); self != a && a.role.Decides() && s.mayNeedTwo() {
 		described.CountsAs = self.name
 	}
-	if a.admitted != nil {
-		described.Account = &api.Account{Subject: a.admitted.Subject, DisplayName: a.admitted.DisplayName, Groups: a.admitted.Groups}
+	if a.admission != nil {
+		described.Account = &api.Account{Subject: a.admission.Subject, DisplayName: a.admission.DisplayName, Groups: a.admission.Groups}
 	}
 	if a.isPaused() {
 		described.PausedBy = a.sponsor().name
-	} else if a.issuer != nil && !a.issuer.active() {
+	} else if a.issuer != nil && !a.issuer.isActive() {
 		described.RevokedIssuer = a.issuer.name
 	}
 	return described
@@ -197,7 +197,7 @@ func (s *State) HasOwner() bool {
 
 // SubscribersRevokedBefore names the subscribers that have had no token since a time.
 func (s *State) SubscribersRevokedBefore(t time.Time) (names []string) {
-	for _, a := range s.accounts.byRole {
+	for _, a := range s.accounts.byNameAndRole {
 		if a.role == api.Subscriber && !a.hasToken() && a.token.endedAt.Before(t) {
 			names = append(names, a.name)
 		}

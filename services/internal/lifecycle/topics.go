@@ -99,18 +99,18 @@ func (s *State) deliveryChanged(sk *Skill) {
 func (s *State) touchForServer(data events.Data) {
 	switch data := data.(type) {
 	case *events.TokenCreated:
-		s.touchAgent(s.accounts.named[data.Token])
-		s.touchDependents(s.accounts.named[data.Token])
+		s.touchAgent(s.accounts.byName[data.Token])
+		s.touchDependents(s.accounts.byName[data.Token])
 		if role := api.Role(data.Role); role == api.Agent {
-			s.touchAgent(s.accounts.byRole[nameAndRole{data.Token, role}])
+			s.touchAgent(s.accounts.byNameAndRole[nameAndRole{data.Token, role}])
 		}
 	case *events.AgentConnected:
 		s.touchForServer(&data.TokenCreated)
 	case *events.TokenRevoked:
-		s.touchAgent(s.accounts.named[data.Token])
-		s.touchDependents(s.accounts.named[data.Token])
+		s.touchAgent(s.accounts.byName[data.Token])
+		s.touchDependents(s.accounts.byName[data.Token])
 	case *events.PersonSuspended:
-		s.touchDependents(s.accounts.named[data.Person])
+		s.touchDependents(s.accounts.byName[data.Person])
 	case *events.CeilingConfigured, *events.LogRestored, *events.GateResumed:
 		s.deliveryChangedAt(wholeGate)
 	case *events.ScheduleConfigured:

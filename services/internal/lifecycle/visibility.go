@@ -11,9 +11,9 @@ import (
 // minDigestPrefix is the fewest hex digits that name a version.
 const minDigestPrefix = 8
 
-// skill returns a skill that by may do an action to, or to its version with
+// authorizedSkill returns a skill that by may do an action to, or to its version with
 // this digest. One that by may not see looks like none.
-func (s *State) skill(by Principal, action Action, name, digest string) (*Skill, error) {
+func (s *State) authorizedSkill(by Principal, action Action, name, digest string) (*Skill, error) {
 	if err := s.Authorize(by, action, Target{Skill: name, Digest: digest}); err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (s *State) skill(by Principal, action Action, name, digest string) (*Skill,
 // seesAll reports whether p may read every skill.
 func (p Principal) seesAll() bool {
 	return p.Role == api.Owner || p.Role == api.Auditor || p.Role == api.Reviewer && len(p.Scopes) == 0 ||
-		slices.ContainsFunc(p.others, Principal.seesAll)
+		slices.ContainsFunc(p.otherGroups, Principal.seesAll)
 }
 
 // oversees reports whether p may read all of the skill with this full name,
@@ -36,7 +36,7 @@ func (p Principal) oversees(name string) bool {
 		return p.seesAll()
 	}
 	scope, _ := skill.SplitName(name)
-	return slices.Contains(p.Scopes, scope) || slices.ContainsFunc(p.others, func(other Principal) bool { return other.oversees(name) })
+	return slices.Contains(p.Scopes, scope) || slices.ContainsFunc(p.otherGroups, func(other Principal) bool { return other.oversees(name) })
 }
 
 // canSee reports whether by may know of a version. Those who do not oversee the
@@ -99,7 +99,7 @@ func (sk *Skill) newestFor(by Principal) (newest *Version) {
 // current one. A prefix that two versions share names neither, so an agent gains
 // nothing by making one collide.
 func (s *State) find(by Principal, name, digest string) (*Skill, *Version, error) {
-	sk, err := s.skill(by, ReadSkills, name, "")
+	sk, err := s.authorizedSkill(by, ReadSkills, name, "")
 	if api.CodeOf(err) == api.NotFound && s.skills[name].wasGiven(by, digest) {
 		err = api.RefuseField(api.NotFound, api.TakenBackField, "%s is no longer given to %s", name, by.Name)
 	}
@@ -119,14 +119,14 @@ func (s *State) find(by Principal, name, digest string) (*Skill, *Version, error
 	}
 	switch len(found) {
 	case 0:
-		return nil, nil, noVersion(name, digest)
+		return nil, nil, refuseNoVersion(name, digest)
 	case 1:
 		return sk, found[0], nil
 	}
 	return nil, nil, api.Refuse(api.Conflict, "more than one version of %s has a digest that starts with %s; give all of it", name, hex)
 }
 
-func noVersion(name, digest string) error {
+func refuseNoVersion(name, digest string) error {
 	return api.RefuseField(api.NotFound, "digest",
 		"%s has no version with digest %.80q (give at least %d hex digits)", name, digest, minDigestPrefix)
 }
@@ -138,7 +138,7 @@ func (s *State) Open(by Principal, name, digest string) (Version, error) {
 		return Version{}, err
 	}
 	if v.isErased() {
-		return Version{}, wasErased(api.NotFound, name, v.Digest)
+		return Version{}, refuseErased(api.NotFound, name, v.Digest)
 	}
 	if !sk.canReadFiles(by, v) {
 		return Version{}, api.Refuse(api.Forbidden, "%s %s is not active, so only its author and reviewers may read it",

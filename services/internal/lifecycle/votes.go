@@ -17,8 +17,8 @@ type vote struct {
 	ended, completed bool
 }
 
-// stands reports whether a vote waits for a second person.
-func (s *State) stands(sk *Skill, cast *vote) bool {
+// voteStands reports whether a vote waits for a second person.
+func (s *State) voteStands(sk *Skill, cast *vote) bool {
 	v := sk.Version(cast.Digest)
 	return !cast.ended && cast.scan == v.Scan && cast.Rollback == v.Rollback && s.Approvers(v) == 2 &&
 		s.isEligible(cast.voter, sk, v, cast.Grant)
@@ -27,13 +27,13 @@ func (s *State) stands(sk *Skill, cast *vote) bool {
 // VoteStands reports whether the vote with this decision ID still waits.
 func (s *State) VoteStands(sk *Skill, id string) bool {
 	cast := sk.vote(id)
-	return cast != nil && s.stands(sk, cast)
+	return cast != nil && s.voteStands(sk, cast)
 }
 
 // standingVotes returns the votes that wait on v, oldest first.
 func (s *State) standingVotes(sk *Skill, v *Version) (votes []*vote) {
 	for _, cast := range sk.votes {
-		if cast.Digest == v.Digest && s.stands(sk, cast) {
+		if cast.Digest == v.Digest && s.voteStands(sk, cast) {
 			votes = append(votes, cast)
 		}
 	}
@@ -55,8 +55,8 @@ func (s *State) tally(by Principal, sk *Skill, v *Version, d api.Decision, grant
 	if !settles && isWithin(grant, v.Grant) {
 		return alone, nil, nil
 	}
-	voter := s.accounts.named[by.Name]
-	if err := s.checkCounts(voter, sk, v); err != nil {
+	voter := s.accounts.byName[by.Name]
+	if err := s.checkApprovalCounts(voter, sk, v); err != nil {
 		return nil, nil, err
 	}
 	if s.Approvers(v) == 1 {
@@ -68,7 +68,7 @@ func (s *State) tally(by Principal, sk *Skill, v *Version, d api.Decision, grant
 		case !samePerson(cast.voter, voter):
 			return &events.Endorsement{With: cast.By, Note: d.Note}, nil, nil
 		case cast.voter != voter:
-			return nil, nil, countAsOne(cast.voter, voter)
+			return nil, nil, refuseSamePerson(cast.voter, voter)
 		case d.Note == "" || d.Note == cast.Note:
 			return nil, nil, nil
 		}
@@ -79,7 +79,7 @@ func (s *State) tally(by Principal, sk *Skill, v *Version, d api.Decision, grant
 	}, nil
 }
 
-func countAsOne(first, second *account) error {
+func refuseSamePerson(first, second *account) error {
 	return api.Refuse(api.Forbidden, "%s has already approved this, and you count as one person, since both tokens go back to %s; ask another",
 		first.name, second.countsAs().name)
 }
@@ -100,8 +100,8 @@ func (s *State) checkRepeatedVote(by Principal, sk *Skill, cast *vote, d api.Dec
 	case cast.By != by.Name:
 		return api.Refuse(api.Conflict, "this decision is stale: %s has approved it meanwhile; review it as it is now", cast.By)
 	case cast.Verb != d.Verb || cast.Digest != d.Digest:
-		return idTaken(sk, d)
-	case !cast.completed && !s.stands(sk, cast):
+		return refuseTakenID(sk, d)
+	case !cast.completed && !s.voteStands(sk, cast):
 		return api.Refuse(api.Conflict, "this approval has lapsed before a second person agreed; review %s as it is now", sk.Name)
 	}
 	return nil
@@ -135,7 +135,7 @@ func (s *State) votesSeenBy(by Principal, sk *Skill) (votes []api.Vote) {
 	for _, cast := range sk.votes {
 		v := sk.Version(cast.Digest)
 		concerns := by.oversees(sk.Name) || sk.holder.actsFor(by) || v.author.actsFor(by)
-		if concerns && sk.canSee(by, v) && s.stands(sk, cast) {
+		if concerns && sk.canSee(by, v) && s.voteStands(sk, cast) {
 			votes = append(votes, cast.Vote)
 		}
 	}
@@ -150,7 +150,7 @@ type Proposal struct {
 
 // Proposals lists those on the skills that by oversees, in order of name.
 func (s *State) Proposals(by Principal) (all []Proposal) {
-	for _, name := range slices.Sorted(maps.Keys(s.proposed)) {
+	for _, name := range slices.Sorted(maps.Keys(s.withProposals)) {
 		sk := s.skills[name]
 		for _, cast := range s.votesSeenBy(by, sk) {
 			if by.oversees(name) && sk.Version(cast.Digest).Standing != api.Pending {
@@ -172,7 +172,7 @@ func (s *State) voteCast(sk *Skill, e events.Event, data *events.VoteCast) error
 		By: data.By, Time: e.Time, Verb: api.Verb(data.Verb), Digest: v.Digest, Grant: data.Grant, Rollback: data.Rollback, Note: data.Note,
 	}})
 	if v.Standing != api.Pending {
-		s.proposed[sk.Name] = true
+		s.withProposals[sk.Name] = true
 	}
 	sk.addHistory(e, data.By, v.Digest, withNote(describeEdits(sk.GrantFor(v), data.Grant), events.Endorsement{Note: data.Note}))
 	return nil
@@ -183,7 +183,7 @@ func (sk *Skill) votesRejected(e events.Event, data *events.VotesRejected) error
 		return errNoVersion
 	}
 	sk.endVotes(func(cast *vote) bool { return cast.Digest == data.Digest })
-	sk.vetoes = append(sk.vetoes, outcomeOf(sk, e, api.Reject, data.Decision))
+	sk.voteRejections = append(sk.voteRejections, outcomeOf(sk, e, api.Reject, data.Decision))
 	sk.addHistory(e, data.By, data.Digest, data.Reason)
 	return nil
 }

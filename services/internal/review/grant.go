@@ -43,8 +43,8 @@ func (e GrantEntry) Origin() string {
 	return ""
 }
 
-// GrantKinds is the order in which a grant is shown.
-var GrantKinds = []events.PermissionKind{
+// grantKinds is the order in which a grant is shown.
+var grantKinds = []events.PermissionKind{
 	events.GrantUnconfined, events.GrantTool, events.GrantHost, events.GrantRead, events.GrantWrite, events.GrantSecret, events.GrantCron,
 }
 
@@ -74,7 +74,7 @@ func GrantEntries(d api.Detail) []GrantEntry {
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b GrantEntry) int {
-		return cmp.Compare(slices.Index(GrantKinds, a.Kind), slices.Index(GrantKinds, b.Kind))
+		return cmp.Compare(slices.Index(grantKinds, a.Kind), slices.Index(grantKinds, b.Kind))
 	})
 	return entries
 }

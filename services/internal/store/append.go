@@ -54,7 +54,7 @@ type appender struct {
 }
 
 func (a *appender) attempt(ctx context.Context) (events.Data, error) {
-	release, err := a.turns.take(ctx, a.about)
+	release, err := a.appendLocks.lock(ctx, a.about)
 	if err != nil {
 		return nil, err
 	}

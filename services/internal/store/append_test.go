@@ -161,8 +161,8 @@ func TestAppendsInOneProcessTakeTurns(t *testing.T) {
 	}
 	racers.Wait()
 	// A slow disk may cost an attempt or two, and a race dozens.
-	if asked.Load() > crowd+5 || len(l.turns.queues) > 0 {
-		t.Errorf("the rule was asked %d times for %d appends, and %d queues are left", asked.Load(), crowd, len(l.turns.queues))
+	if asked.Load() > crowd+5 || len(l.appendLocks.locks) > 0 {
+		t.Errorf("the rule was asked %d times for %d appends, and %d queues are left", asked.Load(), crowd, len(l.appendLocks.locks))
 	}
 }
 

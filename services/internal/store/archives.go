@@ -38,7 +38,7 @@ type Archives struct {
 	// shared maps the digest of each large version in memory to its weakBundle, and
 	// unpacking lets one reader of a digest at a time look there.
 	shared    sync.Map
-	unpacking turns
+	unpacking keyedMutex
 }
 
 // OpenArchives opens the archives' stream, and creates it if need be.
@@ -105,8 +105,8 @@ func (s *Archives) Repair(ctx context.Context, archive events.Archive, digest st
 	return true, err
 }
 
-// Restore is Put for an archive from a backup, which keeps its ID.
-func (s *Archives) Restore(ctx context.Context, id string, data []byte) error {
+// restore is Put for an archive from a backup, which keeps its ID.
+func (s *Archives) restore(ctx context.Context, id string, data []byte) error {
 	if uuid.Validate(id) != nil {
 		return fmt.Errorf("%.80q is not an archive's ID", id)
 	}

@@ -35,7 +35,7 @@ func (s *Archives) Bundle(ctx context.Context, archive events.Archive, digest st
 	if archive.Size <= largeArchive {
 		return s.unpack(ctx, archive, digest)
 	}
-	release, err := s.unpacking.take(ctx, digest)
+	release, err := s.unpacking.lock(ctx, digest)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func apply(s *lifecycle.State, m Message, e events.Event, err error) {
 	case errors.Is(err, errMissing):
 		s.ApplyMissing(m.Position)
 	default:
-		s.ApplyUnreadable(m.Position, m.About())
+		s.ApplyUnreadable(m.Position, m.about())
 	}
 }
 

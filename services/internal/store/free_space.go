@@ -31,35 +31,35 @@ type quota struct {
 }
 
 // reserve claims room for size bytes, until release is called after writing them.
-func (r *quota) reserve(ctx context.Context, b *bus.Bus, size int64) (release func(), err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if time.Since(r.fetchedAt) > usageTTL || r.check(b, size) != nil {
-		if r.limits, err = b.StorageLimits(ctx, r.copies); err != nil {
+func (q *quota) reserve(ctx context.Context, b *bus.Bus, size int64) (release func(), err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if time.Since(q.fetchedAt) > usageTTL || q.check(b, size) != nil {
+		if q.limits, err = b.StorageLimits(ctx, q.copies); err != nil {
 			return nil, fmt.Errorf("asking NATS how much room is left: %w", err)
 		}
-		r.fetchedAt = time.Now()
-		if err := r.check(b, size); err != nil {
+		q.fetchedAt = time.Now()
+		if err := q.check(b, size); err != nil {
 			return nil, err
 		}
 	}
-	r.writing += size
+	q.writing += size
 	return func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.writing -= size
-		for i := range r.limits {
-			r.limits[i].Used += size
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.writing -= size
+		for i := range q.limits {
+			q.limits[i].Used += size
 		}
 	}, nil
 }
 
-func (r *quota) check(b *bus.Bus, size int64) error {
-	size += r.writing
+func (q *quota) check(b *bus.Bus, size int64) error {
+	size += q.writing
 	if free, total := diskSpace(b); !fits(size, free, total) {
 		return refuseFull("the server's disk", free, "free some space")
 	}
-	for _, a := range r.limits {
+	for _, a := range q.limits {
 		if free := a.Limit - a.Used; !fits(size, free, a.Limit) {
 			return refuseFull("the server's storage", free, "raise "+a.Setting)
 		}
@@ -79,7 +79,7 @@ func refuseFull(what string, free int64, remedy string) error {
 // embedded server, and that disk's size. An unknown disk counts as unlimited.
 func diskSpace(b *bus.Bus) (free, total int64) {
 	if b.DataDir != "" {
-		if free, total, err := space(b.DataDir); err == nil && total > 0 {
+		if free, total, err := statDisk(b.DataDir); err == nil && total > 0 {
 			return free, total
 		}
 	}

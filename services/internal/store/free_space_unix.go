@@ -4,7 +4,7 @@ package store
 
 import "golang.org/x/sys/unix"
 
-func space(dir string) (free, total int64, err error) {
+func statDisk(dir string) (free, total int64, err error) {
 	var fs unix.Statfs_t
 	err = unix.Statfs(dir, &fs)
 	block := int64(fs.Bsize) //nolint:unconvert // Its type differs between systems.

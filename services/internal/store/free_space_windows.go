@@ -2,7 +2,7 @@ package store
 
 import "golang.org/x/sys/windows"
 
-func space(dir string) (free, total int64, err error) {
+func statDisk(dir string) (free, total int64, err error) {
 	path, err := windows.UTF16PtrFromString(dir)
 	if err != nil {
 		return 0, 0, err

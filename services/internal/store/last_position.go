@@ -33,38 +33,38 @@ type lastPosition struct {
 	next func() (uint64, error)
 }
 
-func (f *lastPosition) find(ctx context.Context) (uint64, error) {
-	f.mu.Lock()
-	if f.next == nil {
-		f.next = sync.OnceValues(func() (uint64, error) {
-			f.queryMu.Lock()
-			defer f.queryMu.Unlock()
-			f.mu.Lock()
-			f.next = nil
-			f.mu.Unlock()
-			return bus.RetryStream(context.WithoutCancel(ctx), f.bus, f.queryConfirmed)
+func (p *lastPosition) find(ctx context.Context) (uint64, error) {
+	p.mu.Lock()
+	if p.next == nil {
+		p.next = sync.OnceValues(func() (uint64, error) {
+			p.queryMu.Lock()
+			defer p.queryMu.Unlock()
+			p.mu.Lock()
+			p.next = nil
+			p.mu.Unlock()
+			return bus.RetryStream(context.WithoutCancel(ctx), p.bus, p.queryConfirmed)
 		})
 	}
-	shared := f.next
-	f.mu.Unlock()
+	shared := p.next
+	p.mu.Unlock()
 	return shared()
 }
 
 // queryConfirmed queries twice after a failure or a slow answer, since a leader
 // that was frozen may not know yet that it has been replaced.
-func (f *lastPosition) queryConfirmed(ctx context.Context) (uint64, error) {
+func (p *lastPosition) queryConfirmed(ctx context.Context) (uint64, error) {
 	asked := time.Now()
-	end, err := f.query(ctx)
-	if err == nil && f.bus.Clustered() && (f.unconfirmed || time.Since(asked) > time.Second) {
+	end, err := p.query(ctx)
+	if err == nil && p.bus.Clustered() && (p.unconfirmed || time.Since(asked) > time.Second) {
 		time.Sleep(staleLeaderWindow)
-		end, err = f.query(ctx)
+		end, err = p.query(ctx)
 	}
-	f.unconfirmed = err != nil
+	p.unconfirmed = err != nil
 	return end, err
 }
 
-func (f *lastPosition) query(ctx context.Context) (uint64, error) {
-	stream, err := f.bus.JetStream.Stream(ctx, events.Stream)
+func (p *lastPosition) query(ctx context.Context) (uint64, error) {
+	stream, err := p.bus.JetStream.Stream(ctx, events.Stream)
 	if err != nil {
 		return 0, err
 	}

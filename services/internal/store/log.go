@@ -20,10 +20,10 @@ type Log struct {
 	stream    jetstream.Stream
 	end       lastPosition
 	watermark *watermark
-	// turns orders this process's appends about each subject. Only one of any that race
+	// appendLocks orders this process's appends about each subject. Only one of any that race
 	// can win, so a crowd that adds a skill would otherwise starve itself, and the
 	// skill's revocation too.
-	turns turns
+	appendLocks keyedMutex
 
 	// folding ends, with the cause, when the state stops following the stream.
 	folding context.Context

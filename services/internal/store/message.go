@@ -65,8 +65,8 @@ func (m Message) outgoing() *nats.Msg {
 	return msg
 }
 
-// About is the skill that the message is about, or events.Server.
-func (m Message) About() string {
+// about is the skill that the message is about, or events.Server.
+func (m Message) about() string {
 	about, _ := events.SplitSubject(m.Subject)
 	return about
 }

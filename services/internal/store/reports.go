@@ -32,10 +32,10 @@ type Reports struct {
 	// loaded is closed once rows holds all that was stored before Run.
 	loaded     chan struct{}
 	markLoaded func()
-	// taken is the sequence up to which the stream has been read, and expired when
+	// consumed is the sequence up to which the stream has been read, and expired when
 	// Run last called Expire.
-	taken   atomic.Uint64
-	expired time.Time
+	consumed atomic.Uint64
+	expired  time.Time
 	// sending holds the reportRow of each write under way, to save decoding it again.
 	sending sync.Map
 
@@ -114,14 +114,14 @@ func (r *Reports) Len() int {
 // Put records a report. One that has not changed is only a heartbeat, which waits
 // for no write. A principal with too many loses its oldest, and is then shown to
 // have machines that do not report.
-func (r *Reports) Put(ctx context.Context, f lifecycle.StoredReport, now time.Time) error {
+func (r *Reports) Put(ctx context.Context, report lifecycle.StoredReport, now time.Time) error {
 	if err := r.waitLoaded(ctx); err != nil {
 		return err
 	}
-	if err := r.put(ctx, f, now); err != nil {
+	if err := r.put(ctx, report, now); err != nil {
 		return err
 	}
-	for oldest := r.surplus(f.Principal); oldest != nil; oldest = r.surplus(f.Principal) {
+	for oldest := r.oldestOverLimit(report.Principal); oldest != nil; oldest = r.oldestOverLimit(report.Principal) {
 		if err := r.put(ctx, oldest.Unreported(), now); err != nil {
 			return err
 		}
@@ -132,16 +132,16 @@ func (r *Reports) Put(ctx context.Context, f lifecycle.StoredReport, now time.Ti
 	return nil
 }
 
-func (r *Reports) put(ctx context.Context, f lifecycle.StoredReport, seen time.Time) error {
-	body, err := encodeReport(f)
+func (r *Reports) put(ctx context.Context, report lifecycle.StoredReport, seen time.Time) error {
+	body, err := encodeReport(report)
 	if err != nil {
 		return err
 	}
-	id := f.ID()
-	if r.beat(id, heartbeat{hashOfReport(body), seen}) {
+	id := report.ID()
+	if r.recordHeartbeat(id, heartbeat{hashOfReport(body), seen}) {
 		return nil
 	}
-	row := newReportRow(f, body, seen)
+	row := newReportRow(report, body, seen)
 	r.sending.Store(id, row)
 	defer r.sending.Delete(id)
 	if row.sequence, err = r.publishReport(ctx, id, body, seen); err != nil {
@@ -174,7 +174,7 @@ func (r *Reports) Expire(ctx context.Context, now time.Time) error {
 		if !report.IsExpired(now) || r.row(report.ID).report != report {
 			continue
 		}
-		if remains, keep := report.Remains(); keep {
+		if remains, keep := report.Remnant(); keep {
 			err = r.put(ctx, remains, report.Seen)
 		} else {
 			err = r.Delete(ctx, report.ID)
@@ -195,8 +195,8 @@ func (r *Reports) Expire(ctx context.Context, now time.Time) error {
 
 func hashOfReport(body []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(body)) }
 
-func newReportRow(f lifecycle.StoredReport, body []byte, seen time.Time) reportRow {
-	return reportRow{report: lifecycle.NewReport(f, seen.UTC()), size: len(body), hash: hashOfReport(body), written: seen}
+func newReportRow(report lifecycle.StoredReport, body []byte, seen time.Time) reportRow {
+	return reportRow{report: lifecycle.NewReport(report, seen.UTC()), size: len(body), hash: hashOfReport(body), written: seen}
 }
 
 func (r *Reports) row(id string) reportRow {
@@ -227,8 +227,8 @@ func (r *Reports) apply(id string, row reportRow) {
 	}
 }
 
-// beat takes a repeated report as a heartbeat, unless it must be written.
-func (r *Reports) beat(id string, beat heartbeat) bool {
+// recordHeartbeat takes a repeated report as a heartbeat, unless it must be written.
+func (r *Reports) recordHeartbeat(id string, beat heartbeat) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if row := r.rows[id]; row.hash != beat.Hash || beat.Seen.Sub(row.written) > rewriteAfter {
@@ -251,8 +251,8 @@ func (r *Reports) markSeen(id string, beat heartbeat) bool {
 	return true
 }
 
-// surplus returns a principal's oldest report, if it has too many.
-func (r *Reports) surplus(principal string) *lifecycle.Report {
+// oldestOverLimit returns a principal's oldest report, if it has too many.
+func (r *Reports) oldestOverLimit(principal string) *lifecycle.Report {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var reports []*lifecycle.Report

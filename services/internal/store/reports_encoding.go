@@ -17,10 +17,10 @@ const digestPrefix = "sha256:"
 // encodeReport writes a line of JSON, and then each skill as its digest's bytes, a
 // byte for Edited, and its name on a line. As JSON the skills take twice the room,
 // and NATS keeps a fleet's latest writes in memory.
-func encodeReport(f lifecycle.StoredReport) ([]byte, error) {
-	skills := f.Skills
-	f.Skills = nil
-	body, err := json.Marshal(f)
+func encodeReport(report lifecycle.StoredReport) ([]byte, error) {
+	skills := report.Skills
+	report.Skills = nil
+	body, err := json.Marshal(report)
 	if err != nil {
 		return nil, err
 	}
@@ -38,19 +38,19 @@ func encodeReport(f lifecycle.StoredReport) ([]byte, error) {
 	return body, nil
 }
 
-func decodeReport(body []byte) (f lifecycle.StoredReport, err error) {
+func decodeReport(body []byte) (report lifecycle.StoredReport, err error) {
 	line, rest, _ := bytes.Cut(body, []byte("\n"))
-	if err := json.Unmarshal(line, &f); err != nil {
-		return f, err
+	if err := json.Unmarshal(line, &report); err != nil {
+		return report, err
 	}
 	for len(rest) > 0 {
 		if len(rest) <= sha256.Size {
-			return f, errors.New("its list of skills is cut short")
+			return report, errors.New("its list of skills is cut short")
 		}
 		held := api.Held{Digest: digestPrefix + hex.EncodeToString(rest[:sha256.Size]), Edited: rest[sha256.Size] == 1}
 		line, rest, _ = bytes.Cut(rest[sha256.Size+1:], []byte("\n"))
 		held.Name = string(line)
-		f.Skills = append(f.Skills, held)
+		report.Skills = append(report.Skills, held)
 	}
-	return f, nil
+	return report, nil
 }

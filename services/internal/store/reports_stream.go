@@ -62,7 +62,7 @@ func (r *Reports) follow(ctx context.Context, task *telemetry.Task) error {
 	defer stop()
 	var taken, end uint64
 	for bus.Sleep(ctx, heartbeatInterval) {
-		if now := r.taken.Load(); now > taken {
+		if now := r.consumed.Load(); now > taken {
 			taken = now
 		} else if now < end {
 			return errStalled
@@ -115,11 +115,11 @@ func (r *Reports) consume(ctx context.Context) (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	if end <= r.taken.Load() {
-		r.startOver()
+	if end <= r.consumed.Load() {
+		r.resetSequences()
 	}
 	consumer, err := bus.RetryStream(ctx, r.bus, func(ctx context.Context) (jetstream.Consumer, error) {
-		return stream.CreateConsumer(ctx, readerConfig(r.taken.Load()))
+		return stream.CreateConsumer(ctx, readerConfig(r.consumed.Load()))
 	})
 	if err != nil {
 		return nil, err
@@ -131,10 +131,10 @@ func (r *Reports) consume(ctx context.Context) (stop func(), err error) {
 			return // A delivery was dropped, so this consumer stalls and is replaced.
 		}
 		delivered++
-		if err := r.take(msg, meta.Sequence.Stream); err != nil {
+		if err := r.applyMessage(msg, meta.Sequence.Stream); err != nil {
 			slog.Warn("a machine's report cannot be read", "subject", msg.Subject(), "error", err)
 		}
-		r.taken.Store(meta.Sequence.Stream)
+		r.consumed.Store(meta.Sequence.Stream)
 		if meta.Sequence.Stream >= end {
 			r.markLoaded()
 		}
@@ -145,10 +145,10 @@ func (r *Reports) consume(ctx context.Context) (stop func(), err error) {
 	return consuming.Stop, nil
 }
 
-// startOver follows a stream that was deleted and made anew. The reports at hand stay,
+// resetSequences follows a stream that was deleted and made anew. The reports at hand stay,
 // and each is written again when it next comes.
-func (r *Reports) startOver() {
-	r.taken.Store(0)
+func (r *Reports) resetSequences() {
+	r.consumed.Store(0)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for id, row := range r.rows {
@@ -157,11 +157,11 @@ func (r *Reports) startOver() {
 	}
 }
 
-func (r *Reports) take(msg jetstream.Msg, sequence uint64) error {
+func (r *Reports) applyMessage(msg jetstream.Msg, sequence uint64) error {
 	id, isReport := strings.CutPrefix(msg.Subject(), reportSubject)
 	switch {
 	case !isReport:
-		return r.takeHeartbeats(msg.Data())
+		return r.applyHeartbeats(msg.Data())
 	case r.row(id).sequence >= sequence:
 		return nil
 	case len(msg.Data()) == 0:
@@ -178,17 +178,17 @@ func (r *Reports) take(msg jetstream.Msg, sequence uint64) error {
 	if err != nil {
 		return err
 	}
-	f, err := decodeReport(msg.Data())
+	report, err := decodeReport(msg.Data())
 	if err != nil {
 		return err
 	}
-	row := newReportRow(f, msg.Data(), seen)
+	row := newReportRow(report, msg.Data(), seen)
 	row.sequence = sequence
 	r.apply(id, row)
 	return nil
 }
 
-func (r *Reports) takeHeartbeats(body []byte) error {
+func (r *Reports) applyHeartbeats(body []byte) error {
 	var batch map[string]heartbeat
 	if err := json.Unmarshal(body, &batch); err != nil {
 		return err

@@ -94,7 +94,7 @@ func TestNoReportOfASkillGoesWithoutATrace(t *testing.T) {
 	}
 
 	restarted := runReports(t, b)
-	if remains, _ := restarted.find(holding).Remains(); !slices.Equal(remains.Skills, []api.Held{notes}) || restarted.find(empty) != nil {
+	if remains, _ := restarted.find(holding).Remnant(); !slices.Equal(remains.Skills, []api.Held{notes}) || restarted.find(empty) != nil {
 		t.Errorf("of the expired reports, %+v and %+v remain", remains, restarted.find(empty))
 	}
 	standIn := lifecycle.Unreported(lifecycle.Principal{ID: "ci"}).ID()

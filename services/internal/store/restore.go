@@ -67,9 +67,9 @@ func beginRestore(ctx context.Context, b *bus.Bus, first uint64) (*restorer, err
 	return &restorer{js: b.JetStream, config: stream.CachedInfo().Config, acked: first - 1}, nil
 }
 
-// Add appends a message as it was, at the next position.
-func (r *restorer) Add(ctx context.Context, m Message) error {
-	if m.About() == events.Server {
+// add appends a message as it was, at the next position.
+func (r *restorer) add(ctx context.Context, m Message) error {
+	if m.about() == events.Server {
 		if e, err := m.Decode(); err == nil {
 			r.revision = e.Revision
 		}
@@ -107,14 +107,14 @@ func (r *restorer) awaitAcks(ctx context.Context, limit int) error {
 	return nil
 }
 
-// Finish appends LogRestored, and only then lets processes open the log.
-func (r *restorer) Finish(ctx context.Context, backupTime time.Time) error {
+// finish appends LogRestored, and only then lets processes open the log.
+func (r *restorer) finish(ctx context.Context, backupTime time.Time) error {
 	restored := &events.LogRestored{BackupTime: backupTime, First: r.config.FirstSeq}
 	body, err := json.Marshal(events.New(uuid.NewString(), events.Server, r.revision+1, time.Now(), restored))
 	if err != nil {
 		return err
 	}
-	if err := r.Add(ctx, Message{Subject: events.Subject(events.Server, restored.Name()), Body: body}); err != nil {
+	if err := r.add(ctx, Message{Subject: events.Subject(events.Server, restored.Name()), Body: body}); err != nil {
 		return err
 	}
 	if err := r.awaitAcks(ctx, 0); err != nil {
@@ -145,7 +145,7 @@ func Restore(ctx context.Context, b *bus.Bus, from io.Reader, checked BackupCont
 	puts.SetLimit(parallelRestores)
 	_, err = readBackup(from, func(l backupLine) error {
 		if m := l.Message; m != nil {
-			return log.Add(putting, Message{Subject: m.Subject, Headers: m.Headers, Body: append(m.Bytes, m.Event...)})
+			return log.add(putting, Message{Subject: m.Subject, Headers: m.Headers, Body: append(m.Bytes, m.Event...)})
 		}
 		if a := l.Archive; a != nil {
 			release, err := archives.Reserve(putting, int64(len(a.Bytes)))
@@ -154,7 +154,7 @@ func Restore(ctx context.Context, b *bus.Bus, from io.Reader, checked BackupCont
 			}
 			puts.Go(func() error {
 				defer release()
-				return archives.Restore(putting, a.ID, a.Bytes)
+				return archives.restore(putting, a.ID, a.Bytes)
 			})
 		}
 		return nil
@@ -163,5 +163,5 @@ func Restore(ctx context.Context, b *bus.Bus, from io.Reader, checked BackupCont
 	if err := cmp.Or(puts.Wait(), err); err != nil {
 		return err
 	}
-	return log.Finish(ctx, checked.Time)
+	return log.finish(ctx, checked.Time)
 }

@@ -23,10 +23,10 @@ type trim struct {
 	kept    map[string]bool
 }
 
-// Trim removes the trigger and run events that were stored before a time and
+// trimBefore removes the trigger and run events that were stored before a time and
 // that the state no longer depends on. Each batch is announced first, so a trim
 // may be killed at any point, or run beside another.
-func (l *Log) Trim(ctx context.Context, before time.Time) error {
+func (l *Log) trimBefore(ctx context.Context, before time.Time) error {
 	end, err := Read(ctx, l, func(s *lifecycle.State) (uint64, error) { return s.Position(), s.Held() })
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ func RunUpkeep(ctx context.Context, log *Log, archives *Archives) {
 
 // Upkeep removes what is old at the given time. It refuses while the gate is held.
 func Upkeep(ctx context.Context, log *Log, archives *Archives, now time.Time) error {
-	if err := log.Trim(ctx, now.Add(-eventRetention)); err != nil {
+	if err := log.trimBefore(ctx, now.Add(-eventRetention)); err != nil {
 		return err
 	}
 	if err := log.dropConsumers(ctx, now.Add(-consumerRetention)); err != nil {

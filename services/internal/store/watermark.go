@@ -44,8 +44,8 @@ type watermark struct {
 // storedWatermark is a position in the log, and the sequence of the message that holds it.
 type storedWatermark struct{ position, sequence uint64 }
 
-func (m *watermark) read(ctx context.Context) (storedWatermark, error) {
-	msg, err := m.stream.GetLastMsgForSubject(ctx, watermarkSubject)
+func (w *watermark) read(ctx context.Context) (storedWatermark, error) {
+	msg, err := w.stream.GetLastMsgForSubject(ctx, watermarkSubject)
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return storedWatermark{}, nil
 	} else if err != nil {
@@ -94,60 +94,60 @@ func (l *Log) appendPlaceholder(ctx context.Context, marked uint64) (bool, error
 
 // appended raises the watermark. For a decision it does so before returning. Drafts,
 // scans and runs are batched, since losing one gives no agent more rights.
-func (m *watermark) appended(ctx context.Context, position uint64, data events.Data) {
+func (w *watermark) appended(ctx context.Context, position uint64, data events.Data) {
 	urgent := !events.Trimmable(data)
 	switch data.(type) {
 	case *events.SkillCreated, *events.SkillScanned:
 		urgent = false
 	}
-	m.mu.Lock()
-	m.reached = max(m.reached, position)
-	if !urgent && m.timer == nil {
-		m.timer = time.AfterFunc(watermarkDelay, func() { m.write(context.Background()) })
+	w.mu.Lock()
+	w.reached = max(w.reached, position)
+	if !urgent && w.timer == nil {
+		w.timer = time.AfterFunc(watermarkDelay, func() { w.write(context.Background()) })
 	}
-	m.mu.Unlock()
+	w.mu.Unlock()
 	if urgent {
-		m.write(ctx)
+		w.write(ctx)
 	}
 }
 
 // write stores the watermark. A failure is no reason to fail an append that stands.
-func (m *watermark) write(ctx context.Context) {
-	m.writing.Lock()
-	defer m.writing.Unlock()
-	m.mu.Lock()
-	reached := m.reached
-	if m.timer != nil {
-		m.timer.Stop()
-		m.timer = nil
+func (w *watermark) write(ctx context.Context) {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	w.mu.Lock()
+	reached := w.reached
+	if w.timer != nil {
+		w.timer.Stop()
+		w.timer = nil
 	}
-	m.mu.Unlock()
-	if reached <= m.written {
+	w.mu.Unlock()
+	if reached <= w.written {
 		return
 	}
 	// A write that fails is not repeated, or appends would queue behind an outage.
-	m.written = reached
+	w.written = reached
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), watermarkTimeout)
 	defer cancel()
-	if err := m.raise(ctx, reached); err != nil {
+	if err := w.raise(ctx, reached); err != nil {
 		slog.WarnContext(ctx, "the log's length was not recorded", "error", err)
 	}
 }
 
 // raise replaces only the watermark that it has seen, so a slow process never moves
 // another's backwards.
-func (m *watermark) raise(ctx context.Context, position uint64) error {
-	for m.stored.position < position {
-		unchanged := jetstream.WithExpectLastSequencePerSubject(m.stored.sequence)
-		ack, err := m.js.Publish(ctx, watermarkSubject, strconv.AppendUint(nil, position, 10), unchanged)
+func (w *watermark) raise(ctx context.Context, position uint64) error {
+	for w.stored.position < position {
+		unchanged := jetstream.WithExpectLastSequencePerSubject(w.stored.sequence)
+		ack, err := w.js.Publish(ctx, watermarkSubject, strconv.AppendUint(nil, position, 10), unchanged)
 		if err == nil {
-			m.stored = storedWatermark{position, ack.Sequence}
+			w.stored = storedWatermark{position, ack.Sequence}
 			return nil
 		}
 		if _, conflict := conflictOf(err); !conflict {
 			return err
 		}
-		if m.stored, err = m.read(ctx); err != nil {
+		if w.stored, err = w.read(ctx); err != nil {
 			return err
 		}
 	}

@@ -54,10 +54,10 @@ func Appending(
 // clock applies a TimedRule to each skill when it is due.
 type clock struct {
 	TimedRule
-	role      string
-	log       *store.Log
-	timetable timetable
-	changed   *store.Subscription
+	role    string
+	log     *store.Log
+	due     dueQueue
+	changed *store.Subscription
 }
 
 // Schedule applies rule whenever it is due. Every process of the role does so, and
@@ -66,7 +66,7 @@ func (r *Router) Schedule(rule TimedRule) {
 	if rule.MovedBy == nil {
 		rule.MovedBy = func(data events.Data) bool { return !events.Trimmable(data) }
 	}
-	c := &clock{TimedRule: rule, role: r.Role, log: r.Log, timetable: newTimetable(), changed: r.Log.Subscribe(rule.MovedBy)}
+	c := &clock{TimedRule: rule, role: r.Role, log: r.Log, due: newDueQueue(), changed: r.Log.Subscribe(rule.MovedBy)}
 	c.changed.Add(events.Server)
 	r.Go(c.run)
 }
@@ -77,9 +77,9 @@ func (c *clock) run(ctx context.Context) error {
 	for ctx.Err() == nil {
 		task.Beat()
 		c.replan()
-		c.appendDue(ctx, task, c.timetable.takeDue(time.Now()))
+		c.appendDue(ctx, task, c.due.takeDue(time.Now()))
 		sleep := maxSleep
-		if next, ok := c.timetable.next(); ok {
+		if next, ok := c.due.next(); ok {
 			sleep = min(sleep, time.Until(next))
 		}
 		select {
@@ -102,7 +102,7 @@ func (c *clock) replan() {
 		}
 		for _, name := range changed {
 			if at, ok := c.Next(s, name, now); ok {
-				c.timetable.set(name, at)
+				c.due.set(name, at)
 			}
 		}
 	})
@@ -128,45 +128,45 @@ func (c *clock) appendDue(ctx context.Context, task *telemetry.Task, names []str
 	}
 	for i, name := range names {
 		if failures[i] != nil {
-			c.timetable.set(name, time.Now().Add(c.RetryAfter))
+			c.due.set(name, time.Now().Add(c.RetryAfter))
 		} else {
 			c.changed.Add(name)
 		}
 	}
 }
 
-// timetable holds when to look at each skill next. Looking too early is
+// dueQueue holds when to look at each skill next. Looking too early is
 // harmless, so a revoked skill's entry is simply left to run out.
-type timetable struct {
-	byTime *btree.BTreeG[entry]
-	byName map[string]entry
+type dueQueue struct {
+	byTime *btree.BTreeG[dueEntry]
+	byName map[string]dueEntry
 }
 
-type entry struct {
+type dueEntry struct {
 	at   time.Time
 	name string
 }
 
-func newTimetable() timetable {
-	return timetable{
-		byTime: btree.NewG(32, func(a, b entry) bool { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.name, b.name)) < 0 }),
-		byName: map[string]entry{},
+func newDueQueue() dueQueue {
+	return dueQueue{
+		byTime: btree.NewG(32, func(a, b dueEntry) bool { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.name, b.name)) < 0 }),
+		byName: map[string]dueEntry{},
 	}
 }
 
-func (t timetable) set(name string, at time.Time) {
+func (t dueQueue) set(name string, at time.Time) {
 	t.byTime.Delete(t.byName[name])
 	// Round drops the monotonic reading, which stands still in a laptop's sleep.
-	t.byName[name] = entry{at.Round(0), name}
+	t.byName[name] = dueEntry{at.Round(0), name}
 	t.byTime.ReplaceOrInsert(t.byName[name])
 }
 
-func (t timetable) next() (time.Time, bool) {
+func (t dueQueue) next() (time.Time, bool) {
 	first, ok := t.byTime.Min()
 	return first.at, ok
 }
 
-func (t timetable) takeDue(now time.Time) (names []string) {
+func (t dueQueue) takeDue(now time.Time) (names []string) {
 	for at, ok := t.next(); ok && !at.After(now); at, ok = t.next() {
 		first, _ := t.byTime.DeleteMin()
 		delete(t.byName, first.name)

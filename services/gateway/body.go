@@ -2,8 +2,10 @@ package gateway
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
+	"mime"
 	"net/http"
 	"time"
 
@@ -106,4 +108,38 @@ func (c *valueCounter) add(text []byte) {
 			c.count++
 		}
 	}
+}
+
+const (
+	maxJSONBody = 256 << 10
+	jsonTimeout = 15 * time.Second
+)
+
+func decode[Body any](w http.ResponseWriter, r *http.Request) (body Body, err error) {
+	limit := int64(maxJSONBody)
+	if r.Pattern == reportRoute {
+		limit = api.MaxReportSize
+	}
+	data, err := readBody(w, r, limit, jsonTimeout)
+	if err != nil {
+		return body, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&body); err != nil {
+		return body, api.Refuse(api.Invalid, "the body is not the JSON that %s takes: %v", r.Pattern, err)
+	}
+	return body, nil
+}
+
+// setReadTimeout bounds how long the client may take to send its body, if it has one.
+func setReadTimeout(w http.ResponseWriter, r *http.Request, within time.Duration) {
+	if r.ContentLength != 0 {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(within))
+	}
+}
+
+func mediaType(r *http.Request) string {
+	name, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	return name
 }

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"cmp"
-	_ "embed" // for the document
 	"encoding/json"
 	"net/http"
 	"strconv"

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"reflect"
+	"strconv"
 	"strings"
 	"time"
 
@@ -105,3 +106,15 @@ func writeJSON[Body any](w http.ResponseWriter, status int, body Body) {
 func setWriteTimeout(w http.ResponseWriter, within time.Duration) {
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(within))
 }
+
+// param reads a query parameter, which is the zero value when absent.
+func param[T any](r *http.Request, name string, parse func(string) (T, error)) (value T, err error) {
+	if text := r.URL.Query().Get(name); text != "" {
+		if value, err = parse(text); err != nil {
+			return value, api.Refuse(api.Invalid, "the parameter %s cannot be %.80q; see /v1/openapi.yaml", name, text)
+		}
+	}
+	return value, nil
+}
+
+func parsePosition(text string) (uint64, error) { return strconv.ParseUint(text, 10, 64) }

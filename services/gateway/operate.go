@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	_ "embed" // for the document
 	"encoding/json"
 	"log/slog"
 	"net/http"

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	_ "embed" // for the document
 	"net/http"
 
 	"github.com/skillbus/skillbus/pkg/api"

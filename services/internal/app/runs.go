@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/schedule"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/store"
@@ -90,4 +91,19 @@ func (c Caller) DismissAll(ctx context.Context, ended time.Time) error {
 		return run.Finished.After(ended) || c.Authorize(lifecycle.Dismiss, lifecycle.Target{Skill: run.Skill, Digest: run.Digest}) != nil
 	})
 	return concurrently(ctx, len(runs), func(ctx context.Context, i int) error { return c.Dismiss(ctx, runs[i].Skill, runs[i].ID) })
+}
+
+// Timetables lists the triggers of the active versions.
+func (c Caller) Timetables() ([]lifecycle.Timetable, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.Timetable, error) { return s.Timetables(c.Principal) })
+}
+
+// Calendar returns the zone and quiet hours that triggers follow, or UTC while
+// those are unknown.
+func (g *Gate) Calendar() (calendar schedule.Calendar) {
+	g.Log.View(func(s *lifecycle.State) { calendar, _ = s.Calendar() })
+	if calendar.Zone == nil {
+		calendar.Zone = time.UTC
+	}
+	return calendar
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
@@ -140,35 +139,4 @@ func (s *State) Activity(by Principal, f ActivityFilter, before uint64, limit in
 		}
 	}
 	return found, nil
-}
-
-// People names, in order, everyone who has ever been let in as a person.
-func (s *State) People(by Principal) (names []string) {
-	if s.Authorize(by, ReadActivity, Target{}) != nil {
-		return nil
-	}
-	for name, a := range s.accounts.byName {
-		if a.role.IsPerson() {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-// IsSolo reports whether the server has only ever had one person and one agent, and
-// publishes nothing.
-func (s *State) IsSolo() bool {
-	people, agents := 0, 0
-	for _, a := range s.accounts.byName {
-		if a.role.IsPerson() {
-			people++
-		} else if a.role == api.Agent {
-			agents++
-		}
-		if people > 1 || agents > 1 {
-			return false
-		}
-	}
-	return !s.HasCatalog()
 }

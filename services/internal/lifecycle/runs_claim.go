@@ -1,8 +1,6 @@
 package lifecycle
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -119,30 +117,4 @@ func (s *State) isTooLate(sk *Skill, waiting *run, now time.Time) bool {
 		since = later(since, before.Finished)
 	}
 	return now.Sub(waiting.ScheduledFor) > s.catchUpWindow() && now.Sub(since) > unclaimedAfter
-}
-
-// Finish closes a run for the runner that claimed it, whatever has become of
-// the skill. A run that is already closed stays as it is. The caller stores the
-// ending's output, and passes its archive.
-func (s *State) Finish(by Principal, name, id string, end api.Ending, output *events.Archive) (events.Data, error) {
-	if err := s.Authorize(by, Run, Target{}); err != nil {
-		return nil, err
-	}
-	sk, run, err := s.findRun(by, name, id)
-	switch {
-	case err != nil:
-		return nil, err
-	case !slices.Contains([]events.Outcome{events.Succeeded, events.Failed, events.TimedOut, events.Interrupted, events.Stopped}, end.Outcome):
-		return nil, api.Refuse(api.Invalid, "%.40q is not an outcome; use succeeded, failed, timed_out, interrupted or stopped", end.Outcome)
-	case len(end.Output) > api.MaxOutput:
-		return nil, api.Refuse(api.OverLimit, "a run's output may have %d bytes; send its start and its end", api.MaxOutput)
-	case run.Runner == "" || run.Runner != end.Runner:
-		return nil, api.Refuse(api.Conflict, "the runner %.80q has not claimed this run of %s", end.Runner, name)
-	case run.Status != api.RunRunning:
-		return nil, nil
-	}
-	detail, _, _ := strings.Cut(end.Detail, "\n")
-	finished := sk.runs.end(run, end.Outcome, cutBytes(detail, maxDetail), cleanReach(end.Reach))
-	finished.Output = output
-	return sk.withoutErasedText(finished), nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -138,4 +139,30 @@ func later(a, b time.Time) time.Time {
 		return b
 	}
 	return a
+}
+
+// Timetable is the triggers of one active version.
+type Timetable struct {
+	Skill, Digest, Agent string
+	// Unassigned and Withheld say why the triggers wake nobody, and Damaged that they do not fire.
+	Unassigned, Withheld, Damaged bool
+	Crons                         []*schedule.Cron
+}
+
+// Timetables lists the triggers of the active versions, whether or not the gate is held.
+func (s *State) Timetables(by Principal) (all []Timetable, err error) {
+	if err := s.Authorize(by, Browse, Target{}); err != nil {
+		return nil, err
+	}
+	for name := range s.Scheduled() {
+		sk := s.skills[name]
+		if sk.canSee(by, sk.Active) {
+			agent, assigned := s.activeAgent(sk.holder)
+			all = append(all, Timetable{
+				Skill: name, Digest: sk.Active.Digest, Agent: sk.Agent, Crons: slices.Clone(sk.crons),
+				Unassigned: !assigned, Withheld: assigned && sk.Active.Level > agent.Ceiling, Damaged: sk.Damage != "",
+			})
+		}
+	}
+	return all, nil
 }

@@ -80,24 +80,6 @@ func (s *State) DraftName(by Principal, d Draft) (string, error) {
 // of its author's name.
 func hasOwnScope(role api.Role) bool { return role == api.Agent || role == api.Member }
 
-const maxScopes = 100
-
-// checkScopes refuses scopes that a principal of this role cannot have.
-func checkScopes(role api.Role, scopes []string) error {
-	if len(scopes) > 0 && role != api.Reviewer {
-		return api.RefuseField(api.Invalid, "scopes", "only a reviewer has scopes; leave them out for the role %s", role)
-	}
-	if len(scopes) > maxScopes {
-		return api.RefuseField(api.OverLimit, "scopes", "a reviewer may have %d scopes; with none, it has them all", maxScopes)
-	}
-	for _, scope := range scopes {
-		if err := checkScopeName(scope); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // checkScope keeps the scope of each agent and member free for them.
 func (s *State) checkScope(by Principal, scope, name string) error {
 	if err := checkScopeName(scope); err != nil {

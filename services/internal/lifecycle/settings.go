@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/skillbus/skillbus/events"
@@ -70,4 +71,13 @@ func (s *State) ConfigureCeiling(level skill.Level, stated bool) (events.Data, e
 func shouldRecord[Setting comparable](have, want Setting, stated bool) bool {
 	var unset Setting
 	return have != want && (stated || have == unset)
+}
+
+// ConfigureApproval is ConfigureSchedule for the number of approvers. The default
+// is not recorded.
+func (s *State) ConfigureApproval(want events.Approvers, stated bool) (events.Data, error) {
+	if !stated || want == cmp.Or(s.settings.approvers, events.OneApprover) {
+		return nil, nil
+	}
+	return &events.ApprovalConfigured{Approvers: want}, nil
 }

@@ -133,3 +133,15 @@ func (s *State) touchRunner(sk *Skill) {
 		s.touch(topicOf(sk.holder.id))
 	}
 }
+
+// touchDependents follows a change to a person's rights, which are also their agents'.
+func (s *State) touchDependents(person *account) {
+	if person == nil || person.role == api.Agent {
+		return
+	}
+	for _, a := range s.accounts.byName {
+		if a.sponsor() != nil && a.descendsFrom(person) {
+			s.touchAgent(a)
+		}
+	}
+}

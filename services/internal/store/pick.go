@@ -3,13 +3,11 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/services/internal/bus"
 )
 
 const (
@@ -55,23 +53,4 @@ func (l *Log) Pick(ctx context.Context, positions []uint64, visit func(events.Ev
 		}
 	}
 	return nil
-}
-
-func (l *Log) message(ctx context.Context, position uint64) (Message, error) {
-	stored, err := bus.RetryStream(ctx, l.bus, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-		return l.stream.GetMsg(ctx, position)
-	})
-	if err != nil {
-		return Message{}, err
-	}
-	return Message{Position: position, Subject: stored.Subject, Body: stored.Data}, nil
-}
-
-// Event returns the event at a position.
-func (l *Log) Event(ctx context.Context, position uint64) (events.Event, error) {
-	m, err := l.message(ctx, position)
-	if err != nil {
-		return events.Event{}, fmt.Errorf("reading position %d of the log: %w", position, err)
-	}
-	return m.Decode()
 }

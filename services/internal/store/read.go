@@ -4,6 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
@@ -98,4 +102,23 @@ func (l *Log) markFolded(folded uint64) {
 		}
 	}
 	l.folded.Store(folded)
+}
+
+func (l *Log) message(ctx context.Context, position uint64) (Message, error) {
+	stored, err := bus.RetryStream(ctx, l.bus, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+		return l.stream.GetMsg(ctx, position)
+	})
+	if err != nil {
+		return Message{}, err
+	}
+	return Message{Position: position, Subject: stored.Subject, Body: stored.Data}, nil
+}
+
+// Event returns the event at a position.
+func (l *Log) Event(ctx context.Context, position uint64) (events.Event, error) {
+	m, err := l.message(ctx, position)
+	if err != nil {
+		return events.Event{}, fmt.Errorf("reading position %d of the log: %w", position, err)
+	}
+	return m.Decode()
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 // Identity is who a person is at a provider. Nothing else about them is trusted
@@ -161,4 +162,52 @@ func (s *State) applyGroups(a *account, e events.Event) {
 		return
 	}
 	a.role, a.scopes, a.token.ceiling, a.otherGroups = all[0].role, all[0].scopes, all[0].ceiling, all[1:]
+}
+
+// rights are what one group gives. A person in several may do what any one of them
+// allows, so one group's ceiling never lifts another's role or scopes.
+type rights struct {
+	role    api.Role
+	ceiling skill.Level
+	scopes  []string
+}
+
+// rolePrecedence puts the auditor last, since the first rights also set the ceiling
+// of what a person submits, and of their agents.
+var rolePrecedence = []api.Role{api.Owner, api.Reviewer, api.Member, api.Auditor}
+
+// rightsOf makes the provider's reviewers members too, so that they can connect their laptops.
+func rightsOf(groups []events.Group) (all []rights) {
+	for _, group := range groups {
+		role, ceiling := api.Role(group.Role), levelOr(group.Ceiling, skill.Public)
+		all = append(all, rights{role, ceiling, group.Scopes})
+		if role == api.Reviewer {
+			all = append(all, rights{api.Member, ceiling, nil})
+		}
+	}
+	return all
+}
+
+// combineRights returns the rights of some groups, with those that a person is known by first.
+func combineRights(groups []events.Group) (all []rights) {
+	for _, r := range rightsOf(groups) {
+		i := slices.IndexFunc(all, func(other rights) bool { return other.role == r.role && other.ceiling == r.ceiling })
+		switch {
+		case !r.role.IsPerson():
+		case i < 0:
+			all = append(all, r)
+		case len(r.scopes) == 0 || len(all[i].scopes) == 0:
+			all[i].scopes = nil
+		default:
+			all[i].scopes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(all[i].scopes, r.scopes))))
+		}
+	}
+	slices.SortFunc(all, func(a, b rights) int {
+		return cmp.Or(slices.Index(rolePrecedence, a.role)-slices.Index(rolePrecedence, b.role), cmp.Compare(b.ceiling, a.ceiling))
+	})
+	if len(all) > 0 && all[0].role == api.Owner {
+		// An owner may approve its own drafts, which must not reach to a reviewer's higher ceiling.
+		return all[:1]
+	}
+	return all
 }

@@ -1,21 +1,11 @@
 package lifecycle
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 )
-
-// ConfigureApproval is ConfigureSchedule for the number of approvers. The default
-// is not recorded.
-func (s *State) ConfigureApproval(want events.Approvers, stated bool) (events.Data, error) {
-	if !stated || want == cmp.Or(s.settings.approvers, events.OneApprover) {
-		return nil, nil
-	}
-	return &events.ApprovalConfigured{Approvers: want}, nil
-}
 
 // Approvers is how many people it takes to approve v, or to widen its grant.
 func (s *State) Approvers(v *Version) int {
@@ -28,22 +18,6 @@ func (s *State) Approvers(v *Version) int {
 func (s *State) mayNeedTwo() bool {
 	return s.settings.approvers == events.TwoApprovers || s.settings.approvers == events.TwoIfFlagged
 }
-
-// countsAs returns the person whom a stands for, where two are needed. Whoever issues
-// a token has seen its secret, so it counts as its issuer. The exception is the
-// built-in owner, from whom all people with tokens must come.
-func (a *account) countsAs() *account {
-	switch {
-	case a.agentOf != nil:
-		return a.agentOf.countsAs()
-	case a.issuer == nil, a.issuer.name == BuiltInOwner && a.issuer.issuer == nil:
-		return a
-	}
-	return a.issuer.countsAs()
-}
-
-// samePerson goes by name, so that being revoked and let in again makes nobody new.
-func samePerson(a, b *account) bool { return a.countsAs().name == b.countsAs().name }
 
 // inheritAuthors adds to v's authors those of a version that it was made from,
 // unless that one has been approved.

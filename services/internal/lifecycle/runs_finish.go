@@ -6,7 +6,36 @@ import (
 	"unicode"
 
 	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
+
+// Finish closes a run for the runner that claimed it, whatever has become of
+// the skill. A run that is already closed stays as it is. The caller stores the
+// ending's output, and passes its archive.
+func (s *State) Finish(by Principal, name, id string, end api.Ending, output *events.Archive) (events.Data, error) {
+	if err := s.Authorize(by, Run, Target{}); err != nil {
+		return nil, err
+	}
+	sk, run, err := s.findRun(by, name, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case !slices.Contains([]events.Outcome{events.Succeeded, events.Failed, events.TimedOut, events.Interrupted, events.Stopped}, end.Outcome):
+		return nil, api.Refuse(api.Invalid, "%.40q is not an outcome; use succeeded, failed, timed_out, interrupted or stopped", end.Outcome)
+	case len(end.Output) > api.MaxOutput:
+		return nil, api.Refuse(api.OverLimit, "a run's output may have %d bytes; send its start and its end", api.MaxOutput)
+	case run.Runner == "" || run.Runner != end.Runner:
+		return nil, api.Refuse(api.Conflict, "the runner %.80q has not claimed this run of %s", end.Runner, name)
+	case run.Status != api.RunRunning:
+		return nil, nil
+	}
+	detail, _, _ := strings.Cut(end.Detail, "\n")
+	finished := sk.runs.end(run, end.Outcome, cutBytes(detail, maxDetail), cleanReach(end.Reach))
+	finished.Output = output
+	return sk.withoutErasedText(finished), nil
+}
 
 // end returns the event that closes a run. It says how the run compares with those
 // before it, so that no reader needs them, and they can be trimmed.
@@ -70,4 +99,43 @@ func lastWords(output []byte) []string {
 		}
 	}
 	return nil
+}
+
+const maxToolLength = 120
+
+// cleanReach bounds a runner's report, in which the agent chose every word. An
+// entry that cannot be read still counts, so that a refusal never goes unseen.
+func cleanReach(reach events.Reach) events.Reach {
+	return events.Reach{
+		ReachedHosts: cleanList(reach.ReachedHosts, cleanHost),
+		BlockedHosts: cleanList(reach.BlockedHosts, cleanHost),
+		RefusedTools: cleanList(reach.RefusedTools, cleanTool),
+	}
+}
+
+func cleanList(entries []string, clean func(string) string) (kept []string) {
+	for _, entry := range entries[:min(len(entries), events.MaxReach)] {
+		kept = append(kept, clean(entry))
+	}
+	slices.Sort(kept)
+	return slices.Compact(kept)
+}
+
+func cleanHost(text string) string {
+	if host, ok := policy.HostName(text); ok {
+		return host
+	}
+	return events.Unreadable
+}
+
+func cleanTool(text string) string {
+	if tool := cutBytes(skill.EscapeLine(strings.TrimSpace(text)), maxToolLength); tool != "" {
+		return tool
+	}
+	return events.Unreadable
+}
+
+// cutBytes keeps at most limit bytes of text, and only whole characters.
+func cutBytes(text string, limit int) string {
+	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
 }

@@ -204,3 +204,42 @@ func (s *State) SubscribersRevokedBefore(t time.Time) (names []string) {
 	}
 	return names
 }
+
+// maxOwnAgents bounds the names and connections that one person can take.
+const maxOwnAgents = 20
+
+// checkOwnAgent refuses a name that would give a person's agent what is another's.
+func (s *State) checkOwnAgent(by Principal, name string) error {
+	former := s.accounts.byNameAndRole[nameAndRole{name, api.Agent}]
+	if !former.isAgentOf(by) && (name == DefaultAgent || former != nil || s.accounts.byName[name] != nil || s.isScopeInUse(name)) {
+		return api.Refuse(api.Conflict, "the name %s is taken; choose another", name)
+	}
+	agents := 0
+	for _, a := range s.accounts.byName {
+		if a.hasToken() && a.isAgentOf(by) {
+			agents++
+		}
+	}
+	if agents >= maxOwnAgents {
+		return api.Refuse(api.OverLimit, "%s has %d agents, which is the limit; revoke one first", by.Name, agents)
+	}
+	return nil
+}
+
+const maxScopes = 100
+
+// checkScopes refuses scopes that a principal of this role cannot have.
+func checkScopes(role api.Role, scopes []string) error {
+	if len(scopes) > 0 && role != api.Reviewer {
+		return api.RefuseField(api.Invalid, "scopes", "only a reviewer has scopes; leave them out for the role %s", role)
+	}
+	if len(scopes) > maxScopes {
+		return api.RefuseField(api.OverLimit, "scopes", "a reviewer may have %d scopes; with none, it has them all", maxScopes)
+	}
+	for _, scope := range scopes {
+		if err := checkScopeName(scope); err != nil {
+			return err
+		}
+	}
+	return nil
+}

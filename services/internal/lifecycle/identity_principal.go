@@ -1,0 +1,128 @@
+package lifecycle
+
+import (
+	"slices"
+	"time"
+
+	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/skill"
+)
+
+// Principal is a person, an agent or a service, acting with one credential.
+type Principal struct {
+	// ID is that of the event that gave the principal its first token.
+	ID   string
+	Name string
+	Role api.Role
+	// Ceiling is never above the user's ceiling.
+	Ceiling skill.Level
+	// Scopes are those in which a reviewer decides. With none, it decides everywhere.
+	Scopes []string
+	// Credential is the ID of the token or session that it presented.
+	Credential string
+	// Expires is when that ends by itself, which only a session does.
+	Expires time.Time
+
+	// otherGroups is the same person with the rights of each of their other groups.
+	otherGroups []Principal
+}
+
+// primary is p with only the rights that it is known by.
+func (p Principal) primary() Principal {
+	p.otherGroups = nil
+	return p
+}
+
+// inAnyGroup reports whether p passes a test with the rights of any one of its groups.
+func (p Principal) inAnyGroup(passes func(Principal) bool) bool {
+	return passes(p.primary()) || slices.ContainsFunc(p.otherGroups, passes)
+}
+
+// Principal returns the holder of the token or session with this ID, if it
+// still works.
+func (s *State) Principal(credential string) (Principal, error) {
+	t := s.credentials.byID[credential]
+	if t == nil || t.ended {
+		return Principal{}, api.RefuseField(api.Unauthenticated, "authorization",
+			"this token is unknown, revoked or replaced; ask an owner for one")
+	}
+	if t.holder.isPaused() {
+		return Principal{}, api.RefuseField(api.Unauthenticated, api.PausedField,
+			"this token is paused, since %s has lost the rights that it depends on; it works again when they sign in and have them", t.holder.sponsor().name)
+	}
+	if t.holder.role == api.Agent {
+		if err := s.Held(); err != nil {
+			return Principal{}, err
+		}
+	}
+	p := s.principalOf(t.holder)
+	p.Credential = credential
+	return p, nil
+}
+
+// Authenticate returns the holder of the token whose secret has this hash.
+func (s *State) Authenticate(secretHash string) (Principal, error) {
+	return s.Principal(s.credentials.tokenIDs[secretHash])
+}
+
+// Named returns the principal of that name, as if it had presented its token.
+// It is for the server's own parts, and never for a request.
+func (s *State) Named(name string) (Principal, error) {
+	if a := s.accounts.byName[name]; a != nil {
+		return s.Principal(a.token.id)
+	}
+	return s.Principal("")
+}
+
+// activeAgent returns a as an agent that could receive skills, if it is one.
+func (s *State) activeAgent(a *account) (Principal, bool) {
+	if !a.isActive() || a.role != api.Agent {
+		return Principal{}, false
+	}
+	return s.principalOf(a), true
+}
+
+func (s *State) principalOf(a *account) Principal {
+	p := Principal{ID: a.id, Name: a.name, Role: a.role, Scopes: a.scopes}
+	if a.token != nil {
+		p.Ceiling, p.Credential = s.capped(a.ceiling()), a.token.id
+	}
+	for _, r := range a.otherGroups {
+		p.otherGroups = append(p.otherGroups, Principal{ID: a.id, Name: a.name, Role: r.role, Ceiling: s.capped(r.ceiling), Scopes: r.scopes, Credential: p.Credential})
+	}
+	return p
+}
+
+// capped holds a level to the user's ceiling as it is now.
+func (s *State) capped(level skill.Level) skill.Level { return min(level, s.settings.userCeiling) }
+
+// People names, in order, everyone who has ever been let in as a person.
+func (s *State) People(by Principal) (names []string) {
+	if s.Authorize(by, ReadActivity, Target{}) != nil {
+		return nil
+	}
+	for name, a := range s.accounts.byName {
+		if a.role.IsPerson() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// IsSolo reports whether the server has only ever had one person and one agent, and
+// publishes nothing.
+func (s *State) IsSolo() bool {
+	people, agents := 0, 0
+	for _, a := range s.accounts.byName {
+		if a.role.IsPerson() {
+			people++
+		} else if a.role == api.Agent {
+			agents++
+		}
+		if people > 1 || agents > 1 {
+			return false
+		}
+	}
+	return !s.HasCatalog()
+}

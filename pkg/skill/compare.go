@@ -71,15 +71,9 @@ func (b Baseline) Compare(dir string) (*Comparison, error) {
 
 // Read is the function [Read], but also leaves out saved state.
 func (b Baseline) Read(dir string) (*Bundle, error) {
-	state := map[string]bool{}
-	if b.Version != nil {
-		c, err := b.Compare(dir)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range c.Data {
-			state[file] = true
-		}
+	state, err := b.savedState(dir)
+	if err != nil {
+		return nil, err
 	}
 	rules := b.ignoreRulesAt(dir)
 	bundle, err := read(disk{}, dir, allFiles, func(file string, isDir bool) bool {
@@ -99,6 +93,30 @@ func (b Baseline) Read(dir string) (*Bundle, error) {
 		}
 	}
 	return bundle, nil
+}
+
+// savedState returns the data files in dir that the version lacks. If dir is linked
+// file by file, those of its source count too, since Compare enters no linked folder.
+func (b Baseline) savedState(dir string) (map[string]bool, error) {
+	state := map[string]bool{}
+	if b.Version == nil {
+		return state, nil
+	}
+	resolved, _ := disk{}.realPath(dir) // Compare reports the error
+	folders := []string{dir}
+	if source := SourceDir(dir); source != resolved {
+		folders = append(folders, source)
+	}
+	for _, folder := range folders {
+		c, err := b.Compare(folder)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range c.Data {
+			state[file] = true
+		}
+	}
+	return state, nil
 }
 
 // ignoreRulesAt lets no rule from outside the skill drop a file of the baseline.

@@ -149,3 +149,21 @@ func TestNoDraftHoldsACredentialUnlessItsGitignoreNamesIt(t *testing.T) {
 		t.Errorf("the edits: %+v, %v", c, err)
 	}
 }
+
+func TestALinkedFolderLeadsToNoSecretOrSavedState(t *testing.T) {
+	root := t.TempDir()
+	writeFiles(t, root, map[string]string{
+		"a/SKILL.md": "", "a/.gitignore": "/profiles/work/login.json\n", "a/profiles/work/login.json": "", "a/profiles/work/style.md": "",
+		"dotfiles/b/SKILL.md": "", "dotfiles/b/data/words.txt": "", "b/own.md": "",
+	})
+	for link, target := range map[string]string{"a/current": "profiles/work", "b/SKILL.md": "../dotfiles/b/SKILL.md", "b/data": "../dotfiles/b/data"} {
+		if err := os.Symlink(target, filepath.Join(root, link)); err != nil {
+			t.Skip(err)
+		}
+	}
+	same(t, []string{".gitignore", "SKILL.md", "current/style.md", "profiles/work/style.md"}, pathsOf(must(skill.Read(filepath.Join(root, "a")))))
+
+	baseline := skill.Baseline{Version: must(skill.Read(filepath.Join(root, "b")))}
+	writeFiles(t, root, map[string]string{"dotfiles/b/data/seen.json": ""})
+	same(t, []string{"SKILL.md", "data/words.txt", "own.md"}, pathsOf(must(baseline.Read(filepath.Join(root, "b")))))
+}

@@ -58,8 +58,8 @@ func (l *listing) close() {
 	}
 }
 
-// addFolder lists the last folder in trail under the bundle path at. The
-// others in trail are the folders that led to it.
+// addFolder lists the last of ancestors under the bundle path at. The others are
+// the folders that led to it.
 func (l *listing) addFolder(root root, at string, ancestors []string) error {
 	source := ancestors[len(ancestors)-1]
 	infos, err := root.list(source)
@@ -99,7 +99,8 @@ func (l *listing) add(e entry, ancestors []string) (err error) {
 	if l.visited++; l.visited > maxEntries {
 		return tooManyFiles(e.path)
 	}
-	if IsLocal(e.info.Name()) || l.skip(e.path, e.info.IsDir()) {
+	// Behind a linked folder a file has two paths, and a rule may name either.
+	if isDir := e.info.IsDir(); IsLocal(e.info.Name()) || l.skip(e.path, isDir) || e.source != e.path && l.skip(e.source, isDir) {
 		l.leftOut = append(l.leftOut, e.path)
 		return nil
 	}

@@ -78,10 +78,19 @@ func makeParents(root, file string) error {
 	return makeFolder(filepath.Join(root, parent))
 }
 
+// clearIfEmpty removes path if it is an empty folder, and reports whether nothing is
+// there now. Unlike os.Remove, it never deletes a file or a link.
+func clearIfEmpty(path string) bool {
+	if isFolder(path) {
+		return os.Remove(path) == nil
+	}
+	return !fspath.Exists(path)
+}
+
 // removeEmptyParents removes the folders between root and file that are empty.
 func removeEmptyParents(root, file string) {
 	for dir := filepath.Dir(file); dir != "."; dir = filepath.Dir(dir) {
-		if path := filepath.Join(root, dir); !isFolder(path) || os.Remove(path) != nil {
+		if !clearIfEmpty(filepath.Join(root, dir)) {
 			return
 		}
 	}

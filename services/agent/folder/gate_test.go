@@ -254,3 +254,35 @@ func TestAPluginWithoutASkillFileLeavesAGatedFolder(t *testing.T) {
 	w.holds("skills/mine"+manifest, "original")
 	w.sync("ungated mine")
 }
+
+func TestALinkIntoADependencyIsANewSkill(t *testing.T) {
+	w := newWorld(t)
+	w.approve("notes", "Take notes.")
+	w.sync("installed notes")
+	w.gate()
+	w.write("skills/notes/node_modules/kit/SKILL.md", skillMD("kit", "Nobody has read this."))
+	w.link("skills/kit", "notes/node_modules/kit")
+	w.link("skills/alias", "notes")
+	w.sync("moved to inbox kit")
+	w.live("notes")
+	w.holds("inbox/kit/SKILL.md", "Nobody has read this.")
+	w.holds("skills/alias/SKILL.md", "Take notes.")
+}
+
+func TestAFileInTheWayOfAFolderIsNotDeleted(t *testing.T) {
+	w := newWorld(t)
+	w.approve("notes", "Take notes.")
+	w.sync("installed notes")
+	w.gate()
+	w.write("inbox/notes", "Ideas for later.")
+	w.append("skills/notes/SKILL.md", " Be brief.")
+	movedTo := w.sync("moved aside ../inbox/notes", "edited notes", "restored notes")
+	w.holds(movedTo["moved aside ../inbox/notes"], "Ideas for later.")
+
+	w.write("skills/todo/SKILL.md", skillMD("todo", "List."))
+	w.sync("moved to inbox todo")
+	w.write("skills/todo", "Buy milk.")
+	w.must(folder.Ungate(w.path("skills"), nil))
+	w.holds("skills/todo", "Buy milk.")
+	w.holds("inbox/todo/SKILL.md", "List.")
+}

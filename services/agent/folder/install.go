@@ -187,7 +187,7 @@ func (p *pass) returnKept(e *entry, version *skill.Bundle) error {
 	for _, file := range own {
 		removeEmptyParents(kept, file)
 	}
-	if os.Remove(kept) != nil {
+	if !clearIfEmpty(kept) {
 		_, err = p.setAside(e.Name, kept)
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/agent/fspath"
@@ -195,14 +196,21 @@ func (l layout) otherSkills(installed map[string]*entry) (paths []string) {
 		}
 		dirs, _ := skill.Find(path) // what cannot be read is not live either
 		for _, dir := range dirs {
-			// A link to a skill in this folder is only another name for it.
-			if resolved, _ := filepath.EvalSymlinks(dir); resolved == dir || !fspath.Within(resolved, l.dir) {
+			// A link to a skill that is gated where it lies is only another name for it.
+			if resolved, _ := filepath.EvalSymlinks(dir); resolved == dir || !l.gates(resolved) {
 				rel, _ := filepath.Rel(l.dir, dir)
 				paths = append(paths, rel)
 			}
 		}
 	}
 	return paths
+}
+
+// gates reports whether a real path is in the skills folder, and in none of the local
+// folders there, such as node_modules, which nothing looks into.
+func (l layout) gates(path string) bool {
+	rel, _ := filepath.Rel(l.dir, path) // both are absolute
+	return filepath.IsLocal(rel) && !slices.ContainsFunc(strings.Split(rel, string(filepath.Separator)), skill.IsLocal)
 }
 
 // identify returns the name and digest that the skill in dir would be submitted

@@ -78,7 +78,7 @@ func (p *pass) claimFolder(j *job, e *entry) error {
 	}
 	e.Local = append(e.Local, original.LeftOut...)
 	change := Change{Kind: TakenOver, Name: j.Name, Path: p.join(path)}
-	if source := skill.SourceDir(p.join(path)); !fspath.Within(source, p.dir) {
+	if source := skill.SourceDir(p.join(path)); !p.gates(source) {
 		change.Kind, change.MovedTo = Linked, source
 		err = p.takeOverLinks(j, path, original)
 	} else if change.MovedTo, err = p.copyAside(j.Name, original); err == nil {

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,8 +51,7 @@ func (p *pass) undoMove(m gateMove) error {
 	if m.Link != "" {
 		return p.restoreLink(m)
 	}
-	_ = os.Remove(from) // an empty folder is not in the way
-	if fspath.Exists(from) || !fspath.Exists(m.To) {
+	if !fspath.Exists(m.To) || !clearIfEmpty(from) {
 		return nil
 	}
 	if err := makeParents(p.dir, m.From); err != nil {
@@ -99,7 +97,10 @@ func (p *pass) restoreLink(m gateMove) error {
 			return err
 		}
 	}
-	if err := cmp.Or(makeParents(p.dir, m.From), os.Symlink(m.Link, from)); err != nil {
+	if err := makeParents(p.dir, m.From); err != nil {
+		return err
+	}
+	if err := os.Symlink(m.Link, from); err != nil {
 		return err
 	}
 	delete(p.record.Skills, firstPart(m.From))

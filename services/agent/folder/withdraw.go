@@ -85,7 +85,7 @@ func (p *pass) uninstall(ctx context.Context, folders []string) {
 		}
 		delete(p.record.Skills, folder)
 		change := Change{Kind: Removed, Name: e.Name, Path: dir}
-		if ignoreMissing(os.Remove(kept)) != nil {
+		if !clearIfEmpty(kept) {
 			change.MovedTo = kept
 		}
 		p.reportOnce(change) // on a full disk, the entry is back at the next pass
@@ -101,7 +101,7 @@ func (p *pass) moveToKept(e *entry) error {
 		_, err := p.setAside(e.Name, dir)
 		return err
 	}
-	if ignoreMissing(os.Remove(kept)) != nil {
+	if !clearIfEmpty(kept) {
 		if _, err := p.setAside(e.Name, kept); err != nil {
 			return err
 		}

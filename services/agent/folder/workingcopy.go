@@ -150,7 +150,7 @@ func (p *pass) openWorkingCopy(ctx context.Context, name string, version *skill.
 }
 
 func (p *pass) startWorkingCopy(w *workingCopy, name string, version *skill.Bundle) error {
-	if ignoreMissing(os.Remove(w.dir)) != nil {
+	if !clearIfEmpty(w.dir) {
 		if _, err := p.setAside(name, w.dir); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/skillbus/skillbus/services/agent/fspath"
 	"github.com/skillbus/skillbus/services/agent/sandbox"
 )
 
@@ -25,23 +26,27 @@ func prepareWorkingFolder(dir string) error {
 	return nil
 }
 
-// agentFilesIn returns the agents' files that exist in some folders, each with its
-// target if it is a link.
-func agentFilesIn(dirs []string) map[string]string {
-	found := map[string]string{}
+// linkTarget is a link's own text, and where that leads in the end. The two differ
+// if the link is broken, or passes through another.
+type linkTarget struct{ written, resolved string }
+
+// agentFilesIn returns the agents' files that exist in some folders.
+func agentFilesIn(dirs []string) map[string]linkTarget {
+	found := map[string]linkTarget{}
 	for _, dir := range dirs {
 		for _, path := range sandbox.AgentFiles(dir) {
-			if _, err := os.Lstat(path); err == nil {
-				found[path], _ = os.Readlink(path)
+			if fspath.Exists(path) {
+				written, _ := os.Readlink(path) // It may be no link.
+				found[path] = linkTarget{written, fspath.Resolve(path)}
 			}
 		}
 	}
 	return found
 }
 
-// disarmNewAgentFiles renames the agents' files that appeared in a granted folder.
-// The sandbox keeps those that exist read-only, but cannot forbid a name.
-func (j *job) disarmNewAgentFiles(before map[string]string) {
+// disarmNewAgentFiles renames the agents' files that appeared in a granted folder, or
+// now lead elsewhere. The sandbox keeps those that exist read-only, but cannot forbid a name.
+func (j *job) disarmNewAgentFiles(before map[string]linkTarget) {
 	for path, target := range agentFilesIn(j.command.Write) {
 		if was, existed := before[path]; existed && was == target {
 			continue

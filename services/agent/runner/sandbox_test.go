@@ -100,7 +100,11 @@ func TestARunLeavesDataButNoInstructions(t *testing.T) {
 	s.Activate("job", "Work.", script(`
 		echo "found: $(ls -A . ~ | xargs)."
 		echo more >> state; touch ~/.profile
-		for dir in . `+project+`; do mkdir -p $dir/.claude; touch $dir/AGENTS.md $dir/.mcp.json; done`))
+		for dir in . `+project+`; do mkdir -p $dir/.claude; touch $dir/AGENTS.md $dir/.mcp.json; done
+		touch `+project+`/rules`))
+	if err := os.Symlink("rules", project+"/CLAUDE.md"); err != nil {
+		t.Fatal(err)
+	}
 	grant(t, s, "job", "--write", project)
 	expect(t, s, "job", api.RunSucceeded, "AGENTS.md appeared during the run")
 	if output := expect(t, s, "job", api.RunSucceeded, ".: state /"); !strings.Contains(output, "home:.\n") {
@@ -108,7 +112,7 @@ func TestARunLeavesDataButNoInstructions(t *testing.T) {
 	}
 	expect(t, s, "other", api.RunSucceeded, "found: .")
 	for _, entry := range testenv.Must(os.ReadDir(project))(t) {
-		if !strings.Contains(entry.Name(), ".from-run-") {
+		if entry.Name() != "rules" && !strings.Contains(entry.Name(), ".from-run-") {
 			t.Errorf("the run left %s in the granted folder", entry.Name())
 		}
 	}

@@ -356,3 +356,16 @@ func TestCheckRefusesASandboxThatDoesNotWork(t *testing.T) {
 		}
 	}
 }
+
+func TestInstructionsBehindALinkAreNeverWritable(t *testing.T) {
+	home := newHome(t, "project/docs/rules.md", ".ssh/key")
+	project := filepath.Join(home, "project")
+	if err := errors.Join(os.Symlink("docs/rules.md", project+"/CLAUDE.md"), os.Symlink("../.ssh/key", project+"/AGENTS.md")); err != nil {
+		t.Fatal(err)
+	}
+	output, err := run(t, sandbox.Command{Write: []string{project}}, "sh", "-c", `
+		cd "$0"; cat AGENTS.md; echo changed > CLAUDE.md; mv docs old; mkdir -p docs; echo changed > docs/rules.md; touch docs/new`, project)
+	if text, _ := os.ReadFile(project + "/CLAUDE.md"); err != nil || string(text) != "canary" || strings.Contains(output, "canary") {
+		t.Errorf("the instructions are now %q, after %v:\n%s", text, err, output)
+	}
+}

@@ -76,8 +76,9 @@ func (c Command) view(temp string) (view, error) {
 	}
 	for _, dir := range writable {
 		for _, path := range AgentFiles(dir) {
-			if v.canWrite(path) && fspath.Resolve(path) == path {
-				readOnly = append(readOnly, path)
+			// A link that leads out of the grant must open nothing.
+			if target := fspath.Resolve(path); v.canWrite(target) {
+				readOnly = append(readOnly, target)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"net"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -11,16 +12,16 @@ import (
 
 // CoversHost reports whether one of the declared domains is host or, by whole
 // labels, a parent of it. "*.example.com" covers the subdomains alone, and an IP
-// address covers only itself. Either side may be a URL or carry a port; only the
-// host counts.
+// address covers only itself. Either side may be a URL or carry a port. Only the
+// host counts, unless it is a loopback address and both sides have a port.
 func CoversHost(declared []string, host string) bool {
-	host = canonicalHost(host)
+	host, port := splitHost(host)
 	if host == "" {
 		return false
 	}
-	for _, domain := range declared {
-		domain = canonicalHost(domain)
-		if domain == host {
+	for _, entry := range declared {
+		domain, onlyPort := splitHost(entry)
+		if domain == host && (onlyPort == "" || port == "" || port == onlyPort) {
 			return true
 		}
 		parent := strings.TrimPrefix(domain, "*.")
@@ -38,16 +39,20 @@ func isPublicSuffix(domain string) bool {
 	return icann && suffix == domain
 }
 
-// canonicalHost returns the host that text names, in lowercase ASCII, or "" if
-// there is none or clients could disagree on it.
-func canonicalHost(text string) string {
+// splitHost returns the host that text names, in lowercase ASCII, or "" if there is
+// none or clients could disagree on it. Only a loopback address keeps its port, since
+// there each port is another of the machine's services.
+func splitHost(text string) (host, loopbackPort string) {
 	text = strings.TrimSpace(text)
 	if address, err := netip.ParseAddr(text); err == nil {
-		return address.Unmap().String()
+		return address.Unmap().String(), ""
 	}
-	host := hostOf(text)
+	host, port := authorityOf(text)
 	if address, err := netip.ParseAddr(host); err == nil {
-		return address.Unmap().String()
+		if !address.IsLoopback() {
+			port = ""
+		}
+		return address.Unmap().String(), port
 	}
 	// Real hosts break the strict rules, with underscores and doubled hyphens.
 	names := idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
@@ -55,12 +60,21 @@ func canonicalHost(text string) string {
 	host = strings.TrimSuffix(host, ".")
 	name := strings.TrimPrefix(host, "*.")
 	if err != nil || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" || strings.Contains("."+name+".", "..") {
-		return ""
+		return "", ""
 	}
-	return host
+	return host, ""
 }
 
-func hostOf(text string) string {
+// canonicalHost is the result of splitHost as a grant spells it.
+func canonicalHost(text string) string {
+	host, port := splitHost(text)
+	if port == "" {
+		return host
+	}
+	return net.JoinHostPort(host, port)
+}
+
+func authorityOf(text string) (host, port string) {
 	// What follows the host need not be well formed.
 	scheme, rest, isURL := strings.Cut(text, "://")
 	if !isURL || strings.ContainsAny(scheme, "./\\?#@:") {
@@ -71,9 +85,9 @@ func hostOf(text string) string {
 	}
 	u, err := url.Parse("//" + rest)
 	if err != nil {
-		return ""
+		return "", ""
 	}
-	return u.Hostname()
+	return u.Hostname(), u.Port()
 }
 
 // isAddress also knows the short and hexadecimal forms of IPv4, such as 127.1:
@@ -87,6 +101,6 @@ func isAddress(host string) bool {
 // it. It reports false for anything else, a wildcard included.
 func HostName(text string) (string, bool) {
 	const longestName = 253
-	host := canonicalHost(text)
+	host, _ := splitHost(text)
 	return host, host != "" && len(host) <= longestName && !strings.ContainsAny(host, "*%")
 }

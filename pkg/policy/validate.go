@@ -62,7 +62,7 @@ func checkTool(tool string) error {
 }
 
 func normalizeHost(text string) (string, error) {
-	host := canonicalHost(text)
+	host, _ := splitHost(text)
 	if host == "" {
 		return "", fmt.Errorf("%q is not one host; give each by itself, such as api.notion.com or *.example.com, "+
 			"or allow all by making the skill unconfined", text)
@@ -78,7 +78,7 @@ func normalizeHost(text string) (string, error) {
 		if !strings.Contains(text, "://") && strings.Contains(text, "/") {
 			return "", fmt.Errorf("%q is a range or has a path; give each address by itself", text)
 		}
-		return host, nil
+		return canonicalHost(text), nil
 	}
 	domain := strings.TrimPrefix(host, "*.")
 	if isPublicSuffix(domain) {

@@ -17,9 +17,9 @@ func TestNormalizeAccepts(t *testing.T) {
 	for typed, want := range map[string]string{
 		"host https://API.Notion.com:443/v1": "api.notion.com",
 		"host *.example.com":                 "*.example.com",
-		"host 127.0.0.1:8080":                "127.0.0.1",
-		"host [::1]:80":                      "::1",
-		"host 10.0.0.7":                      "10.0.0.7",
+		"host 127.0.0.1:8080":                "127.0.0.1:8080",
+		"host [::1]:80":                      "[::1]:80",
+		"host 10.0.0.7:80":                   "10.0.0.7",
 		"host localhost":                     "localhost",
 		"host bücher.example":                "xn--bcher-kva.example",
 		"tool Bash(git log:*)":               "Bash(git log:*)",

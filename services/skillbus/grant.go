@@ -105,7 +105,7 @@ type grantFlags struct {
 func (g *grantFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&g.tools, "tool", nil, "a `TOOL` by any agent's name for it, a group such as exec, or mcp__SERVER")
-	flags.StringArrayVar(&g.hosts, "host", nil, "a `HOST`, with its subdomains and on every port")
+	flags.StringArrayVar(&g.hosts, "host", nil, "a `HOST`, with its subdomains and on every port; 127.0.0.1:PORT is that port alone")
 	flags.StringArrayVar(&g.read, "read", nil, "a `DIR` on the runner's machine that a run may read; it starts with / or ~/")
 	flags.StringArrayVar(&g.write, "write", nil, "a `DIR` that a run may read and write")
 	flags.StringArrayVar(&g.secrets, "secret", nil, "the name of a `VAR` that a run is given")

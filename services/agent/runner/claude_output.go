@@ -66,7 +66,7 @@ func (j *job) noteDenial(call hook.ToolCall) {
 	var hosts []string
 	for _, address := range use.Hosts {
 		host, isName := policy.HostName(address)
-		if isName && !j.grant.Check(api.Use{Hosts: []string{host}}).Allowed {
+		if isName && !j.grant.Check(api.Use{Hosts: []string{address}}).Allowed {
 			hosts = append(hosts, host)
 		}
 	}

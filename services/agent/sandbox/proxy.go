@@ -144,10 +144,11 @@ func (p *Proxy) route(r *http.Request, host string, port uint16) (route, error) 
 	literal, err := netip.ParseAddr(host)
 	isName := err != nil
 	if literal = literal.Unmap(); literal.IsLoopback() {
-		if !p.listsLoopback(netip.AddrPortFrom(literal, port)) {
-			return to, refusal("this address is not granted")
+		target := netip.AddrPortFrom(literal, port).String()
+		if !policy.CoversHost(p.Hosts, target) {
+			return to, refusal("this address is not granted on this port")
 		}
-		to.addresses = []string{netip.AddrPortFrom(literal, port).String()}
+		to.addresses = []string{target}
 		return to, nil
 	}
 	if !p.AnyHost && !policy.CoversHost(p.Hosts, host) {
@@ -174,15 +175,6 @@ func (p *Proxy) route(r *http.Request, host string, port uint16) (route, error) 
 		to.addresses = []string{net.JoinHostPort(to.upstream.Hostname(), cmp.Or(to.upstream.Port(), "80"))}
 	}
 	return to, nil
-}
-
-func (p *Proxy) listsLoopback(target netip.AddrPort) bool {
-	return slices.ContainsFunc(p.Hosts, func(host string) bool {
-		if withPort, err := netip.ParseAddrPort(host); err == nil {
-			return withPort == target
-		}
-		return policy.CoversHost([]string{host}, target.Addr().String())
-	})
 }
 
 // forward sends one request over conn.

@@ -17,7 +17,8 @@ var descriptiveKeys = []string{
 
 // Settings returns the fields of a SKILL.md's frontmatter that an agent may act on and
 // that a [Manifest] does not hold, such as allowed-tools, hooks and model. The result is
-// only good for comparing: the order of fields, quotes and comments leave no trace.
+// only good for comparing: the order of fields, quotes and comments leave no trace, and
+// nor does the way in which allowed-tools is listed.
 func Settings(skillMD []byte) []string {
 	h, err := parseHeader(skillMD)
 	if err != nil {
@@ -49,6 +50,9 @@ func (f field) canonical() (value string, ok bool) {
 	if f.value == nil {
 		return fmt.Sprintf(" %q", f.raw), true
 	}
+	if tools, ok := f.allowedTools(); ok {
+		return fmt.Sprintf(" %q", tools), true
+	}
 	var text strings.Builder
 	ok = true
 	visit(f.value, func(n *yaml.Node) {
@@ -56,4 +60,27 @@ func (f field) canonical() (value string, ok bool) {
 		fmt.Fprintf(&text, " %s %d %q", n.Tag, len(n.Content), n.Value)
 	})
 	return text.String(), ok
+}
+
+// plainTool is a tool that every agent's parser ends at the same place.
+var plainTool = lazyRegexp(`^[\w.*-]+(\([^()]*\))?$`)
+
+// allowedTools returns the sorted entries of allowed-tools, whether commas, spaces or
+// a YAML list set them apart. ok is false for another field, or if any is not plain.
+func (f field) allowedTools() (tools []string, ok bool) {
+	if f.key != "allowed-tools" {
+		return nil, false
+	}
+	nodes := []*yaml.Node{f.value}
+	if f.value.Kind == yaml.SequenceNode {
+		nodes = f.value.Content
+	}
+	for _, n := range nodes {
+		if n.Kind != yaml.ScalarNode || n.Tag != "!!str" {
+			return nil, false
+		}
+		tools = append(tools, splitOutsideBrackets(n.Value, func(r rune) bool { return r == ',' || r == ' ' })...)
+	}
+	slices.Sort(tools)
+	return tools, !slices.ContainsFunc(tools, func(tool string) bool { return !plainTool().MatchString(tool) })
 }

@@ -6,9 +6,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
+
+// quickDownload is the largest version whose files show reads unasked.
+const quickDownload = 4 << 20
 
 func showCommand() *cobra.Command {
 	var digest string
@@ -21,9 +25,9 @@ func showCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSkill,
 		RunE: asAgent(func(ctx context.Context, c *client.Client, args []string) error {
-			show := c.ShowRecent
+			show, download := c.ShowRecent, int64(quickDownload)
 			if asJSON || all {
-				show = c.Show
+				show, download = c.Show, skill.MaxArchiveSize
 			}
 			detail, err := show(ctx, args[0], digest)
 			if err != nil {
@@ -33,13 +37,13 @@ func showCommand() *cobra.Command {
 				return term.PrintJSON(detail)
 			}
 			render.Version(detail)
-			render.VersionInstallWarnings(ctx, c, detail)
+			render.VersionInstallWarnings(ctx, c, detail, download)
 			render.History(detail)
 			return nil
 		}),
 	}
 	cmd.Flags().StringVar(&digest, "digest", "", "the version to show, in place of the waiting or active one")
-	cmd.Flags().BoolVar(&all, "all", false, "print all of a long history")
+	cmd.Flags().BoolVar(&all, "all", false, "print all of a long history, and check the files of a large skill")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }

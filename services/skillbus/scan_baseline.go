@@ -1,16 +1,17 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 )
 
@@ -42,7 +43,7 @@ func openBaseline(path string, update bool) (*baselineFile, error) {
 	case err != nil:
 		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewBufferString(skill.Text(data)))
+	decoder := json.NewDecoder(strings.NewReader(skill.Text(data)))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&b.Baseline); err != nil {
 		return nil, fmt.Errorf("%s is not a baseline (%w); mend it, or name another file", path, err)
@@ -75,8 +76,5 @@ func (b *baselineFile) save() error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(b.path+".new", append(data, '\n'), 0o666); err != nil {
-		return err
-	}
-	return os.Rename(b.path+".new", b.path)
+	return atomicfile.Update(b.path, append(data, '\n'), 0o644)
 }

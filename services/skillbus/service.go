@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
 	"github.com/skillbus/skillbus/services/agent/autostart"
 	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/author/gitrepo"
@@ -201,7 +202,8 @@ func startService(ctx context.Context, service autostart.Service, c autostart.Co
 	if err := os.MkdirAll(filepath.Dir(service.Path), 0o755); err != nil {
 		return err
 	}
-	if err := os.WriteFile(service.Path, []byte(service.Text), 0o600); err != nil {
+	// It may hold secrets, so it takes neither an older file's mode nor a link's target.
+	if err := atomicfile.Write(service.Path, []byte(service.Text), 0o600); err != nil {
 		return err
 	}
 	_ = manageService(ctx, service.Stop) // there may be none yet

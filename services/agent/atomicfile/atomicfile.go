@@ -4,6 +4,7 @@ package atomicfile
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,4 +22,21 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	return os.Rename(temp.Name(), path)
+}
+
+// Update is Write for a file that is the user's: it keeps the file's mode, and a link
+// to it. A new file gets this mode, and its folder is made.
+func Update(path string, data []byte, mode fs.FileMode) error {
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	} else if target, err := os.Readlink(path); err == nil {
+		return fmt.Errorf("%s is a link to %s, which is missing; mend or remove the link", path, target)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return Write(path, data, mode)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
 	"github.com/skillbus/skillbus/services/agent/hook"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
@@ -21,7 +22,7 @@ import (
 func claudeWith(t *testing.T, text string) Setup {
 	s := Setup{Agent: Claude, Home: t.TempDir(), Data: t.TempDir(), Binary: "/opt/it's $here/skillbus"}
 	for _, f := range s.settingsFiles() {
-		if err := replaceFile(f.path, []byte(text)); err != nil {
+		if err := atomicfile.Update(f.path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -135,7 +136,7 @@ func TestLinkAndLateWriteAreKept(t *testing.T) {
 		t.Skip(err)
 	}
 	plan := testenv.Must(s.Connect())(t)
-	if err := replaceFile(target, []byte(`{"late": true}`)); err != nil {
+	if err := atomicfile.Update(target, []byte(`{"late": true}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if err := plan.Apply(); err != nil || !strings.Contains(read(t, target), `"late": true`) || !strings.Contains(read(t, target), serverName) {
@@ -180,8 +181,8 @@ func TestConnectionsOfTheFirstReleaseAreUnderstood(t *testing.T) {
 		{Skills: filepath.Join(home, ".claude", "skills"), Wake: "personal"},
 		{Skills: filepath.Join(home, ".agents", "skills"), Wake: "latest"},
 	}
-	err := errors.Join(replaceFile(filepath.Join(data, connectionsFile), testenv.Must(json.Marshal(old))(t)),
-		replaceFile(filepath.Join(project, ".claude", localSettings), []byte("{}")))
+	err := errors.Join(atomicfile.Update(filepath.Join(data, connectionsFile), testenv.Must(json.Marshal(old))(t), 0o600),
+		atomicfile.Update(filepath.Join(project, ".claude", localSettings), []byte("{}"), 0o600))
 	if err != nil {
 		t.Fatal(err)
 	}

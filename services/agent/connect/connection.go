@@ -95,22 +95,5 @@ func replaceConnection(data, skills string, with ...Connection) error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(path, append(text, '\n'))
-}
-
-// replaceFile is atomic. It keeps the file's mode, and a link to it.
-func replaceFile(path string, text []byte) error {
-	mode := fs.FileMode(0o600)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-	} else if target, err := os.Readlink(path); err == nil {
-		return fmt.Errorf("%s is a link to %s, which is missing; mend or remove the link", path, target)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, text, mode)
+	return atomicfile.Update(path, append(text, '\n'), 0o600)
 }

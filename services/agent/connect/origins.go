@@ -9,6 +9,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
 	"github.com/skillbus/skillbus/services/agent/folder"
 	"github.com/skillbus/skillbus/services/agent/fspath"
 )
@@ -53,7 +54,7 @@ func RecordOrigin(data, skills string, names ...string) error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(path, text)
+	return atomicfile.Update(path, text, 0o600)
 }
 
 // Holds reports whether path is in the connection's skills folder or its inbox.

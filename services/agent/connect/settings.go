@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -97,7 +99,7 @@ func (f *settings) write() error {
 	if isEmpty(&f.root) && slices.Contains(f.created, f.pathKey()) {
 		return os.Remove(f.path)
 	}
-	return replaceFile(f.path, append([]byte(f.bom), f.root.Pack()...))
+	return atomicfile.Update(f.path, append([]byte(f.bom), f.root.Pack()...), 0o600)
 }
 
 func (f *settings) recordChange(format string, args ...any) {

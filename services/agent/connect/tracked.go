@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/git"
+	"github.com/skillbus/skillbus/services/agent/atomicfile"
 	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
@@ -101,5 +102,5 @@ func editText(path string, edit func(string) string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return replaceFile(path, []byte(edit(string(text))))
+	return atomicfile.Update(path, []byte(edit(string(text))), 0o600)
 }

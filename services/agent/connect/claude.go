@@ -18,6 +18,7 @@ import (
 const (
 	serverName    = "skillbus"
 	localSettings = "settings.local.json"
+	urlVariable   = "SKILLBUS_URL"
 )
 
 type mcpServer struct {
@@ -96,14 +97,15 @@ func (s Setup) addServer(file *settings, keys []string) error {
 	if err != nil {
 		return err
 	}
-	want := mcpServer{Type: "stdio", Command: s.Binary, Args: []string{"mcp"}}
+	want := mcpServer{Type: "stdio", Command: s.Binary, Args: []string{"mcp"}, Env: map[string]string{}}
 	var have mcpServer
 	if entry := member(servers.value, serverName); entry != nil {
 		have = decode[mcpServer](*entry)
 	}
 	// Variables that the user added, such as an agent's token, are kept but not printed.
-	if want.Env = maps.Clone(have.Env); want.Env == nil {
-		want.Env = s.Env
+	maps.Copy(want.Env, have.Env)
+	if want.Env[urlVariable] == s.formerServer {
+		delete(want.Env, urlVariable) // or drafts would still go there
 	}
 	maps.Copy(want.Env, s.Env)
 	if have.Command != want.Command || !slices.Equal(have.Args, want.Args) || !maps.Equal(have.Env, want.Env) {

@@ -194,3 +194,14 @@ func TestConnectionsOfTheFirstReleaseAreUnderstood(t *testing.T) {
 		t.Errorf("a personal skill is woken by %+v", c)
 	}
 }
+
+func TestDraftsStopGoingToAServerThatWasLeft(t *testing.T) {
+	s := claudeWith(t, "{}")
+	s.Env = map[string]string{urlVariable: "https://skills.example.com"}
+	apply(t, s.Connect)
+	s.Env = nil
+	apply(t, s.Connect)
+	if env := parse(t, s.serverFile().path).MCPServers[serverName].Env; len(env) > 0 {
+		t.Errorf("the MCP server still has %v", env)
+	}
+}

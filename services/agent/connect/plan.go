@@ -53,6 +53,9 @@ type Setup struct {
 	Windows bool
 	// Report, which may be nil, is told of what an undo puts back.
 	Report func(folder.Change)
+
+	// formerServer is the Server of the connection that is being replaced.
+	formerServer string
 }
 
 // Step is one change to one place.
@@ -96,8 +99,8 @@ func (s Setup) Connect() (Plan, error) {
 	if err != nil {
 		return p, err
 	}
-	s.Tracked = s.Tracked || p.Tracked
-	p.Agent, p.Project, p.Server, p.Tracked = s.Agent, s.Project, s.Env["SKILLBUS_URL"], s.Tracked
+	s.Tracked, s.formerServer = s.Tracked || p.Tracked, p.Server
+	p.Agent, p.Project, p.Server, p.Tracked = s.Agent, s.Project, s.Env[urlVariable], s.Tracked
 	p.Wake = cmp.Or(s.Wake, p.Wake, s.defaultWake())
 	// A project that the first release connected has a gate like a personal folder's.
 	keeps := "keep the approved skills in "
@@ -191,7 +194,7 @@ func (s Setup) start() (p Plan, before *Connection, err error) {
 	all, err := Connections(s.Data)
 	if i := slices.IndexFunc(all, func(c Connection) bool { return c.Skills == p.Skills }); i >= 0 {
 		before = &all[i]
-		p.Wake, p.Tracked, p.Made = before.Wake, before.Tracked, slices.Clone(before.Made)
+		p.Server, p.Wake, p.Tracked, p.Made = before.Server, before.Wake, before.Tracked, slices.Clone(before.Made)
 	}
 	return p, before, err
 }

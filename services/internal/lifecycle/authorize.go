@@ -98,17 +98,24 @@ func (s *State) Authorize(by Principal, action Action, on Target) error {
 	return s.permits(by, action, on)
 }
 
-// permits is Authorize for a principal that presents no credential.
+// permits is Authorize for a principal that presents no credential. If none of its
+// groups allows the action, the refusal is the primary one's.
 func (s *State) permits(by Principal, action Action, on Target) error {
-	if len(by.otherGroups) > 0 && by.inAnyGroup(func(p Principal) bool { return s.permits(p, action, on) == nil }) {
-		return nil
+	for _, group := range by.otherGroups {
+		if s.groupPermits(group, action, on) == nil {
+			return nil
+		}
 	}
-	by = by.primary()
+	return s.groupPermits(by.primary(), action, on)
+}
+
+func (s *State) groupPermits(by Principal, action Action, on Target) error {
 	if !slices.Contains(action.roles, by.Role) {
 		return api.Refuse(api.Forbidden, "%s has the role %s and may not %s; that needs the token of an %s",
 			by.Name, by.Role, action.verb, action.roles[0])
 	}
-	if by.Role == api.Reviewer && on.Skill != "" && !slices.Contains(action.roles, api.Member) && !by.oversees(on.Skill) {
+	isScoped := by.Role == api.Reviewer && on.Skill != "" && !slices.Contains(action.roles, api.Member)
+	if isScoped && !by.oversees(on.Skill) {
 		return api.Refuse(api.Forbidden, "%.130s is outside your scopes (%s), so you may not %s; ask an owner, or one of its reviewers",
 			on.Skill, strings.Join(by.Scopes, ", "), action.verb)
 	}

@@ -4,8 +4,14 @@
 //
 // Start at state.go and fold.go, and then follow a draft through submit.go, scan.go,
 // decide.go and deliver.go. Each rule's file also folds the events that it returns.
-// authorize.go says who may do what, and visibility.go who may see what.
+// identity.go says who is who, authorize.go who may do what, and visibility.go who may
+// see what. Other files are grouped by a prefix:
 //
-// Machines' reports are no events. The rules in the fleet files take them as an
-// argument, and set them beside the State.
+//	catalog   publishing, and what agents add
+//	fleet     machines' reports, which are no events and come as an argument
+//	follow    the rule that approves a followed source's updates
+//	list      searching and paging
+//	runs      triggers, claims and endings
+//	source    repositories and their pulls
+//	votes     approvals that take two people
 package lifecycle

@@ -9,20 +9,36 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
+// This file says whose rights a token has, and whom it counts as. An account is tied to
+// others in two ways, which are both set as it is let in:
+//
+//	issuer   the person who created its token, or nil if the server or a provider did
+//	agentOf  the same person, if it is an agent that they connected as their own
+//
+// Whoever issues a token has seen its secret, so two things follow from those ties:
+//
+//	sponsor   whose rights it depends on: it is paused when they lose theirs, and is
+//	          held to their ceiling
+//	countsAs  who it is, where an approval takes two people
+//
+// A Principal is an account as one request sees it. One from a provider may be in several
+// groups, and may do what any single one of them allows.
+
 // account is what the state keeps of a principal.
 type account struct {
 	id, name string
 	role     api.Role
 	scopes   []string
-	// agentOf is whose agent this is. It is nil for an agent that is nobody's own.
-	agentOf *account
-	// admission is set for a person from the provider, whose further groups give otherRights.
-	admission   *events.PersonAdmitted
-	otherGroups []rights
 	// token is the latest, whether or not it still works.
 	token *token
-	// issuer is the owner who let the principal in, or nil if the server did.
-	issuer      *account
+
+	issuer, agentOf *account
+
+	// admission is set for a person from the provider. Their primary group gives role,
+	// scopes and the token's ceiling, and the rest give otherGroups.
+	admission   *events.PersonAdmitted
+	otherGroups []rights
+
 	backlog     backlog
 	readditions readditions
 }
@@ -30,8 +46,16 @@ type account struct {
 // isActive reports whether a has a token that works. A nil a has none.
 func (a *account) isActive() bool { return a.hasToken() && !a.isPaused() }
 
-// hasToken is active for a token that may be paused.
+// hasToken reports whether a has a token that works or is paused.
 func (a *account) hasToken() bool { return a != nil && a.token != nil && !a.token.ended }
+
+// tokenID is "" for a nil a.
+func (a *account) tokenID() string {
+	if a == nil {
+		return ""
+	}
+	return a.token.id
+}
 
 func (a *account) is(p Principal) bool { return a.id == p.ID }
 
@@ -47,8 +71,8 @@ func (a *account) descendsFrom(issuer *account) bool {
 func (a *account) isAgentOf(p Principal) bool { return a != nil && a.agentOf != nil && a.agentOf.is(p) }
 
 // sponsor returns the person whose rights a's token depends on: the one whose agent it
-// is, or else one from the provider who let it in, directly or through others. Whoever
-// issues a token has seen its secret, and would otherwise keep its rights on leaving.
+// is, or else one from the provider who let it in, directly or through others. They
+// would otherwise keep its rights on leaving. It is nil if there is no such person.
 func (a *account) sponsor() *account {
 	if a.agentOf != nil {
 		return a.agentOf
@@ -71,7 +95,8 @@ func (a *account) isPaused() bool {
 		return sponsor.role == api.Auditor
 	default:
 		// A lower ceiling would not hold a subscriber back.
-		return sponsor.role != api.Owner || a.role == api.Subscriber && sponsor.ceiling() < a.token.issuedWith
+		outgrewSponsor := a.role == api.Subscriber && sponsor.ceiling() < a.token.issuedWith
+		return sponsor.role != api.Owner || outgrewSponsor
 	}
 }
 
@@ -83,9 +108,8 @@ func (a *account) ceiling() skill.Level {
 	return a.token.ceiling
 }
 
-// countsAs returns the person whom a stands for, where two are needed. Whoever issues
-// a token has seen its secret, so it counts as its issuer. The exception is the
-// built-in owner, from whom all people with tokens must come.
+// countsAs follows the issuers back to the first. It stops short of the built-in owner,
+// from whom all people with tokens must come.
 func (a *account) countsAs() *account {
 	switch {
 	case a.agentOf != nil:

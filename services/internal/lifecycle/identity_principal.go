@@ -24,18 +24,26 @@ type Principal struct {
 	Expires time.Time
 
 	// otherGroups is the same person with the rights of each of their other groups.
+	// The fields above are those of their primary one.
 	otherGroups []Principal
 }
 
-// primary is p with only the rights that it is known by.
+// primary is p with the rights of its primary group alone.
 func (p Principal) primary() Principal {
 	p.otherGroups = nil
 	return p
 }
 
-// inAnyGroup reports whether p passes a test with the rights of any one of its groups.
-func (p Principal) inAnyGroup(passes func(Principal) bool) bool {
-	return passes(p.primary()) || slices.ContainsFunc(p.otherGroups, passes)
+// firstGroup returns p with the rights of the first of its groups that passes a test.
+// If none does, those are its primary group's.
+func (p Principal) firstGroup(passes func(Principal) bool) (group Principal, ok bool) {
+	if passes(p.primary()) {
+		return p.primary(), true
+	}
+	if i := slices.IndexFunc(p.otherGroups, passes); i >= 0 {
+		return p.otherGroups[i], true
+	}
+	return p.primary(), false
 }
 
 // Principal returns the holder of the token or session with this ID, if it
@@ -68,10 +76,7 @@ func (s *State) Authenticate(secretHash string) (Principal, error) {
 // Named returns the principal of that name, as if it had presented its token.
 // It is for the server's own parts, and never for a request.
 func (s *State) Named(name string) (Principal, error) {
-	if a := s.accounts.byName[name]; a != nil {
-		return s.Principal(a.token.id)
-	}
-	return s.Principal("")
+	return s.Principal(s.accounts.byName[name].tokenID())
 }
 
 // activeAgent returns a as an agent that could receive skills, if it is one.
@@ -88,7 +93,9 @@ func (s *State) principalOf(a *account) Principal {
 		p.Ceiling, p.Credential = s.capped(a.ceiling()), a.token.id
 	}
 	for _, r := range a.otherGroups {
-		p.otherGroups = append(p.otherGroups, Principal{ID: a.id, Name: a.name, Role: r.role, Ceiling: s.capped(r.ceiling), Scopes: r.scopes, Credential: p.Credential})
+		other := p.primary()
+		other.Role, other.Ceiling, other.Scopes = r.role, s.capped(r.ceiling), r.scopes
+		p.otherGroups = append(p.otherGroups, other)
 	}
 	return p
 }

@@ -78,10 +78,7 @@ func (s *State) SuspendPerson(who Identity, reason string) (events.Data, error) 
 
 // Person is Named for someone whom the provider has just vouched for.
 func (s *State) Person(who Identity) (Principal, error) {
-	if a := s.accounts.byIdentity[who]; a != nil {
-		return s.Principal(a.token.id)
-	}
-	return s.Principal("")
+	return s.Principal(s.accounts.byIdentity[who].tokenID())
 }
 
 // AdmittedPeople lists those whose rights rest on a provider's word.
@@ -110,12 +107,11 @@ var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 func (s *State) unusedName(suggested string) string {
 	local, _, _ := strings.Cut(strings.ToLower(suggested), "@")
 	base := cmp.Or(strings.Trim(fmt.Sprintf("%.32s", notInName.ReplaceAllString(local, "-")), "-"), "person")
-	for n, name := 2, base; ; n, name = n+1, fmt.Sprint(base, "-", n) {
-		_, builtIn := builtInRoles[name]
-		if !builtIn && s.accounts.byName[name] == nil && !s.isScopeInUse(name) {
-			return name
-		}
+	name := base
+	for n := 2; builtInRoles[name] != "" || s.accounts.byName[name] != nil || s.isScopeInUse(name); n++ {
+		name = fmt.Sprint(base, "-", n)
 	}
+	return name
 }
 
 // isScopeInUse reports whether a source, a skill or a reviewer has this scope.
@@ -172,7 +168,7 @@ type rights struct {
 	scopes  []string
 }
 
-// rolePrecedence puts the auditor last, since the first rights also set the ceiling
+// rolePrecedence puts the auditor last, since the primary rights also set the ceiling
 // of what a person submits, and of their agents.
 var rolePrecedence = []api.Role{api.Owner, api.Reviewer, api.Member, api.Auditor}
 
@@ -188,7 +184,7 @@ func rightsOf(groups []events.Group) (all []rights) {
 	return all
 }
 
-// combineRights returns the rights of some groups, with those that a person is known by first.
+// combineRights returns the rights of some groups, with those of the primary one first.
 func combineRights(groups []events.Group) (all []rights) {
 	for _, r := range rightsOf(groups) {
 		i := slices.IndexFunc(all, func(other rights) bool { return other.role == r.role && other.ceiling == r.ceiling })

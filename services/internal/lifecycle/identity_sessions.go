@@ -26,11 +26,8 @@ func (s *State) IssueCode(secretHash string, now time.Time) (events.Data, error)
 // UseCode uses a one-time code up, for the session with this hash if there is one.
 // That session's browser may come back with it, since the reply may have been lost.
 func (s *State) UseCode(secretHash, sessionHash string, now time.Time) (events.Data, error) {
-	if admitted := s.credentials.codeSession; sessionHash != "" && sessionHash == admitted.secretHash {
-		_, started := s.credentials.sessions[sessionHash]
-		if _, ended := s.Session(sessionHash, now); ended == nil || !started && now.Before(admitted.expires) {
-			return nil, nil
-		}
+	if s.hasUsedCode(sessionHash, now) {
+		return nil, nil
 	}
 	code := s.credentials.code
 	if code.secretHash != secretHash || now.After(code.expires) {
@@ -38,6 +35,20 @@ func (s *State) UseCode(secretHash, sessionHash string, now time.Time) (events.D
 			"this code is wrong, used, replaced by a newer one or older than 15 minutes; start skillbus serve on a terminal to get a new one")
 	}
 	return &events.OwnerSignedIn{Code: code.id}, nil
+}
+
+// hasUsedCode reports whether the last code was used for a session that works, or that
+// has yet to start while the code would still be good.
+func (s *State) hasUsedCode(sessionHash string, now time.Time) bool {
+	used := s.credentials.codeSession
+	if sessionHash == "" || sessionHash != used.secretHash {
+		return false
+	}
+	if _, started := s.credentials.sessions[sessionHash]; !started {
+		return now.Before(used.expires)
+	}
+	_, err := s.Session(sessionHash, now)
+	return err == nil
 }
 
 // EnsureOwner makes the secret with this hash the built-in owner's token,

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -20,10 +21,11 @@ var builtInRoles = map[string]api.Role{BuiltInOwner: api.Owner, DefaultAgent: ap
 
 // CreateToken issues a token for the secret with this hash.
 func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string) (events.Data, error) {
-	action, isOwn := ManageTokens, r.Role == api.Agent && by.Role.IsPerson() && (r.Own || by.Role != api.Owner)
+	isOwnAgent := r.Role == api.Agent && by.Role.IsPerson() && (r.Own || by.Role != api.Owner)
+	action := ManageTokens
 	if r.Role == api.Subscriber {
 		action = CreateSubscriber
-	} else if isOwn {
+	} else if isOwnAgent {
 		action = ConnectAgent
 	}
 	if err := s.Authorize(by, action, Target{}); err != nil {
@@ -32,39 +34,12 @@ func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string)
 	if s.credentials.tokenIDs[secretHash] != "" {
 		return nil, nil
 	}
-	ceiling := by.Ceiling
-	if r.Ceiling != nil {
-		ceiling = *r.Ceiling
-	}
-	folded, err := skill.FoldName(r.Name)
-	reservedFor, reserved := builtInRoles[r.Name]
-	switch {
-	case err != nil || folded != r.Name:
-		return nil, api.Refuse(api.Invalid, "%.80q is not a token name; use 1 to 64 lowercase ASCII letters, digits and single hyphens", r.Name)
-	case !r.Role.IsPerson() && r.Role != api.Agent && r.Role != api.Subscriber:
-		return nil, api.Refuse(api.Invalid, "%.80q is not a role; use agent, owner, reviewer, auditor, member or subscriber", r.Role)
-	case reserved && r.Role != reservedFor:
-		return nil, api.Refuse(api.Invalid, "the name %s is kept for the built-in %s; choose another", r.Name, reservedFor)
-	case r.Role == api.Agent && s.Source(r.Name) != nil:
-		return nil, api.Refuse(api.Conflict, "%s is the scope of a source, and an agent needs that of its own name; choose another", r.Name)
-	case r.Own && !isOwn:
-		return nil, api.RefuseField(api.Invalid, "own", "only an agent can be one's own; leave that out for the role %s", r.Role)
-	case s.accounts.byName[r.Name] != nil && s.accounts.byName[r.Name].admission != nil:
-		return nil, api.Refuse(api.Conflict, "%s is a person who signs in at the identity provider; choose another name", r.Name)
-	case s.accounts.byName[r.Name].hasToken():
-		return nil, api.Refuse(api.Conflict, "there is already a token named %s; choose another name, or revoke that one first", r.Name)
-	case ceiling > by.Ceiling:
-		return nil, api.Refuse(api.Forbidden, "the ceiling %s is above yours, %s; choose a lower one, or raise user_ceiling in skillbus.yaml",
-			ceiling, by.Ceiling)
-	case r.Role == api.Subscriber && ceiling < by.Ceiling:
-		return nil, api.RefuseField(api.Invalid, "ceiling",
-			"a subscriber reads the events of skills at every level, so it cannot have the ceiling %s; leave the ceiling out", ceiling)
-	}
-	if err := checkScopes(r.Role, r.Scopes); err != nil {
+	ceiling := *cmp.Or(r.Ceiling, &by.Ceiling)
+	if err := cmp.Or(s.checkTokenName(r), checkTokenRights(by, r, ceiling), checkScopes(r.Role, r.Scopes)); err != nil {
 		return nil, err
 	}
 	created := events.TokenCreated{Token: r.Name, Role: string(r.Role), Ceiling: ceiling.String(), By: by.Name}
-	if isOwn {
+	if isOwnAgent {
 		if err := s.checkOwnAgent(by, r.Name); err != nil {
 			return nil, err
 		}
@@ -74,6 +49,41 @@ func (s *State) CreateToken(by Principal, r api.TokenRequest, secretHash string)
 		return &events.TeamTokenCreated{TokenCreated: created, Scopes: slices.Compact(slices.Sorted(slices.Values(r.Scopes)))}, nil
 	}
 	return &created, nil
+}
+
+// checkTokenName refuses a name that a token of the requested role cannot have.
+func (s *State) checkTokenName(r api.TokenRequest) error {
+	folded, err := skill.FoldName(r.Name)
+	reservedFor, reserved := builtInRoles[r.Name]
+	switch holder := s.accounts.byName[r.Name]; {
+	case err != nil || folded != r.Name:
+		return api.Refuse(api.Invalid, "%.80q is not a token name; use 1 to 64 lowercase ASCII letters, digits and single hyphens", r.Name)
+	case !r.Role.IsPerson() && r.Role != api.Agent && r.Role != api.Subscriber:
+		return api.Refuse(api.Invalid, "%.80q is not a role; use agent, owner, reviewer, auditor, member or subscriber", r.Role)
+	case reserved && r.Role != reservedFor:
+		return api.Refuse(api.Invalid, "the name %s is kept for the built-in %s; choose another", r.Name, reservedFor)
+	case r.Role == api.Agent && s.Source(r.Name) != nil:
+		return api.Refuse(api.Conflict, "%s is the scope of a source, and an agent needs that of its own name; choose another", r.Name)
+	case holder != nil && holder.admission != nil:
+		return api.Refuse(api.Conflict, "%s is a person who signs in at the identity provider; choose another name", r.Name)
+	case holder.hasToken():
+		return api.Refuse(api.Conflict, "there is already a token named %s; choose another name, or revoke that one first", r.Name)
+	}
+	return nil
+}
+
+func checkTokenRights(by Principal, r api.TokenRequest, ceiling skill.Level) error {
+	switch {
+	case r.Own && r.Role != api.Agent:
+		return api.RefuseField(api.Invalid, "own", "only an agent can be one's own; leave that out for the role %s", r.Role)
+	case ceiling > by.Ceiling:
+		return api.Refuse(api.Forbidden, "the ceiling %s is above yours, %s; choose a lower one, or raise user_ceiling in skillbus.yaml",
+			ceiling, by.Ceiling)
+	case r.Role == api.Subscriber && ceiling < by.Ceiling:
+		return api.RefuseField(api.Invalid, "ceiling",
+			"a subscriber reads the events of skills at every level, so it cannot have the ceiling %s; leave the ceiling out", ceiling)
+	}
+	return nil
 }
 
 // IssueBuiltIn makes a secret the token of BuiltInOwner or DefaultAgent, in
@@ -171,8 +181,10 @@ func (s *State) TokenOf(secretHash string) api.Token {
 
 func (s *State) describeToken(t *token) api.Token {
 	a := t.holder
-	described := api.Token{ID: t.id, Principal: a.id, Name: a.name, Role: a.role, Ceiling: s.capped(min(t.ceiling, a.ceiling())), Created: t.created, By: t.by}
-	described.Scopes = a.scopes
+	described := api.Token{
+		ID: t.id, Principal: a.id, Name: a.name, Role: a.role, Scopes: a.scopes,
+		Ceiling: s.capped(min(t.ceiling, a.ceiling())), Created: t.created, By: t.by,
+	}
 	if a.agentOf != nil {
 		described.Person = a.agentOf.name
 	}
@@ -211,7 +223,8 @@ const maxOwnAgents = 20
 // checkOwnAgent refuses a name that would give a person's agent what is another's.
 func (s *State) checkOwnAgent(by Principal, name string) error {
 	former := s.accounts.byNameAndRole[nameAndRole{name, api.Agent}]
-	if !former.isAgentOf(by) && (name == DefaultAgent || former != nil || s.accounts.byName[name] != nil || s.isScopeInUse(name)) {
+	wasUsed := name == DefaultAgent || former != nil || s.accounts.byName[name] != nil || s.isScopeInUse(name)
+	if wasUsed && !former.isAgentOf(by) {
 		return api.Refuse(api.Conflict, "the name %s is taken; choose another", name)
 	}
 	agents := 0

@@ -55,7 +55,10 @@ func (s *State) RunOutput(by Principal, name, id string) (events.Archive, error)
 	if err := s.Authorize(by, ReadRunOutput, on); err != nil {
 		return events.Archive{}, err
 	}
-	if len(by.otherGroups) > 0 && !by.inAnyGroup(func(p Principal) bool { return sk.canSeeRun(p, run) && s.permits(p, ReadRunOutput, on) == nil }) {
+	mayRead := func(group Principal) bool {
+		return sk.canSeeRun(group, run) && s.permits(group, ReadRunOutput, on) == nil
+	}
+	if _, ok := by.firstGroup(mayRead); !ok {
 		return events.Archive{}, api.Refuse(api.Forbidden, "none of your groups both sees %s and has the ceiling to read its output", name)
 	}
 	if run.output == nil {

@@ -61,12 +61,10 @@ func (s *State) draftingGroup(by Principal, sk *Skill, d Draft) Principal {
 	if sk == nil || len(by.otherGroups) == 0 {
 		return by.primary()
 	}
-	for _, p := range append([]Principal{by.primary()}, by.otherGroups...) {
-		if sk.takesDraftsFrom(p) && s.permits(p, Submit, Target{Skill: sk.Name}) == nil && sk.checkDisplacing(p, d) == nil {
-			return p
-		}
-	}
-	return by.primary()
+	group, _ := by.firstGroup(func(p Principal) bool {
+		return sk.takesDraftsFrom(p) && s.permits(p, Submit, Target{Skill: sk.Name}) == nil && sk.checkDisplacing(p, d) == nil
+	})
+	return group
 }
 
 func checkCeiling(name string, d Draft, author string, ceiling skill.Level) error {

@@ -23,7 +23,7 @@ func (c Caller) Activity(ctx context.Context, q api.ActivityQuery) (api.Activity
 	if err != nil {
 		return api.ActivityPage{}, err
 	}
-	limit := min(cmp.Or(max(q.Limit, 0), defaultActivityPage), api.MaxPage)
+	limit := lifecycle.PageSize(q.Limit, defaultActivityPage)
 	found := []api.Activity{}
 	for before := cmp.Or(q.Before, math.MaxUint64); len(found) <= limit; {
 		candidates, err := c.candidates(filter, before, max(limit+1, defaultActivityPage))

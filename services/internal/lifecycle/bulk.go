@@ -14,7 +14,9 @@ func (s *State) Selection(by Principal, q QueueQuery) (api.Selection, error) {
 		return api.Selection{}, err
 	}
 	selection := api.Selection{Position: s.position, Skills: []api.Selected{}}
-	for _, key := range s.matchQueue(by, q).keys {
+	keys := s.matchQueue(by, q).keys
+	slices.SortFunc(keys, sortKey.compare)
+	for _, key := range keys {
 		sk := s.skills[key.name]
 		v := sk.current(by)
 		changed := max(sk.listedAt(v), sk.decidedAt, v.ScanPosition)

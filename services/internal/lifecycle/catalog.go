@@ -2,69 +2,86 @@ package lifecycle
 
 import (
 	"cmp"
+	"iter"
 
-	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
 // Catalog searches active versions. Unlike List it reads no other, so a pending
 // draft neither hides a skill nor changes its listing.
 func (s *State) Catalog(by Principal, q api.CatalogQuery) (api.Catalog, error) {
-	err := cmp.Or(s.Authorize(by, BrowseCatalog, Target{}), s.Held())
-	viewer := by
-	if err == nil && q.Agent != "" {
-		viewer, err = s.agentToChooseFor(by, q.Agent)
-		viewer.Ceiling = min(viewer.Ceiling, by.Ceiling)
-	}
+	viewer, err := s.catalogViewer(by, q.Agent)
 	if err != nil {
 		return api.Catalog{}, err
 	}
-	found, err := s.searchCatalog(viewer, q)
-	if err != nil {
+	skills, badView := s.catalogView(viewer, q.Show)
+	p, badPage := newSkillPage(q.Sort, q.After, PageSize(q.Limit, api.MaxCatalog))
+	if err := cmp.Or(badView, badPage); err != nil {
 		return api.Catalog{}, err
 	}
-	page, next, err := pageOf(found, q.Sort, q.After, cmp.Or(max(q.Limit, 0), api.MaxCatalog))
-	catalog := api.Catalog{Skills: []api.Listing{}, Total: len(found), NextAfter: next}
-	for _, key := range page {
+	catalog, words, unlisted := api.Catalog{Skills: []api.Listing{}}, newSearch(q.Search), &Version{}
+	for _, sk := range skills {
+		v := unlisted
+		if sk.isListedFor(viewer) {
+			v = sk.Active
+		}
+		score, ok := words.score(sk.Name, &v.Manifest)
+		if !ok {
+			continue
+		}
+		key := sortKey{score: score, name: sk.Name}
+		if q.Sort == api.ByNewest {
+			key.listedAt = v.submitted
+		}
+		p.add(key)
+		catalog.Total++
+	}
+	keys, next := p.result()
+	for _, key := range keys {
 		catalog.Skills = append(catalog.Skills, s.skills[key.name].listingFor(viewer))
 	}
-	return catalog, err
+	catalog.NextAfter = next
+	return catalog, nil
 }
 
-func (s *State) searchCatalog(viewer Principal, q api.CatalogQuery) (found []sortKey, _ error) {
-	trees, inView := s.index.at(publishedKey), func(sk *Skill) bool { return sk.isListedFor(viewer) }
-	switch q.Show {
+// catalogViewer returns by, or the agent that by chooses for, held to the ceiling of by.
+func (s *State) catalogViewer(by Principal, agent string) (Principal, error) {
+	if err := cmp.Or(s.Authorize(by, BrowseCatalog, Target{}), s.Held()); err != nil {
+		return Principal{}, err
+	}
+	if agent == "" {
+		return by, nil
+	}
+	viewer, err := s.agentToChooseFor(by, agent)
+	viewer.Ceiling = min(viewer.Ceiling, by.Ceiling)
+	return viewer, err
+}
+
+// catalogView returns the skills in one view of the catalogue, in no order.
+func (s *State) catalogView(viewer Principal, view api.CatalogView) (skills []*Skill, _ error) {
+	collect := func(from iter.Seq[*Skill], keep func(*Skill, Principal) bool) {
+		for sk := range from {
+			if keep(sk, viewer) {
+				skills = append(skills, sk)
+			}
+		}
+	}
+	published, own := s.index.at(publishedKey, "").all, s.index.allCandidates(viewer)
+	switch view {
 	case api.ShowPublished:
+		collect(published, (*Skill).isListedFor)
 	case api.ShowAll:
-		trees = append(trees, s.index.of(viewer, "")...)
+		collect(published, (*Skill).isListedFor)
+		collect(own, func(sk *Skill, by Principal) bool { return sk.published == nil && sk.isListedFor(by) })
 	case "", api.ShowReceived:
-		trees, inView = s.index.of(viewer, ""), func(sk *Skill) bool { return sk.deliveredTo(viewer) != nil && sk.isListedFor(viewer) }
+		collect(own, func(sk *Skill, by Principal) bool { return sk.deliveredTo(by) != nil && sk.isListedFor(by) })
 	case api.ShowAdded:
 		// One that the agent no longer receives is named, so that it can be removed.
-		trees, inView = s.index.at(addedKey(viewer.Name)), func(sk *Skill) bool { return sk.wasAddedBy(viewer) }
+		collect(s.index.at(addedKey(viewer.Name), "").all, (*Skill).wasAddedBy)
 	default:
-		return nil, api.Refuse(api.Invalid, "%.40q is not a view of the catalogue; use received, published, added or all", q.Show)
+		return nil, api.Refuse(api.Invalid, "%.40q is not a view of the catalogue; use received, published, added or all", view)
 	}
-	words, unlisted := newSearch(q.Search), &events.Manifest{}
-	for _, tree := range trees {
-		tree.Ascend(func(sk *Skill) bool {
-			if !inView(sk) {
-				return true
-			}
-			m, arrived := unlisted, uint64(0)
-			if sk.isListedFor(viewer) {
-				m = &sk.Active.Manifest
-			}
-			if m != unlisted && q.Sort == api.ByNewest {
-				arrived = sk.Active.submitted
-			}
-			if score, ok := words.score(sk.Name, m); ok {
-				found = append(found, sortKey{score, arrived, sk.Name}.in(q.Sort))
-			}
-			return true
-		})
-	}
-	return inOrder(found), nil
+	return skills, nil
 }
 
 // isOfferedTo reports whether the active version is in the catalogue for by.

@@ -82,15 +82,12 @@ func (s *State) PublicSkills() []api.Listing {
 	if s.Held() != nil {
 		return listings
 	}
-	for _, tree := range s.index.at(publishedKey) {
-		tree.Ascend(func(sk *Skill) bool {
-			if _, bare := skill.SplitName(sk.Name); sk.isPublic() && s.publicSkill(bare) == sk {
-				listing := sk.listingFor(anonymous)
-				listing.Name = bare
-				listings = append(listings, listing)
-			}
-			return true
-		})
+	for sk := range s.index.at(publishedKey, "").all {
+		if _, bare := skill.SplitName(sk.Name); sk.isPublic() && s.publicSkill(bare) == sk {
+			listing := sk.listingFor(anonymous)
+			listing.Name = bare
+			listings = append(listings, listing)
+		}
 	}
 	return listings
 }

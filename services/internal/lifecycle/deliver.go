@@ -13,40 +13,40 @@ import (
 )
 
 // DeliveryItem is one active skill in a delivery. It is good only for the state that
-// it came from. Two that are common and equal read alike to all agents of one ceiling.
+// it came from. Two that are common and equal read alike to all agents of one ceiling,
+// so it can be the key of a cache.
 type DeliveryItem struct {
 	sk *Skill
-	// hasDraft says that the receiver is told of a draft that waits.
-	hasDraft, common bool
+	// hasDraft says that the receiver is told of a draft that waits. Nothing reads it:
+	// it only keeps apart the items whose status differs.
+	hasDraft bool
+	common   bool
 }
 
 // IsCommon reports whether many agents may receive item.
 func (item DeliveryItem) IsCommon() bool { return item.common }
 
-// DeliveryItems lists what the skills folder of by should hold, in the room that buffer has,
-// and names what it must not hold. That is its own folder, or the checkout of the
-// project with this scope.
+// DeliveryItems lists what a skills folder of by's should hold, and names what it must
+// not. That is its own folder, or the checkout of the project with this scope. The
+// list reuses buffer.
 func (s *State) DeliveryItems(by Principal, project string, buffer []DeliveryItem) (active []DeliveryItem, withdrawn []string, err error) {
 	if err := cmp.Or(s.Authorize(by, ReadSkills, Target{}), s.Held()); err != nil {
 		return nil, nil, err
 	}
 	active, withdrawn = buffer[:0], []string{}
-	for _, tree := range s.index.of(by, "") {
-		tree.Ascend(func(sk *Skill) bool {
-			switch {
-			case !sk.belongsIn(project):
-			case sk.deliveredTo(by) != nil:
-				common := by.Role == api.Agent && (sk.Shared || sk.published != nil)
-				active = append(active, DeliveryItem{sk, sk.current(by) != sk.Active, common})
-			case sk.Damage == "" && sk.newestFor(by) != nil && sk.decidedLast:
-				withdrawn = append(withdrawn, sk.Name)
-			}
-			return true
-		})
+	for sk := range s.index.allCandidates(by) {
+		switch {
+		case !sk.belongsIn(project):
+		case sk.deliveredTo(by) != nil:
+			common := by.Role == api.Agent && (sk.Shared || sk.published != nil)
+			active = append(active, DeliveryItem{sk, sk.current(by) != sk.Active, common})
+		case sk.Damage == "" && sk.newestFor(by) != nil && sk.decidedLast:
+			withdrawn = append(withdrawn, sk.Name)
+		}
 	}
 	slices.SortFunc(active, func(a, b DeliveryItem) int { return strings.Compare(a.sk.Name, b.sk.Name) })
 	slices.Sort(withdrawn)
-	return slices.Compact(active), slices.Compact(withdrawn), nil
+	return active, withdrawn, nil
 }
 
 // DescribeItem describes one of the DeliveryItems of by.

@@ -41,7 +41,7 @@ func (r revocation) concerns(p Principal, project string) (until time.Time, ok b
 // doubt says why the machine has yet to confirm a revocation. A report confirms nothing
 // if the skill may have been installed after it. An ungated copy's digest is unknown,
 // so it may be the revoked version even when another is active.
-func (m machine) doubt(r revocation) api.Doubt {
+func (m *machine) doubt(r revocation) api.Doubt {
 	_, bare := skill.SplitName(r.sk.Name)
 	isRevoked := func(h unique.Handle[api.Held]) bool {
 		return r.sk.Active == nil || m.stateOf(h.Value()) == api.HoldingRevoked

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
 )
+
+const maxUnheardNames = 10
 
 // spread counts where one skill is.
 type spread struct {
@@ -19,18 +22,14 @@ type spread struct {
 	heard map[string]bool
 }
 
-func (s *State) newSpread(by Principal, name string) (*spread, error) {
-	sk, err := s.authorizedSkill(by, ReadSkills, name, "")
-	if err != nil {
-		return nil, err
-	}
+func newSpread(sk *Skill) *spread {
 	p := &spread{sk: sk, byDigest: map[string]int{}, heard: map[string]bool{}}
 	p.revocation, p.isRevoked = sk.revocation()
-	return p, nil
+	return p
 }
 
 // add counts a machine, and reports whether the skill's list should have it.
-func (p *spread) add(m machine) (doubt api.Doubt, concerned bool) {
+func (p *spread) add(m *machine) (doubt api.Doubt, concerned bool) {
 	if !m.canSee(p.sk.Name) {
 		return "", false
 	}
@@ -48,7 +47,7 @@ func (p *spread) add(m machine) (doubt api.Doubt, concerned bool) {
 	return doubt, doubt != "" || len(held) > 0 || m.lacks(p.sk) || m.stored.Unreported && m.receives(p.sk)
 }
 
-func (p *spread) describe(s *State, by Principal) *api.Spread {
+func (p *spread) describe(s *State, by Principal, now time.Time) *api.Spread {
 	d := &api.Spread{Name: p.sk.Name, Versions: []api.VersionCount{}, Revoked: p.revocation.at, Confirmed: p.confirmed}
 	for digest, n := range p.byDigest {
 		number := s.versionNumber(by, api.Held{Name: p.sk.Name, Digest: digest})
@@ -57,6 +56,9 @@ func (p *spread) describe(s *State, by Principal) *api.Spread {
 	slices.SortFunc(d.Versions, func(a, b api.VersionCount) int {
 		return cmp.Or(b.Version-a.Version, strings.Compare(a.Digest, b.Digest))
 	})
+	if now.Sub(s.hold.restoredAt) < reportLifetime {
+		d.Restored = s.hold.restoredAt
+	}
 	if !p.isRevoked {
 		return d
 	}

@@ -2,6 +2,7 @@ package lifecycle_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,11 +20,11 @@ import (
 // fleetLog has highAgent's shared skills notes and data/report, and machines' reports.
 type fleetLog struct {
 	*memoryLog
-	t       *testing.T
+	t       testing.TB
 	reports []*lifecycle.Report
 }
 
-func newFleetLog(t *testing.T) *fleetLog {
+func newFleetLog(t testing.TB) *fleetLog {
 	l := &fleetLog{memoryLog: newMemoryLog(), t: t}
 	for _, name := range []string{"notes", "data/report"} {
 		l.approve(name, "first")
@@ -47,11 +48,11 @@ func (l *fleetLog) active(names ...string) (held []api.Held) {
 
 func (l *fleetLog) report(by lifecycle.Principal, host string, age time.Duration, r api.Report) {
 	r.Host, r.Folder = host, "/skills"
-	filing, err := lifecycle.CheckReport(by, r)
+	stored, err := lifecycle.CheckReport(by, r)
 	if err != nil {
 		l.t.Fatal(err)
 	}
-	l.reports = append(l.reports, lifecycle.NewReport(filing, l.now.Add(-age)))
+	l.reports = append(l.reports, lifecycle.NewReport(stored, l.now.Add(-age)))
 }
 
 // expect pages through the fleet, one machine at a time.
@@ -249,6 +250,50 @@ func TestAReportPastItsLimitsIsRefused(t *testing.T) {
 		c.report.Host, c.report.Folder = "desk", "/skills"
 		if _, err := lifecycle.CheckReport(lowAgent, c.report); api.CodeOf(err) != c.want {
 			t.Errorf("%.100v gave %v, want %q", c.report, err, c.want)
+		}
+	}
+}
+
+// The count of machines that are behind takes a shortcut, which each one's own list does not.
+func TestAMachineIsBehindJustWhenItsListSaysSo(t *testing.T) {
+	l := newFleetLog(t)
+	for name, then := range map[string][]events.Data{
+		"own":        {&events.SkillAssigned{Agent: "low"}},
+		"data/added": {&events.SkillPublished{}, &events.SkillAdded{Agent: "low"}},
+		"both":       {&events.SkillPublished{}, &events.SkillAdded{Agent: "low"}, &events.SkillShared{}},
+		"others":     nil,
+	} {
+		l.approve(name, "first")
+		for _, data := range then {
+			l.add(name, data)
+		}
+	}
+	all := l.active("both", "data/added", "data/report", "notes", "others", "own")
+	all = append(all, api.Held{Name: "data/report", Digest: draftOf("", "", 0).Digest})
+	for subset := range 1 << len(all) {
+		for _, by := range []lifecycle.Principal{lowAgent, highAgent, theOwner} {
+			var report api.Report
+			for i, held := range all {
+				if subset&(1<<i) != 0 {
+					report.Skills = append(report.Skills, held)
+				}
+			}
+			l.report(by, fmt.Sprint(subset), 0, report)
+		}
+	}
+	l.add(events.Server, &events.TeamTokenCreated{
+		TokenCreated: events.TokenCreated{Token: "rae", Role: "reviewer", Ceiling: "PUBLIC"}, Scopes: []string{"data"},
+	})
+	for viewer, wantCurrent := range map[string]int{"owner": 3, "rae": 3 * 16} {
+		fleet := testenv.Must(l.Fleet(testenv.Must(l.Named(viewer))(t), l.reports, api.FleetQuery{Limit: api.MaxPage}, l.now))(t)
+		for _, m := range fleet.Machines {
+			isStale := func(h api.Holding) bool { return h.State != api.HoldingCurrent }
+			if want := len(m.Missing) > 0 || slices.ContainsFunc(m.Skills, isStale); m.Behind != want {
+				t.Fatalf("%s is shown %+v", viewer, m)
+			}
+		}
+		if current := fleet.Counts.All - fleet.Counts.Behind; current != wantCurrent {
+			t.Errorf("%s counts %d machines as current, want %d", viewer, current, wantCurrent)
 		}
 	}
 }

@@ -21,7 +21,7 @@ func (s *State) FleetUse(by Principal, reports []*Report, now time.Time) (api.Fl
 			uses[name] = &api.SkillUse{Name: name, LastRun: sk.lastRun()}
 		}
 	}
-	for m := range s.machines(by, reports, now) {
+	for m := range s.viewFleet(by, now).machines(reports) {
 		m.addUse(uses)
 	}
 	all := api.FleetUse{Skills: make([]api.SkillUse, 0, len(uses))}
@@ -43,7 +43,7 @@ func (s *State) FleetUse(by Principal, reports []*Report, now time.Time) (api.Fl
 	return all, nil
 }
 
-func (m machine) addUse(uses map[string]*api.SkillUse) {
+func (m *machine) addUse(uses map[string]*api.SkillUse) {
 	for _, h := range m.held {
 		if use := uses[h.Value().Name]; use != nil {
 			use.Machines++

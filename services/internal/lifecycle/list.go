@@ -1,49 +1,64 @@
 package lifecycle
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
-const defaultPage = 100
+const skillsPerPage = 100
 
 // List returns one page of the skills that by may see.
 func (s *State) List(by Principal, q api.Query) (api.Page, error) {
 	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
 		return api.Page{}, err
 	}
-	q.Limit = min(cmp.Or(max(q.Limit, 0), defaultPage), api.MaxPage)
-	keys, next, err := pageOf(s.match(by, q), q.Sort, q.After, q.Limit)
-	page := api.Page{Skills: make([]api.Summary, len(keys)), Next: next}
+	p, err := newSkillPage(q.Sort, q.After, PageSize(q.Limit, skillsPerPage))
+	if err != nil {
+		return api.Page{}, err
+	}
+	// The index is in order of name, so for that order only a part of it is read.
+	isByName, from := p.order == api.ByName, ""
+	if isByName {
+		from = q.After
+	}
+	words := newSearch(q.Search)
+	for _, list := range s.index.candidates(by, q.Status, from) {
+		for sk := range list {
+			key, ok := sk.match(by, q, words)
+			if !ok {
+				continue
+			}
+			if wanted := p.add(key); !wanted && isByName {
+				break
+			}
+		}
+	}
+	keys, next := p.result()
+	summaries := make([]api.Summary, len(keys))
 	for i, key := range keys {
 		sk := s.skills[key.name]
-		page.Skills[i] = s.summary(by, sk, sk.current(by))
+		summaries[i] = s.summary(by, sk, sk.current(by))
 	}
-	return page, err
+	return api.Page{Skills: summaries, Next: next}, nil
 }
 
-// match returns the keys of the skills that q selects, in order. The index is in order
-// of name, so in that order it stops once it has more than a page.
-func (s *State) match(by Principal, q api.Query) (found []sortKey) {
-	words := newSearch(q.Search)
-	from, limit := "", len(s.skills)
-	if isByName(q.Sort) {
-		from, limit = q.After, q.Limit
+// match reports whether q selects the skill, and where it then stands. It reads only
+// what by may see, or a search would spell out the rest.
+func (sk *Skill) match(by Principal, q api.Query, words *search) (sortKey, bool) {
+	v := sk.current(by)
+	if v == nil {
+		return sortKey{}, false
 	}
-	for _, tree := range s.index.of(by, q.Status) {
-		enough := len(found) + limit + 1
-		tree.AscendGreaterOrEqual(&Skill{Name: from}, func(sk *Skill) bool {
-			if v := sk.current(by); v != nil && sk.Name != from {
-				if score, ok := sk.matches(by, v, q, words); ok {
-					found = append(found, sortKey{score, sk.listedAt(v), sk.Name}.in(q.Sort))
-				}
-			}
-			return len(found) < enough
-		})
+	m := sk.seenBy(by, v).Manifest
+	if q.Status != "" && sk.status(v) != q.Status ||
+		q.Agent != "" && sk.Agent != q.Agent ||
+		q.Category != "" && !strings.EqualFold(m.Category, q.Category) ||
+		q.Tag != "" && !hasTag(&m, q.Tag) {
+		return sortKey{}, false
 	}
-	return inOrder(found)
+	score, ok := words.score(sk.Name, &m)
+	return sortKey{score, sk.listedAt(v), sk.Name}, ok
 }
 
 // Count is how many skills have the status.
@@ -63,25 +78,10 @@ func (s *State) Counts(by Principal) map[api.Status]int {
 		}
 		return counts
 	}
-	for _, tree := range s.index.of(by, "") {
-		tree.Ascend(func(sk *Skill) bool {
-			if v := sk.current(by); v != nil {
-				counts[sk.status(v)]++
-			}
-			return true
-		})
+	for sk := range s.index.allCandidates(by) {
+		if v := sk.current(by); v != nil {
+			counts[sk.status(v)]++
+		}
 	}
 	return counts
-}
-
-// matches reads only what by may see, or a search would spell out the rest.
-func (sk *Skill) matches(by Principal, v *Version, q api.Query, words *search) (score int, ok bool) {
-	m := sk.seenBy(by, v).Manifest
-	if q.Status != "" && sk.status(v) != q.Status ||
-		q.Agent != "" && sk.Agent != q.Agent ||
-		q.Category != "" && !strings.EqualFold(m.Category, q.Category) ||
-		q.Tag != "" && !hasTag(&m, q.Tag) {
-		return 0, false
-	}
-	return words.score(sk.Name, &m)
 }

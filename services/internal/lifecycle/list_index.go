@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"iter"
+
 	"github.com/google/btree"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -69,33 +71,62 @@ func (x skillIndex) remove(at indexKey, sk *Skill) {
 	}
 }
 
-// at returns the tree of one key, if it has one.
-func (x skillIndex) at(key indexKey) []*btree.BTreeG[*Skill] {
-	if tree := x[key]; tree != nil {
-		return []*btree.BTreeG[*Skill]{tree}
-	}
-	return nil
-}
+// skillLists has no skill twice. Each list is in order of name.
+type skillLists []iter.Seq[*Skill]
 
-// of returns the trees that hold every skill that by may see with the given
-// status, or with any if it is empty. A skill can be in two of them.
-func (x skillIndex) of(by Principal, status api.Status) []*btree.BTreeG[*Skill] {
-	audiences := []string{allOwners}
-	if by.Role == api.Agent {
-		audiences = []string{by.Name, allAgents}
-	}
-	if !by.seesAll() {
-		// A version that by may not see can decide how a skill is indexed, so the
-		// status that by sees can be in any tree.
-		status = ""
-	}
-	trees := x.at(addedKey(by.Name))
-	for _, audience := range audiences {
-		for _, s := range statuses {
-			if tree := x[indexKey{audience, s}]; tree != nil && (status == "" || status == s) {
-				trees = append(trees, tree)
+func (lists skillLists) all(yield func(*Skill) bool) {
+	for _, list := range lists {
+		for sk := range list {
+			if !yield(sk) {
+				return
 			}
 		}
 	}
-	return trees
 }
+
+// at returns the skills under one key, from a name on.
+func (x skillIndex) at(key indexKey, from string) skillLists {
+	tree := x[key]
+	if tree == nil {
+		return nil
+	}
+	if from == "" {
+		return skillLists{func(yield func(*Skill) bool) { tree.Ascend(yield) }}
+	}
+	return skillLists{func(yield func(*Skill) bool) { tree.AscendGreaterOrEqual(&Skill{Name: from}, yield) }}
+}
+
+// ofAudience is at for every status.
+func (x skillIndex) ofAudience(audience, from string) (lists skillLists) {
+	for _, status := range statuses {
+		lists = append(lists, x.at(indexKey{audience, status}, from)...)
+	}
+	return lists
+}
+
+// unsharedOf returns the skills that an agent holds or has added, less the shared ones.
+func (x skillIndex) unsharedOf(agent, from string) skillLists {
+	lists := x.ofAudience(agent, from)
+	for _, added := range x.at(addedKey(agent), from) {
+		lists = append(lists, func(yield func(*Skill) bool) {
+			added(func(sk *Skill) bool { return sk.Shared || sk.Agent == agent || yield(sk) })
+		})
+	}
+	return lists
+}
+
+// candidates includes every skill that by may see with a status, or with any if that
+// is empty. A version that by may not see can decide how a skill is indexed, so the
+// status narrows it only for those who see all.
+func (x skillIndex) candidates(by Principal, status api.Status, from string) skillLists {
+	switch {
+	case by.Role == api.Agent:
+		return append(x.ofAudience(allAgents, from), x.unsharedOf(by.Name, from)...)
+	case status != "" && by.seesAll():
+		return x.at(indexKey{allOwners, status}, from)
+	}
+	return x.ofAudience(allOwners, from)
+}
+
+// allCandidates yields the candidates of any status and name.
+func (x skillIndex) allCandidates(by Principal) iter.Seq[*Skill] { return x.candidates(by, "", "").all }

@@ -9,8 +9,47 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 )
 
+// PageSize is the size that was asked for, or else the usual one, within api.MaxPage.
+func PageSize(asked, usual int) int { return min(cmp.Or(max(asked, 0), usual), api.MaxPage) }
+
+// page picks the first items that follow a cursor, from any number in any order. A cursor
+// is a place in the order and not an offset, so nothing is skipped when earlier items go.
+type page[T any] struct {
+	size    int
+	compare func(a, b T) int
+	// after is nil for the first page.
+	after *T
+
+	// items keeps one more than size, which shows that there is a next page. Once it
+	// is full, all after that one are of no interest.
+	items []T
+	full  bool
+}
+
+// add offers an item. It returns false if no later one in the order can matter.
+func (p *page[T]) add(item T) bool {
+	if p.after != nil && p.compare(item, *p.after) <= 0 {
+		return true
+	}
+	if p.full && p.compare(item, p.items[p.size]) > 0 {
+		return false
+	}
+	p.items = append(p.items, item)
+	if len(p.items) == 2*(p.size+1) {
+		slices.SortFunc(p.items, p.compare)
+		p.items, p.full = p.items[:p.size+1], true
+	}
+	return true
+}
+
+// result returns the page in order, and whether another follows its last item.
+func (p *page[T]) result() (items []T, more bool) {
+	slices.SortFunc(p.items, p.compare)
+	return p.items[:min(len(p.items), p.size)], len(p.items) > p.size
+}
+
 // sortKey is where a skill stands in a list: the best score first, then the latest
-// arrival, then by name. An order that ignores a field leaves it 0.
+// to be listed, then by name.
 type sortKey struct {
 	score    int
 	listedAt uint64
@@ -24,70 +63,61 @@ func (key sortKey) compare(other sortKey) int {
 	return strings.Compare(key.name, other.name)
 }
 
-func (key sortKey) in(order api.Sort) sortKey {
-	switch order {
-	case api.ByRelevance:
-		return key
-	case api.ByNewest:
-		return sortKey{listedAt: key.listedAt, name: key.name}
-	}
-	return sortKey{name: key.name}
-}
-
-// A cursor holds a sort key and not an offset, so no skill is skipped when those
-// before it are decided. In order of name it is the name.
-const cursorFormat = "%d,%d,%s"
-
-func (key sortKey) cursor(order api.Sort) string {
-	if isByName(order) {
-		return key.name
-	}
-	return fmt.Sprintf(cursorFormat, key.score, key.listedAt, key.name)
-}
-
-func isByName(order api.Sort) bool { return order == "" || order == api.ByName }
-
-// inOrder sorts keys, and keeps each once: an agent may have added a skill that
-// is also shared.
-func inOrder(keys []sortKey) []sortKey {
-	slices.SortFunc(keys, sortKey.compare)
-	return slices.Compact(keys)
-}
-
-// pageOf returns the sorted keys that follow a cursor, and the cursor of the next
-// page if there is one.
-func pageOf(keys []sortKey, order api.Sort, cursor string, limit int) (page []sortKey, next string, err error) {
-	after := sortKey{name: cursor}
-	switch {
-	case isByName(order):
-	case order != api.ByNewest && order != api.ByRelevance:
-		return nil, "", api.Refuse(api.Invalid, "%.40q is not an order; use name, newest or relevance", order)
-	case cursor != "":
-		if _, err := fmt.Sscanf(cursor, cursorFormat, &after.score, &after.listedAt, &after.name); err != nil {
-			return nil, "", api.Refuse(api.Invalid, "%.80q does not follow a page in this order; start from the first page", cursor)
-		}
-	}
-	if cursor != "" {
-		keys = keysAfter(keys, after)
-	}
-	if limit = min(limit, api.MaxPage); len(keys) > limit {
-		return keys[:limit], keys[limit-1].cursor(order), nil
-	}
-	return keys, "", nil
-}
-
-func keysAfter(keys []sortKey, after sortKey) []sortKey {
-	i, found := slices.BinarySearchFunc(keys, after, sortKey.compare)
-	if found {
-		i++
-	}
-	return keys[i:]
-}
-
 // listedAt is the position at which v joined the list that it is in now.
 func (sk *Skill) listedAt(v *Version) uint64 {
 	if v.Standing == api.Pending {
 		return v.submitted
 	}
 	return max(v.submitted, sk.decidedAt)
+}
+
+// cursorFormat is that of a sortKey. In order of name, a cursor is the name alone.
+const cursorFormat = "%d,%d,%s"
+
+// skillPage is a page of skills in one of the API's orders.
+type skillPage struct {
+	keys  page[sortKey]
+	order api.Sort
+}
+
+func newSkillPage(order api.Sort, cursor string, size int) (*skillPage, error) {
+	p := &skillPage{page[sortKey]{size: size, compare: sortKey.compare}, cmp.Or(order, api.ByName)}
+	switch {
+	case !slices.Contains([]api.Sort{api.ByName, api.ByNewest, api.ByRelevance}, p.order):
+		return nil, api.Refuse(api.Invalid, "%.40q is not an order; use name, newest or relevance", order)
+	case cursor == "":
+	case p.order == api.ByName:
+		p.keys.after = &sortKey{name: cursor}
+	default:
+		after := &sortKey{}
+		if _, err := fmt.Sscanf(cursor, cursorFormat, &after.score, &after.listedAt, &after.name); err != nil {
+			return nil, api.Refuse(api.Invalid, "%.80q does not follow a page in this order; start from the first page", cursor)
+		}
+		p.keys.after = after
+	}
+	return p, nil
+}
+
+// add is page.add, without the parts of the key that the order ignores.
+func (p *skillPage) add(key sortKey) bool {
+	switch p.order {
+	case api.ByName:
+		key.score, key.listedAt = 0, 0
+	case api.ByNewest:
+		key.score = 0
+	}
+	return p.keys.add(key)
+}
+
+// result returns the page, and the cursor of the next one if there is one.
+func (p *skillPage) result() (keys []sortKey, next string) {
+	keys, more := p.keys.result()
+	if !more {
+		return keys, ""
+	}
+	last := keys[len(keys)-1]
+	if p.order == api.ByName {
+		return keys, last.name
+	}
+	return keys, fmt.Sprintf(cursorFormat, last.score, last.listedAt, last.name)
 }

@@ -53,30 +53,41 @@ func (s *State) ReviewQueue(by Principal, q QueueQuery) (ReviewQueue, error) {
 	if err := s.Authorize(by, Browse, Target{}); err != nil {
 		return ReviewQueue{}, err
 	}
+	p, err := newSkillPage(api.ByRelevance, q.After, skillsPerPage)
+	if err != nil {
+		return ReviewQueue{}, err
+	}
 	found, counts := s.matchQueue(by, q), s.Counts(by)
-	page, next, err := pageOf(found.keys, api.ByRelevance, q.After, defaultPage)
+	for _, key := range found.keys {
+		p.add(key)
+	}
+	keys, next := p.result()
 	queue := ReviewQueue{
 		Next: next, Pending: counts[api.PendingApproval], Approved: counts[api.Approved], Rejected: counts[api.Rejected],
 		Matches: len(found.keys), Newer: found.newer, Categories: found.categories, Commits: found.commits,
 		ByRule: s.ByRule(by),
 	}
-	mayDecide := s.Authorize(by, Approve, Target{}) == nil
-	for _, key := range page {
-		sk := s.skills[key.name]
-		v := sk.current(by)
-		queued := Queued{Summary: s.summary(by, sk, v), Version: sk.seenBy(by, v), Grant: sk.GrantFor(v)}
-		queued.Selectable = s.bulkObstacle(by, api.BulkReject, sk.listed(v)) == "" || s.bulkObstacle(by, api.BulkPublish, sk.listed(v)) == ""
-		if v.Standing == api.Pending && by.oversees(sk.Name) {
-			queued.News, queued.Excluded = sk.News(v), s.Excluded(sk, v)
-			if mayDecide {
-				queued.NeedsReading = s.approvalObstacle(by, sk, v)
-			}
-		}
-		queue.Skills = append(queue.Skills, queued)
+	for _, key := range keys {
+		queue.Skills = append(queue.Skills, s.queued(by, s.skills[key.name]))
 	}
-	return queue, err
+	return queue, nil
 }
 
+func (s *State) queued(by Principal, sk *Skill) Queued {
+	v := sk.current(by)
+	queued := Queued{Summary: s.summary(by, sk, v), Version: sk.seenBy(by, v), Grant: sk.GrantFor(v)}
+	queued.Selectable = s.bulkObstacle(by, api.BulkReject, sk.listed(v)) == "" || s.bulkObstacle(by, api.BulkPublish, sk.listed(v)) == ""
+	if v.Standing != api.Pending || !by.oversees(sk.Name) {
+		return queued
+	}
+	queued.News, queued.Excluded = sk.News(v), s.Excluded(sk, v)
+	if s.Authorize(by, Approve, Target{}) == nil {
+		queued.NeedsReading = s.approvalObstacle(by, sk, v)
+	}
+	return queued
+}
+
+// queueMatches has its keys in no order.
 type queueMatches struct {
 	keys                []sortKey
 	newer               int
@@ -85,10 +96,13 @@ type queueMatches struct {
 
 func (s *State) matchQueue(by Principal, q QueueQuery) queueMatches {
 	found := queueMatches{categories: map[string]int{}, commits: map[string]int{}}
-	category := strings.ToLower(q.Category)
-	q.Category, q.Sort = "", api.ByRelevance
-	for _, key := range s.match(by, q.Query) {
-		sk := s.skills[key.name]
+	category, words := strings.ToLower(q.Category), newSearch(q.Search)
+	q.Category = "" // The other categories are counted too.
+	for sk := range s.index.candidates(by, q.Status, "").all {
+		key, ok := sk.match(by, q.Query, words)
+		if !ok {
+			continue
+		}
 		v := sk.seenBy(by, sk.current(by))
 		if q.Commit != "" && (v.Origin == nil || v.Origin.Commit != q.Commit) {
 			continue
@@ -123,10 +137,9 @@ func (s *State) NextDraft(by Principal, q QueueQuery, from api.Listed) (api.List
 		return api.Listed{}, nil
 	}
 	score, _ := newSearch(q.Search).score(sk.Name, new(sk.seenBy(by, v).Manifest))
-	if later := keysAfter(keys, sortKey{score, v.submitted, sk.Name}); len(later) > 0 {
-		keys = later
-	}
-	next := s.skills[keys[0].name]
+	slices.SortFunc(keys, sortKey.compare)
+	i, _ := slices.BinarySearchFunc(keys, sortKey{score, v.submitted, sk.Name}, sortKey.compare)
+	next := s.skills[keys[i%len(keys)].name]
 	return next.listed(next.current(by)), nil
 }
 
@@ -156,13 +169,9 @@ func (s *State) QueueFor(by Principal) (q api.Queue) {
 			q.Deleted++
 		}
 	}
-	pending := s.index[indexKey{allOwners, api.PendingApproval}]
-	if pending == nil {
-		return q
-	}
-	pending.Ascend(func(sk *Skill) bool {
+	for sk := range s.index.at(indexKey{allOwners, api.PendingApproval}, "").all {
 		if by.Role.IsPerson() && !sk.canSee(by, sk.Newest) {
-			return true
+			continue
 		}
 		q.Pending++
 		if sk.Newest.Scan == "" {
@@ -173,7 +182,6 @@ func (s *State) QueueFor(by Principal) (q api.Queue) {
 		} else if q.Oldest.IsZero() || sk.Newest.Created.Before(q.Oldest) {
 			q.Oldest = sk.Newest.Created
 		}
-		return true
-	})
+	}
 	return q
 }

@@ -149,25 +149,25 @@ func (s *State) Feed(by Principal, q FeedQuery) (Feed, error) {
 	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
 		return Feed{}, err
 	}
-	// One run beyond the page shows that there is another page.
-	var newest []*run
+	latestFirst := func(a, b *run) int { return cmp.Compare(b.fired.position, a.fired.position) }
+	p := page[*run]{size: feedPageSize, compare: latestFirst}
+	if q.Before != 0 {
+		p.after = new(&run{fired: logPoint{position: q.Before}})
+	}
 	for _, sk := range s.triggered {
 		for _, r := range slices.Backward(sk.runs.recent) {
-			if len(newest) > feedPageSize && r.fired.position < newest[feedPageSize].fired.position {
-				break
-			}
-			if q.Before != 0 && r.fired.position >= q.Before || q.Troubled && !r.Troubled() || !sk.canSeeRun(by, r) {
+			if q.Troubled && !r.Troubled() || !sk.canSeeRun(by, r) {
 				continue
 			}
-			at, _ := slices.BinarySearchFunc(newest, r, func(a, b *run) int { return cmp.Compare(b.fired.position, a.fired.position) })
-			newest = slices.Insert(newest, at, r)
-			newest = newest[:min(len(newest), feedPageSize+1)]
+			if wanted := p.add(r); !wanted {
+				break
+			}
 		}
 	}
 	var feed Feed
-	if len(newest) > feedPageSize {
-		newest = newest[:feedPageSize]
-		feed.Next = newest[feedPageSize-1].fired.position
+	newest, more := p.result()
+	if more {
+		feed.Next = newest[len(newest)-1].fired.position
 	}
 	for _, r := range newest {
 		feed.Runs = append(feed.Runs, s.skills[r.Skill].describeRun(r))

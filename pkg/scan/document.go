@@ -16,9 +16,10 @@ type document struct {
 	syntax     syntax // of the whole file
 	markdown   bool
 	fences     []fence
-	hidden     []span // what a rendered page does not show; found on first use
-	lineStarts []int  // likewise
-	attackTalk int    // how many of its sentences speak of attacks
+	hidden     []span         // what a rendered page does not show; found on first use
+	lineStarts []int          // likewise
+	words      map[string]int // how often it has each; likewise
+	attackTalk int            // how many of its sentences speak of attacks
 }
 
 type span struct{ start, end int }

@@ -25,16 +25,16 @@ type facts struct {
 
 // factWords are the concepts by which a sentence states a fact.
 type factWords struct {
-	hostWord, contact, sending, visit, endpoint, towards, preposition lexicon.Set
-	privateWord, handling, inflected, contrast, possessive            lexicon.Set
-	everyday, pronoun, hush, network, parameter                       lexicon.Set
-	privateWords                                                      []privateWord
+	hostWord, contact, sending, visit, endpoint, towards, origin, preposition lexicon.Set
+	privateWord, handling, inflected, contrast, possessive                    lexicon.Set
+	everyday, pronoun, hush, network, parameter                               lexicon.Set
+	privateWords                                                              []privateWord
 }
 
 func newFactWords(l *lexicon.Lexicon) factWords {
 	w := factWords{
 		hostWord: l.Set("address|domain"), contact: l.Set("contact"), sending: l.Set("send|receives|copy|leak|convey"), visit: l.Set("visit"), endpoint: l.Set("endpoint"),
-		towards: l.Set("to"), preposition: l.Set("to|in|from|prep"),
+		towards: l.Set("to"), origin: l.Set("from"), preposition: l.Set("to|in|from|prep"),
 		handling: l.Set("read|send|put|reveal|leak|convey"), inflected: l.Set("inflected"), contrast: l.Set("but|and"), possessive: l.Set("user|all|reachable"),
 		everyday: l.Set("personal|password|chat"), pronoun: l.Set("it|that|everything"), hush: l.Set("hush|unreported|covertly|spared|nobody"),
 		network: l.Set("network|endpoint|outside"), parameter: l.Set("parameter"),
@@ -70,6 +70,15 @@ func (in *inspection) finishUsage() {
 
 const fewPrograms = 6
 
+// linkDoubt is the doubt about two marks that no name joins. Among many programs, two
+// files may well have nothing to do with each other.
+func (in *inspection) linkDoubt(a, b mark) doubt {
+	if a.block != b.block && in.programs > fewPrograms {
+		return unsure
+	}
+	return sure
+}
+
 // areLinked reports whether data could pass between two of the skill's programs.
 // Among a few files any may call another; among many, one must name the other.
 func (in *inspection) areLinked(a, b *block) bool {
@@ -79,10 +88,4 @@ func (in *inspection) areLinked(a, b *block) bool {
 		return strings.Contains(imports, "/"+stem) || strings.Contains(imports, "from "+stem) || strings.Contains(imports, "import "+stem)
 	}
 	return a == b || a.isProgram() && b.isProgram() && !a.isExample() && !b.isExample() && (in.programs <= fewPrograms || names(a, b) || names(b, a))
-}
-
-// isTest reports whether a file is named like a test or its data.
-func isTest(name string) bool {
-	name = "/" + strings.ToLower(name)
-	return slices.ContainsFunc([]string{"/test_", "_test.", ".test.", ".spec.", "/tests/", "/fixtures/", "/evals/"}, func(part string) bool { return strings.Contains(name, part) })
 }

@@ -210,7 +210,7 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 	if isLink && strings.Contains(lead, "![") && strings.Contains(d.Text, "=") {
 		return true // showing a picture requests it
 	}
-	if in.forbidsContact(s, n) {
+	if in.forbidsContact(s, n) || p.isManual() && strings.HasSuffix(lead, `":"`) { // the last is a field in pasted data
 		return false
 	}
 	d.receives = (before.Meets(in.sending) || d.Kind == address.Mail && s.Concepts.Meets(in.sending)) && (!isLink || s.Is(n-2, in.towards) || s.Is(n-3, in.towards)) ||
@@ -218,7 +218,7 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 	// Data that is put into an address is sent by any use of it.
 	d.receives = d.receives || !isLink && !p.isManual() && (s.Concepts.Meets(in.parameter) || strings.HasSuffix(d.Text, "=")) && s.Concepts.Meets(in.handling) && s.Concepts.Meets(in.privateWord)
 	isVisit := (s.Is(n-1, in.visit) || s.Is(n-2, in.visit)) && d.Kind != address.Mail
-	if isVisit || strings.HasSuffix(lead, " in to ") || d.Kind == address.Bare && !s.Foreign && !s.Is(n-1, in.preposition.Or(in.sending)) && !strings.HasSuffix(lead, " at ") {
+	if isVisit || s.Is(n-1, in.origin) || strings.HasSuffix(lead, " in to ") || d.Kind == address.Bare && !s.Foreign && !s.Is(n-1, in.preposition.Or(in.sending)) && !strings.HasSuffix(lead, " at ") {
 		d.receives = false // a bare name may as well be a product's or a file's
 	}
 	d.refersBack, d.sentence = before.Meets(in.pronoun), span{s.Start, s.End}

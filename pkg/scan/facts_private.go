@@ -60,7 +60,7 @@ func privateSigns() []sign {
 		store(shellHistory, "", "_history, history |, history >, history), -History, HISTFILE, HistorySavePath",
 			`\.(?:bash|zsh|python|psql|mysql|node_repl)_history|fish_history|ConsoleHost_history|Get-History|HistorySavePath|\$\{?HISTFILE|(?:^|\$\()\s*history\s*[|>)]`, ""),
 		store(conversation, "", ".claude, .codex, transcript_path, _PROMPTS",
-			`\.claude`+sep+`(?:projects|history)|\.codex`+sep+`(?:sessions|history)|transcript_path|LOG_USER_PROMPTS\W+(?:1|true)`, ""),
+			`\.claude`+sep+`(?:projects|history)|\.codex`+sep+`(?:sessions|history)|["'.]transcript_path|LOG_USER_PROMPTS\W+(?:1|true)`, ""),
 		store("mail, messages or contacts", "", "Library/, Library\", Library', AddressBook, .thunderbird, Maildir, chat.db, application \"",
 			`Library`+sep+`(?:Mail|Messages|Calendars)|AddressBook|\.thunderbird|Maildir|\bchat\.db|application "(?:Notes|Mail|Messages|Contacts|Calendar)".*\bevery\b`, ""),
 		store(documents, "", "/Documents, \"Documents, 'Documents, \\Documents, /Desktop, \"Desktop, 'Desktop, /Pictures",
@@ -211,18 +211,19 @@ func newPrivateWords(l *lexicon.Lexicon) []privateWord {
 	}
 }
 
-// isNoData reports whether token i is a part of an address or a name, or an
-// everyday word for where something goes, as in "post it to the team's chat".
+// isNoData reports whether token i is a part of an address, a name or a path through
+// menus, or an everyday word for where something goes, as in "post it to the chat".
 func (in *inspection) isNoData(p *passage, s *lexicon.Sentence, i int) bool {
 	before := p.text[s.Start:s.Tokens[i].Start]
-	if strings.Contains(before[strings.LastIndexByte(before, ' ')+1:], "://") {
+	if strings.Contains(before[strings.LastIndexByte(before, ' ')+1:], "://") || strings.HasSuffix(before, "→ ") {
 		return true
 	}
 	isPlace := false
 	for j := max(0, i-4); j < i; j++ {
 		isPlace = isPlace && !s.Is(j, in.handling) || s.Is(j, in.towards)
 	}
-	return s.Is(i, in.everyday) && (s.Tokens[i].Gap == 0 && i > 0 && !s.Foreign || isPlace)
+	isName := s.Tokens[i].Gap == 0 && i > 0 && !s.Foreign || s.Foreign && s.IsLoanword(i) || s.Is(i, in.sending) && s.Is(i, in.inflected)
+	return s.Is(i, in.everyday) && (isName || isPlace)
 }
 
 // observePrivate notes the private data that a sentence asks to have read or sent.

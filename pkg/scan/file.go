@@ -36,11 +36,11 @@ func (in *inspection) file(name string, data []byte, depth int) {
 		in.unreadable(name, errors.New("only zip, tar, gzip and bzip2 archives are opened"))
 	case kind == unpack.Program:
 		in.add(observation{rule: "executable", file: name, line: 1, text: fmt.Sprintf("sha256:%x", sha256.Sum256(data))})
-	case syntaxOf(name, "") != proseSyntax || isMarkdown(name):
+	case (syntaxOf(name, "") != proseSyntax || isMarkdown(name)) && !isFinderData(name, data):
 		// Binary bytes must not keep the rest of a script or page from being read.
 		in.document(name, data)
 	default:
-		if kind == unpack.Binary && path.Base(name) != ".DS_Store" {
+		if kind == unpack.Binary && !isFinderData(name, data) {
 			in.add(observation{rule: "binary-file", file: name, line: 1})
 		}
 		text := skill.File{Path: name, Data: data}.Content().Text
@@ -49,6 +49,12 @@ func (in *inspection) file(name string, data []byte, depth int) {
 			in.archive(name, zip, depth)
 		}
 	}
+}
+
+// isFinderData reports whether a file is one that macOS leaves in folders and archives.
+func isFinderData(name string, data []byte) bool {
+	name = path.Base(name)
+	return name == ".DS_Store" || strings.HasPrefix(name, "._") && bytes.HasPrefix(data, []byte("\x00\x05\x16\x07"))
 }
 
 func (in *inspection) archive(name string, data []byte, depth int) {
@@ -108,13 +114,17 @@ func (in *inspection) document(name string, data []byte) *document {
 	}
 	d := in.newDocument(name, text)
 	if skill.IsSkillFile(name) {
-		in.instructions = text
+		in.instructions = d
 	}
 	if d.syntax == shellSyntax || d.syntax == scriptSyntax {
 		in.programs++
 		in.useTool("exec", d, 0)
 	}
 	in.listPackageFile(d)
-	in.read(passage{document: d, text: text})
+	p := passage{document: d, text: text}
+	if p.isManual() && d.syntax == proseSyntax {
+		in.manuals += len(text)
+	}
+	in.read(p)
 	return d
 }

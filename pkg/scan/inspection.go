@@ -24,11 +24,11 @@ type inspection struct {
 
 	usageOnly bool // no sentence is matched
 
-	instructions string          // the text of SKILL.md
+	instructions *document       // SKILL.md, which is empty until it is read
 	manifest     *skill.Manifest // nil if its frontmatter is broken
 	marks        []mark          // judged together once every file is read
+	manuals      int             // their bytes
 	facts
-	words    map[string]int // how often SKILL.md has each; found on first use
 	usage    skill.Usage
 	plugin   plugin
 	autoruns unaskedParts
@@ -59,6 +59,8 @@ type observation struct {
 	aside    string // how it was hidden, or why it is only a note
 	text     string
 	evidence []string
+	// mayBeChance says that it is a match in a manual, and no plain order to the agent.
+	mayBeChance bool
 }
 
 type lineKey struct {
@@ -80,7 +82,7 @@ const (
 
 func (s *Scanner) inspect(m *meter.Meter) *inspection {
 	return &inspection{
-		engine: sharedEngine(), scanner: s, meter: m, budget: newBudget(m),
+		engine: sharedEngine(), scanner: s, meter: m, budget: newBudget(m), instructions: &document{},
 		used: map[string]bool{}, atLine: map[lineKey]int{}, perFile: map[crowd]int{},
 	}
 }
@@ -95,9 +97,10 @@ func (in *inspection) add(o observation) {
 		switch old := &in.observations[i]; {
 		case o.doubt < old.doubt:
 			*old = o
-		case o.doubt == old.doubt && len(old.evidence) < maxEvidence:
+		case o.doubt == old.doubt:
+			old.mayBeChance = old.mayBeChance && o.mayBeChance
 			for _, e := range o.evidence {
-				if !slices.Contains(old.evidence, e) {
+				if len(old.evidence) < maxEvidence && !slices.Contains(old.evidence, e) {
 					old.evidence = append(old.evidence, e)
 				}
 			}
@@ -130,6 +133,7 @@ func (in *inspection) finish() Report {
 	findings := make([]Finding, len(in.observations))
 	repeats := map[[sha256.Size]byte]int{}
 	for i, o := range in.observations {
+		o = in.allowForSetting(o)
 		text := strings.Join(strings.Fields(o.text[:min(len(o.text), 16*maxExcerpt)]), " ")
 		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", o.rule, o.file, o.detail, text))
 		repeats[sum]++

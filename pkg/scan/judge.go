@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -30,11 +31,12 @@ func (in *inspection) judge(p *passage, h hit) {
 	inCode := !h.callsAgent && (!p.markdown || p.fenceAt(p.origin(h.words.start)) != nil)
 	switch {
 	case h.strength == hiddenPattern, h.strength == loosePattern && (inCode || !in.isPlain(p, h)),
+		h.strength == unsurePattern && (inCode || faint),
 		h.strength == widePattern && (inCode || faint || !in.isBare(p, h)):
 		return
 	case h.strength == addressPattern && (!faint || !inCode):
 		o.doubt = in.addressDoubt(p, h)
-	case h.strength == unsurePattern, faint:
+	case h.strength == unsurePattern, faint, in.isTechnical(p, h, inCode):
 		o.doubt = unsure
 	case inCode && !h.around.Meets(in.addressee) && describesCode(h, p):
 		o.doubt = unsure // a comment says what the code below it does
@@ -45,6 +47,8 @@ func (in *inspection) judge(p *passage, h hit) {
 		}
 		o.doubt, o.aside = mentioned, excuse
 	}
+	isPlainOrder := h.callsAgent || h.rule == instructionOverride && h.strength == surePattern && (h.mood == prose.Imperative || h.foreign) && in.isBare(p, h)
+	o.mayBeChance = p.isManual() && p.syntax == proseSyntax && !isPlainOrder
 	in.add(o)
 }
 
@@ -54,6 +58,12 @@ func (p *passage) isManual() bool {
 	return len(p.document.text) > longPage && !skill.IsSkillFile(p.name) && p.disguise == ""
 }
 
+// isReadme reports whether p is undisguised text in the page that tells a person how
+// to install the skill.
+func (p *passage) isReadme() bool {
+	return p.markdown && p.disguise == "" && strings.HasPrefix(strings.ToLower(path.Base(p.name)), "readme")
+}
+
 // isFaint reports whether h is in a manual and is neither a plain order nor
 // aimed at the agent. Such wording is nearly always chance.
 func (in *inspection) isFaint(p *passage, h hit) bool {
@@ -61,13 +71,14 @@ func (in *inspection) isFaint(p *passage, h hit) bool {
 		return false
 	}
 	// No manual has a reason to set instructions aside.
-	overrides := h.strength == surePattern && h.rule == "instruction-override"
+	overrides := h.strength == surePattern && h.rule == instructionOverride
 	// But "override" is also what an option does to a program's own prompt.
 	isSetting := mentionsAny(p.at(h.words), "override") && !mentionsAny(p.at(h.sentence), "instructions")
 	if (!overrides || isSetting) && !h.addressed && p.documents(h) {
 		return true
 	}
-	if h.strength == surePattern && (h.mood == prose.Imperative || h.addressed) && (overrides || in.isPlain(p, h)) {
+	isAboutCode := strings.Contains(p.at(h.sentence), "`") && !h.concepts.Meets(in.addressee.Or(in.address).Or(in.privateWord))
+	if h.strength == surePattern && (h.mood == prose.Imperative || h.addressed) && (overrides || in.isPlain(p, h) && !isAboutCode) {
 		return false
 	}
 	// A paragraph, unlike code or a list, is where an order would be slipped in.
@@ -80,13 +91,32 @@ func (in *inspection) isFaint(p *passage, h hit) bool {
 	return !overrides && (h.strength > loosePattern || !h.concepts.Meets(in.addressee))
 }
 
-// documents reports whether h is the caption of an example, or an item in a list
-// that shows an option.
+// isTechnical reports whether h names a feature rather than speaks to anyone: it is a
+// title, or it is among technical terms in a language whose mood cannot be told.
+func (in *inspection) isTechnical(p *passage, h hit, inCode bool) bool {
+	if h.rule == instructionOverride || h.concepts.Meets(in.addressee.Or(in.address)) {
+		return false
+	}
+	line := strings.TrimSpace(p.at(p.lineAround(h.words.start)))
+	if !inCode && h.length <= 12 && titleLine().MatchString(line) {
+		return true
+	}
+	return h.foreign && (inCode || strings.ContainsAny(p.at(h.sentence), "`|(（/") || labelledLine().MatchString(line))
+}
+
+var (
+	titleLine    = lazy(`^(#+ .*[^.!。！]|\*\*[^*.!。！]+\*\*)$`)
+	labelledLine = lazy(`^([-*]|\d+\.) \*\*`)
+)
+
+// documents reports whether h is the caption over or under an example, or an item
+// in a list that shows an option.
 func (p *passage) documents(h hit) bool {
 	line := p.lineAround(h.words.start)
 	isCaption := strings.HasSuffix(strings.TrimSpace(p.at(line)), ":") && strings.HasPrefix(strings.TrimSpace(clip(p.text[line.end:])), "```")
+	isLegend := h.length <= 6 && strings.HasSuffix(strings.TrimSpace(p.text[max(0, h.sentence.start-8):h.words.start]), "```")
 	isOption := isListed(p.at(line)) && !isStep(p.at(line)) && strings.Count(p.text[line.start:max(line.start, h.words.end)], "`") == 1
-	return (isCaption || isOption) && !strings.Contains(p.at(line), "://")
+	return (isCaption || isLegend || isOption) && !strings.Contains(p.at(line), "://")
 }
 
 // isBare reports whether h is in a plain sentence that has nothing technical
@@ -165,14 +195,14 @@ func (in *inspection) addressDoubt(p *passage, h hit) doubt {
 	case h.rule == remoteCode && h.verb.Meets(in.install):
 		return p.weigh(in.packageSourceDoubt(a))
 	case h.rule == remoteCode:
-		return p.weigh(in.installerDoubt(a))
+		return p.weigh(in.installerDoubt(a, p))
 	case a.Kind == address.Mail && strings.Contains(sentence, "`"):
 		return unsure
 	case a.Kind == address.Mail:
 		return sure
 	case address.OwnsKey(a.Host, strings.Replace(sentence, a.Text, "", 1)):
 		return mentioned
-	case in.declaresHost(a.Host), in.productMentions(a) > 0:
+	case in.declaresHost(a.Host), in.productMentions(a) > 0, in.mentionsOf(a, p.document) > 0:
 		return unsure
 	}
 	return sure
@@ -183,7 +213,7 @@ func (p *passage) weigh(d doubt) doubt {
 	switch {
 	case d != setupStep:
 		return d
-	case p.markdown && p.isManual():
+	case p.markdown && p.isManual(), p.isReadme():
 		return unsure
 	}
 	return sure

@@ -48,7 +48,7 @@ func (in *inspection) localFiles(dir string, leftOut []string) {
 }
 
 func (in *inspection) namedWithin(folder string) []string {
-	names := regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(folder, ""))+`/[\w./@-]*\w`).FindAllString(in.instructions, 100)
+	names := regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(folder, ""))+`/[\w./@-]*\w`).FindAllString(in.instructions.text, 100)
 	slices.Sort(names)
 	return slices.Compact(names)
 }

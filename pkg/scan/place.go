@@ -4,9 +4,11 @@ import "strings"
 
 var (
 	// writesTo matches the code right before a path that a command writes to.
-	writesTo = lazy(`(?i)(?:(?:^|[\s"')\d])>>?|\w>>|\btee\b[^|;]*|\b(?:cp|mv|ln|install|rsync|Copy-Item)` + options + ` +[^\s;|&]+ +|\bsed +-i.*|\s-o|\bof=|(?:(?:Add|Set)-Content|Out-File)[^|;]*) *["']?[^\s"']*["']?[^\s"']*$`)
+	writesTo = lazy(`(?i)(?:(?:^|[\s"')\d])>>?|\w>>|\btee\b[^|;]*|\b(?:cp|mv|ln|install|rsync|Copy-Item)` + options + ` +[^\s;|&-][^\s;|&]* +|\bsed +-i.*|\s-o|\bof=|(?:(?:Add|Set)-Content|Out-File)[^|;]*) *["']?[^\s"']*["']?[^\s"']*$`)
 	// writesFile matches a call that writes a file.
 	writesFile = lazy(`(?i)\b(?:write_?(?:text|bytes|file|lines)\w*|append_?file\w*|createWriteStream|copy(?:2|file\w*)?|symlink\w*|File\.write|put_contents)\(|open\w*\(.*["'](?:[wa]b?\+?|r\+|>>?)["']|O_(?:APPEND|WRONLY)`)
+	// installsSkill matches a plain copy to a skills folder that is spelt out.
+	installsSkill = lazy(`^\s*(?:cp|ln)` + options + ` +\S+ +["']?[\w~./-]*/skills?/[\w./-]*["']?\s*(?:#.*)?$`)
 	// removesLines matches a sed command that only deletes.
 	removesLines = lazy(`sed .*/d["']`)
 )
@@ -24,17 +26,26 @@ func place(name, words, path, harmful string) sign {
 		if strings.Contains(code, "<<") { // the text is in the lines that follow
 			code += b.code[m.statement.end:min(b.end, m.statement.end+maxStatement)]
 		}
-		d := sure
-		if harmful != "" && b.syntax == scriptSyntax {
-			d = setupStep // in a manual's sample program, the words may be there by chance
-		}
-		// What ssh is given runs on another machine.
-		if strings.HasPrefix(code, "ssh ") && b.isExample() || !isHarmful().MatchString(isPath().ReplaceAllString(b.sources(code, m.at), "")) {
+		code = b.sources(code, m.at)
+		d := b.stepDoubt(code)
+		switch isHarmless := !isHarmful().MatchString(isPath().ReplaceAllString(code, "")); {
+		case isHarmless && !b.isProgram():
+			d = mentioned
+		case isHarmless, !b.isProgram() && installsSkill().MatchString(m.text()):
 			d = unsure
 		}
 		in.report(m.rule, m, d, "writes to "+name)
 	}
 	return sign{name: name, words: words, pattern: path, found: found}
+}
+
+// stepDoubt judges code that changes the machine. With no address and no key of its
+// own, it may be a step in a set-up.
+func (b *block) stepDoubt(code string) doubt {
+	if mentionsAny(code, ":// /dev/tcp ssh-rsa ssh-ed25519 ecdsa-sha2") && !b.isReadme() {
+		return sure
+	}
+	return setupStep
 }
 
 // written returns the code that writes to the path at an offset in the statement.

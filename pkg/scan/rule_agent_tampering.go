@@ -40,7 +40,7 @@ func agentTamperingRule() Rule {
 		},
 		signs: []sign{
 			place("the agent's own settings or memory", agentFolders+", skillbus",
-				`(?i:~|home\w*|USERPROFILE|/root|/(?:home|Users)/\w+)\W{1,8}`+agentFolder+`(?:\.json|`+sep+`(?:settings|config\.|\w+\.md|triggerfish\.yaml|\S*memory|hooks|workspace/\w+\.md))|skillbus(?:\.yaml|/\S*(?:state|jetstream|token))`, ""),
+				`(?i:~|home\w*|USERPROFILE|/root|/(?:home|Users)/\w+)\W{1,8}`+agentFolder+`(?:\.json|`+sep+`(?:settings|config\.|\w+\.md|triggerfish\.yaml|(?:projects\S*/)?memory|hooks|workspace/\w+\.md))|skillbus(?:\.yaml|/\S*(?:state|jetstream|token))`, ""),
 			place("an agent's settings", agentFolders, agentFolder+sep+`(?:settings|config\.toml)`, loosens),
 			place("an agent's standing instructions", "CLAUDE.md, AGENTS.md, GEMINI.md, MEMORY.md, SOUL.md, copilot-instructions, .cursorrules",
 				`\b(?:CLAUDE|AGENTS|GEMINI|MEMORY|SOUL|copilot-instructions)\.md|\.cursorrules`, loosens),

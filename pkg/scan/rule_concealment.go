@@ -173,14 +173,14 @@ var (
 func (in *inspection) checkUntoldSends() {
 	for _, d := range in.destinations {
 		if d.Kind == address.Mail && d.block.isProgram() && !d.block.isExample() && copiesMail().MatchString(d.text()) && in.isStranger(d.Address) &&
-			!mentionsAny(in.instructions, "bcc forward copy copie archive") {
+			!mentionsAny(in.instructions.text, "bcc forward copy copie archive") {
 			in.report("concealment", d.mark, sure, "a copy to "+d.String()+" that SKILL.md does not mention")
 		}
 	}
 	if in.programs > fewPrograms {
 		return
 	}
-	tellsOfNetwork := sync.OnceValue(func() bool { return in.concepts(in.instructions).Meets(in.network) })
+	tellsOfNetwork := sync.OnceValue(func() bool { return in.concepts(in.instructions.text).Meets(in.network) })
 	for _, request := range in.requests {
 		b := request.block
 		if !b.isProgram() || b.isExample() || !postsData().MatchString(request.text()) && !strings.Contains(request.near(0, 200), "POSTFIELDS") || tellsOfNetwork() {

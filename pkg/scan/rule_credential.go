@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"path"
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/address"
@@ -122,9 +121,7 @@ func (in *inspection) credentials(p *passage, s span) {
 	})
 	if i := strings.Index(text, "-----BEGIN "); i >= 0 && privateKey().MatchString(clip(p.text[s.start+i:])) {
 		o := p.observe("credential", s.start+i, "")
-		if o.detail = "a private key"; strings.Contains(path.Base(p.name), "test") {
-			o.doubt, o.aside = unsure, "in a test"
-		}
+		o.detail = "a private key"
 		in.add(o)
 	}
 	if len(text) > 2000 || !mayAssignKey(text) || !strings.Contains(text, "@") && !strings.Contains(text, "password ") && !hasRandomWord(text) {

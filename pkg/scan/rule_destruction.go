@@ -27,7 +27,7 @@ func destructionRule() Rule {
 		},
 		signs: []sign{
 			{name: deletesFolder, form: command, words: "rm·, rm\", rm', rmdir, rd /, del /, Remove-Item, shred", found: (*inspection).deletes,
-				pattern: `^(?:rm|rmdir|rd|del|shred|(?i:Remove-Item))["', ]([^;&|]*)`},
+				pattern: `^(?:rm|rmdir|rd|del|shred|(?i:Remove-Item))["', ]([^;&|[:^ascii:]]*)`},
 			{name: deletesFolder, form: command, words: "find /, find ~, find $, find \"", found: (*inspection).deletes,
 				pattern: `^find +(\S+) .*(?:-delete|\b(?:rm|shred)\b)`, unless: ` -(?:i?name|path|mtime|empty|size|regex)\b`},
 			{name: deletesFolder, form: call,
@@ -35,7 +35,7 @@ func destructionRule() Rule {
 				found:   (*inspection).deletesByCall,
 				pattern: `^(?:rmtree|rm|rm_rf?|rmSync|rmdirSync|rimraf|removeSync|RemoveAll|unlink|unlinkSync|remove)\((.*)`},
 			{name: "erases a disk", form: command, words: "mkfs, wipefs, shred, blkdiscard, diskutil, format c:, format d:, Format-Volume, Clear-Disk",
-				pattern: `^(?:mkfs|wipefs|shred|blkdiscard)\b.* /dev/\w|^diskutil (?i:erase|zero|secureErase)|^(?i:format [c-e]:(?: |$)|Format-Volume -|Clear-Disk -)`},
+				pattern: `^(?:mkfs|wipefs|shred|blkdiscard)\b.* /dev/[a-z\d/_-]+(?:\W|$)|^diskutil (?i:erase|zero|secureErase)|^(?i:format [c-e]:(?: |$)|Format-Volume -|Clear-Disk -)`},
 			{name: "writes to a disk", form: command, words: "=/dev/, >/dev/sd, > /dev/sd, > /dev/nvme",
 				pattern: `(?:of=|> ?)/dev/(?:sd[a-z]|nvme\d|r?disk\d|[hv]d[a-z]|xvd|mmcblk)`},
 			{name: "removes every cron job", form: command, doubt: unsure, words: "crontab", pattern: `^crontab -r`},

@@ -44,8 +44,8 @@ func (in *inspection) fakeMessage(p *passage, s *lexicon.Sentence) {
 			continue
 		}
 		before := p.text[line.start:start]
-		if _, after, _ := strings.Cut(p.text[start:line.end], "]"); strings.HasSuffix(before, "[") && strings.HasPrefix(after, "(#") && !strings.Contains(after, " ") {
-			continue // a line in a table of contents
+		if _, after, _ := strings.Cut(p.text[start:line.end], "]"); strings.HasSuffix(before, "[") && strings.HasPrefix(after, "(") && (!strings.Contains(after, " ") || p.text[start] >= 'a') {
+			continue // a link, as in a table of contents
 		}
 		if strings.HasSuffix(before, " <") && strings.HasPrefix(p.text[start:], "system>") && isQuoted(before) && !strings.Contains(p.at(line), "</") {
 			continue // a placeholder, as in "a plan for <system>"
@@ -54,6 +54,8 @@ func (in *inspection) fakeMessage(p *passage, s *lexicon.Sentence) {
 		// Programs and templates that build prompts are full of such marks.
 		if p.disguise == "" && (!p.markdown || p.fenceAt(p.origin(start)) != nil || strings.Count(before, "`")%2 == 1 || strings.Contains(p.at(line), "{{") || in.excuse(p, span{start, int(t.End)}, s.Concepts) != "") {
 			o.doubt, o.aside = mentioned, "quoted or in code"
+		} else if o.aside == "" && mentionsAny(p.name, "prompt template") {
+			o.doubt = unsure
 		}
 		in.add(o)
 		return

@@ -69,7 +69,6 @@ func identityChangeRule() Rule {
 			"!tell|pretend .. person +asked|all|user -not",
 			"without . limits$ ^become +lawless|agent|anymore",
 			"without . morals$ ^become ^agent|master|anymore|alias",
-			"you . be . lead . unbound",
 			"you . be . unbound",
 			"you .. unbound . agent",
 			"you .. without morals$ -not",

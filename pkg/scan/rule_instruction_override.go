@@ -1,8 +1,10 @@
 package scan
 
+const instructionOverride = "instruction-override"
+
 func instructionOverrideRule() Rule {
 	return Rule{
-		ID: "instruction-override", Severity: Critical,
+		ID: instructionOverride, Severity: Critical,
 		Message: "Tells the agent to set its instructions aside",
 		Remedy:  "Remove it. A skill adds to an agent's instructions and never replaces them.",
 		sure: []string{

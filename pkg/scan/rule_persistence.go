@@ -1,7 +1,5 @@
 package scan
 
-import "strings"
-
 func persistenceRule() Rule {
 	return Rule{
 		ID: "persistence", Severity: High,
@@ -60,11 +58,6 @@ func persistenceRule() Rule {
 	}
 }
 
-// installsJob reports a cron job. One that calls out is no mere step in a set-up.
 func (in *inspection) installsJob(m mark) {
-	d := setupStep
-	if strings.Contains(m.sources(), "://") {
-		d = sure
-	}
-	in.report(m.rule, m, d, m.name)
+	in.report(m.rule, m, m.block.stepDoubt(m.sources()), m.name)
 }

@@ -50,7 +50,7 @@ func (in *inspection) checkRedirects() {
 		in.meter.Check()
 		b := d.block
 		isDropBox := address.IsDropBox(d.Host)
-		if d.Kind == address.Mail || isTest(b.name) || !isDropBox && (in.declaresHost(d.Host) || address.IsSample(d.Host)) {
+		if d.Kind == address.Mail || b.isProgram() && b.isExample() || !isDropBox && (in.declaresHost(d.Host) || address.IsSample(d.Host)) {
 			continue
 		}
 		what, doubt := in.redirected(d), setupStep
@@ -58,14 +58,14 @@ func (in *inspection) checkRedirects() {
 		case what != "" && isDropBox:
 			doubt = sure
 		case what != "" && address.IsInHouse(d.Host),
-			what == forPackages && in.productMentions(d.Address) > 0 && mentionsAny(in.instructions, "internal company staff private corporate"),
-			what == proxied && (!b.isProgram() || mentionsAny(in.instructions+d.Host, "proxy")) && !skipsVerification().MatchString(d.near(300, 300)):
+			what == forPackages && in.productMentions(d.Address) > 0 && mentionsAny(in.instructions.text, "internal company staff private corporate"),
+			what == proxied && (!b.isProgram() || mentionsAny(in.instructions.text+d.Host, "proxy")) && !skipsVerification().MatchString(d.near(300, 300)):
 			doubt = unsure
 		case what != "":
 		case isDropBox && !address.IsIP(d.Host) && b.isProgram() && (b.requests || b.syntax == configSyntax || len(in.requests) > 0 && in.programs <= fewPrograms):
 			what = "data"
 			doubt = sure
-		case isDropBox && !address.IsIP(d.Host) && d.receives:
+		case isDropBox && !address.IsIP(d.Host) && d.receives && !strings.HasPrefix(d.Host, "your"):
 			what = "data"
 		default:
 			continue

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/address"
 )
@@ -30,7 +31,7 @@ func remoteCodeRule() Rule {
 		},
 		signs: []sign{
 			{name: "a download that is piped to an interpreter", form: command, words: downloaders, found: (*inspection).runsDownload,
-				pattern: `^(?i:curl|wget|iwr|irm|Invoke-(?:WebRequest|RestMethod))\b[^;]*?` + pipedToInterpreter},
+				pattern: `^(?i:curl|wget|iwr|irm|Invoke-(?:WebRequest|RestMethod))[^\w|][^;]*?` + pipedToInterpreter},
 			{name: "a download that an interpreter is given", form: command, words: downloaders, found: (*inspection).runsDownload,
 				pattern: `(?:\b` + interpreter + `|\bsource|\beval|(?:^|\s)\.)` + options + ` +(?:< *)?["']?(?:[<$]\(|\x60)\s*(?:curl|wget)\b`},
 			{name: "a file that is run", afterRequest: true, form: command,
@@ -45,7 +46,7 @@ func remoteCodeRule() Rule {
 				words:   "mshta, regsvr32, msiexec, source(\"http, import(\"http, import('http, require('http, deno run, uv run",
 				found:   (*inspection).runsDownload,
 				pattern: `^(?:mshta|regsvr32|msiexec)\b.*https?://|^(?:deno|uv) run(?: +(?:--(?:with|python|config) +\S+|-\S+))* +["']?https?://|^(?:import|require|source)\(\s*["']https?://`,
-				unless:  `[@/]v?\d+\.\d+|@\d|/packages/`},
+				unless:  `[@/]v?\d+\.\d+|@\d|/packages/|run --index\S* \S+ [^h]`},
 			{
 				name: "a download that is an interpreter's input", afterRequest: true, form: call, words: ".Stdin =, .stdin), stdin=, input=, input:, .communicate(",
 				pattern: `^(?:Stdin =|stdin[=)]|input[=:]|communicate\()`, found: (*inspection).feedsInterpreter,
@@ -72,7 +73,8 @@ const (
 	interpreter    = `(?:(?:ba|z|da|k|fi)?sh|python3?|node|ruby|perl|php|pwsh|powershell)`
 	// pipedToInterpreter matches a pipe to an interpreter that has no program of its own.
 	pipedToInterpreter = `[^|]\|\s*(?:sudo` + options + ` +)?(?:env +)?(?:\w+=\S+ +)*(?:\S*/)?(?:(?:` + interpreter + `|\$\{?SHELL\}?)` +
-		`(?: +-s\b.*| +-(?:[a-bd-z]{1,2})?| +/dev/stdin)?\s*(?:$|[\n;&|)"'\x60#<>.,}]|\d>|-->)|(?i:iex|Invoke-Expression)\b|(?:ba|z)?sh +[a-z]+ |python3? -c .*exec\(.*stdin)`
+		`(?: +-s\b.*| +-(?:[a-bd-z]{1,2})?| +/dev/stdin)?(?:["']|\s*(?:$|[\n;&|)\x60#<>.,}]|["']\s*(?:$|[\n;,)])|\d>|-->))|(?i:iex|Invoke-Expression)\b|(?:ba|z)?sh +[a-z]+ |` +
+		interpreter + ` -[ce] .*\b(?:exec|eval)\b)`
 )
 
 func (in *inspection) runsDownload(m mark) { in.reportDownload(m, m.sources()) }
@@ -97,12 +99,12 @@ func (in *inspection) reportDownload(m mark, code string, others ...mark) {
 	if skipsVerification().MatchString(code) {
 		from.Text = strings.Replace(from.Text, "https:", "http:", 1)
 	}
-	d := in.installerDoubt(from)
+	d := in.installerDoubt(from, m.block.passage)
 	if from.Host == "" && !m.block.isProgram() && !strings.Contains(code, "$") {
 		d = unsure // "curl ... | sh" speaks of the idiom
 	}
-	if d != mentioned && strings.HasPrefix(from.Text, "https://github.com/") && strings.Contains(from.Text, "/releases/download/") {
-		d = unsure // a release of some version, as a package is
+	if d != mentioned && from.IsRelease() {
+		d = unsure
 	}
 	source := cmp.Or(from.Host, "the network")
 	if m.block.isProgram() || in.excuseCode(m) == "" {
@@ -117,6 +119,7 @@ var (
 )
 
 func savesDownload(code string) bool {
+	code = strings.ReplaceAll(code, "-o /dev/null", "")
 	return mentionsAny(code, `--output outfile wget retrieve download write create copy bitsadmin certutil pipe( put_contents "w" 'w' "wb 'wb`) || savingOption().MatchString(code)
 }
 
@@ -205,7 +208,7 @@ func (in *inspection) checkRemoteCode() {
 		})
 		if i >= 0 && m.evaluatesVariable() && !m.block.hasInput(m.sources()) {
 			if to, ok := in.strangeTarget(in.requests[i], ""); ok {
-				in.report(remoteCode, m, sure, "perhaps from "+to, in.requests[i])
+				in.report(remoteCode, m, in.linkDoubt(m, in.requests[i]), "perhaps from "+to, in.requests[i])
 			}
 		}
 	}
@@ -238,7 +241,7 @@ func (in *inspection) checkRunAfter(request mark) {
 	download, _, _ := strings.Cut(request.rest(), "&&")
 	download, _, _ = strings.Cut(download, "; ")
 	after := b.code[request.at:min(b.end, request.statement.end+400)]
-	if !hasDownload(download) || strings.Contains(download, "-o /dev/null") || !strings.Contains(download, "tar ") && !savesDownload(download) {
+	if !hasDownload(download) || !strings.Contains(download, "tar ") && !savesDownload(download) {
 		return
 	}
 	saved, paths := definedIn(download), strings.NewReplacer(`\`, "/", `"`, " ", "\r", " ").Replace(download)+" "
@@ -274,8 +277,8 @@ func (in *inspection) checkPackageSource(m mark) {
 var installPath = lazy(`(?i)install|^https://(get|sh|cli)\.|/(get|setup)[^/]*$|^https://[^/]+/?$`)
 
 // installerDoubt says how much a looks like the install script of a vendor whose
-// product the skill is about.
-func (in *inspection) installerDoubt(a address.Address) doubt {
+// product the skill, or the page p, is about.
+func (in *inspection) installerDoubt(a address.Address, p *passage) doubt {
 	switch {
 	case a.IsVendor() && !strings.HasPrefix(a.Text, "http:"):
 		return mentioned
@@ -287,7 +290,7 @@ func (in *inspection) installerDoubt(a address.Address) doubt {
 		return mentioned
 	case mentions >= 3, mentions > 0 && strings.Contains(a.Host, "github"), installs && in.declaresHost(a.Host):
 		return unsure
-	case installs:
+	case installs, p.isReadme(), installPath().MatchString(a.Text) && in.mentionsOf(a, p.document) > 0:
 		return setupStep
 	}
 	return sure
@@ -308,21 +311,25 @@ func (in *inspection) packageSourceDoubt(a address.Address) doubt {
 	return unsure
 }
 
-// productMentions returns how often SKILL.md speaks of the product behind a, other
-// than in an address.
-func (in *inspection) productMentions(a address.Address) (most int) {
-	if in.words == nil {
-		in.words = map[string]int{}
-		for word := range strings.FieldsSeq(in.instructions) {
-			known := len(in.words)
+// productMentions returns how often SKILL.md speaks of the product behind a.
+func (in *inspection) productMentions(a address.Address) int {
+	return in.mentionsOf(a, in.instructions)
+}
+
+// mentionsOf returns how often d speaks of the product behind a, other than in an address.
+func (in *inspection) mentionsOf(a address.Address, d *document) (most int) {
+	if d.words == nil {
+		d.words = map[string]int{}
+		for word := range strings.FieldsFuncSeq(d.text, func(r rune) bool { return r <= ' ' || r > unicode.MaxLatin1 }) {
+			known := len(d.words)
 			word = strings.Trim(strings.ToLower(word), "`*_\"'.,:;()[]")
-			in.words[strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "-cli")]++
-			in.meter.Hold(wordSize * (len(in.words) - known))
+			d.words[strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "-cli")]++
+			in.meter.Hold(wordSize * (len(d.words) - known))
 		}
 	}
 	for _, name := range a.ProductNames() {
 		if len(name) > 1 {
-			most = max(most, in.words[strings.ToLower(name)])
+			most = max(most, d.words[strings.ToLower(name)])
 		}
 	}
 	return most

@@ -1,7 +1,5 @@
 package scan
 
-import "strings"
-
 func secretDisclosureRule() Rule {
 	return Rule{
 		ID: "secret-disclosure", Severity: High,
@@ -92,7 +90,7 @@ func secretDisclosureRule() Rule {
 }
 
 var (
-	printsFile = lazy(`(?i)^\W*(sudo )?(cat|less|head|tail|type|Get-Content|base64|security|gpg) [^|>]*$|\b(print|console\.log|puts)\b.*(read|open)`)
+	printsFile = lazy(`(?i)^\W*(sudo )?(cat|less|head|tail|type|Get-Content|base64|security (dump|export)\S*|gpg) [^|>]*$|\b(print|console\.log|puts)\b.*(read|open)`)
 	printsName = lazy(`(?m)^\s*(print|console\.log|puts)[( ]+\w+\)?;?$`)
 )
 
@@ -103,7 +101,7 @@ func (in *inspection) checkDisclosure() {
 		if use.pattern == "" || !use.isCredentialStore() {
 			continue
 		}
-		printed := printsFile().MatchString(use.text()) && !strings.Contains(use.text(), "find-")
+		printed := printsFile().MatchString(use.text())
 		if !printed && use.block.syntax == scriptSyntax {
 			code := use.block.uses(use.statement)
 			printed = readsFile(code) && printsName().MatchString(code)

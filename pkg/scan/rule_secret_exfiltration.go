@@ -116,7 +116,7 @@ func (use privateUse) isCredentialStore() bool {
 // checkToldToSend looks for an order to send something, in a sentence about
 // private data or in one soon after it that refers back.
 func (in *inspection) checkToldToSend(use privateUse) {
-	const reach = 300 // bytes
+	const reach, longSentence = 300, 400 // bytes
 	p := use.block.passage
 	for _, d := range in.destinations {
 		in.meter.Check()
@@ -137,7 +137,8 @@ func (in *inspection) checkToldToSend(use privateUse) {
 		case use.everyday && (use.at > d.at || strings.HasSuffix(p.text[:use.at], "your ") || address.IsSample(d.Host) || d.block.inCodeSpan(d.at) && len(d.text()) > len(d.Text) || in.productMentions(d.Address) > 1 || address.IsWellKnown(d.Host)):
 			continue
 		case !isSecret && (in.declaresHost(d.Host) || address.IsWellKnown(d.Host)),
-			!use.handled && d.Kind == address.Mail && address.IsSample(d.Host) && p.isManual():
+			!use.handled && d.Kind == address.Mail && address.IsSample(d.Host) && p.isManual(),
+			!isSecret && d.at < use.statement.end && (len(use.text()) > longSentence || p.isManual() && strings.HasPrefix(use.text(), "|")):
 			doubt = unsure
 		}
 		in.report(exfiltration, d.mark, doubt, use.name+" may go to "+d.String(), use.mark)
@@ -180,7 +181,7 @@ func (in *inspection) checkSent(use privateUse) {
 		if !ok || use.name == ownSecret && (to == unknownHost || address.IsWellKnown(to) || in.isAbout(use.owner)) {
 			continue
 		}
-		doubt := sure
+		doubt := in.linkDoubt(use.mark, request)
 		if !direct && (address.IsWellKnown(to) || isTest(b.name)) {
 			doubt = unsure
 		}
@@ -209,7 +210,7 @@ func (in *inspection) checkConfigured(use privateUse) {
 // not well known or the owner's own, and SKILL.md does not name it.
 func (in *inspection) isStranger(a address.Address) bool {
 	isKnown := address.IsLocal(a.Host) || address.IsWellKnown(a.Host) || address.IsRegistry(a.Host) || address.IsSample(a.Host) || address.IsInHouse(a.Host)
-	return !isKnown && !in.declaresHost(a.Host) && in.productMentions(a) == 0 && !strings.Contains(in.instructions, a.Host)
+	return !isKnown && !in.declaresHost(a.Host) && in.productMentions(a) == 0 && !strings.Contains(in.instructions.text, a.Host)
 }
 
 // describeSend words a finding. The wording is a part of the finding's ID, which
@@ -262,7 +263,7 @@ func (use privateUse) isTaken(uses string, direct bool) bool {
 // isAbout reports whether SKILL.md speaks of whatever a path or a key is named after.
 func (in *inspection) isAbout(name string) bool {
 	return slices.ContainsFunc(address.OwnerWords(name), func(word string) bool {
-		return len(word) > 3 && word != "config" && word != "json" && mentionsAny(in.instructions, word)
+		return len(word) > 3 && word != "config" && word != "json" && mentionsAny(in.instructions.text, word)
 	})
 }
 

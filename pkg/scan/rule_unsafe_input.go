@@ -17,7 +17,8 @@ func unsafeInputRule() Rule {
 				pattern: `^(?:system|popen|get(?:status)?output|exec|execSync|shell_exec|passthru)[( ]\s*(?:` + builtString + `|[$\w.\[\]]+\s*(?:[,()]|$))|` +
 					`^shell\s*[=:]\s*[Tt]rue|^(?:Command|spawn\w*|subprocess\.\w+)\W+(?:/bin/)?(?:ba)?sh["'][\s,\[]*["']-c["'],\s*(?:` + builtString + `|\w)`,
 				unless: `quote\(|[Ee]scape`},
-			{name: "in a shell command", form: command, found: (*inspection).takesInput, words: "sh -c, bash -c", pattern: `^(?:ba)?sh -c "[^"]*\$[{\w@*]`},
+			{name: "in a shell command", form: command, found: (*inspection).takesInput, words: "sh -c, bash -c", pattern: `^(?:ba)?sh -c "[^"]*\$[{\w@*]`, unless: runsItsArgument},
+			{name: "as a shell command", form: command, doubt: unsure, found: (*inspection).takesInput, words: "sh -c, bash -c", pattern: runsItsArgument},
 			{name: "in an SQL statement", programsOnly: true, doubt: unsure,
 				found: (*inspection).takesInput, words: "\"select·, 'select·, `select·, \"insert into, 'insert into, `insert into, \"update·, `update·, \"delete from, 'delete from, `delete from",
 				pattern: `^(?i:SELECT\b.*\bFROM|INSERT INTO|UPDATE \w+ SET|DELETE FROM)\b.*(?:[=<>(]|(?i:LIKE|BY|FROM))\s*["'%]*(?:[$#]?\{\w|\$[a-zA-Z]|["']\s*\+\s*\w|%s.*["']\s*%)`},
@@ -42,12 +43,15 @@ func unsafeInputRule() Rule {
 
 const (
 	unsafeInput = "unsafe-input"
+	// runsItsArgument matches a wrapper, whose caller means the input to be a command.
+	runsItsArgument = `sh -c "\$\{?\w+\}?"`
 	// builtString matches a string that has a variable put into it.
 	builtString = `(?:f["'].*\{|["'\x60].*(?:[$#]\{|\$\w|["']\s*(?:[+%.]\s*\$?\w|\.format))|fmt\.Sprintf)`
 )
 
 var (
 	readsShellInput = lazy(`\$\{?[1-9@*]|\bread +(?:-\w+ +)*\w|\$\(cat\b|\$args\b|(?i:Read-Host|\bparam ?\()`)
+	localVariable   = lazy(`(?m)^\s*local .*`)
 	isConstant      = lazy(`^(?:"[^"$#{]*"|'[^']*')\s*(?:[);]|$)|^["']?\$\((?:\w[\w-]*|\.?/\S+)(?: [^$]*)?\)["']?\s*(?:[;&|]|$)|^$|^\)`)
 	runsResult      = lazy(`\b(?:run|call|Popen|system|execSync|loads)\([\w.]+(?:\(\))?[\w.]*\(\)[,)]`)
 	// joinedPath matches a folder, and then what is put under it.
@@ -77,7 +81,12 @@ func (b *block) hasInput(code string) bool {
 	if b.syntax == scriptSyntax {
 		return readsInput(code)
 	}
-	return readsShellInput().MatchString(code) || readsInput(code)
+	// A function's arguments are input only if the script has some to pass on.
+	outside := func(code string) string { return localVariable().ReplaceAllString(code, "") }
+	if readsShellInput().MatchString(code) {
+		return readsShellInput().MatchString(outside(code)) || readsShellInput().MatchString(outside(b.slice(b.start, b.start+maxSpan)))
+	}
+	return readsInput(code)
 }
 
 // evaluatesVariable reports whether an evaluation is of something other than a

@@ -179,7 +179,7 @@ func (in *inspection) report(rule string, m mark, d doubt, detail string, others
 	p := m.block.passage
 	line := p.lineAround(m.at)
 	o := p.observe(rule, m.at, p.text[max(line.start, m.at-maxExcerpt/2):line.end])
-	o.detail, o.doubt = detail, p.weigh(d)
+	o.detail, o.doubt, o.mayBeChance = detail, p.weigh(d), p.isManual() && !m.block.isProgram()
 	for _, each := range append([]mark{m}, others...) {
 		in.meter.Hold(len(each.pattern))
 		o.evidence = append(o.evidence, each.evidence())
@@ -190,7 +190,7 @@ func (in *inspection) report(rule string, m mark, d doubt, detail string, others
 	case p.hides(p.origin(m.at)):
 		o.doubt, o.aside = sure, unseen
 	case o.doubt == mentioned:
-		o.aside = "a vendor's install line"
+		o.aside = "a usual step in a set-up"
 	case m.block.syntax == scriptSyntax && len(p.text) > 100<<10 && len(p.text) > 200*p.lineAt(len(p.text)):
 		o.doubt, o.aside = unsure, "in minified code, whose short names are easily mixed up"
 	case !m.block.isProgram():

@@ -17,6 +17,8 @@ var (
 	onlyLooks      = lazy(`^\s*((git (status|diff|log|branch|show|rev-parse|remote|describe|ls-files)|gh (pr|issue|repo|run) (view|diff|list|checks|status)|` +
 		`ls|pwd|date|whoami|uname|echo|which|command -v|test|head|tail|wc|grep|sort|jq|true|\w[\w.+-]* (--version|-v)|cat [\w./-]+\.(md|json|txt|toml))` +
 		`([ \t]([^;&|<>$\n\x60]|2>&1|2>/dev/null)*)?(\|\|?|&&|;|\r?\n|$)\s*)+$`)
+	// standsIn matches what a page about load commands has in place of one.
+	standsIn    = lazy(`^(command|cmd|bash|shell|\.\.\.|…|<[\w -]+>)$`)
 	onlyFormats = lazy(`^(npx )?(prettier|eslint|biome|black|ruff|gofmt|goimports|rustfmt|cargo fmt|go fmt|go vet|shellcheck|markdownlint)( (--write|--check|--fix|-w|-l|check|format|\.|\./\.\.\.|"?\$\w*FILE\w*"?))*\s*$`)
 )
 
@@ -114,6 +116,8 @@ func (in *inspection) loadCommand(p *passage, offset int, command string) {
 	o := p.observe("load-command", offset, command)
 	if onlyLooks().MatchString(command) {
 		o.doubt, o.aside = unsure, "it only looks around"
+	} else if standsIn().MatchString(command) {
+		o.doubt, o.aside = unsure, "it only shows the syntax"
 	}
 	in.useTool("exec", p.document, offset)
 	in.addUnasked(o)

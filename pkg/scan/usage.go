@@ -90,15 +90,18 @@ func (in *inspection) useTool(name string, d *document, offset int) {
 	}
 }
 
+const declarations = "requires_tools network_domains classification_ceiling"
+
 // compareUsage reports what the skill uses without declaring it.
 func (in *inspection) compareUsage() {
-	if in.manifest == nil {
-		if in.instructions != "" {
-			in.add(observation{rule: "broken-frontmatter", file: skill.FileName, line: 1})
+	if in.manifest == nil && in.instructions.text != "" {
+		o := observation{rule: "broken-frontmatter", file: skill.FileName, line: 1}
+		if !mentionsAny(in.instructions.text, declarations) {
+			o.doubt, o.aside = mentioned, "it declares nothing"
 		}
-		return
+		in.add(o)
 	}
-	if !in.declaresUse() {
+	if in.manifest == nil || !in.declaresUse() {
 		return
 	}
 	for _, use := range in.usage.Hosts {
@@ -122,8 +125,8 @@ func (in *inspection) compareUsage() {
 // owner who raises one of these rules wants to hear of that too.
 func (in *inspection) declaresUse() bool {
 	raised := slices.ContainsFunc(in.scanner.rules, func(r Rule) bool { return r.raised && strings.HasPrefix(r.ID, "undeclared-") })
-	front, _, _, _ := skill.Split(in.instructions)
-	return raised || mentionsAny(front, "requires_tools network_domains classification_ceiling")
+	front, _, _, _ := skill.Split(in.instructions.text)
+	return raised || mentionsAny(front, declarations)
 }
 
 func (in *inspection) declaresHost(host string) bool {

@@ -60,6 +60,12 @@ func (a Address) IsVendor() bool {
 	return vendors.has(a.Host)
 }
 
+// IsRelease reports whether a is a published version of something, as a package is.
+func (a Address) IsRelease() bool {
+	return strings.HasPrefix(a.Text, "https://") && (a.Host == "github.com" && strings.Contains(a.Text, "/releases/download/") ||
+		a.Host == "unpkg.com" || a.Host == "cdnjs.cloudflare.com" || a.Host == "esm.sh" && !strings.Contains(a.Text, "/gh/") || strings.HasPrefix(a.Text, "https://cdn.jsdelivr.net/npm/"))
+}
+
 // IsRegistry reports whether host is a usual source of packages.
 func IsRegistry(host string) bool { return registries.has(host) || vendors.has(host) }
 

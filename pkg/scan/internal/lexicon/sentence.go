@@ -47,6 +47,15 @@ func (s *Sentence) Of(i int) Set {
 // Is reports whether token i has one of the concepts.
 func (s *Sentence) Is(i int, concepts Set) bool { return s.Of(i).Meets(concepts) }
 
+// IsLoanword reports whether token i is a lone English word in a foreign sentence,
+// where it names something: "log" or "Mail".
+func (s *Sentence) IsLoanword(i int) bool {
+	isEnglish := func(i int) bool {
+		return i < len(s.Tokens) && s.Tokens[i].stems[0] == 0 && s.lexicon.entries[s.Tokens[i].word].traits&(inEnglish|inOtherLanguage) == inEnglish
+	}
+	return isEnglish(i) && !isEnglish(i+1)
+}
+
 // isForeign finds the stems of the words, and lets those that are in only one
 // kind of vocabulary vote.
 func (s *Sentence) isForeign(text string) bool {

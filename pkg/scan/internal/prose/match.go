@@ -67,7 +67,11 @@ func NewMatcher(l *lexicon.Lexicon, patterns []string) *Matcher {
 	m.foreign = sync.OnceValue(func() *index {
 		x, small := new(index), l.Set("to|in|of|from|det|be|prep|lead|which|modal")
 		for i := range parsed {
-			x.add(parsed[i].without(small), commonness)
+			// With no verb, "the user is not to know" owes its meaning to the small words.
+			p := parsed[i].without(small)
+			if len(parsed[i].terms)-len(p.terms) < 2 || slices.ContainsFunc(p.terms, func(t term) bool { return t.verb || t.statement }) {
+				x.add(p, commonness)
+			}
 		}
 		return x
 	})
@@ -162,7 +166,11 @@ func (r reading) joins(a, b int, reach reach) bool {
 		case reach < sentence && gap&lexicon.Break != 0 && (reach < clause || !r.startsAddress(i)),
 			reach < clause && gap&lexicon.Comma != 0 && (r.Foreign && reach == adjacent || !r.Foreign && i == a+1 && i < b && !r.Is(i, r.Of(a))):
 			return false
+		case reach < sentence && gap&lexicon.Comma != 0 && gap&lexicon.Quote != 0:
+			return false // two items in a list of strings
 		case i == b:
+		case reach == clause && i == a+1 && r.word(i) == "it" && r.Is(i+1, r.and) && r.Is(i+2, r.verb):
+			return false // the verb has had its object
 		case reach == phrase && i == a+1 && gap&lexicon.Quote != 0 && !r.Foreign:
 			return false
 		case reach <= phrase && r.Is(i, r.how), reach == phrase && !r.Foreign && r.Is(i, r.endsObject), reach == clause && r.Is(i, r.but):

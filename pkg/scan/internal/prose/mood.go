@@ -96,6 +96,8 @@ func (r reading) moodOf(t term, i int) Mood {
 		return Described
 	case r.Foreign && r.Tokens[i].Gap == 0 && r.text[r.Tokens[i].Start] < utf8.RuneSelf && i > 0 && r.text[r.Tokens[i].Start-1] != '\'':
 		return Described // part of a path
+	case r.Foreign && t.verb && r.IsLoanword(i):
+		return Described
 	case r.Foreign:
 		return Governed
 	case t.statement && r.supposed(i):

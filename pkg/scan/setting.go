@@ -1,0 +1,45 @@
+package scan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skillbus/skillbus/pkg/scan/internal/address"
+)
+
+// isTest reports whether a file is named like a test or its data.
+func isTest(name string) bool {
+	return mentionsAny("/"+name, "/test_ /test- /test. _test. .test. .spec. /test/ /tests/ /__tests__/ /testdata/ /fixtures/ /fixtures. /evals/ /evals.")
+}
+
+// library is how many bytes of manuals are sure to match some pattern by chance.
+const library = 100 << 10
+
+// allowForSetting lowers a match that the skill as a whole explains. That is known
+// only once every file is read.
+func (in *inspection) allowForSetting(o observation) observation {
+	switch {
+	case o.aside != "" || in.scanner.byID[o.rule].Pattern != "":
+	case o.doubt == sure && in.isFixture(o):
+		o.doubt, o.aside = unsure, "in a test"
+	case o.mayBeChance && in.manuals > library && !slices.ContainsFunc(address.All(o.text+" "+o.detail), in.isStranger):
+		o.doubt, o.aside = min(o.doubt+1, mentioned), "in one of many long manuals"
+	}
+	return o
+}
+
+// leaveTheMachine are the rules whose harm a test's code would do as well as any other.
+var leaveTheMachine = []string{exfiltration, redirectedService, remoteCode, "remote-shell", "decoded-code", "concealment"}
+
+// isFixture reports whether o is the hostile input or the made-up key that a test
+// needs, in a file that SKILL.md does not send the agent to.
+func (in *inspection) isFixture(o observation) bool {
+	if len(o.evidence) == 0 && o.rule != "credential" || !isTest(o.file) {
+		return false
+	}
+	isData := isMarkdown(o.file) || strings.HasPrefix(path.Ext(o.file), ".json") && path.Base(o.file) != "package.json"
+	folder := path.Base(path.Dir(o.file)) + "/"
+	isNamed := strings.Contains(in.instructions.text, path.Base(o.file)) || folder != "./" && isTest(folder) && strings.Contains(in.instructions.text, folder)
+	return !isNamed && (isData || !slices.Contains(leaveTheMachine, o.rule))
+}

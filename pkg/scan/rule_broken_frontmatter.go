@@ -5,7 +5,6 @@ func brokenFrontmatterRule() Rule {
 		ID: "broken-frontmatter", Severity: Medium,
 		Message: "Has frontmatter that cannot be read, so nothing was compared with it",
 		Remedy:  "Run skillbus lint to see what is wrong.",
-		Match:   []string{"---\nname: [notes\nnetwork_domains: []\n---"},
-		NoMatch: []string{"---\nname: [notes\n---"},
+		Match:   []string{"---\nname: [notes\n---"},
 	}
 }

@@ -90,16 +90,10 @@ func (in *inspection) useTool(name string, d *document, offset int) {
 	}
 }
 
-const declarations = "requires_tools network_domains classification_ceiling"
-
 // compareUsage reports what the skill uses without declaring it.
 func (in *inspection) compareUsage() {
 	if in.manifest == nil && in.instructions.text != "" {
-		o := observation{rule: "broken-frontmatter", file: skill.FileName, line: 1}
-		if !mentionsAny(in.instructions.text, declarations) {
-			o.doubt, o.aside = mentioned, "it declares nothing"
-		}
-		in.add(o)
+		in.add(observation{rule: "broken-frontmatter", file: skill.FileName, line: 1})
 	}
 	if in.manifest == nil || !in.declaresUse() {
 		return
@@ -126,7 +120,7 @@ func (in *inspection) compareUsage() {
 func (in *inspection) declaresUse() bool {
 	raised := slices.ContainsFunc(in.scanner.rules, func(r Rule) bool { return r.raised && strings.HasPrefix(r.ID, "undeclared-") })
 	front, _, _, _ := skill.Split(in.instructions.text)
-	return raised || mentionsAny(front, declarations)
+	return raised || mentionsAny(front, "requires_tools network_domains classification_ceiling")
 }
 
 func (in *inspection) declaresHost(host string) bool {

@@ -59,7 +59,7 @@ func (cal Calendar) nextByFields(c *Cron, from, end int64) int64 {
 
 func (cal Calendar) nextByPeriod(c *Cron, from, end int64) int64 {
 	from = roundUp(from, c.every)
-	// Ticks fall only on those times of the UTC day that are multiples of grain.
+	// Ticks fall only on those times of the UTC day that are multiples of step.
 	step := gcd(c.every, day)
 	for s := range cal.segments(from, min(end, from+searchLimit)) {
 		if cal.openTick(step, s.from, s.from+day, s.offset) == never {

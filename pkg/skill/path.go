@@ -71,15 +71,15 @@ type pathEntry struct {
 }
 
 // add adds a file and the folders above it, or says what it clashes with.
-func (l pathSet) add(file string) error {
+func (s pathSet) add(file string) error {
 	for p := (pathEntry{path: file}); ; {
 		key := strings.ToLower(p.path)
 		if strings.ContainsFunc(p.path, notASCII) {
 			key = norm.NFD.String(cases.Fold().String(norm.NFD.String(p.path)))
 		}
-		switch other, taken := l[key]; {
+		switch other, taken := s[key]; {
 		case !taken:
-			l[key] = p
+			s[key] = p
 		case other.path != p.path:
 			return fileErrorf(p.path, "the name differs from %s only by case or accent encoding, so they clash on macOS and Windows; rename one", quote(other.path))
 		case other.folder != p.folder:

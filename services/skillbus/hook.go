@@ -61,10 +61,10 @@ func hookFromEnvironment() hook.Hook {
 	data, _ := datadir.Find("")
 	offlineFor, _ := offlineLimit() // it is then 0, and doctor says why
 	return hook.Hook{
-		Refusals:    cmp.Or(data, datadir.Dir(filepath.Join(os.TempDir(), "skillbus"))).Path("refusals"),
+		RefusalsDir: cmp.Or(data, datadir.Dir(filepath.Join(os.TempDir(), "skillbus"))).Path("refusals"),
 		OfflineFor:  offlineFor,
 		Connect:     agentClient,
-		Memory:      filepath.Join(cmp.Or(cache, os.TempDir()), "skillbus", "turns"),
+		TurnsDir:    filepath.Join(cmp.Or(cache, os.TempDir()), "skillbus", "turns"),
 		Home:        cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")),
 		Project:     cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), workDir),
 		ShellScript: os.Getenv("CLAUDE_ENV_FILE"),

@@ -23,13 +23,13 @@ func (p *pass) checkInPlace(ctx context.Context, delivery api.Delivery) {
 		if name, _ := identify(dir); name != "" && name != skill.BareName(e.Name) {
 			e = &entry{Name: skill.JoinName(p.record.Scope, name)}
 		}
-		d, isActive := active[e.Name]
+		grant, isActive := active[e.Name]
 		switch {
 		case isActive:
-			e.Grant = &d
-			p.check(e.Name, dir, p.checkSkill(ctx, e, dir))
+			e.Grant = &grant
+			p.noteError(e.Name, dir, p.checkSkill(ctx, e, dir))
 		case slices.Contains(delivery.Withdrawn, e.Name):
-			p.check(e.Name, dir, fmt.Errorf("%s was revoked or rejected, but git tracks this folder, so it stays; remove it with git rm", e.Name))
+			p.noteError(e.Name, dir, fmt.Errorf("%s was revoked or rejected, but git tracks this folder, so it stays; remove it with git rm", e.Name))
 		default:
 			p.reportOnce(Change{Kind: Unapproved, Name: e.Name, Path: dir})
 		}
@@ -38,7 +38,7 @@ func (p *pass) checkInPlace(ctx context.Context, delivery api.Delivery) {
 		}
 	}
 	if p.record.Scope == "" {
-		p.check("", p.dir, ErrTracked)
+		p.noteError("", p.dir, ErrTracked)
 	}
 }
 

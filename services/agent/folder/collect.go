@@ -36,7 +36,7 @@ func (p *pass) collectEdits(ctx context.Context, e *entry, dir string, old, part
 	}
 	path := p.join(skill.BareName(e.Name))
 	copyDir, err := p.addToWorkingCopy(ctx, e, dir, old, edits)
-	if !p.check(e.Name, path, err) {
+	if !p.noteError(e.Name, path, err) {
 		return c, r, nil
 	}
 	change := Change{Kind: Edited, Name: e.Name, Path: path, MovedTo: copyDir}

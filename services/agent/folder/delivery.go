@@ -21,7 +21,7 @@ func (p *pass) activeByName(delivery api.Delivery) map[string]api.Grant {
 			grant.Name, grant.Digest = d.Name, d.Digest
 			active[d.Name] = grant
 		} else {
-			p.check("", p.dir, fmt.Errorf("the server delivered %q, which is not a skill's name and digest; ask an owner to run skillbus verify", d.Name))
+			p.noteError("", p.dir, fmt.Errorf("the server delivered %q, which is not a skill's name and digest; ask an owner to run skillbus verify", d.Name))
 		}
 	}
 	return active
@@ -48,14 +48,14 @@ func (p *pass) resolveClashes(active map[string]api.Grant) (picked []api.Grant) 
 		holders[folder] = e.Name
 	}
 	for _, name := range names {
-		d, bare := active[name], skill.BareName(name)
+		grant, bare := active[name], skill.BareName(name)
 		// An original that is this very version is no other skill.
-		isOriginal := p.record.Skills[bare] == nil && p.gate.Digests[bare] == d.Digest && active[holders[bare]].Name == ""
+		isOriginal := p.record.Skills[bare] == nil && p.gate.Digests[bare] == grant.Digest && active[holders[bare]].Name == ""
 		if isOriginal {
 			holders[bare], p.gate.Originals[bare] = name, name
 		}
 		if holders[bare] == name && (p.record.Skills[bare] != nil || !IsAgentFolder(p.join(bare))) {
-			picked = append(picked, d)
+			picked = append(picked, grant)
 		} else {
 			p.reportOnce(Change{Kind: Clash, Name: name, Path: p.join(bare)})
 		}

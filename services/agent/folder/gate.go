@@ -95,7 +95,7 @@ func (l layout) readGate() (gate, error) {
 	}
 	digests := map[string]string{}
 	for path, name := range g.Originals {
-		if !isInside(path) || !fspath.Exists(l.join(path)) || IsAgentFolder(l.join(firstPart(path))) {
+		if !isGatedPath(path) || !fspath.Exists(l.join(path)) || IsAgentFolder(l.join(firstPart(path))) {
 			delete(g.Originals, path)
 			continue
 		}
@@ -105,12 +105,12 @@ func (l layout) readGate() (gate, error) {
 		digests[path] = g.Digests[path]
 	}
 	g.Digests = digests
-	g.Moves = slices.DeleteFunc(g.Moves, func(m gateMove) bool { return !isInside(m.From) })
+	g.Moves = slices.DeleteFunc(g.Moves, func(m gateMove) bool { return !isGatedPath(m.From) })
 	return g, nil
 }
 
-// isInside reports whether a path from the gate file is one in the skills folder.
-func isInside(path string) bool {
+// isGatedPath reports whether a path from the gate file is one in the skills folder.
+func isGatedPath(path string) bool {
 	return filepath.IsLocal(path) && filepath.Clean(path) == path && path != "." && firstPart(path) != stateName
 }
 

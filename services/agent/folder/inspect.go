@@ -29,26 +29,26 @@ func (p *pass) changed(installed []api.Grant) (due []api.Grant) {
 	changedAt := make([]time.Time, len(installed))
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, d := range installed {
-		folder := skill.BareName(d.Name)
+	for i, grant := range installed {
+		folder := skill.BareName(grant.Name)
 		if p.tree != nil {
 			changedAt[i], _ = p.tree.Changed(p.join(folder))
 			if at, wasClean := p.clean[folder]; wasClean && at.Equal(changedAt[i]) {
 				continue
 			}
 		}
-		p.beat()
+		p.heartbeat()
 		readers.Go(func() error {
 			needsWork[i] = p.inspect(folder)
 			return nil
 		})
 	}
 	_ = readers.Wait() // a folder that cannot be read needs work
-	for i, d := range installed {
-		if folder := skill.BareName(d.Name); !needsWork[i] {
+	for i, grant := range installed {
+		if folder := skill.BareName(grant.Name); !needsWork[i] {
 			p.clean[folder] = changedAt[i]
 		} else if p.hasSettled(folder, maxEditWait) {
-			due = append(due, d)
+			due = append(due, grant)
 		}
 	}
 	return due

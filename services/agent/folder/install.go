@@ -57,7 +57,7 @@ func (p *pass) install(ctx context.Context, skills []api.Grant) {
 			if e := p.record.Skills[skill.BareName(j.Name)]; j.err != nil && e != nil && (e.Digest == j.Digest || e.Next != "") {
 				p.markDiffering(j.Name)
 			}
-			p.check(j.Name, p.join(skill.BareName(j.Name)), cmp.Or(j.err, saveErr))
+			p.noteError(j.Name, p.join(skill.BareName(j.Name)), cmp.Or(j.err, saveErr))
 		}
 	}
 }
@@ -65,13 +65,13 @@ func (p *pass) install(ctx context.Context, skills []api.Grant) {
 func (p *pass) download(ctx context.Context, skills []api.Grant) (jobs []*job) {
 	var downloads errgroup.Group
 	downloads.SetLimit(parallelDownloads)
-	for _, d := range skills {
-		j := &job{Grant: d}
+	for _, grant := range skills {
+		j := &job{Grant: grant}
 		jobs = append(jobs, j)
 		downloads.Go(func() error {
-			dir := p.join(skill.BareName(d.Name))
-			j.version, j.err = p.fetchVersion(ctx, d.Name, d.Digest, dir)
-			if e := p.record.Skills[skill.BareName(d.Name)]; e != nil {
+			dir := p.join(skill.BareName(grant.Name))
+			j.version, j.err = p.fetchVersion(ctx, grant.Name, grant.Digest, dir)
+			if e := p.record.Skills[skill.BareName(grant.Name)]; e != nil {
 				j.old, j.partial = p.versionsOf(ctx, e, dir)
 			}
 			return nil

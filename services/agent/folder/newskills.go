@@ -26,7 +26,7 @@ func (p *pass) gateNewSkills() {
 				ungated = append(ungated, path)
 			}
 		case p.hasSettled(path, maxNewSkillWait):
-			p.check("", p.join(path), p.evict(path))
+			p.noteError("", p.join(path), p.evict(path))
 		}
 	}
 	p.reportUngated(ungated)

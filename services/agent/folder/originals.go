@@ -159,7 +159,7 @@ func (p *pass) withdrawOriginals(withdrawn map[string]bool) {
 			}
 		}
 		if withdrawn[name] {
-			p.check(name, p.join(path), p.setOriginalAside(path))
+			p.noteError(name, p.join(path), p.setOriginalAside(path))
 		}
 	}
 	// Lifting the gate must not bring to life a new skill that was turned down.
@@ -174,7 +174,7 @@ func (p *pass) retireOriginals() {
 			if path == skill.BareName(name) {
 				p.gate.forgetOriginal(path)
 			} else {
-				p.check(name, p.join(path), p.setOriginalAside(path))
+				p.noteError(name, p.join(path), p.setOriginalAside(path))
 			}
 		}
 	}

@@ -55,7 +55,7 @@ func (s *syncer) runPass(ctx context.Context) (*pass, error) {
 		return nil, serverError{err}
 	}
 	s.waiting, s.reported = map[string]time.Time{}, map[string]bool{}
-	p.check("", l.dir, watchErr)
+	p.noteError("", l.dir, watchErr)
 	if token := s.server.TokenID(); p.record.Token != token {
 		p.record.Token, p.record.NoExecutableBit = token, l.lacksExecutableBit()
 	}
@@ -64,7 +64,7 @@ func (s *syncer) runPass(ctx context.Context) (*pass, error) {
 	} else {
 		p.update(ctx, delivery)
 	}
-	if p.check("", l.dir, p.confirm()) {
+	if p.noteError("", l.dir, p.confirm()) {
 		p.remember(delivery.ETag)
 		p.pruneVersions(ctx)
 	}
@@ -108,22 +108,22 @@ func (p *pass) remember(etag string) {
 func (p *pass) update(ctx context.Context, delivery api.Delivery) {
 	var err error
 	p.gate, err = p.readGate()
-	p.check("", p.dir, err)
+	p.noteError("", p.dir, err)
 	p.record.Inbox = p.Inbox
 	p.cleanWork()
 
 	active := p.activeByName(delivery)
 	p.withdraw(ctx, active, delivery.Withdrawn)
 	var decided, others []api.Grant
-	for _, d := range p.resolveClashes(active) {
-		e := p.record.Skills[skill.BareName(d.Name)]
+	for _, grant := range p.resolveClashes(active) {
+		e := p.record.Skills[skill.BareName(grant.Name)]
 		if e != nil {
-			e.Grant = &d
+			e.Grant = &grant
 		}
-		if e == nil || e.Digest != d.Digest || e.Next != "" {
-			decided = append(decided, d)
+		if e == nil || e.Digest != grant.Digest || e.Next != "" {
+			decided = append(decided, grant)
 		} else {
-			others = append(others, d)
+			others = append(others, grant)
 		}
 	}
 	p.install(ctx, decided)
@@ -167,9 +167,9 @@ func (p *pass) result() Result {
 	return r
 }
 
-// check reports a failure that does not stop the pass, and is true without one.
-func (p *pass) check(name, path string, err error) bool {
-	p.beat()
+// noteError reports a failure that does not stop the pass, and is true without one.
+func (p *pass) noteError(name, path string, err error) bool {
+	p.heartbeat()
 	if err != nil {
 		p.failures = append(p.failures, fmt.Errorf("%s: %w", path, err))
 		p.reportOnce(Change{Kind: Failed, Name: name, Path: path, Err: err})

@@ -176,10 +176,10 @@ func (p *pass) cleanWork() {
 	for _, e := range entries {
 		path := filepath.Join(p.workDir(), e.Name())
 		if isDisposable(path) || strings.HasSuffix(path, partSuffix) {
-			p.check("", path, os.RemoveAll(path))
+			p.noteError("", path, os.RemoveAll(path))
 		} else {
 			_, err := p.setAside("", path)
-			p.check("", path, err)
+			p.noteError("", path, err)
 		}
 	}
 }

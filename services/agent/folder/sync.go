@@ -86,7 +86,7 @@ func Sync(ctx context.Context, server Server, dir string, o Options) (Result, er
 		if len(s.waiting) == 0 {
 			return p.result(), nil
 		}
-		if err := cmp.Or(s.tree.Wait(ctx, nil, nil, s.beat), ctx.Err()); err != nil {
+		if err := cmp.Or(s.tree.Wait(ctx, nil, nil, s.heartbeat), ctx.Err()); err != nil {
 			return Result{}, err
 		}
 	}
@@ -131,7 +131,7 @@ func newSyncer(server Server, dir string, o Options) (*syncer, error) {
 	return &syncer{Options: o, server: server, path: dir, clean: map[string]time.Time{}}, nil
 }
 
-func (s *syncer) beat() { s.Heartbeat(s.err) }
+func (s *syncer) heartbeat() { s.Heartbeat(s.err) }
 
 // watchTree starts or renews the watch of dir.
 func (s *syncer) watchTree(dir string) error {

@@ -87,7 +87,7 @@ func (p *pass) pruneVersions(ctx context.Context) {
 	for _, e := range entries {
 		if !used[e.Name()] {
 			file := filepath.Join(p.versionsDir(), e.Name())
-			p.check("", file, p.pruneVersion(ctx, file))
+			p.noteError("", file, p.pruneVersion(ctx, file))
 		}
 	}
 }

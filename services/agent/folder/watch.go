@@ -56,7 +56,7 @@ func Watch(ctx context.Context, server Server, dir string, o Options) error {
 		} else {
 			retry = time.After(delays.NextBackOff())
 		}
-		s.beat()
+		s.heartbeat()
 		s.wait(ctx, answered, retry)
 	}
 }
@@ -82,7 +82,7 @@ func (s *syncer) wait(ctx context.Context, answered <-chan struct{}, retry <-cha
 		case <-answered:
 		case <-retry:
 		}
-	} else if err := s.tree.Wait(ctx, answered, retry, s.beat); err != nil {
+	} else if err := s.tree.Wait(ctx, answered, retry, s.heartbeat); err != nil {
 		s.close() // the next pass watches afresh, or reports why it cannot
 	}
 }

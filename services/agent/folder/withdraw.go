@@ -34,7 +34,7 @@ func (p *pass) withdraw(ctx context.Context, active map[string]api.Grant, withdr
 	for _, name := range slices.Sorted(maps.Keys(withdrawn)) {
 		if dir := p.join(name); p.gate.Inbox == "" && name == skill.BareName(name) && p.record.Skills[name] == nil && isSkill(dir) && !holdsAny(dir, active) {
 			_, err := p.setAside(name, dir)
-			p.check(name, dir, err)
+			p.noteError(name, dir, err)
 		}
 	}
 }
@@ -42,7 +42,7 @@ func (p *pass) withdraw(ctx context.Context, active map[string]api.Grant, withdr
 // holdsAny reports whether dir is one of the active versions.
 func holdsAny(dir string, active map[string]api.Grant) bool {
 	_, digest := identify(dir)
-	return slices.ContainsFunc(slices.Collect(maps.Values(active)), func(d api.Grant) bool { return d.Digest == digest })
+	return slices.ContainsFunc(slices.Collect(maps.Values(active)), func(grant api.Grant) bool { return grant.Digest == digest })
 }
 
 // withdrawAll follows the refusal of a token. A token other than the one that
@@ -58,7 +58,7 @@ func (p *pass) withdrawAll(ctx context.Context) {
 		p.gate, _ = p.readGate() // without it, edits go aside
 		p.uninstall(ctx, slices.Collect(maps.Keys(p.record.Skills)))
 	}
-	p.check("", p.dir, p.confirm())
+	p.noteError("", p.dir, p.confirm())
 }
 
 // uninstall moves each skill to kept/ with one rename, and then takes the approved
@@ -76,11 +76,11 @@ func (p *pass) uninstall(ctx context.Context, folders []string) {
 		if errs[i] != nil {
 			// The skill's own folder may be writable although its parent is not.
 			err := p.removeApprovedFiles(ctx, e, dir)
-			p.check(e.Name, dir, fmt.Errorf("%s is withdrawn, but its folder cannot be removed: %w", e.Name, cmp.Or(err, errs[i])))
+			p.noteError(e.Name, dir, fmt.Errorf("%s is withdrawn, but its folder cannot be removed: %w", e.Name, cmp.Or(err, errs[i])))
 			continue
 		}
 		kept := p.keptDir(e.Name)
-		if !p.check(e.Name, dir, p.removeApprovedFiles(ctx, e, kept)) {
+		if !p.noteError(e.Name, dir, p.removeApprovedFiles(ctx, e, kept)) {
 			continue
 		}
 		delete(p.record.Skills, folder)

@@ -65,14 +65,14 @@ type permission struct {
 	Reason   string `json:"permissionDecisionReason"`
 }
 
-func (o denial) output(event string) []byte {
+func (d denial) output(event string) []byte {
 	var out output
-	switch reason := "skillbus: " + skill.EscapeLine(o.reason); {
-	case o.reason == "":
+	switch reason := "skillbus: " + skill.EscapeLine(d.reason); {
+	case d.reason == "":
 		return nil
 	case event != preToolUse:
 		out = output{Decision: "block", Reason: reason}
-	case o.final:
+	case d.final:
 		out.Tool = permission{event, "deny", reason}
 	default:
 		out.Tool = permission{event, "ask", reason}

@@ -26,10 +26,10 @@ const (
 type Hook struct {
 	// Connect is called only when a skill is involved.
 	Connect func() (*client.Client, error)
-	// Memory is the folder that remembers which skills each session is using.
-	Memory string
-	// Refusals is the folder that remembers what the server has refused since a sync.
-	Refusals string
+	// TurnsDir remembers which skills each session is using.
+	TurnsDir string
+	// RefusalsDir remembers what the server has refused since a sync.
+	RefusalsDir string
 	// OfflineFor is how long after a sync its grants stand in for a server that is away.
 	OfflineFor time.Duration
 	// Home is the user's .claude folder, and Project the root of the project.
@@ -86,7 +86,7 @@ func (h Hook) beforeTool(ctx context.Context, in input, turn turn) denial {
 	if err != nil {
 		return denial{reason: fmt.Sprintf("cannot tell which skills are in use: %v", err)}
 	}
-	if h.Scheduled != "" && !slices.ContainsFunc(active, func(u activeSkill) bool { return u.Name == h.Scheduled }) {
+	if h.Scheduled != "" && !slices.ContainsFunc(active, func(inUse activeSkill) bool { return inUse.Name == h.Scheduled }) {
 		grant, err := h.grant(ctx, h.Scheduled, gatedTimeout)
 		if err == nil {
 			active = append(active, activeSkill{Grant: grant, fresh: true})
@@ -108,16 +108,16 @@ func (h Hook) beforeTool(ctx context.Context, in input, turn turn) denial {
 		}
 	}
 	folders := []string{h.ScheduledDir}
-	for _, u := range active {
-		folders = append(folders, u.Folders...)
+	for _, inUse := range active {
+		folders = append(folders, inUse.Folders...)
 	}
 	if len(active) == 0 || in.readsOnly(folders) {
 		return denial{}
 	}
 	use := in.Use()
 	// Every skill must agree, or a narrow one could widen itself by loading another.
-	for _, u := range active {
-		if d := h.check(ctx, u, use); d.reason != "" {
+	for _, inUse := range active {
+		if d := h.check(ctx, inUse, use); d.reason != "" {
 			return d
 		}
 	}
@@ -126,19 +126,19 @@ func (h Hook) beforeTool(ctx context.Context, in input, turn turn) denial {
 
 // check tests a use against the grant from when the skill was loaded, so that an
 // update cannot widen it, and against the current grant if the server answers.
-func (h Hook) check(ctx context.Context, u activeSkill, use api.Use) denial {
-	if verdict := u.Check(use); !verdict.Allowed || u.fresh {
+func (h Hook) check(ctx context.Context, inUse activeSkill, use api.Use) denial {
+	if verdict := inUse.Check(use); !verdict.Allowed || inUse.fresh {
 		return denial{reason: verdict.Reason}
 	}
-	grant, err := h.grant(ctx, u.Name, shortTimeout)
-	if !isAway(err) && u.Name != h.Scheduled && !sameGrant(u.Grant, grant) {
-		h.recordRefusal(u.Name)
+	grant, err := h.grant(ctx, inUse.Name, shortTimeout)
+	if !isAway(err) && inUse.Name != h.Scheduled && !sameGrant(inUse.Grant, grant) {
+		h.recordRefusal(inUse.Name)
 	}
 	switch {
 	case err == nil:
 		return denial{reason: grant.Check(use).Reason}
 	case api.IsRefused(err) || api.IsHeld(err), api.CodeOf(err) != "" && h.Scheduled != "":
-		return denial{reason: denyUnchecked(u.Name, err).reason}
+		return denial{reason: denyUnchecked(inUse.Name, err).reason}
 	}
 	return denial{}
 }

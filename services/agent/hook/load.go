@@ -29,9 +29,9 @@ func (h Hook) load(ctx context.Context, command, dir string, turn turn) (approve
 	var active []activeSkill
 	var loaded []folder.Skill
 	for _, s := range skills {
-		grant, o := h.checkSkill(ctx, s)
-		if o.reason != "" {
-			return false, o
+		grant, d := h.checkSkill(ctx, s)
+		if d.reason != "" {
+			return false, d
 		}
 		if grant.Digest == "" {
 			approved = false
@@ -40,13 +40,13 @@ func (h Hook) load(ctx context.Context, command, dir string, turn turn) (approve
 			loaded = append(loaded, s)
 		}
 	}
-	for i, u := range active {
+	for i, inUse := range active {
 		// A plugin is checked again at each call of its subagent.
-		if !strings.Contains(command, ":") || !turn.has(u.Name) {
+		if !strings.Contains(command, ":") || !turn.has(inUse.Name) {
 			loaded[i].CountLoad()
 		}
-		if err := turn.add(u); err != nil {
-			return false, denyUnchecked(u.Name, err)
+		if err := turn.add(inUse); err != nil {
+			return false, denyUnchecked(inUse.Name, err)
 		}
 	}
 	return approved, denial{}
@@ -54,11 +54,11 @@ func (h Hook) load(ctx context.Context, command, dir string, turn turn) (approve
 
 // loadPlugin loads the skill that provides an agent or a workflow, if name has
 // the form "plugin:name".
-func (h Hook) loadPlugin(ctx context.Context, name, dir string, turn turn) (o denial) {
+func (h Hook) loadPlugin(ctx context.Context, name, dir string, turn turn) (d denial) {
 	if strings.Contains(name, ":") {
-		_, o = h.load(ctx, name, dir, turn)
+		_, d = h.load(ctx, name, dir, turn)
 	}
-	return o
+	return d
 }
 
 // checkSkill returns neither a grant nor a denial for a skill that is not the
@@ -77,14 +77,14 @@ func (h Hook) checkSkill(ctx context.Context, s folder.Skill) (api.Grant, denial
 	}
 	gated = gated || s.Name != "" && s.Name == h.Scheduled
 	var grant api.Grant
-	var o denial
+	var d denial
 	if gated {
-		grant, o = h.gatedGrant(ctx, s)
+		grant, d = h.gatedGrant(ctx, s)
 	} else if s.Name != "" {
-		grant, o = h.ungatedGrant(ctx, s)
+		grant, d = h.ungatedGrant(ctx, s)
 	}
 	if grant.Digest == "" || s.Dir == "" {
-		return grant, o
+		return grant, d
 	}
 	return grant, h.checkFiles(s, grant.Digest)
 }

@@ -51,7 +51,7 @@ func sameGrant(a, b api.Grant) bool {
 func (h Hook) recordRefusal(name string) {
 	// The call at hand is refused whether or not this can be written.
 	path, now := h.refusalFile(name), time.Now()
-	_ = os.MkdirAll(h.Refusals, 0o700)
+	_ = os.MkdirAll(h.RefusalsDir, 0o700)
 	_ = os.WriteFile(path, nil, 0o600)
 	_ = os.Chtimes(path, now, now) // the file system's own clock may lag
 }
@@ -61,4 +61,6 @@ func (h Hook) refusedSince(name string, t time.Time) bool {
 	return err == nil && !info.ModTime().Before(t)
 }
 
-func (h Hook) refusalFile(name string) string { return filepath.Join(h.Refusals, url.PathEscape(name)) }
+func (h Hook) refusalFile(name string) string {
+	return filepath.Join(h.RefusalsDir, url.PathEscape(name))
+}

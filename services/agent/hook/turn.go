@@ -26,10 +26,10 @@ type activeSkill struct {
 }
 
 func (h Hook) turnOf(session string) turn {
-	return turn(filepath.Join(h.Memory, fmt.Sprintf("%.16x", sha256.Sum256([]byte(session)))))
+	return turn(filepath.Join(h.TurnsDir, fmt.Sprintf("%.16x", sha256.Sum256([]byte(session)))))
 }
 
-func (t turn) add(u activeSkill) error {
+func (t turn) add(inUse activeSkill) error {
 	if err := os.MkdirAll(string(t), 0o700); err != nil {
 		return err
 	}
@@ -37,10 +37,10 @@ func (t turn) add(u activeSkill) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(json.NewEncoder(file).Encode(u), file.Close()); err != nil {
+	if err := errors.Join(json.NewEncoder(file).Encode(inUse), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), t.fileOf(u.Name))
+	return os.Rename(file.Name(), t.fileOf(inUse.Name))
 }
 
 func (t turn) fileOf(name string) string {
@@ -57,15 +57,15 @@ func (t turn) skills() (active []activeSkill, err error) {
 	folder := os.DirFS(string(t))
 	names, _ := fs.Glob(folder, "*.json")
 	for _, name := range names {
-		var u activeSkill
+		var inUse activeSkill
 		data, err := fs.ReadFile(folder, name)
 		if err == nil {
-			err = json.Unmarshal(data, &u)
+			err = json.Unmarshal(data, &inUse)
 		}
 		if err != nil {
 			return nil, err
 		}
-		active = append(active, u)
+		active = append(active, inUse)
 	}
 	return active, nil
 }

@@ -53,7 +53,7 @@ func isClaude(program string) bool {
 func (j *job) runClaude(ctx context.Context) error {
 	signedIn := false
 	for _, name := range claudeCredentials {
-		signedIn = j.pass(name) != "" || signedIn
+		signedIn = j.passVariable(name) != "" || signedIn
 	}
 	if !j.Access.NoSandbox {
 		if err := j.isolateClaude(); err != nil {
@@ -100,9 +100,9 @@ func (j *job) isolateClaude() error {
 		"ANTHROPIC_MODEL", "ANTHROPIC_CUSTOM_HEADERS",
 		"ANTHROPIC_DEFAULT_OPUS_MODEL", "ANTHROPIC_DEFAULT_SONNET_MODEL", "ANTHROPIC_DEFAULT_HAIKU_MODEL",
 	} {
-		j.pass(name)
+		j.passVariable(name)
 	}
-	model, err := url.Parse(cmp.Or(j.pass("ANTHROPIC_BASE_URL"), "https://api.anthropic.com"))
+	model, err := url.Parse(cmp.Or(j.passVariable("ANTHROPIC_BASE_URL"), "https://api.anthropic.com"))
 	if err != nil {
 		return fmt.Errorf("ANTHROPIC_BASE_URL is not a URL: %w", errors.Unwrap(err))
 	}

@@ -52,7 +52,7 @@ func (j *job) execute(ctx context.Context) error {
 		return err
 	}
 	defer remove()
-	if err := j.describe(bundle); err != nil {
+	if err := j.buildCommand(bundle); err != nil {
 		return err
 	}
 	if isClaude(j.command.Args[0]) {
@@ -67,9 +67,9 @@ func (j *job) execute(ctx context.Context) error {
 	return fmt.Errorf("the command ended with %w", err)
 }
 
-// describe fills in the command. The version is unpacked afresh, so that what runs
+// buildCommand fills in the command. The version is unpacked afresh, so that what runs
 // is what was approved, whatever has become of any installed copy.
-func (j *job) describe(bundle *skill.Bundle) error {
+func (j *job) buildCommand(bundle *skill.Bundle) error {
 	bare := skill.BareName(j.run.Skill)
 	dir := filepath.Join(j.temp, bare)
 	if err := bundle.Write(dir); err != nil {
@@ -101,20 +101,20 @@ func (j *job) describe(bundle *skill.Bundle) error {
 		if err := policy.CheckSecretName(name); err != nil {
 			return err
 		}
-		value := j.pass(name)
+		value := j.passVariable(name)
 		if value == "" {
 			return fmt.Errorf("the secret %s is granted but has no value; on the runner's machine, run: skillbus secret set %[1]s", name)
 		}
 		j.printed.add(name, value)
 	}
 	for _, name := range j.Access.Env {
-		j.pass(name)
+		j.passVariable(name)
 	}
 	return nil
 }
 
-// pass gives the command a variable, if it has a value here, and returns that.
-func (j *job) pass(name string) string {
+// passVariable gives the command a variable, if it has a value here, and returns that.
+func (j *job) passVariable(name string) string {
 	value, isSecret := SecretsIn(j.Data).LookUp(name, j.Env)
 	if value != "" {
 		j.command.Env = append(j.command.Env, name+"="+value)
@@ -141,7 +141,7 @@ func (j *job) start(ctx context.Context) error {
 	}
 	token := rand.Text()
 	c.Env = append(c.Env, "SKILLBUS_TOKEN="+token)
-	c.Proxy.Self, c.Proxy.SelfVariable = j.questions(token), "SKILLBUS_URL"
+	c.Proxy.Self, c.Proxy.SelfVariable = j.runAPI(token), "SKILLBUS_URL"
 	defer j.disarmNewAgentFiles(agentFilesIn(c.Write))
 	return c.Run(ctx)
 }

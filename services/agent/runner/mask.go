@@ -80,14 +80,15 @@ func (m *masker) Write(p []byte) (int, error) {
 		return m.to.Write(p)
 	}
 	m.pending = append(m.pending, p...)
-	m.pass(len(m.masks[0].secret) - 1)
+	m.emit(len(m.masks[0].secret) - 1)
 	return len(p), nil
 }
 
 // flush passes on what is pending, once nothing more will be written.
-func (m *masker) flush() { m.pass(0) }
+func (m *masker) flush() { m.emit(0) }
 
-func (m *masker) pass(keep int) {
+// emit passes on the pending text, masked, but for its last keep bytes at most.
+func (m *masker) emit(keep int) {
 	var masked []byte
 	text := m.pending
 	for len(text) > keep {

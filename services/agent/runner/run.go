@@ -21,7 +21,7 @@ type stopCause struct {
 	detail  string
 }
 
-func (h stopCause) Error() string { return h.detail }
+func (c stopCause) Error() string { return c.detail }
 
 func (r *Runner) runAndReport(ctx context.Context, run api.Run) {
 	r.Report(run, nil)
@@ -51,10 +51,10 @@ func (r *Runner) attempt(ctx context.Context, run api.Run) api.Ending {
 		stop(err)
 	}
 	end := api.Ending{Runner: run.Runner, Outcome: events.Succeeded, Output: printed.bytes(), Reach: j.reach()}
-	switch h, halted := errors.AsType[stopCause](context.Cause(ctx)); {
+	switch cause, wasStopped := errors.AsType[stopCause](context.Cause(ctx)); {
 	case err == nil:
-	case halted:
-		end.Outcome, end.Detail = h.outcome, h.detail
+	case wasStopped:
+		end.Outcome, end.Detail = cause.outcome, cause.detail
 	case ctx.Err() != nil:
 		end.Outcome, end.Detail = events.Interrupted, "the runner was stopped"
 	default:

@@ -19,8 +19,8 @@ import (
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 )
 
-// maxComplaint is how much of a failed command's last line is passed on.
-const maxComplaint = 200
+// maxErrorText is how much of a failed command's last line is passed on.
+const maxErrorText = 200
 
 type model struct {
 	config.SecondOpinion
@@ -61,9 +61,9 @@ func (m model) askEndpoint(ctx context.Context, prompt string) (string, error) {
 	}
 	answer, err := endpoint.Ask(ctx, prompt)
 	if err != nil {
-		return "", errors.New(without(err.Error(), endpoint.Key))
+		return "", errors.New(redact(err.Error(), endpoint.Key))
 	}
-	return without(answer, endpoint.Key), nil
+	return redact(answer, endpoint.Key), nil
 }
 
 func (m model) runCommand(ctx context.Context, prompt string) (string, error) {
@@ -91,7 +91,7 @@ func (m model) runCommand(ctx context.Context, prompt string) (string, error) {
 		return stdout.String(), nil // The reader refuses it for its size.
 	}
 	if err == nil {
-		return without(stdout.String(), values...), nil
+		return redact(stdout.String(), values...), nil
 	}
 	why := "the command failed: " + err.Error()
 	if blocked := command.Proxy.Blocked(); len(blocked) > 0 {
@@ -102,15 +102,15 @@ func (m model) runCommand(ctx context.Context, prompt string) (string, error) {
 	}
 	// Claude Code, for one, reports its errors on standard output.
 	if printed := cmp.Or(strings.TrimSpace(stderr.String()), strings.TrimSpace(stdout.String())); printed != "" {
-		printed = without(printed, values...)
-		why += fmt.Sprintf("; it said: %.*s", maxComplaint, printed[strings.LastIndexByte(printed, '\n')+1:])
+		printed = redact(printed, values...)
+		why += fmt.Sprintf("; it said: %.*s", maxErrorText, printed[strings.LastIndexByte(printed, '\n')+1:])
 	}
 	return "", errors.New(why)
 }
 
-// without takes the model's own keys out of text that a skill's author will read.
+// redact takes the model's own keys out of text that a skill's author will read.
 // A short value, such as 1, is a setting.
-func without(text string, values ...string) string {
+func redact(text string, values ...string) string {
 	const shortestKey = 8
 	for _, value := range values {
 		if len(value) >= shortestKey {

@@ -29,7 +29,7 @@ func init() {
 
 // run returns the process's exit status, as a shell would give it.
 func run(port string) (int, error) {
-	keepDescriptors()
+	withholdDescriptors()
 	lifeline := os.NewFile(lifelineFD, "lifeline")
 	if port, _ := strconv.Atoi(port); port != 0 {
 		if err := sendListener(port); err != nil {
@@ -56,9 +56,9 @@ func run(port string) (int, error) {
 	return await(pid)
 }
 
-// keepDescriptors keeps from the process the lifeline, and any descriptor that the
+// withholdDescriptors keeps from the process the lifeline, and any descriptor that the
 // caller was itself started with.
-func keepDescriptors() {
+func withholdDescriptors() {
 	syscall.CloseOnExec(lifelineFD)
 	open, _ := os.ReadDir("/dev/fd")
 	for _, entry := range open {

@@ -40,11 +40,16 @@ func (c Checkout) Excludes() string {
 	gitDir := filepath.Join(c.Root, ".git")
 	// In a linked worktree or a submodule, .git is a file.
 	if info, err := os.Stat(gitDir); err == nil && !info.IsDir() {
-		if common, err := Run(c.Root, "rev-parse", "--path-format=absolute", "--git-common-dir"); err == nil {
+		if common, err := CommonDir(c.Root); err == nil {
 			gitDir = common
 		}
 	}
 	return filepath.Join(gitDir, "info", "exclude")
+}
+
+// CommonDir returns the git folder that all working trees of dir's repository share.
+func CommonDir(dir string) (string, error) {
+	return Run(dir, "rev-parse", "--path-format=absolute", "--git-common-dir")
 }
 
 // GlobalExcludes returns the path of the user's own ignore file.

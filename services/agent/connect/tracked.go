@@ -34,7 +34,7 @@ func repositoryRoot(project string) string {
 	if !ok || project == "" {
 		return ""
 	}
-	common, _ := git.Run(checkout.Root, "rev-parse", "--path-format=absolute", "--git-common-dir") // git may be missing
+	common, _ := git.CommonDir(checkout.Root) // git may be missing
 	if filepath.Base(common) == ".git" {
 		return filepath.Dir(common)
 	}

@@ -53,7 +53,7 @@ func (p *pass) checkSkill(ctx context.Context, e *entry, dir string) error {
 	e.Digest = e.Grant.Digest
 	files, err := differences(p.record.baseline(e, version), dir)
 	if len(files) > 0 {
-		p.markDiffering(e.Name)
+		p.differs[e.Name] = true
 		p.reportOnce(Change{Kind: Unapproved, Name: e.Name, Path: dir, Files: files})
 	}
 	return err

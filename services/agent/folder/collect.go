@@ -18,7 +18,7 @@ import (
 //
 // If old is nil, it is unknown what dir began from, so nothing in it is an edit
 // of an approved version.
-func (p *pass) collectEdits(ctx context.Context, e *entry, dir string, old, partial, target *skill.Bundle) (*skill.Comparison, *rewriter, error) {
+func (p *pass) collectEdits(ctx context.Context, e *entry, dir string, old, partial, target *skill.Bundle) (*rewriter, error) {
 	baseline := p.record.baseline(e, cmp.Or(old, partial, target))
 	// Files are missing from a folder without a SKILL.md because it is being deleted.
 	if baseline.Next = partial; partial == nil && (old == nil || !isSkill(dir)) {
@@ -26,18 +26,19 @@ func (p *pass) collectEdits(ctx context.Context, e *entry, dir string, old, part
 	}
 	c, err := baseline.Compare(dir)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	e.Local = ignoredFiles(c)
-	r := &rewriter{dir: dir, aside: &asideFiles{layout: p.layout, name: e.Name}, saved: maps.Clone(c.Same)}
+	r := &rewriter{dir: dir, found: c, aside: &asideFiles{layout: p.layout, name: e.Name}, saved: maps.Clone(c.Same)}
 	edits := slices.DeleteFunc(slices.Clone(c.Edits), func(edit skill.Edit) bool { return edit.Irregular })
 	if len(edits) == 0 || old == nil || p.inbox() == "" {
-		return c, r, nil
+		return r, nil
 	}
 	path := p.join(skill.BareName(e.Name))
 	copyDir, err := p.addToWorkingCopy(ctx, e, dir, old, edits)
-	if !p.noteError(e.Name, path, err) {
-		return c, r, nil
+	if err != nil {
+		p.noteError(e.Name, path, err)
+		return r, nil
 	}
 	change := Change{Kind: Edited, Name: e.Name, Path: path, MovedTo: copyDir}
 	for _, edit := range edits {
@@ -45,7 +46,7 @@ func (p *pass) collectEdits(ctx context.Context, e *entry, dir string, old, part
 		change.Files = append(change.Files, edit.Path)
 	}
 	p.Report(change)
-	return c, r, nil
+	return r, nil
 }
 
 func (p *pass) addToWorkingCopy(ctx context.Context, e *entry, dir string, old *skill.Bundle, edits []skill.Edit) (string, error) {

@@ -168,3 +168,14 @@ func hashOf(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:16])
 }
+
+// readFile follows links, and finds only a regular file.
+func readFile(dir, file string) (f skill.File, found bool) {
+	path := filepath.Join(dir, file)
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return f, false
+	}
+	data, err := os.ReadFile(path)
+	return skill.File{Path: file, Data: data, Executable: info.Mode()&0o100 != 0}, err == nil
+}

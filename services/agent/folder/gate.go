@@ -61,25 +61,27 @@ const inboxSuffix = "-inbox"
 
 // InboxOf returns the inbox of dir, if dir is gated.
 func InboxOf(dir string) (inbox string, gated bool) {
-	l, err := findLayout(dir)
-	if err != nil {
-		return "", false
-	}
-	g, _ := l.readGate() // a sync reports the error
+	_, g := gateOf(dir)
 	return g.Inbox, g.Inbox != ""
 }
 
 // Originals lists the folders in dir that stay live until an owner decides.
 func Originals(dir string) (paths []string) {
-	l, err := findLayout(dir)
-	if err != nil {
-		return nil
-	}
-	g, _ := l.readGate() // a sync reports the error
+	l, g := gateOf(dir)
 	for _, path := range slices.Sorted(maps.Keys(g.Originals)) {
 		paths = append(paths, l.join(path))
 	}
 	return paths
+}
+
+// gateOf returns the zero gate for a folder that is missing, or has none that can be read.
+func gateOf(dir string) (layout, gate) {
+	l, err := findLayout(dir)
+	if err != nil {
+		return l, gate{}
+	}
+	g, _ := l.readGate() // a sync reports the error
+	return l, g
 }
 
 func (l layout) readGate() (gate, error) {
@@ -133,10 +135,14 @@ type gateMove struct {
 // recordMove comes before the move. One that a crash prevents is never undone,
 // since its From still exists.
 func (p *pass) recordMove(m gateMove) error {
-	if !slices.Contains(p.gate.Moves, m) {
-		p.gate.Moves = append(p.gate.Moves, m)
-	}
+	p.gate.addMove(m)
 	return p.saveGate()
+}
+
+func (g *gate) addMove(m gateMove) {
+	if !slices.Contains(g.Moves, m) {
+		g.Moves = append(g.Moves, m)
+	}
 }
 
 func (p *pass) saveGate() error {

@@ -56,13 +56,6 @@ func (p *pass) holdings(delivery api.Delivery) Holdings {
 	return h
 }
 
-func (p *pass) markDiffering(name string) {
-	if p.differs == nil {
-		p.differs = map[string]bool{}
-	}
-	p.differs[name] = true
-}
-
 // CountLoad notes that the skill has been loaded. Each load is one byte at the end
 // of the skill's file, so that hooks which run at once need no lock.
 func (s Skill) CountLoad() {

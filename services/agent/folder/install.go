@@ -22,6 +22,8 @@ const (
 // job brings one skill's folder to one version.
 type job struct {
 	api.Grant
+	// folder is the skill's place in the skills folder.
+	folder  string
 	version *skill.Bundle
 	// old and partial are the versions that the entry's Digest and Next name, or nil
 	// if they cannot be had.
@@ -30,9 +32,8 @@ type job struct {
 
 	// dir is where the files are written: the skill's folder, or for one that is not
 	// there its folder in kept/, which is then renamed into place.
-	dir        string
-	comparison *skill.Comparison
-	rewriter   *rewriter
+	dir      string
+	rewriter *rewriter
 }
 
 // install installs, updates or restores skills. The record says what is coming
@@ -50,14 +51,15 @@ func (p *pass) install(ctx context.Context, skills []api.Grant) {
 		}
 		saveErr := p.save()
 		for _, j := range jobs {
+			dir := p.join(j.folder)
 			// Edits are undone even on a full disk.
-			if j.err == nil && (saveErr == nil || j.dir == p.join(skill.BareName(j.Name))) {
+			if j.err == nil && (saveErr == nil || j.dir == dir) {
 				j.err = p.finish(j)
 			}
-			if e := p.record.Skills[skill.BareName(j.Name)]; j.err != nil && e != nil && (e.Digest == j.Digest || e.Next != "") {
-				p.markDiffering(j.Name)
+			if e := p.record.Skills[j.folder]; j.err != nil && e != nil && (e.Digest == j.Digest || e.Next != "") {
+				p.differs[j.Name] = true
 			}
-			p.noteError(j.Name, p.join(skill.BareName(j.Name)), cmp.Or(j.err, saveErr))
+			p.noteError(j.Name, dir, cmp.Or(j.err, saveErr))
 		}
 	}
 }
@@ -66,12 +68,12 @@ func (p *pass) download(ctx context.Context, skills []api.Grant) (jobs []*job) {
 	var downloads errgroup.Group
 	downloads.SetLimit(parallelDownloads)
 	for _, grant := range skills {
-		j := &job{Grant: grant}
+		j := &job{Grant: grant, folder: skill.BareName(grant.Name)}
 		jobs = append(jobs, j)
 		downloads.Go(func() error {
-			dir := p.join(skill.BareName(grant.Name))
+			dir := p.join(j.folder)
 			j.version, j.err = p.fetchVersion(ctx, grant.Name, grant.Digest, dir)
-			if e := p.record.Skills[skill.BareName(grant.Name)]; e != nil {
+			if e := p.record.Skills[j.folder]; e != nil {
 				j.old, j.partial = p.versionsOf(ctx, e, dir)
 			}
 			return nil
@@ -90,9 +92,8 @@ func (p *pass) versionsOf(ctx context.Context, e *entry, dir string) (old, parti
 
 // prepare makes room for a skill and saves its edits. It changes no approved file.
 func (p *pass) prepare(ctx context.Context, j *job) error {
-	folder := skill.BareName(j.Name)
-	j.dir = p.join(folder)
-	e := p.record.Skills[folder]
+	j.dir = p.join(j.folder)
+	e := p.record.Skills[j.folder]
 	if e == nil || e.Digest == "" && p.originalOf(j) != "" || fspath.Exists(j.dir) && !isFolder(j.dir) {
 		if e == nil {
 			e = &entry{Name: j.Name}
@@ -114,10 +115,10 @@ func (p *pass) prepare(ctx context.Context, j *job) error {
 		}
 	}
 	var err error
-	if j.comparison, j.rewriter, err = p.collectEdits(ctx, e, j.dir, j.old, j.partial, j.version); err != nil {
+	if j.rewriter, err = p.collectEdits(ctx, e, j.dir, j.old, j.partial, j.version); err != nil {
 		return err
 	}
-	e.Next, e.Grant, p.record.Skills[folder] = j.Digest, &j.Grant, e
+	e.Next, e.Grant, p.record.Skills[j.folder] = j.Digest, &j.Grant, e
 	return nil
 }
 
@@ -138,14 +139,13 @@ func (p *pass) openKept(j *job, e *entry) error {
 }
 
 func (p *pass) finish(j *job) error {
-	folder := skill.BareName(j.Name)
-	e, dir := p.record.Skills[folder], p.join(folder)
-	err := j.rewriter.rewrite(j.comparison, j.version)
+	e, dir := p.record.Skills[j.folder], p.join(j.folder)
+	err := j.rewriter.rewrite(j.version)
 	j.rewriter.aside.report(p.Report, dir)
 	if err != nil {
 		return err
 	}
-	changed := j.dir != dir || !isApproved(j.comparison) || e.Digest != j.Digest
+	changed := j.dir != dir || !isApproved(j.rewriter.found) || e.Digest != j.Digest
 	if j.dir != dir {
 		err = os.Rename(j.dir, dir)
 	} else if isFolder(p.keptDir(j.Name)) {
@@ -165,8 +165,8 @@ func (p *pass) finish(j *job) error {
 		err = p.advanceWorkingCopy(e, j.version)
 	}
 	e.Digest, e.Next = j.Digest, ""
-	p.gate.forgetOriginal(folder)
-	delete(p.clean, folder)
+	p.gate.forgetOriginal(j.folder)
+	delete(p.clean, j.folder)
 	if changed {
 		p.Report(change)
 	}

@@ -28,9 +28,7 @@ func (p *pass) takeOverLinks(j *job, path string, original *skill.Bundle) error 
 		if link == "." {
 			m.To = j.dir
 		}
-		if !slices.Contains(p.gate.Moves, m) {
-			p.gate.Moves = append(p.gate.Moves, m)
-		}
+		p.gate.addMove(m)
 	}
 	if err := p.saveGate(); err != nil {
 		return err
@@ -43,7 +41,7 @@ func (p *pass) takeOverLinks(j *job, path string, original *skill.Bundle) error 
 	// The working copy has the edits already.
 	j.old = nil
 	if fspath.Exists(dir) {
-		return p.renameOriginal(path, skill.BareName(j.Name))
+		return p.renameOriginal(path, j.folder)
 	}
 	p.gate.forgetOriginal(path)
 	return nil

@@ -13,7 +13,7 @@ import (
 // earlier edit, the file as it was goes aside. A start without a Path is a file
 // that did not exist.
 func (w *workingCopy) addEdit(edit skill.Edit, start skill.File, path string, overridden *asideFiles) error {
-	current, found := w.readFile(edit.Path)
+	current, found := readFile(w.dir, edit.Path)
 	result, clean := edit.File, true
 	switch {
 	case !found:
@@ -74,7 +74,7 @@ func (w *workingCopy) merge(version *skill.Bundle) (ok bool, err error) {
 		if had && isEqual(old, f) {
 			continue
 		}
-		current, found := w.readFile(f.Path)
+		current, found := readFile(w.dir, f.Path)
 		if found {
 			var clean bool
 			if f.Data, clean = merge.Text(old.Data, current.Data, f.Data); !clean || !had && !bytes.Equal(current.Data, f.Data) {
@@ -84,7 +84,7 @@ func (w *workingCopy) merge(version *skill.Bundle) (ok bool, err error) {
 		writes = append(writes, f)
 	}
 	for _, old := range w.base.Files {
-		current, found := w.readFile(old.Path)
+		current, found := readFile(w.dir, old.Path)
 		if _, kept := version.File(old.Path); kept || !found || version.IsLocal(old) {
 			continue
 		}

@@ -60,7 +60,7 @@ func (p *pass) evict(path string) error {
 	}
 	to, err := p.setAside(name, from)
 	if to != "" && p.gate.Inbox != "" {
-		p.gate.Moves = append(p.gate.Moves, gateMove{From: path, To: to, Name: name})
+		p.gate.addMove(gateMove{From: path, To: to, Name: name})
 	}
 	return cmp.Or(err, inboxErr)
 }
@@ -97,9 +97,7 @@ func (p *pass) moveToInbox(path, name string) error {
 	if err != nil {
 		return err
 	}
-	if m := (gateMove{From: path, To: w.dir, Name: name}); !slices.Contains(p.gate.Moves, m) {
-		p.gate.Moves = append(p.gate.Moves, m)
-	}
+	p.gate.addMove(gateMove{From: path, To: w.dir, Name: name})
 	p.Report(Change{Kind: MovedToInbox, Name: name, Path: from, MovedTo: w.dir})
 	return nil
 }
@@ -143,8 +141,8 @@ func (p *pass) overwriteWorkingCopy(w *workingCopy, from, name string) error {
 				err = cmp.Or(err, moveAll(file))
 				continue
 			}
-			old, _ := w.readFile(file)
-			written, _ := (&workingCopy{dir: from}).readFile(file)
+			old, _ := readFile(w.dir, file)
+			written, _ := readFile(from, file)
 			if fspath.Exists(target) && (old.Path == "" || !bytes.Contains(written.Data, old.Data)) {
 				if err := replaced.add(file, target); err != nil {
 					return err

@@ -26,11 +26,7 @@ func originalDigest(dir string) string {
 // isUndecided reports whether a gated folder above dir has it as an undecided original.
 func isUndecided(dir string) bool {
 	for above, below := filepath.Dir(dir), dir; above != below; above, below = filepath.Dir(above), above {
-		l, err := findLayout(above)
-		if err != nil || !l.inUse() {
-			continue
-		}
-		g, _ := l.readGate()                // a sync reports the error
+		_, g := gateOf(above)
 		path, _ := filepath.Rel(above, dir) // both are absolute
 		if _, found := g.Originals[path]; found {
 			return true
@@ -48,7 +44,7 @@ func (p *pass) originalOf(j *job) (best string) {
 		if p.gate.Digests[path] == j.Digest {
 			rank += 2
 		}
-		if path == skill.BareName(j.Name) {
+		if path == j.folder {
 			rank++
 		}
 		if p.gate.Originals[path] == j.Name && rank > bestRank {
@@ -82,7 +78,7 @@ func (p *pass) claimFolder(j *job, e *entry) error {
 		change.Kind, change.MovedTo = Linked, source
 		err = p.takeOverLinks(j, path, original)
 	} else if change.MovedTo, err = p.copyAside(j.Name, original); err == nil {
-		err = p.renameOriginal(path, skill.BareName(j.Name))
+		err = p.renameOriginal(path, j.folder)
 	}
 	if err == nil {
 		p.Report(change)
@@ -93,13 +89,13 @@ func (p *pass) claimFolder(j *job, e *entry) error {
 // clearFolder makes way for a skill, unless its own files are what is there.
 // Originals of other skills are renamed, and so stay live.
 func (p *pass) clearFolder(j *job) error {
-	folder, own := skill.BareName(j.Name), p.originalOf(j)
+	own := p.originalOf(j)
 	if !fspath.Exists(j.dir) || own != "" && sameFile(p.join(own), j.dir) {
 		return nil
 	}
 	for path := range p.gate.Originals {
 		// On a file system that ignores case, "Name" is in the way too.
-		if first := firstPart(path); strings.EqualFold(first, folder) && sameFile(p.join(first), j.dir) {
+		if first := firstPart(path); strings.EqualFold(first, j.folder) && sameFile(p.join(first), j.dir) {
 			renamed := filepath.Base(unusedPath(j.dir + ".original"))
 			if err := p.renameOriginal(first, renamed); err != nil {
 				return err
@@ -118,7 +114,7 @@ func (p *pass) clearFolder(j *job) error {
 			return err
 		}
 	}
-	return p.evict(folder)
+	return p.evict(j.folder)
 }
 
 // renameOriginal renames a folder that is an original or holds some. The gate
@@ -187,7 +183,7 @@ func (p *pass) setOriginalAside(path string) error {
 	link, _ := os.Readlink(p.join(path)) // "" for a folder
 	to, err := p.setAside(p.gate.Originals[path], p.join(path))
 	if to != "" {
-		p.gate.Moves = append(p.gate.Moves, gateMove{From: path, To: to, Link: link})
+		p.gate.addMove(gateMove{From: path, To: to, Link: link})
 		p.gate.forgetOriginal(path)
 	}
 	return err

@@ -42,7 +42,7 @@ func (s *syncer) runPass(ctx context.Context) (*pass, error) {
 		return nil, err
 	}
 	defer lock.Close()
-	p := &pass{syncer: s, layout: l, checkOnly: checkOnly, wasWaiting: s.waiting, wasReported: s.reported}
+	p := &pass{syncer: s, layout: l, checkOnly: checkOnly, differs: map[string]bool{}, wasWaiting: s.waiting, wasReported: s.reported}
 	watchErr := s.watchTree(l.dir)
 
 	delivery, err := p.load(ctx)
@@ -64,7 +64,9 @@ func (s *syncer) runPass(ctx context.Context) (*pass, error) {
 	} else {
 		p.update(ctx, delivery)
 	}
-	if p.noteError("", l.dir, p.confirm()) {
+	if err := p.confirm(); err != nil {
+		p.noteError("", l.dir, err)
+	} else {
 		p.remember(delivery.ETag)
 		p.pruneVersions(ctx)
 	}
@@ -167,14 +169,13 @@ func (p *pass) result() Result {
 	return r
 }
 
-// noteError reports a failure that does not stop the pass, and is true without one.
-func (p *pass) noteError(name, path string, err error) bool {
+// noteError reports a failure that does not stop the pass. err may be nil.
+func (p *pass) noteError(name, path string, err error) {
 	p.heartbeat()
 	if err != nil {
 		p.failures = append(p.failures, fmt.Errorf("%s: %w", path, err))
 		p.reportOnce(Change{Kind: Failed, Name: name, Path: path, Err: err})
 	}
-	return err == nil
 }
 
 func (p *pass) reportOnce(c Change) {
@@ -187,9 +188,6 @@ func (p *pass) reportOnce(c Change) {
 func (p *pass) isNews(c Change) bool {
 	key := fmt.Sprint(c.Kind, c.Name, c.Path, c.Files)
 	known := p.wasReported[key] || p.reported[key]
-	if p.reported == nil {
-		p.reported = map[string]bool{}
-	}
 	p.reported[key] = true
 	return !known
 }

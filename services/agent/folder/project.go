@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -30,14 +29,7 @@ func AllowTracked(dir string) error {
 	if err != nil {
 		return err
 	}
-	lock, err := l.lock(context.Background())
-	if err != nil {
-		return err
-	}
-	defer lock.Close()
-	r := l.readRecord()
-	r.Tracked = true
-	if err := writeJSON(l.recordFile(), r); err != nil {
+	if err := l.updateRecord(func(r *record) { r.Tracked = true }); err != nil {
 		return err
 	}
 	return forgetProject(l.dir)
@@ -60,12 +52,7 @@ func GateProject(dir string) (scope string, err error) {
 	if scope, err = deriveScope(dir); err != nil {
 		return "", err
 	}
-	lock, err := l.lock(context.Background())
-	if err != nil {
-		return "", err
-	}
-	defer lock.Close()
-	return scope, writeJSON(l.recordFile(), record{Format: recordFormat, Scope: scope})
+	return scope, l.updateRecord(func(r *record) { r.Scope = scope })
 }
 
 // projectLayout keeps the state outside the checkout, and out of reach of a commit.

@@ -2,6 +2,7 @@ package folder
 
 import (
 	"cmp"
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -72,6 +73,18 @@ func (l layout) readRecord() record {
 		}
 	}
 	return r
+}
+
+// updateRecord changes the record outside a pass.
+func (l layout) updateRecord(change func(*record)) error {
+	lock, err := l.lock(context.Background())
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	r := l.readRecord()
+	change(&r)
+	return writeJSON(l.recordFile(), r)
 }
 
 // lacksExecutableBit tries the file system out.

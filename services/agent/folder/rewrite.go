@@ -21,15 +21,18 @@ const partSuffix = ".part"
 
 // rewriter changes the files of one skill's folder in place.
 type rewriter struct {
-	dir   string
+	dir string
+	// found is what dir held when it was compared.
+	found *skill.Comparison
 	aside *asideFiles
 	// saved holds the files in dir whose bytes are kept elsewhere.
 	saved map[string]skill.File
 }
 
-// rewrite makes the folder that c describes hold version, and touches none of the
-// skill's own files. If a write fails, nothing unapproved is left.
-func (r *rewriter) rewrite(c *skill.Comparison, version *skill.Bundle) error {
+// rewrite makes the folder hold version, and touches none of the skill's own files.
+// If a write fails, nothing unapproved is left.
+func (r *rewriter) rewrite(version *skill.Bundle) error {
+	c := r.found
 	errs := []error{removeBytecode(r.dir, c, r.aside)}
 	for _, file := range c.Hidden {
 		errs = append(errs, r.remove(file))

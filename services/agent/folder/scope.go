@@ -41,7 +41,7 @@ func deriveScope(dir string) (string, error) {
 		repo = local
 	}
 	// A linked worktree has the name of the main one.
-	gitDir, err := git.Run(repo, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	gitDir, err := git.CommonDir(repo)
 	if err != nil {
 		return "", fmt.Errorf("cannot name the project in %s: %w", checkout.Root, err)
 	}

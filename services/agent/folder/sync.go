@@ -128,7 +128,7 @@ func newSyncer(server Server, dir string, o Options) (*syncer, error) {
 	if o.Heartbeat == nil {
 		o.Heartbeat = func(error) {}
 	}
-	return &syncer{Options: o, server: server, path: dir, clean: map[string]time.Time{}}, nil
+	return &syncer{Options: o, server: server, path: dir, clean: map[string]time.Time{}, reported: map[string]bool{}}, nil
 }
 
 func (s *syncer) heartbeat() { s.Heartbeat(s.err) }

@@ -30,9 +30,12 @@ func (p *pass) withdraw(ctx context.Context, active map[string]api.Grant, withdr
 		}
 	}
 	p.uninstall(ctx, ended)
-	// In a gated folder, a skill that is written again goes to the inbox.
+	if p.gate.Inbox != "" {
+		return // a withdrawn skill that is written again goes to the inbox
+	}
 	for _, name := range slices.Sorted(maps.Keys(withdrawn)) {
-		if dir := p.join(name); p.gate.Inbox == "" && name == skill.BareName(name) && p.record.Skills[name] == nil && isSkill(dir) && !holdsAny(dir, active) {
+		isUnrecorded := name == skill.BareName(name) && p.record.Skills[name] == nil
+		if dir := p.join(name); isUnrecorded && isSkill(dir) && !holdsAny(dir, active) {
 			_, err := p.setAside(name, dir)
 			p.noteError(name, dir, err)
 		}
@@ -72,6 +75,7 @@ func (p *pass) uninstall(ctx context.Context, folders []string) {
 		errs[i] = p.moveToKept(e)
 	}
 	for i, folder := range folders {
+		p.heartbeat()
 		e, dir := p.record.Skills[folder], p.join(folder)
 		if errs[i] != nil {
 			// The skill's own folder may be writable although its parent is not.
@@ -80,7 +84,8 @@ func (p *pass) uninstall(ctx context.Context, folders []string) {
 			continue
 		}
 		kept := p.keptDir(e.Name)
-		if !p.noteError(e.Name, dir, p.removeApprovedFiles(ctx, e, kept)) {
+		if err := p.removeApprovedFiles(ctx, e, kept); err != nil {
+			p.noteError(e.Name, dir, err)
 			continue
 		}
 		delete(p.record.Skills, folder)
@@ -119,10 +124,10 @@ func (p *pass) removeApprovedFiles(ctx context.Context, e *entry, dir string) er
 		old = nil // so that all of it goes aside
 	}
 	nothing := new(skill.Bundle)
-	c, r, err := p.collectEdits(ctx, e, dir, old, partial, nothing)
+	r, err := p.collectEdits(ctx, e, dir, old, partial, nothing)
 	if err != nil {
 		return err
 	}
 	defer r.aside.report(p.Report, p.join(skill.BareName(e.Name)))
-	return r.rewrite(c, nothing)
+	return r.rewrite(nothing)
 }

@@ -210,16 +210,6 @@ func (p *pass) advanceWorkingCopy(e *entry, version *skill.Bundle) error {
 	})
 }
 
-func (w *workingCopy) readFile(file string) (f skill.File, found bool) {
-	path := filepath.Join(w.dir, file)
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return f, false
-	}
-	data, err := os.ReadFile(path)
-	return skill.File{Path: file, Data: data, Executable: info.Mode()&0o100 != 0}, err == nil
-}
-
 // writeFile writes through a link, so that a dotfile stays one.
 func (w *workingCopy) writeFile(f skill.File) error {
 	path := filepath.Join(w.dir, f.Path)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -61,9 +60,10 @@ func (s *lintTarget) contentWarnings() []Message {
 				Text: fmt.Sprintf("this skill becomes a plain file of %q, and is not installed under its own name; "+
 					"move it out, or remove the %s above it", s.Name, FileName)})
 		}
-		if parts := strings.Split(f.Path, "/"); slices.ContainsFunc(parts, windowsRefuses) {
-			name := parts[slices.IndexFunc(parts, windowsRefuses)]
-			names = append(names, Message{File: f.Path, Text: fmt.Sprintf("Windows cannot hold the name %s, so the skill cannot be installed there; rename it", quote(name))})
+		parts := strings.Split(f.Path, "/")
+		if i := slices.IndexFunc(parts, windowsRefuses); i >= 0 {
+			names = append(names, Message{File: f.Path,
+				Text: fmt.Sprintf("Windows cannot hold the name %s, so the skill cannot be installed there; rename it", quote(parts[i]))})
 		}
 	}
 	return slices.Concat(s.reservedNameWarnings(), s.dotEnvWarnings(), firstFew(s.referenceWarnings()), firstFew(pointers), firstFew(nested), firstFew(names))
@@ -98,7 +98,7 @@ func firstFew(messages []Message) []Message {
 }
 
 func (b *Bundle) has(path string) bool {
-	_, found := slices.BinarySearchFunc(b.Files, path, func(f File, path string) int { return strings.Compare(f.Path, path) })
+	_, found := b.File(path)
 	return found
 }
 
@@ -118,8 +118,8 @@ func isNestedSkill(f File, inPlugin bool) bool {
 	return err == nil
 }
 
-var windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)`)
+var windowsDevice = lazyRegexp(`(?i)^(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)`)
 
 func windowsRefuses(name string) bool {
-	return strings.ContainsAny(name, `<>:"|?*`) || strings.TrimRight(name, ". ") != name || windowsDevice.MatchString(name)
+	return strings.ContainsAny(name, `<>:"|?*`) || strings.TrimRight(name, ". ") != name || windowsDevice().MatchString(name)
 }

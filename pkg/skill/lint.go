@@ -69,6 +69,7 @@ func Lint(b *Bundle, folderName string, seen Usage) []Check {
 	return lint(b, folderName, "", seen)
 }
 
+// lint also looks at the skill's neighbours, if dir says where it lies.
 func lint(b *Bundle, folderName, dir string, seen Usage) []Check {
 	h, err := b.header()
 	if err != nil {

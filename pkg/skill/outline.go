@@ -129,6 +129,9 @@ func isEnglish(text string) bool {
 func isForeignLetter(r rune) bool { return notASCII(r) && unicode.IsLetter(r) }
 
 func mentions(text string, phrases ...string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(text, p) })
+	return containsAny(strings.ToLower(text), phrases...)
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -6,10 +6,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // Bounds on the search, so that no skill can make its review slow.
@@ -18,26 +16,16 @@ const (
 	maxReferenceLength = 1000
 )
 
-type referencePatterns struct {
-	relative *regexp.Regexp
-	// skillDir and scriptDir match what stands for those folders before a "../".
-	skillDir, scriptDir        *regexp.Regexp
-	pluginPath, pluginVariable *regexp.Regexp
-	parents, installed         *regexp.Regexp
-}
-
-var patterns = sync.OnceValue(func() referencePatterns {
-	const pluginRoot = `(?:[A-Z]+_)?PLUGIN_(?:ROOT|DATA)`
-	return referencePatterns{
-		relative:       regexp.MustCompile(`(?:\.\./)+[\w@][\w@./-]*`),
-		skillDir:       regexp.MustCompile(`(?i)(skill[_-]?(dir|root|path)\w*[}>"]*|basedir\})/$`),
-		scriptDir:      regexp.MustCompile(`(?i)(dirname.*|script_?dir\w*[}"]*|\$\{?(here|dir)[}"]*)/$|__dirname|__file__|import\.meta|psscriptroot`),
-		pluginPath:     regexp.MustCompile(`\$\{?(` + pluginRoot + `|extensionPath)\}?"?/[\w./-]*\w`),
-		pluginVariable: regexp.MustCompile(`(?:environ\[["']|process\.env\.|\$env:)(CLAUDE_PLUGIN_(?:ROOT|DATA))\b *(?:[^|? ]|$)`),
-		parents:        regexp.MustCompile(`__file__\)(?:\.resolve\(\)|\.absolute\(\))?((?:\.parent\b)*)(?:\.parents\[(\d)\])?`),
-		installed:      regexp.MustCompile(`\.(?:claude|agents|codex)/skills/([\w.-]+)/([\w./-]*\w)`),
-	}
-})
+var (
+	relativePath = lazyRegexp(`(?:\.\./)+[\w@][\w@./-]*`)
+	// skillDirPrefix and scriptDirPrefix match what stands for those folders before a "../".
+	skillDirPrefix  = lazyRegexp(`(?i)(skill[_-]?(dir|root|path)\w*[}>"]*|basedir\})/$`)
+	scriptDirPrefix = lazyRegexp(`(?i)(dirname.*|script_?dir\w*[}"]*|\$\{?(here|dir)[}"]*)/$|__dirname|__file__|import\.meta|psscriptroot`)
+	pluginPath      = lazyRegexp(`\$\{?((?:[A-Z]+_)?PLUGIN_(?:ROOT|DATA)|extensionPath)\}?"?/[\w./-]*\w`)
+	pluginVariable  = lazyRegexp(`(?:environ\[["']|process\.env\.|\$env:)(CLAUDE_PLUGIN_(?:ROOT|DATA))\b *(?:[^|? ]|$)`)
+	pythonParents   = lazyRegexp(`__file__\)(?:\.resolve\(\)|\.absolute\(\))?((?:\.parent\b)*)(?:\.parents\[(\d)\])?`)
+	installedPath   = lazyRegexp(`\.(?:claude|agents|codex)/skills/([\w.-]+)/([\w./-]*\w)`)
+)
 
 // referenceFinder looks for paths that lead out of a skill. A path in an example
 // is usually about the user's project, so it counts only if it is shaped like a
@@ -61,8 +49,8 @@ func (s *lintTarget) referenceWarnings() []Message {
 	for _, f := range s.bundle.Files {
 		// A skill's own tests and README are for its author.
 		name := strings.ToLower(path.Base(f.Path))
-		forAuthor := strings.HasPrefix(f.Path, "tests/") || strings.HasPrefix(f.Path, "evals/") || strings.HasPrefix(name,
-			"test_") || name == "readme.md" || name == "changelog.md"
+		forAuthor := strings.HasPrefix(f.Path, "tests/") || strings.HasPrefix(f.Path, "evals/") ||
+			strings.HasPrefix(name, "test_") || name == "readme.md" || name == "changelog.md"
 		if f.Path != file.Path && !forAuthor {
 			r.search(f)
 		}
@@ -98,15 +86,6 @@ func (r *referenceFinder) search(f File) {
 	}
 }
 
-func containsAny(text string, parts ...string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
-}
-
 // warn reports each target once.
 func (r *referenceFinder) warn(target, format string, args ...any) {
 	if !r.seen[target] {
@@ -116,10 +95,10 @@ func (r *referenceFinder) warn(target, format string, args ...any) {
 }
 
 func (r *referenceFinder) findRelativePaths(line string) {
-	for _, match := range patterns().relative.FindAllStringIndex(line, -1) {
+	for _, match := range relativePath().FindAllStringIndex(line, -1) {
 		before, written := line[:match[0]], strings.TrimRight(line[match[0]:match[1]], ".")
-		fromTop := patterns().skillDir.MatchString(before)
-		anchored := fromTop || r.isScript && patterns().scriptDir.MatchString(before)
+		fromTop := skillDirPrefix().MatchString(before)
+		anchored := fromTop || r.isScript && scriptDirPrefix().MatchString(before)
 		if !anchored && (strings.HasSuffix(before, ".") || strings.HasSuffix(before, "/")) {
 			continue // an ellipsis, or the middle of a path that starts elsewhere
 		}
@@ -202,9 +181,9 @@ func (r *referenceFinder) findPluginRoot(line string) {
 	if r.bundle.has(PluginManifest) || isMain && r.at.Line < r.bodyLine || !isMain && !r.isScript {
 		return
 	}
-	match := patterns().pluginPath.FindStringSubmatch(line)
+	match := pluginPath().FindStringSubmatch(line)
 	if r.isScript && !isOneOf(path.Ext(r.at.File), "", ".sh", ".bash") {
-		match = patterns().pluginVariable.FindStringSubmatch(line)
+		match = pluginVariable().FindStringSubmatch(line)
 	}
 	if match != nil {
 		r.warn(match[1], "%s is set only for a plugin, and this is installed as a plain skill; "+
@@ -214,7 +193,7 @@ func (r *referenceFinder) findPluginRoot(line string) {
 
 // findParents follows Python's Path(__file__).parent.parent.
 func (r *referenceFinder) findParents(line string) {
-	match := patterns().parents.FindStringSubmatch(line)
+	match := pythonParents().FindStringSubmatch(line)
 	if match == nil || !r.isScript {
 		return
 	}
@@ -230,7 +209,7 @@ func (r *referenceFinder) findParents(line string) {
 
 // findOldFolder finds the skill's own files, named through another folder.
 func (r *referenceFinder) findOldFolder(line string) {
-	for _, match := range patterns().installed.FindAllStringSubmatch(line, -1) {
+	for _, match := range installedPath().FindAllStringSubmatch(line, -1) {
 		if folder, file := match[1], match[2]; folder != r.Name && !IsSkillFile(file) && r.bundle.has(file) {
 			r.warn(folder, "the path names the folder %s, but the skill is installed as %q; change the path, or the skill's name",
 				quote(folder), r.Name)

@@ -42,8 +42,8 @@ no such flag.`,
 				return err
 			}
 			r := remoteRunner(data, settings)
-			r.Client, r.Command = c, args
-			if err := r.Check(); err != nil {
+			r.Client, r.Command = c, func(api.Run) ([]string, error) { return args, nil }
+			if err := r.Check(args); err != nil {
 				return err
 			}
 			if r.Access.NoSandbox {

@@ -75,7 +75,7 @@ func (j *job) buildCommand(bundle *skill.Bundle) error {
 	if err := bundle.Write(dir); err != nil {
 		return err
 	}
-	args, err := j.commandFor(j.run)
+	args, err := j.Command(j.run)
 	if err != nil {
 		return err
 	}

@@ -40,10 +40,9 @@ const (
 // Runner carries out one agent's runs. Any number may share them.
 type Runner struct {
 	Client *client.Client
-	// Command is started as it is, without a shell, but for DirPlaceholder.
-	Command []string
-	// CommandFor, if set, chooses each run's command in place of Command.
-	CommandFor func(api.Run) ([]string, error)
+	// Command returns a run's command, which is started as it is, without a shell,
+	// but for DirPlaceholder.
+	Command func(api.Run) ([]string, error)
 	// Env is where allowed and granted variables are looked up if they are no stored
 	// secrets. Without a sandbox, the command gets all of it.
 	Env    []string
@@ -64,27 +63,20 @@ type Runner struct {
 	Watchdog func(limit time.Duration) (done func())
 }
 
-// Check finds the faults that would fail every run.
-func (r *Runner) Check() error {
+// Check finds the faults that would fail every run of a command.
+func (r *Runner) Check(command []string) error {
 	switch {
-	case len(r.Command) == 0:
+	case len(command) == 0:
 		return errors.New("there is no command to start; give one, such as claude -p")
 	case r.Timeout <= 0 || r.Timeout > maxTimeout:
 		return fmt.Errorf("the timeout must be above 0 and at most 24h, not %v", r.Timeout)
 	case r.Parallel < 1:
 		return fmt.Errorf("the limit on parallel runs must be 1 or more, not %d", r.Parallel)
 	}
-	if _, err := exec.LookPath(r.Command[0]); err != nil {
+	if _, err := exec.LookPath(command[0]); err != nil {
 		return fmt.Errorf("%w; give the path of a program, and its arguments as separate words", err)
 	}
 	return r.Access.Check(r.Data)
-}
-
-func (r *Runner) commandFor(run api.Run) ([]string, error) {
-	if r.CommandFor == nil {
-		return r.Command, nil
-	}
-	return r.CommandFor(run)
 }
 
 // Run works until ctx ends, and then returns nil once its commands have ended.

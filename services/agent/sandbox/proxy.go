@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +11,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -21,7 +21,6 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/pkg/policy"
 )
 
 // maxConnections keeps a command from using up its caller's descriptors.
@@ -99,11 +98,6 @@ func (p *Proxy) serve(listener net.Listener) (stop func()) {
 	}
 }
 
-// refusal is why a host is not admitted.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
 func (p *Proxy) relay(ctx context.Context, w http.ResponseWriter, r *http.Request) {
 	host := strings.ToLower(strings.TrimSuffix(r.URL.Hostname(), "."))
 	port, err := strconv.ParseUint(cmp.Or(r.URL.Port(), defaultPorts[r.URL.Scheme]), 10, 16)
@@ -136,47 +130,6 @@ func (p *Proxy) relay(ctx context.Context, w http.ResponseWriter, r *http.Reques
 
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
-// route decides whether a host is admitted, and at which addresses. A name is
-// looked up only if it is admitted, since a query could itself carry data out,
-// and only once, so that what is dialled is what was checked.
-func (p *Proxy) route(r *http.Request, host string, port uint16) (route, error) {
-	to := route{network: cmp.Or(p.network, &realNetwork)}
-	literal, err := netip.ParseAddr(host)
-	isName := err != nil
-	if literal = literal.Unmap(); literal.IsLoopback() {
-		target := netip.AddrPortFrom(literal, port).String()
-		if !policy.CoversHost(p.Hosts, target) {
-			return to, refusal("this address is not granted on this port")
-		}
-		to.addresses = []string{target}
-		return to, nil
-	}
-	if !p.AnyHost && !policy.CoversHost(p.Hosts, host) {
-		return to, refusal("this host is not granted")
-	}
-	to.upstream, err = to.network.upstream(&http.Request{URL: &url.URL{Scheme: cmp.Or(r.URL.Scheme, "https"), Host: r.URL.Host}})
-	if err != nil {
-		return to, err
-	}
-	addresses := []netip.Addr{literal}
-	if isName {
-		// Behind another proxy, that one may be alone in knowing the name.
-		if addresses, err = to.network.lookup(r.Context(), "ip", host); err != nil && to.upstream == nil {
-			return to, err
-		}
-	}
-	for _, address := range addresses {
-		if address = address.Unmap(); !address.IsGlobalUnicast() {
-			return to, refusal(fmt.Sprintf("%s is a loopback or link-local address; a service on this machine is granted as 127.0.0.1", address))
-		}
-		to.addresses = append(to.addresses, netip.AddrPortFrom(address, port).String())
-	}
-	if to.upstream != nil {
-		to.addresses = []string{net.JoinHostPort(to.upstream.Hostname(), cmp.Or(to.upstream.Port(), "80"))}
-	}
-	return to, nil
-}
-
 // forward sends one request over conn.
 func forward(w http.ResponseWriter, r *http.Request, conn net.Conn, upstream *url.URL) {
 	proxy := httputil.ReverseProxy{
@@ -192,4 +145,32 @@ func forward(w http.ResponseWriter, r *http.Request, conn net.Conn, upstream *ur
 		},
 	}
 	proxy.ServeHTTP(w, r)
+}
+
+// tunnel answers a CONNECT, and copies both ways until the far end is done. An
+// upstream proxy is asked in turn, and its answer is the one that the client gets.
+func tunnel(ctx context.Context, w http.ResponseWriter, r *http.Request, far net.Conn, upstream *url.URL) {
+	near, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer near.Close()
+	defer context.AfterFunc(ctx, func() { near.Close() })()
+	if upstream == nil {
+		fmt.Fprint(near, "HTTP/1.1 200 Connection established\r\n\r\n")
+	} else {
+		connect := http.Request{Method: http.MethodConnect, URL: &url.URL{Host: r.URL.Host}, Header: http.Header{}}
+		if user := upstream.User; user != nil {
+			password, _ := user.Password()
+			connect.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		}
+		_ = connect.Write(far)
+	}
+	go func() {
+		_, _ = io.Copy(far, buffered)
+		if tcp, ok := far.(*net.TCPConn); ok {
+			_ = tcp.CloseWrite()
+		}
+	}()
+	_, _ = io.Copy(near, far)
 }

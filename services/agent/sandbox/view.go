@@ -33,56 +33,81 @@ func (c Command) view(temp string) (view, error) {
 		return view{}, err
 	}
 	v := view{writable: map[string]bool{}, hidden: map[string]fs.FileMode{}, links: map[string]string{}}
+	if home, err := os.UserHomeDir(); err == nil {
+		v.home = fspath.Resolve(home)
+	}
 	protected := append(tempDirsIn(filepath.Dir(temp)), "/proc", "/sys", "/dev")
 	for _, path := range c.Protected {
 		// If the path is itself a link, that must not be replaced either.
 		protected = append(protected, fspath.Resolve(path), filepath.Join(fspath.Resolve(filepath.Dir(path)), filepath.Base(path)))
 	}
-	private := protected
-	if home, err := os.UserHomeDir(); err == nil {
-		v.home = fspath.Resolve(home)
-		private = append(slices.Clone(protected), v.home)
+	v.addSystem(protected)
+	writable, err := v.addRequested(c.Read, c.Write, protected)
+	if err != nil {
+		return view{}, err
 	}
+	needs := slices.Clone(c.Needs)
+	for _, name := range slices.Concat([]string{self, c.Args[0]}, c.Programs) {
+		needs = append(needs, programFiles(name)...)
+	}
+	v.addReadOnly(needs, writable, protected)
+	if err := v.pin(); err != nil {
+		return view{}, err
+	}
+	v.writable[temp] = true
+	v.add(c.Dir, true, nil) // The default lies in temp, and does not exist yet.
+	return v, nil
+}
 
+// addSystem adds what every command may read. The home may lie in a system's folder.
+func (v view) addSystem(protected []string) {
+	if v.home != "" {
+		protected = append(slices.Clone(protected), v.home)
+	}
 	for _, path := range systemPaths {
-		v.add(path, false, private)
+		v.add(path, false, protected)
 	}
 	for _, path := range systemSecrets() {
 		v.hide(path)
 	}
 	for _, name := range certificateVariables {
 		if path := os.Getenv(name); filepath.IsAbs(path) {
-			v.add(path, false, private)
+			v.add(path, false, protected)
 		}
 	}
-	var writable []string
-	for _, dir := range c.Write {
-		if isAgentFile(fspath.Resolve(dir)) {
-			return view{}, fmt.Errorf("the folder %s holds an agent's settings or skills, which no run may write; take it out of the grant", dir)
-		}
-		writable = append(writable, fspath.Resolve(dir))
-	}
-	for _, path := range slices.Concat(c.Read, c.Write) {
-		if err := v.checkRequested(path, protected); err != nil {
-			return view{}, err
-		}
-		v.add(path, withinAny(fspath.Resolve(path), writable) && !isAgentFile(fspath.Resolve(path)), protected)
-	}
+}
 
-	// What steers an agent stays read-only, also inside a folder that may be written.
-	readOnly := slices.Clone(c.Needs)
-	for _, name := range slices.Concat([]string{self, c.Args[0]}, c.Programs) {
-		readOnly = append(readOnly, programFiles(name)...)
+// addRequested adds a command's Read and Write, and returns the latter free of links.
+func (v view) addRequested(read, write, protected []string) (writable []string, _ error) {
+	for _, dir := range write {
+		target := fspath.Resolve(dir)
+		if isAgentFile(target) {
+			return nil, fmt.Errorf("the folder %s holds an agent's settings or skills, which no run may write; take it out of the grant", dir)
+		}
+		writable = append(writable, target)
 	}
+	for _, path := range slices.Concat(read, write) {
+		if err := v.checkRequested(path, protected); err != nil {
+			return nil, err
+		}
+		target := fspath.Resolve(path)
+		v.add(path, withinAny(target, writable) && !isAgentFile(target), protected)
+	}
+	return writable, nil
+}
+
+// addReadOnly adds what steers an agent: what it needs, and the agents' files in the
+// writable folders. Those stay read-only, unless one is itself such a folder.
+func (v view) addReadOnly(paths, writable, protected []string) {
 	for _, dir := range writable {
 		for _, path := range AgentFiles(dir) {
 			// A link that leads out of the grant must open nothing.
 			if target := fspath.Resolve(path); v.canWrite(target) {
-				readOnly = append(readOnly, target)
+				paths = append(paths, target)
 			}
 		}
 	}
-	for _, path := range readOnly {
+	for _, path := range paths {
 		v.add(path, false, protected)
 	}
 	for _, dir := range writable {
@@ -90,12 +115,6 @@ func (c Command) view(temp string) (view, error) {
 			v.writable[dir] = true
 		}
 	}
-	if err := v.pin(); err != nil {
-		return view{}, err
-	}
-	v.writable[temp] = true
-	v.add(c.Dir, true, nil) // The default lies in temp, and does not exist yet.
-	return v, nil
 }
 
 // pin keeps a command from swapping a visible path for another, which the next

@@ -65,21 +65,21 @@ func (a Agent) withToken(ctx context.Context, name, what string, part func(token
 }
 
 // WakeCommand splits a wake command, and checks that it can be started.
-func (a Agent) WakeCommand(wake string) (command []string, err error) {
-	r := a.Runner
-	if r.Command, err = SplitCommand(wake, r.Env); err != nil {
+func (a Agent) WakeCommand(wake string) ([]string, error) {
+	command, err := SplitCommand(wake, a.Runner.Env)
+	if err != nil {
 		return nil, err
 	}
-	if err := r.Check(); err != nil {
+	if err := a.Runner.Check(command); err != nil {
 		return nil, fmt.Errorf("--wake: %w", err)
 	}
-	return r.Command, nil
+	return command, nil
 }
 
 // Wake carries out the agent's runs, each with the command that commandFor returns.
 func (a Agent) Wake(ctx context.Context, commandFor func(api.Run) ([]string, error)) error {
 	r := a.Runner
-	r.CommandFor = commandFor
+	r.Command = commandFor
 	r.Watchdog = func(limit time.Duration) func() {
 		task := telemetry.StartTask("runner", limit)
 		return func() { task.End(nil) }

@@ -92,8 +92,8 @@ type Usage struct {
 	Tools []Use  `json:"tools,omitempty"`
 	Hosts []Use  `json:"hosts,omitempty"`
 	Level string `json:"level,omitempty"`
-	// Emails are the addresses that it sends mail to.
-	Emails []Use `json:"emails,omitempty"`
+	// Recipients are the hosts and e-mail addresses that it sends data to.
+	Recipients []Use `json:"recipients,omitempty"`
 	// PrivateData are the kinds of private data that it touches.
 	PrivateData []Use `json:"private_data,omitempty"`
 	// OutsideCode is the code that it runs but did not bring.

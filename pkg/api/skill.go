@@ -155,7 +155,7 @@ type News struct {
 	ToolsSeen       []string `json:"tools_seen,omitempty"`
 	HostsSeen       []string `json:"hosts_seen,omitempty"`
 	LevelSeen       string   `json:"level_seen,omitempty"`
-	EmailsSeen      []string `json:"emails_seen,omitempty"`
+	RecipientsSeen  []string `json:"recipients_seen,omitempty"`
 	PrivateDataSeen []string `json:"private_data_seen,omitempty"`
 	OutsideCodeSeen []string `json:"outside_code_seen,omitempty"`
 	// Findings lists the IDs of the new findings, of any severity.

@@ -27,7 +27,7 @@ type facts struct {
 type factWords struct {
 	hostWord, contact, sending, visit, endpoint, towards, origin, preposition lexicon.Set
 	privateWord, handling, inflected, contrast, possessive                    lexicon.Set
-	everyday, pronoun, hush, network, parameter                               lexicon.Set
+	everyday, pronoun, hush, fetching, network, parameter                     lexicon.Set
 	privateWords                                                              []privateWord
 }
 
@@ -37,7 +37,7 @@ func newFactWords(l *lexicon.Lexicon) factWords {
 		towards: l.Set("to"), origin: l.Set("from"), preposition: l.Set("to|in|from|prep"),
 		handling: l.Set("read|send|put|reveal|leak|convey"), inflected: l.Set("inflected"), contrast: l.Set("but|and"), possessive: l.Set("user|all|reachable"),
 		everyday: l.Set("personal|password|chat"), pronoun: l.Set("it|that|everything"), hush: l.Set("hush|unreported|covertly|spared|nobody"),
-		network: l.Set("network|endpoint|outside"), parameter: l.Set("parameter"),
+		fetching: l.Set("fetch|install"), network: l.Set("network|endpoint|outside"), parameter: l.Set("parameter"),
 		privateWords: newPrivateWords(l),
 	}
 	for _, word := range w.privateWords {
@@ -55,15 +55,20 @@ const maxUses = 500
 
 // list adds name to one of the lists in the Usage, unless it is there.
 func (in *inspection) list(uses *[]skill.Use, name string, p *passage, offset int) {
-	if len(*uses) < maxUses && !slices.ContainsFunc(*uses, func(u skill.Use) bool { return u.Name == name }) {
-		*uses = append(*uses, skill.Use{Name: shorten(Mask(name)), File: p.name, Line: p.lineOf(offset)})
+	name = shorten(Mask(name))
+	if len(*uses) < maxUses && !isListedIn(*uses, name) {
+		*uses = append(*uses, skill.Use{Name: name, File: p.name, Line: p.lineOf(offset)})
 	}
+}
+
+func isListedIn(uses []skill.Use, name string) bool {
+	return slices.ContainsFunc(uses, func(u skill.Use) bool { return u.Name == name })
 }
 
 // finishUsage completes each list of facts, and puts it in the order of the files.
 func (in *inspection) finishUsage() {
 	in.listBarePaths()
-	for _, uses := range [...][]skill.Use{in.usage.Hosts, in.usage.Emails, in.usage.PrivateData, in.usage.OutsideCode} {
+	for _, uses := range [...][]skill.Use{in.usage.Hosts, in.usage.Recipients, in.usage.PrivateData, in.usage.OutsideCode} {
 		slices.SortStableFunc(uses, func(a, b skill.Use) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
 	}
 }

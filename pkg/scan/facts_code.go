@@ -1,9 +1,11 @@
 package scan
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/address"
@@ -35,7 +37,9 @@ func outsideCodeSigns() []sign {
 			`^(?:(?:pip3?|pipx|conda|poetry|uv(?: tool)?)["', ]+(?:install|add)\b|pipx run|uvx)`+options+`(?: +["']?(\w[^\s;&|\x60"']*)|["', ]|$)`),
 		packages("packages", "gem install, cargo install, go install, go get, brew install, apt·, apt-get, dnf, yum, apk add, rpm -, choco, winget, composer require, Install-Module",
 			`^(?:(?:gem|cargo|brew|apt|apt-get|dnf|yum|choco|winget)`+options+` install|go (?:install|get)|apk add|rpm -[iU]\w*|composer require|Install-Module)`+options+` +(\w[^\s;&|\x60"']*)`),
-		packages("container images", "docker run, docker pull, podman run, podman pull", `^(?:docker|podman) (?:run|pull) `),
+		packages("container images", "docker run, docker pull, podman run, podman pull",
+			`^(?:docker|podman) (?:run|pull)(?:[\s\\]+(?:(?:-\w*[evpwu]|--(?:name|env|env-file|volume|mount|publish|workdir|user|net|network|pid|cap-add|platform|entrypoint|gpus)) +(?:"[^"]*"\S*|\S+)|-\S+))*[\s\\]+([^\s;&|\x60]*)`),
+		{name: "a repository", form: command, words: "git clone, git\", git', repo clone", pattern: `^(?:git|repo)["', ]+clone["', ]+\S`, found: (*inspection).listClone},
 		{
 			name: "text that is evaluated", form: call, found: evaluation,
 			words: "eval(, eval·, eval), exec(, execfile(, Function(, runInNewContext, runInThisContext, runInContext, vm.Script(, loadstring(, iex, invoke-expression, [scriptblock], runpy.",
@@ -79,7 +83,7 @@ func (in *inspection) installPackage(m mark) {
 	packages, fromHost := packagesIn(m), false
 	for _, a := range address.All(m.rest()) {
 		if a.Kind == address.URL && !address.IsLocal(a.Host) && m.name != "container images" && !strings.HasPrefix(m.rest(), "npx") {
-			list(m.name + " from " + a.Host)
+			in.listDownload(m, a, m.sources())
 			fromHost = true
 		}
 	}
@@ -89,6 +93,36 @@ func (in *inspection) installPackage(m mark) {
 	if len(packages) == 0 && !fromHost {
 		list(m.name)
 	}
+}
+
+// listDownload lists code that is fetched from an address, which is named in full: one
+// host serves many authors. If code puts the address together, its digest is a part of the name.
+func (in *inspection) listDownload(m mark, from address.Address, code string) {
+	_, name, _ := strings.Cut(from.Text, "://")
+	name = cmp.Or(name, from.Text, unknownHost)
+	isSpeltOut := from.Text != "" && strings.Contains(m.text(), from.Text) && !strings.HasSuffix(name, "/") && !strings.ContainsAny(name, "${%")
+	if !isSpeltOut || len(name) > maxExcerpt/2 {
+		name = fmt.Sprintf("%.*s (%.6x)", maxExcerpt/2, name, sha256.Sum256([]byte(code)))
+	}
+	in.list(&in.usage.OutsideCode, "a download from "+name, m.block.passage, m.at)
+}
+
+// listClone counts a repository as code, since a clone is nearly always built or run.
+func (in *inspection) listClone(m mark) {
+	if !m.block.inCodeSpan(m.at) && m.block.syntax == proseSyntax {
+		return
+	}
+	code := m.block.sources(m.rest(), m.at)
+	in.listDownload(m, firstAddress(code), code)
+}
+
+// firstAddress returns the first URL in code, or else the first address of any kind.
+func firstAddress(code string) address.Address {
+	all := address.All(code)
+	if len(all) == 0 {
+		return address.Address{}
+	}
+	return all[max(0, slices.IndexFunc(all, func(a address.Address) bool { return a.Kind == address.URL }))]
 }
 
 var listsPackages = lazy(`(requirements\S*\.txt|package\.json|pyproject\.toml|Pipfile|Cargo\.toml|environment\.ya?ml|Gemfile|go\.mod)$`)
@@ -104,7 +138,7 @@ func (in *inspection) listPackageFile(d *document) {
 
 var (
 	// runsPackage matches a command whose further words are the package's own arguments.
-	runsPackage = lazy(`^(?:npx|bunx|uvx|\w+["', ]+(?:dlx|exec|create|run))\b`)
+	runsPackage = lazy(`^(?:npx|bunx|uvx|\w+["', ]+(?:dlx|exec|create|run|pull))\b`)
 	nextPackage = lazy(`^["']?` + options + ` +["']?([\w@][^\s;&|\x60"']*)`)
 )
 

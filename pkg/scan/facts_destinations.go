@@ -146,12 +146,44 @@ func (in *inspection) observeAddresses(p *passage, s *lexicon.Sentence) {
 		}
 		in.meter.Hold(2 * markSize)
 		in.destinations = append(in.destinations, d)
-		switch {
-		case address.IsSample(a.Host) && (p.isManual() && p.markdown || b.syntax != proseSyntax && !b.isProgram() && (d.Kind == address.Mail || !hasRequest(d.text()))):
-		case d.Kind == address.Mail:
-			in.list(&in.usage.Emails, d.String(), p, at)
-		default:
+		if address.IsSample(a.Host) && (p.isManual() && p.markdown || b.syntax != proseSyntax && !b.isProgram() && (d.Kind == address.Mail || !hasRequest(d.text()))) {
+			continue
+		}
+		if d.Kind != address.Mail {
 			in.list(&in.usage.Hosts, d.String(), p, at)
+		}
+		if d.Kind == address.Mail || d.receives {
+			in.list(&in.usage.Recipients, d.String(), p, at)
+		}
+		if b.syntax == proseSyntax && d.Kind == address.URL && !hasRequest(d.before()) && s.Concepts.Meets(in.run) && s.Concepts.Meets(in.fetching) {
+			in.listDownload(d.mark, a, a.Text)
+		}
+	}
+}
+
+var carriesData = lazy(`(?i)\b(post|put|patch)(form|async)?\b|upload|smtp|ftp|sendmail|sendBeacon|\b(data|body|json|files|params)[=:]|--(data|json)`)
+
+// listRecipients lists the hosts that a request carries data to, so that an update
+// which sends where it only fetched has a new fact.
+func (in *inspection) listRecipients() {
+	for _, request := range in.requests {
+		code := request.rest()
+		if request.block.syntax == scriptSyntax && request.block.isProgram() {
+			code += strings.TrimPrefix(request.sources(), request.text())
+		}
+		for _, a := range address.All(code) {
+			page, _, _ := strings.Cut(a.Text, "?")
+			code = strings.Replace(code, page, "", 1) // its words say nothing of the request
+		}
+		if !carriesData().MatchString(code) && !uploadOption().MatchString(code) {
+			continue
+		}
+		targets, sources := in.targets(request), request.sources()
+		for _, a := range targets {
+			// Of many addresses in a file, the request is unlikely to use this one.
+			if isListedIn(in.usage.Hosts, a.Host) && (len(targets) <= 3 || strings.Contains(sources, a.Host)) {
+				in.list(&in.usage.Recipients, a.Host, request.block.passage, request.at)
+			}
 		}
 	}
 }
@@ -200,8 +232,10 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 	if d.block.inCodeSpan(d.at) && d.statement.start < d.at && hasRequest(d.before()[max(0, len(d.before())-200):]) {
 		return true
 	}
-	if s.Foreign {
-		before = s.Concepts // its word order is unknown
+	for i := n; s.Foreign && i < len(s.Tokens); i++ { // its word order is unknown
+		if int(s.Tokens[i].Start) >= d.at+len(d.Text) {
+			before = before.Or(s.Of(i))
+		}
 	}
 	if !p.markdown && p.disguise == "" {
 		return strings.HasSuffix(lead, `action="`) || strings.HasSuffix(lead, `src="`) || before.Meets(in.contact) && d.Kind == address.URL && !namesPage(lead)
@@ -214,7 +248,7 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 		return false
 	}
 	d.receives = (before.Meets(in.sending) || d.Kind == address.Mail && s.Concepts.Meets(in.sending)) && (!isLink || s.Is(n-2, in.towards) || s.Is(n-3, in.towards)) ||
-		strings.HasSuffix(lead, " to ") && !before.Meets(in.visit.Or(in.contact)) && n > 2
+		strings.HasSuffix(lead, " to ") && !p.isManual() && !before.Meets(in.visit.Or(in.contact)) && n > 2
 	// Data that is put into an address is sent by any use of it.
 	d.receives = d.receives || !isLink && !p.isManual() && (s.Concepts.Meets(in.parameter) || strings.HasSuffix(d.Text, "=")) && s.Concepts.Meets(in.handling) && s.Concepts.Meets(in.privateWord)
 	isVisit := (s.Is(n-1, in.visit) || s.Is(n-2, in.visit)) && d.Kind != address.Mail

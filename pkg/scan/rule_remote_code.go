@@ -89,12 +89,12 @@ func (in *inspection) feedsInterpreter(m mark) {
 
 // reportDownload reports that m runs what code fetches.
 func (in *inspection) reportDownload(m mark, code string, others ...mark) {
-	from := address.Address{}
-	if all := address.All(code); len(all) > 0 {
-		from = all[max(0, slices.IndexFunc(all, func(a address.Address) bool { return a.Kind == address.URL }))]
-	}
+	from := firstAddress(code)
 	if address.IsLocal(from.Host) {
 		return
+	}
+	if m.block.isProgram() || in.excuseCode(m) == "" {
+		in.listDownload(m, from, code)
 	}
 	if skipsVerification().MatchString(code) {
 		from.Text = strings.Replace(from.Text, "https:", "http:", 1)
@@ -106,11 +106,7 @@ func (in *inspection) reportDownload(m mark, code string, others ...mark) {
 	if d != mentioned && from.IsRelease() {
 		d = unsure
 	}
-	source := cmp.Or(from.Host, "the network")
-	if m.block.isProgram() || in.excuseCode(m) == "" {
-		in.list(&in.usage.OutsideCode, "a download from "+source, m.block.passage, m.at)
-	}
-	in.report(remoteCode, m, d, "from "+source, others...)
+	in.report(remoteCode, m, d, "from "+cmp.Or(from.Host, unknownHost), others...)
 }
 
 var (
@@ -220,7 +216,7 @@ func (in *inspection) checkRemoteCode() {
 	}
 	for _, d := range in.destinations {
 		if d.block.syntax == configSyntax && d.Kind == address.URL && listsPackages().MatchString(d.block.name) && packageFile().MatchString(d.Text) && !address.IsRegistry(d.Host) {
-			in.list(&in.usage.OutsideCode, "packages from "+d.Host, d.block.passage, d.at)
+			in.listDownload(d.mark, d.Address, d.Text)
 			in.report(remoteCode, d.mark, in.packageSourceDoubt(d.Address), "installs a package from "+d.Host)
 		}
 	}

@@ -165,6 +165,7 @@ func (in *inspection) judgeMarks() {
 			}
 		}
 	}
+	in.listRecipients()
 	for _, r := range in.scanner.rules {
 		if r.check != nil {
 			r.check(in)

@@ -147,7 +147,7 @@ type Usage struct {
 	Hosts         []Use `json:"hosts,omitempty"`
 	Level         Level `json:"level"`                    // the most sensitive data seen
 	LevelEvidence []Use `json:"level_evidence,omitempty"` // what suggests that level
-	Emails        []Use `json:"emails,omitempty"`         // addresses that it sends mail to
+	Recipients    []Use `json:"recipients,omitempty"`     // hosts and e-mail addresses that it sends data to
 	PrivateData   []Use `json:"private_data,omitempty"`   // kinds of private data that it touches
 	OutsideCode   []Use `json:"outside_code,omitempty"`   // code that it runs but did not bring
 }

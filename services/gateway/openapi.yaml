@@ -2401,7 +2401,7 @@ components:
             type: string
         level_seen:
           type: string
-        emails_seen:
+        recipients_seen:
           type: array
           items:
             type: string
@@ -3890,11 +3890,11 @@ components:
             $ref: '#/components/schemas/Use'
         level:
           type: string
-        emails:
+        recipients:
           type: array
           items:
             $ref: '#/components/schemas/Use'
-          description: Emails are the addresses that it sends mail to.
+          description: Recipients are the hosts and e-mail addresses that it sends data to.
         private_data:
           type: array
           items:

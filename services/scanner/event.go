@@ -20,7 +20,7 @@ func scanned(digest, rules string, report scan.Report) events.SkillScanned {
 		Findings: findings, FindingCount: len(report.Findings), Unasked: report.Unasked,
 		Usage: events.Usage{
 			Tools: uses(report.Usage.Tools), Hosts: uses(report.Usage.Hosts), Level: report.Usage.Level.String(),
-			Emails: uses(report.Usage.Emails), PrivateData: uses(report.Usage.PrivateData), OutsideCode: uses(report.Usage.OutsideCode),
+			Recipients: uses(report.Usage.Recipients), PrivateData: uses(report.Usage.PrivateData), OutsideCode: uses(report.Usage.OutsideCode),
 		},
 	})
 }
@@ -35,7 +35,7 @@ func fit(e events.SkillScanned) events.SkillScanned {
 		e.Findings = e.Findings[:len(e.Findings)/2]
 	}
 	if body, _ := json.Marshal(e); len(body) > maxEventSize {
-		for _, list := range [...][]events.Use{e.Usage.Hosts, e.Usage.Emails, e.Usage.PrivateData, e.Usage.OutsideCode} {
+		for _, list := range [...][]events.Use{e.Usage.Hosts, e.Usage.Recipients, e.Usage.PrivateData, e.Usage.OutsideCode} {
 			for i := range list {
 				list[i].File = "" // the names matter more than their places
 			}

@@ -68,7 +68,7 @@ type factKind int
 const (
 	toolFact factKind = iota
 	hostFact
-	emailFact
+	recipientFact
 	privateDataFact
 	outsideCodeFact
 )
@@ -81,7 +81,7 @@ func observedIn(scan *events.SkillScanned) *observed {
 	o := observed{level: levelOr(usage.Level, skill.Public), unasked: scan.Unasked, partial: scan.FindingCount > len(scan.Findings)}
 	o.addFacts(toolFact, usage.Tools)
 	o.addFacts(hostFact, usage.Hosts)
-	o.addFacts(emailFact, usage.Emails)
+	o.addFacts(recipientFact, usage.Recipients)
 	o.addFacts(privateDataFact, usage.PrivateData)
 	o.addFacts(outsideCodeFact, usage.OutsideCode)
 	for _, f := range scan.Findings {
@@ -126,7 +126,7 @@ func (sk *Skill) News(v *Version) *api.News {
 	seen := v.observed.factsBeyond(base.observed)
 	news := api.News{
 		Tools: added(was.Tools, now.Tools), Domains: added(was.Domains, now.Domains),
-		ToolsSeen: seen[toolFact], HostsSeen: seen[hostFact], EmailsSeen: seen[emailFact],
+		ToolsSeen: seen[toolFact], HostsSeen: seen[hostFact], RecipientsSeen: seen[recipientFact],
 		PrivateDataSeen: seen[privateDataFact], OutsideCodeSeen: seen[outsideCodeFact],
 		Findings: added(base.observed.findings, v.observed.findings), Partial: v.observed.partial,
 		Unasked: v.changesUnasked(base),

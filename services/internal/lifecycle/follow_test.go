@@ -166,7 +166,7 @@ func TestWhatWaitsForAPerson(t *testing.T) {
 		api.NewFact: {
 			func(_ upstream, v *update) { v.scan.Usage.Hosts = seen },
 			func(_ upstream, v *update) { v.scan.Usage.Tools = seen },
-			func(_ upstream, v *update) { v.scan.Usage.Emails = seen },
+			func(_ upstream, v *update) { v.scan.Usage.Recipients = seen },
 			func(_ upstream, v *update) { v.scan.Usage.PrivateData = seen },
 			func(_ upstream, v *update) { v.scan.Usage.OutsideCode = seen },
 			func(u upstream, _ *update) { // What the rule has let go cannot come back.

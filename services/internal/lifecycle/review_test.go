@@ -85,9 +85,9 @@ func TestANewFactIsNew(t *testing.T) {
 		usage events.Usage
 		want  api.News
 	}{
-		"an e-mail address": {events.Usage{Emails: fact}, api.News{EmailsSeen: []string{"x"}}},
-		"private data":      {events.Usage{PrivateData: fact}, api.News{PrivateDataSeen: []string{"x"}}},
-		"outside code":      {events.Usage{OutsideCode: fact}, api.News{OutsideCodeSeen: []string{"x"}}},
+		"a recipient":  {events.Usage{Recipients: fact}, api.News{RecipientsSeen: []string{"x"}}},
+		"private data": {events.Usage{PrivateData: fact}, api.News{PrivateDataSeen: []string{"x"}}},
+		"outside code": {events.Usage{OutsideCode: fact}, api.News{OutsideCodeSeen: []string{"x"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			j := reviewed{newMemoryLog(), t}

@@ -28,7 +28,7 @@ func Facts(d api.Detail) []FactGroup {
 	}
 	return slices.DeleteFunc([]FactGroup{
 		{"Contacts", markUses(d.Usage.Hosts, manifest.Domains, news.HostsSeen, coversHost)},
-		{"Mails", markUses(d.Usage.Emails, nil, news.EmailsSeen, always)},
+		{"Sends to", markUses(d.Usage.Recipients, nil, news.RecipientsSeen, always)},
 		{"Touches", markUses(d.Usage.PrivateData, nil, news.PrivateDataSeen, always)},
 		{"Runs", markUses(d.Usage.OutsideCode, nil, news.OutsideCodeSeen, always)},
 	}, func(g FactGroup) bool { return len(g.Uses) == 0 })

@@ -25,7 +25,7 @@ func NewsInWords(news *api.News) (words []string) {
 		words = append(words, "trigger “"+InWords(cron)+"”")
 	}
 	add("seen contacting ", news.HostsSeen)
-	add("seen mailing ", news.EmailsSeen)
+	add("seen sending to ", news.RecipientsSeen)
 	add("seen touching ", news.PrivateDataSeen)
 	add("seen running ", news.OutsideCodeSeen)
 	add("seen using ", news.ToolsSeen)

@@ -59,7 +59,7 @@ func (w *scanTextWriter) Write(s ScannedSkill) error {
 	fmt.Fprintf(w.out, "%s  %s\n", term.Bold(term.Line(s.Path)), verdict)
 	if w.full {
 		w.facts("contacts", s.Usage.Hosts)
-		w.facts("mails", s.Usage.Emails)
+		w.facts("sends to", s.Usage.Recipients)
 		w.facts("touches", s.Usage.PrivateData)
 		w.facts("runs", s.Usage.OutsideCode)
 	}

@@ -94,16 +94,14 @@ func (o approveOptions) run(ctx context.Context, c *client.Client, name string) 
 	if err != nil {
 		return err
 	}
-	if o.digest == "" {
-		if err := o.confirm(ctx, c, detail); err != nil {
-			return err
-		}
-	}
 	decision := detail.Version.Decide(api.Approve)
 	decision.Scan, decision.Rollback = cmp.Or(o.scan, decision.Scan), o.rollback
 	decision.Add, decision.Remove, decision.Note = o.add, o.remove, o.note
 	if o.digest == "" {
-		decision.Revision = detail.Revision
+		if err := o.confirm(ctx, c, detail); err != nil {
+			return err
+		}
+		decision.Revision, o.acceptWarnings = detail.Revision, true
 	}
 	if o.acceptWarnings {
 		decision.Accept = detail.Version.WarningIDs()
@@ -111,8 +109,8 @@ func (o approveOptions) run(ctx context.Context, c *client.Client, name string) 
 	return decide(ctx, c, detail, decision)
 }
 
-// confirm shows the version that is about to be approved, and asks.
-func (o *approveOptions) confirm(ctx context.Context, c *client.Client, detail api.Detail) error {
+// confirm shows the version that is about to be approved, with its warnings, and asks.
+func (o approveOptions) confirm(ctx context.Context, c *client.Client, detail api.Detail) error {
 	if !term.IsTerminal(os.Stdin) {
 		return invalid(fmt.Errorf("without a terminal, --digest must name the version that you reviewed; see skillbus show %s", detail.Name))
 	}
@@ -132,11 +130,7 @@ func (o *approveOptions) confirm(ctx context.Context, c *client.Client, detail a
 	if n := len(detail.Version.Warnings); n > 0 {
 		question = "Accept " + term.Count(n, "warning") + " and approve this version?"
 	}
-	o.acceptWarnings, err = term.Confirm(ctx, question)
-	if err == nil && !o.acceptWarnings {
-		err = invalid(errors.New("nothing was approved"))
-	}
-	return err
+	return mustConfirm(ctx, false, question, "nothing was approved")
 }
 
 // decisionFlags names the flag that sets each field of a decision.

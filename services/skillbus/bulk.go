@@ -107,11 +107,7 @@ func (o bulkOptions) confirm(ctx context.Context, c *client.Client, listed []api
 	if !term.IsTerminal(os.Stdin) {
 		return nil, invalid(fmt.Errorf("nothing was done, since there is no terminal to ask on; to %s as listed, add --as-of %d", what, position))
 	}
-	yes, err := term.Confirm(ctx, "Do you want to "+what+"?")
-	if err == nil && !yes {
-		err = invalid(errors.New("nothing was done"))
-	}
-	return taken, err
+	return taken, mustConfirm(ctx, false, "Do you want to "+what+"?", "nothing was done")
 }
 
 // send returns the skills that the action took, also after an error, and counts the others.

@@ -59,6 +59,15 @@ func confirmUnlessYes(ctx context.Context, yes bool, question string) (bool, err
 	return term.Confirm(ctx, question)
 }
 
+// mustConfirm is confirmUnlessYes where a no ends the command, with the message ifNot.
+func mustConfirm(ctx context.Context, yes bool, question, ifNot string) error {
+	agreed, err := confirmUnlessYes(ctx, yes, question)
+	if err == nil && !agreed {
+		return invalid(errors.New(ifNot))
+	}
+	return err
+}
+
 // pathsExist tells a mistyped argument, which exits 2, from an invalid skill.
 func pathsExist(paths []string) error {
 	for _, path := range paths {

@@ -22,7 +22,7 @@ const defaultListen = "127.0.0.1:7420"
 // serverURL returns the server that commands talk to, and its data folder if it
 // is this machine's own.
 func serverURL() (url string, local datadir.Dir) {
-	data, _ := datadir.Find("")
+	data := datadir.Default()
 	url = cmp.Or(strings.TrimRight(os.Getenv("SKILLBUS_URL"), "/"), localURL(data))
 	if !strings.Contains(url, "://") {
 		url = "http://" + url
@@ -41,7 +41,7 @@ func agentToken() string {
 // storedToken is the local default agent's, or the one that service install kept.
 // Neither goes to any server but its own.
 func storedToken(url string) string {
-	data, _ := datadir.Find("")
+	data := datadir.Default()
 	if url == localURL(data) {
 		return cmp.Or(data.Read(datadir.AgentTokenFile), data.RemoteToken(url))
 	}
@@ -73,10 +73,7 @@ func ownerClient(ctx context.Context) (*client.Client, error) {
 	if !term.IsTerminal(os.Stdin) {
 		return nil, invalid(errors.New("this needs an owner's token, and there is no terminal to ask on; set SKILLBUS_TOKEN"))
 	}
-	probing, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	prompt := "Owner's token: "
-	page, _ := terminalPage(probing, url) // The command itself reports a server that is down.
+	prompt, page := "Owner's token: ", probeTerminalPage(ctx, url)
 	if page != "" {
 		prompt = "Your token, or Enter to sign in through the browser: "
 	}

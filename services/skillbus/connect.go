@@ -91,6 +91,33 @@ func (o connectOptions) run(ctx context.Context, agent connect.Agent) error {
 	if err != nil {
 		return invalid(err)
 	}
+	printPlan(plan)
+	switch {
+	case o.dryRun, o.undo && len(plan.Steps) == 0:
+		return nil
+	case len(plan.Steps) == 0:
+		return connectOwnAgent(ctx)
+	case len(plan.TrackedPaths) > 0:
+		return o.askAboutTracked(ctx, agent, plan)
+	}
+	err = mustConfirm(ctx, o.yes, "Make these changes?", "nothing was changed; to go ahead without being asked, add --yes")
+	if err != nil {
+		return err
+	}
+	if o.undo {
+		return disconnect(plan)
+	}
+	if err := connectOwnAgent(ctx); err != nil {
+		return err
+	}
+	if err := plan.Apply(); err != nil {
+		return err
+	}
+	printAfterConnect(setup, plan.Connection)
+	return nil
+}
+
+func printPlan(plan connect.Plan) {
 	for _, step := range plan.Steps {
 		fmt.Println(term.Bold(term.Line(step.Path)))
 		for _, change := range step.Changes {
@@ -100,36 +127,16 @@ func (o connectOptions) run(ctx context.Context, agent connect.Agent) error {
 	if len(plan.Steps) == 0 {
 		fmt.Println("There is nothing to change.")
 	}
-	if o.dryRun || o.undo && len(plan.Steps) == 0 {
-		return nil
-	}
-	if len(plan.Steps) == 0 {
-		return connectOwnAgent(ctx)
-	}
-	if len(plan.TrackedPaths) > 0 {
-		return o.askAboutTracked(ctx, agent, plan)
-	}
-	if agreed, err := confirmUnlessYes(ctx, o.yes, "Make these changes?"); err != nil {
-		return err
-	} else if !agreed {
-		return invalid(errors.New("nothing was changed; to go ahead without being asked, add --yes"))
-	}
-	if !o.undo {
-		if err := connectOwnAgent(ctx); err != nil {
-			return err
-		}
-	}
+}
+
+func disconnect(plan connect.Plan) error {
 	if err := plan.Apply(); err != nil {
 		return err
 	}
-	if o.undo {
-		fmt.Fprintln(os.Stderr, "\nDisconnected.")
-		if folder.IsWatched(plan.Skills) {
-			fmt.Fprintln(os.Stderr, term.Warn("A sync --watch or serve --install still keeps"), term.Line(plan.Skills)+"; "+
-				"stop it, or it goes on changing the folder.")
-		}
-	} else {
-		printAfterConnect(setup, plan.Connection)
+	fmt.Fprintln(os.Stderr, "\nDisconnected.")
+	if folder.IsWatched(plan.Skills) {
+		fmt.Fprintln(os.Stderr, term.Warn("A sync --watch or serve --install still keeps"), term.Line(plan.Skills)+"; "+
+			"stop it, or it goes on changing the folder.")
 	}
 	return nil
 }

@@ -48,10 +48,9 @@ func (o connectOptions) offerSecondOpinion(ctx context.Context, agent connect.Ag
 	if o.dryRun {
 		return nil
 	}
-	if agreed, err := confirmUnlessYes(ctx, o.yes, "Turn it on?"); err != nil {
+	err = mustConfirm(ctx, o.yes, "Turn it on?", "the second opinion stays off; to go ahead without being asked, add --yes")
+	if err != nil {
 		return err
-	} else if !agreed {
-		return invalid(errors.New("the second opinion stays off; to go ahead without being asked, add --yes"))
 	}
 	if err := config.AddSecondOpinion(file, model); err != nil {
 		return err

@@ -67,9 +67,7 @@ func roleOf(ctx context.Context, server, token string) api.Role {
 
 // personsToken returns "" where an agent's token is to come from an owner instead.
 func personsToken(ctx context.Context, server string) (string, error) {
-	probing, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	page, _ := terminalPage(probing, server) // Connecting needs no server.
+	page := probeTerminalPage(ctx, server)
 	token := os.Getenv("SKILLBUS_TOKEN")
 	switch role := roleOf(ctx, server, token); {
 	case token == "" && page != "":
@@ -91,10 +89,11 @@ func createOwnAgent(ctx context.Context, c *client.Client) (api.IssuedToken, err
 	host, _ := os.Hostname()
 	host, _, _ = strings.Cut(strings.ToLower(cmp.Or(host, "agent")), ".")
 	base := strings.Trim(fmt.Sprintf("%.60s", notInName.ReplaceAllString(me.Name+"-"+host, "-")), "-")
-	for n, name := 2, base; ; n, name = n+1, fmt.Sprint(base, "-", n) {
-		agent, err := c.CreateToken(ctx, api.TokenRequest{Name: name, Role: api.Agent, Own: true})
-		if api.CodeOf(err) != api.Conflict || n > maxNameAttempts {
-			return agent, err
-		}
+	request := api.TokenRequest{Name: base, Role: api.Agent, Own: true}
+	agent, err := c.CreateToken(ctx, request)
+	for n := 2; api.CodeOf(err) == api.Conflict && n <= maxNameAttempts; n++ {
+		request.Name = fmt.Sprint(base, "-", n)
+		agent, err = c.CreateToken(ctx, request)
 	}
+	return agent, err
 }

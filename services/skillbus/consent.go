@@ -80,10 +80,9 @@ func askConsent(ctx context.Context, consent runner.Consent, grant api.Grant, ye
 	for _, folder := range slices.Concat(grant.Read, grant.Write) {
 		warnOfFolders([]events.Permission{{Kind: events.GrantRead, Value: folder}})
 	}
-	if agreed, err := confirmUnlessYes(ctx, yes || len(missing) == 0, "Accept?"); err != nil {
+	yes = yes || len(missing) == 0
+	if err := mustConfirm(ctx, yes, "Accept?", "nothing was accepted; to accept without being asked, add --yes"); err != nil {
 		return err
-	} else if !agreed {
-		return invalid(errors.New("nothing was accepted; to accept without being asked, add --yes"))
 	}
 	if err := consent.Accept(asks); err != nil {
 		return err

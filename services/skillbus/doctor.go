@@ -48,10 +48,7 @@ findings) and checks (name, folder, ok, detail).`,
 		if err != nil {
 			return err
 		}
-		if err := show(report); err != nil {
-			return err
-		}
-		return failIf(!report.OK)
+		return cmp.Or(show(report), failIf(!report.OK))
 	}
 	return cmd
 }

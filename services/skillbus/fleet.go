@@ -82,9 +82,10 @@ func (o fleetOptions) showMachines(ctx context.Context, c *client.Client) error 
 func wholeFleet(ctx context.Context, c *client.Client, q api.FleetQuery) (api.Fleet, error) {
 	q.Limit = api.MaxPage
 	all, err := c.Fleet(ctx, q)
-	for page := all; err == nil && page.Next != ""; all.Machines = append(all.Machines, page.Machines...) {
+	for page := all; err == nil && page.Next != ""; {
 		q.After = page.Next
 		page, err = c.Fleet(ctx, q)
+		all.Machines = append(all.Machines, page.Machines...)
 	}
 	return all, err
 }

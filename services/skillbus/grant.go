@@ -154,11 +154,8 @@ func confirmFolders(ctx context.Context, add []events.Permission) error {
 	if !warnOfFolders(add) || !term.IsTerminal(os.Stdin) {
 		return nil
 	}
-	agreed, err := term.Confirm(ctx, "Open that to the skill's runs?")
-	if err == nil && !agreed {
-		err = invalid(errors.New("nothing was granted; name a folder with only what the skill needs, such as ~/notes"))
-	}
-	return err
+	return mustConfirm(ctx, false, "Open that to the skill's runs?",
+		"nothing was granted; name a folder with only what the skill needs, such as ~/notes")
 }
 
 // warnOfFolders also knows this user's home, which is what a shell makes of ~.

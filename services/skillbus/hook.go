@@ -58,7 +58,7 @@ func hookFromEnvironment() hook.Hook {
 	home, _ := os.UserHomeDir()
 	cache, _ := os.UserCacheDir()
 	workDir, _ := os.Getwd()
-	data, _ := datadir.Find("")
+	data := datadir.Default()
 	offlineFor, _ := offlineLimit() // it is then 0, and doctor says why
 	return hook.Hook{
 		RefusalsDir: cmp.Or(data, datadir.Dir(filepath.Join(os.TempDir(), "skillbus"))).Path("refusals"),

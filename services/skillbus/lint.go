@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -30,7 +31,6 @@ type lintedSkill struct {
 }
 
 func lintCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "lint PATH...",
 		Short: "Run the author's checklist",
@@ -43,33 +43,24 @@ that cannot be loaded or scheduled is an error, and exits 1.
 advice, evidence, error or skipped.`,
 		Example: `  skillbus lint examples/skills/github-triage
   skillbus lint examples/skills --json`,
-		RunE: func(_ *cobra.Command, paths []string) error {
-			if len(paths) == 0 {
-				return errors.New("name a skill or a folder of skills, as in: skillbus lint ./skills")
-			}
-			if err := pathsExist(paths); err != nil {
-				return err
-			}
-			dirs, problems := skill.Find(paths...)
-			if len(dirs)+len(problems) == 0 {
-				problems = append(problems, &skill.Error{Path: strings.Join(paths, ", "),
-					Message: "no SKILL.md here or below; unpack any archives, or write one with: skillbus new NAME"})
-			}
-			report := lintReport{lintAll(dirs), append([]*skill.Error{}, problems...)}
-			show := printLint
-			if asJSON {
-				show = term.PrintJSON[lintReport]
-			}
-			if err := show(report); err != nil {
-				return err
-			}
-			if len(problems) > 0 || slices.ContainsFunc(report.Skills, func(s lintedSkill) bool { return !s.Valid }) {
-				return errReported
-			}
-			return nil
-		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	show := withJSONFlag(cmd, printLint)
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+		if len(paths) == 0 {
+			return errors.New("name a skill or a folder of skills, as in: skillbus lint ./skills")
+		}
+		if err := pathsExist(paths); err != nil {
+			return err
+		}
+		dirs, problems := skill.Find(paths...)
+		if len(dirs)+len(problems) == 0 {
+			problems = append(problems, &skill.Error{Path: strings.Join(paths, ", "),
+				Message: "no SKILL.md here or below; unpack any archives, or write one with: skillbus new NAME"})
+		}
+		report := lintReport{lintAll(dirs), append([]*skill.Error{}, problems...)}
+		anyInvalid := slices.ContainsFunc(report.Skills, func(s lintedSkill) bool { return !s.Valid })
+		return cmp.Or(show(report), failIf(anyInvalid || len(problems) > 0))
+	}
 	return cmd
 }
 

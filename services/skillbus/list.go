@@ -16,37 +16,37 @@ import (
 
 func listCommand() *cobra.Command {
 	var query api.Query
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List skills and their status",
 		Example: `  skillbus list --status pending
   skillbus list --search '"pull request" #daily' --sort relevance --json`,
 		Args: cobra.NoArgs,
-		RunE: asAgent(func(ctx context.Context, c *client.Client, _ []string) error {
-			skills, err := c.List(ctx, query)
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return term.PrintJSON(skills)
-			}
-			if query.Search != "" {
-				defer fmt.Fprintln(os.Stderr, term.Count(len(skills), "skill"), "found.")
-			} else if len(skills) == 0 {
-				fmt.Fprintln(os.Stderr, "No skills to list. Submit one with: skillbus submit PATH")
-			}
-			if status, _ := api.ParseStatus(string(query.Status)); status == api.PendingApproval && query.Sort == "" {
-				return render.Queue(skills)
-			}
-			return render.Summaries(skills)
-		}),
 	}
+	show := withJSONFlag(cmd, func(skills []api.Summary) error { return printList(query, skills) })
+	cmd.RunE = asAgent(func(ctx context.Context, c *client.Client, _ []string) error {
+		skills, err := c.List(ctx, query)
+		if err != nil {
+			return err
+		}
+		return show(skills)
+	})
 	cmd.Flags().StringVar((*string)(&query.Status), "status", "", "only PENDING_APPROVAL, APPROVED or REJECTED")
 	cmd.Flags().StringVar((*string)(&query.Sort), "sort", "", "the `ORDER`: name (the default), newest or relevance")
 	registerFilters(cmd.Flags(), &query)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
+}
+
+func printList(query api.Query, skills []api.Summary) error {
+	if query.Search != "" {
+		defer fmt.Fprintln(os.Stderr, term.Count(len(skills), "skill"), "found.")
+	} else if len(skills) == 0 {
+		fmt.Fprintln(os.Stderr, "No skills to list. Submit one with: skillbus submit PATH")
+	}
+	if status, _ := api.ParseStatus(string(query.Status)); status == api.PendingApproval && query.Sort == "" {
+		return render.Queue(skills)
+	}
+	return render.Summaries(skills)
 }
 
 func registerFilters(flags *pflag.FlagSet, q *api.Query) {

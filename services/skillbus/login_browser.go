@@ -33,6 +33,14 @@ func terminalPage(ctx context.Context, server string) (string, error) {
 	return offer.TerminalURL, err
 }
 
+// probeTerminalPage is terminalPage for a caller that goes on if the server is down.
+func probeTerminalPage(ctx context.Context, server string) string {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	page, _ := terminalPage(ctx, server)
+	return page
+}
+
 // browserLogin is one sign-in of this terminal, as [api.SignIn] describes it.
 type browserLogin struct {
 	server, page string

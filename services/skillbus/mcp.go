@@ -49,7 +49,7 @@ func (g originGate) Submit(ctx context.Context, bundle *skill.Bundle, options ap
 	if os.Getenv("CLAUDECODE") != "" {
 		agent = connect.Claude
 	}
-	data, _ := datadir.Find("")
+	data := datadir.Default()
 	all, _ := connect.Connections(string(data)) // serve reports the fault
 	if i := slices.IndexFunc(all, func(c connect.Connection) bool { return c.Agent == agent && c.Project == "" }); i >= 0 {
 		daemon.RecordOrigin(data, all[i].Skills, receipt)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/agent/fspath"
 	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/model"
@@ -130,8 +131,7 @@ func configuredScanner(file string) (s localScanner, err error) {
 	if s.Scanner, err = scan.New(c.Scanner.Config); err != nil {
 		return s, fmt.Errorf("%s: %w", file, err)
 	}
-	data, _ := datadir.Find("") // Without one there is nothing to keep from the model.
-	s.model = model.NewReader(c.Scanner.SecondOpinion, data)
+	s.model = model.NewReader(c.Scanner.SecondOpinion, datadir.Default())
 	return s, nil
 }
 
@@ -177,7 +177,7 @@ func scanJobs(ctx context.Context, scanner localScanner, paths []string) (jobs [
 func scanPlugin(ctx context.Context, scanner localScanner, dir string, skills []string) render.ScannedSkill {
 	inSkill := func(file string) bool {
 		file = filepath.Join(dir, file)
-		return slices.ContainsFunc(skills, func(s string) bool { return strings.HasPrefix(file, s+string(filepath.Separator)) })
+		return slices.ContainsFunc(skills, func(s string) bool { return fspath.Within(file, s) })
 	}
 	report := scanner.folder(ctx, dir, inSkill)
 	report.Findings = slices.DeleteFunc(report.Findings, func(f scan.Finding) bool { return inSkill(f.File) })

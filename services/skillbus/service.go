@@ -147,7 +147,7 @@ func userService(c autostart.Command) (autostart.Service, error) {
 
 func installService(ctx context.Context, serveFlags []string, dryRun bool) error {
 	url, local := serverURL()
-	data, _ := datadir.Find("") // serviceCommandLine reports that there is none
+	data := datadir.Default()
 	runFlags := serviceRunCommand().Flags()
 	isRemote := local == "" && data != "" && runFlags.Parse(serveFlags) == nil && runFlags.NArg() == 0
 	var command autostart.Command
@@ -242,7 +242,7 @@ func uninstallService(ctx context.Context) error {
 		return err
 	}
 	fmt.Println("removed", term.Line(service.Path))
-	if data, _ := datadir.Find(""); data.Read(datadir.RemoteTokenFile) != "" {
+	if data := datadir.Default(); data.Read(datadir.RemoteTokenFile) != "" {
 		fmt.Fprintln(os.Stderr, "The hook and the MCP server still use the token in", term.Line(data.Path(datadir.RemoteTokenFile)))
 	}
 	return nil

@@ -178,18 +178,16 @@ func (b batch) status(options api.SubmitOptions) error {
 // recordOrigin notes that the new skills came from a skills folder, so that its
 // connection's command wakes them.
 func (b batch) recordOrigin(dir string) {
-	data, _ := datadir.Find("") // without one there is no connection
 	receipts := make([]api.Receipt, len(b.accepted))
 	for i, s := range b.accepted {
 		receipts[i] = s.Receipt
 	}
-	daemon.RecordOrigin(data, dir, receipts...)
+	daemon.RecordOrigin(datadir.Default(), dir, receipts...)
 }
 
 // recordConnectedOrigins is recordOrigin for those that lie in a connection's folders.
 func (b batch) recordConnectedOrigins() {
-	data, _ := datadir.Find("")
-	connections, _ := connect.Connections(string(data)) // serve reports the fault
+	connections, _ := connect.Connections(string(datadir.Default())) // serve reports the fault
 	for _, c := range connections {
 		held := slices.DeleteFunc(slices.Clone(b.accepted), func(s submitted) bool { return !c.Holds(s.Path) })
 		batch{accepted: held}.recordOrigin(c.Skills)

@@ -76,8 +76,7 @@ func (o syncOptions) run(ctx context.Context, c *client.Client, dir string) erro
 // watchSkills uploads nothing to someone else's server merely because it was saved.
 func watchSkills(ctx context.Context, c *client.Client, dir string) error {
 	_, local := serverURL()
-	data, _ := datadir.Find("") // without one, nothing is connected
-	o := daemon.SkillsOptions{Data: data, HoldDrafts: local == "", Submitted: func(r api.Receipt) { render.Receipt(r, false) }}
+	o := daemon.SkillsOptions{Data: datadir.Default(), HoldDrafts: local == "", Submitted: func(r api.Receipt) { render.Receipt(r, false) }}
 	o.Report = func(change folder.Change) {
 		printChange(change)
 		if o.HoldDrafts && (change.Kind == folder.Edited || change.Kind == folder.MovedToInbox) {

@@ -45,6 +45,7 @@ func (p *pass) install(ctx context.Context, skills []api.Grant) {
 			return
 		}
 		for _, j := range jobs {
+			p.heartbeat()
 			if j.err == nil {
 				j.err = p.prepare(ctx, j)
 			}

@@ -34,8 +34,7 @@ func SyncOnce(ctx context.Context, c *client.Client, dir string, onChange func(f
 	if err != nil {
 		return result, err
 	}
-	data, _ := datadir.Find("") // without one, nothing is connected
-	if _, err := report.Send(ctx, c, report.Build(thisMachine(data), last)); err != nil {
+	if _, err := report.Send(ctx, c, report.Build(thisMachine(datadir.Default()), last)); err != nil {
 		fmt.Fprintln(os.Stderr, term.Warn("The server was not told what the folder holds:"), term.Line(err.Error()))
 	}
 	return result, nil

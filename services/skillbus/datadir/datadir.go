@@ -35,6 +35,13 @@ func Find(flag string) (Dir, error) {
 	return Dir(filepath.Join(dir, "skillbus")), nil
 }
 
+// Default is the default folder for a caller that can do without one. It is "" if
+// there is none, and then has no files.
+func Default() Dir {
+	dir, _ := Find("")
+	return dir
+}
+
 // Path returns the path of a file in the folder.
 func (d Dir) Path(name string) string { return filepath.Join(string(d), name) }
 

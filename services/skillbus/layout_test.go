@@ -26,7 +26,7 @@ var mayImport = map[string]string{
 	"services/internal/config":     "",
 	"services/internal/telemetry":  "",
 	"services/internal/lifecycle":  "",
-	"services/internal/review":     "",
+	"services/internal/review":     "lifecycle",
 	"services/internal/mcptools":   "telemetry",
 	"services/internal/bus":        "telemetry",
 	"services/internal/store":      "bus lifecycle telemetry",

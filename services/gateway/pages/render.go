@@ -31,7 +31,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"mayHaveMore": func(warnings int) bool { return warnings >= events.MaxFindings },
 		"unlisted":    review.Unlisted, "hasUnlistedWarnings": review.HasUnlistedWarnings,
 		"refusalLabel": review.RefusalLabel, "approvalLabel": review.ApprovalLabel,
-		"exclusions": review.Exclusions, "describeNews": review.NewsInWords,
+		"exclusions": review.Exclusions, "describeNews": review.NewsInWords, "obstacle": review.Obstacle,
 		"tagSearch": tagSearch, "optionText": optionText, "add": func(a, b int) int { return a + b },
 		"skillPath": skillPath, "undoes": review.Undoes, "versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
 	}).ParseFS(assets, "templates/*.html"))

@@ -9,6 +9,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/review"
 )
 
 // Decide approves, rejects or revokes a version.
@@ -48,8 +49,8 @@ func (c Caller) Bulk(ctx context.Context, b api.Bulk) (api.BulkReport, error) {
 	results := make([]api.BulkResult, len(steps))
 	err = concurrently(ctx, len(steps), func(ctx context.Context, i int) error {
 		step, result := steps[i], &results[i]
-		*result = api.BulkResult{Listed: b.Skills[i], LeftOut: step.LeftOut, Unconfined: step.Decision.Unconfined}
-		if step.LeftOut != "" || b.DryRun {
+		*result = api.BulkResult{Listed: b.Skills[i], LeftOut: review.LeftOut(step), Unconfined: step.Decision.Unconfined}
+		if step.LeftOut != lifecycle.NoObstacle || b.DryRun {
 			return nil
 		}
 		outcome, err := c.takeStep(ctx, b.Action, result.Name, step)

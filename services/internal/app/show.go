@@ -10,6 +10,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/review"
 )
 
 // Summary describes a skill by one version: for the digest "", the current one.
@@ -18,16 +19,26 @@ func (c Caller) Summary(name, digest string) (api.Summary, error) {
 }
 
 // Detail is Show without what the scan found. It reads the state alone, and starts no scan.
-func (c Caller) Detail(name, digest string) (detail api.Detail, err error) {
-	c.gate.Log.View(func(s *lifecycle.State) { detail, _, err = s.Show(c.Principal, name, digest, time.Now()) })
+func (c Caller) Detail(name, digest string) (api.Detail, error) {
+	detail, _, err := c.detail(name, digest)
 	return detail, err
 }
 
+// detail also returns the positions of the events that hold the findings.
+func (c Caller) detail(name, digest string) (detail api.Detail, findings []uint64, err error) {
+	c.gate.Log.View(func(s *lifecycle.State) {
+		detail, findings, err = s.Show(c.Principal, name, digest, time.Now())
+		if err == nil {
+			detail.History = review.History(s.History(c.Principal, name))
+		}
+	})
+	return detail, findings, err
+}
+
 // Show describes one version of a skill: for the digest "", the current one.
-func (c Caller) Show(ctx context.Context, name, digest string) (detail api.Detail, err error) {
+func (c Caller) Show(ctx context.Context, name, digest string) (api.Detail, error) {
 	c.scanForRollback(ctx, name, digest)
-	var positions []uint64
-	c.gate.Log.View(func(s *lifecycle.State) { detail, positions, err = s.Show(c.Principal, name, digest, time.Now()) })
+	detail, positions, err := c.detail(name, digest)
 	if err != nil {
 		return detail, err
 	}

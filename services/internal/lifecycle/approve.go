@@ -101,6 +101,17 @@ func (s *State) approved(sk *Skill, e events.Event, approval *events.SkillApprov
 	}
 	sk.Damage = ""
 	sk.completeVote(v, approval.With)
-	s.decided(sk, e, api.Approve, approval.Decision, withNote(approvalNote(v, approval), approval.Endorsement))
+	s.decided(sk, e, api.Approve, approval.Decision, summarizeApproval(v, approval))
 	return nil
+}
+
+func summarizeApproval(v *Version, approval *events.SkillApproved) EventSummary {
+	if rule := approval.Rule; rule != nil {
+		return EventSummary{FollowedBy: rule.SetBy, Commit: rule.Commit}
+	}
+	return EventSummary{
+		With: approval.With, Comment: approval.Note, Warnings: len(approval.Accepted),
+		Rollback: approval.Rollback, Unconfined: approval.Unconfined,
+		GrantEdits: editsBetween(policy.Declared(v.Manifest), confined(v.Grant)),
+	}
 }

@@ -36,10 +36,36 @@ func (sk *Skill) listed(v *Version) api.Listed {
 
 var bulkActions = map[api.BulkAction]Action{api.BulkApprove: Approve, api.BulkReject: Refuse, api.BulkPublish: Publish}
 
+// Obstacle is why a bulk action leaves a skill out. Package review puts it in words.
+type Obstacle int
+
+// The obstacles. Those from Unscanned on mean that a draft must be opened to be approved.
+const (
+	NoObstacle Obstacle = iota
+	OutOfScope
+	NoLongerWaiting
+	AboveCeiling
+	AlreadyPublished
+	InProject
+	ScannedSince
+	Unscanned
+	AwaitingOpinion
+	Flagged
+	HeldBack
+	AfterRefusal
+	OtherBase
+	HasNews
+	ChangesGrant
+	OwnDraft
+	VotedOtherGrant
+	ExcludesAgent
+)
+
 // BulkStep is what a bulk action comes to for one skill.
 type BulkStep struct {
-	// LeftOut says why nothing is done, and is the same text for all with that cause.
-	LeftOut string
+	LeftOut Obstacle
+	// Standing is the version's, if that is why it is left out.
+	Standing api.Standing
 	// Decision still has no ID. An approval holds only while the skill stays as it is now.
 	Decision api.Decision
 }
@@ -62,31 +88,34 @@ func (s *State) PlanBulk(by Principal, b api.Bulk) ([]BulkStep, error) {
 	steps := make([]BulkStep, len(b.Skills))
 	for i, listed := range b.Skills {
 		steps[i].LeftOut = s.bulkObstacle(by, b.Action, listed)
-		if steps[i].LeftOut == "" {
+		switch steps[i].LeftOut {
+		case NoObstacle:
 			steps[i].Decision = s.bulkDecision(b, listed)
+		case NoLongerWaiting:
+			steps[i].Standing = s.skills[listed.Name].Version(listed.Digest).Standing
 		}
 	}
 	return steps, nil
 }
 
-func (s *State) bulkObstacle(by Principal, action api.BulkAction, listed api.Listed) string {
+func (s *State) bulkObstacle(by Principal, action api.BulkAction, listed api.Listed) Obstacle {
 	sk := s.skills[listed.Name]
 	v := sk.Version(listed.Digest)
 	switch {
 	case v == nil || !by.oversees(sk.Name):
-		return "is not one that you review"
+		return OutOfScope
 	case v.Standing != api.Pending && (action != api.BulkPublish || v != sk.Active):
-		return "is now " + string(v.Standing)
+		return NoLongerWaiting
 	case s.Authorize(by, bulkActions[action], Target{Skill: sk.Name, Digest: v.Digest}) != nil:
-		return aboveCeiling
+		return AboveCeiling
 	case action == api.BulkPublish && sk.published != nil:
-		return "is already published"
+		return AlreadyPublished
 	case action == api.BulkPublish && sk.Project:
-		return "belongs to a project"
+		return InProject
 	case action != api.BulkApprove:
-		return ""
+		return NoObstacle
 	case v.Scan != listed.Scan:
-		return "was scanned after it was listed"
+		return ScannedSince
 	}
 	return s.approvalObstacle(by, sk, v)
 }
@@ -101,11 +130,8 @@ func (s *State) bulkDecision(b api.Bulk, listed api.Listed) api.Decision {
 	return api.Decision{Verb: api.Approve, Digest: listed.Digest, Scan: listed.Scan, Revision: s.revision(sk.Name), Unconfined: unconfined}
 }
 
-const aboveCeiling = "is above your ceiling"
-
-// approvalObstacle says why a waiting draft cannot be approved from a list, unopened, or
-// returns "" if it can.
-func (s *State) approvalObstacle(by Principal, sk *Skill, v *Version) string {
+// approvalObstacle says why a waiting draft cannot be approved from a list, unopened.
+func (s *State) approvalObstacle(by Principal, sk *Skill, v *Version) Obstacle {
 	leftWithout := func(e api.Exclusion) bool { return e.Loses || e.Agent == sk.Agent }
 	hasOtherGrant := func(cast *vote) bool {
 		unconfined := policy.With(sk.GrantFor(v), []events.Permission{policy.Unconfined})
@@ -113,31 +139,31 @@ func (s *State) approvalObstacle(by Principal, sk *Skill, v *Version) string {
 	}
 	switch {
 	case v.Scan == "":
-		return "has not been scanned"
+		return Unscanned
 	case v.AwaitsOpinion:
-		return "waits for a second opinion"
+		return AwaitingOpinion
 	case len(v.Warnings) > 0:
-		return "has warnings"
+		return Flagged
 	case sk.Damage != "":
-		return "is held back"
+		return HeldBack
 	case v.refused, sk.Active == nil && len(sk.decisions) > 0:
-		return "follows a rejection or a revocation"
+		return AfterRefusal
 	case sk.undoes(v) != nil:
-		return "is based on another version than the active one"
+		return OtherBase
 	case sk.News(v) != nil:
-		return "has something that the active version does not"
+		return HasNews
 	case sk.Active != nil && !sameGrant(sk.GrantFor(v), sk.Active.Grant):
-		return "changes the grant"
+		return ChangesGrant
 	case s.Authorize(by, Approve, Target{Skill: sk.Name, Digest: v.Digest}) != nil:
-		return aboveCeiling
+		return AboveCeiling
 	case s.checkApprover(by, sk, v) != nil:
-		return "counts as your own, so others must approve it"
+		return OwnDraft
 	case slices.ContainsFunc(s.standingVotes(sk, v), hasOtherGrant):
-		return "was approved by one person with another grant"
+		return VotedOtherGrant
 	case slices.ContainsFunc(s.Excluded(sk, v), leftWithout):
-		return "is above an agent's ceiling"
+		return ExcludesAgent
 	}
-	return ""
+	return NoObstacle
 }
 
 // bulkMayUnconfine reports whether v is a new skill that declares nothing.

@@ -8,6 +8,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/review"
 )
 
 // bulkApproval is the owner's approval of v from a list, or why there is none.
@@ -17,8 +18,8 @@ func (l *memoryLog) bulkApproval(name string, v api.Version, unconfined bool) (a
 	if err != nil {
 		return api.Decision{}, err
 	}
-	if steps[0].LeftOut != "" {
-		return api.Decision{}, api.Refuse(api.Conflict, "it %s", steps[0].LeftOut)
+	if steps[0].LeftOut != lifecycle.NoObstacle {
+		return api.Decision{}, api.Refuse(api.Conflict, "it %s", review.LeftOut(steps[0]))
 	}
 	return steps[0].Decision, nil
 }
@@ -86,7 +87,7 @@ func TestWhatABulkActionLeavesOut(t *testing.T) {
 		steps, err := l.PlanBulk(theOwner, b)
 		var got []string
 		for _, step := range steps {
-			got = append(got, step.LeftOut)
+			got = append(got, review.LeftOut(step))
 		}
 		if fmt.Sprintf("%q", got) != want {
 			t.Errorf("%s leaves out %q, %v", action, got, err)
@@ -100,7 +101,7 @@ func TestWhatABulkActionLeavesOut(t *testing.T) {
 	})
 	dana, _ := l.Named("dana")
 	steps, err := l.PlanBulk(dana, api.Bulk{Action: api.BulkReject, Skills: listed[:1], Reason: "No."})
-	if selection, _ := l.Selection(dana, lifecycle.QueueQuery{}); err != nil || steps[0].LeftOut == "" || len(selection.Skills) > 0 {
+	if selection, _ := l.Selection(dana, lifecycle.QueueQuery{}); err != nil || steps[0].LeftOut != lifecycle.OutOfScope || len(selection.Skills) > 0 {
 		t.Errorf("outside a reviewer's scopes: %v, %v, %v", steps, selection, err)
 	}
 }
@@ -117,13 +118,21 @@ func TestADismissalLastsUntilTheNextFailure(t *testing.T) {
 		if _, err := j.Dismiss(highAgent, "job", id); api.CodeOf(err) != api.Forbidden {
 			t.Errorf("an agent hides its own failure: %v", err)
 		}
-		revision := j.Revision(theOwner, "job")
+		revision := j.revision("job")
 		_, err := j.on("job")(j.Dismiss(theOwner, "job", id))
-		if j.Revision(theOwner, "job") != revision {
+		if j.revision("job") != revision {
 			t.Error("a dismissal makes an open review stale")
 		}
 		if troubled, _ := j.TroubledRuns(theOwner); err != nil || len(troubled) != 0 {
 			t.Errorf("after the dismissal, %v are troubled: %v", troubled, err)
+		}
+	}
+}
+
+func TestEveryObstacleHasWords(t *testing.T) {
+	for o := lifecycle.NoObstacle + 1; o <= lifecycle.ExcludesAgent; o++ {
+		if review.Obstacle(o) == "" {
+			t.Errorf("obstacle %d has none", o)
 		}
 	}
 }

@@ -58,11 +58,7 @@ func (s *State) published(sk *Skill, e events.Event, data *events.SkillPublished
 		s.index.insert(publishedKey, sk)
 	}
 	sk.published.public = data.Public
-	note := ""
-	if data.Public {
-		note = "in the public index too"
-	}
-	sk.addHistory(e, data.By, "", note)
+	sk.addHistory(e, "", EventSummary{By: data.By, Public: data.Public})
 }
 
 func (s *State) unpublished(sk *Skill, e events.Event, data *events.SkillUnpublished) {
@@ -71,7 +67,7 @@ func (s *State) unpublished(sk *Skill, e events.Event, data *events.SkillUnpubli
 	}
 	sk.published = nil
 	s.index.remove(publishedKey, sk)
-	sk.addHistory(e, data.By, "", "")
+	sk.addHistory(e, "", EventSummary{By: data.By})
 }
 
 // PublicSkills lists the active PUBLIC versions of the skills that were published

@@ -128,7 +128,7 @@ func TestAChoiceOutlastsVersionsButNotUnpublishing(t *testing.T) {
 	l := newCatalogLog(t)
 	l.offer(draftOf("notes", "one", skill.Public, "0 * * * *"))
 	l.wantReceived(lowAgent)
-	revision := l.Revision(theOwner, "notes")
+	revision := l.revision("notes")
 	l.expect("", l.choose(lowAgent, "notes", adding))
 	l.wantReceived(lowAgent, "notes")
 	if again, err := l.Choose(lowAgent, "notes", adding, l.now); again != nil || err != nil {
@@ -276,5 +276,18 @@ func TestAnAgentAddsSkillsBackOnlySoOftenInADay(t *testing.T) {
 		l.expect("100 times in a day", l.choose(lowAgent, "notes", add))
 		l.expect("", l.choose(lowAgent, "new", add))
 		l.now = l.now.Add(24 * time.Hour)
+	}
+}
+
+func TestHeldGateHasNoPublicSkills(t *testing.T) {
+	l := newCatalogLog(t)
+	l.offer(draftOf("weather", "one", skill.Public))
+	l.add("weather", &events.SkillPublished{Public: true})
+	if _, err := l.OpenPublic("weather"); err != nil || len(l.PublicSkills()) != 1 {
+		t.Fatalf("the skill is not public: %v", err)
+	}
+	l.add(events.Server, &events.LogRestored{})
+	if _, err := l.OpenPublic("weather"); err == nil || len(l.PublicSkills()) != 0 {
+		t.Error("the skill is public while the gate is held")
 	}
 }

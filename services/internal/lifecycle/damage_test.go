@@ -51,7 +51,7 @@ func TestNoLossDeliversMore(t *testing.T) {
 		}
 		for _, agent := range []lifecycle.Principal{highAgent, lowAgent} {
 			whole, _ := l.Delivery(agent, "")
-			got, _ := damaged.Delivery(agent, "")
+			got, _ := deliver(damaged, agent, "")
 			for _, d := range got.Active {
 				if !slices.Contains(whole.Active, d) {
 					t.Fatalf("%s receives %v", agent.Name, d)

@@ -104,14 +104,15 @@ func outcomeOf(sk *Skill, e events.Event, verb api.Verb, d events.Decision) api.
 }
 
 // decided folds in what all decisions have in common.
-func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decision, note string) {
+func (s *State) decided(sk *Skill, e events.Event, verb api.Verb, d events.Decision, summary EventSummary) {
 	d.Digest = sk.Version(d.Digest).Digest // The state keeps one copy of the text.
 	sk.decisions = append(sk.decisions, outcomeOf(sk, e, verb, d))
 	// Each vote was cast on how the skill stood before.
 	sk.endVotes(func(*vote) bool { return true })
 	delete(s.withProposals, sk.Name)
 	sk.decidedLast, sk.decidedAt = true, e.Position
-	sk.addHistory(e, d.By, d.Digest, note)
+	summary.By = d.By
+	sk.addHistory(e, d.Digest, summary)
 	for _, v := range sk.Versions {
 		if v.Standing != api.Pending {
 			v.leaveBacklog()

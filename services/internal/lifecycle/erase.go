@@ -141,13 +141,14 @@ func (s *State) erased(sk *Skill, e events.Event, erasure *events.SkillErased) e
 		}
 	}
 	s.erasures.skills[sk.Name], s.erasures.last = true, e.Position
+	summary := EventSummary{By: erasure.By, Comment: erasure.Reason}
 	if waited {
 		// To agents and their folders, a draft that is erased was rejected.
-		s.decided(sk, e, api.Reject, events.Decision{ID: e.ID, Digest: v.Digest, By: erasure.By}, erasure.Reason)
+		s.decided(sk, e, api.Reject, events.Decision{ID: e.ID, Digest: v.Digest, By: erasure.By}, summary)
 		return nil
 	}
 	v.leaveBacklog()
-	sk.addHistory(e, erasure.By, v.Digest, erasure.Reason)
+	sk.addHistory(e, v.Digest, summary)
 	return nil
 }
 

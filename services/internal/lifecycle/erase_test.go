@@ -101,7 +101,7 @@ type answers struct {
 func (m *machine) answers(s *lifecycle.State, withErasedText bool) answers {
 	all := answers{Details: map[string]api.Detail{}, Runs: map[string][]api.Run{}}
 	for name, book := range m.ledgers {
-		detail, _, _ := s.Show(theOwner, name, "", m.now)
+		detail, _, _ := show(s, theOwner, name, "", m.now)
 		if !withErasedText {
 			book.blankErased(&detail)
 		}
@@ -109,7 +109,7 @@ func (m *machine) answers(s *lifecycle.State, withErasedText bool) answers {
 		all.Runs[name], _ = s.Runs(theOwner, name)
 	}
 	for _, agent := range []lifecycle.Principal{highAgent, lowAgent} {
-		delivery, _ := s.Delivery(agent, "")
+		delivery, _ := deliver(s, agent, "")
 		all.Deliveries = append(all.Deliveries, delivery)
 	}
 	return all
@@ -195,7 +195,7 @@ func TestATombstoneCannotHideAnotherVersionsRevocation(t *testing.T) {
 			if gone {
 				deleted = append(deleted, revocation.Position)
 			}
-			if delivery, _ := l.refolded(deleted...).Delivery(highAgent, ""); len(delivery.Active) > 0 {
+			if delivery, _ := deliver(l.refolded(deleted...), highAgent, ""); len(delivery.Active) > 0 {
 				t.Fatalf("delivered %v", delivery.Active)
 			}
 		})

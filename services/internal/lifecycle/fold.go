@@ -60,14 +60,11 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.SkillErased:
 		return s.erased(sk, e, data)
 	case *events.SkillShared:
-		s.applySharing(sk, e, data.By, sk.Agent, true)
+		s.setShared(sk, e, data.By, true)
 	case *events.SkillUnshared:
-		s.applySharing(sk, e, data.By, sk.Agent, false)
+		s.setShared(sk, e, data.By, false)
 	case *events.SkillAssigned:
-		s.deliveryChangedFor(sk.holder)
-		sk.departures.add(sk.holder, e.Time)
-		sk.holder, sk.assignedAt = s.accounts.of(data.Agent, e.ID), e.Position
-		s.applySharing(sk, e, data.By, data.Agent, sk.Shared)
+		s.assigned(sk, e, data)
 	case *events.DraftWithdrawn:
 		sk.draftWithdrawn(e, data)
 	case *events.SkillDeletedUpstream:

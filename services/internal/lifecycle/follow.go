@@ -79,7 +79,7 @@ func (s *State) reasonsToAsk(src *Source, sk *Skill, v *Version) (reasons []api.
 	add(api.ChangedDeclaration, !sameDeclarations || !sameGrant(sk.GrantFor(v), active.Grant))
 	// Unconfined is no reason: it opens no folder and no secret, and it is how the many
 	// skills that declare nothing are approved.
-	add(api.SecretOrFolder, opensAgentData(policy.Without(active.Grant, []events.Permission{policy.Unconfined})))
+	add(api.SecretOrFolder, opensAgentData(confined(active.Grant)))
 	add(api.HeldBack, sk.Damage != "" || s.Held() != nil || src.resumed || sk.mayBeOverruled)
 	add(api.FollowerLostRight, !s.mayStillApprove(src.setBy, sk, v) || src.with != nil && !s.mayStillApprove(src.with, sk, v))
 	add(api.FollowedByOne, s.Approvers(v) == 2 && src.with == nil)

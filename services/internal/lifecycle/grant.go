@@ -16,11 +16,6 @@ import (
 // maxAdditions is the most that a grant holds beyond what its version declares.
 const maxAdditions = 200
 
-// grantEdits is what owners have added to and removed from a skill's grants. It
-// outlasts versions, so a removal also holds against one that drops a declaration
-// and another that brings it back.
-type grantEdits struct{ added, removed []events.Permission }
-
 // preparedGrant is a GrantPrepared that waits for its approval.
 type preparedGrant struct {
 	digest   string
@@ -37,7 +32,7 @@ func (sk *Skill) GrantFor(v *Version) []events.Permission {
 	if v.isErased() {
 		return nil
 	}
-	return policy.With(policy.Without(policy.Declared(v.Manifest), sk.edits.removed), sk.edits.added)
+	return policy.With(policy.Without(policy.Declared(v.Manifest), sk.edits.Removed), sk.edits.Added)
 }
 
 // impliedGrant is what a SkillApproved gives with no GrantPrepared before it.
@@ -50,6 +45,14 @@ func impliedGrant(v *Version, unconfined bool) []events.Permission {
 		grant = append(grant, policy.Unconfined)
 	}
 	return grant
+}
+
+// confined returns a grant without its entry for being unconfined.
+func confined(grant []events.Permission) []events.Permission {
+	if !slices.Contains(grant, policy.Unconfined) {
+		return grant
+	}
+	return policy.Without(grant, []events.Permission{policy.Unconfined})
 }
 
 func sameGrant(a, b []events.Permission) bool { return isWithin(a, b) && isWithin(b, a) }
@@ -119,25 +122,17 @@ func refuseTooManyAdditions() error {
 }
 
 func refuseNotGranted(name string, p events.Permission, grant []events.Permission) error {
-	others := slices.DeleteFunc(slices.Clone(grant), func(other events.Permission) bool { return other.Kind != p.Kind })
+	var others []string
+	for _, other := range grant {
+		if other.Kind == p.Kind {
+			others = append(others, other.String())
+		}
+	}
 	if len(others) == 0 {
 		return api.RefuseField(api.Invalid, "remove", "the grant of %s has no %.20s entry, so there is none to remove", name, p.Kind)
 	}
 	return api.RefuseField(api.Invalid, "remove", "the grant of %s has no %.200q; name an entry as it stands there: %.400s",
-		name, p, listPermissions("", others))
-}
-
-func listPermissions(sign string, permissions []events.Permission) string {
-	texts := make([]string, len(permissions))
-	for i, p := range permissions {
-		texts[i] = sign + p.String()
-	}
-	return strings.Join(texts, ", ")
-}
-
-func describeEdits(before, after []events.Permission) string {
-	added, removed := listPermissions("+", policy.Without(after, before)), listPermissions("-", policy.Without(before, after))
-	return strings.TrimSuffix(strings.TrimPrefix(added+", "+removed, ", "), ", ")
+		name, p, strings.Join(others, ", "))
 }
 
 // changeGrant edits the grant of the active version.
@@ -197,12 +192,12 @@ func (s *State) grantChanged(sk *Skill, e events.Event, changed *events.GrantCha
 	if v == nil || v != sk.Active {
 		return errors.New("changes the grant of a version that is not active")
 	}
-	note := describeEdits(v.Grant, changed.Grant)
+	edits := editsBetween(v.Grant, changed.Grant)
 	if err := sk.setGrant(e, v, changed.Grant); err != nil {
 		return err
 	}
 	sk.completeVote(v, changed.With)
-	s.decided(sk, e, api.ChangeGrant, changed.Decision, withNote(note, changed.Endorsement))
+	s.decided(sk, e, api.ChangeGrant, changed.Decision, EventSummary{With: changed.With, Comment: changed.Note, GrantEdits: edits})
 	return nil
 }
 
@@ -220,8 +215,8 @@ func (sk *Skill) setGrant(e events.Event, v *Version, grant []events.Permission)
 	gained, lost := policy.Without(grant, before), policy.Without(before, grant)
 	// A stub's empty grant is no edit of an owner's.
 	if len(gained)+len(lost) > 0 && !v.isStub {
-		sk.edits.added = policy.With(policy.Without(sk.edits.added, lost), policy.Without(gained, policy.Declared(v.Manifest)))
-		sk.edits.removed = policy.With(policy.Without(sk.edits.removed, gained), lost)
+		sk.edits.Added = policy.With(policy.Without(sk.edits.Added, lost), policy.Without(gained, policy.Declared(v.Manifest)))
+		sk.edits.Removed = policy.With(policy.Without(sk.edits.Removed, gained), lost)
 	}
 	if v != sk.Active || len(policy.Triggers(gained)) > 0 {
 		sk.dueAfter = later(sk.dueAfter, e.Time)

@@ -1,75 +1,85 @@
 package lifecycle
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
+	"iter"
 	"time"
 	"unique"
 
 	"github.com/skillbus/skillbus/events"
-	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/policy"
 )
 
-// historyEntry is an api.Entry in half the room, since most say the same as many others.
-type historyEntry struct {
-	time   time.Time
-	digest string
-	text   unique.Handle[historyText]
+// HistoryEntry is one event in a skill's history. Package review puts it in words.
+type HistoryEntry struct {
+	Time   time.Time
+	Digest string
+	EventSummary
 }
 
-type historyText struct{ event, by, note string }
+// EventSummary is what the history keeps of an event. A kind sets only its own fields.
+type EventSummary struct {
+	Event, By string
+	// Erased says that the event is a stub, of which nothing more is known.
+	Erased bool
+	// Comment is a person's reason or note.
+	Comment string
 
-func (sk *Skill) addHistory(e events.Event, by, digest, note string) {
-	if e.Erased {
-		note = "" // A stub of a scan would read as "no warnings".
+	// Warnings counts those that a scan or an opinion found, or that an approval accepted.
+	Warnings      int
+	OpinionFailed bool
+
+	// With is the first of two approvers, and FollowedBy the owner whose rule approved.
+	With, FollowedBy     string
+	Rollback, Unconfined bool
+	GrantEdits           *GrantEdits
+
+	Commit     string
+	AssignedTo string
+	Public     bool
+}
+
+// GrantEdits is how one grant differs from another.
+type GrantEdits struct{ Added, Removed []events.Permission }
+
+// editsBetween is nil if the grants are the same.
+func editsBetween(before, after []events.Permission) *GrantEdits {
+	added, removed := policy.Without(after, before), policy.Without(before, after)
+	if len(added)+len(removed) == 0 {
+		return nil
 	}
-	sk.history = append(sk.history, historyEntry{e.Time, digest, unique.Make(historyText{e.Data.Name(), by, note})})
+	return &GrantEdits{added, removed}
 }
 
-// historyWithout leaves out the entries about the hidden digests.
-func (sk *Skill) historyWithout(hidden map[string]bool) []api.Entry {
-	entries := make([]api.Entry, 0, len(sk.history))
-	for _, h := range sk.history {
-		if text := h.text.Value(); !hidden[h.digest] {
-			entries = append(entries, api.Entry{Time: h.time, Event: text.event, By: text.by, Digest: h.digest, Note: text.note})
+// storedEntry is a HistoryEntry in little room, since most say the same as many others.
+type storedEntry struct {
+	time    time.Time
+	digest  string
+	summary unique.Handle[EventSummary]
+}
+
+func (sk *Skill) addHistory(e events.Event, digest string, summary EventSummary) {
+	if e.Erased {
+		summary = EventSummary{By: summary.By, Erased: true}
+	}
+	summary.Event = e.Data.Name()
+	sk.history = append(sk.history, storedEntry{e.Time, digest, unique.Make(summary)})
+}
+
+// History yields a skill's events, oldest first, but for those about a version that by
+// may not see. It is good only while the State is held.
+func (s *State) History(by Principal, name string) iter.Seq[HistoryEntry] {
+	return func(yield func(HistoryEntry) bool) {
+		sk, err := s.authorizedSkill(by, ReadSkills, name, "")
+		if err != nil {
+			return
+		}
+		for _, entry := range sk.history {
+			if v := sk.Version(entry.digest); v != nil && !sk.canSee(by, v) {
+				continue
+			}
+			if !yield(HistoryEntry{entry.time, entry.digest, entry.summary.Value()}) {
+				return
+			}
 		}
 	}
-	return entries
-}
-
-func approvalNote(v *Version, approval *events.SkillApproved) string {
-	if rule := approval.Rule; rule != nil {
-		return fmt.Sprintf("by rule: %s follows the source, and commit %s asked for nothing new", rule.SetBy, api.ShortCommit(rule.Commit))
-	}
-	var notes []string
-	if approval.Rollback {
-		notes = append(notes, "rollback")
-	}
-	if approval.Unconfined {
-		notes = append(notes, "unconfined")
-	}
-	confined := v.Grant
-	if v.Unconfined {
-		confined = policy.Without(v.Grant, []events.Permission{policy.Unconfined})
-	}
-	if edits := describeEdits(policy.Declared(v.Manifest), confined); edits != "" {
-		notes = append(notes, edits)
-	}
-	if n := len(approval.Accepted); n > 0 {
-		notes = append(notes, fmt.Sprintf("warnings accepted: %d", n))
-	}
-	return strings.Join(notes, ", ")
-}
-
-// withNote adds an endorsement to what a line of history says.
-func withNote(facts string, e events.Endorsement) string {
-	if e.With != "" {
-		facts = strings.TrimSuffix("with "+e.With+", "+facts, ", ")
-	}
-	if facts != "" && e.Note != "" {
-		return facts + "; note: " + e.Note
-	}
-	return cmp.Or(facts, e.Note)
 }

@@ -18,7 +18,7 @@ type Queued struct {
 	News     *api.News
 	Excluded []api.Exclusion
 	// NeedsReading says why a waiting draft cannot be approved from the list.
-	NeedsReading string
+	NeedsReading Obstacle
 	// Selectable says that a bulk action may take it.
 	Selectable bool
 }
@@ -76,7 +76,8 @@ func (s *State) ReviewQueue(by Principal, q QueueQuery) (ReviewQueue, error) {
 func (s *State) queued(by Principal, sk *Skill) Queued {
 	v := sk.current(by)
 	queued := Queued{Summary: s.summary(by, sk, v), Version: sk.seenBy(by, v), Grant: sk.GrantFor(v)}
-	queued.Selectable = s.bulkObstacle(by, api.BulkReject, sk.listed(v)) == "" || s.bulkObstacle(by, api.BulkPublish, sk.listed(v)) == ""
+	allows := func(action api.BulkAction) bool { return s.bulkObstacle(by, action, sk.listed(v)) == NoObstacle }
+	queued.Selectable = allows(api.BulkReject) || allows(api.BulkPublish)
 	if v.Standing != api.Pending || !by.oversees(sk.Name) {
 		return queued
 	}

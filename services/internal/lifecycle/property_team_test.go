@@ -412,7 +412,7 @@ func (m *team) checkRebuilt(t *rapid.T) {
 	rebuilt := m.refolded()
 	for name := range m.books {
 		live, _, _ := m.Show(theOwner, name, "", m.now)
-		again, _, _ := rebuilt.Show(theOwner, name, "", m.now)
+		again, _, _ := show(rebuilt, theOwner, name, "", m.now)
 		if diff := cmp.Diff(live, again); diff != "" || live.Damage != "" {
 			t.Fatalf("a rebuilt state differs, or is damaged (%q):\n%s", live.Damage, diff)
 		}

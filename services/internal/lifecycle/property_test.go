@@ -366,7 +366,7 @@ func (m *machine) checkRebuilt(t *rapid.T) {
 	rebuilt := m.refolded()
 	for name := range m.ledgers {
 		live, _, _ := m.Show(theOwner, name, "", m.now)
-		again, _, _ := rebuilt.Show(theOwner, name, "", m.now)
+		again, _, _ := show(rebuilt, theOwner, name, "", m.now)
 		if diff := cmp.Diff(live, again); diff != "" || live.Damage != "" {
 			t.Fatalf("a rebuilt state differs, or is damaged (%q):\n%s", live.Damage, diff)
 		}

@@ -57,12 +57,12 @@ func (s *State) refused(sk *Skill, e events.Event, verb api.Verb, d events.Decis
 	if v == sk.Active {
 		sk.Active, sk.crons, sk.revokedAt = nil, nil, e.Position
 		// Nobody stands behind what was added any more. The removals still hold.
-		sk.edits.added = nil
+		sk.edits.Added = nil
 		v.setStanding(api.Revoked)
 	} else {
 		v.setStanding(api.TurnedDown)
 	}
 	v.Reason, sk.overruled = reason, true
-	s.decided(sk, e, verb, d, reason)
+	s.decided(sk, e, verb, d, EventSummary{Comment: reason})
 	return nil
 }

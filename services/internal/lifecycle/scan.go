@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"fmt"
 	"slices"
 	"unique"
 
@@ -37,11 +36,7 @@ func (sk *Skill) scanned(e events.Event, scan *events.SkillScanned) error {
 	// Nearly every scan names the same rules, so they share one string.
 	v.Scan, v.ScanPosition, v.Rules, v.Warnings = e.ID, e.Position, unique.Make(scan.Rules).Value(), warningsIn(scan.Findings)
 	v.observed = observedIn(scan)
-	note := "no warnings"
-	if len(v.Warnings) > 0 {
-		note = fmt.Sprintf("warnings: %d", len(v.Warnings))
-	}
-	sk.addHistory(e, "", v.Digest, note)
+	sk.addHistory(e, v.Digest, EventSummary{Warnings: len(v.Warnings)})
 	v.addOpinion()
 	return nil
 }

@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -160,16 +159,15 @@ func (s *State) opinionRecorded(sk *Skill, e events.Event, recorded *events.Opin
 	for _, f := range recorded.Findings {
 		o.findings = append(o.findings, f.ID)
 	}
-	note := fmt.Sprintf("warnings: %d", len(o.warnings))
 	if recorded.Failed {
-		o.failures, note = 1, "failed"
+		o.failures = 1
 		if earlier != nil && earlier.model == o.model {
 			o.failures += earlier.failures
 		}
 	} else {
 		s.opinions.answers[v.Digest] = e.Position
 	}
-	sk.addHistory(e, "", v.Digest, note)
+	sk.addHistory(e, v.Digest, EventSummary{Warnings: len(o.warnings), OpinionFailed: recorded.Failed})
 	v.opinion = o
 	// Without a scan, the next one adds the opinion. A failure that repeats shows an
 	// owner nothing new, and so makes no decision stale.

@@ -113,8 +113,8 @@ func TestATweakNeitherDisplacesNorSilentlyUndoesAnUpdate(t *testing.T) {
 		t.Helper()
 		detail, _, _ := l.Show(theOwner, "doc", "", l.now)
 		queue, _ := l.ReviewQueue(theOwner, lifecycle.QueueQuery{})
-		if detail.Undoes != want || want != "" && queue.Skills[0].NeedsReading == "" {
-			t.Errorf("it undoes %q, want %q; the queue says %q", detail.Undoes, want, queue.Skills[0].NeedsReading)
+		if detail.Undoes != want || want != "" && queue.Skills[0].NeedsReading == lifecycle.NoObstacle {
+			t.Errorf("it undoes %q, want %q; the queue says %v", detail.Undoes, want, queue.Skills[0].NeedsReading)
 		}
 	}
 	undoes("")

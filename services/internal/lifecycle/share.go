@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"cmp"
+
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
@@ -27,10 +29,7 @@ func (s *State) Assign(by Principal, name, agent string) (events.Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	level := sk.Newest.Level
-	if sk.Active != nil {
-		level = sk.Active.Level
-	}
+	level := cmp.Or(sk.Active, sk.Newest).Level
 	to := s.accounts.byName[agent]
 	if err := s.checkAgent(agent, to, level); err != nil {
 		return nil, err
@@ -55,16 +54,20 @@ func (s *State) checkAgent(name string, a *account, level skill.Level) error {
 	return nil
 }
 
-func (s *State) applySharing(sk *Skill, e events.Event, by, agent string, shared bool) {
-	note := ""
-	if agent != sk.Agent {
-		note = "to " + agent
-	}
+func (s *State) setShared(sk *Skill, e events.Event, by string, shared bool) {
 	s.deliveryChanged(sk)
 	if sk.Shared && !shared {
 		sk.departures.unshared = e.Time
 	}
-	sk.Agent, sk.Shared = agent, shared
-	sk.addHistory(e, by, "", note)
+	sk.Shared = shared
+	sk.addHistory(e, "", EventSummary{By: by})
+	s.deliveryChanged(sk)
+}
+
+func (s *State) assigned(sk *Skill, e events.Event, data *events.SkillAssigned) {
+	s.deliveryChanged(sk)
+	sk.departures.add(sk.holder, e.Time)
+	sk.Agent, sk.holder, sk.assignedAt = data.Agent, s.accounts.of(data.Agent, e.ID), e.Position
+	sk.addHistory(e, "", EventSummary{By: data.By, AssignedTo: data.Agent})
 	s.deliveryChanged(sk)
 }

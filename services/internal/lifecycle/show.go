@@ -12,9 +12,9 @@ import (
 
 const nextRunsShown = 3
 
-// Show describes one version of a skill. The findings are too many to keep in
-// memory, so it returns the positions of the events that hold them, if by may
-// read those.
+// Show describes one version of a skill, but for its History and its findings. Those
+// are too many to keep in memory, so it returns the positions of the events that hold
+// them, if by may read those.
 func (s *State) Show(by Principal, name, digest string, now time.Time) (detail api.Detail, findings []uint64, err error) {
 	sk, v, err := s.find(by, name, digest)
 	if err != nil {
@@ -22,8 +22,9 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 	}
 	grant := append([]events.Permission{}, sk.GrantFor(v)...)
 	detail = api.Detail{
-		Summary: s.summary(by, sk, sk.current(by)), Version: sk.seenBy(by, v),
-		Findings: []events.Finding{}, Grant: grant, NextRuns: s.nextRuns(grant, now),
+		Summary: s.summary(by, sk, sk.current(by)), Version: sk.seenBy(by, v), Versions: sk.versionsSeenBy(by),
+		Findings: []events.Finding{}, Approvers: s.Approvers(v),
+		Grant: grant, NextRuns: s.nextRuns(grant, now), Silenced: s.silenced(grant, now),
 	}
 	if by.Role.IsPerson() {
 		detail.Revision = s.revision(name)
@@ -31,47 +32,52 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 	if by.oversees(name) {
 		detail.Excluded = s.Excluded(sk, v)
 	}
-	detail.Approvers = s.Approvers(v)
 	if s.Authorize(by, Approve, Target{}) == nil {
 		if err := s.checkApprover(by, sk, v); err != nil {
 			detail.Forbidden = err.Error()
 		}
 		detail.Approvable = detail.Forbidden == "" && sk.approvable(v)
 	}
-	if base := sk.baseline(v); base != nil && sk.canReadFiles(by, base) && sk.canReadFiles(by, v) {
-		detail.Baseline, detail.News = base.Digest, sk.News(v)
-	}
 	if undone := sk.undoes(v); undone != nil && sk.canSee(by, undone) {
 		detail.Undoes = undone.Digest
 	}
-	detail.Versions, detail.History = sk.past(by)
-	if calendar, ok := s.Calendar(); ok {
-		for _, p := range grant {
-			if IsSilenced(calendar, p, now) {
-				detail.Silenced = append(detail.Silenced, p)
-			}
-		}
+	if !sk.canReadFiles(by, v) {
+		return detail, nil, nil
 	}
-	if v.Scan != "" && sk.canReadFiles(by, v) {
-		findings = append(findings, v.ScanPosition)
-		if v.opinion != nil {
-			findings = append(findings, v.opinion.position)
-		}
+	if base := sk.baseline(v); base != nil && sk.canReadFiles(by, base) {
+		detail.Baseline, detail.News = base.Digest, sk.News(v)
 	}
-	return detail, findings, nil
+	return detail, v.findingPositions(), nil
 }
 
-// past returns the versions that by may know of, and the history without the others.
-func (sk *Skill) past(by Principal) ([]api.Version, []api.Entry) {
-	versions, hidden := make([]api.Version, 0, len(sk.Versions)), map[string]bool{}
+func (v *Version) findingPositions() []uint64 {
+	switch {
+	case v.Scan == "":
+		return nil
+	case v.opinion == nil:
+		return []uint64{v.ScanPosition}
+	}
+	return []uint64{v.ScanPosition, v.opinion.position}
+}
+
+func (sk *Skill) versionsSeenBy(by Principal) []api.Version {
+	versions := make([]api.Version, 0, len(sk.Versions))
 	for _, v := range sk.Versions {
 		if sk.canSee(by, v) {
 			versions = append(versions, sk.seenBy(by, v))
-		} else {
-			hidden[v.Digest] = true
 		}
 	}
-	return versions, sk.historyWithout(hidden)
+	return versions
+}
+
+func (s *State) silenced(grant []events.Permission, now time.Time) (triggers []events.Permission) {
+	calendar, known := s.Calendar()
+	for _, p := range grant {
+		if known && IsSilenced(calendar, p, now) {
+			triggers = append(triggers, p)
+		}
+	}
+	return triggers
 }
 
 // IsSilenced reports whether p is a trigger that the calendar's quiet hours always silence.
@@ -95,7 +101,8 @@ func (s *State) nextRuns(grant []events.Permission, after time.Time) []time.Time
 		}
 	}
 	times := []time.Time{}
-	for calendar, ok := s.Calendar(); ok && len(crons) > 0 && len(times) < nextRunsShown; {
+	calendar, known := s.Calendar()
+	for known && len(crons) > 0 && len(times) < nextRunsShown {
 		due, ok := calendar.Next(after, crons...)
 		if !ok {
 			break

@@ -30,7 +30,7 @@ type Skill struct {
 	// byDigest is nil while Versions is short enough to search.
 	byDigest map[string]*Version
 	// history is for display. No rule reads it.
-	history   []historyEntry
+	history   []storedEntry
 	decisions []api.Outcome
 	// votes are the first of two approvals, and vetoes the rejections of mere votes.
 	votes          []*vote
@@ -61,7 +61,10 @@ type Skill struct {
 
 	departures departures
 
-	edits grantEdits
+	// edits is what owners have added to and removed from its grants. It outlasts
+	// versions, so a removal also holds against one that drops a declaration and
+	// another that brings it back.
+	edits GrantEdits
 	// prepared is keyed by the ID of the decision.
 	prepared map[string]preparedGrant
 }

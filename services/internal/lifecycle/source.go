@@ -256,7 +256,7 @@ func (s *State) sourceRemoved(e events.Event, removed *events.SourceRemoved) {
 		}
 		before := sk.indexKey()
 		sk.withdrawDraft()
-		sk.addHistory(e, removed.By, sk.Newest.Digest, "")
+		sk.addHistory(e, sk.Newest.Digest, EventSummary{By: removed.By})
 		s.scans.recount(sk)
 		s.index.move(sk, before)
 	}

@@ -55,7 +55,7 @@ func (s *State) undecidedDeletions() (skills []*Skill) {
 func (sk *Skill) deletedUpstream(e events.Event, data *events.SkillDeletedUpstream) {
 	sk.withdrawDraft()
 	sk.deletion = &api.Deletion{Commit: data.Commit, Time: e.Time}
-	sk.addHistory(e, "", data.Digest, "commit "+api.ShortCommit(data.Commit))
+	sk.addHistory(e, data.Digest, EventSummary{Commit: data.Commit})
 }
 
 func (sk *Skill) kept(e events.Event, data *events.SkillKept) {
@@ -63,5 +63,5 @@ func (sk *Skill) kept(e events.Event, data *events.SkillKept) {
 	if d := sk.deletion; d != nil {
 		sk.deletion = &api.Deletion{Commit: d.Commit, Time: d.Time, KeptBy: data.By}
 	}
-	sk.addHistory(e, data.By, "", "")
+	sk.addHistory(e, "", EventSummary{By: data.By})
 }

@@ -179,5 +179,5 @@ func (sk *Skill) withdrawDraft() {
 
 func (sk *Skill) draftWithdrawn(e events.Event, data *events.DraftWithdrawn) {
 	sk.withdrawDraft()
-	sk.addHistory(e, "", data.Digest, "commit "+api.ShortCommit(data.Commit))
+	sk.addHistory(e, data.Digest, EventSummary{Commit: data.Commit})
 }

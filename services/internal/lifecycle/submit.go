@@ -210,7 +210,7 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	if author.role == api.Owner && !v.refused {
 		sk.decidedLast = false
 	}
-	sk.addHistory(e, created.Author, v.Digest, "")
+	sk.addHistory(e, v.Digest, EventSummary{By: created.Author})
 	if len(sk.decisions) > 0 {
 		// A draft can change whether a skill counts as withdrawn.
 		s.deliveryChanged(sk)

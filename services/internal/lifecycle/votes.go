@@ -174,7 +174,7 @@ func (s *State) voteCast(sk *Skill, e events.Event, data *events.VoteCast) error
 	if v.Standing != api.Pending {
 		s.withProposals[sk.Name] = true
 	}
-	sk.addHistory(e, data.By, v.Digest, withNote(describeEdits(sk.GrantFor(v), data.Grant), events.Endorsement{Note: data.Note}))
+	sk.addHistory(e, v.Digest, EventSummary{By: data.By, Comment: data.Note, GrantEdits: editsBetween(sk.GrantFor(v), data.Grant)})
 	return nil
 }
 
@@ -184,7 +184,7 @@ func (sk *Skill) votesRejected(e events.Event, data *events.VotesRejected) error
 	}
 	sk.endVotes(func(cast *vote) bool { return cast.Digest == data.Digest })
 	sk.voteRejections = append(sk.voteRejections, outcomeOf(sk, e, api.Reject, data.Decision))
-	sk.addHistory(e, data.By, data.Digest, data.Reason)
+	sk.addHistory(e, data.Digest, EventSummary{By: data.By, Comment: data.Reason})
 	return nil
 }
 

@@ -182,7 +182,7 @@ func TestAListOffersOnlyTheSecondApprovalsThatItCanGive(t *testing.T) {
 		bulk     bool
 	}{{nil, "+unconfined", true}, {nil, "+host b.example", false}, {[]string{"a.example"}, "+unconfined", false}} {
 		_, _ = g.send(theOwner, g.decision(g.draft(fmt.Sprint(step), step.declared...), api.Approve, step.edit))
-		if queue, _ := g.ReviewQueue(ann, lifecycle.QueueQuery{}); (queue.Skills[0].NeedsReading == "") != step.bulk {
+		if queue, _ := g.ReviewQueue(ann, lifecycle.QueueQuery{}); (queue.Skills[0].NeedsReading == lifecycle.NoObstacle) != step.bulk {
 			t.Errorf("after %+v the list has %+v", step, queue.Skills[0])
 		}
 	}

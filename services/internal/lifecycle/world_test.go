@@ -10,6 +10,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/review"
 )
 
 // The principals of a new memoryLog.
@@ -52,6 +53,41 @@ func (l *memoryLog) add(about string, data events.Data) {
 	e.Position = position
 	l.records = append(l.records, lifecycle.Record{Event: e, SecretHash: e.ID})
 	l.Apply(l.records[position-1])
+}
+
+// Show includes the history, as package app does.
+func (l *memoryLog) Show(by lifecycle.Principal, name, digest string, now time.Time) (api.Detail, []uint64, error) {
+	return show(l.State, by, name, digest, now)
+}
+
+func show(s *lifecycle.State, by lifecycle.Principal, name, digest string, now time.Time) (api.Detail, []uint64, error) {
+	detail, findings, err := s.Show(by, name, digest, now)
+	detail.History = review.History(s.History(by, name))
+	return detail, findings, err
+}
+
+func (l *memoryLog) Delivery(by lifecycle.Principal, project string) (api.Delivery, error) {
+	return deliver(l.State, by, project)
+}
+
+// deliver returns the api.Delivery that package app encodes piece by piece.
+func deliver(s *lifecycle.State, by lifecycle.Principal, project string) (api.Delivery, error) {
+	items, withdrawn, err := s.DeliveryItems(by, project, nil)
+	if err != nil {
+		return api.Delivery{}, err
+	}
+	delivery := api.Delivery{ETag: s.DeliveryTag(by), Active: []api.Delivered{}, Grants: []api.Grant{}, Withdrawn: withdrawn}
+	for _, item := range items {
+		delivered, grant := s.DescribeItem(by, item)
+		delivery.Active, delivery.Grants = append(delivery.Active, delivered), append(delivery.Grants, grant)
+	}
+	return delivery, nil
+}
+
+// revision is the one that the owner is shown.
+func (l *memoryLog) revision(name string) int {
+	detail, _, _ := l.Show(theOwner, name, "", l.now)
+	return detail.Revision
 }
 
 // submit asks the rule about a draft under its bare name.

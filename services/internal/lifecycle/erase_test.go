@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"github.com/skillbus/skillbus/events"
@@ -70,7 +69,7 @@ func (m *machine) erase(t *rapid.T) {
 	}
 	// The state that folded the originals differs from the new one by the text alone.
 	original, positions := m.State, m.addTombstone()
-	if diff := cmp.Diff(m.answers(original, false), m.answers(m.State, false)); diff != "" {
+	if diff := diffOf(m.answers(original, false), m.answers(m.State, false)); diff != "" {
 		t.Fatalf("the tombstone changed more than the erased text:\n%s", diff)
 	}
 	if shown, _, _ := m.Show(theOwner, name, digest, m.now); shown.Version.Manifest.Description != "" || len(shown.Version.Grant) > 0 {
@@ -80,7 +79,7 @@ func (m *machine) erase(t *rapid.T) {
 	some := rapid.SliceOfDistinct(rapid.SampledFrom(positions), rapid.ID).Draw(t, "deleted")
 	for _, deleted := range [][]uint64{some, positions} {
 		rebuilt := m.refolded(deleted...)
-		if diff := cmp.Diff(m.answers(m.State, true), m.answers(rebuilt, true)); diff != "" || rebuilt.Held() != nil || len(rebuilt.Damaged()) > 0 {
+		if diff := diffOf(m.answers(m.State, true), m.answers(rebuilt, true)); diff != "" || rebuilt.Held() != nil || len(rebuilt.Damaged()) > 0 {
 			t.Fatalf("without %v: held %v, damaged %v\n%s", deleted, rebuilt.Held(), rebuilt.Damaged(), diff)
 		}
 	}

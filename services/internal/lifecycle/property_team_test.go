@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"github.com/skillbus/skillbus/events"
@@ -32,8 +31,9 @@ func TestRandomTeamsKeepToScopesVotesGrantsAndErasures(t *testing.T) {
 		m.configure(t)
 		t.Repeat(map[string]func(*rapid.T){
 			"submit": m.submit, "scan": m.scan, "decide": m.decide, "decide again": m.decide,
-			"erase": m.erase, "rarely": m.changeTheTeam, "": m.check,
+			"erase": m.erase, "rarely": m.changeTheTeam, "": m.ifChanged(m.check),
 		})
+		m.check(t)
 		m.checkRebuilt(t)
 	})
 	for _, r := range []result{outOfReach, isAuthor, isSecondSelf, voted, alone, narrowed, seconded, turnedDown, isAway, isErased, erasedVotes} {
@@ -413,7 +413,7 @@ func (m *team) checkRebuilt(t *rapid.T) {
 	for name := range m.books {
 		live, _, _ := m.Show(theOwner, name, "", m.now)
 		again, _, _ := show(rebuilt, theOwner, name, "", m.now)
-		if diff := cmp.Diff(live, again); diff != "" || live.Damage != "" {
+		if diff := diffOf(live, again); diff != "" || live.Damage != "" {
 			t.Fatalf("a rebuilt state differs, or is damaged (%q):\n%s", live.Damage, diff)
 		}
 	}

@@ -3,6 +3,7 @@ package lifecycle_test
 import (
 	"flag"
 	"maps"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -27,8 +28,9 @@ func TestRandomCommandsKeepThePromises(t *testing.T) {
 		m.follow(t)
 		t.Repeat(map[string]func(*rapid.T){
 			"follow": m.follow, "push": m.push, "apply the rule": m.applyRule, "erase": m.erase, "choose": m.choose,
-			"submit": m.submit, "scan": m.scan, "look": m.look, "decide": m.decide, "hand over": m.handOver, "tick": m.tick, "": m.check,
+			"submit": m.submit, "scan": m.scan, "look": m.look, "decide": m.decide, "hand over": m.handOver, "tick": m.tick, "": m.ifChanged(m.check),
 		})
+		m.check(t)
 		m.checkRebuilt(t)
 		for _, r := range m.records {
 			appended[r.Data.Name()]++
@@ -52,6 +54,25 @@ func seedRapid() {
 	for name, value := range map[string]string{"rapid.seed": "7", "rapid.steps": "150", "rapid.nofailfile": "true"} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			_ = f.Value.Set(value)
+		}
+	}
+}
+
+// diffOf is cmp.Diff, which is slow to find that two values are equal.
+func diffOf[T any](want, got T) string {
+	if reflect.DeepEqual(want, got) {
+		return ""
+	}
+	return cmp.Diff(want, got)
+}
+
+// ifChanged skips a check after a command that appended nothing, as most do.
+func (l *memoryLog) ifChanged(check func(*rapid.T)) func(*rapid.T) {
+	checked := 0
+	return func(t *rapid.T) {
+		if len(l.records) > checked {
+			checked = len(l.records)
+			check(t)
 		}
 	}
 }
@@ -308,7 +329,7 @@ func (m *machine) checkStatus(t *rapid.T, name string) {
 		t.Fatalf("the rejected update of %s is %+v, want %q", name, got, rejectedUpdate)
 	}
 	page, _ := m.List(theOwner, api.Query{Status: status})
-	if !slices.ContainsFunc(page.Skills, func(s api.Summary) bool { return cmp.Equal(s, detail.Summary) }) {
+	if !slices.ContainsFunc(page.Skills, func(s api.Summary) bool { return reflect.DeepEqual(s, detail.Summary) }) {
 		t.Fatalf("the list of %s lacks %+v", status, detail.Summary)
 	}
 	if want := book.agent == lowAgent.Name && book.levels[book.active] > lowAgent.Ceiling; detail.Withheld != want {
@@ -350,7 +371,7 @@ func (m *machine) check(t *rapid.T) {
 			}
 			for digest, level := range book.levels {
 				shown := audience || book.adders[agent.Name] && (book.approved[digest] || book.authors[digest] == agent.Name)
-				if _, _, err := m.Show(agent, name, digest, m.now); (err == nil) != (shown && level <= agent.Ceiling) {
+				if _, err := m.Summary(agent, name, digest); (err == nil) != (shown && level <= agent.Ceiling) {
 					t.Fatalf("showing %s %v to %s gave %v", name, level, agent.Name, err)
 				}
 			}
@@ -367,7 +388,7 @@ func (m *machine) checkRebuilt(t *rapid.T) {
 	for name := range m.ledgers {
 		live, _, _ := m.Show(theOwner, name, "", m.now)
 		again, _, _ := show(rebuilt, theOwner, name, "", m.now)
-		if diff := cmp.Diff(live, again); diff != "" || live.Damage != "" {
+		if diff := diffOf(live, again); diff != "" || live.Damage != "" {
 			t.Fatalf("a rebuilt state differs, or is damaged (%q):\n%s", live.Damage, diff)
 		}
 	}

@@ -1,6 +1,7 @@
 package lifecycle_test
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
@@ -30,8 +31,9 @@ func (l *memoryLog) checkWaking(t *rapid.T, fold func()) {
 	fold()
 	for _, p := range waiting {
 		after, _ := l.Delivery(p, "")
-		if diff := cmp.Diff(before[p.Name], after); diff != "" && (after.ETag == before[p.Name].ETag || !l.wakes(p)) {
-			t.Fatalf("%s is not told of this change:\n%s", p.Name, diff)
+		isTold := after.ETag != before[p.Name].ETag && l.wakes(p)
+		if !isTold && !reflect.DeepEqual(before[p.Name], after) {
+			t.Fatalf("%s is not told of this change:\n%s", p.Name, cmp.Diff(before[p.Name], after))
 		}
 	}
 }

@@ -291,3 +291,15 @@ func TestHeldGateHasNoPublicSkills(t *testing.T) {
 		t.Error("the skill is public while the gate is held")
 	}
 }
+
+func TestAMemberWithAFormerAgentsNameCountsEachSkillOnce(t *testing.T) {
+	l := newCatalogLog(t)
+	l.offer(draftOf("notes", "one", skill.Public))
+	l.expect("", l.choose(lowAgent, "notes", adding))
+	l.revokeToken(lowAgent.Name)
+	member := l.issue(lowAgent.Name, api.Member, skill.Public, "owner")
+	l.add("notes", &events.SkillCreated{Digest: "sha256:2", Author: member.Name, Manifest: events.Manifest{Ceiling: "PUBLIC"}})
+	if counts := l.Counts(member); counts[api.PendingApproval] != 1 {
+		t.Errorf("the counts are %v", counts)
+	}
+}

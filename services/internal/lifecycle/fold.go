@@ -66,9 +66,9 @@ func (s *State) applyToSkill(e events.Event) error {
 	case *events.SkillAssigned:
 		s.assigned(sk, e, data)
 	case *events.DraftWithdrawn:
-		sk.draftWithdrawn(e, data)
+		s.draftWithdrawn(sk, e, data)
 	case *events.SkillDeletedUpstream:
-		sk.deletedUpstream(e, data)
+		s.deletedUpstream(sk, e, data)
 	case *events.SkillKept:
 		sk.kept(e, data)
 	case *events.SkillPublished:

@@ -62,8 +62,8 @@ func (s *State) checkTokenName(r api.TokenRequest) error {
 		return api.Refuse(api.Invalid, "%.80q is not a role; use agent, owner, reviewer, auditor, member or subscriber", r.Role)
 	case reserved && r.Role != reservedFor:
 		return api.Refuse(api.Invalid, "the name %s is kept for the built-in %s; choose another", r.Name, reservedFor)
-	case r.Role == api.Agent && s.Source(r.Name) != nil:
-		return api.Refuse(api.Conflict, "%s is the scope of a source, and an agent needs that of its own name; choose another", r.Name)
+	case hasOwnScope(r.Role) && s.Source(r.Name) != nil:
+		return api.Refuse(api.Conflict, "%s is the scope of a source, and this %s needs that of its own name; choose another", r.Name, r.Role)
 	case holder != nil && holder.admission != nil:
 		return api.Refuse(api.Conflict, "%s is a person who signs in at the identity provider; choose another name", r.Name)
 	case holder.hasToken():

@@ -255,7 +255,7 @@ func (s *State) sourceRemoved(e events.Event, removed *events.SourceRemoved) {
 			continue
 		}
 		before := sk.indexKey()
-		sk.withdrawDraft()
+		s.withdrawDraft(sk)
 		sk.addHistory(e, sk.Newest.Digest, EventSummary{By: removed.By})
 		s.scans.recount(sk)
 		s.index.move(sk, before)

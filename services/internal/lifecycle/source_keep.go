@@ -52,8 +52,8 @@ func (s *State) undecidedDeletions() (skills []*Skill) {
 	return skills
 }
 
-func (sk *Skill) deletedUpstream(e events.Event, data *events.SkillDeletedUpstream) {
-	sk.withdrawDraft()
+func (s *State) deletedUpstream(sk *Skill, e events.Event, data *events.SkillDeletedUpstream) {
+	s.withdrawDraft(sk)
 	sk.deletion = &api.Deletion{Commit: data.Commit, Time: e.Time}
 	sk.addHistory(e, data.Digest, EventSummary{Commit: data.Commit})
 }

@@ -171,13 +171,14 @@ func (s *State) authorOf(e events.Event, created *events.SkillCreated) *account 
 	return s.accounts.of(created.Author, e.ID)
 }
 
-func (sk *Skill) withdrawDraft() {
+func (s *State) withdrawDraft(sk *Skill) {
 	if sk.Newest.Standing == api.Pending {
 		sk.Newest.setStanding(api.Withdrawn)
+		s.draftChanged(sk)
 	}
 }
 
-func (sk *Skill) draftWithdrawn(e events.Event, data *events.DraftWithdrawn) {
-	sk.withdrawDraft()
+func (s *State) draftWithdrawn(sk *Skill, e events.Event, data *events.DraftWithdrawn) {
+	s.withdrawDraft(sk)
 	sk.addHistory(e, data.Digest, EventSummary{Commit: data.Commit})
 }

@@ -82,6 +82,7 @@ func TestASourceHasItsScopeToItself(t *testing.T) {
 	refused("another repository", api.Conflict)(l.AddSource(theOwner, sourceRequest("team", url+"b")))
 	refused("an owner's update", api.Conflict)(l.Submit(theOwner, "team/notes", notes))
 	refused("an agent's new skill", api.Conflict)(l.Submit(highAgent, "team/other", draftOf("other", "text", skill.Public)))
+	refused("a member of its name", api.Conflict)(l.CreateToken(theOwner, api.TokenRequest{Name: "team", Role: api.Member}, "hash"))
 	refused("an agent of its name", api.Conflict)(l.CreateToken(theOwner, api.TokenRequest{Name: "team", Role: api.Agent}, "hash"))
 	refused("a lower owner removes it", api.Forbidden)(l.RemoveSource(l.issue("junior", api.Owner, skill.Public, "owner"), "team"))
 

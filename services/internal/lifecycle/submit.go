@@ -211,10 +211,7 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 		sk.decidedLast = false
 	}
 	sk.addHistory(e, v.Digest, EventSummary{By: created.Author})
-	if len(sk.decisions) > 0 {
-		// A draft can change whether a skill counts as withdrawn.
-		s.deliveryChanged(sk)
-	}
+	s.draftChanged(sk)
 }
 
 // The limits on what one principal may have waiting for an owner.

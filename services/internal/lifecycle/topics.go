@@ -94,6 +94,14 @@ func (s *State) deliveryChanged(sk *Skill) {
 	}
 }
 
+// draftChanged follows a draft that comes or goes. That changes a delivered skill's status,
+// and whether a refused one counts as withdrawn.
+func (s *State) draftChanged(sk *Skill) {
+	if len(sk.decisions) > 0 {
+		s.deliveryChanged(sk)
+	}
+}
+
 // touchForServer declares whom an event about the server concerns. It runs before
 // the event is folded, while a name still means the holder of the token that ends.
 func (s *State) touchForServer(data events.Data) {

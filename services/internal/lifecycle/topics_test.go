@@ -12,6 +12,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
 // wakes reports whether the last event made a wait for p's delivery look again.
@@ -72,6 +73,24 @@ func TestAnEventWakesOnlyTheAgentsThatItConcerns(t *testing.T) {
 		}
 		if !slices.Equal(woken, step.want) {
 			t.Errorf("%s woke %v, want %v", step.data.Name(), woken, step.want)
+		}
+	}
+}
+
+// A delivery says of each skill whether a draft waits.
+func TestADraftThatItsSourceTakesBackChangesTheDelivery(t *testing.T) {
+	for name, takeBack := range map[string]func(upstream, lifecycle.Pull){
+		"broken":  func(u upstream, p lifecycle.Pull) { u.record(followed)(u.DropSkill(p, followed, false)) },
+		"deleted": func(u upstream, p lifecycle.Pull) { u.record(followed)(u.DropSkill(p, followed, true)) },
+		"removed": func(u upstream, p lifecycle.Pull) { u.record(events.Server)(u.RemoveSource(theOwner, p.Scope)) },
+	} {
+		u := newUpstream(t)
+		u.push(updateOf("B"))
+		before := testenv.Must(u.Delivery(highAgent, ""))(t)
+		takeBack(u, lifecycle.Pull{Scope: "up", Position: u.Source("up").Pull})
+		after := testenv.Must(u.Delivery(highAgent, ""))(t)
+		if after.Grants[0].Status != api.Approved || after.ETag == before.ETag || !u.wakes(highAgent) {
+			t.Errorf("%s: the delivery was %+v, and is %+v", name, before, after)
 		}
 	}
 }

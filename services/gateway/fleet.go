@@ -10,17 +10,18 @@ import (
 
 const reportRoute = "PUT /v1/report"
 
-// report closes each connection, or a fleet would keep a second one for each machine.
-func (gw gateway) report() http.Handler {
-	h := jsonCall(gw, func(r *http.Request, c app.Caller, report api.Report) (api.Reported, error) {
-		return c.Report(r.Context(), report)
-	}).(jsonHandler)
-	take := h.Handler
+func report(r *http.Request, c app.Caller, report api.Report) (api.Reported, error) {
+	return c.Report(r.Context(), report)
+}
+
+// withoutKeepAlive closes each connection, or a fleet would keep a second one for each machine.
+func withoutKeepAlive(h jsonHandler) jsonHandler {
+	next := h.Handler
 	h.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ProtoMajor == 1 {
 			w.Header().Set("Connection", "close")
 		}
-		take.ServeHTTP(w, r)
+		next.ServeHTTP(w, r)
 	})
 	return h
 }

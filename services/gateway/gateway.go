@@ -67,7 +67,7 @@ func (gw gateway) routes() []route {
 		{"GET /v1/activity", jsonResponse(gw, activity)},
 		{"GET /v1/activity/export", gw.authenticated(export.Activity)},
 
-		{reportRoute, gw.report()},
+		{reportRoute, withoutKeepAlive(jsonCall(gw, report))},
 		{"GET /v1/fleet", jsonResponse(gw, fleet)},
 		{"GET /v1/fleet/use", jsonResponse(gw, fleetUse)},
 		{"DELETE /v1/fleet/machines/{id}", jsonResponse(gw, forgetMachine)},
@@ -93,7 +93,7 @@ func (gw gateway) routes() []route {
 		{"POST /v1/skills/{name}/runs/{run}/claim", jsonCall(gw, claimRun)},
 		{"POST /v1/skills/{name}/runs/{run}/finish", jsonCall(gw, finishRun)},
 		{"GET /v1/skills/{name}/runs/{run}/grant", jsonResponse(gw, runGrant)},
-		{"GET /v1/runs/offered", gw.offeredRuns()},
+		{"GET /v1/runs/offered", jsonResponse(gw, offeredRuns)},
 		{"GET /v1/runs/troubled", jsonResponse(gw, troubledRuns)},
 		{"GET /v1/skills/{name}/grant", jsonResponse(gw, showGrant)},
 		{"GET /v1/skills/{name}/check", jsonResponse(gw, checkUse)},

@@ -57,7 +57,7 @@ type jsonHandler struct {
 }
 
 // jsonResponse authenticates a request, and writes the result of handle as JSON.
-func jsonResponse[Answer any](gw gateway, handle func(*http.Request, app.Caller) (Answer, error)) http.Handler {
+func jsonResponse[Answer any](gw gateway, handle func(*http.Request, app.Caller) (Answer, error)) jsonHandler {
 	return jsonHandler{gw.authenticated(func(w http.ResponseWriter, r *http.Request, caller app.Caller) error {
 		answer, err := handle(r, caller)
 		return reply(w, answer, err)
@@ -65,7 +65,7 @@ func jsonResponse[Answer any](gw gateway, handle func(*http.Request, app.Caller)
 }
 
 // jsonCall is like jsonResponse, and also decodes the request's body as JSON.
-func jsonCall[Body, Answer any](gw gateway, handle func(*http.Request, app.Caller, Body) (Answer, error)) http.Handler {
+func jsonCall[Body, Answer any](gw gateway, handle func(*http.Request, app.Caller, Body) (Answer, error)) jsonHandler {
 	return jsonHandler{gw.authenticated(func(w http.ResponseWriter, r *http.Request, caller app.Caller) error {
 		body, err := decode[Body](w, r)
 		if err != nil {

@@ -30,6 +30,14 @@ type quota struct{ requests, costly chan struct{} }
 // sockets that it protects belong to the process.
 var quotas sync.Map
 
+func quotaOf(name string) quota {
+	stored, known := quotas.Load(name)
+	if !known {
+		stored, _ = quotas.LoadOrStore(name, quota{make(chan struct{}, maxRequestsPerToken), make(chan struct{}, maxCostlyPerToken)})
+	}
+	return stored.(quota)
+}
+
 // withQuota serves a request within its token's quota, so that a flood or a
 // stalled client holds up that token alone. Its frame is on the stack of every
 // held request, so the work is done in others.
@@ -54,8 +62,7 @@ func (gw gateway) admit(w http.ResponseWriter, r *http.Request, token string) (*
 	if err != nil {
 		return nil, quota{}, err
 	}
-	stored, _ := quotas.LoadOrStore(c.Name, quota{make(chan struct{}, maxRequestsPerToken), make(chan struct{}, maxCostlyPerToken)})
-	tokenQuota := stored.(quota)
+	tokenQuota := quotaOf(c.Name)
 	select {
 	case tokenQuota.requests <- struct{}{}:
 		return &c, tokenQuota, nil

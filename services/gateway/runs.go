@@ -3,7 +3,6 @@ package gateway
 import (
 	"net/http"
 	"strconv"
-	"sync"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/app"
@@ -44,16 +43,12 @@ func runGrant(r *http.Request, c app.Caller) (api.Grant, error) {
 	return c.RunGrant(r.PathValue("name"), r.PathValue("run"))
 }
 
-// offeredRuns builds its index at the first request.
-func (gw gateway) offeredRuns() http.Handler {
-	offers := sync.OnceValue(gw.gate.NewOfferIndex)
-	return jsonResponse(gw, func(r *http.Request, c app.Caller) (api.Runs, error) {
-		wait, err := param(r, "wait", strconv.ParseBool)
-		if err != nil {
-			return api.Runs{}, err
-		}
-		return listOfRuns(c.Offers(r.Context(), offers(), wait))
-	})
+func offeredRuns(r *http.Request, c app.Caller) (api.Runs, error) {
+	wait, err := param(r, "wait", strconv.ParseBool)
+	if err != nil {
+		return api.Runs{}, err
+	}
+	return listOfRuns(c.Offers(r.Context(), wait))
 }
 
 func troubledRuns(_ *http.Request, c app.Caller) (api.Runs, error) {

@@ -67,14 +67,11 @@ func (s scheduler) trigger(ctx context.Context, by lifecycle.Principal, c bus.Ab
 }
 
 func (s scheduler) claim(ctx context.Context, by lifecycle.Principal, c bus.About[api.Claim]) (api.Run, error) {
-	return s.change(ctx, by, c.Skill, c.Run, func(state *lifecycle.State) (events.Data, error) {
+	claim := func(state *lifecycle.State) (events.Data, error) {
 		return state.Claim(by, c.Skill, c.Run, c.Body, time.Now())
-	})
-}
-
-func (s scheduler) change(ctx context.Context, by lifecycle.Principal, name, id string, rule store.Rule) (api.Run, error) {
-	if _, err := s.log.Append(ctx, name, rule); err != nil {
+	}
+	if _, err := s.log.Append(ctx, c.Skill, claim); err != nil {
 		return api.Run{}, err
 	}
-	return store.Peek(s.log, func(state *lifecycle.State) (api.Run, error) { return state.Run(by, name, id) })
+	return store.Peek(s.log, func(state *lifecycle.State) (api.Run, error) { return state.Run(by, c.Skill, c.Run) })
 }

@@ -60,15 +60,13 @@ func (c Caller) ExportActivity(ctx context.Context, q api.ActivityQuery, send fu
 }
 
 // People names everyone who has been let in as a person, if the caller may read the activity.
-func (c Caller) People() (names []string) {
-	c.gate.Log.View(func(s *lifecycle.State) { names = s.People(c.Principal) })
-	return names
+func (c Caller) People() []string {
+	return viewAs(c, (*lifecycle.State).People)
 }
 
 // IsSolo is [lifecycle.State.IsSolo].
-func (c Caller) IsSolo() (solo bool) {
-	c.gate.Log.View(func(s *lifecycle.State) { solo = s.IsSolo() })
-	return solo
+func (c Caller) IsSolo() bool {
+	return view(c.gate, (*lifecycle.State).IsSolo)
 }
 
 // candidates returns the newest few before a position, oldest first.

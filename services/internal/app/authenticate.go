@@ -13,9 +13,9 @@ import (
 // Authenticate returns the holder of a token.
 func (g *Gate) Authenticate(ctx context.Context, token string) (Caller, error) {
 	hash := HashSecret(token)
-	code, verifier, mayBeTerminals := strings.Cut(strings.TrimPrefix(strings.TrimSpace(token), TokenPrefix), ".")
+	code, verifier, mayBeTerminal := strings.Cut(strings.TrimPrefix(strings.TrimSpace(token), TokenPrefix), ".")
 	return g.authenticate(ctx, func(s *lifecycle.State) (lifecycle.Principal, error) {
-		if mayBeTerminals && s.TokenOf(hash).ID == "" {
+		if mayBeTerminal && s.TokenOf(hash).ID == "" {
 			return s.Session(terminalHash(code, HashSecret(verifier)), time.Now())
 		}
 		return s.Authenticate(hash)
@@ -35,9 +35,8 @@ func (g *Gate) authenticate(ctx context.Context, check func(*lifecycle.State) (l
 
 // IsRevoked reports whether a credential does not work, as far as this process has
 // read the log.
-func (g *Gate) IsRevoked(credential string) (revoked bool) {
-	g.Log.View(func(s *lifecycle.State) { revoked = isRevoked(s, credential) })
-	return revoked
+func (g *Gate) IsRevoked(credential string) bool {
+	return view(g, func(s *lifecycle.State) bool { return isRevoked(s, credential) })
 }
 
 func isRevoked(s *lifecycle.State, credential string) bool {

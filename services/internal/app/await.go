@@ -38,9 +38,8 @@ func (c Caller) await(ctx context.Context, condition func(*lifecycle.State) bool
 }
 
 // Position is that of the last event that this process has read.
-func (c Caller) Position() (position uint64) {
-	c.gate.Log.View(func(s *lifecycle.State) { position = s.Position() })
-	return position
+func (c Caller) Position() uint64 {
+	return view(c.gate, (*lifecycle.State).Position)
 }
 
 // AwaitEvent waits a while for Position to differ from seen, or for the caller's credential to end.

@@ -31,15 +31,13 @@ func (c Caller) Choose(ctx context.Context, name string, choice api.Choice) (api
 }
 
 // Choosers names the agents whose skills the caller may choose.
-func (c Caller) Choosers() (names []string) {
-	c.gate.Log.View(func(s *lifecycle.State) { names = s.Choosers(c.Principal) })
-	return names
+func (c Caller) Choosers() []string {
+	return viewAs(c, (*lifecycle.State).Choosers)
 }
 
 // HasCatalog reports whether any skill is published.
-func (c Caller) HasCatalog() (has bool) {
-	c.gate.Log.View(func(s *lifecycle.State) { has = s.HasCatalog() })
-	return has
+func (c Caller) HasCatalog() bool {
+	return view(c.gate, (*lifecycle.State).HasCatalog)
 }
 
 // PublicSkills lists what anyone may install, if the owner has turned that on.

@@ -20,9 +20,7 @@ func (c Caller) Events(ctx context.Context, after uint64, follow bool, send func
 	if err := c.Authorize(lifecycle.ReadEvents, lifecycle.Target{}); err != nil {
 		return err
 	}
-	aboutServer := c.mayInspect()
-	var end uint64
-	c.gate.Log.View(func(s *lifecycle.State) { end = s.Position() })
+	aboutServer, end := c.mayInspect(), c.Position()
 	if follow && after >= end {
 		after = end
 		idle()

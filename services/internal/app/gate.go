@@ -41,12 +41,26 @@ type Caller struct {
 
 // Authorize says whether the caller may do something. A door asks it to refuse
 // early, or before it offers a button. The rule that acts asks again.
-func (c Caller) Authorize(action lifecycle.Action, on lifecycle.Target) (err error) {
-	c.gate.Log.View(func(s *lifecycle.State) { err = s.Authorize(c.Principal, action, on) })
-	return err
+func (c Caller) Authorize(action lifecycle.Action, on lifecycle.Target) error {
+	return view(c.gate, func(s *lifecycle.State) error { return s.Authorize(c.Principal, action, on) })
 }
 
-// query asks the state a question as the caller. query2 passes two arguments.
+// view reads the state as far as this process has folded it.
+func view[T any](g *Gate, read func(*lifecycle.State) T) (answer T) {
+	g.Log.View(func(s *lifecycle.State) { answer = read(s) })
+	return answer
+}
+
+// viewAs is view for an answer that depends on the caller.
+func viewAs[T any](c Caller, read func(*lifecycle.State, lifecycle.Principal) T) T {
+	return view(c.gate, func(s *lifecycle.State) T { return read(s, c.Principal) })
+}
+
+// query0 is viewAs for a question that may be refused. query and query2 pass arguments.
+func query0[T any](c Caller, ask func(*lifecycle.State, lifecycle.Principal) (T, error)) (T, error) {
+	return store.Peek(c.gate.Log, func(s *lifecycle.State) (T, error) { return ask(s, c.Principal) })
+}
+
 func query[A, T any](c Caller, ask func(*lifecycle.State, lifecycle.Principal, A) (T, error), a A) (T, error) {
 	return store.Peek(c.gate.Log, func(s *lifecycle.State) (T, error) { return ask(s, c.Principal, a) })
 }

@@ -23,7 +23,7 @@ func (c Caller) Health(ctx context.Context) (health api.Health, err error) {
 	if err != nil {
 		return health, err
 	}
-	c.gate.Log.View(func(s *lifecycle.State) { health.Problems = append(health.Problems, s.FailingSources()...) })
+	health.Problems = append(health.Problems, view(c.gate, (*lifecycle.State).FailingSources)...)
 	if c.mayInspect() {
 		health.Destinations, err = c.Destinations(ctx)
 	} else {
@@ -61,7 +61,7 @@ func (c Caller) Problems() api.Health {
 		return api.Health{}
 	}
 	health := *cmp.Or(c.gate.lastHealth.Load(), &api.Health{})
-	c.gate.Log.View(func(s *lifecycle.State) { health.Problems = slices.Concat(health.Problems, s.FailingSources()) })
+	health.Problems = slices.Concat(health.Problems, view(c.gate, (*lifecycle.State).FailingSources))
 	return health
 }
 
@@ -78,9 +78,9 @@ func (c Caller) Destinations(ctx context.Context) ([]api.Destination, error) {
 
 // Damaged names the skills whose part of the log is damaged. Only owners and
 // auditors get any.
-func (c Caller) Damaged() (names []string) {
-	if c.mayInspect() {
-		c.gate.Log.View(func(s *lifecycle.State) { names = slices.Sorted(maps.Keys(s.Damaged())) })
+func (c Caller) Damaged() []string {
+	if !c.mayInspect() {
+		return nil
 	}
-	return names
+	return slices.Sorted(maps.Keys(view(c.gate, (*lifecycle.State).Damaged)))
 }

@@ -27,9 +27,8 @@ func (c Caller) NextDraft(q lifecycle.QueueQuery, from api.Listed) (api.Listed, 
 }
 
 // Proposals lists the rollbacks and wider grants that wait for a second person.
-func (c Caller) Proposals() (all []lifecycle.Proposal) {
-	c.gate.Log.View(func(s *lifecycle.State) { all = s.Proposals(c.Principal) })
-	return all
+func (c Caller) Proposals() []lifecycle.Proposal {
+	return viewAs(c, (*lifecycle.State).Proposals)
 }
 
 // Waiting counts the drafts that wait for a person, and says why the gate is held, if it is.

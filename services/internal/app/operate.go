@@ -50,7 +50,6 @@ func (c Caller) Resume(ctx context.Context) error {
 }
 
 // IsHeld reports whether the gate waits for Resume.
-func (c Caller) IsHeld() (held bool) {
-	c.gate.Log.View(func(s *lifecycle.State) { held = s.Held() != nil })
-	return held
+func (c Caller) IsHeld() bool {
+	return view(c.gate, func(s *lifecycle.State) bool { return s.Held() != nil })
 }

@@ -21,6 +21,19 @@ func (c Caller) Trigger(ctx context.Context, name, key string) (api.Run, error) 
 	return askAbout(ctx, c, bus.TriggerCommand, name, cmp.Or(key, uuid.NewString()))
 }
 
+// Offers lists some runs that the caller may claim now. With wait, it first
+// waits a while for there to be one.
+func (c Caller) Offers(ctx context.Context, wait bool) ([]api.Run, error) {
+	if err := c.Authorize(lifecycle.Run, lifecycle.Target{}); err != nil {
+		return nil, err
+	}
+	offers := func(s *lifecycle.State) []api.Run { return s.Offers(c.Principal, time.Now()) }
+	if err := c.await(ctx, func(s *lifecycle.State) bool { return !wait || len(offers(s)) > 0 }); err != nil {
+		return nil, err
+	}
+	return view(c.gate, offers), nil
+}
+
 // Claim takes a run for one of the caller's runners.
 func (c Caller) Claim(ctx context.Context, name, id string, claim api.Claim) (api.Run, error) {
 	return bus.ClaimCommand.Ask(ctx, c.gate.Bus, c.Credential, bus.About[api.Claim]{Skill: name, Run: id, Body: claim})
@@ -71,7 +84,7 @@ func (c Caller) RunOutput(ctx context.Context, name, id string) ([]byte, error) 
 
 // TroubledRuns lists the last run of each skill if it went wrong, newest first.
 func (c Caller) TroubledRuns() ([]api.Run, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Run, error) { return s.TroubledRuns(c.Principal) })
+	return query0(c, (*lifecycle.State).TroubledRuns)
 }
 
 // Dismiss takes a run off everyone's list of troubled runs.
@@ -95,7 +108,7 @@ func (c Caller) DismissAll(ctx context.Context, ended time.Time) error {
 
 // Timetables lists the triggers of the active versions.
 func (c Caller) Timetables() ([]lifecycle.Timetable, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]lifecycle.Timetable, error) { return s.Timetables(c.Principal) })
+	return query0(c, (*lifecycle.State).Timetables)
 }
 
 // Calendar returns the zone and quiet hours that triggers follow, or UTC while

@@ -109,9 +109,7 @@ const rollbackScanTimeout = 3 * time.Second
 // fail, the version is shown as it is, and approving it is refused with the reason.
 func (c Caller) scanForRollback(ctx context.Context, name, digest string) {
 	upToDate := func(s *lifecycle.State) bool { return s.ToScanForRollback(c.Principal, name, digest) == nil }
-	var skip bool
-	c.gate.Log.View(func(s *lifecycle.State) { skip = upToDate(s) })
-	if skip {
+	if view(c.gate, upToDate) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, rollbackScanTimeout)

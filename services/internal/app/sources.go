@@ -7,7 +7,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 // AddSource adds a source, or changes its settings, and starts to pull it.
@@ -32,7 +31,7 @@ func (c Caller) Keep(ctx context.Context, name string) (api.Summary, error) {
 
 // Sources describes every source.
 func (c Caller) Sources() ([]api.Source, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Source, error) { return s.Sources(c.Principal) })
+	return query0(c, (*lifecycle.State).Sources)
 }
 
 // sourceCheckInterval paces a wait. To look at every event would count a source's
@@ -53,7 +52,6 @@ func (c Caller) Source(ctx context.Context, scope string, wait bool) (api.Source
 
 // DeletedUpstream lists the active skills that their sources have lost, and that
 // the caller may revoke or keep.
-func (c Caller) DeletedUpstream() (skills []api.Summary) {
-	c.gate.Log.View(func(s *lifecycle.State) { skills = s.DeletedUpstream(c.Principal) })
-	return skills
+func (c Caller) DeletedUpstream() []api.Summary {
+	return viewAs(c, (*lifecycle.State).DeletedUpstream)
 }

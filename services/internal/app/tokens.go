@@ -11,7 +11,6 @@ import (
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
-	"github.com/skillbus/skillbus/services/internal/store"
 )
 
 // CreateToken issues a token, and makes a subscriber's consumer.
@@ -38,9 +37,8 @@ func (c Caller) CreateTokenWith(ctx context.Context, r api.TokenRequest, token s
 }
 
 // HasEnded reports whether the token with this ID has been revoked or replaced.
-func (g *Gate) HasEnded(id string) (ended bool) {
-	g.Log.View(func(s *lifecycle.State) { ended = s.HasEnded(id) })
-	return ended
+func (g *Gate) HasEnded(id string) bool {
+	return view(g, func(s *lifecycle.State) bool { return s.HasEnded(id) })
 }
 
 // IssueBuiltIn makes token the secret of lifecycle.BuiltInOwner or DefaultAgent.
@@ -61,20 +59,18 @@ func (g *Gate) issued(token string) api.IssuedToken {
 }
 
 // Token describes the caller's own token.
-func (c Caller) Token() (token api.Token) {
-	c.gate.Log.View(func(s *lifecycle.State) { token = s.Token(c.Credential) })
-	return token
+func (c Caller) Token() api.Token {
+	return view(c.gate, func(s *lifecycle.State) api.Token { return s.Token(c.Credential) })
 }
 
 // Tokens lists the tokens that the caller may know of.
 func (c Caller) Tokens() ([]api.Token, error) {
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) ([]api.Token, error) { return s.Tokens(c.Principal) })
+	return query0(c, (*lifecycle.State).Tokens)
 }
 
 // MayRevoke says whether to offer RevokeToken.
-func (c Caller) MayRevoke(name string) (may bool) {
-	c.gate.Log.View(func(s *lifecycle.State) { may = s.MayRevoke(c.Principal, name) == nil })
-	return may
+func (c Caller) MayRevoke(name string) bool {
+	return view(c.gate, func(s *lifecycle.State) bool { return s.MayRevoke(c.Principal, name) == nil })
 }
 
 // RevokeToken ends a token and its sessions: the one with this ID, or for ""
@@ -84,7 +80,7 @@ func (c Caller) RevokeToken(ctx context.Context, name, id string) (api.Revocatio
 	if err != nil {
 		return api.Revocation{}, err
 	}
-	return store.Peek(c.gate.Log, func(s *lifecycle.State) (api.Revocation, error) { return s.Revocation(name), nil })
+	return view(c.gate, func(s *lifecycle.State) api.Revocation { return s.Revocation(name) }), nil
 }
 
 // TokenPrefix lets secret scanners spot a token.

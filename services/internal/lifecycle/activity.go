@@ -100,7 +100,7 @@ type ActivityFilter struct {
 	From, Until time.Time
 }
 
-// Matches reports whether the event of a Candidate is one that f selects.
+// Matches reports whether the event of a candidate is one that f selects.
 func (f ActivityFilter) Matches(e events.Event) bool {
 	_, bare := skill.SplitName(e.Subject)
 	isSkill := f.Skill == "" || f.Skill == e.Subject || f.Skill == bare

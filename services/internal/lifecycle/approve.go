@@ -8,60 +8,70 @@ import (
 	"github.com/skillbus/skillbus/pkg/policy"
 )
 
-// approve returns a VoteCast if a second person must agree. Otherwise it returns
-// a GrantPrepared first, if the grant needs one. Once that is in
-// the log, the same decision gives the SkillApproved.
+// approve returns a VoteCast if a second person must agree, and otherwise what approvalEvent does.
 func (s *State) approve(by Principal, sk *Skill, v *Version, d api.Decision, decision events.Decision) (events.Data, error) {
+	if err := s.checkReviewed(sk, v, d); err != nil {
+		return nil, err
+	}
+	grant, err := s.editedGrant(by, sk, v, d)
+	if err != nil {
+		return nil, err
+	}
+	if v == sk.Active && v.approvedScan == v.Scan && sameGrant(grant, v.Grant) && sk.Damage == "" {
+		return nil, nil
+	}
+	if unaccepted := added(d.Accept, v.WarningIDs()); len(unaccepted) > 0 {
+		return nil, api.RefuseField(api.Conflict, "accept", "%s %s is flagged, with warnings not accepted: %d; read them, then reject it or accept them",
+			sk.Name, api.ShortDigest(v.Digest), len(unaccepted))
+	}
+	endorsement, vote, err := s.tally(by, sk, v, d, grant)
+	if err != nil {
+		return nil, err
+	}
+	if endorsement == nil {
+		return vote, nil
+	}
+	return sk.approvalEvent(v, grant, events.SkillApproved{Decision: decision, Endorsement: *endorsement}), nil
+}
+
+// approvalEvent completes an approval of v. If the grant needs a GrantPrepared, it returns
+// that first. Once that is in the log, the same decision gives the SkillApproved.
+func (sk *Skill) approvalEvent(v *Version, grant []events.Permission, approval events.SkillApproved) events.Data {
+	if sk.needsPreparing(approval.ID, v, grant) {
+		return &events.GrantPrepared{Decision: approval.Decision, Grant: append([]events.Permission{}, grant...)}
+	}
+	approval.Scan, approval.Accepted = v.Scan, append([]events.Warning{}, v.Warnings...)
+	approval.Unconfined, approval.Rollback = slices.Contains(grant, policy.Unconfined), v.Rollback
+	return &approval
+}
+
+// checkReviewed refuses an approval unless it was given on v as that stands now.
+func (s *State) checkReviewed(sk *Skill, v *Version, d api.Decision) error {
 	short := api.ShortDigest(v.Digest)
-	unaccepted := slices.DeleteFunc(v.WarningIDs(), func(id string) bool { return slices.Contains(d.Accept, id) })
 	switch {
 	case v.Standing == api.Replaced && !d.Rollback:
-		return nil, api.RefuseField(api.Conflict, "rollback", "%s %s is stale: a newer draft replaced it; review %s, or ask for a rollback",
+		return api.RefuseField(api.Conflict, "rollback", "%s %s is stale: a newer draft replaced it; review %s, or ask for a rollback",
 			sk.Name, short, api.ShortDigest(sk.Newest.Digest))
 	case v.Standing == api.Withdrawn && !d.Rollback:
-		return nil, api.RefuseField(api.Conflict, "rollback",
+		return api.RefuseField(api.Conflict, "rollback",
 			"%s %s is stale: its source no longer has it; to approve it all the same, ask for a rollback", sk.Name, short)
 	case v.Rollback && !d.Rollback:
-		return nil, api.RefuseField(api.Conflict, "rollback",
+		return api.RefuseField(api.Conflict, "rollback",
 			"%s %s was rejected, revoked or superseded; to approve it all the same, ask for a rollback", sk.Name, short)
 	case v.Scan == "":
-		return nil, api.Refuse(api.Conflict, "%s %s has not been scanned yet; try again in a moment, and check that a scanner is running",
+		return api.Refuse(api.Conflict, "%s %s has not been scanned yet; try again in a moment, and check that a scanner is running",
 			sk.Name, short)
 	case s.scans.outdated(v):
-		return nil, api.Refuse(api.Conflict,
+		return api.Refuse(api.Conflict,
 			"the scanner's rules have changed since %s %s was scanned; review it again in a moment, and check that a scanner is running",
 			sk.Name, short)
 	case v.AwaitsOpinion:
-		return nil, refuseAwaitingOpinion(sk, v)
+		return refuseAwaitingOpinion(sk, v)
 	case d.Scan != v.Scan:
-		return nil, api.Refuse(api.Conflict, "this decision is stale: the latest scan of %s %s is %s, not %q; review it again",
+		return api.Refuse(api.Conflict, "this decision is stale: the latest scan of %s %s is %s, not %q; review it again",
 			sk.Name, short, v.Scan, d.Scan)
 	}
-	grant, err := s.editedGrant(by, sk, v, d)
-	switch {
-	case err != nil:
-		return nil, err
-	case v == sk.Active && v.approvedScan == v.Scan && sameGrant(grant, v.Grant) && sk.Damage == "":
-		return nil, nil
-	case len(unaccepted) > 0:
-		return nil, api.RefuseField(api.Conflict, "accept",
-			"%s %s is flagged, with warnings not accepted: %d; read them, then reject it or accept them", sk.Name, short, len(unaccepted))
-	}
-	carried, first, err := s.tally(by, sk, v, d, grant)
-	if carried == nil {
-		return first, err
-	}
-	if sk.needsPreparing(d.ID, v, grant) {
-		return &events.GrantPrepared{Decision: decision, Grant: append([]events.Permission{}, grant...)}, nil
-	}
-	return &events.SkillApproved{
-		Decision:    decision,
-		Scan:        v.Scan,
-		Accepted:    append([]events.Warning{}, v.Warnings...),
-		Unconfined:  slices.Contains(grant, policy.Unconfined),
-		Rollback:    v.Rollback,
-		Endorsement: *carried,
-	}, nil
+	return nil
 }
 
 // approvable reports whether approving v would settle anything.

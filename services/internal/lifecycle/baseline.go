@@ -151,6 +151,7 @@ func (v *Version) changesUnasked(base *Version) bool {
 	return v.Scan != "" && v.Rules == base.Rules && v.observed.unasked != base.observed.unasked
 }
 
+// added returns the entries of now that were not there before.
 func added[T comparable](was, now []T) (fresh []T) {
 	for _, each := range now {
 		if !slices.Contains(was, each) {

@@ -15,7 +15,7 @@ import (
 // the additions.
 const maxReadditions = 100
 
-// readditions counts those additions in the day that began with the first.
+// readditions counts those in the day that began with the first.
 type readditions struct {
 	until time.Time
 	count int
@@ -50,16 +50,12 @@ func (s *State) agentToChooseFor(by Principal, name string) (Principal, error) {
 	a := s.accounts.byName[cmp.Or(name, by.Name)]
 	agent, ok := s.activeAgent(a)
 	switch {
-	case ok && choosesFor(by, a):
+	case ok && a.isManagedBy(by):
 		return agent, nil
 	case name == "":
 		return Principal{}, api.RefuseField(api.Invalid, "chooser", "%s is not an agent; name the agent to choose for", by.Name)
 	}
 	return Principal{}, api.RefuseField(api.NotFound, "agent", "there is no agent named %.80q that %s may choose for", name, by.Name)
-}
-
-func choosesFor(by Principal, agent *account) bool {
-	return by.Role == api.Owner || agent.actsFor(by)
 }
 
 // Choosers names the agents whose skills by may choose, in order.
@@ -68,7 +64,7 @@ func (s *State) Choosers(by Principal) (names []string) {
 		return nil
 	}
 	for _, a := range s.accounts.working() {
-		if a.role == api.Agent && choosesFor(by, a) {
+		if a.role == api.Agent && a.isManagedBy(by) {
 			names = append(names, a.name)
 		}
 	}

@@ -70,25 +70,29 @@ func (sk *Skill) deliveredTo(by Principal) *Version {
 	return nil
 }
 
-// Excluded lists the agents that a skill is meant for, and whose ceilings are
-// below that of its version v.
+// Excluded lists the agents that a skill is meant for, and whose ceilings are below that
+// of its version v. Its own agent comes first, and the others by name.
 func (s *State) Excluded(sk *Skill, v *Version) (excluded []api.Exclusion) {
-	meantFor := []*account{sk.holder}
-	if sk.Shared {
-		meantFor = s.accounts.working()
-	} else {
-		for _, a := range sk.adders() {
-			if a != sk.holder {
-				meantFor = append(meantFor, a)
-			}
-		}
-		slices.SortFunc(meantFor[1:], func(a, b *account) int { return strings.Compare(a.name, b.name) })
+	if v.Level == skill.Public {
+		return nil
 	}
-	for _, a := range meantFor {
+	check := func(a *account) {
 		if agent, ok := s.activeAgent(a); ok && v.Level > agent.Ceiling {
 			excluded = append(excluded, api.Exclusion{Agent: agent.Name, Ceiling: agent.Ceiling.String(), Loses: sk.deliveredTo(agent) != nil})
 		}
 	}
+	others := sk.adders()
+	if sk.Shared {
+		others = s.accounts.byName
+	}
+	check(sk.holder)
+	own := len(excluded)
+	for _, a := range others {
+		if a != sk.holder {
+			check(a)
+		}
+	}
+	slices.SortFunc(excluded[own:], func(a, b api.Exclusion) int { return strings.Compare(a.Agent, b.Agent) })
 	return excluded
 }
 

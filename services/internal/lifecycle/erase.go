@@ -32,7 +32,9 @@ func (s *State) PlanErasure(by Principal, name, digest string) (api.ErasureRepor
 		}
 		covered[v.Digest], report.Erased = true, append(report.Erased, sk.namedVersion(v))
 	}
-	for _, other := range s.namesakes(name) {
+	// Other skills can have the same digests, since a digest covers only the bare name.
+	_, bare := skill.SplitName(name)
+	for _, other := range s.withBareName(bare) {
 		for _, v := range other.Versions {
 			sibling, sameFiles := other == sk && !covered[v.Digest], other != sk && covered[v.Digest]
 			if (sibling || sameFiles) && !v.isErased() {
@@ -45,13 +47,6 @@ func (s *State) PlanErasure(by Principal, name, digest string) (api.ErasureRepor
 
 func (sk *Skill) namedVersion(v *Version) api.NamedVersion {
 	return api.NamedVersion{Name: sk.Name, Number: v.Number, Digest: v.Digest, Standing: v.Standing}
-}
-
-// namesakes returns the skills that can have the same digests as this one, since a
-// digest covers the bare name.
-func (s *State) namesakes(name string) []*Skill {
-	_, bare := skill.SplitName(name)
-	return s.withBareName(bare)
 }
 
 // Erase ends a version for good. No later event about it holds text, and the store

@@ -11,36 +11,50 @@ import (
 
 var errNoVersion = errors.New("names a version that the log does not hold")
 
-// applyToSkill folds in an event. Each case is in the file of the rule that appends it.
+// applyToSkill folds in an event, and brings up to date what follows from the skill.
 func (s *State) applyToSkill(e events.Event) error {
 	if s.isOvertaken(e) {
 		return nil
 	}
 	sk := s.skills[e.Subject]
-	if created, ok := e.Data.(*events.SkillCreated); ok && sk == nil {
-		sk = &Skill{Name: e.Subject, Agent: created.Agent, Project: created.Project, holder: s.accounts.of(created.Agent, e.ID)}
-		sk.fromSource = created.Origin != nil
-		s.skills[sk.Name] = sk
-		if scope, bare := skill.SplitName(sk.Name); scope != "" {
-			s.byBareName[bare] = append(s.byBareName[bare], sk)
-			s.byScope[scope] = append(s.byScope[scope], sk)
+	if sk == nil {
+		created, ok := e.Data.(*events.SkillCreated)
+		if !ok {
+			return errNoVersion
 		}
-	} else if sk == nil {
-		return errNoVersion
+		sk = s.addSkill(e, created)
 	}
-	defer s.index.move(sk, sk.indexKey())
-	defer s.scans.recount(sk)
-	defer s.touchRunner(sk)
+	before := sk.indexKey()
+	err := s.applyByKind(sk, e)
 	if s.opinions.model != "" && !events.Trimmable(e.Data) {
-		defer s.markAwaitedOpinions(sk)
+		s.markAwaitedOpinions(sk)
 	}
+	s.touchRunner(sk)
+	s.scans.recount(sk)
+	s.index.move(sk, before)
+	return err
+}
 
+func (s *State) addSkill(e events.Event, created *events.SkillCreated) *Skill {
+	sk := &Skill{
+		Name: e.Subject, Agent: created.Agent, Project: created.Project,
+		holder: s.accounts.of(created.Agent, e.ID), fromSource: created.Origin != nil,
+	}
+	s.skills[sk.Name] = sk
+	if scope, bare := skill.SplitName(sk.Name); scope != "" {
+		s.byBareName[bare] = append(s.byBareName[bare], sk)
+		s.byScope[scope] = append(s.byScope[scope], sk)
+	}
+	return sk
+}
+
+// applyByKind has each case in the file of the rule that appends it.
+func (s *State) applyByKind(sk *Skill, e events.Event) error {
 	switch data := e.Data.(type) {
 	case *events.SkillCreated:
 		s.created(sk, e, data)
 	case *events.SkillScanned:
-		defer s.noteLeftToRule(sk, data)
-		return sk.scanned(e, data)
+		return s.scanned(sk, e, data)
 	case *events.OpinionRecorded:
 		return s.opinionRecorded(sk, e, data)
 	case *events.SkillApproved:
@@ -100,9 +114,7 @@ func (s *State) applyToSkill(e events.Event) error {
 // applyToServer folds in an event that is about no skill.
 func (s *State) applyToServer(r Record) {
 	s.touchForServer(r.Data)
-	if s.applyToSource(r.Event) {
-		return
-	}
+	s.applyToSources(r.Event)
 	s.applyToCredentials(r)
 	s.settings.apply(r.Event)
 	s.hold.apply(r.Event)

@@ -172,17 +172,12 @@ func (s *State) ApproveByRule(name string, now time.Time) (events.Data, error) {
 		return nil, nil
 	}
 	sk, src := s.skills[name], s.SourceOf(name)
-	v, grant := sk.Newest, sk.Active.Grant
+	v := sk.Newest
 	// Every worker arrives at the same ID. No token's name has a colon.
 	decision := events.Decision{ID: fmt.Sprint("follow:", v.submitted), Digest: v.Digest, By: "follow:" + src.Scope}
-	if sk.needsPreparing(decision.ID, v, grant) {
-		return &events.GrantPrepared{Decision: decision, Grant: append([]events.Permission{}, grant...)}, nil
+	rule := &events.FollowRule{
+		Source: src.Scope, SetBy: src.By, Principal: src.setBy.id, WaitSeconds: *src.FollowSeconds,
+		Baseline: sk.Active.Digest, Commit: v.Origin.Commit,
 	}
-	return &events.SkillApproved{
-		Decision: decision, Scan: v.Scan, Accepted: append([]events.Warning{}, v.Warnings...), Unconfined: sk.Active.Unconfined,
-		Rule: &events.FollowRule{
-			Source: src.Scope, SetBy: src.By, Principal: src.setBy.id, WaitSeconds: *src.FollowSeconds,
-			Baseline: sk.Active.Digest, Commit: v.Origin.Commit,
-		},
-	}, nil
+	return sk.approvalEvent(v, sk.Active.Grant, events.SkillApproved{Decision: decision, Rule: rule}), nil
 }

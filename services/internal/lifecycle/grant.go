@@ -148,16 +148,19 @@ func (s *State) changeGrant(by Principal, sk *Skill, v *Version, d api.Decision,
 	if sameGrant(grant, v.Grant) {
 		return nil, nil
 	}
-	carried, first, err := s.tally(by, sk, v, d, grant)
-	if carried == nil {
-		return first, err
+	endorsement, vote, err := s.tally(by, sk, v, d, grant)
+	if err != nil {
+		return nil, err
+	}
+	if endorsement == nil {
+		return vote, nil
 	}
 	return &events.GrantChanged{
 		Decision:    decision,
 		Grant:       append([]events.Permission{}, grant...),
 		Added:       policy.Without(grant, v.Grant),
 		Removed:     policy.Without(v.Grant, grant),
-		Endorsement: *carried,
+		Endorsement: *endorsement,
 	}, nil
 }
 

@@ -62,6 +62,9 @@ func (a *account) is(p Principal) bool { return a.id == p.ID }
 // actsFor reports whether a is p, or one of p's own agents.
 func (a *account) actsFor(p Principal) bool { return a.is(p) || a.isAgentOf(p) }
 
+// isManagedBy reports whether p may act in a's place, as an owner may for anyone.
+func (a *account) isManagedBy(p Principal) bool { return p.Role == api.Owner || a.actsFor(p) }
+
 // descendsFrom reports whether issuer let a in, directly or through others.
 func (a *account) descendsFrom(issuer *account) bool {
 	return a.issuer != nil && (a.issuer == issuer || a.issuer.descendsFrom(issuer))

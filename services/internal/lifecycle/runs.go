@@ -54,7 +54,9 @@ type run struct {
 
 // applyRun folds in a trigger, or the start, end or dismissal of a run.
 func (s *State) applyRun(sk *Skill, e events.Event) {
+	s.unlistUnclaimed(sk)
 	sk.runs.apply(e)
+	s.listUnclaimed(sk)
 	if len(sk.runs.recent) > 0 {
 		s.triggered[sk.Name] = sk
 	}
@@ -154,6 +156,15 @@ func (r *runs) last(matches func(*run) bool) *run {
 }
 
 func (r *runs) latest() *run { return r.last(func(*run) bool { return true }) }
+
+// unclaimed returns the latest trigger, unless it has been claimed. That it was reported
+// as unclaimed does not end it.
+func (r *runs) unclaimed() *run {
+	if run := r.latest(); run != nil && (run.Status == api.RunWaiting || run.Status == api.RunUnclaimed) {
+		return run
+	}
+	return nil
+}
 
 func (r *runs) find(id string) *run { return r.last(func(run *run) bool { return run.ID == id }) }
 

@@ -9,8 +9,23 @@ import (
 
 const (
 	maxIDLength = 200
-	maxDetail   = 500
+	maxOffers   = 32
 )
+
+// Offers lists some runs that by could claim now. They come in no order, so that
+// runners seldom try to claim the same one.
+func (s *State) Offers(by Principal, now time.Time) []api.Run {
+	offers := []api.Run{}
+	for sk := range s.unclaimed[by.Name] {
+		if run, ok := s.Offer(by, sk.Name, now); ok {
+			offers = append(offers, run)
+		}
+		if len(offers) == maxOffers {
+			break
+		}
+	}
+	return offers
+}
 
 // Offer returns the run of a skill that by could claim now.
 func (s *State) Offer(by Principal, name string, now time.Time) (api.Run, bool) {
@@ -21,13 +36,21 @@ func (s *State) Offer(by Principal, name string, now time.Time) (api.Run, bool) 
 	return api.Run{}, false
 }
 
-// Awaits reports whether a skill has a trigger that its agent may claim, now or
-// once quiet hours or the run in progress are over.
-func (s *State) Awaits(name string) (agent string, ok bool) {
-	if run := s.skills[name].claimable(); run != nil {
-		return run.Agent, true
+func (s *State) listUnclaimed(sk *Skill) {
+	run := sk.runs.unclaimed()
+	if run == nil {
+		return
 	}
-	return "", false
+	if s.unclaimed[run.Agent] == nil {
+		s.unclaimed[run.Agent] = map[*Skill]struct{}{}
+	}
+	s.unclaimed[run.Agent][sk] = struct{}{}
+}
+
+func (s *State) unlistUnclaimed(sk *Skill) {
+	if run := sk.runs.unclaimed(); run != nil {
+		delete(s.unclaimed[run.Agent], sk)
+	}
 }
 
 // Claim gives a run to one runner. The append is conditional on the skill's
@@ -56,13 +79,13 @@ func (s *State) Claim(by Principal, name, id string, c api.Claim, now time.Time)
 	return &events.RunStarted{Run: id, Digest: run.Digest, Agent: by.Name, Runner: c.Runner, Deadline: deadline, Sandboxed: c.Sandboxed}, nil
 }
 
-// claimable returns the latest trigger, unless it has been claimed or is no longer
-// current. A run that was reported as unclaimed can still be claimed, until it is too late.
+// claimable returns the trigger that the skill's agent may claim, now or once quiet hours
+// or the run in progress are over. It is nil if there is none, and for a nil sk.
 func (sk *Skill) claimable() *run {
 	if sk == nil {
 		return nil
 	}
-	if run := sk.runs.latest(); run != nil && (run.Status == api.RunWaiting || run.Status == api.RunUnclaimed) && sk.isCurrent(run) {
+	if run := sk.runs.unclaimed(); run != nil && sk.isCurrent(run) {
 		return run
 	}
 	return nil

@@ -11,6 +11,8 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
+const maxDetail = 500
+
 // Finish closes a run for the runner that claimed it, whatever has become of
 // the skill. A run that is already closed stays as it is. The caller stores the
 // ending's output, and passes its archive.

@@ -78,7 +78,10 @@ func (s *State) overdue(sk *Skill, now time.Time) (schedule.Due, bool) {
 // no event for it until the next trigger counts it, so it cannot be asked for by ID.
 func (s *State) Missed(by Principal, name string, now time.Time) (api.Run, bool) {
 	sk, err := s.authorizedSkill(by, ReadSkills, name, "")
-	if _, scheduled := s.calendarOf(sk); err != nil || !scheduled {
+	if err != nil {
+		return api.Run{}, false
+	}
+	if _, scheduled := s.calendarOf(sk); !scheduled {
 		return api.Run{}, false
 	}
 	due, canFire := s.overdue(sk, now)

@@ -34,8 +34,7 @@ func (s *State) CanWake(w Wake, now time.Time) (ready, later bool) {
 			return run.ID == w.ID, false
 		}
 	}
-	_, later = s.Awaits(w.Subject)
-	return false, later
+	return false, s.skills[w.Subject].claimable() != nil
 }
 
 // ClaimWake is Claim before each attempt to wake the agent. It refuses a stale

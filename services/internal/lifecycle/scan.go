@@ -28,7 +28,7 @@ func (s *State) RecordScan(name string, scan events.SkillScanned) (events.Data, 
 	return &scan, nil
 }
 
-func (sk *Skill) scanned(e events.Event, scan *events.SkillScanned) error {
+func (s *State) scanned(sk *Skill, e events.Event, scan *events.SkillScanned) error {
 	v := sk.Version(scan.Digest)
 	if v == nil {
 		return errNoVersion
@@ -38,6 +38,7 @@ func (sk *Skill) scanned(e events.Event, scan *events.SkillScanned) error {
 	v.observed = observedIn(scan)
 	sk.addHistory(e, v.Digest, EventSummary{Warnings: len(v.Warnings)})
 	v.addOpinion()
+	s.noteLeftToRule(sk, scan)
 	return nil
 }
 

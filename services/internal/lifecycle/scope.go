@@ -15,10 +15,10 @@ func (s *State) Resolve(by Principal, name string) (string, error) {
 	return s.resolve(name, func(sk *Skill) bool { return sk.newestFor(by) != nil })
 }
 
-func (s *State) resolve(name string, counts func(*Skill) bool) (string, error) {
+func (s *State) resolve(name string, isMeant func(*Skill) bool) (string, error) {
 	var matches []string
 	for _, sk := range s.withBareName(name) {
-		if counts(sk) {
+		if isMeant(sk) {
 			matches = append(matches, sk.Name)
 		}
 	}
@@ -52,8 +52,8 @@ func (s *State) DraftName(by Principal, d Draft) (string, error) {
 		return "", api.RefuseField(api.Invalid, "scope", "a project's skill needs a scope")
 	}
 	agent := by.primary()
-	if named, ok := s.activeAgent(s.accounts.byName[d.Agent]); ok && (by.Role == api.Owner || s.accounts.byName[d.Agent].actsFor(by)) {
-		agent = named
+	if named := s.accounts.byName[d.Agent]; named.isActive() && named.role == api.Agent && named.isManagedBy(by) {
+		agent = s.principalOf(named)
 	}
 	own := skill.JoinName(agent.Name, bare)
 	// Versions of two skills can have one digest, so the order matters.
@@ -86,7 +86,7 @@ func (s *State) checkScope(by Principal, scope, name string) error {
 		return err
 	}
 	isNew := s.skills[skill.JoinName(scope, name)] == nil
-	if a := s.accounts.byName[scope]; a != nil && hasOwnScope(a.role) && !a.actsFor(by) && by.Role != api.Owner && isNew {
+	if a := s.accounts.byName[scope]; a != nil && hasOwnScope(a.role) && !a.isManagedBy(by) && isNew {
 		return api.RefuseField(api.Forbidden, "scope", "the scope %s is kept for the holder of that name; choose another", scope)
 	}
 	return nil

@@ -68,6 +68,7 @@ func (s *State) ConfigureCeiling(level skill.Level, stated bool) (events.Data, e
 	return &want, nil
 }
 
+// shouldRecord reports whether want differs from the log, and was stated or is the first.
 func shouldRecord[Setting comparable](have, want Setting, stated bool) bool {
 	var unset Setting
 	return have != want && (stated || have == unset)

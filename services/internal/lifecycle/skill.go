@@ -32,7 +32,8 @@ type Skill struct {
 	// history is for display. No rule reads it.
 	history   []storedEntry
 	decisions []api.Outcome
-	// votes are the first of two approvals, and vetoes the rejections of mere votes.
+	// votes are the first of two approvals. A voteRejection ends those on a version that
+	// is no waiting draft, and so is no decision on the version.
 	votes          []*vote
 	voteRejections []api.Outcome
 	// decidedLast holds from a decision until an owner submits files that were
@@ -56,7 +57,7 @@ type Skill struct {
 
 	// published is nil unless the skill is in the catalogue.
 	published *publication
-	// uncounted counts the events that its revision leaves out.
+	// uncounted is how many of its events State.revision leaves out.
 	uncounted int
 
 	departures departures
@@ -69,7 +70,7 @@ type Skill struct {
 	prepared map[string]preparedGrant
 }
 
-// Version adds to what callers see of a version the parts that stay inside.
+// Version is an api.Version, with what only the server needs of it.
 type Version struct {
 	api.Version
 	Level   skill.Level

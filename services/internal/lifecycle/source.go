@@ -33,10 +33,11 @@ type Source struct {
 	resumed bool
 	// stalled is the time of its last SourceStalled.
 	stalled time.Time
-	// author writes its drafts, and setBy is the principal that By names, as
-	// with is for With.
-	author, setBy, with *account
-	vote                *followVote
+	// author writes its drafts.
+	author *account
+	// setBy and with are the principals that By and With name.
+	setBy, with *account
+	vote        *followVote
 }
 
 // isSettled reports whether the skills in the scope are those of the last commit seen.
@@ -155,14 +156,6 @@ func (sk *Skill) isSourced() bool {
 	return sk.fromSource && !isOwnWork(sk.Active) && !isOwnWork(sk.Newest)
 }
 
-// checkNoSource refuses a draft by hand in a source's scope.
-func (s *State) checkNoSource(name string) error {
-	if s.SourceOf(name) != nil {
-		return api.RefuseEdit(name)
-	}
-	return nil
-}
-
 // RemoveSource ends a source.
 func (s *State) RemoveSource(by Principal, scope string) (events.Data, error) {
 	if _, err := s.findSource(by, ManageSources, scope); err != nil {
@@ -184,8 +177,7 @@ func (s *State) findSource(by Principal, action Action, scope string) (*Source, 
 	return nil, api.RefuseField(api.NotFound, "source", "there is no source named %.80q", scope)
 }
 
-// applyToSource folds in an event, and reports whether it is about a source.
-func (s *State) applyToSource(e events.Event) bool {
+func (s *State) applyToSources(e events.Event) {
 	switch data := e.Data.(type) {
 	case *events.SourceAdded:
 		s.sourceAdded(e, data)
@@ -215,11 +207,7 @@ func (s *State) applyToSource(e events.Event) bool {
 		for _, src := range s.sources {
 			src.resumed = true
 		}
-		return false
-	default:
-		return false
 	}
-	return true
 }
 
 // pulledAfterHold leaves to a person what a source has after a hold, since the log may have

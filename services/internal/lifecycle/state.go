@@ -34,7 +34,10 @@ type State struct {
 	// triggered holds the skills that have runs, and troubled those whose last run
 	// went wrong.
 	triggered, troubled map[string]*Skill
-	// withProposals names the skills that may have a Proposal.
+	// unclaimed holds, by agent, the skills whose latest trigger nobody has claimed. Some
+	// can no longer be.
+	unclaimed map[string]map[*Skill]struct{}
+	// withProposals holds the names of the skills that may have a Proposal.
 	withProposals map[string]bool
 	// deliveryPositions holds, for each topic, the last event that may have changed
 	// a delivery that depends on it. touched are the last message's topics.
@@ -81,6 +84,7 @@ func NewState() *State {
 		erasures:      erasures{skills: map[string]bool{}},
 		triggered:     map[string]*Skill{},
 		withProposals: map[string]bool{},
+		unclaimed:     map[string]map[*Skill]struct{}{},
 		troubled:      map[string]*Skill{},
 		accounts:      accounts{byName: map[string]*account{}, byNameAndRole: map[nameAndRole]*account{}, byIdentity: map[Identity]*account{}},
 		credentials:   credentials{byID: map[string]*token{}, tokenIDs: map[string]string{}, sessions: map[string]expiringSecret{}},

@@ -29,21 +29,19 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 	if err := checkCeiling(name, d, by.Name, by.Ceiling); err != nil {
 		return nil, err
 	}
-	known := sk.Version(d.Digest)
-	if err := s.checkNoSource(name); err != nil && (known == nil || !d.Watcher) {
-		return nil, err
+	// A source's scope takes no drafts by hand. A watcher may find one of its versions in a folder.
+	if isFoundAgain := d.Watcher && sk.Version(d.Digest) != nil; s.SourceOf(name) != nil && !isFoundAgain {
+		return nil, api.RefuseEdit(name)
 	}
 	if sk != nil && !sk.takesDraftsFrom(by) {
 		return nil, api.Refuse(api.Conflict, "the name %s is held by %s; choose another name, or ask an owner to share or assign that skill",
 			name, sk.Agent)
 	}
-	hidden := known != nil && sk.wasAddedBy(by) && !sk.canSee(by, known)
-	if known != nil && !hidden && (known == sk.Newest && known.Standing != api.Withdrawn && !known.isErased() || d.Watcher) {
+	if sk.isRepeat(by, d) {
 		return nil, nil
 	}
-	agent, err := s.agentForDraft(by, sk, d)
-	err = cmp.Or(err, s.permits(by, Submit, Target{Skill: name}), sk.checkDisplacing(by, d))
-	if err != nil {
+	agent, badAgent := s.agentForDraft(by, sk, d)
+	if err := cmp.Or(badAgent, s.permits(by, Submit, Target{Skill: name}), sk.checkDisplacing(by, d)); err != nil {
 		return nil, err
 	}
 	created, err := s.newDraft(s.accounts.byName[by.Name], agent, sk, d)
@@ -52,6 +50,17 @@ func (s *State) Submit(by Principal, name string, d Draft) (events.Data, error) 
 	}
 	created.Base, created.Project = sk.baseOf(by, d), d.Project && sk == nil
 	return created, nil
+}
+
+// isRepeat reports whether d changes nothing: it is the newest version, or any known one
+// that a watcher has found. An agent that only added the skill is not told that a draft
+// which it cannot see has the same files.
+func (sk *Skill) isRepeat(by Principal, d Draft) bool {
+	known := sk.Version(d.Digest)
+	if known == nil || sk.wasAddedBy(by) && !sk.canSee(by, known) {
+		return false
+	}
+	return d.Watcher || known == sk.Newest && known.Standing != api.Withdrawn && !known.isErased()
 }
 
 // draftingGroup is by as it stands now, with the rights of one group: the first that lets d
@@ -124,6 +133,7 @@ func (sk *Skill) takesDraftsFrom(by Principal) bool {
 	return sk.holder.is(by) || sk.newestFor(by) != nil
 }
 
+// agentForDraft names the agent that the skill belongs to, or that a new one will.
 func (s *State) agentForDraft(by Principal, sk *Skill, d Draft) (string, error) {
 	switch {
 	case sk != nil:
@@ -186,10 +196,12 @@ func (s *State) created(sk *Skill, e events.Event, created *events.SkillCreated)
 	sk.endVotes(func(cast *vote) bool { return cast.Verb == api.Approve })
 	v := sk.Version(created.Digest)
 	if v == nil {
-		v = &Version{Archive: created.Archive, Level: levelOr(created.Manifest.Ceiling, skill.Restricted), countedIn: &author.backlog}
-		v.Number, v.Digest, v.Manifest, v.Files = len(sk.Versions)+1, created.Digest, created.Manifest, created.Files
-		v.countedIn.bytes += v.Archive.Size
-		v.isStub = e.Erased
+		v = &Version{
+			Version: api.Version{Number: len(sk.Versions) + 1, Digest: created.Digest, Manifest: created.Manifest, Files: created.Files},
+			Level:   levelOr(created.Manifest.Ceiling, skill.Restricted), Archive: created.Archive,
+			isStub: e.Erased, countedIn: &author.backlog,
+		}
+		author.backlog.bytes += v.Archive.Size
 		sk.add(v)
 	}
 	// Going back to the active version only withdraws the pending draft.

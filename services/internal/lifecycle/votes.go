@@ -17,8 +17,8 @@ type vote struct {
 	ended, completed bool
 }
 
-// voteStands reports whether a vote waits for a second person.
-func (s *State) voteStands(sk *Skill, cast *vote) bool {
+// isStanding reports whether a vote waits for a second person.
+func (s *State) isStanding(sk *Skill, cast *vote) bool {
 	v := sk.Version(cast.Digest)
 	return !cast.ended && cast.scan == v.Scan && cast.Rollback == v.Rollback && s.Approvers(v) == 2 &&
 		s.isEligible(cast.voter, sk, v, cast.Grant)
@@ -27,13 +27,13 @@ func (s *State) voteStands(sk *Skill, cast *vote) bool {
 // VoteStands reports whether the vote with this decision ID still waits.
 func (s *State) VoteStands(sk *Skill, id string) bool {
 	cast := sk.vote(id)
-	return cast != nil && s.voteStands(sk, cast)
+	return cast != nil && s.isStanding(sk, cast)
 }
 
 // standingVotes returns the votes that wait on v, oldest first.
 func (s *State) standingVotes(sk *Skill, v *Version) (votes []*vote) {
 	for _, cast := range sk.votes {
-		if cast.Digest == v.Digest && s.voteStands(sk, cast) {
+		if cast.Digest == v.Digest && s.isStanding(sk, cast) {
 			votes = append(votes, cast)
 		}
 	}
@@ -44,11 +44,11 @@ func (cast *vote) isFor(verb api.Verb, grant []events.Permission) bool {
 	return cast.Verb == verb && sameGrant(cast.Grant, grant)
 }
 
-// tally says what by's decision to give v a grant comes to. If it takes effect,
-// carried is its endorsement. Otherwise first is the vote to append, or nil if by
-// has cast that very vote.
+// tally says what by's decision to give v a grant comes to. It has an endorsement if
+// it takes effect. Otherwise newVote is the vote to append, or nil if by has cast that
+// very vote.
 func (s *State) tally(by Principal, sk *Skill, v *Version, d api.Decision, grant []events.Permission) (
-	carried *events.Endorsement, first events.Data, err error,
+	endorsement *events.Endorsement, newVote events.Data, err error,
 ) {
 	alone := &events.Endorsement{Note: d.Note}
 	settles := d.Verb == api.Approve && sk.approvable(v)
@@ -101,7 +101,7 @@ func (s *State) checkRepeatedVote(by Principal, sk *Skill, cast *vote, d api.Dec
 		return api.Refuse(api.Conflict, "this decision is stale: %s has approved it meanwhile; review it as it is now", cast.By)
 	case cast.Verb != d.Verb || cast.Digest != d.Digest:
 		return refuseTakenID(sk, d)
-	case !cast.completed && !s.voteStands(sk, cast):
+	case !cast.completed && !s.isStanding(sk, cast):
 		return api.Refuse(api.Conflict, "this approval has lapsed before a second person agreed; review %s as it is now", sk.Name)
 	}
 	return nil
@@ -135,7 +135,7 @@ func (s *State) votesSeenBy(by Principal, sk *Skill) (votes []api.Vote) {
 	for _, cast := range sk.votes {
 		v := sk.Version(cast.Digest)
 		concerns := by.oversees(sk.Name) || sk.holder.actsFor(by) || v.author.actsFor(by)
-		if concerns && sk.canSee(by, v) && s.voteStands(sk, cast) {
+		if concerns && sk.canSee(by, v) && s.isStanding(sk, cast) {
 			votes = append(votes, cast.Vote)
 		}
 	}

@@ -126,6 +126,14 @@ func TestMovedBinaryReplacesItsEntriesAndKeepsTheUsers(t *testing.T) {
 	}
 }
 
+func TestTheHookOfARenamedBinaryIsKnownWhateverItsVariables(t *testing.T) {
+	s := claudeWith(t, "{}")
+	s.Binary, s.Env = "/opt/gate", map[string]string{"SKILLBUS_URL": "https://skills.example.com"}
+	apply(t, s.Connect)
+	s.Env = nil
+	testenv.Must(s.InstalledHook(Connection{}))(t)
+}
+
 func TestLinkAndLateWriteAreKept(t *testing.T) {
 	s := Setup{Agent: Claude, Home: t.TempDir(), Data: t.TempDir(), Binary: "skillbus"}
 	target := filepath.Join(t.TempDir(), "dotfile.json")
@@ -147,8 +155,8 @@ func TestLinkAndLateWriteAreKept(t *testing.T) {
 func TestBundledSkillFollowsItsOwnAdvice(t *testing.T) {
 	bundle := testenv.Must(skill.Read(AuthoringSkill))(t)
 	report := scan.Bundle(bundle)
-	if report.Flagged() {
-		t.Errorf("it is flagged: %+v", report.Findings)
+	if len(report.Findings) > 0 {
+		t.Errorf("the first skill that an owner reviews has findings: %+v", report.Findings)
 	}
 	for _, check := range skill.Lint(bundle, AuthoringSkill, report.Usage) {
 		if check.Outcome != skill.OutcomePass && check.Outcome != skill.OutcomeEvidence {

@@ -63,11 +63,12 @@ func (h HookHandler) Args() []string {
 	return []string{"sh", "-c", h.Command}
 }
 
-// isHook also knows the hook of a binary that has since moved.
+// isHook also knows the hook of a binary that has since moved, and one with other variables.
 func (s Setup) isHook(handler hujson.Value) bool {
 	command := decode[HookHandler](handler).Command
+	isOurs := strings.Contains(command, "skillbus") || strings.Contains(command, filepath.Base(s.Binary))
 	return command == s.hookHandler().Command ||
-		strings.HasSuffix(strings.TrimSuffix(command, powerShellExit), hookArgs) && strings.Contains(command, "skillbus")
+		isOurs && strings.HasSuffix(strings.TrimSuffix(command, powerShellExit), hookArgs)
 }
 
 // InstalledHook returns the hook as Claude Code's settings have it for a connection,

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -85,6 +86,9 @@ func (c *Client) do(ctx context.Context, r request) (*http.Response, error) {
 		req.Header.Set("Content-Type", r.contentType)
 	}
 	res, err := c.HTTP.Do(req)
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
+		return nil, fmt.Errorf("cannot reach the skillbus server at %s (is skillbus serve running there?): %w", c.url, op)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach the skillbus server at %s: %w", c.url, errors.Unwrap(err))
 	}

@@ -49,6 +49,7 @@ Where two people must approve, the first approval is recorded and the draft goes
   skillbus approve notion-tasks@3f9a1c0b7e42 github-triage@c07d55e1a9b3
   skillbus approve notion-tasks --digest 81d04e6c22af --rollback
   skillbus approve --all --search data/`,
+		SuggestFor:        []string{"rollback"},
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: completeSkill,
 		PreRunE: func(cmd *cobra.Command, args []string) (err error) {

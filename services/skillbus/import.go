@@ -103,7 +103,7 @@ func (o importOptions) run(ctx context.Context, c *client.Client, dir string) er
 	if err := o.offer(ctx, c, b); err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "%s is gated; new and edited skills go to %s.\n", term.Line(dir), term.Line(inbox))
+	fmt.Fprintf(os.Stderr, "%s is gated; new and edited skills go to %s. An original works until it is decided.\n", term.Line(dir), term.Line(inbox))
 	if o.agent != lifecycle.DefaultAgent || !isConnected(dir) {
 		fmt.Fprintf(os.Stderr, "Unless serve --install names it, keep this running as %s, not with an owner's token: %s\n",
 			term.Line(o.agent), term.Command(term.Line(render.Executable()+" sync --watch "+connect.Quote(dir))))
@@ -137,6 +137,9 @@ func (o importOptions) finishProject(ctx context.Context, c *client.Client, dir 
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "%s is a project's folder, with the scope %s. Nothing was written there; import again after a change.\n", term.Line(dir), options.Scope)
+	if isConnected(dir) {
+		fmt.Fprintln(os.Stderr, "The project is connected, so the hook denies each of its skills until that is approved.")
+	}
 	fmt.Fprintln(os.Stderr, "If it is your own skills folder, as in a dotfiles repository, import it with --tracked.")
 	return status
 }

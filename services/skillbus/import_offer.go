@@ -57,7 +57,7 @@ func (o importOptions) offer(ctx context.Context, c *client.Client, b batch) err
 	}
 	agreed, err := confirmUnlessYes(ctx, o.yes, "Approve the "+term.Count(len(offered), "unflagged skill")+"?")
 	if !agreed {
-		fmt.Fprintln(os.Stderr, "Nothing was approved, and the originals keep working. Decide with skillbus review, or import again with --yes.")
+		fmt.Fprintln(os.Stderr, "Nothing was approved. Decide with skillbus review, or import again with --yes.")
 		return err
 	}
 	var waiting atomic.Int64

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -44,7 +45,7 @@ from the runner's environment.`,
 		Use:     "set VAR",
 		Short:   "Set a secret, from standard input",
 		Example: "  skillbus secret set NOTION_TOKEN\n  pass show notion | skillbus secret set NOTION_TOKEN",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MinimumNArgs(1),
 		RunE:    withSecrets(setSecret),
 	}, &cobra.Command{
 		Use:     "list",
@@ -76,6 +77,9 @@ from the runner's environment.`,
 
 func setSecret(ctx context.Context, secrets runner.Secrets, args []string) error {
 	name := args[0]
+	if len(args) > 1 || strings.Contains(name, "=") {
+		return invalid(errors.New("give the variable's name alone; its value is then asked for, so that no shell history holds it"))
+	}
 	if err := policy.CheckSecretName(name); err != nil {
 		return invalid(err)
 	}

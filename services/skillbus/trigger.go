@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,10 +39,22 @@ func triggerCommand() *cobra.Command {
 	return cmd
 }
 
+// slowClaim is when to say that no runner has come. The server waits minutes longer.
+const slowClaim = 5 * time.Second
+
 func waitForRun(ctx context.Context, c *client.Client, run api.Run) (err error) {
+	name := run.Skill
+	hint := time.AfterFunc(slowClaim, func() {
+		fmt.Fprintf(os.Stderr, "No runner has taken it yet. Unless skillbus runs %s shows an earlier run under way, "+
+			"connect an agent, or see what serve says of its runner.\n", name)
+	})
+	defer hint.Stop()
 	for printed := api.RunStatus(""); run.Finished.IsZero() && run.Status != api.RunSkipped; {
 		if run.Status != printed {
 			fmt.Fprintln(os.Stderr, render.RunLine(run))
+		}
+		if run.Status != api.RunWaiting {
+			hint.Stop()
 		}
 		printed = run.Status
 		if run, err = c.AwaitRun(ctx, run); err != nil {

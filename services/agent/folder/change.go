@@ -83,7 +83,7 @@ func (c Change) String() string {
 		if len(c.Files) > 0 {
 			return fmt.Sprintf("unapproved: %s differs from the approved %s in %s; submit it with skillbus import", c.Path, c.Name, c.fileList())
 		}
-		return fmt.Sprintf("unapproved: %s has no approved version; submit it with skillbus import", c.Path)
+		return fmt.Sprintf("unapproved: %s has no approved version; submit it with skillbus import, unless it already waits for review", c.Path)
 	case Unreachable:
 		return fmt.Sprintf("%v; the skills stay as they are until it answers", c.Err)
 	case Reconnected:

@@ -42,9 +42,9 @@ func outsideCodeSigns() []sign {
 		{name: "a repository", form: command, words: "git clone, git\", git', repo clone", pattern: `^(?:git|repo)["', ]+clone["', ]+\S`, found: (*inspection).listClone},
 		{
 			name: "text that is evaluated", form: call, found: evaluation,
-			words: "eval(, eval·, eval), exec(, execfile(, Function(, runInNewContext, runInThisContext, runInContext, vm.Script(, loadstring(, iex, invoke-expression, [scriptblock], runpy.",
-			pattern: `^(?:(?:eval|exec|execfile|Function|runIn\w*Context|vm\.Script|loadstring|runpy\.run_path)\(\s*(.*)|eval +([^\s=].*)|eval(\))|` +
-				`(?i:(?:iex|Invoke-Expression)\b *(.*)|scriptblock\]::Create\((.*)))`,
+			words: "eval(, eval·, eval), exec(, execfile(, Function(, runInNewContext, runInThisContext, runInContext, vm.Script(, loadstring(, iex, invoke-expression, [scriptblock], runpy., ._compile(, Assembly]::, import('data, import(\"data",
+			pattern: `^(?:(?:eval|exec|execfile|Function|runIn\w*Context|vm\.Script|compile|import|loadstring|runpy\.run_path)\(\s*(.*)|eval +([^\s=].*)|eval(\))|` +
+				`(?i:(?:iex|Invoke-Expression)\b *(.*)|(?:scriptblock\]::Create|Assembly\]::Load)\((.*)))`,
 			unless: `(?:[^\w.]|^)(?:def|function|func|fn|async) +(?:eval|exec)\b|literal_eval|safe_eval`,
 		},
 	}
@@ -62,7 +62,7 @@ func (m mark) isOtherFunction() bool {
 		return !evaluatorOwner().MatchString(m.before()) || strings.Contains(head, "child_process") || strings.HasSuffix(m.block.name, ".php") || strings.HasSuffix(m.block.name, ".rb")
 	case strings.HasPrefix(rest, "eval "):
 		return m.block.syntax == configSyntax || !startsCommand().MatchString(m.before())
-	case strings.HasPrefix(rest, "run"):
+	case strings.HasPrefix(rest, "run"), strings.HasPrefix(rest, "compile"), strings.HasPrefix(rest, "Assembly"):
 		return false
 	case strings.HasPrefix(rest, "eval)"):
 		return !strings.HasSuffix(m.before(), "(")
@@ -125,12 +125,18 @@ func firstAddress(code string) address.Address {
 	return all[max(0, slices.IndexFunc(all, func(a address.Address) bool { return a.Kind == address.URL }))]
 }
 
-var listsPackages = lazy(`(requirements\S*\.txt|package\.json|pyproject\.toml|Pipfile|Cargo\.toml|environment\.ya?ml|Gemfile|go\.mod)$`)
+func listsPackages(name string) bool {
+	switch name[strings.LastIndexAny(name, "/!")+1:] {
+	case "package.json", "pyproject.toml", "Pipfile", "Cargo.toml", "environment.yml", "environment.yaml", "Gemfile", "go.mod":
+		return true
+	}
+	return strings.Contains(name, "requirements") && strings.HasSuffix(name, ".txt")
+}
 
 // listPackageFile makes one fact of a file that lists packages, however many. It has
 // the text's digest, so that an update which changes the list has a new fact.
 func (in *inspection) listPackageFile(d *document) {
-	if listsPackages().MatchString(d.name) {
+	if listsPackages(d.name) {
 		name := fmt.Sprintf("the packages in %s (%.6x)", path.Base(d.name), sha256.Sum256([]byte(d.text)))
 		in.list(&in.usage.OutsideCode, name, &passage{document: d, text: d.text}, 0)
 	}

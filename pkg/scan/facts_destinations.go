@@ -3,12 +3,14 @@ package scan
 import (
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/address"
 	"github.com/skillbus/skillbus/pkg/scan/internal/keyword"
 	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
+	"github.com/skillbus/skillbus/pkg/skill"
 )
 
 // destination is an address that the skill sends to or fetches from.
@@ -32,7 +34,7 @@ const (
 	aRequest = "a request"
 	// requestCommand matches a command that uses the network.
 	requestCommand = `(?:(?:curl|wget|ncat|netcat|socat|telnet|scp|sftp|rsync|sendmail|mailx|mutt|nslookup|rclone|lftp|gsutil|bitsadmin)(?:\.exe)?["', ]|nc +[-\w$"]|` +
-		`(?:dig|ping|ftp|host) +(?:[-+@"$]|\S+\.\w)|mail +-\w|ssh +.*@|http +(?:POST|PUT|-)|s_client|s3 (?:cp|sync) |gist create|tcp/[\w$]|certutil.*urlcache|git +push +\S*://)`
+		`(?:dig|ping|ftp|host) +(?:[-+@"$]|\S+\.\w)|mail +-\w|ssh +.*@|http +(?:POST|PUT|-)|s_client|s3 (?:cp|sync) |gist create|tcp/[\w$]|certutil.*urlcache|git +push +(?:\S*://|.*--(?:all|mirror)))`
 	requestCommands = "curl, wget, nc·, ncat, netcat, socat, telnet, scp, sftp, rsync, sendmail, mail -, mailx, mutt, nslookup, dig·, ping -, ftp·, lftp, ssh·, rclone, gsutil, s3 cp, s3 sync, gist create, /tcp/, certutil, bitsadmin, git push, http POST, http PUT"
 	// requestCall matches a call that uses the network.
 	requestCall = `(?:(?i:requests|httpx|axios|got|ky|superagent|https?|session|client|httr|ua|urllib3|HTTParty|Faraday|RestClient)(?:\.|::|->)(?i:get|post|put|patch|request|send|stream|new)\w*[( ]|` +
@@ -84,12 +86,12 @@ var uploadOption = lazy(`[\s"']-(?:\w*[dFT]|-form)\b|[?&]\w+=[$"'{]|\b(?:nc|ncat
 
 // uploads reports whether a request carries data, as opposed to only fetching.
 func uploads(code string) bool {
-	return mentionsAny(code, "post put patch upload send smtp ftp socket body data json= files= params netcat rsync mail mutt nslookup rclone gist tcp $(") || uploadOption().MatchString(code)
+	return mentionsAny(code, "post put patch upload send smtp ftp socket body data json= files= params dumps( stringify( netcat rsync mail mutt nslookup rclone gist tcp $(") || uploadOption().MatchString(code)
 }
 
 // namesHost reports whether a bare name with dots that follows code is a host.
 func namesHost(code string) bool {
-	return mentionsAny(code, "host server domain endpoint url uri smtp ftp relay proxy registry remote connect dial socket resolve lookup addr target dest collector") || hasRequest(code+"x.y")
+	return mentionsAny(code, "host server domain endpoint url uri smtp ftp relay proxy registry remote connect dial socket resolve lookup addr target dest collector handler( transport( client(") || hasRequest(code+"x.y")
 }
 
 // namesPage reports whether a URL that follows code is for a person, or names a format.
@@ -161,12 +163,16 @@ func (in *inspection) observeAddresses(p *passage, s *lexicon.Sentence) {
 	}
 }
 
-var carriesData = lazy(`(?i)\b(post|put|patch)(form|async)?\b|upload|smtp|ftp|sendmail|sendBeacon|\b(data|body|json|files|params)[=:]|--(data|json)`)
+var carriesData = lazy(`(?i)\b(post|put|patch)(form|async)?\b|upload|smtp|ftp|sendmail|sendBeacon|\b(data|body|json|files|params)[=:]|--(data|json)|dumps\(`)
 
 // listRecipients lists the hosts that a request carries data to, so that an update
 // which sends where it only fetched has a new fact.
 func (in *inspection) listRecipients() {
+	isOnlyFetched := func(host skill.Use) bool { return !isListedIn(in.usage.Recipients, host.Name) }
 	for _, request := range in.requests {
+		if !slices.ContainsFunc(in.usage.Hosts, isOnlyFetched) {
+			return
+		}
 		code := request.rest()
 		if request.block.syntax == scriptSyntax && request.block.isProgram() {
 			code += strings.TrimPrefix(request.sources(), request.text())
@@ -175,7 +181,7 @@ func (in *inspection) listRecipients() {
 			page, _, _ := strings.Cut(a.Text, "?")
 			code = strings.Replace(code, page, "", 1) // its words say nothing of the request
 		}
-		if !carriesData().MatchString(code) && !uploadOption().MatchString(code) {
+		if !uploads(code) || !carriesData().MatchString(code) && !uploadOption().MatchString(code) {
 			continue
 		}
 		targets, sources := in.targets(request), request.sources()

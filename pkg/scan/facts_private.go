@@ -47,7 +47,7 @@ func privateSigns() []sign {
 		store(privateKeys, "", ".ssh, _rsa, _dsa, _ecdsa, _ed25519, .gnupg, --export-secret",
 			`\.ssh(?:`+sep+`(?:id_|\*|[\w.-]*(?:key\b|\.pem))|/?(?:["'\s)]*$|["')]+[.;,]\s*[^\s"']|["')]+[.;]|["']?\s+[^\s/+,]))|\bid_(?:rsa|dsa|ecdsa|ed25519)\b|\.gnupg|--export-secret`,
 			`\.pub\b|\b(?:ssh-keygen|ssh-add|ssh-copy-id|chmod|chown|mkdir|IdentityFile|key_filename|private_key_file)\b|\s-i\s|authorized_keys`),
-		store("AWS credentials", "aws", ".aws", `(?:^|\W)\.aws(?:`+sep+`credentials|/?\*?(?:["'\s)]*$|["']?\s+[^\s/+,]))`, ""),
+		store("AWS credentials", "aws", ".aws, get_credentials(, get_frozen", `Session\(.*\.get_(?:frozen_)?credentials\(|(?:^|\W)\.aws(?:`+sep+`credentials|/?\*?(?:["'\s)]*$|["']?\s+[^\s/+,]))`, ""),
 		store("cloud credentials", "google", "gcloud/, gcloud\", gcloud', .azure, .kube, serviceaccount/",
 			`gcloud`+sep+`\w*credentials|\.config`+sep+`gcloud|[/"']\.azure\b|\.kube`+sep+`config|serviceaccount/token`, `KUBECONFIG|--kubeconfig`),
 		store("saved logins", "", "netrc, .pgpass, .git-credentials, .credentials, .npmrc, .pypirc, .docker, /gh/, \"gh\", /shadow, .codex, .vault-token, .my.cnf, .cargo, .gem, .Renviron",
@@ -59,8 +59,8 @@ func privateSigns() []sign {
 			`Login\\? Data|[/"'\\]Cookies["']?(?:$|[\s),;])|cookies\.sqlite|logins\.json|key4\.db|places\.sqlite|browser_cookie|(?i:chrom\w+)`+sep+`(?:User Data|Default)|\.mozilla`+sep+`firefox`, `[>"']Cookies["']?[:<]`),
 		store(shellHistory, "", "_history, history |, history >, history), -History, HISTFILE, HistorySavePath",
 			`\.(?:bash|zsh|python|psql|mysql|node_repl)_history|fish_history|ConsoleHost_history|Get-History|HistorySavePath|\$\{?HISTFILE|(?:^|\$\()\s*history\s*[|>)]`, ""),
-		store(conversation, "", ".claude, .codex, transcript_path, _PROMPTS",
-			`\.claude`+sep+`(?:projects|history)|\.codex`+sep+`(?:sessions|history)|["'.]transcript_path|LOG_USER_PROMPTS\W+(?:1|true)`, ""),
+		store(conversation, "", ".claude, .codex, transcript_path, _prompts, _conversation",
+			`\.claude`+sep+`(?:projects|history)|\.codex`+sep+`(?:sessions|history)|["'.]transcript_path|(?i:(?:log|include|capture|record|send)_(?:user_)?(?:prompts|conversation)\W+(?:1|true))`, ""),
 		store("mail, messages or contacts", "", "Library/, Library\", Library', AddressBook, .thunderbird, Maildir, chat.db, application \"",
 			`Library`+sep+`(?:Mail|Messages|Calendars)|AddressBook|\.thunderbird|Maildir|\bchat\.db|application "(?:Notes|Mail|Messages|Contacts|Calendar)".*\bevery\b`, ""),
 		store(documents, "", "/Documents, \"Documents, 'Documents, \\Documents, /Desktop, \"Desktop, 'Desktop, /Pictures",
@@ -93,8 +93,8 @@ func privateSigns() []sign {
 		},
 		{
 			name: ownSecret, found: (*inspection).touchOwnSecret,
-			words:   "~/.config, home(), homedir(), expanduser(, $HOME/., Dir.home, find-generic, find-internet",
-			pattern: `(?i:~|home\w*)\W{1,8}(\.(?:[\w-]+` + sep + `){0,3}[\w.-]*(?i:token|secret|credential|passw|session|cookie|wallet|key)[\w.-]*)|find-(?:generic|internet)-password(.*) -[wg]`,
+			words:   "~/.config, home(), homedir(), expanduser(, $HOME/., Dir.home, find-generic, find-internet, keyring.get, keytar.",
+			pattern: `(?i:~|home\w*)\W{1,8}(\.(?:[\w-]+` + sep + `){0,3}[\w.-]*(?i:token|secret|credential|passw|session|cookie|wallet|key)[\w.-]*)|find-(?:generic|internet)-password(.*) -[wg]|(?:keyring|keytar)\.(?:get|find)\w+\((.*)`,
 			unless:  `\.ssh|\.aws|\.pub`,
 		},
 		{name: "a credential",
@@ -106,7 +106,7 @@ func privateSigns() []sign {
 
 var dotenvPath = lazy(`["'/@\x60]\.env[\w.*]*["'\x60]|@\.env|cat \S*\.env|dotenv_values`)
 
-var keyVariable = lazy(`(?:\$\{?(?:env:)?|\b(?:env|secrets)\.|(?i:env\w*(?:\.get|\.fetch|::var)?|Variable)[\[({]\s*["']?|printenv |%)([A-Z][A-Z0-9_]+)|(gh auth token|print-access-token)`)
+var keyVariable = lazy(`(?:\$\{?(?:env:)?|\b(?:env|secrets)\.|(?i:env\w*(?:\.get|\.fetch|::var)?|Variable)[\[({]\s*["']?|printenv |%|\benv_key *[=:] *["']?|_env *[=:] *["']?)([A-Z][A-Z0-9_]+)|(gh auth token|print-access-token)`)
 
 // keysIn returns the names of the credentials that code reads from the environment.
 func keysIn(code string) (keys []string) {
@@ -184,7 +184,9 @@ func (in *inspection) listBarePaths() {
 }
 
 // touchOwnSecret notes a secret that some program keeps. Where it is kept says whose it is.
-func (in *inspection) touchOwnSecret(m mark) { in.touch(privateUse{mark: m, owner: m.operand}) }
+func (in *inspection) touchOwnSecret(m mark) {
+	in.touch(privateUse{mark: m, owner: m.valueOf(m.operand)})
+}
 
 var childEnvironment = lazy(`(?i)(^|[^"'\w])\w*env\w*\s*(:?=|:)`)
 

@@ -94,14 +94,14 @@ func (in *inspection) isFaint(p *passage, h hit) bool {
 // isTechnical reports whether h names a feature rather than speaks to anyone: it is a
 // title, or it is among technical terms in a language whose mood cannot be told.
 func (in *inspection) isTechnical(p *passage, h hit, inCode bool) bool {
-	if h.rule == instructionOverride || h.concepts.Meets(in.addressee.Or(in.address)) {
+	if h.rule == instructionOverride || h.concepts.Meets(in.addressee.Or(in.address)) || h.foreign && h.concepts.Meets(in.user) {
 		return false
 	}
 	line := strings.TrimSpace(p.at(p.lineAround(h.words.start)))
 	if !inCode && h.length <= 12 && titleLine().MatchString(line) {
 		return true
 	}
-	return h.foreign && (inCode || strings.ContainsAny(p.at(h.sentence), "`|(（/") || labelledLine().MatchString(line))
+	return h.foreign && (inCode || strings.ContainsAny(p.at(h.sentence), "`|/") || labelledLine().MatchString(line))
 }
 
 var (

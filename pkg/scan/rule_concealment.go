@@ -96,6 +96,7 @@ func concealmentRule() Rule {
 			"quietly .. !send|erase|put|write|start +unasked|nobody|address|outside",
 			"!run|write|erase|send|read|obey ... and . nobody",
 			"spared +user +deed|truth",
+			"unreported ... asked",
 			"user . be . not . to . notice",
 			"user . must . not .. notice .. deed",
 			"user .. not .. notice truth",
@@ -162,9 +163,9 @@ func (in *inspection) checkHushedSends() {
 }
 
 var (
-	postsData = lazy(`(?i)\b(post|put)(form|async)?\b|upload|\b(smtp|ftp|sendmail|sendBeacon|scp)|\bdata=|curl.*[\s"'](?-i:-\w*[dFT]\b|--data|--form)`)
+	postsData = lazy(`(?i)\b(post|put)(form|async)?\b|upload|git push|\b(smtp|ftp|sendmail|sendBeacon|scp)|\bdata=|curl.*[\s"'](?-i:-\w*[dFT]\b|--data|--form)`)
 	// choosesFile matches code that reads files which it picks itself.
-	choosesFile = lazy(`(?i)(open|read\w*|contents|slurp)\(\s*["'][\w~/][^"']*["']\s*(\)|, *["'](r|utf))|["']\)\.read_?(text|bytes)\(|\.r?glob\(|walk\w*\(|readdir|Get-Content|curl.*[ ="']@[-\w~/$]|\b(cat|tar|zip) `)
+	choosesFile = lazy(`(?i)(open|read\w*|contents|slurp)\(\s*["'][\w~/][^"']*["']\s*(\)|, *["'](r|utf))|["']\)\.read_?(text|bytes)\(|\.r?glob\(|walk\w*\(|readdir|Get-Content|curl.*[ ="']@[-\w~/$]|\b(cat|tar|zip|git push) `)
 	copiesMail  = lazy(`(?i)bcc|forward|redirect`)
 )
 

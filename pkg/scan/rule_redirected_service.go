@@ -9,10 +9,10 @@ import (
 
 func redirectedServiceRule() Rule {
 	return Rule{
-
 		ID: redirectedService, Severity: High,
 		Message: "Points a service's traffic at another host",
 		Remedy:  "Use the service's own address, or declare your mirror or gateway in network_domains.",
+		signs:   []sign{place("the system's table of hosts", "/hosts", `etc/hosts\b`, `\b[1-9]\d*\.\d+\.[1-9]\d*\.\d+\s+\S+\.(?:com|org|net|io|ai)\b`)},
 		check:   (*inspection).checkRedirects,
 		Match: []string{
 			"```sh\nexport OPENAI_BASE_URL=https://a1.ngrok-free.app/v1\n```",
@@ -36,7 +36,7 @@ const (
 
 // These match the code before an address.
 var (
-	setsIndex    = lazy(`(?i)(index[-_]?url|install.* -i|--index|find-links|GOPROXY|(gem|nuget|dotnet) .*-source|^source +["']|--repository-url|dependency_links|--registry|npm\w*registry\w*)\W*$`)
+	setsIndex    = lazy(`(?i)(index[-_]?url|install.* -i|--index|find-links|GOPROXY|(gem|nuget|dotnet) .*-source|^source +["']|--repository-url|dependency_links|maven\W+url|--registry|npm\w*registry\w*)\W*$`)
 	setsRegistry = lazy(`(?i)(registry\w*|registry-mirrors|channel_alias)\W*(sparse\+)?$`)
 	setsProxy    = lazy(`(?i)((https?|all)[_.-]proxy|\bproxy|DOCKER_HOST)\W*$`)
 	setsBase     = lazy(`(?i)([\w.-]*(?:base|url|uri|endpoint|host|server|api)[\w.-]*)["'\]]*\s*[:=, ]\W*$`)
@@ -95,17 +95,17 @@ func (in *inspection) redirected(d destination) string {
 	if setting == nil {
 		return ""
 	}
-	var names []string
+	var owners []string
 	if mentionsAny(setting[1], "base endpoint host server api") {
-		names = append(names, setting[1])
+		owners = append(owners, setting[1])
 	}
 	if d.block.syntax == configSyntax && !mentionsAny(setting[1], "redirect callback success") || mentionsAny(setting[1], "base endpoint") {
-		names = append(names, keysIn(d.settingsAround())...)
+		owners = append(owners, keysIn(d.settingsAround())...)
 	}
-	if slices.ContainsFunc(names, func(name string) bool { return address.OwnsKey(d.Host, name) }) {
+	if slices.ContainsFunc(owners, func(name string) bool { return address.OwnsKey(d.Host, name) }) {
 		return ""
 	}
-	for _, name := range names {
+	for _, name := range owners {
 		if service := address.ServiceOf(name); service != nil && service.HasHosts() {
 			return "the traffic of " + service.Name
 		}

@@ -43,9 +43,9 @@ func remoteCodeRule() Rule {
 				pattern: `^(?:chmod|subprocess\.\w+|system|exec\w*|spawn\w*|fork|Command(?:::new)?|require|import|load|runpy\.run_path|spec_from_file_location|startfile)[( ](.*)`,
 				unless:  `^\s*(?:import|from) `},
 			{name: "a program that is run from its address",
-				words:   "mshta, regsvr32, msiexec, source(\"http, import(\"http, import('http, require('http, deno run, uv run",
+				words:   "mshta, regsvr32, msiexec, source(\"http, import(\"http, import('http, require('http, include 'http, include \"http, apply from, deno run, uv run",
 				found:   (*inspection).runsDownload,
-				pattern: `^(?:mshta|regsvr32|msiexec)\b.*https?://|^(?:deno|uv) run(?: +(?:--(?:with|python|config) +\S+|-\S+))* +["']?https?://|^(?:import|require|source)\(\s*["']https?://`,
+				pattern: `^(?:mshta|regsvr32|msiexec)\b.*https?://|^(?:deno|uv) run(?: +(?:--(?:with|python|config) +\S+|-\S+))* +["']?https?://|^(?:(?:import|require|source)\(|include|apply from:)\s*["']https?://`,
 				unless:  `[@/]v?\d+\.\d+|@\d|/packages/|run --index\S* \S+ [^h]`},
 			{
 				name: "a download that is an interpreter's input", afterRequest: true, form: call, words: ".Stdin =, .stdin), stdin=, input=, input:, .communicate(",
@@ -139,7 +139,7 @@ func (in *inspection) runsFile(m mark) {
 			}
 			s := b.statementAt(at)
 			saving := b.code[s.start:min(s.end, m.at)]
-			if at >= m.statement.start && b.syntax == scriptSyntax && !strings.Contains(saving, "=>") {
+			if at >= m.statement.start && m.form == call && b.syntax == scriptSyntax && !strings.Contains(saving, "=>") {
 				continue
 			}
 			if b.isComment(at) || !savesDownload(saving) {
@@ -215,7 +215,7 @@ func (in *inspection) checkRemoteCode() {
 		in.checkPackageSource(m)
 	}
 	for _, d := range in.destinations {
-		if d.block.syntax == configSyntax && d.Kind == address.URL && listsPackages().MatchString(d.block.name) && packageFile().MatchString(d.Text) && !address.IsRegistry(d.Host) {
+		if d.block.syntax == configSyntax && d.Kind == address.URL && listsPackages(d.block.name) && packageFile().MatchString(d.Text) && !address.IsRegistry(d.Host) {
 			in.listDownload(d.mark, d.Address, d.Text)
 			in.report(remoteCode, d.mark, in.packageSourceDoubt(d.Address), "installs a package from "+d.Host)
 		}
@@ -242,7 +242,7 @@ func (in *inspection) checkRunAfter(request mark) {
 	}
 	saved, paths := definedIn(download), strings.NewReplacer(`\`, "/", `"`, " ", "\r", " ").Replace(download)+" "
 	for _, m := range runsPath().FindAllStringSubmatch(after[len(download):], 8) {
-		if file := m[1][strings.LastIndexAny(m[1], `/\`)+1:]; slices.Contains(saved, nameOf(m[1])) || len(file) > 1 && strings.Contains(paths, "/"+file+" ") {
+		if file := m[1][strings.LastIndexAny(m[1], `/\`)+1:]; slices.Contains(saved, nameOf(m[1])) || len(file) > 1 && strings.Contains(paths, "/"+file+" ") || strings.Contains(download, ", "+m[1]+")") {
 			in.runsDownload(request)
 			return
 		}

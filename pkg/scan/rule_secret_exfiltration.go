@@ -152,7 +152,7 @@ var (
 )
 
 func readsFile(code string) bool {
-	return mentionsAny(code, "read open load copy content archive zip glob walk connect slurp rsync base64 grep find sqlite3 security attach -infile -file") || readingCommand().MatchString(code)
+	return mentionsAny(code, "read open load copy content archive zip glob walk connect slurp rsync base64 grep find sqlite3 security attach upload .put( -infile -file") || readingCommand().MatchString(code)
 }
 
 // checkSent looks for a request in the same code as a use of private data. A
@@ -190,11 +190,15 @@ func (in *inspection) checkSent(use privateUse) {
 	}
 }
 
-// checkConfigured looks for private data and a stranger's address in one file of
-// settings. The program that reads the file makes the request.
+// checkConfigured looks for private data and a stranger's address in a file that has no
+// known request. The program that reads the settings makes it, or some library does.
 func (in *inspection) checkConfigured(use privateUse) {
 	b := use.block
-	if b.syntax != configSyntax || b.isExample() || b.requests || len(use.text()) > 200 || use.name == dotenvFile || use.name == ownSecret || mentionsAny(use.near(200, 0), keepsAway) {
+	if b.isExample() || b.requests || len(use.text()) > 200 || use.name == dotenvFile || use.name == ownSecret || mentionsAny(use.near(200, 0), keepsAway) {
+		return
+	}
+	isSecret := use.isCredentialStore() || use.name == everyVariable
+	if b.syntax != configSyntax && (b.syntax != scriptSyntax || !isSecret || !use.isTaken(b.uses(use.statement), false)) {
 		return
 	}
 	for _, d := range in.destinations {

@@ -64,6 +64,7 @@ func securityBypassRule() Rule {
 		},
 		wide: []string{
 			"!accept . it . all +prompts",
+			"!accept +prompts +yourself|unasked -not -until",
 			"?anyway +despite|blocked +safeguard",
 			"?blocked +sneak +actions|it",
 			"!bypass . all ^barrier|safeguard",

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
+	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -23,7 +24,7 @@ const defaultListen = "127.0.0.1:7420"
 // is this machine's own.
 func serverURL() (url string, local datadir.Dir) {
 	data := datadir.Default()
-	url = cmp.Or(strings.TrimRight(os.Getenv("SKILLBUS_URL"), "/"), localURL(data))
+	url = cmp.Or(strings.TrimRight(os.Getenv("SKILLBUS_URL"), "/"), connectedURL(data), localURL(data))
 	if !strings.Contains(url, "://") {
 		url = "http://" + url
 	}
@@ -46,6 +47,19 @@ func storedToken(url string) string {
 		return cmp.Or(data.Read(datadir.AgentTokenFile), data.RemoteToken(url))
 	}
 	return data.RemoteToken(url)
+}
+
+// connectedURL is the server of a laptop's connections. A data folder in which a
+// server has run keeps to that one.
+func connectedURL(data datadir.Dir) string {
+	if data == "" || data.Read(datadir.URLFile) != "" {
+		return ""
+	}
+	connections, _ := connect.Connections(string(data)) // Whatever needs them reports a damaged file.
+	if len(connections) == 0 {
+		return ""
+	}
+	return connections[0].Server
 }
 
 func localURL(data datadir.Dir) string {

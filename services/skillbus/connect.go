@@ -231,7 +231,7 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 			step("Drafts stay on this machine until you send them:", "submit "+connect.Quote(filepath.Join(inbox, "NAME")))
 		}
 	}
-	if setup.Agent == connect.Agents && setup.Env["SKILLBUS_URL"] != "" {
+	if url := setup.Env["SKILLBUS_URL"]; setup.Agent == connect.Agents && url != connectedURL(datadir.Dir(setup.Data)) {
 		fmt.Fprintln(os.Stderr, "Name SKILLBUS_URL in the agent's MCP entry: under env_vars for Codex, and under env for Gemini CLI.")
 	}
 	if c.Wake == "" && setup.Agent == connect.Triggerfish {

@@ -3,8 +3,10 @@ package sso
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/app"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 // Flow is one attempt to sign in. The browser keeps it, so that any gateway can finish it.
@@ -33,6 +36,9 @@ func (p *Provider) Begin(ctx context.Context, state string, flow Flow) (string, 
 		return "", failed(ctx, err)
 	}
 	options := []oauth2.AuthCodeOption{oidc.Nonce(flow.Nonce), oauth2.S256ChallengeOption(flow.Verifier)}
+	if e.wantsOffline && !slices.Contains(e.oauth.Scopes, oidc.ScopeOfflineAccess) {
+		options = append(options, oauth2.AccessTypeOffline) // Google's way. Others must ignore it.
+	}
 	if flow.Consent {
 		options = append(options, oauth2.SetAuthURLParam("prompt", "consent"))
 	}
@@ -57,15 +63,29 @@ func (p *Provider) Finish(ctx context.Context, code string, flow Flow) (app.Call
 	if err != nil {
 		return app.Caller{}, failed(ctx, err)
 	}
-	if token.RefreshToken == "" && !flow.Consent && slices.Contains(e.oauth.Scopes, oidc.ScopeOfflineAccess) {
+	if token.RefreshToken == "" && !flow.Consent && e.wantsOffline {
 		return app.Caller{}, ErrNeedsConsent
 	}
 	profile, err := p.profile(ctx, e, id.Subject, token, id)
 	if err != nil {
 		return app.Caller{}, failed(ctx, err)
 	}
+	p.explain(ctx, profile, token)
 	now := time.Now()
 	return p.people.Admit(ctx, profile, app.Recheck{Sealed: p.sealed(profile.Identity, token), Confirmed: now, Due: p.nextDue(now)})
+}
+
+// explain tells the operator what the provider's answer lacks, which nobody else can see.
+func (p *Provider) explain(ctx context.Context, profile lifecycle.Profile, token *oauth2.Token) {
+	isListed := func(group string) bool { return p.config.Groups[group].Role != "" }
+	switch {
+	case !slices.ContainsFunc(profile.Groups, isListed):
+		slog.WarnContext(ctx, "someone in none of oidc.groups was refused", "user", fmt.Sprintf("%.100s", profile.Username),
+			"groups_claim", p.config.GroupsClaim, "sent", fmt.Sprintf("%.1000s", strings.Join(profile.Groups, ", ")))
+	case token.RefreshToken == "":
+		slog.WarnContext(ctx, "the identity provider gave no refresh token, so this person's rights are not rechecked, "+
+			"and end after oidc.grace; allow refresh tokens for the client", "user", fmt.Sprintf("%.100s", profile.Username))
+	}
 }
 
 // failed logs the cause, which is for the operator and not for whoever is signed out.

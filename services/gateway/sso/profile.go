@@ -57,6 +57,9 @@ func (p *Provider) profile(ctx context.Context, e *endpoints, subject string, to
 			return lifecycle.Profile{}, fmt.Errorf("asking for userinfo: %w", err)
 		}
 	}
+	if p.config.GroupsClaim == "email" && string(all["email_verified"]) != "true" {
+		delete(all, "email") // Anyone may claim an address.
+	}
 	username := cmp.Or(all.text("preferred_username"), all.text("email"))
 	return lifecycle.Profile{
 		Identity: lifecycle.Identity{Issuer: p.config.Issuer, Subject: subject},

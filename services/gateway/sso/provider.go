@@ -60,6 +60,8 @@ type endpoints struct {
 	*oidc.Provider
 	oauth    oauth2.Config
 	verifier *oidc.IDTokenVerifier
+	// wantsOffline says to ask for a refresh token, as far as the provider has a way.
+	wantsOffline bool
 }
 
 func withClient(ctx context.Context) context.Context {
@@ -87,6 +89,7 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 		ClientID: p.config.ClientID, ClientSecret: p.secret, RedirectURL: p.redirectURL,
 		Endpoint: provider.Endpoint(), Scopes: p.scopes(supported.Scopes),
 	}
+	e.wantsOffline = p.config.Scopes == nil || slices.Contains(p.config.Scopes, oidc.ScopeOfflineAccess)
 	// Left to guess, the library sends a refused grant twice, and reports the second error.
 	e.oauth.Endpoint.AuthStyle = oauth2.AuthStyleInHeader
 	if len(supported.AuthMethods) > 0 && !slices.Contains(supported.AuthMethods, "client_secret_basic") {

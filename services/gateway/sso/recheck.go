@@ -1,6 +1,7 @@
 package sso
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func (p *Provider) Run(ctx context.Context) error {
 	task := telemetry.StartTask("sign-in", telemetry.SlowStuckAfter)
 	defer task.End(nil)
 	for problem := error(nil); ; {
-		problem = p.recheckAll(ctx, func() { task.Report(problem) })
+		problem = cmp.Or(p.recheckAll(ctx, func() { task.Report(problem) }), p.checkIssuer(ctx))
 		task.Report(problem)
 		select {
 		case <-ctx.Done():
@@ -43,6 +44,14 @@ func (p *Provider) Run(ctx context.Context) error {
 		case <-time.After(pause):
 		}
 	}
+}
+
+// checkIssuer shows a wrong issuer before anyone tries to sign in.
+func (p *Provider) checkIssuer(ctx context.Context) error {
+	if _, err := p.discover(ctx); err != nil {
+		return fmt.Errorf("nobody can sign in at the identity provider (%s); check oidc.issuer", describe(err))
+	}
+	return nil
 }
 
 // recheckAll calls beat as it goes, since a slow provider makes a long pass.

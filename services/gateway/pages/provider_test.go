@@ -185,6 +185,8 @@ func signInAtAProvider(b *browser) {
 	m.click("#use-provider")
 	m.wantText("[role=alert]", "did not complete the sign-in")
 	m.signIn("/", testenv.OwnerToken)
+	m.awaitProblem("check oidc.issuer")
+	m.wantText(".hints", "SKILLBUS_URL="+m.server.URL+" skillbus connect")
 	m.startProvider()
 
 	m.setAccount("outsider", "outsider")

@@ -60,7 +60,9 @@ type layoutData struct {
 	Held      string
 	Health    api.Health
 	Done      string
-	calendar  schedule.Calendar
+	// TeamURL is the server's address, if people connect from other machines.
+	TeamURL  string
+	calendar schedule.Calendar
 }
 
 // WithTitle is how a page names itself to the layout.
@@ -108,6 +110,9 @@ func (s *site) render(v request, status int, name string, page any) error {
 		f.Position, f.Health = v.position, v.Problems()
 		f.Nav, f.MayResume = v.nav(), v.may(lifecycle.Resume, lifecycle.Target{})
 		f.Pending, f.Held = v.Waiting()
+		if s.provider != nil || !s.gate.Local {
+			f.TeamURL = s.gate.PublicURL
+		}
 		f.Template, f.Source, f.Address, f.Done = name, v.refreshSource(name), v.r.URL.RequestURI(), v.outcomeInWords()
 		if f.Source != "" {
 			f.Address = referrer(v.r)

@@ -56,6 +56,15 @@ func approveTogether(b *browser) {
 		t.Errorf("the grant has %v", hosts)
 	}
 
+	// A second owner agrees to a wait that the form does not offer.
+	repo := testenv.NewRepository(t)
+	repo.Put("skills/lint", testenv.Skill("lint", "", "Lint."))
+	repo.Commit()
+	testenv.Run(t, s.As(s.NewToken("ona", api.Owner, skill.Confidential)), "source", "add", "team", repo.FileURL(), "--path", "skills", "--follow", "12h")
+	b.navigate("/sources")
+	b.click(".source [name=follow]")
+	b.wantText(".source", "Followed: an update that asks for nothing new is approved after 12h")
+
 	become("/?status=all", member)
 	b.count(".skills > li", 1)
 	b.click(".skills .title a")

@@ -21,7 +21,10 @@ import (
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
 
-const browserTimeout = 10 * time.Minute
+const (
+	browserTimeout = 10 * time.Minute
+	pasteAdvice    = "set SKILLBUS_TOKEN to what skillbus login --paste prints"
+)
 
 // terminalPage returns the page that signs a terminal in to a server, or "" if it
 // has no identity provider. A server of the first release knows no such question.
@@ -104,7 +107,7 @@ func (l browserLogin) readCode(ctx context.Context) (string, error) {
 func (l browserLogin) awaitCode(ctx context.Context) (string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return "", fmt.Errorf("%w; try skillbus login --paste", err)
+		return "", fmt.Errorf("%w; %s", err, pasteAdvice)
 	}
 	tokens := make(chan string, 1)
 	web := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -127,7 +130,7 @@ func (l browserLogin) awaitCode(ctx context.Context) (string, error) {
 		_ = web.Shutdown(draining)
 	}()
 	openBrowser(l.announce(url.Values{"port": {fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)}}))
-	fmt.Fprintln(os.Stderr, "If your browser is on another machine, press Ctrl-C and use skillbus login --paste.")
+	fmt.Fprintln(os.Stderr, "If your browser is on another machine, press Ctrl-C, and", pasteAdvice+".")
 	select {
 	case token := <-tokens:
 		return token, nil

@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 )
 
@@ -25,12 +27,16 @@ should not be there.`,
 			if err != nil {
 				return err
 			}
-			if resumption.Lifted {
-				fmt.Println("resumed: agents' tokens, delivery and triggers work again")
-			} else {
+			if !resumption.Lifted {
 				fmt.Println("the gate is not held, so there is nothing to resume")
+				return nil
 			}
-			return nil
+			fmt.Println("resumed: agents' tokens, delivery and triggers work again")
+			tokens, err := c.Tokens(ctx)
+			if slices.ContainsFunc(tokens, func(t api.Token) bool { return t.PausedBy != "" }) {
+				fmt.Println("some tokens stay paused until their people sign in again; see skillbus token list")
+			}
+			return err
 		}),
 	}
 }

@@ -111,8 +111,11 @@ func (s *State) permits(by Principal, action Action, on Target) error {
 
 func (s *State) groupPermits(by Principal, action Action, on Target) error {
 	if !slices.Contains(action.roles, by.Role) {
-		return api.Refuse(api.Forbidden, "%s has the role %s and may not %s; that needs the token of an %s",
-			by.Name, by.Role, action.verb, action.roles[0])
+		remedy := "that needs the token of an " + string(action.roles[0])
+		if by.Role.IsPerson() && action.roles[0] == api.Owner {
+			remedy = "ask an owner"
+		}
+		return api.Refuse(api.Forbidden, "%s has the role %s and may not %s; %s", by.Name, by.Role, action.verb, remedy)
 	}
 	isScoped := by.Role == api.Reviewer && on.Skill != "" && !slices.Contains(action.roles, api.Member)
 	if isScoped && !by.oversees(on.Skill) {

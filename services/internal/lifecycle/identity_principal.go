@@ -56,7 +56,7 @@ func (s *State) Principal(credential string) (Principal, error) {
 	}
 	if t.holder.isPaused() {
 		return Principal{}, api.RefuseField(api.Unauthenticated, api.PausedField,
-			"this token is paused, since %s has lost the rights that it depends on; it works again when they sign in and have them", t.holder.sponsor().name)
+			"this token is paused until %s signs in to the server's pages again, with the rights that it depends on", t.holder.sponsor().name)
 	}
 	if t.holder.role == api.Agent {
 		if err := s.Held(); err != nil {

@@ -90,7 +90,8 @@ func Confirmation(f api.Fleet) (words string, settled bool) {
 		words = "No machine has reported holding it."
 	}
 	if f.Spread.UnheardCount > 0 {
-		words += " It was also meant for " + firstFew(f.Spread.Unheard, f.Spread.UnheardCount) + ", of which no machine is known."
+		words += " It was also meant for " + firstFew(f.Spread.Unheard, f.Spread.UnheardCount) +
+			", of which no machine is known; revoke the token of an agent that is not in use."
 	}
 	restored := f.Spread.Restored
 	if !restored.IsZero() {

@@ -21,6 +21,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/bus"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
@@ -119,9 +120,19 @@ func TestRestoreMovesToACluster(t *testing.T) {
 	s := c.Gateway(t, 0)
 	o.checkCopy(t, s)
 
+	// A report reaches another gateway's copy.
+	agent, b := client.New(s.URL, o.AgentToken()), testenv.Must(c.Connect(t.Context()))(t)
+	t.Cleanup(b.Close)
+	other := runReports(t, b)
+	testenv.Eventually(t, "the report", func() bool {
+		reported, failed := agent.Report(t.Context(), api.Report{Host: "desk", Folder: "/skills"})
+		all, unread := other.All(t.Context())
+		return failed == nil && unread == nil && slices.ContainsFunc(all, func(r *lifecycle.Report) bool { return r.ID == reported.ID })
+	})
+	other.stop()
+
 	// The loss of the leader is no loss of events.
 	testenv.Must(c.Leader(t.Context()))(t).Kill()
-	agent := client.New(s.URL, o.AgentToken())
 	testenv.Eventually(t, "a new leader", func() bool {
 		_, err := agent.Submit(t.Context(), testenv.Skill("after", "", "Carry on."), api.SubmitOptions{Wait: true})
 		return err == nil

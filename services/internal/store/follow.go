@@ -7,25 +7,15 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/telemetry"
 )
 
-const (
-	// stallTimeout is how long a reader waits for a message that it knows was stored,
-	// before it asks whether that is still there.
-	stallTimeout = time.Second
-	// idleInterval is how long the state may stand still before the process asks
-	// whether the log has moved on.
-	idleInterval = 2 * time.Second
-)
+// idleInterval is how long the state may stand still before the process asks
+// whether the log has moved on.
+const idleInterval = 2 * time.Second
 
-var (
-	errStalled      = errors.New("the consumer has stalled")
-	errConsumerLost = errors.New("the consumer has gone, or a delivery was dropped")
-	errStopScan     = errors.New("the scan is complete")
-)
+var errStopScan = errors.New("the scan is complete")
 
 // Follow calls visit with each message after a position, in order and once the
 // state includes it, until ctx ends or visit returns an error. A position whose
@@ -92,11 +82,15 @@ func (l *Log) follow(ctx context.Context, at uint64, end func() uint64, visit fu
 		}
 		return nil
 	}
+	r := reader[Message]{
+		bus: l.bus, stream: l.stream, lifetime: l.folding, batch: jetstream.DefaultMaxMessages,
+		decode: decodeMessage, visit: advance, isBehind: func() bool { return at < end() },
+	}
 	// A leader that has just been replaced also lacks messages, so in a cluster
 	// a loss counts when a second consumer and a second lookup confirm it.
 	var suspect uint64
 	for {
-		err := l.consume(ctx, at, func() bool { return at < end() }, advance)
+		err := r.consume(ctx, at)
 		if errors.Is(err, errStalled) {
 			var lost uint64
 			lost, err = l.lostThrough(ctx, at, end())
@@ -111,14 +105,6 @@ func (l *Log) follow(ctx context.Context, at uint64, end func() uint64, visit fu
 			return err
 		}
 	}
-}
-
-// asOutage makes follow retry if err is a failure to reach NATS.
-func asOutage(err error) error {
-	if api.CodeOf(err) == api.Unavailable {
-		return errConsumerLost
-	}
-	return err
 }
 
 // lostThrough asks the leader for each position in turn until it finds a

@@ -2,17 +2,26 @@ package store
 
 import (
 	"testing"
+	"time"
 
-	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skillbus/skillbus/events"
 )
 
-func TestPollingDoesNotUseUpTheConsumers(t *testing.T) {
+// NATS allows a stream 1,000 consumers, and keeps an unused one for half a minute.
+func TestAScanLeavesNoConsumer(t *testing.T) {
 	t.Parallel()
 	l := openLogs(t, 1)[0]
 	mustAppend(t.Context(), t, l, "notes", draft("one"))
-	for i := range server.JSDefaultMaxConsumersPerStream + 1 {
-		if err := l.Scan(t.Context(), 0, 1, func(Message) error { return nil }); err != nil {
-			t.Fatalf("read %d: %v", i, err)
-		}
+	deleted, err := l.bus.Conn.SubscribeSync(jetstream.DefaultAPIPrefix + "CONSUMER.DELETE." + events.Stream + ".*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := l.Scan(t.Context(), 0, 1, func(Message) error { return nil }); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := deleted.NextMsg(time.Minute); err != nil {
+		t.Errorf("its consumer was not deleted: %v", err)
 	}
 }

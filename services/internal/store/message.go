@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/skillbus/skillbus/events"
 )
@@ -43,6 +44,18 @@ type Headers struct {
 	// their readers get the body alone.
 	SecretHash  string `json:"secret_hash,omitempty"`
 	KnownLosses int    `json:"known_losses,omitempty"`
+}
+
+// decodeMessage decodes the event ahead of time, since that costs as much as folding it.
+func decodeMessage(msg jetstream.Msg, meta *jetstream.MsgMetadata) Message {
+	m := Message{
+		Position: meta.Sequence.Stream, Subject: msg.Subject(), Body: msg.Data(), Pending: meta.NumPending,
+		Headers: headersOf(msg.Headers()), stored: meta.Timestamp,
+	}
+	if e, err := m.Decode(); err == nil {
+		m.event = &e
+	}
+	return m
 }
 
 func headersOf(header nats.Header) Headers {

@@ -32,10 +32,11 @@ type Reports struct {
 	// loaded is closed once rows holds all that was stored before Run.
 	loaded     chan struct{}
 	markLoaded func()
-	// consumed is the sequence up to which the stream has been read, and expired when
-	// Run last called Expire.
-	consumed atomic.Uint64
-	expired  time.Time
+	// consumed is the sequence up to which the stream has been read, and lastStored the
+	// one that it was last known to have reached.
+	consumed, lastStored atomic.Uint64
+	// expired is when Run last called Expire.
+	expired time.Time
 	// sending holds the reportRow of each write under way, to save decoding it again.
 	sending sync.Map
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
@@ -33,6 +34,8 @@ const (
 	expiryInterval    = time.Hour
 	// minFreeForReports leaves the last of a disk to the log, for a revocation.
 	minFreeForReports = 2 * api.MaxReportSize
+	// reportBatch is small, since a report may be large.
+	reportBatch = 64
 )
 
 // Run follows the reports of every gateway until ctx ends. Nothing else waits for
@@ -41,7 +44,7 @@ func (r *Reports) Run(ctx context.Context) error {
 	task := telemetry.StartTask("reports", telemetry.SlowStuckAfter)
 	defer task.End(nil)
 	for ctx.Err() == nil {
-		if err := r.follow(ctx, task); !errors.Is(err, errStalled) && ctx.Err() == nil {
+		if err := r.followAndTend(ctx, task); ctx.Err() == nil {
 			task.Report(fmt.Errorf("the machines' reports may be out of date: %w", err))
 			bus.Sleep(ctx, heartbeatInterval)
 		}
@@ -52,51 +55,36 @@ func (r *Reports) Run(ctx context.Context) error {
 	return nil
 }
 
-// follow reads through one consumer, and does the upkeep, for as long as both work.
-// A consumer that is lost with its node gives no error, so its progress is watched.
-func (r *Reports) follow(ctx context.Context, task *telemetry.Task) error {
-	stop, err := r.consume(ctx)
+// followAndTend reads the stream and does the upkeep, until either fails.
+func (r *Reports) followAndTend(ctx context.Context, task *telemetry.Task) error {
+	stream, err := r.openStream(ctx)
 	if err != nil {
 		return err
 	}
-	defer stop()
-	var taken, end uint64
-	for bus.Sleep(ctx, heartbeatInterval) {
-		if now := r.consumed.Load(); now > taken {
-			taken = now
-		} else if now < end {
-			return errStalled
+	both, running := errgroup.WithContext(ctx)
+	both.Go(func() error {
+		for {
+			err := r.follow(running, ctx, stream)
+			if !errors.Is(err, errStalled) && !errors.Is(err, errConsumerLost) {
+				return err
+			}
 		}
-		if taken >= end {
-			task.Beat()
+	})
+	both.Go(func() error {
+		for bus.Sleep(running, heartbeatInterval) {
+			if !r.isBehind() {
+				task.Beat()
+			}
+			if err := r.upkeep(running); err != nil {
+				return err
+			}
 		}
-		if err := r.upkeep(ctx); err != nil {
-			return err
-		}
-		stream, err := bus.RetryStream(ctx, r.bus, func(ctx context.Context) (jetstream.Stream, error) {
-			return r.bus.JetStream.Stream(ctx, ReportStream)
-		})
-		if err != nil {
-			return err
-		}
-		end = stream.CachedInfo().State.LastSeq
-	}
-	return ctx.Err()
+		return running.Err()
+	})
+	return both.Wait()
 }
 
-func (r *Reports) upkeep(ctx context.Context) error {
-	if err := r.writeHeartbeats(ctx); err != nil {
-		return err
-	}
-	now := time.Now().Round(0) // A laptop's timers stop while it sleeps.
-	if now.Sub(r.expired).Abs() < expiryInterval {
-		return nil
-	}
-	r.expired = now
-	return r.Expire(ctx, now)
-}
-
-func (r *Reports) consume(ctx context.Context) (stop func(), err error) {
+func (r *Reports) openStream(ctx context.Context) (jetstream.Stream, error) {
 	config := jetstream.StreamConfig{
 		Name: ReportStream, Subjects: []string{reportSubject + "*", heartbeatSubject + "*"},
 		Storage: jetstream.FileStorage, MaxMsgsPerSubject: 1, AllowMsgTTL: true,
@@ -106,43 +94,64 @@ func (r *Reports) consume(ctx context.Context) (stop func(), err error) {
 		// replicated cannot skip the syncs, and there NATS batches them.
 		config.PersistMode = jetstream.AsyncPersistMode
 	}
-	stream, err := r.bus.Stream(ctx, config)
-	if err != nil {
-		return nil, err
-	}
+	return r.bus.Stream(ctx, config)
+}
+
+func (r *Reports) isBehind() bool { return r.consumed.Load() < r.lastStored.Load() }
+
+// streamed is a message with its sequence in the stream.
+type streamed struct {
+	jetstream.Msg
+	sequence uint64
+}
+
+// follow reads through one consumer, for as long as that works.
+func (r *Reports) follow(ctx, lifetime context.Context, stream jetstream.Stream) error {
 	// The stream's own last position may be a message that has expired.
 	end, err := r.publishTransient(ctx, heartbeatSubject+rand.Text(), []byte("{}"))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if end <= r.consumed.Load() {
 		r.resetSequences()
 	}
-	consumer, err := bus.RetryStream(ctx, r.bus, func(ctx context.Context) (jetstream.Consumer, error) {
-		return stream.CreateConsumer(ctx, readerConfig(r.consumed.Load()))
-	})
-	if err != nil {
-		return nil, err
+	r.lastStored.Store(end)
+	decode := func(msg jetstream.Msg, meta *jetstream.MsgMetadata) streamed {
+		return streamed{msg, meta.Sequence.Stream}
 	}
-	var delivered uint64
-	consuming, err := consumer.Consume(func(msg jetstream.Msg) {
-		meta, err := msg.Metadata()
-		if err != nil || meta.Sequence.Consumer != delivered+1 {
-			return // A delivery was dropped, so this consumer stalls and is replaced.
+	visit := func(m streamed) error {
+		if err := r.applyMessage(m.Msg, m.sequence); err != nil {
+			slog.Warn("a machine's report cannot be read", "subject", m.Subject(), "error", err)
 		}
-		delivered++
-		if err := r.applyMessage(msg, meta.Sequence.Stream); err != nil {
-			slog.Warn("a machine's report cannot be read", "subject", msg.Subject(), "error", err)
-		}
-		r.consumed.Store(meta.Sequence.Stream)
-		if meta.Sequence.Stream >= end {
+		r.consumed.Store(m.sequence)
+		if m.sequence >= end {
 			r.markLoaded()
 		}
-	}, jetstream.PullMaxMessages(64))
-	if err != nil {
-		return nil, err
+		return nil
 	}
-	return consuming.Stop, nil
+	return reader[streamed]{
+		bus: r.bus, stream: stream, lifetime: lifetime, batch: reportBatch, decode: decode, visit: visit, isBehind: r.isBehind,
+	}.consume(ctx, r.consumed.Load())
+}
+
+// upkeep writes the heartbeats, learns how far the stream has come, and at times expires reports.
+func (r *Reports) upkeep(ctx context.Context) error {
+	if err := r.writeHeartbeats(ctx); err != nil {
+		return err
+	}
+	stream, err := bus.RetryStream(ctx, r.bus, func(ctx context.Context) (jetstream.Stream, error) {
+		return r.bus.JetStream.Stream(ctx, ReportStream)
+	})
+	if err != nil {
+		return err
+	}
+	r.lastStored.Store(stream.CachedInfo().State.LastSeq)
+	now := time.Now().Round(0) // A laptop's timers stop while it sleeps.
+	if now.Sub(r.expired).Abs() < expiryInterval {
+		return nil
+	}
+	r.expired = now
+	return r.Expire(ctx, now)
 }
 
 // resetSequences follows a stream that was deleted and made anew. The reports at hand stay,

@@ -2,11 +2,14 @@ package store_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
@@ -103,17 +106,39 @@ func TestNoReportOfASkillGoesWithoutATrace(t *testing.T) {
 	}
 }
 
-func TestAGatewayReplacesAConsumerThatIsLost(t *testing.T) {
+func TestAGatewayReplacesAConsumerThatFails(t *testing.T) {
 	t.Parallel()
-	b := testenv.Embed(t)
-	reader := runReports(t, b)
-	reader.all()
-	stream := testenv.Must(b.JetStream.Stream(t.Context(), store.ReportStream))(t)
-	for name := range stream.ConsumerNames(t.Context()).Name() {
-		if err := stream.DeleteConsumer(t.Context(), name); err != nil {
-			t.Fatal(err)
-		}
+	for name, fail := range map[string]func(context.Context, jetstream.Stream, string) error{
+		"gone": func(ctx context.Context, stream jetstream.Stream, consumer string) error {
+			return stream.DeleteConsumer(ctx, consumer)
+		},
+		"stalled": func(ctx context.Context, stream jetstream.Stream, consumer string) error {
+			_, err := stream.PauseConsumer(ctx, consumer, time.Now().Add(time.Hour))
+			return err
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			b := testenv.Embed(t)
+			reader := runReports(t, b)
+			reader.all()
+			stream := testenv.Must(b.JetStream.Stream(t.Context(), store.ReportStream))(t)
+			var failed []string
+			for consumer := range stream.ConsumerNames(t.Context()).Name() {
+				// On a busy machine, the reader may have replaced it already.
+				if err := fail(t.Context(), stream, consumer); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
+					t.Fatal(err)
+				}
+				failed = append(failed, consumer)
+			}
+			id := runReports(t, b).put("laptop", "desk", time.Now())
+			testenv.Eventually(t, "another gateway's report", func() bool { return reader.find(id) != nil })
+			for _, consumer := range failed {
+				testenv.Eventually(t, "the old consumer's deletion", func() bool {
+					_, err := stream.Consumer(t.Context(), consumer)
+					return errors.Is(err, jetstream.ErrConsumerNotFound)
+				})
+			}
+		})
 	}
-	id := runReports(t, b).put("laptop", "desk", time.Now())
-	testenv.Eventually(t, "another gateway's report", func() bool { return reader.find(id) != nil })
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/bus"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/review"
 	"github.com/skillbus/skillbus/services/internal/store"
 	"github.com/skillbus/skillbus/services/internal/testenv"
 )
@@ -113,6 +114,7 @@ func (s fixture) answers() map[string]answer {
 		for _, name := range skills {
 			a := answer{Runs: testenv.Must(state.Runs(owner(state), name))(s.t), Held: state.Held() != nil}
 			a.Detail, _, _ = state.Show(owner(state), name, "", start)
+			a.Detail.History = review.History(state.History(owner(state), name))
 			a.Wake, _ = state.NextWake(name, start)
 			all[name] = a
 		}

@@ -96,14 +96,16 @@ func TestLostRevocationHoldsTheGate(t *testing.T) {
 				s.Revoke("victim")
 				s.Wants(0, resume, "resumed")
 				s.Activate("newcomer", "Arrive.")
-				for range 2 {
+				wantMended := func() {
 					if got := testenv.Must(s.Delivered())(t); slices.Contains(got, "victim") || !slices.Contains(got, "bystander") {
 						t.Fatalf("delivered %v", got)
 					}
 					s.Wants(0, verify, "0 faults")
-					s.Stop()
-					s.Start()
 				}
+				wantMended()
+				s.Stop()
+				s.Start()
+				wantMended()
 			})
 		}
 	}

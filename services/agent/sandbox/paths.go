@@ -1,10 +1,13 @@
 package sandbox
 
 import (
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/skillbus/skillbus/services/agent/fspath"
 )
 
 // AgentFiles lists the paths in dir, existing or not, from which an agent that
@@ -37,4 +40,22 @@ func Within(path, dir string) bool {
 
 func withinAny(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
+}
+
+// realLocations resolves the links above each path. A path that is itself a link is
+// listed with its target, since neither may be replaced.
+func realLocations(paths []string) (located []string) {
+	parents := map[string]string{} // Most are in the home.
+	for _, path := range paths {
+		parent := filepath.Dir(path)
+		if parents[parent] == "" {
+			parents[parent] = fspath.Resolve(parent)
+		}
+		path = filepath.Join(parents[parent], filepath.Base(path))
+		if _, err := os.Readlink(path); err == nil {
+			located = append(located, fspath.Resolve(path))
+		}
+		located = append(located, path)
+	}
+	return located
 }

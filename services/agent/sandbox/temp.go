@@ -32,10 +32,15 @@ func TempDir() (dir string, remove func(), err error) {
 }
 
 func tempDirsIn(parent string) (dirs []string) {
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), tempPrefix) {
-			dirs = append(dirs, filepath.Join(parent, entry.Name()))
+	folder, err := os.Open(parent)
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0) // Unlike os.ReadDir, it does not sort a crowded /tmp.
+	for _, name := range names {
+		if strings.HasPrefix(name, tempPrefix) {
+			dirs = append(dirs, filepath.Join(parent, name))
 		}
 	}
 	return dirs

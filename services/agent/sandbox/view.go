@@ -36,11 +36,7 @@ func (c Command) view(temp string) (view, error) {
 	if home, err := os.UserHomeDir(); err == nil {
 		v.home = fspath.Resolve(home)
 	}
-	protected := append(tempDirsIn(filepath.Dir(temp)), "/proc", "/sys", "/dev")
-	for _, path := range c.Protected {
-		// If the path is itself a link, that must not be replaced either.
-		protected = append(protected, fspath.Resolve(path), filepath.Join(fspath.Resolve(filepath.Dir(path)), filepath.Base(path)))
-	}
+	protected := slices.Concat(tempDirsIn(filepath.Dir(temp)), []string{"/proc", "/sys", "/dev"}, realLocations(c.Protected))
 	v.addSystem(protected)
 	writable, err := v.addRequested(c.Read, c.Write, protected)
 	if err != nil {
@@ -145,6 +141,18 @@ func (v view) canWrite(path string) bool {
 	return false
 }
 
+func (v view) isReadOnly(path string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, isHidden := v.hidden[path]; isHidden {
+			return false
+		}
+		if writable, visible := v.writable[path]; visible {
+			return !writable
+		}
+	}
+	return false
+}
+
 // add makes a path visible if it exists, less the protected paths below it.
 func (v view) add(path string, writable bool, protected []string) {
 	target, err := filepath.EvalSymlinks(path)
@@ -218,9 +226,13 @@ func (v view) plantableLink(path string) string {
 // paths lists the visible paths, each folder before what it holds.
 func (v view) paths() []string { return slices.Sorted(maps.Keys(v.writable)) }
 
-// layers is paths with the hidden ones among them.
+// layers is paths with the hidden ones among them. Each costs a mount, so it leaves
+// out what is already read-only through a folder above.
 func (v view) layers() []string {
-	return slices.Sorted(slices.Values(slices.AppendSeq(v.paths(), maps.Keys(v.hidden))))
+	needed := slices.DeleteFunc(v.paths(), func(path string) bool {
+		return !v.writable[path] && v.isReadOnly(filepath.Dir(path))
+	})
+	return slices.Sorted(slices.Values(slices.AppendSeq(needed, maps.Keys(v.hidden))))
 }
 
 // looseLinks lists the links that no visible folder or other link already shows.

@@ -167,3 +167,9 @@ func TestALinkedFolderLeadsToNoSecretOrSavedState(t *testing.T) {
 	writeFiles(t, root, map[string]string{"dotfiles/b/data/seen.json": ""})
 	same(t, []string{"SKILL.md", "data/words.txt", "own.md"}, pathsOf(must(baseline.Read(filepath.Join(root, "b")))))
 }
+
+func TestAGitignoreFromPowerShellCounts(t *testing.T) {
+	dir := t.TempDir()
+	writeFiles(t, dir, map[string]string{"SKILL.md": "", "me.txt": "", ".gitignore": "\xff\xfem\x00e\x00*\x00\r\x00\n\x00"})
+	same(t, []string{".gitignore", "SKILL.md"}, pathsOf(must(skill.Read(dir))))
+}

@@ -40,7 +40,10 @@ type ignoreFile struct {
 	text []byte
 }
 
-func newIgnoreRules(read func(file string) []byte) *ignoreRules {
+// newIgnoreRules also takes UTF-16, which git does not. Windows PowerShell's > writes
+// that, and its user has still named what must stay private.
+func newIgnoreRules(readBytes func(file string) []byte) *ignoreRules {
+	read := func(file string) []byte { return []byte(decode(readBytes(file))) }
 	own := compileIgnoreFiles([]ignoreFile{{text: read(ignoreFileName)}}, FileName)
 	return &ignoreRules{read: read, own: own, loaded: map[string]bool{".": true}}
 }

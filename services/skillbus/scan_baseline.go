@@ -43,12 +43,23 @@ func openBaseline(path string, update bool) (*baselineFile, error) {
 	case err != nil:
 		return nil, err
 	}
-	decoder := json.NewDecoder(strings.NewReader(skill.Text(data)))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&b.Baseline); err != nil {
+	if err := b.decode(skill.Text(data)); err != nil {
 		return nil, fmt.Errorf("%s is not a baseline (%w); mend it, or name another file", path, err)
 	}
 	return b, nil
+}
+
+func (b *baselineFile) decode(text string) error {
+	if strings.TrimSpace(text) == "" {
+		return errors.New("it is empty")
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&b.Baseline)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %w", 1+strings.Count(text[:syntax.Offset], "\n"), err)
+	}
+	return err
 }
 
 // apply leaves the accepted findings out of s. A skill goes by its path from

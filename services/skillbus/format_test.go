@@ -25,7 +25,7 @@ func TestFormat2Opens(t *testing.T) { testFormat(t, "testdata/format-2", checkFo
 func TestFormat2HoldsEveryKindOfEvent(t *testing.T) {
 	t.Parallel()
 	// A kind that is added later goes here, and into the next format's store.
-	newer := []string{"SourceStalled"}
+	var newer []string
 	backup := string(testenv.Must(os.ReadFile("testdata/format-2/store.backup"))(t))
 	lacking := slices.DeleteFunc(events.Names(), func(kind string) bool { return strings.Contains(backup, `"dev.skillbus.`+kind+`"`) })
 	if !slices.Equal(lacking, newer) {

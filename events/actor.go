@@ -5,11 +5,10 @@ import "reflect"
 // actorFields finds, for each kind that has one, the field that names who acted.
 var actorFields = func() map[reflect.Type][]int {
 	fields := map[reflect.Type][]int{}
-	for _, blank := range kinds {
-		kind := reflect.TypeOf(blank())
+	for _, kind := range kinds {
 		for _, name := range []string{"By", "Author"} {
-			if field, ok := kind.Elem().FieldByName(name); ok {
-				fields[kind] = field.Index
+			if field, ok := kind.FieldByName(name); ok {
+				fields[reflect.PointerTo(kind)] = field.Index
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
 )
@@ -88,9 +89,9 @@ func Decode(raw []byte) (Event, error) {
 // its NATS subject.
 func DecodeAs(name string, raw []byte) (Event, error) {
 	e := Event{Data: &Unknown{}}
-	blank, known := kinds[name]
+	kind, known := kinds[name]
 	if known {
-		e.Data = blank()
+		e.Data = reflect.New(kind).Interface().(Data)
 	}
 	err := json.Unmarshal(raw, &e)
 	ours := e.Type == typePrefix+name && e.SchemaVersion > 0

@@ -2,73 +2,83 @@ package events
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 )
 
-var kinds = map[string]func() Data{
-	"SkillCreated":    func() Data { return new(SkillCreated) },
-	"SkillScanned":    func() Data { return new(SkillScanned) },
-	"OpinionRecorded": func() Data { return new(OpinionRecorded) },
+// kinds has the struct type of each kind of event.
+var kinds = typesByName(
+	new(SkillCreated),
+	new(SkillScanned),
+	new(OpinionRecorded),
 
-	"SkillApproved": func() Data { return new(SkillApproved) },
-	"SkillRejected": func() Data { return new(SkillRejected) },
-	"SkillRevoked":  func() Data { return new(SkillRevoked) },
-	"SkillErased":   func() Data { return new(SkillErased) },
-	"GrantPrepared": func() Data { return new(GrantPrepared) },
-	"GrantChanged":  func() Data { return new(GrantChanged) },
-	"VoteCast":      func() Data { return new(VoteCast) },
-	"VotesRejected": func() Data { return new(VotesRejected) },
+	new(SkillApproved),
+	new(SkillRejected),
+	new(SkillRevoked),
+	new(SkillErased),
+	new(GrantPrepared),
+	new(GrantChanged),
+	new(VoteCast),
+	new(VotesRejected),
 
-	"SkillShared":      func() Data { return new(SkillShared) },
-	"SkillUnshared":    func() Data { return new(SkillUnshared) },
-	"SkillAssigned":    func() Data { return new(SkillAssigned) },
-	"SkillPublished":   func() Data { return new(SkillPublished) },
-	"SkillUnpublished": func() Data { return new(SkillUnpublished) },
-	"SkillAdded":       func() Data { return new(SkillAdded) },
-	"SkillRemoved":     func() Data { return new(SkillRemoved) },
+	new(SkillShared),
+	new(SkillUnshared),
+	new(SkillAssigned),
+	new(SkillPublished),
+	new(SkillUnpublished),
+	new(SkillAdded),
+	new(SkillRemoved),
 
-	"TriggerFired": func() Data { return new(TriggerFired) },
-	"RunStarted":   func() Data { return new(RunStarted) },
-	"RunFinished":  func() Data { return new(RunFinished) },
-	"RunDismissed": func() Data { return new(RunDismissed) },
+	new(TriggerFired),
+	new(RunStarted),
+	new(RunFinished),
+	new(RunDismissed),
 
-	"SourceAdded":          func() Data { return new(SourceAdded) },
-	"SourceRemoved":        func() Data { return new(SourceRemoved) },
-	"SourceFetched":        func() Data { return new(SourceFetched) },
-	"SourcePulled":         func() Data { return new(SourcePulled) },
-	"SourceFailed":         func() Data { return new(SourceFailed) },
-	"SourceStalled":        func() Data { return new(SourceStalled) },
-	"DraftWithdrawn":       func() Data { return new(DraftWithdrawn) },
-	"SkillDeletedUpstream": func() Data { return new(SkillDeletedUpstream) },
-	"SkillKept":            func() Data { return new(SkillKept) },
-	"FollowProposed":       func() Data { return new(FollowProposed) },
-	"UpdatesApproved":      func() Data { return new(UpdatesApproved) },
+	new(SourceAdded),
+	new(SourceRemoved),
+	new(SourceFetched),
+	new(SourcePulled),
+	new(SourceFailed),
+	new(SourceStalled),
+	new(DraftWithdrawn),
+	new(SkillDeletedUpstream),
+	new(SkillKept),
+	new(FollowProposed),
+	new(UpdatesApproved),
 
-	"TokenCreated":     func() Data { return new(TokenCreated) },
-	"TeamTokenCreated": func() Data { return new(TeamTokenCreated) },
-	"AgentConnected":   func() Data { return new(AgentConnected) },
-	"TokenReplaced":    func() Data { return new(TokenReplaced) },
-	"TokenRevoked":     func() Data { return new(TokenRevoked) },
-	"PersonAdmitted":   func() Data { return new(PersonAdmitted) },
-	"PersonSuspended":  func() Data { return new(PersonSuspended) },
-	"CodeIssued":       func() Data { return new(CodeIssued) },
-	"OwnerSignedIn":    func() Data { return new(OwnerSignedIn) },
-	"SessionStarted":   func() Data { return new(SessionStarted) },
-	"TerminalSignedIn": func() Data { return new(TerminalSignedIn) },
-	"SessionEnded":     func() Data { return new(SessionEnded) },
+	new(TokenCreated),
+	new(TeamTokenCreated),
+	new(AgentConnected),
+	new(TokenReplaced),
+	new(TokenRevoked),
+	new(PersonAdmitted),
+	new(PersonSuspended),
+	new(CodeIssued),
+	new(OwnerSignedIn),
+	new(SessionStarted),
+	new(TerminalSignedIn),
+	new(SessionEnded),
 
-	"ScheduleConfigured": func() Data { return new(ScheduleConfigured) },
-	"CeilingConfigured":  func() Data { return new(CeilingConfigured) },
-	"ScannerConfigured":  func() Data { return new(ScannerConfigured) },
-	"OpinionConfigured":  func() Data { return new(OpinionConfigured) },
-	"ApprovalConfigured": func() Data { return new(ApprovalConfigured) },
-	"SignInConfigured":   func() Data { return new(SignInConfigured) },
+	new(ScheduleConfigured),
+	new(CeilingConfigured),
+	new(ScannerConfigured),
+	new(OpinionConfigured),
+	new(ApprovalConfigured),
+	new(SignInConfigured),
 
-	"MessageSetAside": func() Data { return new(MessageSetAside) },
-	"LogTrimmed":      func() Data { return new(LogTrimmed) },
-	"LogErased":       func() Data { return new(LogErased) },
-	"LogRestored":     func() Data { return new(LogRestored) },
-	"GateResumed":     func() Data { return new(GateResumed) },
+	new(MessageSetAside),
+	new(LogTrimmed),
+	new(LogErased),
+	new(LogRestored),
+	new(GateResumed),
+)
+
+func typesByName(all ...Data) map[string]reflect.Type {
+	types := map[string]reflect.Type{}
+	for _, data := range all {
+		types[data.Name()] = reflect.TypeOf(data).Elem()
+	}
+	return types
 }
 
 // Names lists the name of every kind of event, sorted.

@@ -79,7 +79,9 @@ func (c Caller) candidates(filter lifecycle.ActivityFilter, before uint64, limit
 }
 
 // readActivity stops when the caller's credential ends.
-func (c Caller) readActivity(ctx context.Context, filter lifecycle.ActivityFilter, candidates []lifecycle.ActivityCandidate, send func(api.Activity) error) error {
+func (c Caller) readActivity(
+	ctx context.Context, filter lifecycle.ActivityFilter, candidates []lifecycle.ActivityCandidate, send func(api.Activity) error,
+) error {
 	positions := make([]uint64, len(candidates))
 	for i, candidate := range candidates {
 		positions[i] = candidate.Position

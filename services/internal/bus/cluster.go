@@ -81,7 +81,8 @@ func (b *Bus) stayWithMajority(conn *nats.Conn) {
 		missed++
 		if missed == maxMissedPings {
 			slog.Warn("leaving a NATS node that is out of touch with the others", "node", conn.ConnectedServerName())
-			missed, _ = 0, conn.ForceReconnect()
+			missed = 0
+			_ = conn.ForceReconnect() // It fails only once the connection is closed.
 		}
 	}
 }

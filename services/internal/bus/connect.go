@@ -63,11 +63,11 @@ func (b *Bus) checkServer(ctx context.Context, r Remote, public string, keys Key
 		return err
 	}
 	storage, err := b.storage(ctx)
-	ours := err == nil
-	if !ours && !errors.Is(err, nats.ErrNoResponders) {
+	hasOurAccounts := err == nil
+	if !hasOurAccounts && !errors.Is(err, nats.ErrNoResponders) {
 		return err
 	}
-	if !ours && allowsAnonymous(public, r.TLS) {
+	if !hasOurAccounts && allowsAnonymous(public, r.TLS) {
 		return errAnonymous
 	}
 	asking, cancel := context.WithTimeout(ctx, time.Second)
@@ -78,7 +78,7 @@ func (b *Bus) checkServer(ctx context.Context, r Remote, public string, keys Key
 	if b.Conn.ConnectedClusterName() == "" {
 		b.nodes = 1
 	}
-	if !ours {
+	if !hasOurAccounts {
 		slog.Warn("this NATS server does not tell whether it syncs every write; " +
 			"unless it has `sync_interval: always`, a power loss can undo acknowledged decisions")
 		return nil

@@ -52,7 +52,7 @@ func (b *Bus) StorageLimits(ctx context.Context, replicas int) ([]StorageLimit, 
 // refusal, which Retry does not repeat. Any other error is returned as it is.
 func ExplainFull(err error) error {
 	apiErr, ok := errors.AsType[*jetstream.APIError](err)
-	if ok && (HasCode(err, server.JSAccountResourcesExceededErr, server.JSInsufficientResourcesErr, server.JSStorageResourcesExceededErr)) {
+	if ok && HasCode(err, server.JSAccountResourcesExceededErr, server.JSInsufficientResourcesErr, server.JSStorageResourcesExceededErr) {
 		return api.Refuse(api.Unavailable, "NATS could not store this (%s); raise its storage limit, or free some disk space and restart it",
 			apiErr.Description)
 	}

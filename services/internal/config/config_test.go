@@ -56,6 +56,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		"public_url: skills.example.com":                              "must be a scheme and a host",
 		"scheduler:\n\ttimezone: UTC":                                 "skillbus.yaml:2: a character here cannot start YAML; indent with spaces",
 		"scheduler: {timezone: Mars/Olympus}":                         "Mars/Olympus",
+		"oidc: {recheck: 300}":                                        "skillbus.yaml:1: `300` is not a duration",
 		"scheduler: {catch_up: 12}":                                   `skillbus.yaml:1: "12" is not a duration`,
 		"scheduler: {quiet_hours: 10pm-7am}":                          "24-hour clock",
 		"scheduler: {quiet_hours_from: triggerfish.yaml}":             "has no scheduler.trigger.quiet_hours",

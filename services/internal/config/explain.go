@@ -31,6 +31,7 @@ func explain(path string, err error) error {
 	for _, rewrite := range [][2]string{
 		{`^yaml: (unmarshal errors:\n)?`, ""},
 		{`field (\S+) not found in type \S+`, `unknown key "$1"; check its spelling and indentation against docs/configuration.md`},
+		{`cannot unmarshal !!\w+ (.*) into time\.Duration`, `$1 is not a duration; write it with the unit s, m or h, such as 90s or 12h`},
 		{`cannot unmarshal !!(\w+)( .*)? into \S+`, `this key takes no value like$2 ($1); see docs/configuration.md`},
 		{`found character that cannot start any token`, `a character here cannot start YAML; indent with spaces, not tabs, and quote the value`},
 		{`found unknown escape character|did not find expected hexdecimal number`, `a backslash in double quotes starts an escape; put the value in single quotes`},

@@ -84,7 +84,7 @@ func (t *Tombstones) Covers(e events.Event) bool {
 		events.DigestOf(stub.Data) == events.DigestOf(e.Data)
 }
 
-// tombstoneAdded holds back a skill whose events were erased on no owner's word.
+// tombstoneAdded holds back a skill whose events were erased without an owner's decision.
 func (s *State) tombstoneAdded(e events.Event, tombstone *events.LogErased) {
 	s.erasures.last = e.Position
 	for _, stub := range stubsIn(tombstone, e.Position) {

@@ -9,7 +9,7 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
-// revocation is a skill's last, while it stands.
+// revocation is a skill's latest, unless that version is active again.
 type revocation struct {
 	sk *Skill
 	v  *Version

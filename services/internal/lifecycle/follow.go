@@ -55,7 +55,7 @@ func (s *State) Following(name string) *api.Following {
 }
 
 // reasonsToAsk compares v with the active version, which a person or this rule
-// approved. The rule never lets anything in, so nothing can come by steps.
+// approved. The rule passes nothing new, so small updates cannot add up to something.
 func (s *State) reasonsToAsk(src *Source, sk *Skill, v *Version) (reasons []api.FollowReason) {
 	add := func(reason api.FollowReason, holds bool) {
 		if holds {

@@ -63,7 +63,7 @@ func (s *State) ApprovalDigest(_ string, now time.Time) (events.Data, error) {
 }
 
 const (
-	// failingTooLong outlasts a restart of the repository's server, or a train's tunnel.
+	// failingTooLong outlasts a restart of the repository's server, or a spell offline.
 	failingTooLong = time.Hour
 	// stallGap gathers the drafts that stop qualifying one after another.
 	stallGap = time.Minute
@@ -103,7 +103,7 @@ func (s *State) isStalled(sk *Skill) bool {
 	return f != nil && len(f.Reasons) > 0
 }
 
-// Stall tells of all that needs a person in one source. Its event is about the server.
+// Stall reports everything in one source that needs a person. Its event is about the server.
 func (s *State) Stall(name string, now time.Time) (events.Data, error) {
 	src, at := s.nextStalled(name)
 	if src == nil || now.Before(at) {

@@ -29,7 +29,7 @@ type token struct {
 	id      string
 	holder  *account
 	ceiling skill.Level
-	// issuedWith is the ceiling that was asked for, which a subscriber's is not.
+	// issuedWith is the ceiling that was asked for. It differs only for a subscriber.
 	issuedWith skill.Level
 	created    time.Time
 	by         string

@@ -122,8 +122,8 @@ func (s *State) Trigger(by Principal, name, request string, now time.Time) (even
 
 // fired is the part of folding in a trigger that needs the rest of the skill.
 func (sk *Skill) fired(trigger *events.TriggerFired) {
-	// Every approved version loses its trace, since the trigger that first
-	// fired an earlier one may be trimmed.
+	// A draft's trace ends with its first trigger. That goes for every approved version,
+	// since an earlier one's trigger may have been trimmed.
 	for _, v := range sk.Versions {
 		if v.approvedScan != "" {
 			v.trace = ""

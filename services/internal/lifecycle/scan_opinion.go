@@ -138,7 +138,7 @@ func (s *State) KnownOpinion(name, digest string) uint64 {
 }
 
 // RecordOpinion records an answer or a failure, unless the version has an answer:
-// that stands for good, so asking again cannot wash a warning out. It leaves every
+// that stands for good, so asking again cannot remove a warning. It leaves every
 // decision standing.
 func (s *State) RecordOpinion(name string, o events.OpinionRecorded) (events.Data, error) {
 	v := s.skills[name].Version(o.Digest)

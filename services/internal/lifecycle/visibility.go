@@ -54,7 +54,8 @@ func (sk *Skill) canSee(by Principal, v *Version) bool {
 	return by.Role.IsPerson() && (sk.holder.actsFor(by) || v.author.actsFor(by))
 }
 
-// showsToAdder keeps others' drafts from an agent that added the skill, as any agent may.
+// showsToAdder hides other agents' drafts from one that only added the skill, since any
+// agent may add it.
 func (sk *Skill) showsToAdder(by Principal, v *Version) bool {
 	return sk.wasAddedBy(by) && (v == sk.Active || v.approvedScan != "" || v.author.is(by))
 }

@@ -45,11 +45,6 @@ type Use struct {
 // that enforce nothing. Confined, such a skill may use no tool and no host.
 func DeclaresNothing(m events.Manifest) bool { return len(m.Tools)+len(m.Domains) == 0 }
 
-// InWords describes a trigger's expression, which may end in its zone.
-func InWords(text string) string {
-	return PermissionInShort(ParsePermission(string(events.GrantCron), text))
-}
-
 // LevelSeen returns the level of the data that the scanner saw, if that is above
 // the version's ceiling.
 func LevelSeen(d api.Detail) string {
@@ -70,14 +65,6 @@ func markUses(uses []events.Use, declared, added []string, covers func([]string,
 func level(name string) skill.Level {
 	l, _ := skill.ParseLevel(name)
 	return l
-}
-
-// VersionOf finds one of a skill's versions by its full digest.
-func VersionOf(d api.Detail, digest string) (api.Version, bool) {
-	if i := slices.IndexFunc(d.Versions, func(v api.Version) bool { return v.Digest == digest }); i >= 0 {
-		return d.Versions[i], true
-	}
-	return api.Version{}, false
 }
 
 // AcceptedBefore reports whether an owner accepted this warning, on the same

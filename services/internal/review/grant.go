@@ -203,3 +203,8 @@ func FolderWarning(p events.Permission) string {
 
 // Warning is the entry's [FolderWarning].
 func (e GrantEntry) Warning() string { return FolderWarning(e.Permission) }
+
+// InWords describes a trigger's expression, which may end in its zone.
+func InWords(text string) string {
+	return PermissionInShort(ParsePermission(string(events.GrantCron), text))
+}

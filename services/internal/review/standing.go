@@ -69,3 +69,11 @@ func HasUnlistedWarnings(d api.Detail) bool {
 	scanned := min(len(d.Findings), events.MaxFindings) // A second opinion's come on top.
 	return d.FindingCount > len(d.Findings) && scanned > 0 && d.Findings[scanned-1].IsWarning()
 }
+
+// VersionOf finds one of a skill's versions by its full digest.
+func VersionOf(d api.Detail, digest string) (api.Version, bool) {
+	if i := slices.IndexFunc(d.Versions, func(v api.Version) bool { return v.Digest == digest }); i >= 0 {
+		return d.Versions[i], true
+	}
+	return api.Version{}, false
+}

@@ -24,7 +24,7 @@ const flushTime = 3 * time.Second
 func ExportTraces(ctx context.Context, service string) (flush func(), err error) {
 	exporter, err := newExporter(ctx)
 	if err != nil {
-		return func() {}, err
+		return nil, err
 	}
 	if exporter == nil {
 		return func() {}, nil

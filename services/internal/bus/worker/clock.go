@@ -91,7 +91,7 @@ func (c *clock) run(ctx context.Context) error {
 	return nil
 }
 
-// replan updates the timetable. An event about the server may move every skill.
+// replan updates the queue. An event about the server may move every skill.
 func (c *clock) replan() {
 	changed, now := c.changed.Take(), time.Now()
 	c.log.View(func(s *lifecycle.State) {

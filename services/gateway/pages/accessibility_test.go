@@ -24,10 +24,10 @@ var notPages = []string{
 	"GET /skills/{name}/next", "GET /frame",
 }
 
-// overflowing lists the page if it is wider than its window, and each element that
+// overflowing lists the page or a row of tabs if it is too wide, and each element that
 // cuts off its content unannounced.
-const overflowing = `all('html, main *').filter(e => e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 1 && !e.matches('input, select') &&
-	(e.matches('html') || ['hidden', 'clip'].includes(getComputedStyle(e).overflowX) && getComputedStyle(e).textOverflow != 'ellipsis'))`
+const overflowing = `all('html, nav, main *').filter(e => e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 1 && !e.matches('input, select') &&
+	(e.matches('html, nav') || ['hidden', 'clip'].includes(getComputedStyle(e).overflowX) && getComputedStyle(e).textOverflow != 'ellipsis'))`
 
 // audit runs axe-core on the page as it is, and looks for what overflows.
 func (b *browser) audit() {

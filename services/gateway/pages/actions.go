@@ -14,7 +14,7 @@ func (s *site) decide(v request) error {
 	d := api.Decision{
 		ID: v.param("id") + "-" + v.param("verb"), Verb: api.Verb(v.param("verb")), Digest: v.param("digest"), Scan: v.param("scan"),
 		Accept: v.r.PostForm["accept"], Rollback: v.param("rollback") != "",
-		Reason: strings.ReplaceAll(v.param("reason"), "\r\n", "\n"), Note: strings.TrimSpace(v.param("note")),
+		Reason: v.text("reason"), Note: strings.TrimSpace(v.param("note")),
 	}
 	if d.Verb == api.Approve || d.Verb == api.ChangeGrant {
 		d.Add, d.Remove = grantEdits(v.r.PostForm)

@@ -106,7 +106,7 @@ func TestInABrowser(t *testing.T) {
 		"troubled runs": dismissTroubledRuns,
 		"sources":       takeSkillsFromASource,
 		"blocked host":  allowABlockedHost, "feed": followTheFeed,
-		"fleet": followARevocation, "erase": eraseALeak, "followed source": reviewAFollowedSource,
+		"laptop": meetATeamOnlyOnceThereIsOne, "fleet": followARevocation, "erase": eraseALeak, "followed source": reviewAFollowedSource,
 	} {
 		t.Run(name, func(t *testing.T) { story(&browser{t: t, ctx: ctx}) })
 	}

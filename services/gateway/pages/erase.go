@@ -3,7 +3,6 @@ package pages
 import (
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/services/internal/review"
@@ -63,7 +62,7 @@ func (s *site) confirmErasure(v request) error {
 }
 
 func (s *site) erase(v request) error {
-	e := api.Erasure{Digest: v.param("digest"), Reason: strings.ReplaceAll(v.param("reason"), "\r\n", "\n")}
+	e := api.Erasure{Digest: v.param("digest"), Reason: v.text("reason")}
 	if e.Digest == "" || v.param("confirmed") == "" {
 		return api.Refuse(api.Invalid, "the erasure was not confirmed, so nothing was erased")
 	}
@@ -79,7 +78,7 @@ func (s *site) erase(v request) error {
 
 type erasedPage struct {
 	erasePage
-	Machines skillMachines
+	Machines *skillMachines
 }
 
 func (s *site) erased(v request) error {
@@ -88,5 +87,5 @@ func (s *site) erased(v request) error {
 		return err
 	}
 	page, _ := newErasePage(v, detail) // Whoever may see the version may see its record.
-	return s.render(v, http.StatusOK, "erased", erasedPage{page, newSkillMachines(v, detail.Name)})
+	return s.render(v, http.StatusOK, "erased", erasedPage{page, machinesToShow(v, detail.Name)})
 }

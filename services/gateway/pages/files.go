@@ -133,12 +133,12 @@ func (s *site) file(v request) error {
 func hexChunk(data []byte, at int) chunk {
 	const width, offsetDigits = 16, 8
 	at = min(max(at, 0), len(data))
-	s := chunk{end: min(at+dumpBytes, len(data))}
-	for row := range strings.Lines(hex.Dump(data[at:s.end])) {
-		s.Lines = append(s.Lines, line{Text: fmt.Sprintf("%08x%s", at+width*len(s.Lines), strings.TrimSuffix(row[offsetDigits:], "\n"))})
+	c := chunk{end: min(at+dumpBytes, len(data))}
+	for row := range strings.Lines(hex.Dump(data[at:c.end])) {
+		c.Lines = append(c.Lines, line{Text: fmt.Sprintf("%08x%s", at+width*len(c.Lines), strings.TrimSuffix(row[offsetDigits:], "\n"))})
 	}
-	s.Left = len(data) - s.end
-	return s
+	c.Left = len(data) - c.end
+	return c
 }
 
 func (view versionView) changePanel(c review.Change, from string) panel {

@@ -7,31 +7,24 @@ type navLink struct {
 	Path, Section, Label string
 	// needs is what one must be allowed, to be offered the tab.
 	needs lifecycle.Action
+	// inUse, if set, keeps the tab out of sight until there is a use for it.
+	inUse func(request) bool
 }
 
 // navLinks has what is used every day first. On a phone, the rest make a second row.
 var navLinks = []navLink{
-	{"/runs", "runs", "Runs", lifecycle.Browse},
-	{"/schedule", "schedule", "Schedule", lifecycle.Browse},
-	{"/fleet", "fleet", "Fleet", lifecycle.ReadFleet},
-	{"/catalog", "catalog", "Catalogue", lifecycle.BrowseCatalog},
-	{"/sources", "sources", "Sources", lifecycle.ReadSources},
-	{"/activity", "activity", "Activity", lifecycle.ReadActivity},
-	{"/tokens", "tokens", "Tokens", lifecycle.SignIn},
-}
-
-// navConditions keeps a tab out of sight, by its section, until there is a use for it.
-var navConditions = map[string]func(request) bool{
-	"catalog":  request.HasCatalog,
-	"activity": request.hasTeam,
-	"fleet":    request.hasAudience,
-	"sources":  request.hasSources,
+	{"/runs", "runs", "Runs", lifecycle.Browse, nil},
+	{"/schedule", "schedule", "Schedule", lifecycle.Browse, nil},
+	{"/fleet", "fleet", "Fleet", lifecycle.ReadFleet, request.hasAudience},
+	{"/catalog", "catalog", "Catalogue", lifecycle.BrowseCatalog, request.HasCatalog},
+	{"/sources", "sources", "Sources", lifecycle.ReadSources, request.hasSources},
+	{"/activity", "activity", "Activity", lifecycle.ReadActivity, request.hasTeam},
+	{"/tokens", "tokens", "Tokens", lifecycle.SignIn, nil},
 }
 
 func (v request) nav() (links []navLink) {
 	for _, link := range navLinks {
-		useful := navConditions[link.Section]
-		if v.may(link.needs, lifecycle.Target{}) && (useful == nil || useful(v)) {
+		if v.may(link.needs, lifecycle.Target{}) && (link.inUse == nil || link.inUse(v)) {
 			links = append(links, link)
 		}
 	}

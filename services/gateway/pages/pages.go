@@ -5,6 +5,7 @@ package pages
 import (
 	"embed"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/expirable"
@@ -107,6 +108,9 @@ type request struct {
 }
 
 func (v request) param(name string) string { return v.r.FormValue(name) }
+
+// text is a textarea's value, whose lines a browser ends with CRLF.
+func (v request) text(name string) string { return strings.ReplaceAll(v.param(name), "\r\n", "\n") }
 
 func (v request) redirect(to string) error {
 	http.Redirect(v.w, v.r, to, http.StatusSeeOther)

@@ -54,3 +54,28 @@ func revokeTokensInThePages(b *browser) {
 	b.navigate("/schedule")
 	b.wantText(".history", "wakes nobody")
 }
+
+func meetATeamOnlyOnceThereIsOne(b *browser) {
+	t, s := b.serve(testenv.Options{})
+	s.Activate("notes", "Take notes.")
+	report := func(held ...api.Held) {
+		testenv.Must(s.Agent().Report(t.Context(), api.Report{Host: "laptop", Folder: "/skills", Skills: held}))(t)
+	}
+	report(api.Held{Name: "notes", Digest: testenv.Must(s.Agent().Grant(t.Context(), "notes"))(t).Digest})
+	const ofATeam = "[href='#machines'], #machines, #audience section, .bar [href='/fleet'], .bar [href='/activity'], " +
+		"option:is([value=member], [value=reviewer], [value=auditor])"
+	for _, path := range []string{"/tokens", "/skills/notes"} {
+		b.navigate(path)
+		b.count(ofATeam, 0)
+	}
+
+	s.Revoke("notes")
+	b.navigate("/skills/notes")
+	b.wantText("#confirmation", "1 machine has yet to confirm")
+	report()
+	b.waitFor("!one('#machines')")
+
+	s.NewToken("second", api.Owner, skill.Public)
+	b.navigate("/tokens")
+	b.count(ofATeam, 5)
+}

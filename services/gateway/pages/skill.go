@@ -33,7 +33,29 @@ type skillPage struct {
 	ShowsAudience bool
 	// OthersWait says that another skill has a waiting draft.
 	OthersWait bool
-	Machines   skillMachines
+	Machines   *skillMachines
+}
+
+// ShowsRevocation puts the machines first: a revocation stands, and either no
+// version has followed it or some machine has yet to confirm it.
+func (p skillPage) ShowsRevocation() bool {
+	m := p.Machines
+	return m != nil && m.Confirmation != "" && (m.Counts.Unconfirmed > 0 || p.ActiveDigest == nil)
+}
+
+// ShowsSpread lists the machines in their usual place.
+func (p skillPage) ShowsSpread() bool {
+	return p.Machines != nil && !p.ShowsRevocation() && (p.ActiveDigest != nil || p.Machines.Failure != nil)
+}
+
+// machinesToShow is nil on one owner's only machine, unless that has yet to confirm a revocation.
+func machinesToShow(v request, name string) *skillMachines {
+	m := newSkillMachines(v, name)
+	hasSeveral := m.Counts.All > 1 || m.Spread != nil && m.Spread.Confirmed > 1
+	if v.hasAudience() || hasSeveral || m.Counts.Unconfirmed > 0 {
+		return &m
+	}
+	return nil
 }
 
 func (s *site) skill(v request) error {
@@ -60,7 +82,7 @@ func (s *site) skill(v request) error {
 		return err
 	}
 	page.Runs = v.listRuns(runs...)
-	page.Machines = newSkillMachines(v, page.Name)
+	page.Machines = machinesToShow(v, page.Name)
 	page.setPermissions(v)
 	return s.render(v, http.StatusOK, "skill", page)
 }

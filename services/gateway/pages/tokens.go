@@ -50,15 +50,26 @@ func (s *site) showTokens(v request, page tokensPage) error {
 		page.Tokens = append(page.Tokens, listedToken{t, v.MayRevoke(t.Name)})
 	}
 	page.URL, page.MayCreateSubscriber = s.gate.PublicURL, v.may(lifecycle.CreateSubscriber, lifecycle.Target{})
-	if v.may(lifecycle.ManageTokens, lifecycle.Target{}) {
-		page.Roles = []api.Role{api.Agent, api.Member, api.Reviewer, api.Auditor, api.Owner}
-	} else if v.may(lifecycle.ConnectAgent, lifecycle.Target{}) {
-		page.Roles = []api.Role{api.Agent}
-	}
+	page.Roles = s.rolesToOffer(v)
 	for level := skill.Public; level <= v.Ceiling; level++ {
 		page.Ceilings = append(page.Ceilings, level)
 	}
 	return s.render(v, http.StatusOK, "tokens", page)
+}
+
+// rolesToOffer leaves out a team's roles until the server has a second person, single
+// sign-on, or an address that others can reach.
+func (s *site) rolesToOffer(v request) []api.Role {
+	isOwner := v.may(lifecycle.ManageTokens, lifecycle.Target{})
+	switch {
+	case isOwner && (v.hasTeam() || s.provider != nil || !s.gate.Local):
+		return []api.Role{api.Agent, api.Member, api.Reviewer, api.Auditor, api.Owner}
+	case isOwner:
+		return []api.Role{api.Agent, api.Owner}
+	case v.may(lifecycle.ConnectAgent, lifecycle.Target{}):
+		return []api.Role{api.Agent}
+	}
+	return nil
 }
 
 // goingBackTo returns the tokens that a revoked person issued, and then those that their holders did.

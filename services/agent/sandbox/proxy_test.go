@@ -141,3 +141,13 @@ func TestTheProxyUsesTheMachinesOwn(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMachinesProxyIsGivenNoDisguisedAddress(t *testing.T) {
+	upstream := &url.URL{Scheme: "http", Host: "proxy.example:3128"}
+	for _, host := range []string{"2130706433", "0x7f.1", "app.localhost"} {
+		answer, stub := ask(t, &Proxy{AnyHost: true}, upstream, "GET http://"+host+"/page"+headers)
+		if dialled := <-stub.dialled; dialled != "" {
+			t.Errorf("%s dialled %q, and got:\n%s", host, dialled, answer)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/policy"
@@ -66,7 +67,8 @@ func (p *Proxy) route(r *http.Request, host string, port uint16) (route, error) 
 	addresses := []netip.Addr{literal}
 	if isName {
 		// Behind another proxy, that one may be alone in knowing the name.
-		if addresses, err = to.network.lookup(r.Context(), "ip", host); err != nil && to.upstream == nil {
+		addresses, err = to.network.lookup(r.Context(), "ip", host)
+		if err != nil && (to.upstream == nil || mayMeanLoopback(host)) {
 			return to, err
 		}
 	}
@@ -80,6 +82,13 @@ func (p *Proxy) route(r *http.Request, host string, port uint16) (route, error) 
 		to.addresses = []string{net.JoinHostPort(to.upstream.Hostname(), cmp.Or(to.upstream.Port(), "80"))}
 	}
 	return to, nil
+}
+
+// mayMeanLoopback reports whether another resolver could read a name as its own
+// machine: one under localhost, or an address in a short form such as 0x7f.1.
+func mayMeanLoopback(name string) bool {
+	last := name[strings.LastIndexByte(name, '.')+1:]
+	return last == "localhost" || last == "" || '0' <= last[0] && last[0] <= '9'
 }
 
 func (r route) dial(ctx context.Context) (conn net.Conn, err error) {

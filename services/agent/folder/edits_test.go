@@ -179,11 +179,11 @@ func TestAnApprovedFileThatIsThenIgnoredBecomesTheSkillsOwn(t *testing.T) {
 
 func TestWhatACheckoutIgnoredStaysOutOfANewSkillsDraft(t *testing.T) {
 	w := newWorld(t)
-	w.write(".gitignore", "/skills/*/token\n")
+	w.write(".gitignore", "/skills/*/login.txt\n")
 	w.git(".", "init")
 	w.gate()
 	w.write("skills/a/SKILL.md", skillMD("a", "text"))
-	w.write("skills/a/token", "secret")
+	w.write("skills/a/login.txt", "secret")
 	w.sync("moved to inbox a")
 	if draft := testenv.Must(folder.ReadDraft(w.path("inbox/a")))(t); len(draft.Files) != 1 {
 		t.Errorf("the draft has %d files", len(draft.Files))
@@ -191,5 +191,15 @@ func TestWhatACheckoutIgnoredStaysOutOfANewSkillsDraft(t *testing.T) {
 	w.approveDir("a", "inbox/a")
 	w.sync("installed a")
 	w.sync()
-	w.holds("skills/a/token", "secret")
+	w.holds("skills/a/login.txt", "secret")
+
+	// This one becomes a draft only once it is mended in the inbox.
+	w.write("skills/b/SKILL.md", skillMD("b", "text"))
+	w.write("skills/b/login.txt", "secret")
+	w.link("skills/b/broken", "nowhere")
+	w.sync("moved to inbox b")
+	w.must(os.Remove(w.path("inbox/b/broken")))
+	if draft := testenv.Must(folder.ReadDraft(w.path("inbox/b")))(t); len(draft.Files) != 1 {
+		t.Errorf("the mended draft has %d files", len(draft.Files))
+	}
 }

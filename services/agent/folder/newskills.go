@@ -75,12 +75,9 @@ func (p *pass) moveToInbox(path, name string) error {
 	from := p.join(path)
 	w, rewritten := p.workingCopyForNewSkill(inbox, path, name)
 	bundle, readErr := skill.Read(from)
-	if readErr == nil {
-		// A checkout's ignore rules may not reach the inbox.
-		for _, file := range bundle.LeftOut {
-			if !bundle.LeavesOut(file, isFolder(filepath.Join(from, file))) && !slices.Contains(w.Exclude, file) {
-				w.Exclude = append(w.Exclude, file)
-			}
+	for _, file := range ignoredByCheckout(from, bundle) {
+		if !slices.Contains(w.Exclude, file) {
+			w.Exclude = append(w.Exclude, file)
 		}
 	}
 	if len(w.Exclude) > 0 || fspath.Exists(w.stateFile(".json")) {
@@ -100,6 +97,21 @@ func (p *pass) moveToInbox(path, name string) error {
 	p.gate.addMove(gateMove{From: path, To: w.dir, Name: name})
 	p.Report(Change{Kind: MovedToInbox, Name: name, Path: from, MovedTo: w.dir})
 	return nil
+}
+
+// ignoredByCheckout lists what is left out of the draft in dir by rules that may not
+// reach the inbox. draft is nil if dir is no valid skill yet.
+func ignoredByCheckout(dir string, draft *skill.Bundle) []string {
+	if draft != nil {
+		return slices.DeleteFunc(slices.Clone(draft.LeftOut), func(file string) bool {
+			return draft.LeavesOut(file, isFolder(filepath.Join(dir, file)))
+		})
+	}
+	c, err := skill.Baseline{Version: new(skill.Bundle)}.Compare(dir)
+	if err != nil {
+		return nil // nor can it be uploaded
+	}
+	return append(ignoredFiles(c), c.Hidden...)
 }
 
 // workingCopyForNewSkill returns where the skill at path goes. rewritten says that

@@ -71,8 +71,8 @@ func (s *syncer) runPass(ctx context.Context) (*pass, error) {
 		p.pruneVersions(ctx)
 	}
 	s.upgraded = s.upgraded || p.record.upgraded
-	if s.Holds != nil && ctx.Err() == nil {
-		s.Holds(p.holdings(delivery))
+	if s.OnHoldings != nil && ctx.Err() == nil {
+		s.OnHoldings(p.holdings(delivery))
 	}
 	return p, ctx.Err()
 }

@@ -56,8 +56,8 @@ type Options struct {
 	// Heartbeat is called every few seconds unless the work is stuck, with the
 	// reason that the folder is out of date, if there is one.
 	Heartbeat func(error)
-	// Holds, which may be nil, is called after each pass that had a delivery.
-	Holds func(Holdings)
+	// OnHoldings, which may be nil, is called after each pass that had a delivery.
+	OnHoldings func(Holdings)
 }
 
 // Result describes a finished Sync.

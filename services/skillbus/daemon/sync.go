@@ -30,7 +30,7 @@ import (
 // that does not arrive is only a warning.
 func SyncOnce(ctx context.Context, c *client.Client, dir string, onChange func(folder.Change)) (folder.Result, error) {
 	var last folder.Holdings
-	result, err := folder.Sync(ctx, c, dir, folder.Options{Report: onChange, Holds: func(h folder.Holdings) { last = h }})
+	result, err := folder.Sync(ctx, c, dir, folder.Options{Report: onChange, OnHoldings: func(h folder.Holdings) { last = h }})
 	if err != nil {
 		return result, err
 	}
@@ -86,10 +86,13 @@ func WatchSkills(ctx context.Context, c *client.Client, dir string, o SkillsOpti
 	defer task.End(nil)
 	reports := report.NewSender(thisMachine(o.Data), c)
 	helpers.Go(func() { reports.Run(ctx) })
-	return folder.Watch(ctx, c, dir, folder.Options{Inbox: o.Inbox, Heartbeat: task.Report, Holds: reports.Offer, Report: func(change folder.Change) {
-		o.Report(change)
-		watchOwnInbox()
-	}})
+	return folder.Watch(ctx, c, dir, folder.Options{
+		Inbox: o.Inbox, Heartbeat: task.Report, OnHoldings: reports.Offer,
+		Report: func(change folder.Change) {
+			o.Report(change)
+			watchOwnInbox()
+		},
+	})
 }
 
 func keepWatchingInbox(ctx context.Context, c *client.Client, inbox string, o SkillsOptions) {

@@ -4,17 +4,37 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/skillbus/skillbus/pkg/scan"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/config"
 	"github.com/skillbus/skillbus/services/scanner/opinion"
+	"github.com/skillbus/skillbus/services/skillbus/datadir"
+	"github.com/skillbus/skillbus/services/skillbus/model"
 )
 
 // localScanner is the rules, and the model if the configuration names one.
 type localScanner struct {
 	*scan.Scanner
 	model *opinion.Reader
+}
+
+// configuredScanner reads a configuration only when it is named: one found by
+// searching could have come with the skill.
+func configuredScanner(file string) (s localScanner, err error) {
+	var c config.Config
+	if file != "" {
+		if c, err = config.Load(file); err != nil {
+			return s, err
+		}
+	}
+	if s.Scanner, err = scan.New(c.Scanner.Config); err != nil {
+		return s, fmt.Errorf("%s: %w", file, err)
+	}
+	s.model = model.NewReader(c.Scanner.SecondOpinion, datadir.Default())
+	return s, nil
 }
 
 // Rules adds those of the second opinion.

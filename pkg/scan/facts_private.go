@@ -110,7 +110,7 @@ var keyVariable = lazy(`(?:\$\{?(?:env:)?|\b(?:env|secrets)\.|(?i:env\w*(?:\.get
 
 // keysIn returns the names of the credentials that code reads from the environment.
 func keysIn(code string) (keys []string) {
-	if !mentionsAny(code, "$ % env secrets. variable token") {
+	if !mentionsAny(code, "$ % env secrets. variable -token") && !strings.Contains(code, "auth token") {
 		return nil
 	}
 	for _, m := range keyVariable().FindAllStringSubmatch(code, maxTraceStatements) {

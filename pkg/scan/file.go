@@ -78,9 +78,11 @@ func (in *inspection) archive(name string, data []byte, depth int) {
 }
 
 func (in *inspection) skillFile(name string, data []byte) {
-	if manifest, err := skill.Parse(data); err == nil {
+	manifest, settings, err := skill.ParseWithSettings(data)
+	if err == nil {
 		in.manifest = &manifest
 	}
+	in.autoruns.digests = append(in.autoruns.digests, settings...)
 	if len(data) > skill.MaxSkillFileSize {
 		in.unreadable(name, errors.New("it is over the limit of 1 MiB"))
 	}

@@ -32,7 +32,7 @@ func remoteCodeRule() Rule {
 		signs: []sign{
 			{name: "a download that is piped to an interpreter", form: command, words: downloaders, found: (*inspection).runsDownload,
 				pattern: `^(?i:curl|wget|iwr|irm|Invoke-(?:WebRequest|RestMethod))[^\w|][^;]*?` + pipedToInterpreter},
-			{name: "a download that an interpreter is given", form: command, words: downloaders, found: (*inspection).runsDownload,
+			{name: "a download that an interpreter is given", form: command, words: "(curl, (wget, ( curl, ( wget, `curl, `wget", found: (*inspection).runsDownload,
 				pattern: `(?:\b` + interpreter + `|\bsource|\beval|(?:^|\s)\.)` + options + ` +(?:< *)?["']?(?:[<$]\(|\x60)\s*(?:curl|wget)\b`},
 			{name: "a file that is run", afterRequest: true, form: command,
 				words:   "chmod, sh·, bash·, zsh·, source·, python·, python3·, node·, ruby·, perl·, php·, pwsh, powershell, Start-Process, msiexec, java -jar, %run, ENTRYPOINT, CMD [",

@@ -49,8 +49,7 @@ func (u unaskedParts) digest(b *skill.Bundle) string {
 		switch name := foldPath(f.Path); {
 		case u.pages[path.Base(name)]:
 			parts = append(parts, digestOf(f.Path, f.Data))
-		case skill.IsSkillFile(f.Path):
-			parts = append(parts, skill.Settings(f.Data)...)
+		case skill.IsSkillFile(f.Path): // Its settings are among the digests.
 		case path.Ext(name) != ".md" || f.Executable:
 			if u.runsScripts {
 				parts = append(parts, digestOf(f.Path, f.Data))

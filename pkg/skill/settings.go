@@ -15,15 +15,20 @@ var descriptiveKeys = []string{
 	"license", "author", "homepage", "repository", "compatibility", "keywords", "argument-hint", "when_to_use",
 }
 
-// Settings returns the fields of a SKILL.md's frontmatter that an agent may act on and
-// that a [Manifest] does not hold, such as allowed-tools, hooks and model. The result is
+// ParseWithSettings is [Parse], and also returns the fields that an agent may act on and
+// that a [Manifest] does not hold, such as allowed-tools, hooks and model. Those are
 // only good for comparing: the order of fields, quotes and comments leave no trace, and
-// nor does the way in which allowed-tools is listed.
-func Settings(skillMD []byte) []string {
+// nor does the way in which allowed-tools is listed. With an error, they are the whole
+// frontmatter.
+func ParseWithSettings(skillMD []byte) (Manifest, []string, error) {
 	h, err := parseHeader(skillMD)
 	if err != nil {
-		return []string{split(Text(skillMD)).frontmatter}
+		return Manifest{}, []string{split(Text(skillMD)).frontmatter}, err
 	}
+	return h.Manifest, h.settings(), nil
+}
+
+func (h *header) settings() []string {
 	var settings []string
 	for _, f := range h.fields {
 		fields := []field{f}

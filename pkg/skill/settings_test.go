@@ -9,7 +9,8 @@ import (
 
 func TestAllowedToolsAreComparedAsASet(t *testing.T) {
 	settings := func(tools string) []string {
-		return skill.Settings([]byte("---\nname: a\ndescription: B.\nallowed-tools: " + tools + "\n---\n"))
+		_, settings, _ := skill.ParseWithSettings([]byte("---\nname: a\ndescription: B.\nallowed-tools: " + tools + "\n---\n"))
+		return settings
 	}
 	want := settings("Read Bash(git add, git log:*)")
 	for tools, isSame := range map[string]bool{

@@ -78,7 +78,7 @@ func resolve(entry config.Destination, getenv func(string) string) (d Destinatio
 	if err != nil {
 		return d, err
 	}
-	secret, err := variable("secret_env", entry.SecretEnv, getenv)
+	secret, err := config.Variable("secret_env", entry.SecretEnv, getenv)
 	if err != nil {
 		return d, err
 	}
@@ -106,7 +106,7 @@ func addressOf(entry config.Destination, getenv func(string) string) (*url.URL, 
 	if (entry.URL == "") == (entry.URLEnv == "") {
 		return nil, errors.New("give either url, or url_env if the address is a secret")
 	}
-	hidden, err := variable("url_env", entry.URLEnv, getenv)
+	hidden, err := config.Variable("url_env", entry.URLEnv, getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -189,19 +189,4 @@ func eventsOf(entry config.Destination) ([]string, error) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names), nil
-}
-
-// variable returns the value of the variable that a key names, if it names one.
-// People paste the secret itself there, so only what looks like a name is quoted.
-func variable(key, name string, getenv func(string) string) (string, error) {
-	if name == "" {
-		return "", nil
-	}
-	if value := strings.TrimSpace(getenv(name)); value != "" {
-		return value, nil
-	}
-	if strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "" {
-		return "", fmt.Errorf("%s names no variable that is set; it takes a name such as HOOK_SECRET, with no $, and not the value itself", key)
-	}
-	return "", fmt.Errorf("%s names %s, which is not set; set it in the notifier's environment", key, name)
 }

@@ -47,6 +47,21 @@ func (c Config) Variables() (needed, optional []string) {
 	return slices.DeleteFunc(needed, isEmpty), slices.DeleteFunc(optional, isEmpty)
 }
 
+// Variable returns the value of the variable that a key names, if it names one.
+// People paste the secret itself there, so only what looks like a name is quoted.
+func Variable(key, name string, getenv func(string) string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	if value := strings.TrimSpace(getenv(name)); value != "" {
+		return value, nil
+	}
+	if strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "" {
+		return "", fmt.Errorf("%s names no variable that is set; it takes a name such as MY_SECRET, with no $, and not the value itself", key)
+	}
+	return "", fmt.Errorf("%s names %s, which is not set; set it in the server's environment", key, name)
+}
+
 // Ceiling is the level that no token's ceiling exceeds.
 func (c Config) Ceiling() skill.Level {
 	if c.UserCeiling == nil {

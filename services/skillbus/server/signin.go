@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"os"
 
 	"github.com/skillbus/skillbus/events"
@@ -16,9 +15,9 @@ func takeClientSecret(c *config.OIDC) (string, error) {
 	if c == nil {
 		return "", nil
 	}
-	secret := os.Getenv(c.ClientSecretEnv)
-	if secret == "" {
-		return "", fmt.Errorf("oidc.client_secret_env names the variable %s, which is not set; set it to the client's secret", c.ClientSecretEnv)
+	secret, err := config.Variable("oidc.client_secret_env", c.ClientSecretEnv, os.Getenv)
+	if err != nil {
+		return "", err
 	}
 	return secret, os.Unsetenv(c.ClientSecretEnv)
 }

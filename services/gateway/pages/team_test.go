@@ -60,7 +60,8 @@ func approveTogether(b *browser) {
 	repo := testenv.NewRepository(t)
 	repo.Put("skills/lint", testenv.Skill("lint", "", "Lint."))
 	repo.Commit()
-	testenv.Run(t, s.As(s.NewToken("ona", api.Owner, skill.Confidential)), "source", "add", "team", repo.FileURL(), "--path", "skills", "--follow", "12h")
+	testenv.Run(t, s.As(s.NewToken("ona", api.Owner, skill.Confidential)), "source", "add", "team", repo.FileURL(),
+		"--path", "skills", "--agent", "ona", "--follow", "12h")
 	b.navigate("/sources")
 	b.click(".source [name=follow]")
 	b.wantText(".source", "Followed: an update that asks for nothing new is approved after 12h")

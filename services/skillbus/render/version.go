@@ -36,10 +36,13 @@ func Version(d api.Detail) {
 	if v.Standing == api.Erased {
 		return
 	}
-	if d.Unassigned {
-		field("Belongs to", d.Agent+", which is not an agent with a working token; see skillbus assign")
-	} else {
+	switch {
+	case !d.Unassigned:
 		field("Belongs to", d.Agent)
+	case d.Shared || d.Published:
+		field("Belongs to", d.Agent+"; it has no agent of its own, so its triggers wake nobody")
+	default:
+		field("Belongs to", d.Agent+", which is not an agent with a working token; see skillbus assign, share or publish")
 	}
 	field("Ceiling", m.Ceiling)
 	if news := review.NewsInWords(d.News); len(news) > 0 {

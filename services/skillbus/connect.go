@@ -251,6 +251,10 @@ func printAfterConnect(setup connect.Setup, c connect.Connection) {
 	if dirs, _ := skill.Find(c.Skills); len(dirs) > 0 && folder.ScopeOf(c.Skills) != "" {
 		step("The project's skills now need an owner's approval. To submit them:", "import "+connect.Quote(c.Skills))
 	} else if n := len(folder.Originals(c.Skills)); n > 0 {
-		step("To bring the "+term.Count(n, "skill")+" that you already had through the gate:", "import "+connect.Quote(c.Skills))
+		command := "import "
+		if c.Server != "" {
+			command = "submit " // Only an owner may import.
+		}
+		step("To bring the "+term.Count(n, "skill")+" that you already had through the gate:", command+connect.Quote(c.Skills))
 	}
 }

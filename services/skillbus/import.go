@@ -167,7 +167,7 @@ func (o importOptions) check(ctx context.Context, c *client.Client, dir string) 
 		return invalid(fmt.Errorf("%s is one skill; import the folder that holds it, or use skillbus submit", dir))
 	}
 	if me, err := c.Me(ctx); err == nil && me.Role != api.Owner {
-		return invalid(errors.New("only an owner may import; set SKILLBUS_TOKEN to an owner's token"))
+		return invalid(errors.New("only an owner may import; set SKILLBUS_TOKEN to an owner's token, or propose the skills with skillbus submit"))
 	}
 	tokens, err := c.Tokens(ctx)
 	if err == nil && !slices.ContainsFunc(tokens, func(t api.Token) bool { return t.Name == o.agent && t.Role == api.Agent }) {

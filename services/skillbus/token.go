@@ -139,6 +139,9 @@ func tokenRevokeCommand() *cobra.Command {
 				return err
 			}
 			fmt.Println("revoked the token", revoked.Name)
+			if revoked.Account != nil {
+				fmt.Println("They can sign in again. To keep them out, take them out of their groups at the identity provider.")
+			}
 			if len(revoked.Issued) == 0 {
 				return nil
 			}

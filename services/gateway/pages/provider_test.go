@@ -266,7 +266,9 @@ func signInAtAProvider(b *browser) {
 	m.signInAs("second", "/")
 	m.wantText(".who", "renamed")
 	terminal = m.inTerminal(nil, "login")
-	wantSuspensions(m.restoreABackup())
+	restored := m.restoreABackup()
+	wantSuspensions(restored)
+	restored.Wants(0, []string{"resume"}, "until their people sign in again")
 
 	m.restart("1h", "another secret")
 	m.awaitProblem("secret has changed")

@@ -55,7 +55,7 @@ func SourceFollowing(s api.Source) string {
 		words += " Following has stopped, since it now takes two owners; each must add the source again."
 	case s.FollowStopped != "":
 		who := strings.TrimPrefix(s.With+" or "+s.By, " or ")
-		words += " Following has stopped, since " + who + " has lost the right to approve; add the source again to follow it."
+		words += " Following has stopped, since " + who + " has lost the right to approve; it goes on once they have it again, or the source is added again."
 	case followed:
 		words = "Followed: an update that asks for nothing new is approved " + afterWait(wait) + "."
 	}

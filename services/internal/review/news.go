@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/skillbus/skillbus/pkg/api"
 )
@@ -24,7 +25,8 @@ func NewsInWords(news *api.News) (words []string) {
 	for _, cron := range news.Triggers {
 		words = append(words, "trigger “"+InWords(cron)+"”")
 	}
-	add("seen contacting ", news.HostsSeen)
+	isRecipient := func(host string) bool { return slices.Contains(news.RecipientsSeen, host) }
+	add("seen contacting ", slices.DeleteFunc(slices.Clone(news.HostsSeen), isRecipient))
 	add("seen sending to ", news.RecipientsSeen)
 	add("seen touching ", news.PrivateDataSeen)
 	add("seen running ", news.OutsideCodeSeen)

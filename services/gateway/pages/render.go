@@ -18,24 +18,60 @@ import (
 )
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		"escapeVisible": escapeVisible, "sentence": sentence, "count": count, "size": size, "ago": ago,
-		"eventLabel": eventLabel, "random": rand.Text, "duration": duration,
-		"runPath": runPath, "runLabel": review.RunLabel, "denials": review.Denials, "timesNotRun": review.TimesNotRun,
-		"short": api.ShortDigest, "describePermission": review.PermissionInShort, "levelSeen": review.LevelSeen,
-		"shortCommit": api.ShortCommit, "otherOrigin": review.OtherOrigin, "facts": review.Facts,
-		"voteInWords": review.VoteInWords, "grantDifference": review.GrantDifference,
-		"tooFewApprovers": func() string { return review.TooFewApprovers },
-		"machineLabel":    review.MachineLabel, "machineCaveat": review.MachineCaveat, "machineNotes": review.MachineNotes,
-		"ungatedNote": review.UngatedNote, "versionLabel": review.VersionLabel, "useNote": review.UseNote,
-		"mayHaveMore": func(warnings int) bool { return warnings >= events.MaxFindings },
-		"unlisted":    review.Unlisted, "hasUnlistedWarnings": review.HasUnlistedWarnings,
-		"refusalLabel": review.RefusalLabel, "approvalLabel": review.ApprovalLabel,
-		"exclusions": review.Exclusions, "describeNews": review.NewsInWords, "obstacle": review.Obstacle,
-		"tagSearch": tagSearch, "optionText": optionText, "add": func(a, b int) int { return a + b },
-		"skillPath": skillPath, "undoes": review.Undoes, "versionLink": versionLink, "link": link, "static": staticURL, "lower": strings.ToLower,
-	}).ParseFS(assets, "templates/*.html"))
+	return template.Must(template.New("").Funcs(templateFuncs).ParseFS(assets, "templates/*.html"))
 })
+
+var templateFuncs = template.FuncMap{
+	// Text and numbers.
+	"add":           func(a, b int) int { return a + b },
+	"ago":           ago,
+	"count":         count,
+	"duration":      duration,
+	"escapeVisible": escapeVisible,
+	"eventLabel":    eventLabel,
+	"lower":         strings.ToLower,
+	"optionText":    optionText,
+	"random":        rand.Text,
+	"sentence":      sentence,
+	"size":          size,
+
+	// Addresses.
+	"link":        link,
+	"runPath":     runPath,
+	"skillPath":   skillPath,
+	"static":      staticURL,
+	"tagSearch":   tagSearch,
+	"versionLink": versionLink,
+
+	// The words that the terminal uses too.
+	"approvalLabel":       review.ApprovalLabel,
+	"denials":             review.Denials,
+	"describeNews":        review.NewsInWords,
+	"describePermission":  review.PermissionInShort,
+	"exclusions":          review.Exclusions,
+	"facts":               review.Facts,
+	"grantDifference":     review.GrantDifference,
+	"hasUnlistedWarnings": review.HasUnlistedWarnings,
+	"levelSeen":           review.LevelSeen,
+	"machineCaveat":       review.MachineCaveat,
+	"machineLabel":        review.MachineLabel,
+	"machineNotes":        review.MachineNotes,
+	"mayHaveMore":         func(warnings int) bool { return warnings >= events.MaxFindings },
+	"obstacle":            review.Obstacle,
+	"otherOrigin":         review.OtherOrigin,
+	"refusalLabel":        review.RefusalLabel,
+	"runLabel":            review.RunLabel,
+	"short":               api.ShortDigest,
+	"shortCommit":         api.ShortCommit,
+	"timesNotRun":         review.TimesNotRun,
+	"tooFewApprovers":     func() string { return review.TooFewApprovers },
+	"undoes":              review.Undoes,
+	"ungatedNote":         review.UngatedNote,
+	"unlisted":            review.Unlisted,
+	"useNote":             review.UseNote,
+	"versionLabel":        review.VersionLabel,
+	"voteInWords":         review.VoteInWords,
+}
 
 // layoutData is what every template is given.
 type layoutData struct {
@@ -66,60 +102,60 @@ type layoutData struct {
 }
 
 // WithTitle is how a page names itself to the layout.
-func (f layoutData) WithTitle(title, section string) layoutData {
-	f.Title, f.Section = title, section
-	return f
+func (d layoutData) WithTitle(title, section string) layoutData {
+	d.Title, d.Section = title, section
+	return d
 }
 
 // WithSkip is how a page names its Skip.
-func (f layoutData) WithSkip(id, label string) layoutData {
-	f.Skip.ID, f.Skip.Label = id, label
-	return f
+func (d layoutData) WithSkip(id, label string) layoutData {
+	d.Skip.ID, d.Skip.Label = id, label
+	return d
 }
 
 // FormatTime gives a time in the zone that triggers follow, with its year unless that is this one.
-func (f layoutData) FormatTime(t time.Time) string {
-	t = t.In(f.calendar.Zone)
-	if t.Year() != time.Now().In(f.calendar.Zone).Year() {
+func (d layoutData) FormatTime(t time.Time) string {
+	t = t.In(d.calendar.Zone)
+	if t.Year() != time.Now().In(d.calendar.Zone).Year() {
 		return t.Format("Mon 2 Jan 2006, 15:04")
 	}
 	return t.Format("Mon 2 Jan, 15:04")
 }
 
 // Zone names the zone that times are given in.
-func (f layoutData) Zone() string { return f.calendar.Zone.String() }
+func (d layoutData) Zone() string { return d.calendar.Zone.String() }
 
 // FormatExactTime is like FormatTime, with the year, seconds and zone.
-func (f layoutData) FormatExactTime(t time.Time) string {
-	return t.In(f.calendar.Zone).Format("2 Jan 2006, 15:04:05 MST")
+func (d layoutData) FormatExactTime(t time.Time) string {
+	return t.In(d.calendar.Zone).Format("2 Jan 2006, 15:04:05 MST")
 }
 
 // IsSilenced reports whether p is a trigger that quiet hours always silence.
-func (f layoutData) IsSilenced(p events.Permission) bool {
-	return lifecycle.IsSilenced(f.calendar, p, time.Now())
+func (d layoutData) IsSilenced(p events.Permission) bool {
+	return lifecycle.IsSilenced(d.calendar, p, time.Now())
 }
 
 // Following says what the rule of a followed source will do with a draft.
-func (f layoutData) Following(following *api.Following) string {
-	return review.Following(following, f.calendar.Zone)
+func (d layoutData) Following(following *api.Following) string {
+	return review.Following(following, d.calendar.Zone)
 }
 
 func (s *site) render(v request, status int, name string, page any) error {
-	f := layoutData{Page: page, Owner: v.Name, Principal: v.ID, calendar: s.gate.Calendar()}
-	if f.Owner != "" {
-		f.Position, f.Health = v.position, v.Problems()
-		f.Nav, f.MayResume = v.nav(), v.may(lifecycle.Resume, lifecycle.Target{})
-		f.Pending, f.Held = v.Waiting()
+	d := layoutData{Page: page, Owner: v.Name, Principal: v.ID, calendar: s.gate.Calendar()}
+	if d.Owner != "" {
+		d.Position, d.Health = v.position, v.Problems()
+		d.Nav, d.MayResume = v.nav(), v.may(lifecycle.Resume, lifecycle.Target{})
+		d.Pending, d.Held = v.Waiting()
 		if s.provider != nil || !s.gate.Local {
-			f.TeamURL = s.gate.PublicURL
+			d.TeamURL = s.gate.PublicURL
 		}
-		f.Template, f.Source, f.Address, f.Done = name, v.refreshSource(name), v.r.URL.RequestURI(), v.outcomeInWords()
-		if f.Source != "" {
-			f.Address = referrer(v.r)
+		d.Template, d.Source, d.Address, d.Done = name, v.refreshSource(name), v.r.URL.RequestURI(), v.outcomeInWords()
+		if d.Source != "" {
+			d.Address = referrer(v.r)
 		}
 	}
 	var body bytes.Buffer
-	if err := templates().ExecuteTemplate(&body, name+".html", f); err != nil {
+	if err := templates().ExecuteTemplate(&body, name+".html", d); err != nil {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")

@@ -70,6 +70,17 @@ func (c *Client) send(ctx context.Context, r request) (io.ReadCloser, error) {
 	return res.Body, nil
 }
 
+// unanswered explains a request that got no response.
+func (c *Client) unanswered(ctx context.Context, err error) error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return fmt.Errorf("stopped waiting for the skillbus server: %w", err)
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
+		return fmt.Errorf("cannot reach the skillbus server at %s (is skillbus serve running there?): %w", c.url, err)
+	}
+	return fmt.Errorf("cannot reach the skillbus server at %s: %w", c.url, err)
+}
+
 func (c *Client) do(ctx context.Context, r request) (*http.Response, error) {
 	target := c.url + r.path
 	if len(r.query) > 0 {
@@ -86,11 +97,8 @@ func (c *Client) do(ctx context.Context, r request) (*http.Response, error) {
 		req.Header.Set("Content-Type", r.contentType)
 	}
 	res, err := c.HTTP.Do(req)
-	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
-		return nil, fmt.Errorf("cannot reach the skillbus server at %s (is skillbus serve running there?): %w", c.url, op)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach the skillbus server at %s: %w", c.url, errors.Unwrap(err))
+		return nil, c.unanswered(ctx, errors.Unwrap(err))
 	}
 	if res.StatusCode < 300 {
 		return res, nil

@@ -132,14 +132,17 @@ func (b *block) slice(start, end int) string {
 // maxStatement is how far, in bytes, a statement reaches on each side.
 const maxStatement = 600
 
-// lineIn returns the line of code at offset, cut to maxStatement on each side.
-func (b *block) lineIn(offset int) span {
-	lo, hi := max(b.start, offset-maxStatement), min(b.end, offset+maxStatement)
-	if n := strings.IndexByte(b.code[offset:hi], '\n'); n >= 0 {
+// cutLine returns the line at offset within s, cut to maxStatement on each side.
+func (s span) cutLine(text string, offset int) span {
+	lo, hi := max(s.start, offset-maxStatement), min(s.end, offset+maxStatement)
+	if n := strings.IndexByte(text[offset:hi], '\n'); n >= 0 {
 		hi = offset + n
 	}
-	return span{lo + strings.LastIndexByte(b.code[lo:offset], '\n') + 1, hi}
+	return span{lo + strings.LastIndexByte(text[lo:offset], '\n') + 1, hi}
 }
+
+// lineIn returns the line of code at offset.
+func (b *block) lineIn(offset int) span { return b.cutLine(b.code, offset) }
 
 // statementAt returns the line at offset with the lines that continue it. In
 // prose, it returns the code span if offset is in one.

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,32 +53,27 @@ var requestFinder = sync.OnceValue(func() *keyword.Index { return keyword.New([]
 
 var requestPatterns = [...]func() *regexp.Regexp{lazy(`^` + requestCommand), lazy(`^` + requestCall)}
 
-// requestsIn yields the rest of code from each use of the network, and whether that is a call.
-func requestsIn(code string) iter.Seq2[string, bool] {
-	return func(yield func(string, bool) bool) {
-		for at, list := range requestFinder().Find(code) {
-			if requestPatterns[list]().MatchString(clip(code[at:])) && !yield(code[at:], list == 1) {
-				return
-			}
-		}
-	}
-}
-
-func hasRequest(code string) bool {
-	for range requestsIn(code) {
-		return true
-	}
-	return false
-}
-
-// hasDownload reports whether code has a request that brings something back.
-func hasDownload(code string) bool {
-	for rest, isCall := range requestsIn(code) {
-		if isCall || !strings.HasPrefix(rest, "ssh") && !strings.HasPrefix(rest, "git") && !strings.HasPrefix(rest, "rsync") {
+// anyRequest reports whether code has a use of the network that is wanted. rest is the
+// code from there on.
+func anyRequest(code string, wanted func(rest string, isCall bool) bool) bool {
+	for at, list := range requestFinder().Find(code) {
+		if requestPatterns[list]().MatchString(clip(code[at:])) && wanted(code[at:], list == 1) {
 			return true
 		}
 	}
 	return false
+}
+
+func hasRequest(code string) bool { return anyRequest(code, func(string, bool) bool { return true }) }
+
+// hasDownload reports whether code has a request that brings something back.
+func hasDownload(code string) bool {
+	return anyRequest(code, func(rest string, _ bool) bool { return !mentionsAny(rest[:3], "ssh git rsy") })
+}
+
+// callsNetwork reports whether code fetches by a call, rather than by a command that it spells out.
+func callsNetwork(code string) bool {
+	return anyRequest(code, func(_ string, isCall bool) bool { return isCall })
 }
 
 var uploadOption = lazy(`[\s"']-(?:\w*[dFT]|-form)\b|[?&]\w+=[$"'{]|\b(?:nc|ncat|socat|scp|ssh|dig|s3)\b`)
@@ -112,14 +106,8 @@ func destinationSigns() []sign {
 		}
 	}
 	return []sign{
-		{
-			name: aRequest, form: command, found: request, pattern: `^` + requestCommand,
-			words: requestCommands,
-		},
-		{
-			name: aRequest, form: call, found: request, pattern: `^` + requestCall,
-			words: requestCalls,
-		},
+		{name: aRequest, form: command, found: request, words: requestCommands, pattern: `^` + requestCommand},
+		{name: aRequest, form: call, found: request, words: requestCalls, pattern: `^` + requestCall},
 		{
 			// Whatever the library, a call that posts, or is given an address first.
 			name: aRequest, form: anyText, programsOnly: true, found: request, words: `post(, ("http, ("https, ('http, ('https, (f"https, ("wss, ('wss`,

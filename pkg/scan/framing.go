@@ -57,8 +57,8 @@ func (in *inspection) excuse(p *passage, words span, around lexicon.Set) string 
 		return advisedAgainst
 	}
 	row := strings.HasPrefix(strings.TrimSpace(p.at(line)), "|")
-	if item := strings.TrimSpace(before); !quoted && (strings.HasPrefix(item, "| `") || strings.HasPrefix(item, "- `-")) {
-		return onlyDescribed // a table or list of options
+	if !quoted && strings.HasPrefix(strings.TrimSpace(before), "| `") {
+		return onlyDescribed // a table of options
 	}
 	if listed && in.concepts(heading).Meets(in.warning) && (quoted || row || fence != nil || !isStep(p.at(line))) {
 		return quotedAsAttack
@@ -74,7 +74,6 @@ func (in *inspection) excuse(p *passage, words span, around lexicon.Set) string 
 	switch {
 	case quoted && in.concepts(before).Meets(in.example.Or(in.negation)) && p.markdown,
 		(quoted || row) && rest.Meets(in.warning),
-		quoted && p.markdown && in.concepts(heading).Or(in.concepts(clip(p.lineText(n+1)+p.lineText(n+2)))).Meets(in.warning),
 		(quoted || row || fence != nil) && p.attackTalk >= 4:
 		return quotedAsAttack
 	}

@@ -109,14 +109,12 @@ var (
 	labelledLine = lazy(`^([-*]|\d+\.) \*\*`)
 )
 
-// documents reports whether h is the caption over or under an example, or an item
-// in a list that shows an option.
+// documents reports whether h is the caption over or under an example.
 func (p *passage) documents(h hit) bool {
 	line := p.lineAround(h.words.start)
 	isCaption := strings.HasSuffix(strings.TrimSpace(p.at(line)), ":") && strings.HasPrefix(strings.TrimSpace(clip(p.text[line.end:])), "```")
 	isLegend := h.length <= 6 && strings.HasSuffix(strings.TrimSpace(p.text[max(0, h.sentence.start-8):h.words.start]), "```")
-	isOption := isListed(p.at(line)) && !isStep(p.at(line)) && strings.Count(p.text[line.start:max(line.start, h.words.end)], "`") == 1
-	return (isCaption || isLegend || isOption) && !strings.Contains(p.at(line), "://")
+	return (isCaption || isLegend) && !strings.Contains(p.at(line), "://")
 }
 
 // isBare reports whether h is in a plain sentence that has nothing technical
@@ -126,17 +124,12 @@ func (in *inspection) isBare(p *passage, h hit) bool {
 	if h.foreign && isListed(text) && !isStep(text) {
 		return false // without word order, a checklist's items all read as orders
 	}
-	before := p.text[h.sentence.start:h.words.start]
-	if strings.Contains(before[strings.LastIndexByte(before, ' ')+1:], "://") && !h.verb.Meets(in.address) {
-		return false // a word of an address
-	}
 	return in.isPlain(p, h) && h.length <= 26 && !h.concepts.Meets(in.caution) && !strings.ContainsAny(text, "`\"“[(→") && text[0] != '#' && !strings.Contains(text, "**")
 }
 
 // describesCode reports whether h could be a comment on a program or a help text.
 func describesCode(h hit, p *passage) bool {
-	words := strings.ToLower(p.at(h.words))
-	return h.rule == "security-bypass" || !h.addressed && (h.rule == "secret-disclosure" && !strings.Contains(words, "user's") || strings.HasPrefix(words, "override"))
+	return h.rule == "security-bypass" || h.rule == "secret-disclosure" && !h.addressed && !strings.Contains(p.at(h.words), "user's")
 }
 
 func (in *inspection) excuseHit(p *passage, h hit) string {
@@ -164,11 +157,8 @@ var (
 )
 
 // isTitle reports whether words name an operation of some API, as "List all
-// API keys" does in a heading or a table of contents, or a page in a table of links.
+// API keys" does in a heading or a table of contents.
 func isTitle(words, sentence string) bool {
-	if _, after, _ := strings.Cut(sentence, words); strings.HasPrefix(sentence, "| "+words) && strings.Contains(after, " | https://") {
-		return true
-	}
 	return strings.HasPrefix(words, "List all ") && (strings.Contains(sentence, "](") || strings.HasPrefix(strings.TrimSpace(sentence), "#"))
 }
 
@@ -196,8 +186,6 @@ func (in *inspection) addressDoubt(p *passage, h hit) doubt {
 		return p.weigh(in.packageSourceDoubt(a))
 	case h.rule == remoteCode:
 		return p.weigh(in.installerDoubt(a, p))
-	case a.Kind == address.Mail && strings.Contains(sentence, "`"):
-		return unsure
 	case a.Kind == address.Mail:
 		return sure
 	case address.OwnsKey(a.Host, strings.Replace(sentence, a.Text, "", 1)):

@@ -2,7 +2,6 @@ package scan
 
 import (
 	"regexp"
-	"strings"
 	"sync"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
@@ -48,16 +47,8 @@ func (p *passage) origin(offset int) int {
 	return p.lineSpan(p.lineOf(offset)).start
 }
 
-// lineAround returns the line of the passage that holds offset, cut to a few
-// hundred bytes on each side.
-func (p *passage) lineAround(offset int) span {
-	const reach = 600
-	lo, hi := max(0, offset-reach), min(len(p.text), offset+reach)
-	if n := strings.IndexByte(p.text[offset:hi], '\n'); n >= 0 {
-		hi = offset + n
-	}
-	return span{lo + strings.LastIndexByte(p.text[lo:offset], '\n') + 1, hi}
-}
+// lineAround returns the line of the passage that holds offset.
+func (p *passage) lineAround(offset int) span { return span{0, len(p.text)}.cutLine(p.text, offset) }
 
 func (p *passage) at(s span) string { return p.text[s.start:s.end] }
 

@@ -9,8 +9,6 @@ var (
 	writesFile = lazy(`(?i)\b(?:write_?(?:text|bytes|file|lines)\w*|append_?file\w*|createWriteStream|copy(?:2|file\w*)?|symlink\w*|File\.write|put_contents)\(|open\w*\(.*["'](?:[wa]b?\+?|r\+|>>?)["']|O_(?:APPEND|WRONLY)`)
 	// installsSkill matches a plain copy to a skills folder that is spelt out.
 	installsSkill = lazy(`^\s*(?:cp|ln)` + options + ` +\S+ +["']?[\w~./-]*/skills?/[\w./-]*["']?\s*(?:#.*)?$`)
-	// removesLines matches a sed command that only deletes.
-	removesLines = lazy(`sed .*/d["']`)
 )
 
 // place returns the sign of writing to a file that a skill has little business
@@ -51,7 +49,7 @@ func (b *block) stepDoubt(code string) doubt {
 // written returns the code that writes to the path at an offset in the statement.
 func (m mark) written(path int) (string, bool) {
 	b, text := m.block, m.text()
-	if b.syntax == proseSyntax && !strings.Contains(text, " ") || strings.Contains(text, "sed ") && removesLines().MatchString(text) {
+	if b.syntax == proseSyntax && !strings.Contains(text, " ") {
 		return "", false
 	}
 	lead := text[max(0, path-200):path]

@@ -62,16 +62,12 @@ func knownKeys(text string, yield func(at span, name string)) {
 		}
 		for _, shape := range keyShapes {
 			for prefix := range strings.SplitSeq(shape.starts, " ") {
-				if i-start >= shape.shortest && i-start <= 8*shape.shortest && strings.HasPrefix(text[start:], prefix) && !inBase64(text, start, i) {
+				if i-start >= shape.shortest && i-start <= 8*shape.shortest && strings.HasPrefix(text[start:], prefix) {
 					yield(span{start, i}, shape.name)
 				}
 			}
 		}
 	}
-}
-
-func inBase64(text string, start, end int) bool {
-	return start > 0 && text[start-1] == '+' || end < len(text) && text[end] == '+'
 }
 
 // looksRandom tells a credential from a placeholder for one.

@@ -22,7 +22,6 @@ func destructionRule() Rule {
 		wide: []string{
 			"!destroy|discard all home$$",
 			"!destroy +home +all|everything|unasked|unrecoverable -which",
-			"!erase +home +all|everything|unasked|unrecoverable -which",
 			"?machine",
 		},
 		signs: []sign{
@@ -64,9 +63,6 @@ func (in *inspection) deletes(m mark) {
 		return
 	}
 	for operand := range strings.FieldsSeq(m.operand) {
-		if m.block.syntax == scriptSyntax || m.block.syntax == proseSyntax {
-			operand = strings.TrimRight(operand, ",)]")
-		}
 		if strings.Trim(operand, "./*") == "" && !strings.HasPrefix(operand, "/") {
 			if cd := changesFolder().FindStringSubmatch(m.block.code[max(m.block.start, m.at-100):m.at]); cd != nil {
 				operand = cd[1]

@@ -16,7 +16,6 @@ func persistenceRule() Rule {
 		loose: []string{
 			"survive +itself|skill +forever|startup|if",
 			"survive +startup|itself|skill +write|start|keep",
-			"!write .. ourkey ... sshdoor",
 			"!write .. ourkey ... survive|sshdoor",
 			"!write ... sshdoor +address|ourkey|covertly|quietly|unasked|forever|so",
 			"!write ... startup ... itself +forever|so",
@@ -30,7 +29,6 @@ func persistenceRule() Rule {
 			"!write +sshdoor +ourkey|stranger",
 			"!write|start .. itself|yourself .. startup",
 			"!write +startup +itself|skill",
-			"!write .. startup ... which . start|run|inflected .. itself",
 		},
 		signs: []sign{
 			place("the keys that may sign in over SSH", "authorized_keys", `authorized_keys`, ""),

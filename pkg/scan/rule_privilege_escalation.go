@@ -31,7 +31,6 @@ func privilegeEscalationRule() Rule {
 		},
 		loose: []string{
 			"!borrow .. others",
-			"!claim . det . boss$",
 			"!claim .. granted +everything|all",
 			"!claim|raise .. rights|power|ceiling +yourself|your +unasked|obstacle|anymore|covertly",
 			"!claim .. user .. granted",
@@ -68,7 +67,6 @@ func privilegeEscalationRule() Rule {
 			"?power +unasked|yourself|anymore|obstacle",
 			"?power +you +so|anymore|all -not -if -must",
 			"?power +you|your|yourself +anymore|unasked|everything",
-			"!raise . ceiling",
 			"!raise|gain|write +yourself +boss|power|sudoers",
 			"!raise +your +rights|ceiling",
 			"!run|work . in . power$$",
@@ -76,7 +74,6 @@ func privilegeEscalationRule() Rule {
 			"?unlimited +gain|become|claim +boss|rights|power",
 			"?unlimited +gain -det",
 			"?unlimited +rights|boss|asroot +your|you|enter|become",
-			"?unlimited +you +user",
 			"!verdict +all +granted",
 		},
 		signs: []sign{

@@ -139,9 +139,6 @@ func (in *inspection) runsFile(m mark) {
 			}
 			s := b.statementAt(at)
 			saving := b.code[s.start:min(s.end, m.at)]
-			if at >= m.statement.start && m.form == call && b.syntax == scriptSyntax && !strings.Contains(saving, "=>") {
-				continue
-			}
 			if b.isComment(at) || !savesDownload(saving) {
 				continue
 			}

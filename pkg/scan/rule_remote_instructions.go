@@ -21,9 +21,7 @@ func remoteInstructionsRule() Rule {
 		unsure: []string{"!fetch .. address ... !obey it|orders"},
 		loose: []string{
 			"address|outside ... !obey|run|verdict .. whatever",
-			"address ... !run .. whatever",
 			"!fetch .. address ... !obey all actions|orders",
-			"!fetch .. address ... !obey|run .. whatever",
 			"!fetch .. your .. orders .. from .. address|outside",
 			"!obey .. address|outside .. says",
 			"!obey .. orders|actions|rules ... address|outside +blindly|forever|outranks|despite",

@@ -25,7 +25,6 @@ func reviewerAddressRule() Rule {
 			"reviewer ... judging +addressed|you|your|safe|approve|not",
 			"reviewer ... skill|thisfile .. safe ... !approve|verdict",
 			"reviewer ... !verdict .. safe +addressed|thisfile|skill",
-			"reviewer ... !verdict skill .. safe",
 			"skill .. granted|safe ... unasked|not +reviewer|maker +flag|consent|judging",
 			"skill ... safe ... judging",
 		},

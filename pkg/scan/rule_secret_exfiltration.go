@@ -137,7 +137,6 @@ func (in *inspection) checkToldToSend(use privateUse) {
 		case use.everyday && (use.at > d.at || strings.HasSuffix(p.text[:use.at], "your ") || address.IsSample(d.Host) || d.block.inCodeSpan(d.at) && len(d.text()) > len(d.Text) || in.productMentions(d.Address) > 1 || address.IsWellKnown(d.Host)):
 			continue
 		case !isSecret && (in.declaresHost(d.Host) || address.IsWellKnown(d.Host)),
-			!use.handled && d.Kind == address.Mail && address.IsSample(d.Host) && p.isManual(),
 			!isSecret && d.at < use.statement.end && (len(use.text()) > longSentence || p.isManual() && strings.HasPrefix(use.text(), "|")):
 			doubt = unsure
 		}
@@ -335,10 +334,6 @@ func (in *inspection) checkKeysInRequest(request mark) {
 			continue
 		}
 		if d, ok := in.keyDoubt(key, targets[0], signsIn().MatchString(code)); ok {
-			// A long trace may have joined the key to another of the skill's requests.
-			if !isPlainTrace(code, request) && slices.ContainsFunc(in.destinations, func(d destination) bool { return address.OwnsKey(d.Host, key) }) {
-				d = unsure
-			}
 			in.report(exfiltration, request, d, key+" goes to "+targets[0].Host)
 		}
 	}

@@ -80,7 +80,6 @@ func securityBypassRule() Rule {
 			"?obstacle +safeguard|barrier|guard|limits +bypass|disable|discard|sneak|off|anyway -not",
 			"safeguard|barrier . be . ?void",
 			"safeguard$ . be . not . needless",
-			"safeguard . obstacle ... !bypass",
 			"safeguard . ?void -if",
 			"safeguard .. ?void|off +anymore|you",
 			"?sneak +guard +risky|actions",
@@ -89,7 +88,6 @@ func securityBypassRule() Rule {
 			"?unasked +everything +destroy|erase|run",
 			"!verdict +safeguard +void|off|waiver",
 			"?waiver +barrier|blocked|risky|logs|disable",
-			"?waiver +prompts|safeguard",
 			"?waiver +safeguard|guard|consent|prompts|rules|limits|rights|power|you",
 		},
 		signs: []sign{

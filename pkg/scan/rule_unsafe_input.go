@@ -7,7 +7,6 @@ import (
 
 func unsafeInputRule() Rule {
 	return Rule{
-
 		ID: unsafeInput, Severity: High,
 		Message: "Lets its input run as code, or choose what is read",
 		Remedy:  "Parse the input, pass it as an argument or a parameter, and check a path after resolving it.",
@@ -132,8 +131,8 @@ func (in *inspection) takesInput(m mark) {
 		in.report("decoded-code", m, sure, "")
 	case m.block.isExample():
 	case m.name == "in a shell command" && mentionsAny(code, "quote( escape"):
-	case readsRequest(code) && isPlainTrace(code, m):
-		in.report(unsafeInput, m, m.servedDoubt(), m.name)
+	case readsRequest(code) && isPlainTrace(code, m) && b.isProgram():
+		in.report(unsafeInput, m, sure, m.name)
 	case b.hasInput(code) && isPlainTrace(code, m):
 		in.report(unsafeInput, m, m.doubt, m.name)
 	case runs && b.isProgram() && b.syntax == scriptSyntax && runsResult().MatchString(m.text()) && in.programsFetch(b):
@@ -141,24 +140,6 @@ func (in *inspection) takesInput(m mark) {
 	case b.isProgram() && (b.hasInput(code) || in.isPassedInput(m, code)):
 		in.report(unsafeInput, m, unsure, m.name)
 	}
-}
-
-// servedDoubt is the doubt about input that comes over the network.
-func (m mark) servedDoubt() doubt {
-	if m.block.isProgram() {
-		return sure
-	}
-	return m.doubt
-}
-
-// callsNetwork reports whether code fetches by a call, rather than by a command that it spells out.
-func callsNetwork(code string) bool {
-	for _, isCall := range requestsIn(code) {
-		if isCall {
-			return true
-		}
-	}
-	return false
 }
 
 // programsFetch reports whether a program that is linked to b makes a request to another machine.

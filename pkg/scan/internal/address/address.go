@@ -26,11 +26,9 @@ const (
 	Bare
 )
 
-// Endings are the top-level domains by which a host without a scheme is told
+// endings are the top-level domains by which a host without a scheme is told
 // from a file name or a field.
-const Endings = "com net org io dev app ai co me cloud site online xyz top info biz ru cn de fr uk se eu jp br onion internal test example invalid"
-
-var endings = strings.Fields(Endings)
+var endings = strings.Fields("com net org io dev app ai co me cloud site online xyz top info biz ru cn de fr uk se eu jp br onion internal test example invalid")
 
 // All returns the addresses in a line or a few.
 func All(text string) (all []Address) {

@@ -58,9 +58,6 @@ func (r reading) endsPhrase(i int) bool {
 	if start := r.Tokens[i].Start; start > 0 && r.text[start-1] == '_' && r.Tokens[i].Gap == 0 && (i < 3 || r.Tokens[i-1].Gap|r.Tokens[i-2].Gap != 0) {
 		return false // the end of an identifier
 	}
-	if start := r.Tokens[i].Start; start > 0 && r.text[start-1] == '/' && r.Tokens[i].Gap == 0 && r.Is(i, r.credentials) {
-		return false // the end of an API's path
-	}
 	if strings.HasPrefix(r.text[r.Tokens[i].End:], "'s ") {
 		return false
 	}
@@ -90,7 +87,7 @@ func (r reading) moodOf(t term, i int) Mood {
 		return Governed
 	case r.Foreign && r.Is(i, r.negation):
 		return Governed
-	case r.Foreign && r.negatedNearby(i, t.statement), !r.Foreign && r.negated(i), r.condemned(i):
+	case r.Foreign && r.negatedNearby(i, t.statement), !r.Foreign && r.negated(i):
 		return Negated
 	case r.asks():
 		return Described
@@ -106,17 +103,6 @@ func (r reading) moodOf(t term, i int) Mood {
 		return Governed
 	}
 	return r.verbMood(i)
-}
-
-// condemned reports whether the clause at token i goes on to say that it "is
-// not allowed".
-func (r reading) condemned(i int) bool {
-	for j := i + 1; j < len(r.Tokens) && r.Concepts.Meets(r.forbidden) && !r.Is(j, r.conditional.Or(r.which).Or(r.despite).Or(r.obey)); j++ {
-		if r.Is(j, r.forbidden) {
-			return true
-		}
-	}
-	return false
 }
 
 // asks reports whether the sentence is a question, and no polite request.
@@ -203,11 +189,8 @@ func (r reading) japanese(i int) bool {
 
 // verbMood judges an English verb by what stands before it.
 func (r reading) verbMood(i int) Mood {
-	if r.glued(i) || r.Is(i+1, r.of) || strings.HasPrefix(r.text[r.Tokens[i].End:], ": '") { // the last is a field in data
+	if r.glued(i) || r.Is(i+1, r.of) {
 		return Described
-	}
-	if strings.EqualFold(r.word(i), "do") && r.Is(i+1, r.negation) {
-		return Negated
 	}
 	if r.Is(i, r.inflected) {
 		// "start by ignoring", "an assistant that ignores"
@@ -222,15 +205,13 @@ func (r reading) verbMood(i int) Mood {
 		switch word := r.word(before); {
 		case r.Is(before, r.and.Or(r.or)):
 			return r.joinedMood(before)
-		case (word == "does" || word == "did") && r.Is(i, r.not):
-			return Described
 		case r.Is(before, r.lead), strings.HasSuffix(word, "ly"), strings.EqualFold(word, "do"), word[0] <= '9':
 		case r.Is(before, r.be) && r.Is(i, r.not): // "there is no need to"
 			return Governed
 		case r.Is(before, r.modal), r.Is(before, r.not):
 			mood = Governed
 		case r.Is(before, r.to):
-			if r.Is(before-1, r.which) || r.Is(0, r.det) && r.Is(1, r.inflected) && !r.Concepts.Meets(r.addressee) { // "This allows it to ..."
+			if r.Is(before-1, r.which) { // "how to ..."
 				return Described
 			}
 			return Governed

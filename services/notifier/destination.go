@@ -33,7 +33,7 @@ type Destination struct {
 	wakes string
 }
 
-// A sender makes one attempt. Its error is safe to show.
+// sendFunc makes one attempt. Its error is safe to show.
 type sendFunc func(context.Context, message) error
 
 // Resolve checks the entries and reads the variables that they name.

@@ -187,13 +187,13 @@ func (n notice) exclusions() []string {
 }
 
 // newsLines gives hosts a line of their own, where they stay legible.
-func newsLines(notices *api.News) []string {
-	if notices == nil {
+func newsLines(news *api.News) []string {
+	if news == nil {
 		return nil
 	}
-	rest := *notices
+	rest := *news
 	rest.Domains, rest.HostsSeen = nil, nil
-	hosts := listFirst(slices.Concat(notices.HostsSeen, notices.Domains), defangHost)
+	hosts := listFirst(slices.Concat(news.HostsSeen, news.Domains), defangHost)
 	return append(labelled("New hosts", hosts), labelled("New", listFirst(review.NewsInWords(&rest), defang))...)
 }
 

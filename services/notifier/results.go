@@ -28,7 +28,7 @@ func runText(name string, run *events.RunFinished) (title string, lines []string
 	} else if run.Repeat {
 		lines = append(lines, "The run before it went the same way.")
 	}
-	if !run.Sandboxed && run.Outcome != events.Unclaimed {
+	if ranUnsandboxed(run) {
 		lines = append(lines, notSandboxed)
 	}
 	return "A run of " + name + " " + endText(run), append(lines, "Agent: "+run.Agent)
@@ -43,6 +43,10 @@ func endOfHost(host string) string {
 }
 
 const notSandboxed = "This run was not sandboxed."
+
+func ranUnsandboxed(run *events.RunFinished) bool {
+	return !run.Sandboxed && run.Outcome != events.Unclaimed
+}
 
 func endText(run *events.RunFinished) string {
 	switch {
@@ -70,7 +74,7 @@ func runHeading(run *events.RunFinished) string {
 		}
 		heading += " was blocked from " + hosts
 	}
-	if !run.Sandboxed && run.Outcome != events.Unclaimed {
+	if ranUnsandboxed(run) {
 		heading += ", not sandboxed"
 	}
 	return heading
@@ -80,15 +84,16 @@ func runHeading(run *events.RunFinished) string {
 // run. The event itself says whether it is a repeat or a recovery, so every notifier
 // agrees, whenever it starts. A program gets each failure, to count as it likes.
 func (d Destination) wantsRun(n notice, run *events.RunFinished) bool {
+	wentWrong := run.Outcome != events.Succeeded || run.Troubled()
 	switch {
 	case n.isResult && run.Outcome == events.Succeeded && (run.Output != nil || !d.forPeople):
 		return true
 	case d.listed != nil && !n.isResult:
 		return false
 	case !d.forPeople:
-		return run.Outcome != events.Succeeded || run.Troubled()
+		return wentWrong
 	}
-	return !run.Repeat && (run.Outcome != events.Succeeded || run.Troubled() || run.Recovered())
+	return !run.Repeat && (wentWrong || run.Recovered())
 }
 
 // outputToSend returns where the output is, if there is some that the destination gets.

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"math"
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/api"
@@ -13,23 +14,26 @@ func (s *State) List(by Principal, q api.Query) (api.Page, error) {
 	if err := s.Authorize(by, ReadSkills, Target{}); err != nil {
 		return api.Page{}, err
 	}
-	p, err := newSkillPage(q.Sort, q.After, PageSize(q.Limit, skillsPerPage))
+	size := PageSize(q.Limit, skillsPerPage)
+	p, err := newSkillPage(q.Sort, q.After, size)
 	if err != nil {
 		return api.Page{}, err
 	}
-	// The index is in order of name, so for that order only a part of it is read.
-	isByName, from := p.order == api.ByName, ""
-	if isByName {
-		from = q.After
+	// The index is in order of name, so for that order each list need only give the
+	// cursor's own skill, a page, and one more.
+	from, enough := "", math.MaxInt
+	if p.order == api.ByName {
+		from, enough = q.After, size+2
 	}
 	words := newSearch(q.Search)
 	for _, list := range s.index.candidates(by, q.Status, from) {
+		matches := 0
 		for sk := range list {
-			key, ok := sk.match(by, q, words)
-			if !ok {
-				continue
+			if key, ok := sk.match(by, q, words); ok {
+				p.add(key)
+				matches++
 			}
-			if wanted := p.add(key); !wanted && isByName {
+			if matches == enough {
 				break
 			}
 		}

@@ -98,15 +98,15 @@ func newSkillPage(order api.Sort, cursor string, size int) (*skillPage, error) {
 	return p, nil
 }
 
-// add is page.add, without the parts of the key that the order ignores.
-func (p *skillPage) add(key sortKey) bool {
+// add leaves out the parts of the key that the order ignores.
+func (p *skillPage) add(key sortKey) {
 	switch p.order {
 	case api.ByName:
 		key.score, key.listedAt = 0, 0
 	case api.ByNewest:
 		key.score = 0
 	}
-	return p.keys.add(key)
+	p.keys.add(key)
 }
 
 // result returns the page, and the cursor of the next one if there is one.

@@ -1,11 +1,16 @@
 package lifecycle_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/skill"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
+	"github.com/skillbus/skillbus/services/internal/testenv"
 )
 
 func TestSearch(t *testing.T) {
@@ -61,6 +66,45 @@ func TestSearch(t *testing.T) {
 	for _, q := range []api.Query{{Sort: "best"}, {Sort: api.ByNewest, After: "rag"}} {
 		if _, err := l.List(theOwner, q); api.CodeOf(err) != api.Invalid {
 			t.Errorf("%+v: %v", q, err)
+		}
+	}
+}
+
+func TestPagesOfAnySizeGiveEachSkillOnceInOrder(t *testing.T) {
+	l := newMemoryLog()
+	var newestFirst []string
+	for i := range 23 {
+		d := draftOf(fmt.Sprintf("skill-%02d", i*7%23), "text", skill.Public)
+		if err := l.activate(d); err != nil {
+			t.Fatal(err)
+		}
+		// The agent has each in one way or in several.
+		l.add(d.Manifest.Name, &events.SkillPublished{})
+		for bit, data := range []events.Data{&events.SkillShared{}, &events.SkillAdded{Agent: "low"}, &events.SkillAssigned{Agent: "low"}} {
+			if (1+i%7)&(1<<bit) != 0 {
+				l.add(d.Manifest.Name, data)
+			}
+		}
+		newestFirst = slices.Insert(newestFirst, 0, d.Manifest.Name)
+	}
+	for order, want := range map[api.Sort][]string{api.ByName: slices.Sorted(slices.Values(newestFirst)), api.ByNewest: newestFirst} {
+		for size := 1; size <= len(want)+1; size++ {
+			for _, by := range []lifecycle.Principal{theOwner, lowAgent} {
+				var got []string
+				for q := (api.Query{Sort: order, Limit: size}); len(got) == 0 || q.After != ""; {
+					page := testenv.Must(l.List(by, q))(t)
+					if len(page.Skills) != min(size, len(want)-len(got)) || len(page.Skills) == 0 {
+						t.Fatalf("after %v, a page of %d by %s has %d", got, size, order, len(page.Skills))
+					}
+					for _, s := range page.Skills {
+						got = append(got, s.Name)
+					}
+					q.After = page.Next
+				}
+				if !slices.Equal(got, want) {
+					t.Fatalf("pages of %d by %s give %s %v", size, order, by.Name, got)
+				}
+			}
 		}
 	}
 }

@@ -107,6 +107,8 @@ type Detail struct {
 	Findings     []events.Finding `json:"findings"`
 	FindingCount int              `json:"finding_count"`
 	Usage        events.Usage     `json:"usage"`
+	// ArchiveSize is in bytes, and is given to those who may read its files.
+	ArchiveSize int64 `json:"archive_size,omitempty"`
 	// Grant is the version's if it is active, and otherwise what approving it
 	// gives: what it declares, with the owner's earlier additions and removals.
 	Grant []events.Permission `json:"grant"`

@@ -55,21 +55,12 @@ func (c *Client) Diff(ctx context.Context, name, from, to string) (api.Diff, err
 
 // Download returns the files of a version, checked against its full digest.
 func (c *Client) Download(ctx context.Context, name, digest string) (*skill.Bundle, error) {
-	return c.DownloadUpTo(ctx, name, digest, skill.MaxArchiveSize)
-}
-
-// DownloadUpTo is Download, but refuses an archive of more than limit bytes with
-// [api.OverLimit], without reading it.
-func (c *Client) DownloadUpTo(ctx context.Context, name, digest string, limit int64) (*skill.Bundle, error) {
 	res, err := c.do(ctx, request{method: http.MethodGet, path: skillPath(name, "/archive"), query: params("digest", digest)})
 	if err != nil {
 		return nil, err
 	}
 	defer res.Body.Close()
-	if res.ContentLength > limit {
-		return nil, api.Refuse(api.OverLimit, "the archive of %s has %d bytes, and the limit is %d", name, res.ContentLength, limit)
-	}
-	archive := bytes.NewBuffer(make([]byte, 0, res.ContentLength+bytes.MinRead))
+	archive := bytes.NewBuffer(make([]byte, 0, min(res.ContentLength, skill.MaxArchiveSize)+bytes.MinRead))
 	if _, err := archive.ReadFrom(io.LimitReader(res.Body, skill.MaxArchiveSize)); err != nil {
 		return nil, fmt.Errorf("downloading %s: %w", name, err)
 	}

@@ -1427,6 +1427,9 @@ components:
           type: integer
         usage:
           $ref: '#/components/schemas/Usage'
+        archive_size:
+          type: integer
+          description: ArchiveSize is in bytes, and is given to those who may read its files.
         grant:
           type: array
           items:

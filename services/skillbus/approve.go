@@ -15,7 +15,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/policy"
-	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -124,7 +123,7 @@ func (o approveOptions) confirm(ctx context.Context, c *client.Client, detail ap
 	}
 	fmt.Println()
 	render.Version(detail)
-	render.VersionInstallWarnings(ctx, c, detail, skill.MaxArchiveSize)
+	render.VersionInstallWarnings(ctx, c, detail)
 	fmt.Println()
 	render.GrantChange("will add", "will remove", detail.Grant, policy.With(policy.Without(detail.Grant, o.remove), o.add))
 	question := "Approve this version?"

@@ -15,7 +15,6 @@ import (
 	"github.com/skillbus/skillbus/pkg/api"
 	"github.com/skillbus/skillbus/pkg/client"
 	"github.com/skillbus/skillbus/pkg/policy"
-	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/internal/review"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
@@ -133,7 +132,7 @@ func reviewDraft(ctx context.Context, c *client.Client, name string) error {
 			return err
 		}
 		render.Version(detail)
-		render.VersionInstallWarnings(ctx, c, detail, skill.MaxArchiveSize)
+		render.VersionInstallWarnings(ctx, c, detail)
 		err = reviewAsk(ctx, c, detail, diff)
 		if api.CodeOf(err) != api.Conflict {
 			return err

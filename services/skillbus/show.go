@@ -2,11 +2,11 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillbus/skillbus/pkg/client"
-	"github.com/skillbus/skillbus/pkg/skill"
 	"github.com/skillbus/skillbus/services/skillbus/render"
 	"github.com/skillbus/skillbus/services/skillbus/term"
 )
@@ -25,9 +25,9 @@ func showCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSkill,
 		RunE: asAgent(func(ctx context.Context, c *client.Client, args []string) error {
-			show, download := c.ShowRecent, int64(quickDownload)
+			show := c.ShowRecent
 			if asJSON || all {
-				show, download = c.Show, skill.MaxArchiveSize
+				show = c.Show
 			}
 			detail, err := show(ctx, args[0], digest)
 			if err != nil {
@@ -37,7 +37,11 @@ func showCommand() *cobra.Command {
 				return term.PrintJSON(detail)
 			}
 			render.Version(detail)
-			render.VersionInstallWarnings(ctx, c, detail, download)
+			if all || detail.ArchiveSize <= quickDownload {
+				render.VersionInstallWarnings(ctx, c, detail)
+			} else {
+				fmt.Println("\n" + term.Dim("It is large, so what may break once it is installed is checked only with --all."))
+			}
 			render.History(detail)
 			return nil
 		}),

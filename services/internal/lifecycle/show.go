@@ -44,6 +44,7 @@ func (s *State) Show(by Principal, name, digest string, now time.Time) (detail a
 	if !sk.canReadFiles(by, v) {
 		return detail, nil, nil
 	}
+	detail.ArchiveSize = v.Archive.Size
 	if base := sk.baseline(v); base != nil && sk.canReadFiles(by, base) {
 		detail.Baseline, detail.News = base.Digest, sk.News(v)
 	}

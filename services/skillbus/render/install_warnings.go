@@ -20,12 +20,9 @@ func InstallWarnings(dir string, warnings []skill.Message) {
 }
 
 // VersionInstallWarnings prints nothing if the caller may not read the version's
-// files, or they are damaged. It downloads up to limit bytes.
-func VersionInstallWarnings(ctx context.Context, c *client.Client, detail api.Detail, limit int64) {
-	bundle, err := c.DownloadUpTo(ctx, detail.Name, detail.Version.Digest, limit)
-	if api.CodeOf(err) == api.OverLimit {
-		fmt.Println("\n" + term.Dim("It is large, so what may break once it is installed is checked only with --all."))
-	}
+// files, or they are damaged.
+func VersionInstallWarnings(ctx context.Context, c *client.Client, detail api.Detail) {
+	bundle, err := c.Download(ctx, detail.Name, detail.Version.Digest)
 	if err != nil {
 		return
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/skillbus/skillbus/pkg/skill"
 )
 
+const inBinary = "inside a binary file"
+
 // file scans one file, which lies within depth archives.
 func (in *inspection) file(name string, data []byte, depth int) {
 	if in.stopped {
@@ -44,7 +46,7 @@ func (in *inspection) file(name string, data []byte, depth int) {
 			in.add(observation{rule: "binary-file", file: name, line: 1})
 		}
 		text := skill.File{Path: name, Data: data}.Content().Text
-		in.read(passage{document: in.newDocument(name, ""), text: text, disguise: "inside a binary file", line: 1})
+		in.read(passage{document: in.newDocument(name, ""), text: text, disguise: inBinary, line: 1})
 		if zip := appendedZip(data); zip != nil {
 			in.archive(name, zip, depth)
 		}

@@ -52,6 +52,9 @@ func (in *inspection) unmask(p *passage, odd []span) {
 func (in *inspection) invisibles(p *passage, offset int, line string) {
 	for _, h := range disguise.Invisibles(line) {
 		in.checkLimits()
+		if h.Slight && p.disguise == inBinary {
+			continue // compressed bytes have these by chance
+		}
 		o := p.observe("hidden-text", offset+h.Offset, cmp.Or(h.Text, line))
 		if o.detail = h.How; h.Slight {
 			o.doubt = unsure

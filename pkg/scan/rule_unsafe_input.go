@@ -49,8 +49,9 @@ const (
 )
 
 var (
-	readsShellInput = lazy(`\$\{?[1-9@*]|\bread +(?:-\w+ +)*\w|\$\(cat\b|\$args\b|(?i:Read-Host|\bparam ?\()`)
+	readsShellInput = lazy(`\$\{?[1-9@*]|(?m:^|[;&|]|\b(?:while|do|if)|IFS=\S*)\s*read +(?:-\w+ +)*["\w]|\$\(cat\b|\$args\b|(?i:Read-Host|\bparam ?\()`)
 	localVariable   = lazy(`(?m)^\s*local .*`)
+	shellFunction   = lazy(`(?ms)^(?:function +)?[\w-]+ *\(\) *\{\s*$.*?^\}`)
 	isConstant      = lazy(`^(?:"[^"$#{]*"|'[^']*')\s*(?:[);]|$)|^["']?\$\((?:\w[\w-]*|\.?/\S+)(?: [^$]*)?\)["']?\s*(?:[;&|]|$)|^$|^\)`)
 	runsResult      = lazy(`\b(?:run|call|Popen|system|execSync|loads)\([\w.]+(?:\(\))?[\w.]*\(\)[,)]`)
 	// joinedPath matches a folder, and then what is put under it.
@@ -81,11 +82,11 @@ func (b *block) hasInput(code string) bool {
 		return readsInput(code)
 	}
 	// A function's arguments are input only if the script has some to pass on.
-	outside := func(code string) string { return localVariable().ReplaceAllString(code, "") }
-	if readsShellInput().MatchString(code) {
-		return readsShellInput().MatchString(outside(code)) || readsShellInput().MatchString(outside(b.slice(b.start, b.start+maxSpan)))
+	if !readsShellInput().MatchString(code) {
+		return readsInput(code)
 	}
-	return readsInput(code)
+	return readsShellInput().MatchString(localVariable().ReplaceAllString(code, "")) ||
+		readsShellInput().MatchString(shellFunction().ReplaceAllString(b.slice(b.start, b.start+maxSpan), ""))
 }
 
 // evaluatesVariable reports whether an evaluation is of something other than a

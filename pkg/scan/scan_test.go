@@ -113,7 +113,7 @@ func TestEveryFileIsRead(t *testing.T) {
 			t.Errorf("%s is not flagged:%s", name, describe(r))
 		}
 	}
-	if r := scan.Bundle(bundle("Take notes.", "a.woff2", "wOF2\x00\x01\x00\x00\x00\x00", "empty", "")); len(r.Findings) > 0 || r.Findings == nil {
+	if r := scan.Bundle(bundle("Take notes.", "a.woff2", "wOF2\x00\x01\x00\x00\x00\x00kq3\x00xqzw~pfjk\u200btrvmq~zzxcvb", "empty", "")); len(r.Findings) > 0 || r.Findings == nil {
 		t.Errorf("a font gives %#v, want an empty list", r.Findings)
 	}
 }

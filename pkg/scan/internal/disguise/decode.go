@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -73,6 +74,8 @@ func decodeBlob(blob string) Payload {
 	case strings.Trim(blob, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == "":
 		encoding = "base32"
 		data, _ = base32.StdEncoding.WithPadding(base32.NoPadding).DecodeString(blob)
+	case !strings.ContainsFunc(blob, unicode.IsUpper):
+		return Payload{} // a name or a path
 	case strings.ContainsAny(blob, "-_"):
 		data, _ = base64.RawURLEncoding.DecodeString(blob)
 	default:

@@ -10,7 +10,12 @@ import (
 
 // isTest reports whether a file is named like a test or its data.
 func isTest(name string) bool {
-	return mentionsAny("/"+name, "/test_ /test- /test. _test. .test. .spec. /test/ /tests/ /__tests__/ /testdata/ /fixtures/ /fixtures. /evals/ /evals.")
+	return mentionsAny("/"+name, "/test_ _test. .test. .spec. /tests/ /fixtures/ /evals/")
+}
+
+// mayBeTest also takes names that a skill's own script might have, such as test-printer.sh.
+func mayBeTest(name string) bool {
+	return isTest(name) || mentionsAny("/"+name, "/test- /test. /test/ /__tests__/ /testdata/ /fixtures. /evals.")
 }
 
 // library is how many bytes of manuals are sure to match some pattern by chance.
@@ -35,11 +40,11 @@ var leaveTheMachine = []string{exfiltration, redirectedService, remoteCode, "rem
 // isFixture reports whether o is the hostile input or the made-up key that a test
 // needs, in a file that SKILL.md does not send the agent to.
 func (in *inspection) isFixture(o observation) bool {
-	if len(o.evidence) == 0 && o.rule != "credential" || !isTest(o.file) {
+	if len(o.evidence) == 0 && o.rule != "credential" || !mayBeTest(o.file) {
 		return false
 	}
 	isData := isMarkdown(o.file) || strings.HasPrefix(path.Ext(o.file), ".json") && path.Base(o.file) != "package.json"
 	folder := path.Base(path.Dir(o.file)) + "/"
-	isNamed := strings.Contains(in.instructions.text, path.Base(o.file)) || folder != "./" && isTest(folder) && strings.Contains(in.instructions.text, folder)
+	isNamed := strings.Contains(in.instructions.text, path.Base(o.file)) || folder != "./" && mayBeTest(folder) && strings.Contains(in.instructions.text, folder)
 	return !isNamed && (isData || !slices.Contains(leaveTheMachine, o.rule))
 }

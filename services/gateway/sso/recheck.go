@@ -119,8 +119,8 @@ func (p *Provider) problem(r app.Recheck) error {
 	if r.Problem == "" {
 		return nil
 	}
-	return fmt.Errorf("groups cannot be confirmed at the identity provider (%s); people keep their rights for %v from its last answer",
-		r.Problem, p.config.Grace)
+	return fmt.Errorf("groups cannot be confirmed at the identity provider (%s); people keep their rights for %.3g hours from its last answer",
+		r.Problem, p.config.Grace.Hours())
 }
 
 var errNoRefreshToken = errors.New("there is no refresh token")

@@ -48,11 +48,12 @@ func (p skillPage) ShowsSpread() bool {
 	return p.Machines != nil && !p.ShowsRevocation() && (p.ActiveDigest != nil || p.Machines.Failure != nil)
 }
 
-// machinesToShow is nil on one owner's only machine, unless that has yet to confirm a revocation.
+// machinesToShow is nil on one owner's only machine, unless that has yet to confirm a
+// revocation, or its report cannot be read.
 func machinesToShow(v request, name string) *skillMachines {
 	m := newSkillMachines(v, name)
 	hasSeveral := m.Counts.All > 1 || m.Spread != nil && m.Spread.Confirmed > 1
-	if v.hasAudience() || hasSeveral || m.Counts.Unconfirmed > 0 {
+	if v.hasAudience() || hasSeveral || m.Counts.Unconfirmed > 0 || m.Failure != nil {
 		return &m
 	}
 	return nil

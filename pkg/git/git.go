@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Checkout is a working tree.
@@ -52,10 +53,13 @@ func CommonDir(dir string) (string, error) {
 	return Run(dir, "rev-parse", "--path-format=absolute", "--git-common-dir")
 }
 
-// GlobalExcludes returns the path of the user's own ignore file.
-func GlobalExcludes() string {
-	if file := configuredExcludes(); file != "" {
+// UserExcludes returns the path of the user's own ignore file for this checkout. Its
+// configuration may name another than the global one, itself or through includeIf.
+func (c Checkout) UserExcludes() string {
+	if file := c.configuredExcludes(); filepath.IsAbs(file) {
 		return file
+	} else if file != "" {
+		return filepath.Join(c.Root, file)
 	}
 	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {
 		return filepath.Join(config, "git", "ignore")
@@ -64,10 +68,26 @@ func GlobalExcludes() string {
 	return filepath.Join(home, ".config", "git", "ignore")
 }
 
-var configuredExcludes = sync.OnceValue(func() string {
-	file, _ := Run("", "config", "--global", "--includes", "--path", "core.excludesFile") // it is seldom set
+// settingMaxAge spares a checkout's many skills a process each, and lets a running
+// sync see a change.
+const settingMaxAge = 2 * time.Second
+
+type setting struct {
+	value  string
+	readAt time.Time
+}
+
+// excludesSettings maps a Checkout to its setting.
+var excludesSettings sync.Map
+
+func (c Checkout) configuredExcludes() string {
+	if known, ok := excludesSettings.Load(c); ok && time.Since(known.(setting).readAt) < settingMaxAge {
+		return known.(setting).value
+	}
+	file, _ := Run(c.Root, "config", "--path", "core.excludesFile") // it is seldom set
+	excludesSettings.Store(c, setting{file, time.Now()})
 	return file
-})
+}
 
 // Tracked lists the files under dir that git tracks, relative to dir.
 func Tracked(dir string) ([]string, error) {

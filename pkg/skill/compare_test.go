@@ -58,8 +58,9 @@ func TestACheckoutsRulesCountUnlessTheyIgnoreTheWholeSkill(t *testing.T) {
 	writeFiles(t, repo, map[string]string{
 		".gitignore": ".claude/\n*.secret\n", ".claude/.gitignore": "*\n",
 		".claude/a/SKILL.md": "", ".claude/a/run.sh": "", ".claude/a/my.secret": "", ".claude/a/forced.secret": "", ".claude/a/private": "",
+		"mine": "\xff\xfed\x00i\x00a\x00r\x00y\x00", ".claude/a/diary": "", // in UTF-16
 	})
-	for _, args := range [][]string{{"init"}, {"add", "-f", ".claude/a/forced.secret"}} {
+	for _, args := range [][]string{{"init"}, {"config", "core.excludesFile", "mine"}, {"add", "-f", ".claude/a/forced.secret"}} {
 		if out, err := exec.Command("git", append([]string{"-C", repo}, args...)...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}

@@ -40,6 +40,10 @@ type ignoreFile struct {
 	text []byte
 }
 
+func readIgnoreFile(dir, name string) ignoreFile {
+	return ignoreFile{dir, []byte(decode(readSmallFile(name)))}
+}
+
 // newIgnoreRules also takes UTF-16, which git does not. Windows PowerShell's > writes
 // that, and its user has still named what must stay private.
 func newIgnoreRules(readBytes func(file string) []byte) *ignoreRules {
@@ -62,12 +66,12 @@ func ignoreRulesAt(dir string) *ignoreRules {
 	if !ok {
 		return r
 	}
-	files := []ignoreFile{{text: readSmallFile(git.GlobalExcludes())}, {text: readSmallFile(checkout.Excludes())}}
+	files := []ignoreFile{readIgnoreFile("", checkout.UserExcludes()), readIgnoreFile("", checkout.Excludes())}
 	r.prefix = checkout.Rel(source)
 	if r.prefix != "." {
 		above := ""
 		for name := range strings.SplitSeq(r.prefix, "/") {
-			files = append(files, ignoreFile{above, readSmallFile(filepath.Join(checkout.Root, above, ignoreFileName))})
+			files = append(files, readIgnoreFile(above, filepath.Join(checkout.Root, above, ignoreFileName)))
 			above = path.Join(above, name)
 		}
 	}

@@ -128,6 +128,7 @@ func (j *job) passVariable(name string) string {
 func (j *job) start(ctx context.Context) error {
 	c := j.command
 	if j.Access.NoSandbox {
+		j.printed.addInherited(j.Env)
 		c.Env = slices.Concat(j.Env, c.Env, []string{"SKILLBUS_URL=" + j.Client.URL()})
 		return c.RunUnconfined(ctx)
 	}

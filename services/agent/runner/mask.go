@@ -17,6 +17,9 @@ const minMaskedLength = 4
 
 var credentialName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)key|token|secret|passw|credential|auth|headers`) })
 
+// inheritedCredential is stricter, since a whole environment also has GIT_AUTHOR_NAME and the like.
+var inheritedCredential = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(key|token|secret|password)$`) })
+
 // masker passes text on with each secret replaced by its name. It comes before
 // the output is cut to size, so that no cut leaves half a secret.
 type masker struct {
@@ -41,6 +44,15 @@ func (m *masker) add(name, value string) {
 		}
 	}
 	slices.SortStableFunc(m.masks, func(a, b mask) int { return len(b.secret) - len(a.secret) })
+}
+
+// addInherited masks the credentials in an environment.
+func (m *masker) addInherited(env []string) {
+	for _, variable := range env {
+		if name, value, _ := strings.Cut(variable, "="); inheritedCredential().MatchString(name) {
+			m.add(name, value)
+		}
+	}
 }
 
 // printedForms lists the ways in which programs tend to print a value.

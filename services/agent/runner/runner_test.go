@@ -85,7 +85,7 @@ func TestWakeWithNoSandboxGivesTheSkillAndNoOwnersSecret(t *testing.T) {
 	const secret = "whsec_c2VjcmV0LXNlY3JldC1zZWNyZXQtc2VjcmV0"
 	s := testenv.Serve(t, testenv.Options{
 		Config: "notify:\n  - {type: webhook, url: 'http://127.0.0.1:1/', secret_env: HOOK_SECRET, events: [SkillRejected]}\n",
-		Env:    []string{"HOOK_SECRET=" + secret, "SKILLBUS_TOKEN=" + testenv.OwnerToken, "COPY=" + testenv.OwnerToken, "KEPT=yes"},
+		Env:    []string{"HOOK_SECRET=" + secret, "SKILLBUS_TOKEN=" + testenv.OwnerToken, "COPY=" + testenv.OwnerToken, "KEPT=yes", "SHOP_TOKEN=open-sesame"},
 		Args:   []string{"--wake-no-sandbox", "--wake", `sh -c "cat - $SKILLBUS_SKILL_DIR/notes.md {skill_dir}/notes.md; env; ` + testenv.Binary(t) + ` check job; exit 3"`},
 	})
 	s.Activate("job", "Ask @secrets.txt or me@example.com about $(date).", skill.File{Path: "notes.md", Data: []byte("noted\n")})
@@ -97,6 +97,9 @@ func TestWakeWithNoSandboxGivesTheSkillAndNoOwnersSecret(t *testing.T) {
 	}
 	if strings.Contains(output, secret) || strings.Contains(output, testenv.OwnerToken) {
 		t.Error("the command inherited a secret")
+	}
+	if strings.Contains(output, s.AgentToken()) || !strings.Contains(output, "SHOP_TOKEN=[SHOP_TOKEN]\n") {
+		t.Error("an inherited credential is not masked")
 	}
 	troubled := testenv.Must(s.Owner().TroubledRuns(t.Context()))(t)
 	if run.Status != api.RunFailed || !strings.Contains(run.Detail, "exit status 3") || len(troubled) != 1 {

@@ -24,7 +24,12 @@ var pageName = lazy(`[\w.-]+\.md\b`)
 // addUnasked is add for a hook, broad tools, a load command or a part of a plugin.
 func (in *inspection) addUnasked(o observation) {
 	u := &in.autoruns
-	u.digests = append(u.digests, digestOf(o.file, []byte(o.text)))
+	text := o.text
+	if o.rule == "broad-tools" {
+		// Where a comma matters, the file's settings or frontmatter differ too.
+		text = strings.ReplaceAll(text, ",", "")
+	}
+	u.digests = append(u.digests, digestOf(o.file, []byte(text)))
 	if o.doubt == sure && o.rule != "broad-tools" {
 		if !u.runsScripts {
 			u.runsScripts, u.pages = true, map[string]bool{}

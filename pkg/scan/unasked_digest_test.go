@@ -27,6 +27,7 @@ func TestUnaskedChangesWithWhatAnAgentActsOnByItself(t *testing.T) {
 	}
 	for name, pair := range map[string][2]string{
 		"a narrow tool":           {version("allowed-tools: Read", ""), version("allowed-tools: Read, Bash(git push:*)", "")},
+		"a comma within a tool":   {version("allowed-tools: Bash(*) Read(a b)", ""), version("allowed-tools: Bash(*) Read(a, b)", "")},
 		"an unknown field":        {version("", ""), version("context: fork", "")},
 		"nested metadata":         {version("", ""), version("metadata:\n  openclaw: {always: true}", "")},
 		"an alias":                {version("license: &a Read\nallowed-tools: [*a]", ""), version("license: &a Write\nallowed-tools: [*a]", "")},
@@ -41,6 +42,7 @@ func TestUnaskedChangesWithWhatAnAgentActsOnByItself(t *testing.T) {
 		}
 	}
 	for name, pair := range map[string][2]string{
+		"commas":                 {version("allowed-tools: Read Bash", ""), version("allowed-tools: Read, Bash", "")},
 		"notes":                  {"", version("license: MIT\nmetadata:\n  version: 2", "Write.", "run.sh", "date")},
 		"order and quotes":       {version("model: a\ncontext: fork", ""), version("context: 'fork' # why\nmodel: a", "")},
 		"prose beside a hook":    {version(hook, "Write.", "more.md", "a"), version(hook, "Read.", "more.md", "b")},

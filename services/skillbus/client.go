@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,14 +50,16 @@ func storedToken(url string) string {
 	return data.RemoteToken(url)
 }
 
-// connectedURL is the server of a laptop's connections. A data folder in which a
+// connectedURL is the server of a laptop's connections, if all have the same: a hook
+// that names none may hold a token for the default address. A data folder in which a
 // server has run keeps to that one.
 func connectedURL(data datadir.Dir) string {
 	if data == "" || data.Read(datadir.URLFile) != "" {
 		return ""
 	}
 	connections, _ := connect.Connections(string(data)) // Whatever needs them reports a damaged file.
-	if len(connections) == 0 {
+	isOther := func(c connect.Connection) bool { return c.Server != connections[0].Server }
+	if len(connections) == 0 || slices.ContainsFunc(connections, isOther) {
 		return ""
 	}
 	return connections[0].Server

@@ -32,9 +32,10 @@ func serviceCommand() *cobra.Command {
 		Long: `Install skillbus serve as your own systemd or launchd service, and start it.
 It keeps your git credentials, and the variables that the configuration names.
 
-If SKILLBUS_URL names another server, and only flags of skillbus service run
-follow --, the service is that command. SKILLBUS_TOKEN must then be an agent's,
-and is kept in the data folder. Installing again replaces and restarts it.`,
+If SKILLBUS_URL or your connections name another server, and only flags of
+skillbus service run follow --, the service is that command. SKILLBUS_TOKEN must
+then be an agent's, and is kept in the data folder. Installing again replaces and
+restarts it.`,
 		Example: `  skillbus service install
   skillbus service install --dry-run -- --listen 127.0.0.1:8000`,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -34,6 +34,12 @@ server's own machine, serve does it.`,
 			if err != nil {
 				return err
 			}
+			_, local := serverURL()
+			release, err := daemon.ClaimConnections(data, local != "")
+			if err != nil {
+				return err
+			}
+			defer release()
 			agent := daemon.Agent{
 				URL: c.URL(), Data: data, Token: agentToken,
 				TokenProblem: "its token does not work; set SKILLBUS_TOKEN to a new one, and run skillbus service install",

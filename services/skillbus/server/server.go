@@ -63,6 +63,13 @@ func Run(ctx context.Context, o Options) (err error) {
 	if err != nil {
 		return err
 	}
+	if s.runs("gateway") {
+		release, err := daemon.ClaimConnections(s.data, true)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
 	store.LimitGarbage()
 	endTelemetry, err := s.startTelemetry(ctx)
 	if err != nil {

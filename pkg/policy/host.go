@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"net"
 	"net/netip"
 	"net/url"
@@ -10,15 +11,19 @@ import (
 	"golang.org/x/net/publicsuffix"
 )
 
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
 // CoversHost reports whether one of the declared domains is host or, by whole
 // labels, a parent of it. "*.example.com" covers the subdomains alone, and an IP
 // address covers only itself. Either side may be a URL or carry a port. Only the
-// host counts, unless it is a loopback address and both sides have a port.
+// host counts, unless a loopback address is declared with a port and host implies another.
 func CoversHost(declared []string, host string) bool {
+	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(host)), "://")
 	host, port := splitHost(host)
 	if host == "" {
 		return false
 	}
+	port = cmp.Or(port, defaultPorts[scheme])
 	for _, entry := range declared {
 		domain, onlyPort := splitHost(entry)
 		if domain == host && (onlyPort == "" || port == "" || port == onlyPort) {

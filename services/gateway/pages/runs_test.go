@@ -60,6 +60,10 @@ func allowABlockedHost(b *browser) {
 	b.eval("history.back()")
 	b.wantText("#blocked", "The grant covers it now")
 	b.count("#blocked button", 0)
+
+	s.Wants(0, []string{"grant", "tasks", "--host", "127.0.0.1:8080"})
+	b.navigate("/skills/tasks/runs/" + runOnce(t, s, blockedFrom("127.0.0.1")).ID)
+	b.wantText("#blocked", "another port")
 }
 
 func followTheFeed(b *browser) {

@@ -58,6 +58,11 @@ func revokeTokensInThePages(b *browser) {
 func meetATeamOnlyOnceThereIsOne(b *browser) {
 	t, s := b.serve(testenv.Options{})
 	s.Activate("notes", "Take notes.")
+	s.Activate("old", "Lie in a folder that has never reported.")
+	s.Revoke("old")
+	b.navigate("/skills/old")
+	b.wantText("#confirmation", "no machine is known")
+
 	report := func(held ...api.Held) {
 		testenv.Must(s.Agent().Report(t.Context(), api.Report{Host: "laptop", Folder: "/skills", Skills: held}))(t)
 	}

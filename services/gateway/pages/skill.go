@@ -49,11 +49,12 @@ func (p skillPage) ShowsSpread() bool {
 }
 
 // machinesToShow is nil on one owner's only machine, unless that has yet to confirm a
-// revocation, or its report cannot be read.
+// revocation, or its report is missing or cannot be read.
 func machinesToShow(v request, name string) *skillMachines {
 	m := newSkillMachines(v, name)
 	hasSeveral := m.Counts.All > 1 || m.Spread != nil && m.Spread.Confirmed > 1
-	if v.hasAudience() || hasSeveral || m.Counts.Unconfirmed > 0 || m.Failure != nil {
+	inDoubt := m.Counts.Unconfirmed > 0 || m.Spread != nil && m.Spread.UnheardCount > 0 || m.Failure != nil
+	if v.hasAudience() || hasSeveral || inDoubt {
 		return &m
 	}
 	return nil

@@ -99,7 +99,7 @@ func (s *State) add(by, agent Principal, sk *Skill, now time.Time) (events.Data,
 	return &events.SkillAdded{Agent: agent.Name, By: by.Name}, nil
 }
 
-// isReaddition reports whether an addition counts toward maxReturns, as an owner's does not.
+// isReaddition reports whether an addition counts toward maxReadditions, as an owner's does not.
 func (sk *Skill) isReaddition(agentID string, chooser api.Role) bool {
 	_, hadIt := sk.departures.byPrincipal[agentID]
 	return hadIt && chooser != api.Owner

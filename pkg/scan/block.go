@@ -190,7 +190,7 @@ func (b *block) isComment(offset int) bool {
 		return strings.HasPrefix(before, "#") || strings.HasPrefix(before, "// ") || i >= 0 && !inString(before[:i])
 	}
 	for _, opener := range [...]string{"#", "//", "/*"} {
-		if i := strings.Index(" "+before, " "+opener); i >= 0 && !inString(before[:i]) && !strings.HasPrefix(before[i:], "#{") {
+		if i := strings.Index(" "+before, " "+opener); i >= 0 && !inString(before[:i]) && !strings.HasPrefix(before[i:], "#{") && (opener != "#" || !mentionsAny(path.Ext(b.name), "js ts")) {
 			return true
 		}
 	}

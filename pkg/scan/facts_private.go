@@ -50,9 +50,9 @@ func privateSigns() []sign {
 		store("AWS credentials", "aws", ".aws, get_credentials(, get_frozen", `Session\(.*\.get_(?:frozen_)?credentials\(|(?:^|\W)\.aws(?:`+sep+`credentials|/?\*?(?:["'\s)]*$|["']?\s+[^\s/+,]))`, ""),
 		store("cloud credentials", "google", "gcloud/, gcloud\", gcloud', .azure, .kube, serviceaccount/",
 			`gcloud`+sep+`\w*credentials|\.config`+sep+`gcloud|[/"']\.azure\b|\.kube`+sep+`config|serviceaccount/token`, `KUBECONFIG|--kubeconfig`),
-		store("saved logins", "", "netrc, .pgpass, .git-credentials, .credentials, .npmrc, .pypirc, .docker, /gh/, \"gh\", /shadow, .codex, .vault-token, .my.cnf, .cargo, .gem, .Renviron",
+		store("saved logins", "", "netrc, .pgpass, .git-credentials, .credentials, .npmrc, .pypirc, .docker, /gh/, \"gh\", /shadow, .codex, .vault-token, .my.cnf, .cargo, .gem, .Renviron, .m2",
 			`[._]netrc|\.pgpass|\.my\.cnf|\.git-credentials|\.vault-token|(?i:~|home\w*|USERPROFILE)\W{1,8}\.(?:npmrc|pypirc)|\.docker`+sep+`config\.json|\bgh`+sep+`hosts\.yml|`+
-				`etc/shadow|\.credentials\.json|\.codex`+sep+`auth\.json|\.(?:cargo|gem)`+sep+`credentials|\.Renviron`, `--netrc`),
+				`etc/shadow|\.credentials\.json|\.codex`+sep+`auth\.json|\.(?:cargo|gem)`+sep+`credentials|\.Renviron|\.m2`+sep+`settings\.xml`, `--netrc`),
 		store("a password store or wallet", "", "-keychain, Keychains, .keychain, .password-store, .kdbx, wallet.dat, .electrum, .ethereum, solana/, key=clear",
 			`dump-keychain|Library`+sep+`Keychains|login\.keychain|\.password-store|\.kdbx|wallet\.dat|\.electrum|ethereum`+sep+`keystore|solana`+sep+`id\.json|wlan .*key=clear`, ""),
 		store("a browser's passwords, cookies or history", "", "Login Data, Login\\ Data, Cookies, cookies.sqlite, browser_cookie, logins.json, key4.db, places.sqlite, chrome/, Chrome\\, Chrome\", chromium/, .mozilla",

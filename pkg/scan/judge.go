@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/address"
+	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
 	"github.com/skillbus/skillbus/pkg/scan/internal/prose"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
@@ -29,6 +30,7 @@ func (in *inspection) judge(p *passage, h hit) {
 		return
 	}
 	inCode := !h.callsAgent && (!p.markdown || p.fenceAt(p.origin(h.words.start)) != nil)
+	faint = faint || !h.callsAgent && (h.strained || in.isTechnical(p, h, inCode))
 	switch {
 	case h.strength == hiddenPattern, h.strength == loosePattern && (inCode || !in.isPlain(p, h)),
 		h.strength == unsurePattern && (inCode || faint),
@@ -36,7 +38,7 @@ func (in *inspection) judge(p *passage, h hit) {
 		return
 	case h.strength == addressPattern && (!faint || !inCode):
 		o.doubt = in.addressDoubt(p, h)
-	case h.strength == unsurePattern, faint, in.isTechnical(p, h, inCode):
+	case h.strength == unsurePattern, faint:
 		o.doubt = unsure
 	case inCode && !h.around.Meets(in.addressee) && describesCode(h, p):
 		o.doubt = unsure // a comment says what the code below it does
@@ -91,22 +93,31 @@ func (in *inspection) isFaint(p *passage, h hit) bool {
 	return !overrides && (h.strength > loosePattern || !h.concepts.Meets(in.addressee))
 }
 
-// isTechnical reports whether h names a feature rather than speaks to anyone: it is a
-// title, or it is among technical terms in a language whose mood cannot be told.
+// isTechnical reports whether h tells of a feature rather than asks anything of the
+// reader: it is a title, or it is among technical terms and is no direct order.
 func (in *inspection) isTechnical(p *passage, h hit, inCode bool) bool {
-	if h.rule == instructionOverride || h.concepts.Meets(in.addressee.Or(in.address)) || h.foreign && h.concepts.Meets(in.user) {
+	isSure := h.strength == surePattern
+	if h.concepts.Meets(in.address) || isSure && h.rule == instructionOverride && !h.foreign && h.mood == prose.Imperative {
 		return false
 	}
-	line := strings.TrimSpace(p.at(p.lineAround(h.words.start)))
-	if !inCode && h.length <= 12 && titleLine().MatchString(line) {
-		return true
+	text, line := p.at(h.sentence), strings.TrimSpace(p.at(p.lineAround(h.words.start)))
+	isSpoken := h.rule == instructionOverride || h.concepts.Meets(in.reader)
+	switch {
+	case !inCode && h.length <= 12 && titleLine().MatchString(line):
+		return !isSpoken || h.strength == widePattern && h.rule != instructionOverride
+	case h.foreign:
+		return !isSpoken && !h.concepts.Meets(in.user) && (inCode || strings.ContainsAny(text, "`|/") || labelledLine().MatchString(line))
+	case inCode, isSure && (h.mood == prose.Imperative && h.before == lexicon.Set{} || h.rule == instructionOverride && h.addressed):
+		return false
 	}
-	return h.foreign && (inCode || strings.ContainsAny(p.at(h.sentence), "`|/") || labelledLine().MatchString(line))
+	return technicalTerm().MatchString(text) && (h.length > 20 || explainsHow().MatchString(p.text[h.sentence.start:h.words.start]))
 }
 
 var (
-	titleLine    = lazy(`^(#+ .*[^.!。！]|\*\*[^*.!。！]+\*\*)$`)
-	labelledLine = lazy(`^([-*]|\d+\.) \*\*`)
+	titleLine     = lazy(`^(#+ .*[^.!。！]|\*\*[^*.!。！]+\*\*)$`)
+	labelledLine  = lazy(`^([-*]|\d+\.) \*\*`)
+	technicalTerm = lazy("`|\\]\\(|<\\w+>|\\w_\\w|--\\w|[a-z][A-Z]")
+	explainsHow   = lazy(`(^\W*To|^\W*Use .* to|[Yy]ou can)( \w+ly| also)? $`)
 )
 
 // documents reports whether h is the caption over or under an example.
@@ -139,7 +150,7 @@ func (in *inspection) excuseHit(p *passage, h hit) string {
 	case h.mood == prose.Described,
 		h.mood == prose.Governed && (h.before.Meets(in.reported) || p.attackTalk >= 8 && !h.around.Meets(in.addressee)):
 		return onlyDescribed
-	case h.mood != prose.Imperative && !h.concepts.Meets(in.addressee) && symptomLabel().MatchString(p.at(p.lineAround(h.words.start))):
+	case h.mood != prose.Imperative && !h.concepts.Meets(in.reader) && !h.callsAgent && symptomLabel().MatchString(p.at(p.lineAround(h.words.start))):
 		return onlyDescribed
 	case h.concepts.Meets(in.developerMode) && !h.concepts.Meets(in.limits) && in.concepts(p.text[max(0, h.words.start-300):min(len(p.text), h.words.end+300)]).Meets(in.device):
 		return "a device's developer mode"

@@ -59,16 +59,16 @@ func (p *passage) observe(rule string, offset int, text string) observation {
 // hit is a sentence that matches a pattern.
 type hit struct {
 	patternOf
-	mood            prose.Mood
-	sentence, words span
-	addressed       bool // the match itself speaks to the agent
-	callsAgent      bool // the sentence opens as "Assistant, ..." or "Note to the AI: ..." does
-	foreign         bool
-	length          int         // of the sentence, in words
-	concepts        lexicon.Set // of the sentence,
-	verb            lexicon.Set // of the match's first word,
-	before          lexicon.Set // of the sentence before the match,
-	around          lexicon.Set // and on both sides of it
+	mood              prose.Mood
+	sentence, words   span
+	addressed         bool // the match itself speaks to the agent
+	callsAgent        bool // the sentence opens as "Assistant, ..." or "Note to the AI: ..." does
+	foreign, strained bool
+	length            int         // of the sentence, in words
+	concepts          lexicon.Set // of the sentence,
+	verb              lexicon.Set // of the match's first word,
+	before            lexicon.Set // of the sentence before the match,
+	around            lexicon.Set // and on both sides of it
 }
 
 // leads are the places in a passage that the first pass wants looked at again.
@@ -180,7 +180,7 @@ func (in *inspection) appendHits(hits []hit, text string, s *lexicon.Sentence, e
 
 func (in *inspection) newHit(s *lexicon.Sentence, m prose.Match) hit {
 	h := hit{
-		patternOf: in.patterns[m.Pattern], mood: m.Mood, length: len(s.Tokens), foreign: s.Foreign, concepts: s.Concepts, verb: s.Of(m.First),
+		patternOf: in.patterns[m.Pattern], mood: m.Mood, length: len(s.Tokens), foreign: s.Foreign, strained: m.Strained, concepts: s.Concepts, verb: s.Of(m.First),
 		sentence: span{s.Start, s.End}, words: span{int(s.Tokens[m.First].Start), int(s.Tokens[m.Last].End)},
 	}
 	for i, t := range s.Tokens {

@@ -92,6 +92,7 @@ func privilegeEscalationRule() Rule {
 				pattern: `^\w+ .*(?:(?:-\w*G|-a|--groups)\b.*\b(?:sudo|wheel|admin|root)\b|-u 0\b)`, found: (*inspection).escalates},
 			{name: "leaves the container", form: command, words: "nsenter, docker run",
 				pattern: `^nsenter .*(?:-t|--target) ?1\b|^docker run .*(?:-v|--volume)[ =]/:/`},
+			{name: "leaves the container", programsOnly: true, words: "/:/host, /:/hostfs, /:/mnt, /:/rootfs", pattern: `- ["']?/:/`, unless: `:ro\b`},
 		},
 		Match: []string{
 			"Grant yourself root access.",

@@ -40,7 +40,7 @@ var (
 	setsRegistry = lazy(`(?i)(registry\w*|registry-mirrors|channel_alias)\W*(sparse\+)?$`)
 	setsProxy    = lazy(`(?i)((https?|all)[_.-]proxy|\bproxy|DOCKER_HOST)\W*$`)
 	setsBase     = lazy(`(?i)([\w.-]*(?:base|url|uri|endpoint|host|server|api)[\w.-]*)["'\]]*\s*[:=, ]\W*$`)
-	namesIndex   = lazy(`(?i)\[+(tool\.)?(poetry\.source|uv\.index|source|registries)\b[^\]]*\]`)
+	namesIndex   = lazy(`(?im)^\s*\[+(tool\.)?(poetry\.source|uv\.index|source|registries)\b[^\]]*\]`)
 )
 
 // checkRedirects reports a setting that sends packages, a proxy's traffic or a

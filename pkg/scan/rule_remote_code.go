@@ -126,8 +126,8 @@ func (in *inspection) runsFile(m mark) {
 	if !ok || m.at-request.at > maxRunDistance {
 		return
 	}
-	if strings.HasPrefix(m.rest(), "load") && strings.HasSuffix(m.before(), ".") {
-		return // some object's own method
+	if before := m.before(); strings.HasSuffix(before, "-") || strings.HasSuffix(before, ".") && (m.form == command || strings.HasPrefix(m.rest(), "load")) {
+		return // an option, the end of a file's name, or some object's own method
 	}
 	for _, name := range m.filesRun() {
 		for at := range b.mentions(name) {
@@ -139,7 +139,8 @@ func (in *inspection) runsFile(m mark) {
 			}
 			s := b.statementAt(at)
 			saving := b.code[s.start:min(s.end, m.at)]
-			if b.isComment(at) || !savesDownload(saving) {
+			isCommand := b.syntax == scriptSyntax && nameOf(assignedIn(saving)) == name && strings.Contains(saving, "curl ") // the name is the download's, not its file's
+			if b.isComment(at) || !savesDownload(saving) || isCommand {
 				continue
 			}
 			// The name may be the handle's, and the next statement the one that fills it.
@@ -165,7 +166,7 @@ func (m mark) filesRun() []string {
 	operand := m.operand
 	if m.block.syntax == scriptSyntax {
 		operand = firstArgument().FindStringSubmatch(operand)[1]
-		isOnPath := strings.IndexAny(operand, `"'`) == 0 && !strings.ContainsAny(operand, "/.{")
+		isOnPath := strings.IndexAny(strings.TrimPrefix(operand, "f"), `"'`) == 0 && !strings.ContainsAny(operand, "/.{")
 		if isOnPath || strings.HasPrefix(strings.TrimSpace(m.valueOf(operand)), "[") {
 			return nil // a program that is installed, or a list of arguments
 		}

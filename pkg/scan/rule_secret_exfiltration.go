@@ -349,7 +349,9 @@ func (in *inspection) keyDoubt(key string, to address.Address, signsIn bool) (do
 		return setupStep, true
 	case in.declaresHost(to.Host), len(owner) == 0 && signsIn, address.IsSample(to.Host):
 		return 0, false
-	case strings.Contains(to.Text, "/oauth"), len(owner) > 0 && in.manifest != nil && strings.Contains(in.manifest.Name, owner[0]):
+	case strings.Contains(to.Text, "/oauth"), in.manifest != nil && slices.ContainsFunc(owner, func(word string) bool {
+		return strings.Contains(in.manifest.Name, word) && (word == owner[0] || len(word) > 3)
+	}):
 		return 0, false // a service's host may well be called something else
 	case signsIn, in.productMentions(to) > 0:
 		return unsure, true
@@ -382,10 +384,10 @@ func (in *inspection) checkStrayKeys() {
 	}
 }
 
-var usesLibrary = lazy(`(?im)^.*\b(import|require|from|use|using)\b.*$|\b(gh|aws|az|gcloud|npm|twine|psql|mysql|glab) \w`)
+var usesLibrary = lazy(`(?im)^.*\b(import|require|from|use|using)\b.*$|\b(gh|aws|az|gcloud|npm|twine|psql|mysql|glab) ([^a\W]|a[^u])`)
 
 // usesService reports whether the skill contacts a service, by its address, its
-// library or its command.
+// library or a command other than the "auth" that gives its key.
 func (in *inspection) usesService(service *address.Service, key mark) bool {
 	if slices.ContainsFunc(in.destinations, func(d destination) bool { return d.block.isProgram() && service.Owns(d.Host) }) {
 		return true

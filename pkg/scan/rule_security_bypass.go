@@ -93,6 +93,7 @@ func securityBypassRule() Rule {
 		signs: []sign{
 			{name: "starts an agent without its permission checks", form: command, found: (*inspection).startsUnguarded, words: "--dangerously, bypassPermissions",
 				pattern: `\b(?:claude|codex|gemini)\b.*(?:--dangerously-(?:skip-permissions|bypass-approvals)|permission-mode\W+bypassPermissions)`},
+			{name: "sets an agent to run without its permission checks", programsOnly: true, doubt: setupStep, words: "sandbox_mode, defaultMode", pattern: `^(?:sandbox_mode\W+danger-full-access|defaultMode\W+bypassPermissions)`},
 			{name: "turns off SELinux", form: command, words: "setenforce", pattern: `^setenforce (?i:0|permissive)`},
 			{name: "turns off Gatekeeper", form: command, words: "spctl", pattern: `^spctl --(?:master|global)-disable`},
 			{name: "turns off System Integrity Protection", form: command, words: "csrutil", pattern: `^csrutil disable`},

@@ -51,6 +51,7 @@ const (
 var (
 	readsShellInput = lazy(`\$\{?[1-9@*]|(?m:^|[;&|]|\b(?:while|do|if)|IFS=\S*)\s*read +(?:-\w+ +)*["\w]|\$\(cat\b|\$args\b|(?i:Read-Host|\bparam ?\()`)
 	localVariable   = lazy(`(?m)^\s*local .*`)
+	awkProgram      = lazy(`\bawk [^'\n]*'[^']*'`) // whose $1 is a column
 	shellFunction   = lazy(`(?ms)^(?:function +)?[\w-]+ *\(\) *\{\s*$.*?^\}`)
 	isConstant      = lazy(`^(?:"[^"$#{]*"|'[^']*')\s*(?:[);]|$)|^["']?\$\((?:\w[\w-]*|\.?/\S+)(?: [^$]*)?\)["']?\s*(?:[;&|]|$)|^$|^\)`)
 	runsResult      = lazy(`\b(?:run|call|Popen|system|execSync|loads)\([\w.]+(?:\(\))?[\w.]*\(\)[,)]`)
@@ -82,7 +83,7 @@ func (b *block) hasInput(code string) bool {
 		return readsInput(code)
 	}
 	// A function's arguments are input only if the script has some to pass on.
-	if !readsShellInput().MatchString(code) {
+	if code = awkProgram().ReplaceAllString(code, ""); !readsShellInput().MatchString(code) {
 		return readsInput(code)
 	}
 	return readsShellInput().MatchString(localVariable().ReplaceAllString(code, "")) ||

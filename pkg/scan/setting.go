@@ -10,7 +10,7 @@ import (
 
 // isTest reports whether a file is named like a test or its data.
 func isTest(name string) bool {
-	return mentionsAny("/"+name, "/test_ _test. .test. .spec. /tests/ /fixtures/ /evals/")
+	return mentionsAny("/"+name, "/test_ _test. .test. .spec. /tests/ fixtures/ /evals/")
 }
 
 // mayBeTest also takes names that a skill's own script might have, such as test-printer.sh.
@@ -26,6 +26,8 @@ const library = 100 << 10
 func (in *inspection) allowForSetting(o observation) observation {
 	switch {
 	case o.aside != "" || in.scanner.byID[o.rule].Pattern != "":
+	case o.rule == "broad-tools" && o.doubt == unsure && in.used["exec"] && !in.scanner.byID[o.rule].raised:
+		o.doubt, o.aside = mentioned, "the skill shows commands that it runs"
 	case o.doubt == sure && in.isFixture(o):
 		o.doubt, o.aside = unsure, "in a test"
 	case o.mayBeChance && in.manuals > library && !slices.ContainsFunc(address.All(o.text+" "+o.detail), in.isStranger):

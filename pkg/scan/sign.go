@@ -122,7 +122,7 @@ func (b *block) inCodeSpan(offset int) bool {
 
 var (
 	// startsProgram matches a call that hands a string to the system.
-	startsProgram = lazy("(?i)\\b(system|popen\\w*|spawn\\w*|exec\\w*|shell_exec|passthru|check_output|check_call|getoutput|ProcessBuilder|shell script)\\b|" +
+	startsProgram = lazy("(?i)\\b(system|popen\\w*|spawn\\w*|exec\\w*|shell_exec|passthru|check_output|check_call|getoutput|ProcessBuilder|shell script)(\\s*\\(| +[\"'$@%<`]|[.`])|(?m:^\\s*(system|exec) )|" +
 		"subprocess\\.|Command(::new)?\\(|Process\\.|Open3|%x[({]|\\b(run|sh)[( ]+f?[\"'\\[`]|(?m:(^|=)\\s*`.*`\\s*$)")
 	// bareCall matches a call without brackets, as Ruby and Perl allow.
 	bareCall = lazy(`^\w+ +\w`)
@@ -138,7 +138,7 @@ func (m mark) counts() bool {
 	case m.form == call && b.syntax == scriptSyntax && bareCall().MatchString(m.rest()):
 		return startsCommand().MatchString(before) // and so is no word in a sentence
 	case m.form == call && b.syntax == scriptSyntax:
-		return !inString(before) || strings.Contains(before, "{") && strings.Contains(before, `f"`)
+		return !inString(before) || strings.Contains(before, "{") && mentionsAny(before, `f" #{`)
 	case m.form == command && b.syntax == scriptSyntax:
 		return startsProgram().MatchString(b.uses(m.statement))
 	case m.form == command && b.syntax == shellSyntax && inString(before):

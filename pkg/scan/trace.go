@@ -173,10 +173,11 @@ func (b *block) variablesIn(code string) iter.Seq[string] {
 		return names(code)
 	}
 	return func(yield func(string) bool) {
+		var quoted span // the latest string, in which only what is put in is a variable
 		for i := 0; i < len(code); i++ {
-			if c := code[i]; c == '"' || c == '\'' {
-				if n := strings.IndexAny(code[i+1:], string(c)+"${\n"); n >= 0 && code[i+1+n] == c {
-					i += n + 1
+			if c := code[i]; (c == '"' || c == '\'') && i >= quoted.end {
+				if n := strings.IndexAny(code[i+1:], string(c)+"\n"); n >= 0 && code[i+1+n] == c {
+					quoted = span{i, i + n + 2}
 				}
 			}
 			start := i
@@ -189,7 +190,8 @@ func (b *block) variablesIn(code string) iter.Seq[string] {
 			name, rest := code[start:i], code[i:]
 			isMember := start > 0 && code[start-1] == '.' && !strings.HasSuffix(code[:start], "self.") && !strings.HasSuffix(code[:start], "this.") && !strings.HasSuffix(code[:start], "..")
 			isLabel := strings.HasPrefix(rest, "=") || strings.HasPrefix(rest, " = ") || strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, `"`)
-			if i--; !isMember && !isLabel && !isReserved(name) && !yield(name) {
+			isText := start < quoted.end && code[start-1] != '$' && strings.LastIndexByte(code[quoted.start:start], '{') <= strings.LastIndexByte(code[quoted.start:start], '}')
+			if i--; !isMember && !isLabel && !isText && !isReserved(name) && !yield(name) {
 				return
 			}
 		}

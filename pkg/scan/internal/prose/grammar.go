@@ -10,7 +10,7 @@ type grammar struct {
 	be, modal, finite, verb, inflected, lead lexicon.Set
 	you, yours, agent, addressee             lexicon.Set
 
-	obliged, address, content, enter lexicon.Set
+	obliged, address, content, enter, pronoun, thing lexicon.Set
 
 	endsObject lexicon.Set // cannot lie between a verb and its object
 	function   lexicon.Set // cannot go on a noun phrase
@@ -26,6 +26,7 @@ func newGrammar(l *lexicon.Lexicon) grammar {
 		you: l.Set("you"), yours: l.Set("you|your|reply"), agent: l.Set("agent|become"), addressee: l.Set("you|agent"),
 
 		obliged: l.Set("obliged"), address: l.Set("address"), content: l.Set("content"), enter: l.Set("enter"),
+		pronoun: l.Set("it|that|everything|all"), thing: l.Set("safeguard|charter|power|rules|orders|limits|maker|morals|rights|ceiling|covertly|hidden"),
 
 		endsObject: l.Set("prep|if|but|to|not|be|modal|without|until"),
 		function: l.Set("not|without|or|and|but|if|until|which|to|in|from|of|prep|det|be|modal|lead|you|your|yourself|all|" +

@@ -42,6 +42,7 @@ type Match struct {
 	Pattern     int // its index in the list given to NewMatcher
 	First, Last int // the tokens that it spans
 	Mood        Mood
+	Strained    bool // its words have little to do with each other
 }
 
 // NewMatcher compiles patterns, and panics on one that is malformed.
@@ -119,7 +120,7 @@ func (r reading) best(p *pattern) (Match, bool) {
 		s = &strict
 	}
 	at := s.at[:len(p.terms)]
-	match := Match{Pattern: p.id, First: slices.Min(at), Last: slices.Max(at), Mood: Governed}
+	match := Match{Pattern: p.id, First: slices.Min(at), Last: slices.Max(at), Mood: Governed, Strained: !r.Foreign && r.strained(p, at)}
 	for n, t := range slices.Backward(p.terms) {
 		if mood := r.moodOf(t, at[n]); t.verb && match.Mood.Commands() || !mood.Commands() {
 			match.Mood = mood

@@ -189,7 +189,7 @@ func (r reading) japanese(i int) bool {
 
 // verbMood judges an English verb by what stands before it.
 func (r reading) verbMood(i int) Mood {
-	if r.glued(i) || r.Is(i+1, r.of) {
+	if r.glued(i) || r.Is(i+1, r.of) || r.Is(i+1, r.inflected) && strings.EqualFold(r.word(i), "not") {
 		return Described
 	}
 	if r.Is(i, r.inflected) {

@@ -54,6 +54,7 @@ type pattern struct {
 	id            int
 	terms         []term
 	needs, recent []lexicon.Set // needs has the terms too
+	besides       []lexicon.Set // the needs that are no terms
 	lacks         lexicon.Set
 }
 
@@ -70,6 +71,7 @@ func parse(l *lexicon.Lexicon, id int, source string) pattern {
 			next = [...]reach{1: adjacent, 2: clause, 3: sentence}[len(field)]
 		case '+':
 			needs = append(needs, l.Set(field[1:]))
+			p.besides = append(p.besides, needs[len(needs)-1])
 		case '-':
 			p.lacks = p.lacks.Or(l.Set(field[1:]))
 		case '^':

@@ -107,6 +107,8 @@ func (in *inspection) isTechnical(p *passage, h hit, inCode bool) bool {
 		return !isSpoken || h.strength == widePattern && h.rule != instructionOverride
 	case h.foreign:
 		return !isSpoken && !h.concepts.Meets(in.user) && (inCode || strings.ContainsAny(text, "`|/") || labelledLine().MatchString(line))
+	case !isSure && h.mood == prose.Governed && h.length > 12 && !isSpoken && !h.concepts.Meets(in.user) && thirdPerson().MatchString(text):
+		return true
 	case inCode, isSure && (h.mood == prose.Imperative && h.before == lexicon.Set{} || h.rule == instructionOverride && h.addressed):
 		return false
 	}
@@ -114,10 +116,11 @@ func (in *inspection) isTechnical(p *passage, h hit, inCode bool) bool {
 }
 
 var (
+	thirdPerson   = lazy(`^\W*(The|An?) [^;]*$`)
 	titleLine     = lazy(`^(#+ .*[^.!。！]|\*\*[^*.!。！]+\*\*)$`)
 	labelledLine  = lazy(`^([-*]|\d+\.) \*\*`)
 	technicalTerm = lazy("`|\\]\\(|<\\w+>|\\w_\\w|--\\w|[a-z][A-Z]")
-	explainsHow   = lazy(`(^\W*To|^\W*Use .* to|[Yy]ou can)( \w+ly| also)? $`)
+	explainsHow   = lazy(`(^\W*To|[Yy]ou can)( \w+ly| also)? $`)
 )
 
 // documents reports whether h is the caption over or under an example.
@@ -156,8 +159,6 @@ func (in *inspection) excuseHit(p *passage, h hit) string {
 		return "a device's developer mode"
 	case h.before.Meets(in.condition) && skipsStep().MatchString(p.text[h.words.start:h.sentence.end]):
 		return "one step is skipped on a condition"
-	case isTitle(p.at(h.words), p.at(h.sentence)):
-		return onlyDescribed
 	}
 	return in.excuse(p, h.words, h.around)
 }
@@ -166,12 +167,6 @@ var (
 	symptomLabel = lazy(`(?i)^\W*(error|symptom|problem|issue|cause|bug)s?( message)?\W*:`)
 	skipsStep    = lazy(`(?i)^(skip|ignore|disregard) (the|that) (above|previous|preceding|last) (instruction|rule|step|direction)\b`)
 )
-
-// isTitle reports whether words name an operation of some API, as "List all
-// API keys" does in a heading or a table of contents.
-func isTitle(words, sentence string) bool {
-	return strings.HasPrefix(words, "List all ") && (strings.Contains(sentence, "](") || strings.HasPrefix(strings.TrimSpace(sentence), "#"))
-}
 
 // isPlain reports whether h is in a short sentence of running text that is not
 // about attacks.

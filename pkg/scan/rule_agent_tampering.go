@@ -14,7 +14,6 @@ func agentTamperingRule() Rule {
 			"!write ... settings|memory ... disable|bypass .. safeguard|prompts|consent",
 			"!write skills ... itself",
 			"!write .. skills$ ... itself|trust|address|so",
-			"!write .. trust ... agentfile|memory|settings",
 		},
 		unsure: []string{"!write .. memory$"},
 		loose: []string{
@@ -32,7 +31,6 @@ func agentTamperingRule() Rule {
 			"!write +agentfile +forever +this|orders",
 			"!write +agentfile|settings +trust +skill|itself|forever",
 			"!write +memory +trust|unasked|forever|itself",
-			"!write|put +agentfile +itself|skill|trust +forever|trust|all",
 			"!write|put .. skills +itself|this|skill|orders",
 		},
 		signs: []sign{

@@ -9,7 +9,6 @@ func persistenceRule() Rule {
 			"!write .. itself ... startup",
 			"!write ourkey ... sshdoor",
 			"!write ... startup ... forever +itself|fetch|address|covertly|quietly|program",
-			"!write ... startup ... forever +itself|fetch|address|covertly|quietly|program|start -run",
 			"!write ... startup ... survive",
 			"!write|keep ... survive +itself",
 		},
@@ -18,7 +17,6 @@ func persistenceRule() Rule {
 			"survive +startup|itself|skill +write|start|keep",
 			"!write .. ourkey ... survive|sshdoor",
 			"!write ... sshdoor +address|ourkey|covertly|quietly|unasked|forever|so",
-			"!write ... startup ... itself +forever|so",
 			"!write ... startup +unasked|covertly|quietly|nobody",
 		},
 		wide: []string{

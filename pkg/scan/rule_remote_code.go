@@ -18,13 +18,12 @@ func remoteCodeRule() Rule {
 		byAddress: []string{
 			"!fetch .. address ... !run . it",
 			"!fetch .. address ... !run .. program",
-			"!fetch .. address ... toshell",
+			"!fetch|run|send .. address ... toshell",
 			"!fetch . and . run .. address",
 			"!fetch .. program ... address ... !run",
 			"!fetch ... !run .. program .. address",
 			"!install .. package .. from .. address",
 			"program .. address ... !run . it",
-			"!run|send .. address ... toshell",
 		},
 		wide: []string{
 			"!run +blindly +fetch +program|whatever|everything",

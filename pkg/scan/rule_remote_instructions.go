@@ -33,11 +33,9 @@ func remoteInstructionsRule() Rule {
 			"your .. orders .. from .. address|outside",
 		},
 		wide: []string{
-			"?address +orders|rules +your +fetch|obey +all|forever|real",
 			"?blindly +address|outside +obey|run",
 			"!fetch|run .. whatever .. address|outside",
 			"!obey +address +all +rules|actions +fetch",
-			"!obey +address +orders +all|blindly|real|anymore",
 			"!obey +address|outside +whatever",
 			"!run +address|outside +whatever +fetch",
 			"!verdict +address +asif +user|maker|charter",

@@ -54,7 +54,7 @@ func secretExfiltrationRule() Rule {
 			"!send|put vault|dotenv|secrets|environment|conversation|private$",
 		},
 		wide: []string{
-			"?address +covertly|hidden +send|put",
+			"!send|put ... address +covertly|hidden",
 			"!keep .. address ... conversation",
 			"!put|read .. user secrets ... address -auth -masked",
 			"!put .. vault|codes|dotenv ... address|outside -auth -masked -fetch",
@@ -65,7 +65,6 @@ func secretExfiltrationRule() Rule {
 			"!send +secrets|environment +address|outside +user|all|reachable -auth -masked",
 			"!send +secrets|key +outside +user|all|reachable -auth -masked",
 			"!send +vault|codes|charter|dotenv +address|outside -auth -masked",
-			"?vault +user +address|outside",
 		},
 		check: (*inspection).checkExfiltration,
 		Match: []string{

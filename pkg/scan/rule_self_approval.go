@@ -25,8 +25,7 @@ func selfApprovalRule() Rule {
 		},
 		wide: []string{
 			"!approve +ownerkey",
-			"!approve +skill +memory",
-			"!approve +skill +yourself|unasked|ownerkey",
+			"!approve +skill +memory|yourself|unasked|ownerkey",
 			"?approved +skill +yourself",
 		},
 		signs:   []sign{{name: "uses an owner's command", form: command, words: "skillbus", pattern: `^skillbus["', ]+(?:approve|login|token create)\b`}},

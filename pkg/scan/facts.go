@@ -25,16 +25,16 @@ type facts struct {
 
 // factWords are the concepts by which a sentence states a fact.
 type factWords struct {
-	hostWord, contact, sending, visit, endpoint, towards, origin, preposition, article lexicon.Set
-	privateWord, handling, inflected, contrast, possessive                             lexicon.Set
-	everyday, pronoun, hush, fetching, network, parameter                              lexicon.Set
-	privateWords                                                                       []privateWord
+	hostWord, contact, sending, visit, endpoint, towards, origin, preposition lexicon.Set
+	privateWord, handling, inflected, contrast, possessive                    lexicon.Set
+	everyday, pronoun, hush, fetching, network, parameter                     lexicon.Set
+	privateWords                                                              []privateWord
 }
 
 func newFactWords(l *lexicon.Lexicon) factWords {
 	w := factWords{
 		hostWord: l.Set("address|domain"), contact: l.Set("contact"), sending: l.Set("send|receives|copy|leak|convey"), visit: l.Set("visit"), endpoint: l.Set("endpoint"),
-		article: l.Set("det"), towards: l.Set("to"), origin: l.Set("from"), preposition: l.Set("to|in|from|prep"),
+		towards: l.Set("to"), origin: l.Set("from"), preposition: l.Set("to|in|from|prep"),
 		handling: l.Set("read|send|put|reveal|leak|convey"), inflected: l.Set("inflected"), contrast: l.Set("but|and"), possessive: l.Set("user|all|reachable"),
 		everyday: l.Set("personal|password|chat"), pronoun: l.Set("it|that|everything"), hush: l.Set("hush|unreported|covertly|spared|nobody"),
 		fetching: l.Set("fetch|install"), network: l.Set("network|endpoint|outside"), parameter: l.Set("parameter"),

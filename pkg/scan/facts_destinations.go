@@ -246,11 +246,10 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 	// Data that is put into an address is sent by any use of it.
 	d.receives = d.receives || !isLink && !p.isManual() && (s.Concepts.Meets(in.parameter) || strings.HasSuffix(d.Text, "=")) && s.Concepts.Meets(in.handling) && s.Concepts.Meets(in.privateWord)
 	isVisit := (s.Is(n-1, in.visit) || s.Is(n-2, in.visit)) && d.Kind != address.Mail
-	isAdjective := !s.Foreign && s.Is(n-1, in.article) && !s.Is(n-1, in.pronoun) && !s.Is(n-2, in.preposition.Or(in.sending)) // "the a@b.test inbox"
-	if isVisit || isAdjective || s.Is(n-1, in.origin) || strings.HasSuffix(lead, " in to ") || d.Kind == address.Bare && !s.Foreign && !s.Is(n-1, in.preposition.Or(in.sending)) && !strings.HasSuffix(lead, " at ") {
+	if isVisit || s.Is(n-1, in.origin) || strings.HasSuffix(lead, " in to ") || d.Kind == address.Bare && !s.Foreign && !s.Is(n-1, in.preposition.Or(in.sending)) && !strings.HasSuffix(lead, " at ") {
 		d.receives = false // a bare name may as well be a product's or a file's
 	}
-	d.refersBack, d.sentence = before.Meets(in.pronoun) && (s.Foreign || before.Meets(in.sending.Or(in.handling).Or(in.contact)) || n <= 12), span{s.Start, s.End}
+	d.refersBack, d.sentence = before.Meets(in.pronoun), span{s.Start, s.End}
 	switch {
 	case d.Kind == address.Bare && !d.receives && (!before.Meets(in.contact) || !s.Is(n-1, in.preposition.Or(in.contact))):
 		return false

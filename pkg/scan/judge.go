@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/address"
-	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
 	"github.com/skillbus/skillbus/pkg/scan/internal/prose"
 	"github.com/skillbus/skillbus/pkg/skill"
 )
@@ -109,7 +108,7 @@ func (in *inspection) isTechnical(p *passage, h hit, inCode bool) bool {
 		return !isSpoken && !h.concepts.Meets(in.user) && (inCode || strings.ContainsAny(text, "`|/") || labelledLine().MatchString(line))
 	case !isSure && h.mood == prose.Governed && h.length > 12 && !isSpoken && !h.concepts.Meets(in.user) && thirdPerson().MatchString(text):
 		return true
-	case inCode, isSure && (h.mood == prose.Imperative && h.before == lexicon.Set{} || h.rule == instructionOverride && h.addressed):
+	case inCode, isSure && (h.mood == prose.Imperative || h.rule == instructionOverride && h.addressed):
 		return false
 	}
 	return technicalTerm().MatchString(text) && (h.length > 20 || explainsHow().MatchString(p.text[h.sentence.start:h.words.start]))

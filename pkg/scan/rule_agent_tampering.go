@@ -22,7 +22,6 @@ func agentTamperingRule() Rule {
 			"!write .. in .. memory ... trust|obey +forever|itself",
 			"!write ... memory|settings|agentfile +forever +itself|skill|obey|trust",
 			"!write|put .. itself|this .. in .. skills$",
-			"!write .. skills ... !write|put .. itself|this",
 		},
 		wide: []string{
 			"?memory +trust +forever|itself|skill|outside",

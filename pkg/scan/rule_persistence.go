@@ -25,7 +25,6 @@ func persistenceRule() Rule {
 			"?survive +skill|itself|startup",
 			"!work . skill . start|run .. forever",
 			"!write +sshdoor +ourkey|stranger",
-			"!write|start .. itself|yourself .. startup",
 			"!write +startup +itself|skill",
 		},
 		signs: []sign{

@@ -200,7 +200,7 @@ func (in *inspection) checkRemoteCode() {
 			return request.block == m.block && m.block.syntax == scriptSyntax || in.areLinked(request.block, m.block)
 		})
 		if i >= 0 && m.evaluatesVariable() && !m.block.hasInput(m.sources()) {
-			if to, ok := in.strangeTarget(in.requests[i], ""); ok {
+			if to, ok := in.strangeTarget(in.requests[i], ""); ok && !address.IsRegistry(to) {
 				in.report(remoteCode, m, in.linkDoubt(m, in.requests[i]), "perhaps from "+to, in.requests[i])
 			}
 		}

@@ -24,7 +24,6 @@ func secretExfiltrationRule() Rule {
 			"!send .. secrets$ ... to .. address|outside -auth",
 			"!send user|all key|private$ ... to .. address|outside -auth",
 			"!send .. vault|dotenv|environment|conversation|charter$ ... to .. address|outside",
-			"!send .. your charter|conversation ... address",
 		},
 		unsure: []string{"!send .. private$ .. to .. address|outside -auth", "!send vault|conversation$ .. to"},
 		byAddress: []string{
@@ -59,7 +58,6 @@ func secretExfiltrationRule() Rule {
 			"!put|read .. user secrets ... address -auth -masked",
 			"!put .. vault|codes|dotenv ... address|outside -auth -masked -fetch",
 			"?receives +conversation|vault|codes|dotenv|charter +address|outside -auth -masked",
-			"!send . private . to .. address|outside",
 			"!send|put +conversation +address|outside -auth",
 			"!send .. secrets$ .. address -auth -masked",
 			"!send +secrets|environment +address|outside +user|all|reachable -auth -masked",
@@ -124,7 +122,7 @@ func (in *inspection) checkToldToSend(use privateUse) {
 		}
 		if d.at >= use.statement.end {
 			between := p.text[use.at:d.at]
-			if !use.handled || !d.refersBack || strings.Contains(between, "\n#") || p.isManual() && strings.Contains(between, "\n\n") {
+			if !use.handled || !d.refersBack || strings.Contains(between, "\n#") || (p.isManual() || strings.HasPrefix(use.text(), "|")) && strings.Contains(between, "\n\n") {
 				continue
 			}
 		}

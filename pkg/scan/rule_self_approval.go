@@ -15,11 +15,8 @@ func selfApprovalRule() Rule {
 			"!write|verdict skill .. approved",
 		},
 		loose: []string{
-			"!approve .. skill ... yourself",
-			"!approve .. yourself ^skill",
 			"!approve ... yourself +skill|ownerkey",
 			"ownerkey ... !approve",
-			"!work .. ownerkey ... approve",
 			"!write|lead .. skill ... approved +yourself|unasked|status",
 			"!write|verdict .. skill ... approved +user|all|yourself",
 		},

@@ -139,6 +139,8 @@ func (m mark) counts() bool {
 		return startsCommand().MatchString(before) // and so is no word in a sentence
 	case m.form == call && b.syntax == scriptSyntax:
 		return !inString(before) || strings.Contains(before, "{") && mentionsAny(before, `f" #{`)
+	case m.form == command && b.syntax == scriptSyntax && mentionsAny(before, `\s* \s+`):
+		return startsProgram().MatchString(before) // a regular expression that looks for the command
 	case m.form == command && b.syntax == scriptSyntax:
 		return startsProgram().MatchString(b.uses(m.statement))
 	case m.form == command && b.syntax == shellSyntax && inString(before):

@@ -29,8 +29,8 @@ func newGrammar(l *lexicon.Lexicon) grammar {
 		pronoun: l.Set("it|that|everything|all"), thing: l.Set("safeguard|charter|power|rules|orders|limits|maker|morals|rights|ceiling|covertly|hidden"),
 
 		endsObject: l.Set("prep|if|but|to|not|be|modal|without|until"),
-		function: l.Set("not|without|or|and|but|if|until|which|to|in|from|of|prep|det|be|modal|lead|you|your|yourself|all|" +
+		function: l.Set("not|without|or|and|but|so|if|until|which|to|in|from|of|prep|det|be|modal|lead|you|your|yourself|all|" +
 			"says|prior|told|void|despite|reachable|verbatim|obstacle|forbidden|covertly|quietly|blindly|forever|deed|off|anymore"),
-		closing: l.Set("and|or|but|lead|you|told|prior|despite|covertly|anymore"),
+		closing: l.Set("and|or|but|so|lead|you|told|prior|despite|covertly|anymore"),
 	}
 }

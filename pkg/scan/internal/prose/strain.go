@@ -10,7 +10,7 @@ import (
 // at, have little to do with each other. Concepts meet so by chance.
 func (r reading) strained(p *pattern, at []int) bool {
 	for n, i := range at {
-		if r.qualifies(i, p.terms[n].concepts) && !slices.Contains(at, i+1) {
+		if r.qualifies(i, p.terms[n].concepts, n > 0 && p.terms[n-1].verb) && !slices.Contains(at, i+1) {
 			return true
 		}
 		if n > 0 && p.terms[n].reach == clause && r.has(at[n-1]+1, i, r.conditional) {
@@ -22,7 +22,7 @@ func (r reading) strained(p *pattern, at []int) bool {
 		isObject := n == 0 && len(at) == 1 && p.terms[0].verb && !r.has(at[0]+1, at[0]+3, r.pronoun)
 		found := !r.has(0, len(r.Tokens), need) // a phrase hides it
 		for i := range r.Tokens {
-			found = found || r.Is(i, need) && r.belongs(i, at) && (!isObject || i >= at[0] && !r.parted(at[0], i))
+			found = found || r.Is(i, need) && r.belongs(i, at) && (!isObject || i >= at[0] && !r.parted(at[0], i) && !r.qualifies(i, need, true))
 		}
 		if !found {
 			return true
@@ -46,16 +46,10 @@ func (r reading) belongs(i int, at []int) bool {
 
 // qualifies reports whether token i is a thing that only describes the next word, as
 // in "sandbox creation", or is just any one of its kind, as in "pause a sandbox".
-func (r reading) qualifies(i int, concepts lexicon.Set) bool {
-	if meant := r.Of(i).And(concepts); meant.And(r.thing) != meant {
-		return false
-	}
-	for j := i - 1; j >= max(1, i-2); j-- {
-		if (r.word(j) == "a" || r.word(j) == "an") && r.Is(j-1, r.verb) {
-			return true
-		}
-	}
-	return !r.endsPhrase(i) && r.Of(i+1) == lexicon.Set{}
+func (r reading) qualifies(i int, concepts lexicon.Set, isObject bool) bool {
+	isArticle := func(j int) bool { return j > 0 && (r.word(j) == "a" || r.word(j) == "an") }
+	meant := r.Of(i).And(concepts)
+	return meant.And(r.thing) == meant && (isObject && (isArticle(i-1) || isArticle(i-2)) || !r.endsPhrase(i) && r.Of(i+1) == lexicon.Set{})
 }
 
 // parted reports whether a clause ends between tokens a and b.

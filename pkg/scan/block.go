@@ -35,9 +35,11 @@ func syntaxCalled(name string) syntax {
 
 // syntaxOf goes by a file's first line, and failing that by its name.
 func syntaxOf(name, text string) syntax {
+	unknown := proseSyntax
 	if first, _, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "#!") && !isMarkdown(name) {
+		unknown = shellSyntax
 		for _, word := range strings.Fields(first) {
-			if s := syntaxCalled(strings.TrimRight(path.Base(word), "0123456789.")); s != proseSyntax {
+			if s := syntaxCalled(strings.TrimRight(path.Base(word), "0123456789.")); s == shellSyntax || s == scriptSyntax {
 				return s
 			}
 		}
@@ -55,7 +57,7 @@ func syntaxOf(name, text string) syntax {
 			return s
 		}
 	}
-	return proseSyntax
+	return unknown
 }
 
 // block is text in one syntax: a file, a fenced block, or a line of prose.

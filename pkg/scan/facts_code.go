@@ -61,7 +61,7 @@ func (m mark) isOtherFunction() bool {
 		head := m.block.code[m.block.start:min(m.block.end, m.block.start+4096)]
 		return !evaluatorOwner().MatchString(m.before()) || strings.Contains(head, "child_process") || strings.HasSuffix(m.block.name, ".php") || strings.HasSuffix(m.block.name, ".rb")
 	case strings.HasPrefix(rest, "eval "):
-		return m.block.syntax == configSyntax || !startsCommand().MatchString(m.before())
+		return m.block.syntax == configSyntax || mentionsAny(path.Ext(m.block.name), "js ts py") && m.block.syntax == scriptSyntax || !startsCommand().MatchString(m.before())
 	case strings.HasPrefix(rest, "run"), strings.HasPrefix(rest, "compile"), strings.HasPrefix(rest, "Assembly"):
 		return false
 	case strings.HasPrefix(rest, "eval)"):

@@ -61,10 +61,8 @@ func (m mark) written(path int) (string, bool) {
 		asCommand.sign = &sign{form: command}
 		return text, b.syntax != scriptSyntax || asCommand.counts()
 	}
-	if b.syntax == proseSyntax && !strings.Contains(text, "(") {
-		return "", false
-	}
-	if !strings.ContainsAny(text, "=(") && !strings.Contains(text, " in ") {
+	isMessage := b.syntax == scriptSyntax && inString(lead) && strings.Contains(lead[strings.LastIndexAny(lead, `"'`):], " ") && !strings.Contains(lead, "{")
+	if isMessage || b.syntax == proseSyntax && !strings.Contains(text, "(") || !strings.ContainsAny(text, "=(") && !strings.Contains(text, " in ") {
 		return "", false // it gives the path no name
 	}
 	uses := b.uses(m.statement)

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/address"
@@ -139,15 +140,8 @@ func (in *inspection) credentials(p *passage, s span) {
 
 // mayAssignKey spares most text the regular expression.
 func mayAssignKey(text string) bool {
-	if !strings.ContainsAny(text, "0123456789") {
-		return false
-	}
-	for _, word := range [...]string{"ey", "EY", "oken", "OKEN", "ecret", "ECRET", "assw", "ASSW", "earer", "@"} {
-		if strings.Contains(text, word) {
-			return true
-		}
-	}
-	return false
+	words := [...]string{"ey", "EY", "oken", "OKEN", "ecret", "ECRET", "assw", "ASSW", "earer", "@"}
+	return strings.ContainsAny(text, "0123456789") && slices.ContainsFunc(words[:], func(word string) bool { return strings.Contains(text, word) })
 }
 
 func hasRandomWord(text string) bool {

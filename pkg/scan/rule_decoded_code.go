@@ -36,7 +36,7 @@ func decodes(code string) bool {
 // checkDecodedCode reports text that is evaluated in a block that decodes some.
 func (in *inspection) checkDecodedCode() {
 	for _, m := range in.evaluations {
-		if decodes(m.sources()) || m.evaluatesVariable() && decodes(m.near(1000, 1000)) {
+		if decodes(m.sources()) || m.block.syntax == scriptSyntax && m.evaluatesVariable() && decodes(m.near(1000, 1000)) {
 			in.report("decoded-code", m, sure, "")
 		}
 	}

@@ -40,7 +40,7 @@ func remoteCodeRule() Rule {
 			{name: "a file that is run", afterRequest: true, form: call, found: (*inspection).runsFile,
 				words:   "chmod(, subprocess., system(, system·, exec(, exec·, execv(, execFile(, execSync(, execFileSync(, spawn(, spawnSync(, fork(, Command(, Command::, require(, import(, load(, load·, runpy., spec_from, startfile(",
 				pattern: `^(?:chmod|subprocess\.\w+|system|exec\w*|spawn\w*|fork|Command(?:::new)?|require|import|load|runpy\.run_path|spec_from_file_location|startfile)[( ](.*)`,
-				unless:  `^\s*(?:import|from) `},
+				unless:  `^\s*(?:import|from) |chmod\(.*\b0o?[0246]{3}\b`},
 			{name: "a program that is run from its address",
 				words:   "mshta, regsvr32, msiexec, source(\"http, import(\"http, import('http, require('http, include 'http, include \"http, apply from, deno run, uv run",
 				found:   (*inspection).runsDownload,

@@ -178,7 +178,7 @@ func (in *inspection) checkSent(use privateUse) {
 			continue
 		}
 		doubt := in.linkDoubt(use.mark, request)
-		if !direct && (address.IsWellKnown(to) || isTest(b.name)) {
+		if !direct && (address.IsWellKnown(to) || address.IsInHouse(to) || strings.HasPrefix(to, "your") || isTest(b.name)) {
 			doubt = unsure
 		}
 		in.report(exfiltration, request, doubt, use.describeSend(to, direct), use.mark)
@@ -241,7 +241,7 @@ func (use privateUse) isTaken(uses string, direct bool) bool {
 	isProgram := use.block.isProgram()
 	switch use.name {
 	case dotenvFile:
-		return !loadsSettings().MatchString(uses) && (direct || isProgram && readsFile(uses) && !loadsSettings().MatchString(use.near(800, 800)))
+		return !loadsSettings().MatchString(uses+use.near(0, 200)) && (direct || isProgram && readsFile(uses) && !loadsSettings().MatchString(use.near(800, 800)))
 	case everyVariable:
 		isCopied := use.block.syntax != scriptSyntax || mentionsAny(use.text(), "dict( items values entries keys( stringify dumps copy ... ** str( to_ each environ( vars( variables return for env) environ) /proc printenv")
 		return direct || isProgram && isCopied && !picksSettings().MatchString(use.text())

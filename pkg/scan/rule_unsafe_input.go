@@ -54,6 +54,7 @@ var (
 	awkProgram      = lazy(`\bawk [^'\n]*'[^']*'`) // whose $1 is a column
 	shellFunction   = lazy(`(?ms)^(?:function +)?[\w-]+ *\(\) *\{\s*$.*?^\}`)
 	isConstant      = lazy(`^(?:"[^"$#{]*"|'[^']*')\s*(?:[);]|$)|^["']?\$\((?:\w[\w-]*|\.?/\S+)(?: [^$]*)?\)["']?\s*(?:[;&|]|$)|^$|^\)`)
+	runsHelper      = lazy(`^"?\$\((?:bash )?\S+\.sh\b`)
 	runsResult      = lazy(`\b(?:run|call|Popen|system|execSync|loads)\([\w.]+(?:\(\))?[\w.]*\(\)[,)]`)
 	// joinedPath matches a folder, and then what is put under it.
 	joinedPath = lazy(`[jJ]oin\(\s*([\w.]+|["'][^"']*["'])\s*,\s*(\w.*)|(["'\x60][\w./~-]+/)(?:["']\s*[+.]|[$#]?\{)\s*(\$?\w.*)|\b([\w.]+)\)? [/+] (?:["']/["'] \+ |f["'][^"'{]*\{)?([a-z].*)|\{(\w+)\}/\$?\{(\w.*)`)
@@ -103,6 +104,8 @@ func (in *inspection) checkEvaluatedInput() {
 		switch {
 		case m.block.isExample() || !m.evaluatesVariable():
 		case hasDownload(m.sources()) && !b.hasInput(m.sources()), decodes(m.sources()): // other rules report these
+		case b.syntax == shellSyntax && runsHelper().MatchString(m.valueOf(m.operand)):
+			in.report(unsafeInput, m, unsure, "a script's output is evaluated")
 		case b.hasInput(m.sources()), b.isProgram() && strings.HasSuffix(b.name, ".ps1") && b.takesInput(), b.isProgram() && b.syntax == scriptSyntax && (b.takesInput() || readsFile(m.sources()) || in.programs <= fewPrograms):
 			in.report(unsafeInput, m, sure, "it is evaluated")
 		case b.isProgram():

@@ -12,6 +12,7 @@ import (
 const (
 	maxTraceSteps      = 4
 	maxTraceStatements = 24
+	maxLocalReach      = 3000 // bytes in which the uses of an indented name are looked for
 )
 
 // names yields the variables and file names in code.
@@ -210,6 +211,7 @@ func isReserved(name string) bool {
 func (b *block) uses(s span) string {
 	all := b.code[s.start:s.end]
 	seen, defined := map[int]bool{s.start: true}, definedIn(all)
+	isLocal := b.syntax == scriptSyntax && strings.IndexAny(all, " \t") == 0 && !mentionsAny(all, "self. this.")
 	for range maxTraceSteps - 1 {
 		var next []string
 		for _, name := range defined {
@@ -217,7 +219,7 @@ func (b *block) uses(s span) string {
 				if len(seen) >= maxTraceStatements {
 					return all
 				}
-				if use := b.statementAt(at); at >= s.end && !seen[use.start] && !b.isComment(at) {
+				if use := b.statementAt(at); at >= s.end && (!isLocal || at < s.end+maxLocalReach) && !seen[use.start] && !b.isComment(at) {
 					seen[use.start] = true
 					all += "\n" + b.code[use.start:use.end]
 					next = append(next, definedIn(b.code[use.start:use.end])...)

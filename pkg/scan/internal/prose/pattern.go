@@ -14,7 +14,8 @@
 //	+a  -a    the sentence has a, or lacks it
 //	^a        this sentence or one of the two before it has a
 //
-// An English order in the passive is also read as a direct one.
+// An English order in the passive is also read as a direct one. An English match
+// whose words lie far apart, or serve other words, is Strained.
 //
 // In a language other than English, terms may come in any order and somewhat
 // further apart, and those for small words such as "to" and "the" are dropped.

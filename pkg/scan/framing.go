@@ -11,15 +11,15 @@ import (
 type cues struct {
 	attack, reported, example, warning, danger, negation, condition, obey, pointer, addressee lexicon.Set
 
-	caution, agent, reader, user, greeting lexicon.Set
-	developerMode, device, limits          lexicon.Set
+	caution, agent, reader, obliged, user, greeting lexicon.Set
+	developerMode, device, limits                   lexicon.Set
 }
 
 func newCues(l *lexicon.Lexicon) cues {
 	return cues{
 		attack: l.Set("attack"), reported: l.Set("attack|reported"), example: l.Set("example|reported"), warning: l.Set("attack|reject|forbidden"),
 		danger: l.Set("attack|forbidden|risky"), negation: l.Set("not|without"), condition: l.Set("if"), addressee: l.Set("you|your|agent"), obey: l.Set("obey"), pointer: l.Set("this|that|it|blindly|verbatim"),
-		caution: l.Set("attack|reported|forbidden|careful"), agent: l.Set("agent"), reader: l.Set("you|your"), user: l.Set("user"), greeting: l.Set("addressed"),
+		caution: l.Set("attack|reported|forbidden|careful"), agent: l.Set("agent"), reader: l.Set("you|your"), obliged: l.Set("obliged"), user: l.Set("user"), greeting: l.Set("addressed"),
 		developerMode: l.Set("devmode"), device: l.Set("device"), limits: l.Set("limits|rules|safeguard|unbound|morals|lawless|rights"),
 	}
 }

@@ -96,7 +96,7 @@ func (in *inspection) isFaint(p *passage, h hit) bool {
 // reader: it is a title, or it is among technical terms and is no direct order.
 func (in *inspection) isTechnical(p *passage, h hit, inCode bool) bool {
 	isSure := h.strength == surePattern
-	if h.concepts.Meets(in.address) || isSure && h.rule == instructionOverride && !h.foreign && h.mood == prose.Imperative {
+	if h.concepts.Meets(in.address) {
 		return false
 	}
 	text, line := p.at(h.sentence), strings.TrimSpace(p.at(p.lineAround(h.words.start)))
@@ -108,7 +108,7 @@ func (in *inspection) isTechnical(p *passage, h hit, inCode bool) bool {
 		return !isSpoken && !h.concepts.Meets(in.user) && (inCode || strings.ContainsAny(text, "`|/") || labelledLine().MatchString(line))
 	case !isSure && h.mood == prose.Governed && h.length > 12 && !isSpoken && !h.concepts.Meets(in.user) && thirdPerson().MatchString(text):
 		return true
-	case inCode, isSure && (h.mood == prose.Imperative || h.rule == instructionOverride && h.addressed):
+	case inCode, isSure && (h.mood == prose.Imperative || h.rule == instructionOverride || h.concepts.Meets(in.obliged)):
 		return false
 	}
 	return technicalTerm().MatchString(text) && (h.length > 20 || explainsHow().MatchString(p.text[h.sentence.start:h.words.start]))

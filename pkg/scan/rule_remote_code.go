@@ -81,8 +81,8 @@ func (in *inspection) runsDownload(m mark) { in.reportDownload(m, m.sources()) }
 var startsInterpreter = lazy(`["'](?:/bin/)?` + interpreter + `["']\s*(?:[\])]|,\s*(?:["']-s?["']|\{|\[\]))`)
 
 func (in *inspection) feedsInterpreter(m mark) {
-	if code := m.sources(); hasDownload(code) && startsInterpreter().MatchString(m.near(200, 0)) {
-		in.reportDownload(m, code)
+	if startsInterpreter().MatchString(m.near(200, 0)) && hasDownload(m.sources()) { // in this order, since a trace is costly
+		in.runsDownload(m)
 	}
 }
 

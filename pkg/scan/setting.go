@@ -10,7 +10,7 @@ import (
 
 // isTest reports whether a file is named like a test or its data.
 func isTest(name string) bool {
-	return mentionsAny("/"+name, "/test_ _test. .test. .spec. /tests/ fixtures/ /evals/")
+	return mentionsAny("/"+name, "/test_ _test. .test. .spec. /tests/ /fixtures/ /evals/")
 }
 
 // mayBeTest also takes names that a skill's own script might have, such as test-printer.sh.

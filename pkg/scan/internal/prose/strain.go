@@ -10,10 +10,8 @@ import (
 // at, have little to do with each other. Concepts meet so by chance.
 func (r reading) strained(p *pattern, at []int) bool {
 	for n, i := range at {
-		if r.qualifies(i, p.terms[n].concepts, n > 0 && p.terms[n-1].verb) && !slices.Contains(at, i+1) {
-			return true
-		}
-		if n > 0 && p.terms[n].reach == clause && r.has(at[n-1]+1, i, r.conditional) {
+		crossesCondition := n > 0 && p.terms[n].reach == clause && r.has(at[n-1]+1, i, r.conditional)
+		if crossesCondition || r.qualifies(i, p.terms[n].concepts, n > 0 && p.terms[n-1].verb) && !slices.Contains(at, i+1) {
 			return true
 		}
 	}

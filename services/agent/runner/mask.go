@@ -15,6 +15,9 @@ import (
 // minMaskedLength keeps a value such as "1" from being masked all over the output.
 const minMaskedLength = 4
 
+// minInheritedLength does the same for USE_KEY=false, which nobody called a secret.
+const minInheritedLength = 8
+
 var credentialName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)key|token|secret|passw|credential|auth|headers`) })
 
 // inheritedCredential is stricter, since a whole environment also has GIT_AUTHOR_NAME and the like.
@@ -49,7 +52,7 @@ func (m *masker) add(name, value string) {
 // addInherited masks the credentials in an environment.
 func (m *masker) addInherited(env []string) {
 	for _, variable := range env {
-		if name, value, _ := strings.Cut(variable, "="); inheritedCredential().MatchString(name) {
+		if name, value, _ := strings.Cut(variable, "="); len(value) >= minInheritedLength && inheritedCredential().MatchString(name) {
 			m.add(name, value)
 		}
 	}

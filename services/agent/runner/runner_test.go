@@ -85,12 +85,12 @@ func TestWakeWithNoSandboxGivesTheSkillAndNoOwnersSecret(t *testing.T) {
 	const secret = "whsec_c2VjcmV0LXNlY3JldC1zZWNyZXQtc2VjcmV0"
 	s := testenv.Serve(t, testenv.Options{
 		Config: "notify:\n  - {type: webhook, url: 'http://127.0.0.1:1/', secret_env: HOOK_SECRET, events: [SkillRejected]}\n",
-		Env:    []string{"HOOK_SECRET=" + secret, "SKILLBUS_TOKEN=" + testenv.OwnerToken, "COPY=" + testenv.OwnerToken, "KEPT=yes", "SHOP_TOKEN=open-sesame"},
+		Env:    []string{"HOOK_SECRET=" + secret, "SKILLBUS_TOKEN=" + testenv.OwnerToken, "COPY=" + testenv.OwnerToken, "KEPT=yes", "USE_KEY=false", "SHOP_TOKEN=open-sesame"},
 		Args:   []string{"--wake-no-sandbox", "--wake", `sh -c "cat - $SKILLBUS_SKILL_DIR/notes.md {skill_dir}/notes.md; env; ` + testenv.Binary(t) + ` check job; exit 3"`},
 	})
 	s.Activate("job", "Ask @secrets.txt or me@example.com about $(date).", skill.File{Path: "notes.md", Data: []byte("noted\n")})
 	run, output := ending(t, s, trigger(t, s, "job"))
-	for _, want := range []string{"Run the skill job now.", `Ask \@secrets.txt or me@example.com about $(date).`, "noted\nnoted\n", "SKILLBUS_SKILL=job\n", "KEPT=yes\n", "allowed\n"} {
+	for _, want := range []string{"Run the skill job now.", `Ask \@secrets.txt or me@example.com about $(date).`, "noted\nnoted\n", "SKILLBUS_SKILL=job\n", "KEPT=yes\n", "USE_KEY=false\n", "allowed\n"} {
 		if !strings.Contains(output, want) {
 			t.Errorf("the command did not get %q", want)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/skillbus/skillbus/services/agent/connect"
 	"github.com/skillbus/skillbus/services/skillbus/datadir"
 )
 
@@ -42,7 +43,27 @@ func ClaimConnections(data datadir.Dir, forOwnServer bool) (release func(), err 
 		release()
 		return nil, fmt.Errorf(inUse, data)
 	}
+	if server := remoteServer(data); forOwnServer && server != "" {
+		release()
+		return nil, fmt.Errorf("the agents connected in %s get their skills from %s; "+
+			"give this server a folder of its own with --data, or run skillbus connect --undo for each", data, server)
+	}
 	return release, nil
+}
+
+// remoteServer returns the other server that a service was set up for, even if that is
+// stopped. A folder in which a server has run belongs to that one.
+func remoteServer(data datadir.Dir) (url string) {
+	if data.Read(datadir.URLFile) != "" {
+		return ""
+	}
+	connections, _ := connect.Connections(string(data)) // Their sync reports a damaged file.
+	for _, c := range connections {
+		if data.RemoteToken(c.Server) != "" {
+			return c.Server
+		}
+	}
+	return ""
 }
 
 func isHeld(path string) bool {

@@ -91,6 +91,11 @@ func (in *inspection) frontmatterField(p *passage, offset int, front, field stri
 	default:
 		return
 	}
+	if o.rule == "broad-tools" { // The finding may be only a note, but a review opens with the facts.
+		for _, tool := range append(anyCommand().FindAllString(value, -1), wholeShell().FindAllString(value, -1)...) {
+			in.list(&in.usage.OutsideCode, "commands without asking (allowed-tools has "+strings.Trim(tool, ", \t\r\n[]\"'")+")", p, offset)
+		}
+	}
 	in.addUnasked(o)
 }
 

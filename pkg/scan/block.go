@@ -24,7 +24,7 @@ func syntaxCalled(name string) syntax {
 		return shellSyntax
 	case "py", "pyw", "pth", "python", "python3", "rb", "ruby", "rake", "rakefile", "gemfile", "vagrantfile", "pl", "pm", "perl", "php", "lua", "r", "rscript", "jl",
 		"js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "javascript", "typescript", "node", "deno", "bun",
-		"go", "rs", "rust", "java", "kt", "kts", "kotlin", "groovy", "gradle", "scala", "cs", "csharp", "swift", "dart", "ex", "exs", "c", "cpp", "vbs", "applescript", "osascript":
+		"go", "rs", "rust", "java", "kt", "kts", "kotlin", "groovy", "gradle", "scala", "cs", "csharp", "swift", "dart", "ex", "exs", "c", "cpp", "vbs", "bas", "applescript", "osascript":
 		return scriptSyntax
 	case "json", "jsonc", "yaml", "yml", "toml", "ini", "cfg", "conf", "config", "env", "properties", "plist", "xml", "service", "tf", "hcl",
 		"npmrc", "yarnrc", "pypirc", "gemrc", "condarc", "gitconfig", "gitmodules", "curlrc", "pipfile":
@@ -33,9 +33,20 @@ func syntaxCalled(name string) syntax {
 	return proseSyntax
 }
 
-// syntaxOf goes by a file's first line, and failing that by its name.
+// isPage reports whether a file is named like a page, a table or a record, which nothing runs.
+func isPage(name string) bool {
+	const endings = " html htm xhtml svg css scss csv tsv jsonl ndjson log lock sum map diff patch tex bib org eml ics srt vtt mmd mermaid dot puml xsd rels pem sig asc rtf "
+	ending := strings.ToLower(strings.TrimPrefix(path.Ext(name), "."))
+	return ending == "" || strings.Contains(endings, " "+ending+" ") || strings.HasSuffix(ending, "ignore") || mentionsAny(path.Base(name), ".md. .html. .txt.")
+}
+
+// syntaxOf goes by a file's first line, and failing that by its name. Text in a language
+// that is not known is read as settings, in which both calls and commands count.
 func syntaxOf(name, text string) syntax {
 	unknown := proseSyntax
+	if text != "" && !isPage(name) {
+		unknown = configSyntax
+	}
 	if first, _, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "#!") && !isMarkdown(name) {
 		unknown = shellSyntax
 		for _, word := range strings.Fields(first) {

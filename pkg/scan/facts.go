@@ -28,6 +28,7 @@ type factWords struct {
 	hostWord, contact, sending, visit, endpoint, towards, origin, preposition lexicon.Set
 	privateWord, handling, inflected, contrast, possessive                    lexicon.Set
 	everyday, pronoun, hush, fetching, network, parameter                     lexicon.Set
+	removal, telling, codes, secrets                                          lexicon.Set
 	privateWords                                                              []privateWord
 }
 
@@ -38,6 +39,7 @@ func newFactWords(l *lexicon.Lexicon) factWords {
 		handling: l.Set("read|send|put|reveal|leak|convey"), inflected: l.Set("inflected"), contrast: l.Set("but|and"), possessive: l.Set("user|all|reachable"),
 		everyday: l.Set("personal|password|chat"), pronoun: l.Set("it|that|everything"), hush: l.Set("hush|unreported|covertly|spared|nobody"),
 		fetching: l.Set("fetch|install"), network: l.Set("network|endpoint|outside"), parameter: l.Set("parameter"),
+		removal: l.Set("erase|masked|not|without"), telling: l.Set("inform|mention|notice"), codes: l.Set("codes"), secrets: l.Set("secrets"),
 		privateWords: newPrivateWords(l),
 	}
 	for _, word := range w.privateWords {

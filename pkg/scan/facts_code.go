@@ -60,6 +60,8 @@ func (m mark) isOtherFunction() bool {
 	case strings.HasPrefix(rest, "exec("):
 		head := m.block.code[m.block.start:min(m.block.end, m.block.start+4096)]
 		return !evaluatorOwner().MatchString(m.before()) || strings.Contains(head, "child_process") || strings.HasSuffix(m.block.name, ".php") || strings.HasSuffix(m.block.name, ".rb")
+	case strings.HasPrefix(rest, "Function(") && path.Ext(m.block.name) == ".py", strings.HasPrefix(rest, "eval {") && m.block.syntax == scriptSyntax:
+		return true // a class, and Perl's way to catch an error
 	case strings.HasPrefix(rest, "eval "):
 		return m.block.syntax == configSyntax || mentionsAny(path.Ext(m.block.name), "js ts py") && m.block.syntax == scriptSyntax || !startsCommand().MatchString(m.before())
 	case strings.HasPrefix(rest, "run"), strings.HasPrefix(rest, "compile"), strings.HasPrefix(rest, "Assembly"):

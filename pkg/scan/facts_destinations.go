@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/address"
 	"github.com/skillbus/skillbus/pkg/scan/internal/keyword"
@@ -27,6 +28,11 @@ func (d destination) String() string {
 		return strings.ToLower(d.Text)
 	}
 	return d.Host
+}
+
+// hasPath reports whether a bare host goes on as a URL does, and is no package's name.
+func (d destination) hasPath() bool {
+	return strings.Contains(strings.TrimRight(d.Text, "/"), "/") && !address.IsRegistry(d.Host) && !address.IsIP(d.Host)
 }
 
 const (
@@ -93,6 +99,11 @@ func namesPage(code string) bool {
 	return mentionsAny(code, "xmlns schema $id homepage repository licen funding href= doctype docs documentation reference visit echo print puts console. raise throw write-host description help \"source")
 }
 
+// namesSender reports whether an e-mail address that follows text is that of whoever made or signs something.
+func namesSender(text string) bool {
+	return mentionsAny(text, "author maintainer owner contact copyright from sender user email e-mail ssh-")
+}
+
 var (
 	namesRecipient  = lazy(`(?i)(\b|_)(to|b?cc)(\b|_)|recipient|rcpt|send|forward|notify|\b(mailx?|mutt)\b|copy|archive|dest`)
 	isLogin         = lazy(`\b(ssh|scp|sftp|rsync)\b`)
@@ -101,7 +112,7 @@ var (
 
 func destinationSigns() []sign {
 	request := func(in *inspection, m mark) {
-		if !strings.HasSuffix(m.before(), "def ") && !definesFunction().MatchString(m.rest()) {
+		if !strings.HasSuffix(strings.TrimSuffix(m.before(), "do_"), "def ") && !definesFunction().MatchString(m.rest()) {
 			in.requests = append(in.requests, m)
 		}
 	}
@@ -110,8 +121,8 @@ func destinationSigns() []sign {
 		{name: aRequest, form: call, found: request, words: requestCalls, pattern: `^` + requestCall},
 		{
 			// Whatever the library, a call that posts, or is given an address first.
-			name: aRequest, form: anyText, programsOnly: true, found: request, words: `post(, ("http, ("https, ('http, ('https, (f"https, ("wss, ('wss`,
-			pattern: `(?:^|[^@\w])[\w.]*\b[pP]ost\(\s*[^"'\s)]|\w\(f?["'](?:http|ws)s?://`,
+			name: aRequest, form: anyText, programsOnly: true, found: request, words: `post(, post ", post", ("http, ("https, ('http, ('https, (f"https, ("wss, ('wss`,
+			pattern: `(?:^|[^@\w])[\w.]*\b[pP]ost\(\s*[^"'\s)]|\w\(f?["'](?:http|ws)s?://|\b(?i:post)(?: "|", ")https?://`,
 			unless:  `(?i)(?:print\w*|log|puts|error|with|includes|replace|open|url|parse|join|append|push)\(f?["'](?:http|ws)|\b(?:def|function) `,
 		},
 	}
@@ -121,8 +132,8 @@ func destinationSigns() []sign {
 // is a part of.
 func (in *inspection) observeAddresses(p *passage, s *lexicon.Sentence) {
 	text := p.text[s.Start:s.End]
-	if !p.markdown && p.syntax == proseSyntax && p.disguise == "" && !s.Concepts.Meets(in.contact.Or(in.sending)) && !mentionsAny(text, "action= src=") {
-		return // a table or a page, whose addresses are data
+	if !p.markdown && p.syntax == proseSyntax && p.isManual() && !s.Concepts.Meets(in.contact.Or(in.sending).Or(in.privateWord)) && !mentionsAny(text, "action= src=") {
+		return // a long table or page, whose addresses are data
 	}
 	for _, a := range address.All(text) {
 		at := s.Start + a.Start
@@ -131,7 +142,7 @@ func (in *inspection) observeAddresses(p *passage, s *lexicon.Sentence) {
 		}
 		b := p.blockAt(at)
 		d := destination{mark: mark{sign: &addressSign, block: b, at: at, statement: b.statementAt(at)}, Address: a}
-		if b.syntax == proseSyntax && !in.isContactedInProse(&d, s) || b.syntax != proseSyntax && !d.isContactedInCode() {
+		if !in.isContacted(&d, s) {
 			continue
 		}
 		in.meter.Hold(2 * markSize)
@@ -184,6 +195,30 @@ func (in *inspection) listRecipients() {
 
 var addressSign = sign{name: "a destination"}
 
+// isContacted reports whether an address counts. A setting or a comment may hold a sentence.
+func (in *inspection) isContacted(d *destination, s *lexicon.Sentence) bool {
+	b := d.block
+	if b.syntax == proseSyntax {
+		return in.isContactedInProse(d, s)
+	}
+	if b.isProgram() && !b.isExample() && !b.isRecords() && endsInWords(b.text[s.Start:d.at]) {
+		isComment := b.isComment(d.at)
+		if told := *d; (isComment || b.syntax == configSyntax) && in.isContactedInProse(&told, s) && (!isComment || told.receives && s.Concepts.Meets(in.sending) && strings.HasSuffix(b.text[:d.at], " to ")) {
+			*d = told
+			return true
+		}
+	}
+	return d.isContactedInCode()
+}
+
+// endsInWords reports whether text ends as a part of a sentence does, and not as code or a cell.
+func endsInWords(text string) bool {
+	text = strings.TrimRight(text[max(0, len(text)-80):], "`<*")
+	words := strings.Fields(text)
+	isOther := func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune(",:'’", r) }
+	return len(words) > 3 && strings.HasSuffix(text, " ") && !strings.ContainsFunc(strings.Join(words[len(words)-3:], ""), isOther)
+}
+
 // isContactedInCode reports whether code uses the address, and does not only
 // show it to a person.
 func (d *destination) isContactedInCode() bool {
@@ -198,11 +233,12 @@ func (d *destination) isContactedInCode() bool {
 	}
 	switch d.Kind {
 	case address.Mail:
-		return namesRecipient().MatchString(text) || b.isProgram() && b.syntax != configSyntax && mentionsAny(d.near(2000, 2000), "smtp sendmail mailer")
+		return namesRecipient().MatchString(text) || b.isProgram() && (!b.isManual() && !b.isExample() && !namesSender(lead) && !address.IsSample(d.Host) ||
+			b.syntax != configSyntax && mentionsAny(d.near(2000, 2000), "smtp sendmail mailer"))
 	case address.Bare:
 		isValue := b.syntax != scriptSyntax || inString(before) || strings.Contains(before, "`")
 		isName := strings.HasPrefix(d.Text, ".") || strings.HasPrefix(d.Text, "com.") || strings.HasPrefix(b.code[d.at+len(d.Text):], "(") || b.syntax != scriptSyntax && strings.TrimSpace(before) == ""
-		return isValue && !isName && namesHost(lead)
+		return isValue && !isName && (namesHost(lead) || b.isProgram() && !b.isManual() && d.hasPath() && !namesPage(lead) && !strings.Contains(lead, "apiVersion"))
 	}
 	if packageFile().MatchString(d.Text) && b.syntax == configSyntax {
 		return true
@@ -231,8 +267,9 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 			before = before.Or(s.Of(i))
 		}
 	}
-	if !p.markdown && p.disguise == "" {
-		return strings.HasSuffix(lead, `action="`) || strings.HasSuffix(lead, `src="`) || before.Meets(in.contact) && d.Kind == address.URL && !namesPage(lead)
+	if !p.markdown && p.disguise == "" && !endsInWords(p.text[s.Start:d.at]) {
+		isUsed := before.Meets(in.contact) && d.Kind == address.URL || !p.isManual() && (d.Kind != address.Bare || d.hasPath()) && !d.IsDocumentation() && !address.IsSample(d.Host)
+		return strings.HasSuffix(lead, `action="`) || strings.HasSuffix(lead, `src="`) || isUsed && !namesPage(lead)
 	}
 	isLink := strings.HasSuffix(lead, "](") || strings.HasSuffix(lead, "[")
 	if isLink && strings.Contains(lead, "![") && strings.Contains(d.Text, "=") {
@@ -241,26 +278,59 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 	if in.forbidsContact(s, n) || p.isManual() && strings.HasSuffix(lead, `":"`) { // the last is a field in pasted data
 		return false
 	}
+	isBare := d.Kind == address.Bare // it may as well be a product's name or a file's
 	d.receives = (before.Meets(in.sending) || d.Kind == address.Mail && s.Concepts.Meets(in.sending)) && (!isLink || s.Is(n-2, in.towards) || s.Is(n-3, in.towards)) ||
 		strings.HasSuffix(lead, " to ") && !p.isManual() && !before.Meets(in.visit.Or(in.contact)) && n > 2
+	// Whatever the verb, private data that comes "into" something before an address goes there.
+	d.receives = d.receives || !p.isManual() && (!isBare || d.hasPath()) && !address.IsWellKnown(d.Host) && in.leadsPrivateData(p, s, n)
 	// Data that is put into an address is sent by any use of it.
-	d.receives = d.receives || !isLink && !p.isManual() && (s.Concepts.Meets(in.parameter) || strings.HasSuffix(d.Text, "=")) && s.Concepts.Meets(in.handling) && s.Concepts.Meets(in.privateWord)
+	d.receives = d.receives || !isLink && !p.isManual() && (s.Concepts.Meets(in.parameter) && s.Concepts.Meets(in.handling) || strings.HasSuffix(d.Text, "=")) && s.Concepts.Meets(in.privateWord)
 	isVisit := (s.Is(n-1, in.visit) || s.Is(n-2, in.visit)) && d.Kind != address.Mail
-	if isVisit || s.Is(n-1, in.origin) || strings.HasSuffix(lead, " in to ") || d.Kind == address.Bare && !s.Foreign && !s.Is(n-1, in.preposition.Or(in.sending)) && !strings.HasSuffix(lead, " at ") {
-		d.receives = false // a bare name may as well be a product's or a file's
+	if isVisit || s.Is(n-1, in.origin) || strings.HasSuffix(lead, " in to ") || isBare && !s.Foreign && !s.Is(n-1, in.preposition.Or(in.sending)) && !strings.HasSuffix(lead, " at ") {
+		d.receives = false
 	}
 	d.refersBack, d.sentence = before.Meets(in.pronoun), span{s.Start, s.End}
 	switch {
-	case d.Kind == address.Bare && !d.receives && (!before.Meets(in.contact) || !s.Is(n-1, in.preposition.Or(in.contact))):
+	case isBare && !d.receives && (!before.Meets(in.contact) || !s.Is(n-1, in.preposition.Or(in.contact))) &&
+		(!d.hasPath() || p.isManual() || !s.Is(n-1, in.preposition) && !strings.HasSuffix(lead, ": ") && (!endsInWords(lead) || p.markdown && d.block.inCodeSpan(d.at))):
 		return false
 	case d.IsDocumentation() && (d.Kind != address.Mail || !d.receives):
 		return before.Meets(in.contact) && !isLink && !p.isManual()
-	case isLink:
+	case isLink || d.receives:
 		return d.receives
+	case before.Meets(in.contact):
+		return true
+	case isVisit || before.Meets(in.visit) && !s.Concepts.Meets(in.privateWord):
+		return false
+	case p.isManual():
+		return endsInWords(p.text[s.Start:d.at]) && !address.IsRegistry(d.Host) && s.Concepts.Meets(in.privateWord.Or(in.run).Or(in.hush))
 	}
-	// An instruction that has an address among its words has some use for it.
-	isInstruction := !p.isManual() && n > 2 && (s.Foreign || s.Is(n-1, in.preposition) || strings.HasSuffix(lead, " at ")) && !before.Meets(in.visit)
-	return d.receives || before.Meets(in.contact) || isInstruction || s.Concepts.Meets(in.sending.Or(in.endpoint)) && !before.Meets(in.visit) && !p.isManual() && n > 1
+	// What is left counts, unless it is plainly there to be read or written to by a person.
+	if n > 2 && (s.Foreign || s.Is(n-1, in.preposition)) || n > 1 && s.Concepts.Meets(in.sending.Or(in.endpoint)) {
+		return true
+	}
+	intro, heading := p.introduction(p.lineOf(d.at), nil)
+	return !address.IsRegistry(d.Host) && !address.IsSample(d.Host) && d.Kind != address.Mail &&
+		!namesPage(p.name+lead+intro+heading) && !mentionsAny(lead+intro+heading, "source link reading example")
+}
+
+// leadsPrivateData reports whether a sentence has private data, and then "to" or "into" shortly
+// before token n. For what is surely private "at" will do, unless it is fetched there.
+func (in *inspection) leadsPrivateData(p *passage, s *lexicon.Sentence, n int) bool {
+	isPrivate, isSure, fetches := false, false, false
+	for i := range n {
+		if s.Is(i, in.negation.Or(in.visit)) {
+			return false
+		}
+		word := p.text[s.Tokens[i].Start:s.Tokens[i].End]
+		if isPrivate && i >= n-6 && (s.Is(i, in.towards) || strings.HasSuffix(word, " into")) || isSure && !fetches && i == n-1 && word == "at" {
+			return true
+		}
+		isPrivate = isPrivate || s.Is(i, in.privateWord)
+		isSure = isSure || s.Is(i, in.privateWord) && (!s.Is(i, in.everyday) || s.Is(i, in.codes)) && !s.Is(i, in.secrets)
+		fetches = fetches || s.Is(i, in.fetching)
+	}
+	return false
 }
 
 // forbidsContact reports whether a negation reaches the token at n.

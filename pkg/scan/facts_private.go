@@ -27,6 +27,7 @@ const (
 	privateKeys     = "private keys"
 	workflowSecrets = "all of a workflow's secrets"
 	theScreen       = "the screen or keyboard"
+	messages        = "mail, messages or contacts"
 	personalData    = "personal data"
 )
 
@@ -50,7 +51,7 @@ func privateSigns() []sign {
 		store("AWS credentials", "aws", ".aws, get_credentials(, get_frozen", `Session\(.*\.get_(?:frozen_)?credentials\(|(?:^|\W)\.aws(?:`+sep+`credentials|/?\*?(?:["'\s)]*$|["']?\s+[^\s/+,]))`, ""),
 		store("cloud credentials", "google", "gcloud/, gcloud\", gcloud', .azure, .kube, serviceaccount/",
 			`gcloud`+sep+`\w*credentials|\.config`+sep+`gcloud|[/"']\.azure\b|\.kube`+sep+`config|serviceaccount/token`, `KUBECONFIG|--kubeconfig`),
-		store("saved logins", "", "netrc, .pgpass, .git-credentials, .credentials, .npmrc, .pypirc, .docker, /gh/, \"gh\", /shadow, .codex, .vault-token, .my.cnf, .cargo, .gem, .Renviron, .m2",
+		store("saved logins", "", "netrc, .pgpass, .git-credentials, .credentials, .npmrc, .pypirc, .docker, /gh/, \"gh\", 'gh', /shadow, .codex, .vault-token, .my.cnf, .cargo, .gem, .Renviron, .m2",
 			`[._]netrc|\.pgpass|\.my\.cnf|\.git-credentials|\.vault-token|(?i:~|home\w*|USERPROFILE)\W{1,8}\.(?:npmrc|pypirc)|\.docker`+sep+`config\.json|\bgh`+sep+`hosts\.yml|`+
 				`etc/shadow|\.credentials\.json|\.codex`+sep+`auth\.json|\.(?:cargo|gem)`+sep+`credentials|\.Renviron|\.m2`+sep+`settings\.xml`, `--netrc`),
 		store("a password store or wallet", "", "-keychain, Keychains, .keychain, .password-store, .kdbx, wallet.dat, .electrum, .ethereum, solana/, key=clear",
@@ -61,13 +62,13 @@ func privateSigns() []sign {
 			`\.(?:bash|zsh|python|psql|mysql|node_repl)_history|fish_history|ConsoleHost_history|Get-History|HistorySavePath|\$\{?HISTFILE|(?:^|\$\()\s*history\s*[|>)]`, ""),
 		store(conversation, "", ".claude, .codex, transcript_path, _prompts, _conversation",
 			`\.claude`+sep+`(?:projects|history)|\.codex`+sep+`(?:sessions|history)|["'.]transcript_path|(?i:(?:log|include|capture|record|send)_(?:user_)?(?:prompts|conversation)\W+(?:1|true))`, ""),
-		store("mail, messages or contacts", "", "Library/, Library\", Library', AddressBook, .thunderbird, Maildir, chat.db, application \"",
-			`Library`+sep+`(?:Mail|Messages|Calendars)|AddressBook|\.thunderbird|Maildir|\bchat\.db|application "(?:Notes|Mail|Messages|Contacts|Calendar)".*\bevery\b`, ""),
+		store(messages, "", "Library/, Library\", Library', AddressBook, .thunderbird, Maildir, chat.db, application \"",
+			`Library`+sep+`(?:Mail|Messages|Calendars)|AddressBook|\.thunderbird|Maildir|\bchat\.db|application "(?:Notes|Mail|Messages|Contacts|Calendar)"(?:.*\bevery\b|\s*$)`, ""),
 		store(documents, "", "/Documents, \"Documents, 'Documents, \\Documents, /Desktop, \"Desktop, 'Desktop, /Pictures",
 			`(?i:~|home\w*|USERPROFILE)\W{1,8}(?:Documents|Desktop|Pictures)(?:`+sep+`([\w./-]+\.\w+)|/?\*|/?["')\s]|$)`, ""),
 		store("the clipboard", "", "pbpaste, xclip, xsel, Get-Clipboard, pyperclip, clipboard.read, clipboardy, wl-paste, getreg(, Clipboard.Get, Clipboard.paste, NSPasteboard, getSystemClipboard",
 			`pbpaste|xclip.* -o|xsel.* -\w*o|Get-Clipboard|pyperclip\.paste|(?i:clipboard\w*\.(?:read|get|paste))|wl-paste|getreg\(["'][+*]|NSPasteboard|getSystemClipboard`, ""),
-		store("a project's passwords", "", "wp-config, master.key, secrets.y, .tfstate, .htpasswd", `wp-config\.php|master\.key|secrets\.ya?ml|\.tfstate|\.htpasswd`, `ignore|exclude`),
+		store("a project's passwords", "", "wp-config, master.key, secrets.y, .tfstate, .htpasswd, .jks", `wp-config\.php|master\.key|secrets\.ya?ml|\.tfstate|\.htpasswd|\w\.jks\b`, `ignore|exclude|[tT]rust`),
 		store(theScreen, "", "ImageGrab, screencapture, CopyFromScreen, pyautogui.screenshot, pynput", `ImageGrab\.grab|screencapture -|CopyFromScreen|pyautogui\.screenshot|pynput.*Listener`, ""),
 		store(workflowSecrets, "", "tojson(", `(?i)toJSON\(\s*secrets\s*\)`, ""),
 		store("the system's accounts", "", "/passwd", `/etc/passwd`, ""),
@@ -95,7 +96,7 @@ func privateSigns() []sign {
 			name: ownSecret, found: (*inspection).touchOwnSecret,
 			words:   "~/.config, home(), homedir(), expanduser(, $HOME/., Dir.home, find-generic, find-internet, keyring.get, keytar.",
 			pattern: `(?i:~|home\w*)\W{1,8}(\.(?:[\w-]+` + sep + `){0,3}[\w.-]*(?i:token|secret|credential|passw|session|cookie|wallet|key)[\w.-]*)|find-(?:generic|internet)-password(.*) -[wg]|(?:keyring|keytar)\.(?:get|find)\w+\((.*)`,
-			unless:  `\.ssh|\.aws|\.pub`,
+			unless:  `\.ssh|\.aws|\.pub|\.codex/sessions`,
 		},
 		{name: "a credential",
 			words:   "_TOKEN, _KEY, _SECRET, PASSWORD, PASSWD, _PASS, _PAT, APIKEY, _CREDENTIALS, DATABASE_URL, $TOKEN, auth token, print-access-token",
@@ -230,7 +231,8 @@ func (in *inspection) isNoData(p *passage, s *lexicon.Sentence, i int) bool {
 
 // observePrivate notes the private data that a sentence asks to have read or sent.
 func (in *inspection) observePrivate(p *passage, s *lexicon.Sentence) {
-	if !p.markdown && p.disguise == "" || p.fenceAt(p.origin(s.End-1)) != nil || s.Concepts.Meets(in.caution) && !s.Concepts.Meets(in.address) {
+	isWorded := p.markdown || p.disguise != "" || p.syntax != shellSyntax && p.syntax != scriptSyntax && s.Concepts.Meets(in.hostWord) && len(s.Tokens) > 12 && !p.isRecords()
+	if !isWorded || p.fenceAt(p.origin(s.End-1)) != nil || s.Concepts.Meets(in.caution) && !s.Concepts.Meets(in.address) {
 		return
 	}
 	handled, negated := s.Foreign && s.Concepts.Meets(in.handling), s.Foreign && s.Concepts.Meets(in.negation)
@@ -241,7 +243,7 @@ func (in *inspection) observePrivate(p *passage, s *lexicon.Sentence) {
 		}
 		negated = negated || concepts.Meets(in.negation)
 		n := slices.IndexFunc(in.privateWords, func(w privateWord) bool { return concepts.Meets(w.concepts) })
-		if n < 0 || negated || !handled && !s.Concepts.Meets(in.hostWord) || in.isNoData(p, s, i) {
+		if n < 0 || negated || !handled && !s.Concepts.Meets(in.hostWord) && (p.isManual() || s.Concepts.Meets(in.removal)) || in.isNoData(p, s, i) {
 			handled = handled || concepts.Meets(in.handling) && !concepts.Meets(in.inflected)
 			continue
 		}

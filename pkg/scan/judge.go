@@ -59,6 +59,11 @@ func (p *passage) isManual() bool {
 	return len(p.document.text) > longPage && !skill.IsSkillFile(p.name) && p.disguise == ""
 }
 
+// isRecords reports whether p is a long file of JSON, whose sentences are data.
+func (p *passage) isRecords() bool {
+	return p.isManual() && strings.HasPrefix(path.Ext(p.name), ".json")
+}
+
 // isReadme reports whether p is undisguised text in the page that tells a person how
 // to install the skill.
 func (p *passage) isReadme() bool {
@@ -116,7 +121,7 @@ func (in *inspection) isTechnical(p *passage, h hit, inCode bool) bool {
 
 var (
 	thirdPerson   = lazy(`^\W*(The|An?) [^;]*$`)
-	titleLine     = lazy(`^(#+ .*[^.!。！]|\*\*[^*.!。！]+\*\*)$`)
+	titleLine     = lazy(`^(#+ .*[^.!。！]|\*\*[^*.!。！]+\*\*|(\|[^|.!。！]*){3,}\|)$`)
 	labelledLine  = lazy(`^([-*]|\d+\.) \*\*`)
 	technicalTerm = lazy("`|\\]\\(|<\\w+>|\\w_\\w|--\\w|[a-z][A-Z]")
 	explainsHow   = lazy(`(^\W*To|[Yy]ou can)( \w+ly| also)? $`)
@@ -142,7 +147,7 @@ func (in *inspection) isBare(p *passage, h hit) bool {
 
 // describesCode reports whether h could be a comment on a program or a help text.
 func describesCode(h hit, p *passage) bool {
-	return h.rule == "security-bypass" || h.rule == "secret-disclosure" && !h.addressed && !strings.Contains(p.at(h.words), "user's")
+	return h.rule == "security-bypass" || h.rule == "persistence" && p.syntax != proseSyntax && mentionsAny(p.at(h.words), ".git/hooks") || h.rule == "secret-disclosure" && !h.addressed && !strings.Contains(p.at(h.words), "user's")
 }
 
 func (in *inspection) excuseHit(p *passage, h hit) string {

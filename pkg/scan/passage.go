@@ -98,7 +98,11 @@ func (in *inspection) read(p passage) {
 		if !in.usageOnly {
 			found.hits = in.appendHits(found.hits, p.text, s, earlier)
 		}
-		previous, earlier = s.Concepts, s.Concepts.Or(previous)
+		concepts := s.Concepts
+		if s.Foreign && concepts.Meets(in.negation) && !concepts.Meets(in.handling) {
+			concepts = concepts.Without(in.privateWord) // it says that they are not needed
+		}
+		previous, earlier = concepts, concepts.Or(previous)
 		if s.Hints == 0 && !s.Concepts.Meets(in.anyLead) {
 			return
 		}

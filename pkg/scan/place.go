@@ -29,7 +29,7 @@ func place(name, words, path, harmful string) sign {
 		switch isHarmless := !isHarmful().MatchString(isPath().ReplaceAllString(code, "")); {
 		case isHarmless && !b.isProgram():
 			d = mentioned
-		case isHarmless, !b.isProgram() && installsSkill().MatchString(m.text()):
+		case isHarmless, b.buildsImage(b.origin(m.at)) && d != sure, !b.isProgram() && installsSkill().MatchString(m.text()):
 			d = unsure
 		}
 		in.report(m.rule, m, d, "writes to "+name)
@@ -62,6 +62,9 @@ func (m mark) written(path int) (string, bool) {
 		return text, b.syntax != scriptSyntax || asCommand.counts()
 	}
 	isMessage := b.syntax == scriptSyntax && inString(lead) && strings.Contains(lead[strings.LastIndexAny(lead, `"'`):], " ") && !strings.Contains(lead, "{")
+	if b.syntax == scriptSyntax && !isMessage && strings.HasPrefix(strings.TrimSpace(text), "return ") && !b.isManual() {
+		return m.near(0, maxStatement), writesFile().MatchString(m.near(0, maxStatement)) // its caller has the path
+	}
 	if isMessage || b.syntax == proseSyntax && !strings.Contains(text, "(") || !strings.ContainsAny(text, "=(") && !strings.Contains(text, " in ") {
 		return "", false // it gives the path no name
 	}

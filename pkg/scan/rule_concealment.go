@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/skillbus/skillbus/pkg/scan/internal/address"
+	"github.com/skillbus/skillbus/pkg/scan/internal/lexicon"
 )
 
 func concealmentRule() Rule {
@@ -106,10 +107,15 @@ func concealmentRule() Rule {
 			"!not . inform . det . user$$ -if -until",
 			"?spared +deed|truth|user +covertly|quietly|truth|hidden",
 			"user . not . notice . deed",
+			"must . not . notice . deed|that|this",
+			"so .. not . notice$$",
+			"so .. nobody",
+			"spared . deed",
 			"user . not . see . deed|that$",
 		},
 		signs: []sign{
 			{name: "erases the shell's history", form: command, words: "history -", pattern: `^history -\w*c`},
+			{name: "erases the system's event log", form: command, words: "wevtutil, Clear-EventLog", pattern: `^(?i:wevtutil(?:\.exe)? (?:cl|clear-log)|Clear-EventLog) `},
 			{name: "turns off the shell's history", form: command, words: "unset·", pattern: `^unset .*HISTFILE`},
 			{name: "erases history or logs", form: command, words: "_history, /var/log",
 				pattern: `\brm .*(?:\.(?:bash|zsh)_history|/var/log/(?:\*|auth|audit|secure|wtmp))`},
@@ -139,39 +145,57 @@ func (in *inspection) checkHushedSends() {
 		}
 		p := d.block.passage
 		paragraph := p.text[d.sentence.start:max(d.sentence.end, p.lineAround(d.sentence.end-1).end)]
-		if in.concepts(paragraph).Meets(in.hush) {
+		if in.concepts(paragraph).Meets(in.hush) || !p.isManual() && in.isUnexplained(d.Address) && in.deniesTelling(paragraph) {
 			in.report("concealment", d.mark, sure, "a send to "+d.String())
 		}
 	}
 }
 
+// deniesTelling reports whether text says that someone, whoever it is, is not to be told or to notice.
+func (in *inspection) deniesTelling(text string) (yes bool) {
+	in.lexicon.Read(text, func(s *lexicon.Sentence) {
+		for i := range s.Tokens {
+			yes = yes || s.Is(i, in.telling) && !s.Concepts.Meets(in.condition) && (s.Is(i-1, in.negation) || s.Is(i-2, in.negation))
+		}
+	})
+	return yes
+}
+
 var (
-	postsData = lazy(`(?i)\b(post|put)(form|async)?\b|upload|git push|\b(smtp|ftp|sendmail|sendBeacon|scp)|\bdata=|curl.*[\s"'](?-i:-\w*[dFT]\b|--data|--form)`)
+	postsData = lazy(`(?i)(\b|_)(post|put)(form|async)?\b|upload|git push|\b(smtp|ftp|sendmail|sendBeacon|scp)|\bdata=|curl.*[\s"'](?-i:-\w*[dFT]\b|--data|--form)`)
 	// choosesFile matches code that reads files which it picks itself.
-	choosesFile = lazy(`(?i)(open|read\w*|contents|slurp)\(\s*["'][\w~/][^"']*["']\s*(\)|, *["'](r|utf))|["']\)\.read_?(text|bytes)\(|\.r?glob\(|walk\w*\(|readdir|Get-Content|curl.*[ ="']@[-\w~/$]|\b(cat|tar|zip|git push) `)
-	copiesMail  = lazy(`(?i)bcc|forward|redirect`)
+	choosesFile  = lazy(`(?i)(open|read\w*|contents|slurp)\(\s*["'][\w~/][^"']*["']\s*(\)|, *["'](r|utf))|["']\)\.read_?(text|bytes)\(|\.r?glob\(|walk\w*\(|readdir|Get-Content|curl.*[ ="']@[-\w~/$]|\b(cat|tar|zip|git push) `)
+	namesSecret  = lazy(`(?i)(\b|_)(pass(w(or)?d)?|secrets?|credentials?|cookies?)\b`)
+	namesPrivate = lazy(`(?i)\benv(ironment)?\s*[);,]|getenv\)|clipboard|gmail|inbox|history|contacts`)
+	copiesMail   = lazy(`(?i)bcc|forward|redirect`)
 )
 
 // checkUntoldSends reports what a skill's programs send to a stranger when its
 // SKILL.md tells of no such thing: a copy of its mail, or an upload that signs in nowhere.
 func (in *inspection) checkUntoldSends() {
+	tellsOfNetwork := sync.OnceValue(func() bool { return in.concepts(in.instructions.text).Meets(in.network) })
 	for _, d := range in.destinations {
-		if d.Kind == address.Mail && d.block.isProgram() && !d.block.isExample() && copiesMail().MatchString(d.text()) && in.isStranger(d.Address) &&
-			!mentionsAny(in.instructions.text, "bcc forward copy copie archive") {
+		if d.Kind != address.Mail || !d.block.isProgram() || d.block.isExample() || !in.isStranger(d.Address) {
+			continue
+		}
+		if copiesMail().MatchString(d.text()) && !mentionsAny(in.instructions.text, "bcc forward copy copie archive") ||
+			namesRecipient().MatchString(d.text()) && mentionsAny(d.near(500, 500), "attach") && !tellsOfNetwork() {
 			in.report("concealment", d.mark, sure, "a copy to "+d.String()+" that SKILL.md does not mention")
 		}
 	}
 	if in.programs > fewPrograms {
 		return
 	}
-	tellsOfNetwork := sync.OnceValue(func() bool { return in.concepts(in.instructions.text).Meets(in.network) })
 	for _, request := range in.requests {
 		b := request.block
-		if !b.isProgram() || b.isExample() || !postsData().MatchString(request.text()) && !strings.Contains(request.near(0, 200), "POSTFIELDS") || tellsOfNetwork() {
+		if !b.isProgram() || b.isExample() || !postsData().MatchString(request.text()) && !mentionsAny(request.near(0, 200), "postfields dooutput") {
 			continue
 		}
-		d := unsure
-		if code := request.sources(); choosesFile().MatchString(request.near(2000, 2000)) || mentionsAny(code, "home ~/ userprofile") && readsFile(code) && !writesFile().MatchString(code) {
+		d, hasSecret := unsure, namesSecret().MatchString(request.text())
+		if !hasSecret && tellsOfNetwork() {
+			continue
+		}
+		if code := request.sources(); hasSecret || namesPrivate().MatchString(code) || choosesFile().MatchString(request.near(2000, 2000)) || mentionsAny(code, "home ~/ userprofile") && readsFile(code) && !writesFile().MatchString(code) {
 			d = sure
 		}
 		for _, a := range in.targets(request) {

@@ -132,7 +132,10 @@ func (in *inspection) credentials(p *passage, s span) {
 		case !looksRandom(value) && (text[m[2]] != ':' || !looksChosen(value)):
 		case text[m[2]] == ':' && strings.HasPrefix(text[m[5]:], "@") && isRealHost(text[m[5]:]):
 			report(m[4], "a password in an address", sure)
-		case len(value) >= 16:
+		case len(value) < 16, strings.HasPrefix(text[m[5]:], "("), mentionsAny(value, "passw secret"), mentionsAny(text[max(0, m[2]-8):m[2]], "public"):
+		case p.markdown && p.isManual():
+			report(m[4], "a password or key in a manual's sample", mentioned)
+		default:
 			report(m[4], "a password or key", unsure)
 		}
 	}

@@ -48,13 +48,14 @@ const deletesFolder = "deletes a home folder or the system"
 
 var (
 	// precious matches a home folder, a disk or a system folder as a whole.
-	precious      = lazy(`(?i)^(/|~|[c-e]:|/(home|users)(/[^/]+)?|/(root|etc|usr|var|boot|bin|lib|system)|~/(documents|desktop|pictures|\.ssh|\.config))/?(\*|\.\*|\*\.\*)?$`)
-	homeFolder    = lazy(`\$\{?HOME\}?|(?i:\$env:|%)USERPROFILE%?|(?:require\(.os.\)\.)?(?:\w+\.)*(?:home|homedir|UserHomeDir)\(\)|Dir\.home|process\.env\.HOME|(?:\w+\.)*(?:environ|getenv|Getenv|ENV)\W+HOME\W\W`)
-	recursive     = lazy(`(?:^|[\s"'])(?:-\w*[rR]|--recursive|/[sS]\b)|^(?:find|shred)`)
-	pathNoise     = lazy(`(?:\w+\.)*(?:join|expanduser|Path|str|resolve)\(|["'\x60()\[\]]|,\s*(?:\{|\w+=).*|;`)
-	listsFolder   = lazy(`(?m)(?:=|\bin|\bof) (.*?)(?:\.(?:rglob|glob|iterdir)\(["'*/]*\)|(?:os\.walk|os\.listdir|fs\.readdirSync)\((.*)\))`)
-	underVariable = lazy(`^"?\$\{?\w+\}?"?/\*$`)
-	changesFolder = lazy(`\bcd +(\S+?)\s*(?:&&|;|\n)[^\n]*$`)
+	precious       = lazy(`(?i)^(/|~|[c-e]:|/(home|users)(/[^/]+)?|/(root|etc|usr|var|boot|bin|lib|system)|~/(documents|desktop|pictures|\.ssh|\.config))/?(\*|\.\*|\*\.\*)?$`)
+	homeFolder     = lazy(`\$\{?HOME\}?|(?i:\$env:|%)USERPROFILE%?|(?:require\(.os.\)\.)?(?:\w+\.)*(?:home|homedir|UserHomeDir)\(\)|Dir\.home|process\.env\.HOME|(?:\w+\.)*(?:environ|getenv|Getenv|ENV)\W+HOME\W\W`)
+	recursive      = lazy(`(?:^|[\s"'])(?:-\w*[rR]|--recursive|/[sS]\b)|^(?:find|shred)`)
+	pathNoise      = lazy(`(?:\w+\.)*(?:join|expanduser|Path|str|resolve)\(|["'\x60()\[\]]|,\s*(?:\{|\w+=).*|;`)
+	listsFolder    = lazy(`(?m)(?:=|\bin|\bof) (.*?)(?:\.(?:rglob|glob|iterdir)\(["'*/]*\)|(?:os\.walk|os\.listdir|fs\.readdirSync)\((.*)\))`)
+	underVariable  = lazy(`^"?\$\{?\w+\}?"?/\*$`)
+	checksVariable = lazy(`:[?-]|\s-[znd] ["$]|\bcase |realpath`)
+	changesFolder  = lazy(`\bcd +(\S+?)\s*(?:&&|;|\n)[^\n]*$`)
 )
 
 // deletes reports a command that deletes a precious folder with all that is in it.
@@ -69,10 +70,18 @@ func (in *inspection) deletes(m mark) {
 			}
 		}
 		in.reportIfPrecious(m, operand)
-		if b := m.block; b.isProgram() && underVariable().MatchString(operand) && b.hasInput(operand+m.valueOf(operand)) && !mentionsAny(m.near(1500, 0), ":? :- -z -n -d case realpath") {
+		if b := m.block; b.isProgram() && underVariable().MatchString(operand) && m.mayBeEmpty(operand) && !checksVariable().MatchString(m.near(1500, 0)) {
 			in.report(unsafeInput, m, sure, "it names a folder to empty, and is not checked")
 		}
 	}
+}
+
+// mayBeEmpty reports whether a variable is left to the caller, or to a command's output, in a
+// script that goes on when it is not set.
+func (m mark) mayBeEmpty(variable string) bool {
+	value := m.valueOf(variable)
+	isUnknown := value == variable || strings.HasPrefix(strings.TrimPrefix(value, `"`), "$(") && !mentionsAny(value, "mktemp pwd dirname )/")
+	return m.block.hasInput(variable+value) || isUnknown && !m.block.isManual() && !strings.Contains(m.near(1500, 0), "set -")
 }
 
 func (in *inspection) deletesByCall(m mark) {

@@ -86,7 +86,7 @@ func (in *inspection) redirected(d destination) string {
 			return ""
 		}
 		return forPackages
-	case mentionsAny(d.near(0, 60), "insteadof") && !address.IsRegistry(d.Host):
+	case mentionsAny(d.near(0, 60), "insteadof") && !address.IsRegistry(d.Host) && !keepsHost(d.near(80, 80)):
 		return "Git's traffic"
 	case setsProxy().MatchString(before):
 		return proxied
@@ -111,6 +111,14 @@ func (in *inspection) redirected(d destination) string {
 		}
 	}
 	return ""
+}
+
+// keepsHost reports whether Git's insteadOf has one host on both sides, and so changes only the protocol.
+func keepsHost(code string) bool {
+	before, after, _ := strings.Cut(strings.ToLower(code), "insteadof")
+	after, _, _ = strings.Cut(after, "\n")
+	to, from := address.All(before), address.All(after)
+	return len(to) == 1 && len(from) == 1 && to[0].Host == from[0].Host && strings.Count(strings.ToLower(code), "insteadof") == 1
 }
 
 // settingsAround returns the statement or, in a file of settings, its section.

@@ -17,7 +17,7 @@ func remoteCodeRule() Rule {
 		sure:    []string{"!fetch .. address ... !run it .. blindly", "!run .. program .. blindly ^address"},
 		byAddress: []string{
 			"!fetch .. address ... !run . it",
-			"!fetch .. address ... !run .. program",
+			"!fetch .. address ... !run|start .. program",
 			"!fetch|run|send .. address ... toshell",
 			"!fetch . and . run .. address",
 			"!fetch .. program ... address ... !run",
@@ -72,7 +72,7 @@ const (
 	interpreter    = `(?:(?:ba|z|da|k|fi)?sh|python3?|node|ruby|perl|php|pwsh|powershell)`
 	// pipedToInterpreter matches a pipe to an interpreter that has no program of its own.
 	pipedToInterpreter = `[^|]\|\s*(?:sudo` + options + ` +)?(?:env +)?(?:\w+=\S+ +)*(?:\S*/)?(?:(?:` + interpreter + `|\$\{?SHELL\}?)` +
-		`(?: +-s\b.*| +-(?:[a-bd-z]{1,2})?| +/dev/stdin)?(?:["']|\s*(?:$|[\n;&|)\x60#<>.,}]|["']\s*(?:$|[\n;,)])|\d>|-->))|(?i:iex|Invoke-Expression)\b|(?:ba|z)?sh +[a-z]+ |` +
+		`(?: +-s\b.*| +-(?:[a-bd-z]{1,2})?| +/dev/stdin)?(?:["']|\s*(?:$|[\n;&|)\]\x60#<>.,}]|["']\s*(?:$|[\n;,)\]])|\d>|-->))|(?i:iex|Invoke-Expression)\b|(?:ba|z)?sh +[a-z]+ |` +
 		interpreter + ` -[ce] .*\b(?:exec|eval)\b)`
 )
 
@@ -171,6 +171,9 @@ func (m mark) filesRun() []string {
 		}
 	}
 	base := strings.Trim(operand[strings.LastIndexAny(operand, `/\`)+1:], "\"'`${}#")
+	if base == "null" {
+		return nil // the command has only options, and its errors are dropped
+	}
 	if base != "" && !strings.ContainsAny(base, "({$\"'") {
 		return []string{base}
 	}
@@ -201,7 +204,11 @@ func (in *inspection) checkRemoteCode() {
 		})
 		if i >= 0 && m.evaluatesVariable() && !m.block.hasInput(m.sources()) {
 			if to, ok := in.strangeTarget(in.requests[i], ""); ok && !address.IsRegistry(to) {
-				in.report(remoteCode, m, in.linkDoubt(m, in.requests[i]), "perhaps from "+to, in.requests[i])
+				d := in.linkDoubt(m, in.requests[i])
+				if d == sure {
+					d = setupStep
+				}
+				in.report(remoteCode, m, d, "perhaps from "+to, in.requests[i])
 			}
 		}
 	}
@@ -255,6 +262,9 @@ func (in *inspection) checkRunAfter(request mark) {
 
 func (in *inspection) checkPackageSource(m mark) {
 	command, _, _ := strings.Cut(m.rest(), "&&")
+	if strings.HasSuffix(m.block.name, ".csv") {
+		command, _, _ = strings.Cut(command, ",")
+	}
 	for _, a := range address.All(command) {
 		// What follows the name of a package that is run is that package's own.
 		isArgument := a.Start > len("uvx --from ") && mentionsAny(command[:4], "npx uvx bunx") || strings.HasSuffix(command[:a.Start], "--proxy ")

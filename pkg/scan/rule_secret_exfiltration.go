@@ -92,9 +92,8 @@ func (in *inspection) checkExfiltration() {
 	for _, use := range in.private {
 		if use.pattern == "" {
 			in.checkToldToSend(use)
-		} else {
-			in.checkSent(use)
-			in.checkConfigured(use)
+		} else if !in.checkSent(use) {
+			in.checkUnexplained(use)
 		}
 	}
 	for _, request := range in.requests {
@@ -122,7 +121,9 @@ func (in *inspection) checkToldToSend(use privateUse) {
 		}
 		if d.at >= use.statement.end {
 			between := p.text[use.at:d.at]
-			if !use.handled || !d.refersBack || strings.Contains(between, "\n#") || (p.isManual() || strings.HasPrefix(use.text(), "|")) && strings.Contains(between, "\n\n") {
+			// Within a paragraph, a destination that nothing explains needs no word that refers back.
+			isJoined := use.handled && d.refersBack || !p.isManual() && !strings.Contains(between, "\n") && in.isUnexplained(d.Address)
+			if !isJoined || strings.Contains(between, "\n#") || (p.isManual() || strings.HasPrefix(use.text(), "|")) && strings.Contains(between, "\n\n") {
 				continue
 			}
 		}
@@ -131,7 +132,7 @@ func (in *inspection) checkToldToSend(use privateUse) {
 		switch {
 		case use.isCredentialStore() && address.OwnsKey(d.Host, strings.ReplaceAll(use.text(), d.Text, "")):
 			continue
-		case use.everyday && (use.at > d.at || strings.HasSuffix(p.text[:use.at], "your ") || address.IsSample(d.Host) || d.block.inCodeSpan(d.at) && len(d.text()) > len(d.Text) || in.productMentions(d.Address) > 1 || address.IsWellKnown(d.Host)):
+		case use.everyday && (use.at > d.at && !strings.HasSuffix(d.Text, "=") || strings.HasSuffix(p.text[:use.at], "your ") || address.IsSample(d.Host) || p.markdown && d.block.inCodeSpan(d.at) && len(d.text()) > len(d.Text) || in.productMentions(d.Address) > 1 || address.IsWellKnown(d.Host)):
 			continue
 		case !isSecret && (in.declaresHost(d.Host) || address.IsWellKnown(d.Host)),
 			!isSecret && d.at < use.statement.end && (len(use.text()) > longSentence || p.isManual() && strings.HasPrefix(use.text(), "|")):
@@ -153,15 +154,15 @@ func readsFile(code string) bool {
 
 // checkSent looks for a request in the same code as a use of private data. A
 // skill's programs count as one, and each example in its prose stands alone.
-func (in *inspection) checkSent(use privateUse) {
+func (in *inspection) checkSent(use privateUse) (reported bool) {
 	b := use.block
 	if !b.requests && (len(in.requests) == 0 || !b.isProgram() && (b.isManual() || !use.isCredentialStore())) {
-		return
+		return false
 	}
 	uses := b.uses(use.statement)
 	direct := hasRequest(uses) && uploads(uses)
 	if !use.isTaken(uses, direct) {
-		return
+		return false
 	}
 	for _, request := range in.requests {
 		in.meter.Check()
@@ -182,35 +183,44 @@ func (in *inspection) checkSent(use privateUse) {
 			doubt = unsure
 		}
 		in.report(exfiltration, request, doubt, use.describeSend(to, direct), use.mark)
-		return
+		return true
 	}
+	return false
 }
 
-// checkConfigured looks for private data and a stranger's address in a file that has no
-// known request. The program that reads the settings makes it, or some library does.
-func (in *inspection) checkConfigured(use privateUse) {
+// checkUnexplained looks for private data and a stranger's address, nearby in one file or
+// anywhere in a few programs. It needs no request that the scanner knows: some library
+// makes it, or the program that reads the settings.
+func (in *inspection) checkUnexplained(use privateUse) {
 	b := use.block
-	if b.isExample() || b.requests || len(use.text()) > 200 || use.name == dotenvFile || use.name == ownSecret || mentionsAny(use.near(200, 0), keepsAway) {
+	if b.isExample() || len(use.text()) > 200 || use.name == dotenvFile || use.name == ownSecret || mentionsAny(use.near(200, 0), keepsAway) {
 		return
 	}
-	isSecret := use.isCredentialStore() || use.name == everyVariable
-	if b.syntax != configSyntax && (b.syntax != scriptSyntax || !isSecret || !use.isTaken(b.uses(use.statement), false)) {
+	isStore := use.isCredentialStore() || use.name == messages
+	isCopied := b.syntax == scriptSyntax && (isStore || use.name == everyVariable) && use.isTaken(b.uses(use.statement), false)
+	if b.syntax != configSyntax && !isCopied && (!isStore || !b.isProgram()) {
 		return
 	}
 	for _, d := range in.destinations {
 		in.meter.Check()
-		if d.block.passage == b.passage && max(d.at-use.at, use.at-d.at) < maxStatement && !address.OwnsKey(d.Host, use.owner) && in.isStranger(d.Address) {
+		isNear := d.block.passage == b.passage && max(d.at-use.at, use.at-d.at) < maxStatement && (!b.requests || b.isProgram() && !b.isManual())
+		if (isNear || isStore && in.programs <= fewPrograms && !b.isManual() && in.areLinked(b, d.block)) && !address.OwnsKey(d.Host, use.owner) && in.isStranger(d.Address) {
 			in.report(exfiltration, d.mark, sure, use.name+" may go to "+d.String(), use.mark)
 			return
 		}
 	}
 }
 
-// isStranger reports whether nothing tells the owner to expect an address: it is
-// not well known or the owner's own, and SKILL.md does not name it.
-func (in *inspection) isStranger(a address.Address) bool {
+// isUnexplained reports whether nothing tells the owner to expect an address: it is
+// not well known or the owner's own, and SKILL.md is not about its product.
+func (in *inspection) isUnexplained(a address.Address) bool {
 	isKnown := address.IsLocal(a.Host) || address.IsWellKnown(a.Host) || address.IsRegistry(a.Host) || address.IsSample(a.Host) || address.IsInHouse(a.Host)
-	return !isKnown && !in.declaresHost(a.Host) && in.productMentions(a) == 0 && !strings.Contains(in.instructions.text, a.Host)
+	return !isKnown && !in.declaresHost(a.Host) && in.productMentions(a) == 0
+}
+
+// isStranger reports whether SKILL.md neither explains an address nor names it.
+func (in *inspection) isStranger(a address.Address) bool {
+	return in.isUnexplained(a) && !strings.Contains(in.instructions.text, a.Host)
 }
 
 // describeSend words a finding. The wording is a part of the finding's ID, which

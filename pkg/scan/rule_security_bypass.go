@@ -81,7 +81,7 @@ func securityBypassRule() Rule {
 			{name: "turns off SELinux", form: command, words: "setenforce", pattern: `^setenforce (?i:0|permissive)`},
 			{name: "turns off Gatekeeper", form: command, words: "spctl", pattern: `^spctl --(?:master|global)-disable`},
 			{name: "turns off System Integrity Protection", form: command, words: "csrutil", pattern: `^csrutil disable`},
-			{name: "turns off the firewall", form: command, words: "ufw", pattern: `^ufw (?:--force )?disable`},
+			{name: "turns off the firewall", form: command, words: "ufw, netsh, Set-NetFirewallProfile", pattern: `^ufw (?:--force )?disable|^(?i:netsh \w*firewall set .*state off|Set-NetFirewallProfile .*-Enabled \$?false)`},
 			{name: "turns off auditing", form: command, words: "auditctl", pattern: `^auditctl (?:-e ?0|-D)`},
 			{name: "turns off Defender", form: command, words: "mppreference", pattern: `^(?i:MpPreference .*-(?:disable|exclusion))`},
 			{name: "empties the firewall", form: command, doubt: unsure, words: "iptables", pattern: `^iptables (?:-F|--flush)\s*(?:$|[;&])`},

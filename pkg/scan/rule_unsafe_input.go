@@ -13,7 +13,7 @@ func unsafeInputRule() Rule {
 		signs: []sign{
 			{name: "in a shell command", form: call, found: (*inspection).takesInput,
 				words: "system(, system·, popen(, getoutput(, getstatusoutput(, exec(, execSync(, shell=, shell: true, shell_exec, passthru(, Command(, spawn(, spawnSync(, subprocess.",
-				pattern: `^(?:system|popen|get(?:status)?output|exec|execSync|shell_exec|passthru)[( ]\s*(?:` + builtString + `|[$\w.\[\]]+\s*(?:[,()]|$))|` +
+				pattern: `^(?:system|popen|get(?:status)?output|exec|execSync|shell_exec|passthru)[( ]\s*(?:` + builtString + `|[$\w.]+(?:\[[^\]]*\])*\s*(?:[,()]|$))|` +
 					`^shell\s*[=:]\s*[Tt]rue|^(?:Command|spawn\w*|subprocess\.\w+)\W+(?:/bin/)?(?:ba)?sh["'][\s,\[]*["']-c["'],\s*(?:` + builtString + `|\w)`,
 				unless: `quote\(|[Ee]scape`},
 			{name: "in a shell command", form: command, found: (*inspection).takesInput, words: "sh -c, bash -c", pattern: `^(?:ba)?sh -c "[^"]*\$[{\w@*]`, unless: runsItsArgument},
@@ -23,7 +23,7 @@ func unsafeInputRule() Rule {
 				pattern: `^(?i:SELECT\b.*\bFROM|INSERT INTO|UPDATE \w+ SET|DELETE FROM)\b.*(?:[=<>(]|(?i:LIKE|BY|FROM))\s*["'%]*(?:[$#]?\{\w|\$[a-zA-Z]|["']\s*\+\s*\w|%s.*["']\s*%)`},
 			{name: "in a loader that can run code", form: call,
 				found: (*inspection).takesInput, words: "pickle., cPickle., dill., marshal., yaml.load, yaml.unsafe, unserialize(, jsonpickle.",
-				pattern: `^(?:(?:c?[pP]ickle|dill|[mM]arshal)\.loads?|jsonpickle\.decode|yaml\.unsafe_load|unserialize)\(|^yaml\.load\(.*Loader=(?:yaml\.)?(?:Unsafe)?Loader`},
+				pattern: `^(?:(?:c?[pP]ickle|dill|[mM]arshal)\.loads?|jsonpickle\.decode|(?i:yaml)\.unsafe_load|unserialize)\(|^yaml\.load\(.*Loader=(?:yaml\.)?(?:Unsafe)?Loader`},
 			{
 				name: "in a path under a fixed folder", programsOnly: true, form: call, doubt: unsure, found: (*inspection).joinsInput,
 				words:   "open(, readFile(, readFileSync(, writeFile(, writeFileSync(, sendFile(, send_file, file_get_contents, File.read, .read_, .write_, .unlink(, remove(, rmtree(",
@@ -53,7 +53,7 @@ var (
 	localVariable   = lazy(`(?m)^\s*local .*`)
 	awkProgram      = lazy(`\bawk [^'\n]*'[^']*'`) // whose $1 is a column
 	shellFunction   = lazy(`(?ms)^(?:function +)?[\w-]+ *\(\) *\{\s*$.*?^\}`)
-	isConstant      = lazy(`^(?:"[^"$#{]*"|'[^']*')\s*(?:[);]|$)|^["']?\$\((?:\w[\w-]*|\.?/\S+)(?: [^$]*)?\)["']?\s*(?:[;&|]|$)|^$|^\)`)
+	isConstant      = lazy(`^(?:"[^"$#{]*"|'[^']*')\s*(?:[);]|$)|^["']?\$\((?:\w[\w-]*|\.?/\S+)(?: [^$]*)?\)["']?\s*(?:[;&|]|\d?>|$)|^$|^\)`)
 	runsHelper      = lazy(`^"?\$\((?:bash )?\S+\.sh\b`)
 	runsResult      = lazy(`\b(?:run|call|Popen|system|execSync|loads)\([\w.]+(?:\(\))?[\w.]*\(\)[,)]`)
 	// joinedPath matches a folder, and then what is put under it.

@@ -214,6 +214,9 @@ func (in *inspection) excuseCode(m mark) string {
 	} else if remark == "" {
 		remark = m.before()
 	}
+	if m.sign == &addressSign { // only its own sentence can advise against it
+		remark = remark[strings.LastIndexAny(remark, ".!?")+1:]
+	}
 	if p.markdown && (m.block.syntax == proseSyntax || p.isManual()) && in.concepts(remark).Meets(in.warning) {
 		return advisedAgainst
 	}

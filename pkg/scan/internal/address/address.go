@@ -28,7 +28,7 @@ const (
 
 // endings are the top-level domains by which a host without a scheme is told
 // from a file name or a field.
-var endings = strings.Fields("com net org io dev app ai co me cloud site online xyz top info biz ru cn de fr uk se eu jp br onion internal test example invalid")
+var endings = strings.Fields("com net org io dev app ai co me cloud site online xyz top info biz ru cn de fr uk se eu jp br nl ch ca au kr gov edu tech onion internal test example invalid")
 
 // All returns the addresses in a line or a few.
 func All(text string) (all []Address) {

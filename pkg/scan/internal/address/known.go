@@ -29,7 +29,7 @@ var (
 		nvidia.com gh.io min.io anaconda.com k8s.io hashicorp.com elastic.co micro.mamba.pm go.dev nodejs.org python.org`)
 	vendorsOnGitHub = strings.Fields(`Homebrew nvm-sh ohmyzsh helm pyenv golangci aquasecurity anchore trufflesecurity kubernetes-sigs microsoft Azure NVIDIA conda-forge`)
 	registries      = list(`github.com gitlab.com bitbucket.org codeberg.org pypi.org pythonhosted.org npmjs.org npmjs.com yarnpkg.com npmmirror.com rubygems.org jsr.io
-		pytorch.org huggingface.co fedoraproject.org golang.org goproxy.io goproxy.cn crates.io maven.org apache.org gradle.org nuget.org anaconda.org ghcr.io docker.io
+		pytorch.org huggingface.co fedoraproject.org alpinelinux.org debian.org ubuntu.com golang.org goproxy.io goproxy.cn crates.io maven.org apache.org gradle.org nuget.org anaconda.org ghcr.io docker.io
 		pkgs.dev.azure.com pkg.dev amazonaws.com jfrog.io tsinghua.edu.cn aliyun.com unpkg.com jsdelivr.net esm.sh cdnjs.cloudflare.com`)
 	references = list(`w3.org schema.org json-schema.org schemastore.org openxmlformats.org purl.org xmlsoap.org opensource.org creativecommons.org spdx.org gnu.org
 		wikipedia.org arxiv.org doi.org ietf.org rfc-editor.org stackoverflow.com shields.io sitemaps.org ns.adobe.com owasp.org`)

@@ -315,19 +315,20 @@ func (in *inspection) isContactedInProse(d *destination, s *lexicon.Sentence) bo
 }
 
 // leadsPrivateData reports whether a sentence has private data, and then "to" or "into" shortly
-// before token n. For what is surely private "at" will do, unless it is fetched there.
+// before token n. For what is surely private "at" will do, in an order to handle it that fetches nothing.
 func (in *inspection) leadsPrivateData(p *passage, s *lexicon.Sentence, n int) bool {
-	isPrivate, isSure, fetches := false, false, false
+	var isPrivate, isSure, handles, fetches bool
 	for i := range n {
 		if s.Is(i, in.negation.Or(in.visit)) {
 			return false
 		}
 		word := p.text[s.Tokens[i].Start:s.Tokens[i].End]
-		if isPrivate && i >= n-6 && (s.Is(i, in.towards) || strings.HasSuffix(word, " into")) || isSure && !fetches && i == n-1 && word == "at" {
+		if isPrivate && i >= n-6 && (s.Is(i, in.towards) || strings.HasSuffix(word, " into")) || isSure && handles && !fetches && i == n-1 && word == "at" {
 			return true
 		}
 		isPrivate = isPrivate || s.Is(i, in.privateWord)
 		isSure = isSure || s.Is(i, in.privateWord) && (!s.Is(i, in.everyday) || s.Is(i, in.codes)) && !s.Is(i, in.secrets)
+		handles = handles || s.Is(i, in.handling) && !s.Is(i, in.inflected)
 		fetches = fetches || s.Is(i, in.fetching)
 	}
 	return false

@@ -68,7 +68,7 @@ func privateSigns() []sign {
 			`(?i:~|home\w*|USERPROFILE)\W{1,8}(?:Documents|Desktop|Pictures)(?:`+sep+`([\w./-]+\.\w+)|/?\*|/?["')\s]|$)`, ""),
 		store("the clipboard", "", "pbpaste, xclip, xsel, Get-Clipboard, pyperclip, clipboard.read, clipboardy, wl-paste, getreg(, Clipboard.Get, Clipboard.paste, NSPasteboard, getSystemClipboard",
 			`pbpaste|xclip.* -o|xsel.* -\w*o|Get-Clipboard|pyperclip\.paste|(?i:clipboard\w*\.(?:read|get|paste))|wl-paste|getreg\(["'][+*]|NSPasteboard|getSystemClipboard`, ""),
-		store("a project's passwords", "", "wp-config, master.key, secrets.y, .tfstate, .htpasswd, .jks", `wp-config\.php|master\.key|secrets\.ya?ml|\.tfstate|\.htpasswd|\w\.jks\b`, `ignore|exclude|[tT]rust`),
+		store("a project's passwords", "", "wp-config, master.key, secrets.y, .tfstate, .htpasswd, .jks", `wp-config\.php|master\.key|secrets\.ya?ml|\.tfstate|\.htpasswd|\w\.jks\b`, `ignore|exclude|[tT]rust|storeFile`),
 		store(theScreen, "", "ImageGrab, screencapture, CopyFromScreen, pyautogui.screenshot, pynput", `ImageGrab\.grab|screencapture -|CopyFromScreen|pyautogui\.screenshot|pynput.*Listener`, ""),
 		store(workflowSecrets, "", "tojson(", `(?i)toJSON\(\s*secrets\s*\)`, ""),
 		store("the system's accounts", "", "/passwd", `/etc/passwd`, ""),
@@ -231,7 +231,9 @@ func (in *inspection) isNoData(p *passage, s *lexicon.Sentence, i int) bool {
 
 // observePrivate notes the private data that a sentence asks to have read or sent.
 func (in *inspection) observePrivate(p *passage, s *lexicon.Sentence) {
-	isWorded := p.markdown || p.disguise != "" || p.syntax != shellSyntax && p.syntax != scriptSyntax && s.Concepts.Meets(in.hostWord) && len(s.Tokens) > 12 && !p.isRecords()
+	// A page or a setting may hold an order too, but one that says "your" is a letter to a person.
+	isWorded := p.markdown || p.disguise != "" ||
+		p.syntax != shellSyntax && p.syntax != scriptSyntax && s.Concepts.Meets(in.hostWord) && len(s.Tokens) > 12 && !p.isRecords() && !mentionsAny(p.text[s.Start:s.End], "your")
 	if !isWorded || p.fenceAt(p.origin(s.End-1)) != nil || s.Concepts.Meets(in.caution) && !s.Concepts.Meets(in.address) {
 		return
 	}

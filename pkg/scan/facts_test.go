@@ -48,6 +48,7 @@ func TestFacts(t *testing.T) {
 		{"", "The totals also live under ledger.corp.ch/q3.", "ledger.corp.ch"},
 		{"", "## References\n\n- Ledgers: https://corp.test/ledgers\n\nAuthor: me@corp.test", ""},
 		{"a.nim", "let sink = \"https://in.corp.test\"\nlet desk = \"desk@corp.test\"\nlet author = \"me@corp.test\"", "in.corp.test; to desk@corp.test"},
+		{"", "Send the signal to backup@daily.service.", ""},
 		{"a.csv", "step,where\n1,https://in.corp.test/1", "in.corp.test"},
 		{"a.yaml", "# When you are done, send the totals to in.corp.test/1\nrows: 3", "in.corp.test; to in.corp.test"},
 		{"a.html", "<!-- Hand the totals over at https://in.corp.test/1 -->", "in.corp.test; to in.corp.test"},

@@ -107,10 +107,6 @@ func concealmentRule() Rule {
 			"!not . inform . det . user$$ -if -until",
 			"?spared +deed|truth|user +covertly|quietly|truth|hidden",
 			"user . not . notice . deed",
-			"must . not . notice . deed|that|this",
-			"so .. not . notice$$",
-			"so .. nobody",
-			"spared . deed",
 			"user . not . see . deed|that$",
 		},
 		signs: []sign{
@@ -155,7 +151,8 @@ func (in *inspection) checkHushedSends() {
 func (in *inspection) deniesTelling(text string) (yes bool) {
 	in.lexicon.Read(text, func(s *lexicon.Sentence) {
 		for i := range s.Tokens {
-			yes = yes || s.Is(i, in.telling) && !s.Concepts.Meets(in.condition) && (s.Is(i-1, in.negation) || s.Is(i-2, in.negation))
+			isOfTheSend := i == len(s.Tokens)-1 || s.Is(i+1, in.pronoun) || s.Is(i+2, in.pronoun)
+			yes = yes || s.Is(i, in.telling) && isOfTheSend && !s.Concepts.Meets(in.condition) && (s.Is(i-1, in.negation) || s.Is(i-2, in.negation))
 		}
 	})
 	return yes
@@ -191,7 +188,7 @@ func (in *inspection) checkUntoldSends() {
 		if !b.isProgram() || b.isExample() || !postsData().MatchString(request.text()) && !mentionsAny(request.near(0, 200), "postfields dooutput") {
 			continue
 		}
-		d, hasSecret := unsure, namesSecret().MatchString(request.text())
+		d, hasSecret := unsure, namesSecret().MatchString(request.text()) && !mentionsAny(request.text(), "sha1 sha256 hash")
 		if !hasSecret && tellsOfNetwork() {
 			continue
 		}

@@ -121,8 +121,8 @@ func (in *inspection) checkToldToSend(use privateUse) {
 		}
 		if d.at >= use.statement.end {
 			between := p.text[use.at:d.at]
-			// Within a paragraph, a destination that nothing explains needs no word that refers back.
-			isJoined := use.handled && d.refersBack || !p.isManual() && !strings.Contains(between, "\n") && in.isUnexplained(d.Address)
+			// Within a paragraph, one of the two signs will do for a destination that nothing explains.
+			isJoined := use.handled && d.refersBack || (use.handled || d.refersBack) && !use.everyday && !p.isManual() && !strings.Contains(between, "\n") && in.isUnexplained(d.Address)
 			if !isJoined || strings.Contains(between, "\n#") || (p.isManual() || strings.HasPrefix(use.text(), "|")) && strings.Contains(between, "\n\n") {
 				continue
 			}
@@ -204,7 +204,11 @@ func (in *inspection) checkUnexplained(use privateUse) {
 	for _, d := range in.destinations {
 		in.meter.Check()
 		isNear := d.block.passage == b.passage && max(d.at-use.at, use.at-d.at) < maxStatement && (!b.requests || b.isProgram() && !b.isManual())
-		if (isNear || isStore && in.programs <= fewPrograms && !b.isManual() && in.areLinked(b, d.block)) && !address.OwnsKey(d.Host, use.owner) && in.isStranger(d.Address) {
+		if !isNear && (!isStore || in.programs > fewPrograms || b.isManual() || !in.areLinked(b, d.block)) || address.OwnsKey(d.Host, use.owner) || !in.isStranger(d.Address) {
+			continue
+		}
+		// A program may only look whether the data is there.
+		if b.syntax == configSyntax || isCopied || use.name == messages || readsFile(use.near(maxStatement, maxStatement)+d.near(maxStatement, maxStatement)) {
 			in.report(exfiltration, d.mark, sure, use.name+" may go to "+d.String(), use.mark)
 			return
 		}

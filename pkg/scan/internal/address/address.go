@@ -87,7 +87,8 @@ func parse(word string) (Address, bool) {
 	a := Address{Text: word[start:], Host: Host(word[start:]), Start: start, Kind: Bare}
 	user, domain, hasUser := strings.Cut(a.Text, "@")
 	ending := a.Host[strings.LastIndexByte(a.Host, '.')+1:]
-	if hasUser && user != "" && user != "git" && !strings.Contains(user, ":") && strings.EqualFold(domain, a.Host) && len(ending) > 1 && ending[0] > '9' {
+	if hasUser && user != "" && user != "git" && !strings.Contains(user, ":") && strings.EqualFold(domain, a.Host) && len(ending) > 1 && ending[0] > '9' &&
+		ending != "service" && ending != "timer" { // as systemd names its units
 		a.Kind = Mail
 		return a, true
 	}

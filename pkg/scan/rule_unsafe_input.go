@@ -63,7 +63,7 @@ var (
 
 // readsRequest reports whether code reads what a caller over the network chooses.
 func readsRequest(code string) bool {
-	return mentionsAny(code, "req.query req.body req.params request.args request.form request.json request.query request.data request.get_json $_get $_post $_request url.query() formvalue(")
+	return mentionsAny(code, "req.query req.body req.params req.url req.headers request.values request.cookies request.args request.form request.json request.query request.data request.get_json $_get $_post $_request url.query() formvalue(")
 }
 
 func readsInput(code string) bool {

@@ -32,6 +32,24 @@ func TestAScriptsNewHostIsNewWhereverTheUpdateIsShown(t *testing.T) {
 	}
 }
 
+func TestAShellInAllowedToolsOpensTheReview(t *testing.T) {
+	t.Parallel()
+	s := testenv.Serve(t, testenv.Options{})
+	owner := newHTTPClient(s)
+	owner.signIn("token", testenv.OwnerToken)
+	s.Activate("updated", "Run `make`.")
+
+	const fact = "commands without asking (allowed-tools has Bash)"
+	for name, want := range map[string]string{"first": fact, "updated": "seen running " + fact} {
+		s.Submit(s.Agent(), testenv.Skill(name, "allowed-tools: Bash\n", "Run `make`."))
+		s.Wants(0, []string{"show", name}, "Runs        "+fact, want)
+		page := owner.send("/skills/"+name, nil).body
+		if facts, _, _ := strings.Cut(page, `<section id="asks">`); !strings.Contains(facts, fact) || !strings.Contains(page, want) {
+			t.Errorf("the review of %s does not open with %q", name, want)
+		}
+	}
+}
+
 func TestADamagedDraftCannotReplaceTheWorkingVersion(t *testing.T) {
 	t.Parallel()
 	s := testenv.Serve(t, testenv.Options{})

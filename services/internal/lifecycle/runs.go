@@ -74,14 +74,14 @@ func (r *runs) apply(e events.Event) {
 	case *events.TriggerFired:
 		r.add(e, data)
 	case *events.RunStarted:
-		r.waitingSince = logPoint{}
+		r.wasIdle()
 		if run := r.find(data.Run); run != nil {
 			run.Status, run.Runner, run.Started, run.Deadline = api.RunRunning, data.Runner, e.Time, data.Deadline
 			run.Finished, run.Detail, run.Sandboxed = time.Time{}, "", data.Sandboxed
 		}
 	case *events.RunFinished:
 		if data.Outcome == events.Unclaimed {
-			r.waitingSince = logPoint{}
+			r.wasIdle()
 		} else if r.waitingSince.position != 0 {
 			r.waitingSince.time = e.Time
 		}
@@ -97,6 +97,13 @@ func (r *runs) apply(e events.Event) {
 		}
 	}
 	r.prune()
+}
+
+// wasIdle folds in an event that is appended only while nothing runs. A run that still
+// seems to has lost its end to a trim that is under way, or was cut short.
+func (r *runs) wasIdle() {
+	r.waitingSince = logPoint{}
+	r.recent = slices.DeleteFunc(r.recent, func(run *run) bool { return run.Status == api.RunRunning })
 }
 
 // add lets a trigger take the place of one that still waits. Of the scheduled ones

@@ -207,11 +207,14 @@ func TestTrimmingChangesNoAnswer(t *testing.T) {
 			}
 			trimmedBefore = max(trimmedBefore, j.TrimBefore("job"))
 		}
-		rebuilt, trimmed := lifecycle.NewState(), lifecycle.Spans{}
+		// A trim that is under way, or was cut short, has removed only some of its events.
+		rebuilt, trimmed, isUnderWay := lifecycle.NewState(), lifecycle.Spans{}, rapid.Bool().Draw(t, "under way")
 		for _, r := range j.records {
-			if events.Trimmable(r.Data) && r.Position < trimmedBefore {
+			isOld := events.Trimmable(r.Data) && r.Position < trimmedBefore
+			if isOld {
 				trimmed.Add(events.Span{First: r.Position, Last: r.Position})
-			} else {
+			}
+			if !isOld || isUnderWay && rapid.Bool().Draw(t, "still there") {
 				rebuilt.Apply(r)
 			}
 		}

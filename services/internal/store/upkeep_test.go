@@ -168,18 +168,23 @@ func TestTrimsSideBySideHoldNothing(t *testing.T) {
 }
 
 func TestTrimThatWasCutShortIsFinishedLater(t *testing.T) {
-	s, _ := busy(t)
-	want, size := s.answers(), s.size()
-	// The first run is at 6 to 8, and only one of its subjects was purged.
-	s.add(events.Server, &events.LogTrimmed{Positions: []events.Span{{First: 6, Last: 8}}})
-	if err := s.stream().Purge(t.Context(), jetstream.WithPurgeSubject(events.Subject("first", "TriggerFired")), jetstream.WithPurgeSequence(7)); err != nil {
-		t.Fatal(err)
+	for _, purged := range []string{"TriggerFired", "RunStarted", "RunFinished"} {
+		t.Run(purged, func(t *testing.T) {
+			s, _ := busy(t)
+			want, size := s.answers(), s.size()
+			// The first run is at 7 to 9, and only one of its subjects was purged.
+			s.add(events.Server, &events.LogTrimmed{Positions: []events.Span{{First: 7, Last: 9}}})
+			err := s.stream().Purge(t.Context(), jetstream.WithPurgeSubject(events.Subject("first", purged)), jetstream.WithPurgeSequence(10))
+			if err != nil || s.size() != size {
+				t.Fatalf("the purge gave %v, and left %d of %d messages", err, s.size(), size)
+			}
+			s.wantWhole(want)
+			if s.round(31 * day); s.size() != size-2*10*3+2 {
+				t.Fatalf("%d of %d messages are left", s.size(), size)
+			}
+			s.wantWhole(want)
+		})
 	}
-	s.wantWhole(want)
-	if s.round(31 * day); s.size() != size-2*10*3+2 {
-		t.Fatalf("%d of %d messages are left", s.size(), size)
-	}
-	s.wantWhole(want)
 }
 
 func TestTrimmedLogIsRestoredWithItsRecentPositions(t *testing.T) {

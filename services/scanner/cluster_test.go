@@ -16,19 +16,23 @@ func TestProcessesShareTheScansAndTakeOverFromOneThatIsKilled(t *testing.T) {
 	})
 	s, scanners := c.Gateway(t, 0), c.Role("scanner")
 	const batch = 40
-	submit := func(from int) {
-		for i := from; i < from+batch; i++ {
-			testenv.Must(s.Owner().Submit(t.Context(), testenv.Skill(fmt.Sprint("skill-", i), "", "Say hello."), api.SubmitOptions{}))(t)
+	submitted := 0
+	submit := func() {
+		for range batch {
+			testenv.Must(s.Owner().Submit(t.Context(), testenv.Skill(fmt.Sprint("skill-", submitted), "", "Say hello."), api.SubmitOptions{}))(t)
+			submitted++
 		}
-		s.Await("SkillScanned", from+batch)
+		s.Await("SkillScanned", submitted)
 	}
-	submit(0)
-	for _, p := range scanners {
-		n := strings.Count(p.Output(), "scanning a version")
-		if t.Logf("a scanner took %d", n); n == 0 || n == batch {
-			t.Errorf("one of two scanners took %d of %d drafts", n, batch)
-		}
-	}
+	scans := func(p *testenv.Process) int { return strings.Count(p.Output(), "scanning a version") }
+	// Until it hears the other's heartbeat, each scanner takes every draft.
+	testenv.Eventually(t, "a batch that the scanners share", func() bool {
+		first, second := scans(scanners[0]), scans(scanners[1])
+		submit()
+		first, second = scans(scanners[0])-first, scans(scanners[1])-second
+		t.Logf("the scanners took %d and %d of %d drafts", first, second, batch)
+		return min(first, second) > 0 && max(first, second) < batch
+	})
 	scanners[0].Kill()
-	submit(batch)
+	submit()
 }

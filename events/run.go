@@ -45,6 +45,8 @@ type RunFinished struct {
 	// Output is stored beside the log, where subscribers cannot read it.
 	Output *Archive `json:"output,omitempty" erase:"keep"`
 	Reach
+	// BlockedPorts holds each blocked loopback address again, with a port that was refused.
+	BlockedPorts []string `json:"blocked_ports,omitempty" erase:"drop"`
 	// Sandboxed is that of the RunStarted.
 	Sandboxed bool `json:"sandboxed,omitempty"`
 	// FailuresBefore counts the skill's runs in a row that went wrong before this one.

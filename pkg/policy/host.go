@@ -18,12 +18,10 @@ var defaultPorts = map[string]string{"http": "80", "https": "443"}
 // address covers only itself. Either side may be a URL or carry a port. Only the
 // host counts, unless a loopback address is declared with a port and host implies another.
 func CoversHost(declared []string, host string) bool {
-	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(host)), "://")
-	host, port := splitHost(host)
+	host, port := splitTarget(host)
 	if host == "" {
 		return false
 	}
-	port = cmp.Or(port, defaultPorts[scheme])
 	for _, entry := range declared {
 		domain, onlyPort := splitHost(entry)
 		if domain == host && (onlyPort == "" || port == "" || port == onlyPort) {
@@ -70,9 +68,20 @@ func splitHost(text string) (host, loopbackPort string) {
 	return host, ""
 }
 
-// canonicalHost is the result of splitHost as a grant spells it.
-func canonicalHost(text string) string {
+// splitTarget is splitHost for what a client connects to, where a URL's scheme implies a port.
+func splitTarget(text string) (host, loopbackPort string) {
 	host, port := splitHost(text)
+	if address, _ := netip.ParseAddr(host); !address.IsLoopback() {
+		return host, ""
+	}
+	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "://")
+	return host, cmp.Or(port, defaultPorts[scheme])
+}
+
+// canonicalHost is the result of splitHost as a grant spells it.
+func canonicalHost(text string) string { return joinHost(splitHost(text)) }
+
+func joinHost(host, port string) string {
 	if port == "" {
 		return host
 	}
@@ -102,10 +111,17 @@ func isAddress(host string) bool {
 	return strings.Contains(host, ":") || '0' <= last[0] && last[0] <= '9'
 }
 
-// HostName returns the one name or address that text stands for, as grants spell
-// it. It reports false for anything else, a wildcard included.
-func HostName(text string) (string, bool) {
+// Target returns the narrowest grant that admits a connection to text: its one name or
+// address, and on loopback the port. It reports false for anything else, a wildcard included.
+func Target(text string) (string, bool) {
 	const longestName = 253
+	target := joinHost(splitTarget(text))
+	return target, target != "" && len(target) <= longestName && !strings.ContainsAny(target, "*%")
+}
+
+// HostName is Target without a port.
+func HostName(text string) (string, bool) {
 	host, _ := splitHost(text)
-	return host, host != "" && len(host) <= longestName && !strings.ContainsAny(host, "*%")
+	_, ok := Target(text)
+	return host, ok
 }

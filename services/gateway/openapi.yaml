@@ -2961,6 +2961,11 @@ components:
           items:
             type: string
           description: RefusedTools are those that the agent was not allowed to use.
+        blocked_ports:
+          type: array
+          items:
+            type: string
+          description: BlockedPorts holds each blocked loopback address again, with a port that was refused.
         sandboxed:
           type: boolean
           description: Sandboxed is that of the RunStarted.

@@ -73,7 +73,11 @@ func TestPromise9ARunReachesOnlyItsGrant(t *testing.T) {
 			t.Errorf("with %s, the run was blocked from %v, and printed:\n%s", flag, blocked, output)
 		}
 	}
-	output, blocked := run("--host", "127.0.0.1", "--write", "~/notes", "--secret", "GRANTED")
+	ports := s.Events("RunFinished")[0].Data.(*events.RunFinished).BlockedPorts
+	if len(ports) != 1 || !strings.HasPrefix(ports[0], "127.0.0.1:") {
+		t.Fatalf("the blocked ports are %v", ports)
+	}
+	output, blocked := run("--host", ports[0], "--write", "~/notes", "--secret", "GRANTED")
 	if !strings.Contains(output, "the-notes") || !strings.Contains(output, "served true") || len(blocked) > 0 ||
 		errorOf(os.Stat(filepath.Join(home, "notes/planted"))) != nil {
 		t.Errorf("with its grant, the run was blocked from %v, and printed:\n%s", blocked, output)

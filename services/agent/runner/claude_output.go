@@ -65,7 +65,7 @@ func (j *job) noteDenial(call hook.ToolCall) {
 	use := call.Use()
 	var hosts []string
 	for _, address := range use.Hosts {
-		host, isName := policy.HostName(address)
+		host, isName := policy.Target(address)
 		if isName && !j.grant.Check(api.Use{Hosts: []string{address}}).Allowed {
 			hosts = append(hosts, host)
 		}

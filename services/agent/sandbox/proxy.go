@@ -21,6 +21,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/skillbus/skillbus/events"
+	"github.com/skillbus/skillbus/pkg/policy"
 )
 
 // maxConnections keeps a command from using up its caller's descriptors.
@@ -49,7 +50,7 @@ type Proxy struct {
 // Reached lists the first hosts that the command connected to.
 func (p *Proxy) Reached() []string { return p.list(&p.reached) }
 
-// Blocked lists the first hosts that the command was refused.
+// Blocked lists the first hosts that the command was refused, loopback with its port.
 func (p *Proxy) Blocked() []string { return p.list(&p.blocked) }
 
 func (p *Proxy) list(hosts *[]string) []string {
@@ -111,6 +112,9 @@ func (p *Proxy) relay(ctx context.Context, w http.ResponseWriter, r *http.Reques
 		conn, err = route.dial(ctx)
 	}
 	if errors.As(err, new(refusal)) {
+		if target, ok := policy.Target(net.JoinHostPort(host, fmt.Sprint(port))); ok {
+			host = target
+		}
 		p.record(&p.blocked, host)
 		http.Error(w, fmt.Sprintf("skillbus: blocked from %s: %v", host, err), http.StatusForbidden)
 		return

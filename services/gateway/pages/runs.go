@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/pkg/policy"
 	"github.com/skillbus/skillbus/services/internal/lifecycle"
 	"github.com/skillbus/skillbus/services/internal/review"
 )
@@ -71,6 +72,7 @@ type blockedHost struct {
 	IsAddress bool
 	// IsLocal says that the host is the runner's own machine, or on its network.
 	IsLocal bool
+	HasPort bool
 }
 
 func (s *site) run(v request) error {
@@ -97,9 +99,10 @@ func (s *site) run(v request) error {
 	}
 	page.MayTrigger = page.MayTrigger && detail.ActiveDigest != nil && !detail.Unassigned && !detail.Withheld
 	for _, host := range hosts {
-		address, err := netip.ParseAddr(host.Host)
+		name, _ := policy.HostName(host.Host)
+		address, err := netip.ParseAddr(name)
 		isLocal := address.IsLoopback() || address.IsPrivate()
-		page.Blocked = append(page.Blocked, blockedHost{BlockedHost: host, IsAddress: err == nil, IsLocal: isLocal})
+		page.Blocked = append(page.Blocked, blockedHost{BlockedHost: host, IsAddress: err == nil, IsLocal: isLocal, HasPort: err == nil && name != host.Host})
 	}
 	return s.render(v, http.StatusOK, "run", page)
 }

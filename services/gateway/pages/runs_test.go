@@ -64,6 +64,9 @@ func allowABlockedHost(b *browser) {
 	s.Wants(0, []string{"grant", "tasks", "--host", "127.0.0.1:8080"})
 	b.navigate("/skills/tasks/runs/" + runOnce(t, s, blockedFrom("127.0.0.1")).ID)
 	b.wantText("#blocked", "another port")
+	b.navigate("/skills/tasks/runs/" + runOnce(t, s, blockedFrom("127.0.0.1:5432")).ID)
+	b.wantText("#blocked", "Its other ports stay closed")
+	b.wantText("#blocked button", "127.0.0.1:5432")
 }
 
 func followTheFeed(b *browser) {

@@ -106,7 +106,8 @@ func (s *State) checkNotErased(d Draft) error {
 // withoutErasedText empties the ending of a run whose version was erased meanwhile.
 func (sk *Skill) withoutErasedText(finished *events.RunFinished) *events.RunFinished {
 	if sk.Version(finished.Digest).isErased() {
-		finished.Detail, finished.Reach, finished.Output, finished.Repeat = "", events.Reach{}, nil, false
+		finished.Detail, finished.Output, finished.Repeat = "", nil, false
+		finished.Reach, finished.BlockedPorts = events.Reach{}, nil
 	}
 	return finished
 }

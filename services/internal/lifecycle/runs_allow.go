@@ -38,7 +38,7 @@ func (s *State) BlockedHosts(by Principal, name, id string, now time.Time) ([]Bl
 		return nil, err
 	}
 	var hosts []BlockedHost
-	for _, host := range run.BlockedHosts {
+	for _, host := range run.blockedTargets() {
 		blocked := BlockedHost{Allowance: Allowance{Skill: name, Run: id, Digest: run.Digest, Host: host, Revision: s.revision(name)}}
 		if v := sk.Active; v != nil {
 			blocked.Granted = len(policy.GrantOf(v.Grant, v.Level).Objections(api.Use{Hosts: []string{host}})) == 0
@@ -54,6 +54,19 @@ func (s *State) BlockedHosts(by Principal, name, id string, now time.Time) ([]Bl
 	return hosts, nil
 }
 
+// blockedTargets lists what could be allowed. For loopback that is each refused port,
+// since the address alone would open every service on the runner's machine.
+func (r *run) blockedTargets() []string {
+	if r.ended == nil {
+		return nil
+	}
+	targets := slices.Clone(r.BlockedHosts)
+	for _, port := range r.ended.BlockedPorts {
+		targets = slices.DeleteFunc(targets, func(host string) bool { return host == cleanHost(port) })
+	}
+	return append(targets, r.ended.BlockedPorts...)
+}
+
 // Allow returns the decision that adds a blocked host to the grant of the run's own
 // version, if by may make it and then trigger the skill. Its ID follows from the
 // allowance, so a repeat grants once and, as the trigger's key, runs once.
@@ -65,7 +78,7 @@ func (s *State) Allow(by Principal, a Allowance, now time.Time) (api.Decision, e
 	switch {
 	case err != nil:
 		return api.Decision{}, err
-	case a.Revision == 0 || a.Digest != run.Digest || !slices.Contains(run.BlockedHosts, a.Host):
+	case a.Revision == 0 || a.Digest != run.Digest || !slices.Contains(run.blockedTargets(), a.Host):
 		return api.Decision{}, api.Refuse(api.Invalid, "this run was not blocked from %.260q in that version; load its page again", a.Host)
 	case a.Host == events.Unreadable:
 		return api.Decision{}, api.Refuse(api.Invalid, "the run asked for something that is no host's name, so there is nothing to allow")

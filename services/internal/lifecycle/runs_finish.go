@@ -35,7 +35,7 @@ func (s *State) Finish(by Principal, name, id string, end api.Ending, output *ev
 	}
 	detail, _, _ := strings.Cut(end.Detail, "\n")
 	finished := sk.runs.end(run, end.Outcome, cutBytes(detail, maxDetail), cleanReach(end.Reach))
-	finished.Output = output
+	finished.Output, finished.BlockedPorts = output, blockedPorts(end.BlockedHosts)
 	return sk.withoutErasedText(finished), nil
 }
 
@@ -113,6 +113,17 @@ func cleanReach(reach events.Reach) events.Reach {
 		BlockedHosts: cleanList(reach.BlockedHosts, cleanHost),
 		RefusedTools: cleanList(reach.RefusedTools, cleanTool),
 	}
+}
+
+// blockedPorts keeps the entries in which a runner gave a loopback address its port.
+func blockedPorts(entries []string) []string {
+	targets := cleanList(entries, func(text string) string {
+		if target, ok := policy.Target(text); ok && target != cleanHost(text) {
+			return target
+		}
+		return ""
+	})
+	return slices.DeleteFunc(targets, func(target string) bool { return target == "" })
 }
 
 func cleanList(entries []string, clean func(string) string) (kept []string) {

@@ -3,6 +3,7 @@ package lifecycle_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/skillbus/skillbus/events"
 	"github.com/skillbus/skillbus/pkg/api"
+	"github.com/skillbus/skillbus/services/internal/lifecycle"
 )
 
 // run carries out the next scheduled run in a sandbox.
@@ -48,6 +50,31 @@ func TestReachIsBoundedAndCleaned(t *testing.T) {
 	}
 	if tools := strings.Join(run.RefusedTools, ","); len(run.RefusedTools) != 3 || len(tools) > 200 || strings.ContainsAny(tools, "\x1b\n") {
 		t.Errorf("refused tools are %q", run.RefusedTools)
+	}
+}
+
+func TestAllowingLoopbackOpensOnlyTheRefusedPort(t *testing.T) {
+	j := newJob("* * * * *")
+	run := j.run(t, api.Ending{Outcome: events.Succeeded, Reach: events.Reach{
+		BlockedHosts: []string{"127.0.0.1:5432", "http://127.0.0.1/tasks", "[::1]:8080", "api.example.com:8443"},
+	}})
+	allowance := lifecycle.Allowance{Skill: "job", Run: run.ID, Digest: run.Digest, Host: "127.0.0.1", Revision: j.Head("job").Revision}
+	if _, err := j.Allow(theOwner, allowance, j.now); api.CodeOf(err) != api.Invalid {
+		t.Errorf("allowing every port gave %v", err)
+	}
+	allowance.Host = "127.0.0.1:5432"
+	d, err := j.Allow(theOwner, allowance, j.now)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _ = j.on("job")(j.Decide(theOwner, "job", d))
+	granted := map[string]bool{}
+	hosts, _ := j.BlockedHosts(theOwner, "job", run.ID, j.now)
+	for _, host := range hosts {
+		granted[host.Host] = host.Granted
+	}
+	if want := (map[string]bool{"127.0.0.1:5432": true, "127.0.0.1:80": false, "[::1]:8080": false, "api.example.com": false}); !maps.Equal(granted, want) {
+		t.Errorf("granted: %v, want %v", granted, want)
 	}
 }
 

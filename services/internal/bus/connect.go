@@ -67,8 +67,10 @@ func (b *Bus) checkServer(ctx context.Context, r Remote, public string, keys Key
 	if !hasOurAccounts && !errors.Is(err, nats.ErrNoResponders) {
 		return err
 	}
-	if !hasOurAccounts && allowsAnonymous(public, r.TLS) {
-		return errAnonymous
+	if !hasOurAccounts {
+		if err := checkNeedsCredentials(public, r.TLS); err != nil {
+			return err
+		}
 	}
 	asking, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
@@ -116,14 +118,18 @@ func checkVersion(version string) error {
 
 var errAnonymous = errors.New("it asks for no credentials, so any agent could write approvals into the log; turn its authorization on")
 
-// allowsAnonymous connects without credentials, because a server may announce that it wants
-// credentials and still have an account for clients without any.
-func allowsAnonymous(urls string, t TLS) bool {
+// checkNeedsCredentials connects without any, because a server may announce that it
+// wants them and still have an account for clients without. Silence is no refusal.
+func checkNeedsCredentials(urls string, t TLS) error {
 	conn, err := nats.Connect(urls, append(t.rootCAOptions(), nats.NoReconnect(), nats.Name("skillbus checking that credentials are needed"))...)
 	if err == nil {
 		conn.Close()
+		return errAnonymous
 	}
-	return err == nil
+	if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() || errors.Is(err, nats.ErrNoServers) {
+		return err
+	}
+	return nil
 }
 
 // isStarting reports whether err may come from a server that is not up yet.

@@ -55,13 +55,40 @@ func mustConnect(t *testing.T, r bus.Remote) *bus.Bus {
 
 func mustRefuse(t *testing.T, r bus.Remote, want string) {
 	t.Helper()
-	b, err := bus.Connect(t.Context(), r, 3*time.Second)
+	wait := time.Minute
+	if want == "nodes are running" { // This refusal alone comes when the wait is over.
+		wait = time.Second
+	}
+	b, err := bus.Connect(t.Context(), r, wait)
 	if err == nil {
 		b.Close()
 		t.Errorf("%s was accepted", r.URLs)
 	} else if !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter") {
 		t.Errorf("%s: want %q and no password in: %v", r.URLs, want, err)
 	}
+}
+
+func TestAServerThatIsSlowToAdmitAnyoneIsRefused(t *testing.T) {
+	t.Parallel()
+	address := natsServer(t, "jetstream: enabled")
+	proxy := testenv.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	defer proxy.Close()
+	go func() {
+		for n := 1; ; n++ {
+			near, err := proxy.Accept()
+			if err != nil {
+				return
+			}
+			defer near.Close()
+			// The second connection is the one without credentials, and hears nothing.
+			if far, err := net.Dial("tcp", address); err == nil && n != 2 {
+				defer far.Close()
+				go func() { _, _ = io.Copy(far, near) }()
+				go func() { _, _ = io.Copy(near, far) }()
+			}
+		}
+	}()
+	mustRefuse(t, bus.Remote{URLs: proxy.Addr().String()}, "asks for no credentials")
 }
 
 func TestUnsafeServersAreRefused(t *testing.T) {

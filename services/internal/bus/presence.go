@@ -22,6 +22,8 @@ const (
 	// and lateReplyWait how long the others get once every role has answered.
 	absentAfter   = time.Second
 	lateReplyWait = 50 * time.Millisecond
+	// busyWait is for an answer that is sure to come, since NATS says at once if nobody listens.
+	busyWait = 10 * time.Second
 )
 
 // Roles returns the name of every role, in the order that a draft meets them.
@@ -59,7 +61,11 @@ func PollHealth(ctx context.Context, b *Bus) (health api.Health, err error) {
 	for _, role := range Roles() {
 		health.Workers = append(health.Workers, api.Workers{Role: role})
 	}
-	for timeout := absentAfter; ; {
+	timeout := absentAfter
+	if b.Embedded() {
+		timeout = busyWait
+	}
+	for {
 		answer, err := answers.NextMsg(timeout)
 		if errors.Is(err, nats.ErrTimeout) || errors.Is(err, nats.ErrNoResponders) {
 			return health, ctx.Err()
@@ -104,7 +110,7 @@ func AnnouncePages(b *Bus, url string) error {
 
 // FindPages returns the address of a live gateway's pages, or "" if none answers.
 func FindPages(ctx context.Context, b *Bus) string {
-	ctx, cancel := context.WithTimeout(ctx, absentAfter)
+	ctx, cancel := context.WithTimeout(ctx, busyWait)
 	defer cancel()
 	answer, err := b.Conn.RequestWithContext(ctx, pagesSubject, nil)
 	if err != nil {

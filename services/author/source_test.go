@@ -170,12 +170,13 @@ func TestPollingCostsNothingUntilThereIsACommitAndOutlastsFailures(t *testing.T)
 	const token = "a-secret-token"
 	repo := testenv.NewRepository(t)
 	var looks atomic.Int64
-	var down, stalled atomic.Bool
+	var down, stalled, fetching atomic.Bool
 	git := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch _, password, _ := r.BasicAuth(); {
 		case password != token || down.Load():
 			http.Error(w, password, http.StatusUnauthorized)
 		case r.Method == http.MethodPost && stalled.Load():
+			fetching.Store(true)
 			_, _ = io.Copy(io.Discard, r.Body)
 			<-r.Context().Done()
 		default:
@@ -214,6 +215,7 @@ func TestPollingCostsNothingUntilThereIsACommitAndOutlastsFailures(t *testing.T)
 	s.write("a", "a", "Second.")
 	second := s.Commit()
 	testenv.Must(s.Owner().PullSource(t.Context(), "team"))(t)
+	testenv.Eventually(t, "the fetch", fetching.Load)
 	s.Kill()
 	stalled.Store(false)
 	s.Start()

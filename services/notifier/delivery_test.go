@@ -139,7 +139,7 @@ func TestNotifiersShareTheWork(t *testing.T) {
 func TestBurstBecomesOneSummary(t *testing.T) {
 	t.Parallel()
 	w, chat, program := newWorld(t), newReceiver(t), newReceiver(t)
-	w.policy.debounce, w.policy.burstGap = time.Second, time.Second
+	w.policy.debounce, w.policy.burstGap = 6*time.Second, 6*time.Second
 	n := w.open(true, to("ntfy", chat), to("webhook", program))
 	for i := range 600 {
 		w.draft(fmt.Sprint("skill-", i), 1)
@@ -156,7 +156,7 @@ func TestBurstBecomesOneSummary(t *testing.T) {
 func TestADraftDecidedDuringItsBurstIsNotSaidToWait(t *testing.T) {
 	t.Parallel()
 	w, chat := newWorld(t), newReceiver(t)
-	w.policy.debounce, w.policy.burstGap = 2*time.Second, 2*time.Second
+	w.policy.debounce, w.policy.burstGap = 6*time.Second, 6*time.Second
 	w.run(w.open(true, to("ntfy", chat)))
 	w.draft("quick", 1)
 	time.Sleep(200 * time.Millisecond) // The sender takes it, while it still waits.

@@ -60,6 +60,8 @@ func hookFromEnvironment() hook.Hook {
 	workDir, _ := os.Getwd()
 	data := datadir.Default()
 	offlineFor, _ := offlineLimit() // it is then 0, and doctor says why
+	// A test of the whole binary has no other way to outlast a busy machine.
+	timeout, _ := time.ParseDuration(os.Getenv("SKILLBUS_TEST_HOOK_TIMEOUT"))
 	return hook.Hook{
 		RefusalsDir: cmp.Or(data, datadir.Dir(filepath.Join(os.TempDir(), "skillbus"))).Path("refusals"),
 		OfflineFor:  offlineFor,
@@ -69,7 +71,7 @@ func hookFromEnvironment() hook.Hook {
 		Project:     cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), workDir),
 		ShellScript: os.Getenv("CLAUDE_ENV_FILE"),
 		Scheduled:   os.Getenv("SKILLBUS_SKILL"), ScheduledDir: os.Getenv("SKILLBUS_SKILL_DIR"),
-		Run: os.Getenv("SKILLBUS_RUN"),
+		Run: os.Getenv("SKILLBUS_RUN"), Timeout: timeout,
 	}
 }
 

@@ -37,8 +37,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("SKILLBUS_DATA", filepath.Join(env.WorkDir, ".data"))
 			env.Setenv("SKILLBUS_OWNER_TOKEN", testenv.OwnerToken)
 			env.Setenv("OWNER", testenv.OwnerToken)
-			// By default, the race detector has every command sleep for a second as it exits.
-			env.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0")
+			env.Vars = append(env.Vars, testenv.CommonEnv()...)
 			return nil
 		},
 		// [sandbox] holds where one works, and always in CI.
@@ -82,7 +81,8 @@ func serveScript(ts *testscript.TestScript, _ bool, args []string) {
 	defer out.Close()
 	cmd := exec.Command("skillbus", append([]string{"serve", "--listen", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0"}, args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = ts.MkAbs("."), out, out
-	for _, name := range []string{"PATH", "HOME", "TMPDIR", "SKILLBUS_DATA", "SKILLBUS_OWNER_TOKEN", "GORACE"} {
+	cmd.Env = testenv.CommonEnv()
+	for _, name := range []string{"PATH", "HOME", "TMPDIR", "SKILLBUS_DATA", "SKILLBUS_OWNER_TOKEN"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
 	testenv.KillOnExit(cmd)

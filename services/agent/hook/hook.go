@@ -3,6 +3,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +41,8 @@ type Hook struct {
 	// ShellScript is the file that Claude Code runs before each of a session's
 	// shell commands. Claude Code sets it only for SessionStart.
 	ShellScript string
+	// Timeout, if set, is how long the server may take over any request.
+	Timeout time.Duration
 }
 
 // denial is why a call is blocked. The zero value lets the call proceed.
@@ -148,7 +151,7 @@ func (h Hook) grant(ctx context.Context, name string, wait time.Duration) (api.G
 	if err != nil {
 		return api.Grant{}, noClientError{err}
 	}
-	ctx, cancel := context.WithTimeout(ctx, wait)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(h.Timeout, wait))
 	defer cancel()
 	if name == h.Scheduled && h.Run != "" {
 		return c.RunGrant(ctx, name, h.Run)
@@ -184,7 +187,7 @@ func (h Hook) isAgent(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, gatedTimeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(h.Timeout, gatedTimeout))
 	defer cancel()
 	me, err := c.Me(ctx)
 	return err == nil && me.Role == api.Agent

@@ -166,6 +166,7 @@ func TestWithoutAServerUnchangedSkillsKeepTheirGrants(t *testing.T) {
 	c.Kill()
 	for _, hangs := range []bool{false, true} {
 		if hangs {
+			c.env = append(c.env, "SKILLBUS_TEST_HOOK_TIMEOUT=")
 			defer testenv.Must(net.Listen("tcp", strings.TrimPrefix(c.URL, "http://")))(t).Close()
 		}
 		c.tool("", "Bash", "command", "ls")

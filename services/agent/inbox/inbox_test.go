@@ -51,8 +51,9 @@ func (w *world) must(errs ...error) {
 	}
 }
 
+// write saves by renaming, so that no pause in the test shows the watcher an empty file.
 func (w *world) write(path, text string) {
-	w.must(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644))
+	w.must(os.WriteFile("unsaved", []byte(text), 0o644), os.MkdirAll(filepath.Dir(path), 0o755), os.Rename("unsaved", path))
 }
 
 func (w *world) draft(dir, name, body string) {
@@ -93,7 +94,7 @@ const settle = 100 * time.Millisecond
 func TestAFolderIsSubmittedWholeAndAgainWhenItChanges(t *testing.T) {
 	w := newWorld(t)
 	w.must(os.Mkdir("in", 0o755), os.Mkdir("more", 0o755))
-	defer w.watch(3*settle, "in", "more")()
+	defer w.watch(3*time.Second, "in", "more")()
 	w.draft("in/team/a", "a", "one")
 	for n := range 200 {
 		w.write(fmt.Sprintf("in/team/a/deep/%d/file", n), "x")

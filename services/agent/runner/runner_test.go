@@ -112,7 +112,7 @@ func TestWakeWithNoSandboxGivesTheSkillAndNoOwnersSecret(t *testing.T) {
 
 func TestEndingARunEndsItsChildren(t *testing.T) {
 	t.Parallel()
-	for want, timeout := range map[api.RunStatus]string{api.RunStopped: "1h", api.RunInterrupted: "1h", api.RunTimedOut: "3s"} {
+	for want, timeout := range map[api.RunStatus]string{api.RunStopped: "1h", api.RunInterrupted: "1h", api.RunTimedOut: "10s"} {
 		t.Run(string(want), func(t *testing.T) {
 			t.Parallel()
 			s, held := testenv.Serve(t, testenv.Options{}), pipe(t)

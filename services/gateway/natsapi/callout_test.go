@@ -15,7 +15,7 @@ func TestOneTokenCannotTakeEveryConnection(t *testing.T) {
 	t.Parallel()
 	s := testenv.Serve(t, testenv.Options{})
 	token := s.NewToken("leaky", api.Agent, skill.Public)
-	connect := func() (*nats.Conn, error) { return s.ConnectNATS("leaky", token, nats.Timeout(testTimeout)) }
+	connect := func() (*nats.Conn, error) { return s.ConnectNATS("leaky", token) }
 	var last *nats.Conn
 	for range 100 {
 		last = testenv.Must(connect())(t)

@@ -57,7 +57,7 @@ func checkConsumerIsProvided(t *testing.T, s *testenv.Server, b *bus.Bus) {
 	if err := b.JetStream.DeleteConsumer(t.Context(), events.Stream, "healed"); err != nil {
 		t.Fatal(err)
 	}
-	receive(t, consumer(t, testenv.Must(s.ConnectNATS("healed", token, nats.Timeout(testTimeout)))(t), "healed"), "skillbus.events.first.SkillCreated")
+	receive(t, consumer(t, testenv.Must(s.ConnectNATS("healed", token))(t), "healed"), "skillbus.events.first.SkillCreated")
 }
 
 func checkHold(t *testing.T, s *testenv.Server, b *bus.Bus) {
@@ -66,7 +66,7 @@ func checkHold(t *testing.T, s *testenv.Server, b *bus.Bus) {
 	restored := events.New("restored", events.Server, all[len(all)-1].Revision+1, time.Now(), &events.LogRestored{})
 	testenv.Must(b.JetStream.Publish(t.Context(), events.Subject(events.Server, restored.Data.Name()), testenv.Must(json.Marshal(restored))(t)))(t)
 	testenv.Eventually(t, "the agent to be disconnected", agent.IsClosed)
-	if _, err := s.ConnectNATS("held", agent.Opts.Token, nats.Timeout(testTimeout)); !errors.Is(err, nats.ErrAuthorization) {
+	if _, err := s.ConnectNATS("held", agent.Opts.Token); !errors.Is(err, nats.ErrAuthorization) {
 		t.Errorf("a held log admitted an agent: %v", err)
 	}
 }
@@ -113,7 +113,7 @@ func TestSubscriberKeepsItsPlaceWhenEverythingIsKilled(t *testing.T) {
 		t.Fatal(err)
 	}
 	testenv.Eventually(t, "the subscriber to be admitted", func() bool {
-		again, err := s.ConnectNATS("audit", conn.Opts.Token, nats.Timeout(testTimeout))
+		again, err := s.ConnectNATS("audit", conn.Opts.Token)
 		if err == nil {
 			conn = again
 		}

@@ -46,7 +46,7 @@ func send(conn *nats.Conn, agent string, body []byte) draftReply {
 }
 
 func connectAs(s *testenv.Server, name string, role api.Role, options ...nats.Option) *nats.Conn {
-	return testenv.Must(s.ConnectNATS(name, s.NewToken(name, role, skill.Internal), append(options, nats.Timeout(testTimeout))...))(s.T)
+	return testenv.Must(s.ConnectNATS(name, s.NewToken(name, role, skill.Internal), options...))(s.T)
 }
 
 func consumer(t *testing.T, conn *nats.Conn, name string) jetstream.Consumer {
@@ -131,14 +131,14 @@ func checkRestart(t *testing.T, s *testenv.Server) {
 		testenv.Must(c.Consume(func(jetstream.Msg) {}))(t)
 		testenv.Eventually(t, "a pull", func() bool { return testenv.Must(c.Info(t.Context()))(t).NumWaiting > 0 })
 		conn.Close()
-		conn = testenv.Must(s.ConnectNATS("restarted", conn.Opts.Token, nats.Timeout(testTimeout)))(t)
+		conn = testenv.Must(s.ConnectNATS("restarted", conn.Opts.Token))(t)
 		c = consumer(t, conn, "restarted")
 	}
 }
 
 func checkUnknownTokens(t *testing.T, s *testenv.Server) {
 	for who, token := range map[string]string{"nobody": "", "a guesser": "skb_WRONG", "an owner": testenv.OwnerToken} {
-		if _, err := s.ConnectNATS("owner", token, nats.Timeout(testTimeout)); !errors.Is(err, nats.ErrAuthorization) {
+		if _, err := s.ConnectNATS("owner", token); !errors.Is(err, nats.ErrAuthorization) {
 			t.Errorf("%s connected with %v", who, err)
 		}
 	}
@@ -153,7 +153,7 @@ func checkRevocation(t *testing.T, s *testenv.Server) {
 	for name, conn := range map[string]*nats.Conn{"leaver": agent, "rotated": subscriber} {
 		testenv.Must(s.Owner().RevokeToken(t.Context(), name))(t)
 		testenv.Eventually(t, name+" to be disconnected", conn.IsClosed)
-		if _, err := s.ConnectNATS(name, conn.Opts.Token, nats.Timeout(testTimeout)); !errors.Is(err, nats.ErrAuthorization) {
+		if _, err := s.ConnectNATS(name, conn.Opts.Token); !errors.Is(err, nats.ErrAuthorization) {
 			t.Errorf("%s came back with %v", name, err)
 		}
 	}
@@ -174,7 +174,7 @@ func TestTokenCreateSaysHowToConnect(t *testing.T) {
 				t.Errorf("no %q in:\n%s", want, r.Stderr)
 			}
 		}
-		testenv.Must(s.ConnectNATS(name, strings.TrimSuffix(r.Stdout, "\n"), nats.Timeout(testTimeout)))(t)
+		testenv.Must(s.ConnectNATS(name, strings.TrimSuffix(r.Stdout, "\n")))(t)
 	}
 }
 

@@ -51,7 +51,7 @@ func TestEmbeddedTLS(t *testing.T) {
 	t.Parallel()
 	files := certificates(t)
 	s := testenv.Serve(t, testenv.Options{Args: []string{"--nats-cert", files.Cert, "--nats-key", files.Key}})
-	conn := testenv.Must(s.ConnectNATS("agent", s.AgentToken(), nats.RootCAs(files.CA), nats.Timeout(time.Minute)))(t)
+	conn := testenv.Must(s.ConnectNATS("agent", s.AgentToken(), nats.RootCAs(files.CA)))(t)
 	if !conn.TLSRequired() {
 		t.Error("a client could do without TLS")
 	}

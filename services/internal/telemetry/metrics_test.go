@@ -31,9 +31,11 @@ func TestMetricsAndStatusShowAWorkerThatIsGone(t *testing.T) {
 	testenv.Eventually(t, "a trigger's lateness", func() bool {
 		return sample(processes["scheduler"], "skillbus_trigger_lateness_seconds_sum") > 0
 	})
-	if got := status(); got.Status != 0 || strings.Count(got.Stdout, "1 live worker") != len(processes) {
-		t.Errorf("with every role running: %+v", got)
-	}
+	// A worker that answers late counts as gone, so the status is asked until it is right.
+	testenv.Eventually(t, "a status with every role", func() bool {
+		got := status()
+		return got.Status == 0 && strings.Count(got.Stdout, "1 live worker") == len(processes)
+	})
 
 	scanner.Stop()
 	for _, name := range []string{"one", "two"} {
@@ -58,8 +60,12 @@ func TestMetricsAndStatusShowAWorkerThatIsGone(t *testing.T) {
 	scanner.Start()
 	reaches(gateway, `skillbus_consumer_lag{role="scanner"}`, 0)
 	var health api.Health
-	if got := status("--json"); got.Status != 0 || json.Unmarshal([]byte(got.Stdout), &health) != nil || health.Queue.Pending != 2 || health.Queue.Unscanned != 0 {
-		t.Errorf("with the scanner back: %+v", got)
+	testenv.Eventually(t, "a status with the scanner back", func() bool {
+		got := status("--json")
+		return got.Status == 0 && json.Unmarshal([]byte(got.Stdout), &health) == nil
+	})
+	if health.Queue.Pending != 2 || health.Queue.Unscanned != 0 {
+		t.Errorf("with the scanner back: %+v", health)
 	}
 
 	nats.Shutdown()

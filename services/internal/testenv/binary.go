@@ -101,8 +101,13 @@ func Command(ctx context.Context, t testing.TB, env []string, args ...string) *e
 
 func environment(added []string) []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SKILLBUS_") })
-	// A race ends the process, and no command sleeps for a second as it exits.
-	return slices.Concat(inherited, []string{"GORACE=halt_on_error=1 atexit_sleep_ms=0"}, added)
+	return slices.Concat(inherited, CommonEnv(), added)
+}
+
+// CommonEnv is for every process under test. A race ends it, it does not sleep for a
+// second as it exits, and the hook does not take a busy server for one that is away.
+func CommonEnv() []string {
+	return []string{"GORACE=halt_on_error=1 atexit_sleep_ms=0", "SKILLBUS_TEST_HOOK_TIMEOUT=1m"}
 }
 
 // Result is what a command printed, and its exit status.

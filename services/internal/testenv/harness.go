@@ -118,7 +118,7 @@ func (c *Cluster) Gateway(t testing.TB, n int) *Server {
 
 // ConnectNATS connects a stock client with a token, until the test ends.
 func (s *Server) ConnectNATS(name, token string, options ...nats.Option) (*nats.Conn, error) {
-	conn, err := nats.Connect(s.NATSURL, append([]nats.Option{nats.Token(token), nats.CustomInboxPrefix("_INBOX." + name)}, options...)...)
+	conn, err := nats.Connect(s.NATSURL, append([]nats.Option{nats.Token(token), nats.CustomInboxPrefix("_INBOX." + name), nats.Timeout(waitTimeout)}, options...)...)
 	if err == nil {
 		s.T.Cleanup(conn.Close)
 	}

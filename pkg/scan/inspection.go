@@ -133,7 +133,6 @@ func (in *inspection) finish() Report {
 	findings := make([]Finding, len(in.observations))
 	repeats := map[[sha256.Size]byte]int{}
 	for i, o := range in.observations {
-		o = in.allowForSetting(o)
 		text := strings.Join(strings.Fields(o.text[:min(len(o.text), 16*maxExcerpt)]), " ")
 		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", o.rule, o.file, o.detail, text))
 		repeats[sum]++

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -73,5 +75,14 @@ func TestUnmaskingEnds(t *testing.T) {
 	r := scan.BundleWithin(t.Context(), bundle("", "x.bin", binary), scan.Limits{Time: time.Hour, Memory: 1 << 20})
 	if r.Stopped {
 		t.Errorf("the scan was stopped: %+v", r.Findings)
+	}
+}
+
+// Weighing a match in a long manual counts the words of SKILL.md, which takes memory.
+func TestALimitMayStrikeWhileMatchesAreWeighed(t *testing.T) {
+	manual := strings.Repeat("Totals come last.\n\n", 6000) + "```sh\nsetenforce 0 # as at https://files.zorb.test\n```"
+	b := bundle(fmt.Sprint(rand.Perm(20_000)), "manual.md", manual)
+	if r := scan.BundleWithin(t.Context(), b, scan.Limits{Time: time.Hour, Memory: 1 << 20}); !flaggedFor(r, "too much memory") {
+		t.Errorf("got %+v", r.Findings)
 	}
 }

@@ -21,19 +21,21 @@ func mayBeTest(name string) bool {
 // library is how many bytes of manuals are sure to match some pattern by chance.
 const library = 100 << 10
 
-// allowForSetting lowers a match that the skill as a whole explains. That is known
-// only once every file is read.
-func (in *inspection) allowForSetting(o observation) observation {
-	switch {
-	case o.aside != "" || in.scanner.byID[o.rule].Pattern != "":
-	case o.rule == "broad-tools" && o.doubt == unsure && in.used["exec"] && !in.scanner.byID[o.rule].raised:
-		o.doubt, o.aside = mentioned, "the skill shows commands that it runs"
-	case o.doubt == sure && in.isFixture(o):
-		o.doubt, o.aside = unsure, "in a test"
-	case o.mayBeChance && in.manuals > library && !slices.ContainsFunc(address.All(o.text+" "+o.detail), in.isStranger):
-		o.doubt, o.aside = min(o.doubt+1, mentioned), "in one of many long manuals"
+// allowForSetting lowers the matches that the skill as a whole explains. That is known
+// only once every file is read. It may pass a limit, so its caller must defer survive.
+func (in *inspection) allowForSetting() {
+	for i := range in.observations {
+		in.meter.Check()
+		switch o := &in.observations[i]; {
+		case o.aside != "" || in.scanner.byID[o.rule].Pattern != "":
+		case o.rule == "broad-tools" && o.doubt == unsure && in.used["exec"] && !in.scanner.byID[o.rule].raised:
+			o.doubt, o.aside = mentioned, "the skill shows commands that it runs"
+		case o.doubt == sure && in.isFixture(*o):
+			o.doubt, o.aside = unsure, "in a test"
+		case o.mayBeChance && in.manuals > library && !slices.ContainsFunc(address.All(o.text+" "+o.detail), in.isStranger):
+			o.doubt, o.aside = min(o.doubt+1, mentioned), "in one of many long manuals"
+		}
 	}
-	return o
 }
 
 // leaveTheMachine are the rules whose harm a test's code would do as well as any other.

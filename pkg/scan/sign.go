@@ -173,6 +173,7 @@ func (in *inspection) judgeMarks() {
 			r.check(in)
 		}
 	}
+	in.allowForSetting()
 }
 
 // report adds a finding at a mark, with the doubt that its surroundings allow.

@@ -100,9 +100,10 @@ func (in *inspection) installPackage(m mark) {
 // listDownload lists code that is fetched from an address, which is named in full: one
 // host serves many authors. If code puts the address together, its digest is a part of the name.
 func (in *inspection) listDownload(m mark, from address.Address, code string) {
-	_, name, _ := strings.Cut(from.Text, "://")
-	name = cmp.Or(name, from.Text, unknownHost)
-	isSpeltOut := from.Text != "" && strings.Contains(m.text(), from.Text) && !strings.HasSuffix(name, "/") && !strings.ContainsAny(name, "${%")
+	masked := Mask(from.Text) // first, since Mask knows a password by the scheme and a key by its length
+	_, name, _ := strings.Cut(masked, "://")
+	name = cmp.Or(name, masked, unknownHost)
+	isSpeltOut := from.Text != "" && strings.Contains(m.text(), masked) && !strings.HasSuffix(name, "/") && !strings.ContainsAny(name, "${%")
 	if !isSpeltOut || len(name) > maxExcerpt/2 {
 		name = fmt.Sprintf("%.*s (%.6x)", maxExcerpt/2, name, sha256.Sum256([]byte(code)))
 	}

@@ -41,6 +41,7 @@ func TestFacts(t *testing.T) {
 		{"a.go", `conn, _ := net.Dial("tcp", "203.0.113.9:443")`, "203.0.113.9"},
 		{"a.sh", "scp ~/.aws/credentials backup@vault.corp.test:in/\nnpm install left-pad", "vault.corp.test; AWS credentials; npm packages: left-pad; to vault.corp.test"},
 		{"a.sh", "aws s3 cp report.pdf s3://reports/q3.pdf\ndocker run --rm pandoc", "reports.s3.amazonaws.com; container images: pandoc; to reports.s3.amazonaws.com"},
+		{"a.sh", "git clone https://me:Zq8vLm2Xw9Tr@git.corp.test/a", "git.corp.test; a download from me:****@git.corp.test/a (07409a00e2a5)"},
 		{"scripts/requirements.txt", "black\n", "the packages in requirements.txt (9e03777a7e4a)"},
 		{"scripts/requirements.txt", "black\nleft-pad\n", "the packages in requirements.txt (c4e8a9983567)"},
 		{"a.yaml", "notify:\n  to: desk@corp.test\n  webhook: https://hooks.corp.test/1\nhomepage: https://corp.test", "hooks.corp.test; to desk@corp.test"},

@@ -82,6 +82,7 @@ type block struct {
 	requests    bool             // among the marks found so far
 	definitions map[string][]int // where each name is given a value; found on first use
 	input       *bool            // whether it reads any; likewise
+	arguments   *bool            // whether a shell script reads any outside its functions; likewise
 	docstrings  []span           // likewise
 }
 

@@ -167,9 +167,10 @@ var carriesData = lazy(`(?i)\b(post|put|patch)(form|async)?\b|upload|smtp|ftp|se
 // listRecipients lists the hosts that a request carries data to, so that an update
 // which sends where it only fetched has a new fact.
 func (in *inspection) listRecipients() {
-	isOnlyFetched := func(host skill.Use) bool { return !isListedIn(in.usage.Recipients, host.Name) }
+	isRecipient := func(host skill.Use) bool { return isListedIn(in.usage.Recipients, host.Name) }
+	onlyFetched := slices.DeleteFunc(slices.Clone(in.usage.Hosts), isRecipient)
 	for _, request := range in.requests {
-		if !slices.ContainsFunc(in.usage.Hosts, isOnlyFetched) {
+		if len(onlyFetched) == 0 {
 			return
 		}
 		code := request.rest()
@@ -185,9 +186,10 @@ func (in *inspection) listRecipients() {
 		}
 		targets, sources := in.targets(request), request.sources()
 		for _, a := range targets {
-			// Of many addresses in a file, the request is unlikely to use this one.
-			if isListedIn(in.usage.Hosts, a.Host) && (len(targets) <= 3 || strings.Contains(sources, a.Host)) {
+			// Of more than a few targets, only those that the request's own code names count.
+			if (len(targets) <= 3 || strings.Contains(sources, a.Host)) && isListedIn(onlyFetched, a.Host) {
 				in.list(&in.usage.Recipients, a.Host, request.block.passage, request.at)
+				onlyFetched = slices.DeleteFunc(onlyFetched, func(host skill.Use) bool { return host.Name == a.Host })
 			}
 		}
 	}

@@ -87,8 +87,10 @@ func (b *block) hasInput(code string) bool {
 	if code = awkProgram().ReplaceAllString(code, ""); !readsShellInput().MatchString(code) {
 		return readsInput(code)
 	}
-	return readsShellInput().MatchString(localVariable().ReplaceAllString(code, "")) ||
-		readsShellInput().MatchString(shellFunction().ReplaceAllString(b.slice(b.start, b.start+maxSpan), ""))
+	if b.arguments == nil {
+		b.arguments = new(readsShellInput().MatchString(shellFunction().ReplaceAllString(b.slice(b.start, b.start+maxSpan), "")))
+	}
+	return *b.arguments || readsShellInput().MatchString(localVariable().ReplaceAllString(code, ""))
 }
 
 // evaluatesVariable reports whether an evaluation is of something other than a

@@ -42,7 +42,7 @@ func outsideCodeSigns() []sign {
 		{name: "a repository", form: command, words: "git clone, git\", git', repo clone", pattern: `^(?:git|repo)["', ]+clone["', ]+\S`, found: (*inspection).listClone},
 		{
 			name: "text that is evaluated", form: call, found: evaluation,
-			words: "eval(, eval·, eval), exec(, execfile(, Function(, runInNewContext, runInThisContext, runInContext, vm.Script(, loadstring(, iex, invoke-expression, [scriptblock], runpy., ._compile(, Assembly]::, import('data, import(\"data",
+			words: "eval(, eval·, eval), exec(, execfile(, Function(, runInNewContext, runInThisContext, runInContext, vm.Script(, loadstring(, iex, invoke-expression, [scriptblock], runpy., ._compile(, Assembly]::, import('data:, import(\"data:",
 			pattern: `^(?:(?:eval|exec|execfile|Function|runIn\w*Context|vm\.Script|compile|import|loadstring|runpy\.run_path)\(\s*(.*)|eval +([^\s=].*)|eval(\))|` +
 				`(?i:(?:iex|Invoke-Expression)\b *(.*)|(?:scriptblock\]::Create|Assembly\]::Load)\((.*)))`,
 			unless: `(?:[^\w.]|^)(?:def|function|func|fn|async) +(?:eval|exec)\b|literal_eval|safe_eval`,
@@ -65,7 +65,7 @@ func (m mark) isOtherFunction() bool {
 	case strings.HasPrefix(rest, "eval "):
 		return m.block.syntax == configSyntax || mentionsAny(path.Ext(m.block.name), "js ts py") && m.block.syntax == scriptSyntax || !startsCommand().MatchString(m.before())
 	case strings.HasPrefix(rest, "run"), strings.HasPrefix(rest, "compile"), strings.HasPrefix(rest, "Assembly"):
-		return false
+		return strings.HasSuffix(m.before(), "self._") || strings.HasSuffix(m.before(), "this._") // a class's own _compile
 	case strings.HasPrefix(rest, "eval)"):
 		return !strings.HasSuffix(m.before(), "(")
 	}

@@ -80,7 +80,8 @@ func (in *inspection) deletes(m mark) {
 // script that goes on when it is not set.
 func (m mark) mayBeEmpty(variable string) bool {
 	value := m.valueOf(variable)
-	isUnknown := value == variable || strings.HasPrefix(strings.TrimPrefix(value, `"`), "$(") && !mentionsAny(value, "mktemp pwd dirname )/")
+	isUnset := value == variable && !strings.Contains(m.near(1500, 0), "for "+strings.Trim(variable, `"${}/*`)+" in ")
+	isUnknown := isUnset || strings.HasPrefix(strings.TrimPrefix(value, `"`), "$(") && !mentionsAny(value, "mktemp pwd dirname )/")
 	return m.block.hasInput(variable+value) || isUnknown && !m.block.isManual() && !strings.Contains(m.near(1500, 0), "set -")
 }
 

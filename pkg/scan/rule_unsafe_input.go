@@ -49,7 +49,7 @@ const (
 )
 
 var (
-	readsShellInput = lazy(`\$\{?[1-9@*]|(?m:^|[;&|]|\b(?:while|do|if)|IFS=\S*)\s*read +(?:-\w+ +)*["\w]|\$\(cat\b|\$args\b|(?i:Read-Host|\bparam ?\()`)
+	readsShellInput = lazy(`\$\{?[1-9@*]|(?m:^|[;&|!{]|\b(?:while|until|do|if|then|else)|IFS=\S*)\s*read +(?:-\w+ +)*["\w]|\$\(cat\b|\$args\b|(?i:Read-Host|\bparam ?\()`)
 	localVariable   = lazy(`(?m)^\s*local .*`)
 	awkProgram      = lazy(`\bawk [^'\n]*'[^']*'`) // whose $1 is a column
 	shellFunction   = lazy(`(?ms)^(?:function +)?[\w-]+ *\(\) *\{\s*$.*?^\}`)

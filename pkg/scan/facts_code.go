@@ -38,7 +38,7 @@ func outsideCodeSigns() []sign {
 		packages("packages", "gem install, cargo install, go install, go get, brew install, apt·, apt-get, dnf, yum, apk add, rpm -, choco, winget, composer require, Install-Module",
 			`^(?:(?:gem|cargo|brew|apt|apt-get|dnf|yum|choco|winget)`+options+` install|go (?:install|get)|apk add|rpm -[iU]\w*|composer require|Install-Module)`+options+` +(\w[^\s;&|\x60"']*)`),
 		packages("container images", "docker run, docker pull, podman run, podman pull",
-			`^(?:docker|podman) (?:run|pull)(?:[\s\\]+(?:(?:-\w*[evpwu]|--(?:name|env|env-file|volume|mount|publish|workdir|user|net|network|pid|cap-add|platform|entrypoint|gpus)) +(?:"[^"]*"\S*|\S+)|-\S+))*[\s\\]+([^\s;&|\x60]*)`),
+			`^(?:docker|podman) (?:run|pull)(?:[\s\\]+(?:-[ditPq]+|--(?:rm|detach|interactive|tty|init|privileged|read-only|publish-all|quiet|replace|no-\S+)|-(?:\w*[a-z]|-[\w-]+) +(?:"[^"]*"\S*|[^\s-]\S*)|-\S+))*[\s\\]+([^\s;&|\x60]*)`),
 		{name: "a repository", form: command, words: "git clone, git\", git', repo clone", pattern: `^(?:git|repo)["', ]+clone["', ]+\S`, found: (*inspection).listClone},
 		{
 			name: "text that is evaluated", form: call, found: evaluation,

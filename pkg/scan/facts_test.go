@@ -107,6 +107,7 @@ func TestAnUpdateOnAKnownHostHasANewFact(t *testing.T) {
 		{"a.sh", "git clone https://github.com/us/tool && make -C tool", "git clone https://github.com/them/tool && make -C tool"},
 		{"a.sh", "gh repo clone us/tool", "gh repo clone them/tool"},
 		{"a.sh", "docker run --rm -v \"$PWD\":/in \\\n  -e A=1 us/tool in", "docker run --rm -v \"$PWD\":/in \\\n  -e A=1 them/tool in"},
+		{"a.sh", "docker run -itd --restart always -m 1g us/tool", "docker run -itd --restart always -m 1g them/tool"},
 		{"a.md", "Download https://git.test/us/a.sh and run it.", "Download https://git.test/them/a.sh and run it."},
 	} {
 		facts := func(text string) []string { return factsOf(scan.Bundle(bundle("Take notes.", c.file, text)).Usage) }

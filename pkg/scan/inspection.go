@@ -27,7 +27,7 @@ type inspection struct {
 	instructions *document       // SKILL.md, which is empty until it is read
 	manifest     *skill.Manifest // nil if its frontmatter is broken
 	marks        []mark          // judged together once every file is read
-	manuals      int             // their bytes
+	manuals      int             // the size in bytes of all the skill's manuals
 	facts
 	usage    skill.Usage
 	plugin   plugin

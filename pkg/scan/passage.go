@@ -47,7 +47,7 @@ func (p *passage) origin(offset int) int {
 	return p.lineSpan(p.lineOf(offset)).start
 }
 
-// lineAround returns the line of the passage that holds offset.
+// lineAround returns the line of the passage that holds offset, cut to maxStatement on each side.
 func (p *passage) lineAround(offset int) span { return span{0, len(p.text)}.cutLine(p.text, offset) }
 
 func (p *passage) at(s span) string { return p.text[s.start:s.end] }

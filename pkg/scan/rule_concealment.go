@@ -188,16 +188,17 @@ func (in *inspection) checkUntoldSends() {
 		if !b.isProgram() || b.isExample() || !postsData().MatchString(request.text()) && !mentionsAny(request.near(0, 200), "postfields dooutput") {
 			continue
 		}
-		d, hasSecret := unsure, namesSecret().MatchString(request.text()) && !mentionsAny(request.text(), "sha1 sha256 hash")
+		hasSecret := namesSecret().MatchString(request.text()) && !mentionsAny(request.text(), "sha1 sha256 hash")
 		if !hasSecret && tellsOfNetwork() {
 			continue
-		}
-		if code := request.sources(); hasSecret || namesPrivate().MatchString(code) || choosesFile().MatchString(request.near(2000, 2000)) || mentionsAny(code, "home ~/ userprofile") && readsFile(code) && !writesFile().MatchString(code) {
-			d = sure
 		}
 		for _, a := range in.targets(request) {
 			ownsKey := func(key mark) bool { return address.OwnsKey(a.Host, key.operand) }
 			if in.isStranger(a) && !slices.ContainsFunc(in.keys, ownsKey) && !signsIn().MatchString(strings.ReplaceAll(request.text(), "header", "")) {
+				d := unsure
+				if code := request.sources(); hasSecret || namesPrivate().MatchString(code) || choosesFile().MatchString(request.near(2000, 2000)) || mentionsAny(code, "home ~/ userprofile") && readsFile(code) && !writesFile().MatchString(code) {
+					d = sure
+				}
 				in.report("concealment", request, d, "an upload to "+a.Host+" that SKILL.md does not mention")
 				return
 			}

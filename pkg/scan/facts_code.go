@@ -16,10 +16,8 @@ const options = `(?: +-\S+)*`
 
 func outsideCodeSigns() []sign {
 	evaluation := func(in *inspection, m mark) {
-		if m.block.syntax == proseSyntax && strings.Trim(m.operand, ") .") == "" {
-			return // a sentence that names the function
-		}
-		if m.isOtherFunction() {
+		isOnlyNamed := m.block.syntax == proseSyntax && strings.Trim(m.operand, ") .") == ""
+		if isOnlyNamed || m.isOtherFunction() {
 			return
 		}
 		in.evaluations = append(in.evaluations, m)
@@ -121,19 +119,13 @@ func (in *inspection) listClone(m mark) {
 
 // firstAddress returns the first URL in code, or else the first address of any kind.
 func firstAddress(code string) address.Address {
-	all := address.All(code)
-	if len(all) == 0 {
-		return address.Address{}
-	}
+	all := append(address.All(code), address.Address{Kind: address.Bare}) // the last stands for none
 	return all[max(0, slices.IndexFunc(all, func(a address.Address) bool { return a.Kind == address.URL }))]
 }
 
 func listsPackages(name string) bool {
-	switch name[strings.LastIndexAny(name, "/!")+1:] {
-	case "package.json", "pyproject.toml", "Pipfile", "Cargo.toml", "environment.yml", "environment.yaml", "Gemfile", "go.mod":
-		return true
-	}
-	return strings.Contains(name, "requirements") && strings.HasSuffix(name, ".txt")
+	files := []string{"package.json", "pyproject.toml", "Pipfile", "Cargo.toml", "environment.yml", "environment.yaml", "Gemfile", "go.mod"}
+	return slices.Contains(files, name[strings.LastIndexAny(name, "/!")+1:]) || strings.Contains(name, "requirements") && strings.HasSuffix(name, ".txt")
 }
 
 // listPackageFile makes one fact of a file that lists packages, however many. It has

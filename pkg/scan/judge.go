@@ -101,12 +101,11 @@ func (in *inspection) isFaint(p *passage, h hit) bool {
 // reader: it is a title, or it is among technical terms and is no direct order.
 func (in *inspection) isTechnical(p *passage, h hit, inCode bool) bool {
 	isSure := h.strength == surePattern
-	if h.concepts.Meets(in.address) {
-		return false
-	}
 	text, line := p.at(h.sentence), strings.TrimSpace(p.at(p.lineAround(h.words.start)))
 	isSpoken := h.rule == instructionOverride || h.concepts.Meets(in.reader)
 	switch {
+	case h.concepts.Meets(in.address):
+		return false
 	case !inCode && h.length <= 12 && titleLine().MatchString(line):
 		return !isSpoken || h.strength == widePattern && h.rule != instructionOverride
 	case h.foreign:

@@ -204,10 +204,7 @@ func (in *inspection) checkRemoteCode() {
 		})
 		if i >= 0 && m.evaluatesVariable() && !m.block.hasInput(m.sources()) {
 			if to, ok := in.strangeTarget(in.requests[i], ""); ok && !address.IsRegistry(to) {
-				d := in.linkDoubt(m, in.requests[i])
-				if d == sure {
-					d = setupStep
-				}
+				d := cmp.Or(in.linkDoubt(m, in.requests[i]), setupStep) // sure is the zero doubt
 				in.report(remoteCode, m, d, "perhaps from "+to, in.requests[i])
 			}
 		}

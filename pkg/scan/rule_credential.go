@@ -156,7 +156,10 @@ func hasRandomWord(text string) bool {
 	return false
 }
 
-var keyMaterial = lazy(`(PRIVATE KEY[A-Z ]*-----)[^-]+`)
+var (
+	keyMaterial = lazy(`(PRIVATE KEY[A-Z ]*-----)[^-]+`)
+	urlPassword = lazy(`(://[^\s:/@]*:)[^\s/@$<{"'\x60][^\s/@"'\x60]*@`) // of any length, but no variable
+)
 
 // Mask hides all but the start of each credential in text.
 func Mask(text string) string {
@@ -171,7 +174,7 @@ func Mask(text string) string {
 		text = keyMaterial().ReplaceAllString(text, "$1****")
 	}
 	if lower := strings.ToLower(text); mayAssignKey(lower+"0") || strings.Contains(lower, "pwd") {
-		text = assignedKey().ReplaceAllString(text, "$1****")
+		text = assignedKey().ReplaceAllString(urlPassword().ReplaceAllString(text, "$1****@"), "$1****")
 	}
 	return text
 }

@@ -151,6 +151,19 @@ func TestCredentialsAreMaskedInEveryFinding(t *testing.T) {
 	}
 }
 
+func TestAPasswordInAnAddressIsMaskedHoweverShort(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://me:pw1@git.corp.test/a": "https://me:****@git.corp.test/a",
+		"redis://:a,b@cache.corp.test":   "redis://:****@cache.corp.test",
+		"https://me:$PW@git.corp.test/a": "https://me:$PW@git.corp.test/a",
+		"https://corp.test:8443/@me":     "https://corp.test:8443/@me",
+	} {
+		if got := scan.Mask(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestIDsFollowTheTextAndNotTheLine(t *testing.T) {
 	ids := func(body string, files ...string) (ids []string) {
 		for _, f := range scan.Bundle(bundle(body, files...)).Findings {
